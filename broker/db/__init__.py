@@ -1,0 +1,19 @@
+"""Storage on SQLite or PostgreSQL: records, the book that a transaction writes in, and the engine."""
+
+from broker.db.book import Book
+from broker.db.columns import Now, among, metadata, of_peer, sparse_index
+from broker.db.engine import Database
+from broker.db.records import Record, References, Spread
+
+__all__ = [
+    "Book",
+    "Database",
+    "Now",
+    "Record",
+    "References",
+    "Spread",
+    "among",
+    "metadata",
+    "of_peer",
+    "sparse_index",
+]

@@ -1,0 +1,149 @@
+"""The working copy of one write transaction: rows are loaded, changed in memory, and written together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import Executable, Select, Table, bindparam, delete, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from broker.db.columns import Now, among, metadata
+from broker.db.records import Record
+
+R = TypeVar("R", bound=Record)
+RowKey = tuple[type[Record], str]
+
+_CLOCK = select(Now())
+
+
+@cache
+def by_ids(table: Table, *, lock: bool = False) -> Select[Any]:
+    query = select(table).where(among(table.c.id, "ids"))
+    # Rows are locked in id order, so that two transactions never wait for each other.
+    return query.order_by(table.c.id).with_for_update(key_share=True) if lock else query
+
+
+@cache
+def _writes(table: Table) -> tuple[Executable, Executable, Executable]:
+    return (
+        insert(table).inline(),
+        update(table).where(table.c.id == bindparam("old_id")),
+        delete(table).where(among(table.c.id, "ids")),
+    )
+
+
+@cache
+def _write_order(table: Table) -> int:
+    return metadata.sorted_tables.index(table)
+
+
+class Book:
+    now: datetime
+    """The database's clock, as last read in this transaction."""
+
+    def __init__(self, connection: AsyncConnection) -> None:
+        self.connection = connection
+        self._stored: dict[RowKey, Record | None] = {}
+        self._changed: dict[RowKey, Record | None] = {}
+        self._appended: list[Record] = []
+        self._undo: list[tuple[RowKey, Record | None]] = []
+
+    async def read_clock(self) -> None:
+        self.now = (await self.connection.execute(_CLOCK)).scalar_one()
+
+    async def load(self, kind: type[Record], ids: Iterable[str], *, lock: bool = True) -> None:
+        """Bring rows in, with one statement. An id that has no row is remembered as absent."""
+        if wanted := {id for id in ids if (kind, id) not in self._stored}:
+            rows = await self.connection.execute(by_ids(kind.table, lock=lock), {"ids": wanted})
+            self._stored.update(dict.fromkeys((kind, id) for id in wanted))
+            self.adopt(kind.from_row(row) for row in rows)
+
+    async def lock(self, kind: type[R], id: str) -> R | None:
+        await self.load(kind, [id])
+        return self.find(kind, id)
+
+    async def select(self, kind: type[R], query: Select[Any]) -> list[R]:
+        """Bring in the rows that a query finds. The caller sees to their locks."""
+        records = [kind.from_row(row) for row in await self.connection.execute(query)]
+        self.adopt(records)
+        return records
+
+    def adopt(self, records: Iterable[Record]) -> None:
+        self._stored.update((_key(record), record) for record in records)
+
+    def find(self, kind: type[R], id: str) -> R | None:
+        """The row as this transaction has left it so far. It must have been loaded or put."""
+        key = (kind, id)
+        return cast(R | None, self._changed[key] if key in self._changed else self._stored[key])
+
+    def get(self, kind: type[R], id: str) -> R:
+        record = self.find(kind, id)
+        if record is None:
+            raise LookupError(f"{kind.__name__} {id} has no row")
+        return record
+
+    def put(self, record: R) -> R:
+        """Insert or update. A concurrent insert of the same id makes the whole transaction run again."""
+        self._change(_key(record), record)
+        return record
+
+    def delete(self, record: Record) -> None:
+        self._change(_key(record), None)
+
+    def append(self, record: Record) -> None:
+        """Insert a row that the database numbers."""
+        self._appended.append(record)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Keep the changes made inside only if no exception leaves: a savepoint that costs no statement."""
+        changes, appended = len(self._undo), len(self._appended)
+        try:
+            yield
+        except BaseException:
+            while len(self._undo) > changes:
+                key, before = self._undo.pop()
+                self._changed[key] = before
+            del self._appended[appended:]
+            raise
+
+    async def flush(self) -> None:
+        inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        deletes: dict[Table, list[str]] = defaultdict(list)
+        for (kind, id), record in self._changed.items():
+            stored = self._stored.get((kind, id))
+            if record is stored:
+                continue
+            if record is None:
+                deletes[kind.table].append(id)
+            elif stored is None:
+                inserts[kind.table].append(record.to_row())
+            else:
+                row = record.to_row()
+                row["old_id"] = row.pop("id")
+                updates[kind.table].append(row)
+        for record in self._appended:
+            row = record.to_row()
+            del row["id"]
+            inserts[record.table].append(row)
+
+        for table in sorted(inserts.keys() | updates.keys(), key=_write_order):
+            for statement, rows in zip(_writes(table), (inserts[table], updates[table]), strict=False):
+                if rows:
+                    await self.connection.execute(statement, rows)
+        for table in sorted(deletes, key=_write_order, reverse=True):
+            await self.connection.execute(_writes(table)[2], {"ids": deletes[table]})
+        self._stored |= self._changed
+        self._changed, self._appended, self._undo = {}, [], []
+
+    def _change(self, key: RowKey, record: Record | None) -> None:
+        self._undo.append((key, self._changed.get(key, self._stored.get(key))))
+        self._changed[key] = record
+
+
+def _key(record: Record) -> RowKey:
+    return type(record), record.__dict__["id"]

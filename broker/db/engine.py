@@ -1,0 +1,175 @@
+"""Connections and transactions. Lock conflicts are absorbed here, and outages become `Overloaded`."""
+
+import asyncio
+import logging
+import random
+import sqlite3
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from typing import Any, TypeVar
+
+import asyncpg
+from sqlalchemy import Executable, Row, event, exc, make_url
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from broker.db.book import Book, R, by_ids
+from broker.errors import Overloaded, SetupError
+
+T = TypeVar("T")
+AnyRow = Row[*tuple[Any, ...]]
+log = logging.getLogger(__name__)
+
+_ATTEMPTS = 30
+_FAILURES = (exc.DBAPIError, exc.TimeoutError, OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
+# Deadlock, serialization failure, and another transaction inserting the same id first.
+_POSTGRES_CONFLICTS = ("40P01", "40001", "23505")
+_SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CONSTRAINT_PRIMARYKEY")
+# Connection, read-only standby, idle time-out, login, missing database, resources, shutdown, I/O.
+_POSTGRES_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "57", "58")
+_SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_NOTADB")
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        scheme = url.partition("://")[0].partition("+")[0]
+        if scheme not in ("sqlite", "postgres", "postgresql"):
+            raise SetupError("BROKER_DATABASE_URL must start with sqlite:// or postgresql://.")
+        self.is_sqlite = scheme == "sqlite"
+        self.engine = _sqlite(url) if self.is_sqlite else _postgres(url)
+        # SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not.
+        self._writer: AbstractAsyncContextManager[Any] = asyncio.Lock() if self.is_sqlite else nullcontext()
+
+    async def close(self) -> None:
+        await self.engine.dispose()
+
+    async def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[AnyRow]:
+        async def read() -> Sequence[AnyRow]:
+            async with self.engine.connect() as connection:
+                return (await connection.execute(query, values)).all()
+
+        return await _persist(read)
+
+    async def scalars(self, query: Executable) -> list[Any]:
+        return [row[0] for row in await self.rows(query)]
+
+    async def records(self, kind: type[R], query: Executable) -> list[R]:
+        return [kind.from_row(row) for row in await self.rows(query)]
+
+    async def find(self, kind: type[R], id: str) -> R | None:
+        rows = await self.rows(by_ids(kind.table), {"ids": [id]})
+        return kind.from_row(rows[0]) if rows else None
+
+    async def transact(self, work: Callable[[Book], Awaitable[T]], *, clock: bool = True) -> T:
+        """Run `work` and commit its book. It may run again after a conflict, so it must do nothing else."""
+
+        async def attempt() -> T:
+            async with self._writer, self._begin("BEGIN IMMEDIATE", "BEGIN") as connection:
+                book = Book(connection)
+                if clock:
+                    await book.read_clock()
+                result = await work(book)
+                await book.flush()
+                return result
+
+        return await _persist(attempt)
+
+    def snapshot(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """A connection whose reads all see the same moment."""
+        return self._begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    @asynccontextmanager
+    async def _begin(self, on_sqlite: str, on_postgres: str) -> AsyncIterator[AsyncConnection]:
+        async with self.engine.connect() as connection:
+            try:
+                await connection.exec_driver_sql(on_sqlite if self.is_sqlite else on_postgres)
+                yield connection
+            except BaseException:
+                await _abandon(connection)
+                raise
+            try:
+                await connection.exec_driver_sql("COMMIT")
+            except _FAILURES as error:
+                await _abandon(connection)
+                # The commit may have landed, so running the work again could do it twice.
+                raise _outage(error) from None
+
+
+async def _abandon(connection: AsyncConnection) -> None:
+    if not connection.invalidated:
+        try:
+            await connection.exec_driver_sql("ROLLBACK")
+        except _FAILURES:
+            await connection.invalidate()
+
+
+async def _persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    for tries in range(_ATTEMPTS):
+        try:
+            return await attempt()
+        except _FAILURES as error:
+            code = _code(error)
+            disconnected = getattr(error, "connection_invalidated", False)
+            if code.startswith(_POSTGRES_CONFLICTS + _SQLITE_CONFLICTS):
+                await asyncio.sleep(random.uniform(0, 0.005 * tries))
+            elif disconnected and tries == 0:
+                continue  # a pooled connection from before the server restarted
+            elif disconnected or not code or code.startswith(_POSTGRES_OUTAGES + _SQLITE_OUTAGES):
+                raise _outage(error) from None
+            else:
+                raise
+    raise Overloaded("The database is too busy. Try again shortly.")
+
+
+def _code(error: BaseException) -> str:
+    cause = getattr(error, "orig", error)
+    return str(getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or "")
+
+
+def _outage(error: BaseException) -> Overloaded:
+    cause = getattr(error, "orig", error)
+    outage = Overloaded("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
+    outage.add_note(str(cause) or type(cause).__name__)  # for the log, not for the caller
+    return outage
+
+
+# Both engines run in autocommit and `_begin` opens transactions itself: a read then takes one round
+# trip, and SQLite can be given BEGIN IMMEDIATE. Parameters stay out of errors, as some are secret.
+_SHARED: dict[str, Any] = {
+    "isolation_level": "AUTOCOMMIT",
+    "pool_reset_on_return": None,
+    "skip_autocommit_rollback": True,
+    "hide_parameters": True,
+    "pool_size": 8,
+    "max_overflow": 0,
+}
+
+
+def _postgres(url: str) -> AsyncEngine:
+    session = {
+        "application_name": "broker",
+        "synchronous_commit": "on",
+        "default_transaction_isolation": "read committed",
+        # A frozen process must not keep its pools locked for ever.
+        "idle_in_transaction_session_timeout": "30s",
+        "jit": "off",
+    }
+    # asyncpg reads the URL itself, so libpq's options such as sslmode work.
+    dsn = f"postgresql://{url.partition('://')[2]}"
+    arguments = {"dsn": dsn, "timeout": 5, "command_timeout": 120, "server_settings": session}
+    return create_async_engine("postgresql+asyncpg://", connect_args=arguments, **_SHARED)
+
+
+def _sqlite(url: str) -> AsyncEngine:
+    parsed = make_url(url).set(drivername="sqlite+aiosqlite")
+    if parsed.database in (None, "", ":memory:"):
+        raise SetupError("BROKER_DATABASE_URL must name a file, such as sqlite:////var/lib/broker/broker.db.")
+    engine = create_async_engine(parsed, connect_args={"timeout": 5}, **_SHARED)
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        cursor = connection.cursor()
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            cursor.execute(f"PRAGMA {pragma}")
+        cursor.close()
+
+    return engine

@@ -1,0 +1,55 @@
+"""Brings a database to this release's schema. Any number of processes may try at once."""
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+
+from broker import shipped
+from broker.db.book import Book
+from broker.db.engine import Database
+from broker.errors import SetupError
+
+_LOCK = int.from_bytes(b"broker")
+
+
+def configuration(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(shipped.folder("migrations")).replace("%", "%%"))
+    return config
+
+
+async def upgrade(db: Database) -> None:
+    async def work(book: Book) -> None:
+        if not db.is_sqlite:  # there, BEGIN IMMEDIATE is the lock
+            await book.connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        await book.connection.run_sync(_upgrade)
+
+    await db.transact(work)
+
+
+async def require_current(db: Database) -> None:
+    async def work(book: Book) -> bool:
+        return await book.connection.run_sync(_is_current)
+
+    if not await db.transact(work):
+        raise SetupError(
+            "The database's schema is missing or older than this release. Run: broker db upgrade"
+        )
+
+
+def _upgrade(connection: Connection) -> None:
+    if not _is_current(connection):
+        command.upgrade(configuration(connection), "head")
+
+
+def _is_current(connection: Connection) -> bool:
+    scripts = ScriptDirectory.from_config(configuration())
+    stored = MigrationContext.configure(connection).get_current_revision()
+    if stored is not None and stored not in {script.revision for script in scripts.walk_revisions()}:
+        raise SetupError(
+            f"The database was written by a newer release (schema {stored}). "
+            "Run that release, or restore a backup from before the upgrade."
+        )
+    return stored == scripts.get_current_head()

@@ -1,0 +1,99 @@
+"""Refusals, each named for its business condition. A `code` never changes once released."""
+
+from typing import Any, ClassVar
+
+Problem = dict[str, Any]
+"""A refusal as data: `code`, `detail`, and the facts behind it."""
+
+
+class SetupError(Exception):
+    """The process cannot start. The message says what to mend."""
+
+
+class BrokerError(Exception):
+    """A refusal that is safe to show to the caller. `facts` become members of the problem document."""
+
+    code: ClassVar[str] = "internal"
+    status: ClassVar[int] = 500
+
+    def __init__(self, detail: str, **facts: Any) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.facts = facts
+
+    def as_problem(self) -> Problem:
+        return {"code": self.code, "detail": self.detail, **self.facts}
+
+    @staticmethod
+    def from_problem(problem: Problem) -> "BrokerError":
+        facts = dict(problem)
+        kinds = {kind.code: kind for kind in BrokerError.__subclasses__()}
+        return kinds.get(facts.pop("code"), BrokerError)(**facts)
+
+
+class InvalidRequest(BrokerError):
+    code, status = "invalid-request", 422
+
+    @classmethod
+    def at(cls, field: str, message: str) -> "InvalidRequest":
+        return cls(f"{field}: {message}", errors=[{"field": field, "message": message}])
+
+
+class FeatureDisabled(BrokerError):
+    code, status = "feature-disabled", 422
+
+
+class IdempotencyMismatch(BrokerError):
+    code, status = "idempotency-mismatch", 422
+
+
+class Unauthenticated(BrokerError):
+    code, status = "unauthenticated", 401
+
+
+class Forbidden(BrokerError):
+    code, status = "forbidden", 403
+
+
+class NotFound(BrokerError):
+    code, status = "not-found", 404
+
+
+class CandidateUnavailable(BrokerError):
+    code, status = "candidate-unavailable", 409
+
+
+class LimitExceeded(BrokerError):
+    code, status = "limit-exceeded", 409
+
+
+class HoldExpired(BrokerError):
+    code, status = "hold-expired", 409
+
+
+class PriceChanged(BrokerError):
+    code, status = "price-changed", 409
+
+
+class NotSupported(BrokerError):
+    """The seller does not offer what was asked of it, such as renewal or a handover."""
+
+    code, status = "not-supported", 409
+
+
+class Conflict(BrokerError):
+    """The object's present state does not allow the action."""
+
+    code, status = "conflict", 409
+
+
+class TooLarge(BrokerError):
+    code, status = "too-large", 413
+
+
+class PeerUnreachable(BrokerError):
+    code, status = "peer-unreachable", 502
+
+
+class Overloaded(BrokerError):
+    code, status = "overloaded", 503

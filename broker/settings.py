@@ -1,0 +1,95 @@
+"""Settings, from `BROKER_*` variables, and the secrets generated into the data folder."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from broker.errors import SetupError
+from broker.money import Currency
+from broker.schema import PositiveSeconds, Seconds, explain
+
+NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._]{0,62}$")]
+Interval = Annotated[float, Field(gt=0, le=86400)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BROKER_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("broker"))
+    database_url: SecretStr | None = None
+    node_id: NodeId | None = None
+    domain: str = "fluidos.eu"
+    admin_token: SecretStr | None = None
+    secret_key: SecretStr | None = None
+    public_url: str = "http://127.0.0.1:8080"
+    currency: Currency = "EUR"
+    rear_anonymous: Literal["off", "read", "trade"] = "off"
+    max_hold_seconds: PositiveSeconds = 3600
+    max_contract_seconds: Seconds = 0
+    end_warning_seconds: PositiveSeconds = 3600
+    peer_timeout_seconds: Interval = 5
+    refresh_seconds: Interval = 5
+    peer_check_seconds: Interval = 60
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @classmethod
+    def load(cls) -> "Settings":
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = [{**fault, "loc": [f"BROKER_{fault['loc'][0]}".upper()]} for fault in error.errors()]
+            raise SetupError(explain(faults).detail) from None
+
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self._folder() / 'broker.db'}"
+
+    def secret(self, name: Literal["admin_token", "secret_key"]) -> str:
+        """The configured secret, or else the one in the data folder, made on first use."""
+        configured: SecretStr | None = getattr(self, name)
+        if configured:
+            return configured.get_secret_value()
+        path = self.secret_file(name)
+        try:
+            if not path.exists():
+                _create_once(self._folder(), path, secrets.token_urlsafe(32))
+            stored = path.read_text().strip()
+        except OSError as error:
+            raise SetupError(f"Cannot use {path}: {error.strerror}. Set BROKER_{name.upper()}.") from None
+        if not stored:
+            raise SetupError(f"{path} is empty. Restore it, or set BROKER_{name.upper()}.")
+        return stored
+
+    def secret_file(self, name: Literal["admin_token", "secret_key"]) -> Path:
+        return self.data_dir / name.replace("_", "-")
+
+    @property
+    def url_file(self) -> Path:
+        """Where `broker serve` leaves its address for the command line."""
+        return self.data_dir / "url"
+
+    def _folder(self) -> Path:
+        try:
+            self.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise SetupError(f"Cannot use BROKER_DATA_DIR {self.data_dir}: {error.strerror}.") from None
+        return self.data_dir
+
+
+def _create_once(folder: Path, path: Path, text: str) -> None:
+    """Several processes may start at once. Linking a finished file lets exactly one of them win."""
+    with tempfile.NamedTemporaryFile("w", dir=folder) as draft:  # created with mode 0600
+        draft.write(text + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            os.link(draft.name, path)
+        except FileExistsError:
+            return

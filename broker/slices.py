@@ -1,0 +1,117 @@
+"""How a request becomes a slice of a flavor, and what that slice costs."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from broker.amounts import ESSENTIAL, RESOURCES, Amounts, spell
+from broker.errors import CandidateUnavailable
+from broker.money import Price
+from broker.offers import Offer
+from broker.schema import Model
+
+ONE_INSTANCE = Amounts(instances=1)
+
+
+class Shortfall(Model):
+    """A constraint that a candidate fails."""
+
+    constraint: str
+    """A resource, or another field of the selector."""
+    asked: str | int
+    free: str | int | None = None
+    """For a resource: how much of it is free."""
+    found: str | None = None
+    """For any other constraint: what the candidate has instead."""
+
+    def __str__(self) -> str:
+        if self.free is not None:
+            return f"{self.constraint}: asked {self.asked}, free {self.free}"
+        return f"{self.constraint}: asked {self.asked}, found {self.found or 'none'}"
+
+
+def round_up(amount: int, minimum: int, step: int, capacity: int) -> int:
+    """Round to the minimum and the step. All of a resource is always a valid amount of it."""
+    rounded = max(amount, minimum)
+    if step:
+        rounded += -rounded % step
+    return max(amount, min(rounded, capacity))
+
+
+def smallest(offer: Offer) -> Amounts:
+    """The least that any claim takes."""
+    if offer.type == "Service":
+        return ONE_INSTANCE
+    rules = zip(RESOURCES, offer.minimum, offer.step, offer.capacity, strict=True)
+    return Amounts._make([round_up(1, *rule) if name in ESSENTIAL else 0 for name, *rule in rules])
+
+
+def has_room(offer: Offer, free: Amounts) -> bool:
+    return not any(smallest(offer).minus(free))
+
+
+def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
+    """The slice that `asked` stands for. It may exceed `free`: see `shortfalls`."""
+    if offer.type == "Service":
+        return asked._replace(instances=1)
+    least = smallest(offer)
+    if not any(asked):
+        return Amounts._make(map(max, offer.capacity, least))
+    rules = zip(asked, offer.minimum, offer.step, offer.capacity, strict=True)
+    granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
+    part, whole = _largest_share(granted, offer.capacity)
+    for index in range(len(ESSENTIAL)):
+        if not granted[index]:
+            # Rounded down: rounding up would use up the pods of a flavor while its CPUs are still free.
+            amount = min(offer.capacity[index] * part // whole, free[index])
+            if offer.step[index] and amount < offer.capacity[index]:
+                amount -= amount % offer.step[index]
+            granted[index] = max(amount, least[index])
+    return Amounts._make(granted)
+
+
+def all_that_is_free(offer: Offer, free: Amounts) -> Amounts:
+    """What a FLUIDOS buyer gets when it names no amounts."""
+    return ONE_INSTANCE if offer.type == "Service" else Amounts._make(map(max, free, smallest(offer)))
+
+
+def shortfalls(wanted: Amounts, free: Amounts) -> list[Shortfall]:
+    return [
+        Shortfall(constraint=name, asked=spell(name, amount), free=spell(name, left))
+        for name, amount, left in zip(RESOURCES, wanted, free, strict=True)
+        if amount > left
+    ]
+
+
+def too_dear(cost: Decimal | None, most: Decimal | None) -> list[Shortfall]:
+    """An unknown cost never passes a bound."""
+    if most is None or (cost is not None and cost <= most):
+        return []
+    found = "an unknown cost" if cost is None else f"{cost:f}"
+    return [Shortfall(constraint="maxCostPerHour", asked=f"{most:f}", found=found)]
+
+
+def unavailable(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailable:
+    return CandidateUnavailable(
+        f"{candidate} cannot give this ({'; '.join(map(str, lacking))}). Ask for less, or choose another.",
+        candidate=candidate,
+        shortfall=[shortfall.as_json() for shortfall in lacking],
+    )
+
+
+def share_of(offer: Offer, amounts: Amounts) -> Fraction:
+    return Fraction(*_largest_share(amounts, offer.capacity))
+
+
+def price_of(offer: Offer, amounts: Amounts) -> Price | None:
+    """The flavor's price times the slice's largest share of any resource."""
+    return offer.price and offer.price.times(share_of(offer, amounts))
+
+
+def _largest_share(amounts: Amounts | list[int], capacity: Amounts) -> tuple[int, int]:
+    part, whole = 0, 1
+    for amount, size in zip(amounts, capacity, strict=True):
+        if amount and amount >= size:
+            return 1, 1
+        if amount * whole > part * size:
+            part, whole = amount, size
+    return part, whole

@@ -1,0 +1,134 @@
+"""Bearer tokens. Only a hash of each is stored."""
+
+import hashlib
+import secrets
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, model_validator
+from sqlalchemy import Index
+
+from broker import events, idempotency, paging
+from broker.auth import SYSTEM, Limits, Principal, Role
+from broker.context import BriefCache, Context
+from broker.db import Book, Record
+from broker.errors import Conflict, NotFound, Unauthenticated
+from broker.idempotency import AlreadyDone, Key
+from broker.names import quoted
+from broker.paging import Page, Window
+from broker.schema import Model
+from broker.settings import NodeId
+
+ADMIN = Principal("admin", Role.ADMIN)
+
+
+class TokenRequest(Model):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._@]{0,127}$")]
+    """Owns what the token reserves. A later token of the same name takes that over."""
+    role: Role = Role.USER
+    node_id: NodeId | None = None
+    """For a peer: the buyer that it stands for. Tokens with the same one share their contracts."""
+    limits: Limits | None = None
+
+    @model_validator(mode="after")
+    def _peers_name_their_node(self) -> "TokenRequest":
+        if (self.role == Role.PEER) != (self.node_id is not None):
+            raise ValueError("nodeId is required for the role peer, and only for it")
+        return self
+
+
+class Token(Record, table="tokens"):
+    id: str
+    hash: str
+    role: Role
+    node_id: str | None
+    limits: Limits | None
+    created_at: datetime
+
+    @property
+    def principal(self) -> Principal:
+        name = f"peer:{self.node_id}" if self.role == Role.PEER else self.id
+        return Principal(name, self.role, self.limits, node_id=self.node_id)
+
+
+Index("tokens_by_hash", Token.c.hash, unique=True)
+
+
+def hashed(secret: str) -> str:
+    # Tokens are long and random, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _known(ctx: Context) -> BriefCache[Principal]:
+    admin = hashed(ctx.settings.secret("admin_token"))
+
+    async def look_up(hash: str) -> Principal:
+        if secrets.compare_digest(hash, admin):
+            return ADMIN
+        for token in await ctx.db.records(Token, paging.matching(Token, hash=hash)):
+            return token.principal
+        raise Unauthenticated("This token is unknown or revoked. Ask the broker's admin for one.")
+
+    return BriefCache(look_up)
+
+
+async def authenticate(ctx: Context, secret: str) -> Principal:
+    return await ctx.part(_known).get(hashed(secret))
+
+
+async def create(
+    ctx: Context, who: Principal, request: TokenRequest, key: Key | None = None
+) -> tuple[Token, str]:
+    """Return the token and its secret."""
+    secret = f"brk_{secrets.token_urlsafe(32)}"
+
+    async def work(book: Book) -> Token:
+        existing = await book.lock(Token, request.name)
+        await idempotency.check(book, key)
+        if existing or request.name in (ADMIN.name, SYSTEM.name):
+            raise Conflict(f"The name {request.name} is taken. Choose another, or revoke that token first.")
+        idempotency.keep(book, key, ctx.vault.seal(secret))
+        events.record(book, who, "token.created", request.name, f"Created with the role {request.role}")
+        details = {field: value for field, value in request if field != "name"}
+        return book.put(Token(id=request.name, hash=hashed(secret), created_at=book.now, **details))
+
+    try:
+        return await ctx.db.transact(work), secret
+    except AlreadyDone as first:
+        return await get(ctx, request.name), ctx.vault.open(first.result)
+
+
+async def set_limits(ctx: Context, who: Principal, name: str, limits: Limits) -> Token:
+    async def work(book: Book) -> Token:
+        token = await book.lock(Token, name) or _missing(name)
+        events.record(book, who, "token.limited", name, f"Limits set to {limits.as_json() or 'none'}")
+        return book.put(replace(token, limits=limits if limits.as_json() else None))
+
+    token = await ctx.db.transact(work)
+    ctx.part(_known).clear()
+    return token
+
+
+async def revoke(ctx: Context, who: Principal, name: str) -> Token:
+    async def work(book: Book) -> Token:
+        token = await book.lock(Token, name) or _missing(name)
+        book.delete(token)
+        events.record(book, who, "token.revoked", name, "Revoked. What it holds stands")
+        return token
+
+    token = await ctx.db.transact(work)
+    ctx.part(_known).clear()
+    return token
+
+
+async def get(ctx: Context, name: str) -> Token:
+    return await ctx.db.find(Token, name) or _missing(name)
+
+
+async def page(ctx: Context, window: Window) -> Page[Token]:
+    return await paging.read(ctx.db, Token, paging.matching(Token), window, by=["id"], descending=False)
+
+
+def _missing(name: str) -> Token:
+    raise NotFound(f"There is no token named {quoted(name)}.")
