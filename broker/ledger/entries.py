@@ -1,0 +1,145 @@
+"""Every change to a capacity figure. The book must hold the pool's lock: see `locking`."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from broker import events, slices
+from broker.amounts import NOTHING, RESOURCES, Amounts, spell
+from broker.auth import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
+from broker.db import Book
+from broker.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
+from broker.ledger.model import Account, Hold, HoldState, Pool
+
+
+def hold(book: Book, id: str, pool_id: str, who: Principal, amounts: Amounts, until: datetime | None) -> Hold:
+    """Check and debit."""
+    pool = book.get(Pool, pool_id)
+    account = book.find(Account, who.name) or Account(id=who.name)
+    _check_limits(who, account, amounts)
+    _check_room(pool, amounts)
+    used = pool.used.plus(amounts)
+    book.put(replace(pool, used=used, open_holds=pool.open_holds + 1, version=pool.version + 1))
+    book.put(Account(id=account.id, used=account.used.plus(amounts), open_holds=account.open_holds + 1))
+    return book.put(
+        Hold(id=id, pool=pool_id, owner=who.name, amounts=amounts, state=HoldState.HELD, expires_at=until)
+    )
+
+
+def require_live(hold: Hold) -> None:
+    """Locking a pool expires what is due in it, so a late call finds its hold expired already."""
+    if hold.state == HoldState.EXPIRED:
+        raise HoldExpired("The hold has expired. Make a new reservation.")
+    if hold.state != HoldState.HELD:
+        raise Conflict(f"The hold was {hold.state} already.")
+
+
+def extend(book: Book, hold: Hold, until: datetime | None) -> Hold:
+    """Move the expiry. With None, the hold cannot expire."""
+    require_live(hold)
+    return book.put(replace(hold, expires_at=until))
+
+
+def sell(book: Book, hold: Hold, *, agreed: bool = False) -> Hold:
+    """Turn a hold into a sale. `agreed` records one that a peer has made, and so cannot be refused."""
+    require_live(hold)
+    pool, account = book.get(Pool, hold.pool), book.get(Account, hold.owner)
+    if any(pool.overhang) and not agreed:
+        raise _closed(pool)
+    book.put(replace(pool, sold=pool.sold.plus(hold.amounts), open_holds=pool.open_holds - 1))
+    book.put(replace(account, open_holds=account.open_holds - 1))
+    return book.put(replace(hold, state=HoldState.SOLD, expires_at=None))
+
+
+def release(book: Book, hold: Hold) -> Hold:
+    """Credit what was held or sold. A hold that has ended stays as it is."""
+    if hold.ended_at:
+        return hold
+    return _credit(book, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
+
+
+def expire(book: Book, hold: Hold) -> None:
+    _credit(book, hold, HoldState.EXPIRED)
+    detail = f"Not purchased in time: {hold.amounts} returned"
+    events.record(book, SYSTEM, "hold.expired", hold.id, detail, owner=hold.owner, candidate=hold.pool)
+
+
+def restock(book: Book, id: str, capacity: Amounts, *, selling: bool, elsewhere: Amounts = NOTHING) -> Pool:
+    """Create or resize a pool. What is in use stays, even if it no longer fits."""
+    pool = book.find(Pool, id) or Pool(id=id, capacity=capacity, selling=selling, restocked_at=book.now)
+    return book.put(
+        replace(
+            pool,
+            capacity=capacity,
+            overhang=pool.used.minus(capacity),
+            elsewhere=elsewhere,
+            selling=selling,
+            version=pool.version + 1,
+            restocked_at=book.now,
+        )
+    )
+
+
+def stop_selling(book: Book, id: str) -> None:
+    pool = book.get(Pool, id)
+    book.put(replace(pool, selling=False, version=pool.version + 1))
+
+
+def _credit(book: Book, hold: Hold, state: HoldState) -> Hold:
+    pool, account = book.get(Pool, hold.pool), book.get(Account, hold.owner)
+    was_open = hold.state == HoldState.HELD
+    used = pool.used.minus(hold.amounts)
+    book.put(
+        replace(
+            pool,
+            used=used,
+            overhang=used.minus(pool.capacity),
+            sold=pool.sold if was_open else pool.sold.minus(hold.amounts),
+            open_holds=pool.open_holds - was_open,
+            version=pool.version + 1,
+            # The end of an overhang lifts the flag of the pool's contracts, which buyers must hear of.
+            restocked_at=book.now if any(pool.overhang) else pool.restocked_at,
+        )
+    )
+    book.put(
+        replace(account, used=account.used.minus(hold.amounts), open_holds=account.open_holds - was_open)
+    )
+    return book.put(replace(hold, state=state, expires_at=None, ended_at=book.now))
+
+
+def _check_room(pool: Pool, amounts: Amounts) -> None:
+    if not pool.is_open:
+        raise _closed(pool)
+    if lacking := slices.shortfalls(amounts, pool.free):
+        raise slices.unavailable(pool.id, lacking)
+
+
+def _closed(pool: Pool) -> CandidateUnavailable:
+    why = f"its owner shrank it below what is in use, by {pool.overhang}" if any(pool.overhang) else None
+    return CandidateUnavailable(
+        f"{pool.id} is not for sale: {why or 'its owner has withdrawn it'}. Choose another candidate.",
+        candidate=pool.id,
+    )
+
+
+def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
+    limits = who.limits
+    most_holds = limits.holds if limits and limits.holds is not None else DEFAULT_LIVE_HOLDS
+    if account.open_holds >= most_holds:
+        raise _over_limit("holds", 1, account.open_holds, most_holds)
+    if limits is None:
+        return
+    for resource, asked, used in zip(RESOURCES, amounts, account.used, strict=True):
+        limit = getattr(limits, resource)
+        if asked and limit is not None and used + asked > limit:
+            raise _over_limit(resource, *(spell(resource, amount) for amount in (asked, used, limit)))
+
+
+def _over_limit(what: str, asked: str | int, used: str | int, limit: str | int) -> LimitExceeded:
+    return LimitExceeded(
+        f"Over the limit for {what}: asked {asked}, in use {used}, limit {limit}. "
+        "Release something, or ask the admin for a higher limit.",
+        constraint=what,
+        asked=asked,
+        used=used,
+        limit=limit,
+    )
