@@ -1,0 +1,98 @@
+"""Reads offers from files of Flavor manifests and of Nodes, as kubectl prints them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AliasPath, ConfigDict, Field
+
+from broker import documents, schema
+from broker.errors import InvalidRequest
+from broker.flavors.manifests import FlavorSpec
+from broker.flavors.nodes import Node, NodeTerms
+from broker.names import printable, quoted
+from broker.offers import Labels, Offer
+from broker.schema import MAX_REPORTED, Model, Name
+
+
+class _Manifest(Model):
+    model_config = ConfigDict(extra="ignore", validate_by_name=False)
+
+    name: Annotated[Name, Field(validation_alias=AliasPath("metadata", "name"))]
+    labels: Annotated[Labels | None, Field(validation_alias=AliasPath("metadata", "labels"))] = None
+    spec: FlavorSpec
+
+
+@dataclass
+class Import:
+    offers: dict[str, Offer] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read(files: Iterable[tuple[str, bytes]], terms: NodeTerms) -> Import:
+    """Read named files. If anything is wrong, refuse them all, naming each file, object and field."""
+    found, faults = Import(), []
+    first_seen: dict[str, str] = {}
+    for file, data in files:
+        try:
+            objects = [item for document in documents.read_all(data) for item in _unlist(document)]
+        except InvalidRequest as fault:
+            faults.append(f"{printable(file)}: {fault.detail}")
+            continue
+        if not objects:
+            faults.append(f"{printable(file)}: has no Flavor and no Node in it")
+        for position, (kind, item) in enumerate(objects, 1):
+            where = f"{printable(file)}: {_describe(kind, item, position)}"
+            try:
+                name, offer, warnings = _offer(kind, item, terms)
+            except InvalidRequest as fault:
+                faults.append(f"{where}: {fault.detail}")
+                continue
+            if found.offers.setdefault(name, offer) != offer:
+                faults.append(f"{where}: metadata.name: another object in {first_seen[name]} has this name")
+            first_seen.setdefault(name, printable(file))
+            found.warnings += [f"{where}: {warning}" for warning in warnings]
+    if faults:
+        more = [f"and {len(faults) - MAX_REPORTED} more"] if len(faults) > MAX_REPORTED else []
+        raise InvalidRequest("\n".join(faults[:MAX_REPORTED] + more))
+    return found
+
+
+def _unlist(document: Any, kind: object = None) -> Iterator[tuple[object, Any]]:
+    """Each object with its kind. The API server leaves out the kind of the items of a NodeList."""
+    if isinstance(document, list):
+        for item in document:
+            yield from _unlist(item, kind)
+    elif not isinstance(document, dict):
+        yield None, document
+    elif "items" in document:
+        yield from _unlist(document["items"] or [], str(document.get("kind", "")).removesuffix("List"))
+    else:
+        yield document.get("kind") or kind or _guess_kind(document), document
+
+
+def _guess_kind(item: dict[str, Any]) -> str | None:
+    status = item.get("status")
+    return "Node" if isinstance(status, dict) and "allocatable" in status else None
+
+
+def _describe(kind: object, item: Any, position: int) -> str:
+    metadata = item.get("metadata") if isinstance(item, dict) else None
+    name = metadata.get("name") if isinstance(metadata, dict) else None
+    noun = kind if kind in ("Node", "Flavor") else "object"
+    return f"{noun} {quoted(name)}" if name else f"{noun} number {position}"
+
+
+def _offer(kind: object, item: Any, terms: NodeTerms) -> tuple[str, Offer, list[str]]:
+    if kind == "Node":
+        node = schema.parse(Node, item)
+        return node.name, *node.appraise(terms)
+    if kind == "Flavor":
+        manifest = schema.parse(_Manifest, item)
+        offer = manifest.spec.offer()
+        unset = {"price": offer.price or terms.price, "location": offer.location or terms.location}
+        offer = offer.model_copy(update={"labels": (manifest.labels or {}) | offer.labels, **unset})
+        return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.not_acted_on()]
+    if not isinstance(item, dict):
+        raise InvalidRequest("is not a Kubernetes object. For Nodes, use: kubectl get nodes -o json")
+    raise InvalidRequest.at("kind", f"must be Flavor or Node{f', not {quoted(kind)}' if kind else ''}")

@@ -1,0 +1,119 @@
+"""A Kubernetes Node as an offer."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AliasPath, BeforeValidator, ConfigDict, Field
+
+from broker import schema
+from broker.amounts import NOTHING, Amounts, BytesSupply, CpuSupply, GpuSupply, PodsSupply, spell
+from broker.errors import InvalidRequest
+from broker.money import Price
+from broker.offers import Labels, Location, Offer
+from broker.schema import Model, Name, Text
+
+PRICE_ANNOTATION = "broker.fluidos.eu/price"
+SHARE_ANNOTATION = "broker.fluidos.eu/share"
+_GPU_MODEL_LABELS = ("nvidia.com/gpu.product", "amd.com/gpu.product-name", "cloud.google.com/gke-accelerator")
+
+
+def _price(text: object) -> object:
+    """`3.20 EUR`, `3.20 EUR/hour` or `2300 USD per month`."""
+    if not isinstance(text, str):
+        return text
+    words = [word for word in text.replace("/", " ").split() if word != "per"]
+    if len(words) not in (2, 3):
+        raise ValueError("write a price like '3.20 EUR/hour'")
+    return dict(zip(("amount", "currency", "period"), words, strict=False))
+
+
+Percent = Annotated[
+    Decimal, Field(ge=0, le=100, decimal_places=6), BeforeValidator(lambda v: str(v).rstrip("% "))
+]
+PriceText = Annotated[Price, BeforeValidator(_price)]
+
+
+class NodeTerms(Model):
+    """How Nodes are offered, unless a Node's annotations say otherwise."""
+
+    share: Percent = Decimal(100)
+    price: PriceText | None = None
+    location: Location | None = None
+
+
+class _Part(Model):
+    model_config = ConfigDict(extra="ignore", validate_by_name=False)
+
+
+def _at(*path: str) -> Any:
+    return Field(validation_alias=AliasPath(*path))
+
+
+class _Allocatable(_Part):
+    cpu: CpuSupply
+    memory: BytesSupply
+    pods: PodsSupply
+    storage: Annotated[BytesSupply, Field(alias="ephemeral-storage")] = 0
+    nvidia: Annotated[GpuSupply, Field(alias="nvidia.com/gpu")] = 0
+    amd: Annotated[GpuSupply, Field(alias="amd.com/gpu")] = 0
+
+
+class _Condition(_Part):
+    type: str
+    status: str
+
+
+class Appraisal(NamedTuple):
+    offer: Offer
+    warnings: list[str]
+
+
+class Node(_Part):
+    name: Annotated[Name, _at("metadata", "name")]
+    labels: Annotated[Labels | None, _at("metadata", "labels")] = None
+    share: Annotated[Percent | None, _at("metadata", "annotations", SHARE_ANNOTATION)] = None
+    price: Annotated[PriceText | None, _at("metadata", "annotations", PRICE_ANNOTATION)] = None
+    unschedulable: Annotated[bool, _at("spec", "unschedulable")] = False
+    allocatable: Annotated[_Allocatable, _at("status", "allocatable")]
+    conditions: Annotated[list[_Condition] | None, _at("status", "conditions")] = None
+    architecture: Annotated[Text | None, _at("status", "nodeInfo", "architecture")] = None
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why pods cannot be placed on it now, if they cannot."""
+        if self.unschedulable:
+            return "it is cordoned"
+        if any(c.type == "Ready" and c.status != "True" for c in self.conditions or ()):
+            return "it is not Ready"
+        return None
+
+    def appraise(self, terms: NodeTerms, in_use: Amounts = NOTHING) -> Appraisal:
+        """The offer of the share to sell of what the owner's own pods leave."""
+        has, labels = self.allocatable, self.labels or {}
+        spare = Amounts(has.cpu, has.memory, has.pods, has.storage, has.nvidia or has.amd).minus(in_use)
+        share = terms.share if self.share is None else self.share
+        capacity = Amounts._make([math.floor(amount * Fraction(share) / 100) for amount in spare])
+        warnings = [
+            f"{share:f}% of {spell(resource, amount)} {resource} rounds to none, so no {resource} is offered"
+            for resource, amount in spare.named().items()
+            if share and not getattr(capacity, resource)
+        ]
+        if self.obstacle:
+            warnings.append(f"not for sale, since {self.obstacle}")
+        architecture = self.architecture or labels.get("kubernetes.io/arch")
+        if not architecture:
+            raise InvalidRequest.at("status.nodeInfo.architecture", "is required")
+        model = next((labels[label] for label in _GPU_MODEL_LABELS if label in labels), None)
+        fields = {
+            "architecture": architecture,
+            "capacity": capacity,
+            "gpu_model": model if capacity.gpu else None,
+            "price": self.price or terms.price,
+            "location": terms.location,
+            "labels": labels,
+            "node": self.name,
+            "for_sale": not self.obstacle,
+        }
+        return Appraisal(schema.parse(Offer, fields), warnings)

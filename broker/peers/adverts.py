@@ -1,0 +1,209 @@
+"""A flavor on the wire: written by sellers, read by buyers."""
+
+from datetime import datetime
+from typing import Annotated, Any, ClassVar, NamedTuple
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from broker import documents, schema
+from broker.amounts import (
+    NOTHING,
+    Amounts,
+    BytesDemand,
+    BytesSupply,
+    CpuDemand,
+    CpuSupply,
+    GpuSupply,
+    PodsDemand,
+    PodsSupply,
+    spell_all,
+)
+from broker.context import Context
+from broker.errors import InvalidRequest
+from broker.money import Price
+from broker.names import quoted
+from broker.offers import Offer
+from broker.peers import wire
+from broker.peers.wire import Message
+from broker.quantities import render
+
+
+class Advert(NamedTuple):
+    name: str
+    offer: Offer
+    free: Amounts
+    yours: Amounts | None = None
+    """What the buyer has of it already. Only a seller with our extensions says."""
+    provider: str = ""
+
+
+def identity(ctx: Context) -> wire.Identity:
+    # The node refuses a reservation that has no Liqo id.
+    return wire.Identity(
+        id=ctx.node_id,
+        ip=urlsplit(ctx.settings.public_url).netloc,
+        domain=ctx.settings.domain,
+        additional_information=wire.LiqoIdentity(liqo_id=ctx.node_id),
+    )
+
+
+def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: bool) -> dict[str, Any]:
+    """Built as plain data, since a catalogue may have many thousands."""
+    offer, price, place = advert.offer, advert.offer.price, advert.offer.location
+    extension = {
+        "offer": offer.model_dump(mode="json", exclude_none=True, exclude={"node"}),
+        "free": spell_all(advert.free),
+        "yours": spell_all(advert.yours or NOTHING),
+    }
+    data = _service_data(offer) if offer.service else _slice_data(offer, advert.free)
+    data["properties"]["additionalProperties"] = {"broker": extension}
+    flavor = {
+        "flavorID": advert.name,
+        "providerID": owner["ID"],
+        "type": {"name": offer.type.lower(), "data": data},
+        "timestamp": at.isoformat(),
+        "owner": owner,
+        "price": price.as_json() if price else {"amount": "", "currency": "", "period": ""},
+        "availability": available,
+    }
+    if place:
+        flavor["location"] = {"altitude" if k == "country" else k: v for k, v in place.as_json().items()}
+    return flavor
+
+
+def _slice_data(offer: Offer, free: Amounts) -> dict[str, Any]:
+    # Storage is always there, because the node's filter reads it without checking.
+    size: dict[str, Any] = {r: render(r, getattr(free, r)) for r in ("cpu", "memory", "pods", "storage")}
+    if offer.capacity.gpu:
+        size["gpu"] = {"model": offer.gpu_model or "", "cores": str(free.gpu), "memory": "0"}
+    properties = {
+        "latency": offer.latency_ms,
+        "securityStandards": offer.security_standards,
+        "carbonFootprint": offer.carbon_footprint and offer.carbon_footprint.as_json(),
+    }
+    rules = {
+        f"{resource}{rule}": render(resource, getattr(amounts, resource))
+        for rule, amounts in (("Min", offer.minimum), ("Step", offer.step))
+        for resource in ("cpu", "memory", "pods")
+    }
+    return {
+        "charateristics": {"architecture": offer.architecture, **size},  # the node's spelling
+        "properties": {key: value for key, value in properties.items() if value is not None},
+        "policies": {"partitionability": rules},
+    }
+
+
+def _service_data(offer: Offer) -> dict[str, Any]:
+    service = offer.service.as_json() if offer.service else {}
+    template = service.pop("configurationSchema")
+    return {**service, "hostingPolicies": ["Provider"], "configurationTemplate": template, "properties": {}}
+
+
+class _Gpu(Message):
+    model: str = ""
+    cores: GpuSupply = 0
+
+
+class _Characteristics(Message):
+    architecture: str
+    cpu: CpuSupply
+    memory: BytesSupply
+    pods: PodsSupply
+    storage: BytesSupply = 0
+    gpu: _Gpu = _Gpu()
+
+
+class _Rules(Message):
+    cpu_min: CpuDemand = 0
+    memory_min: BytesDemand = 0
+    pods_min: PodsDemand = 0
+    cpu_step: CpuDemand = 0
+    memory_step: BytesDemand = 0
+    pods_step: PodsDemand = 0
+
+
+class _Policies(Message):
+    partitionability: _Rules = _Rules()
+
+
+class _Footprint(Message):
+    embodied: int = 0
+    operational: tuple[int, ...] = ()
+
+
+class _Properties(Message):
+    latency: int | None = None
+    security_standards: list[str] | None = None
+    carbon_footprint: _Footprint | None = None
+
+
+class _SliceData(Message):
+    other_spellings: ClassVar = {"charateristics": "characteristics"}
+
+    characteristics: _Characteristics
+    properties: _Properties = _Properties()
+    policies: _Policies = _Policies()
+
+
+class _ServiceData(Message):
+    name: str
+    description: str = ""
+    category: str = ""
+    tags: tuple[str, ...] = ()
+    configuration_template: Annotated[dict[str, Any], BeforeValidator(lambda v: v or {})] = Field(default={})
+
+
+def read(item: object) -> Advert:
+    """Raises `InvalidRequest` for a flavor that is malformed or of a type that we cannot buy."""
+    documents.check(item)
+    flavor = schema.parse(wire.Flavor, item)
+    provider = flavor.provider_id or (flavor.owner.id if flavor.owner else "")
+    if (extension := _extension(flavor.type.data)) is not None:
+        ours = schema.parse(wire.FlavorExtension, extension, lenient=True)
+        offer = schema.parse(Offer, ours.offer | {"node": None}, lenient=True)
+        return Advert(flavor.flavor_id, offer, ours.free.at_most(offer.capacity), ours.yours, provider)
+    readers = {"k8slice": _slice_fields, "service": _service_fields}
+    if flavor.type.name.lower() not in readers:
+        raise InvalidRequest.at("type.name", f"{quoted(flavor.type.name)} is not supported")
+    fields = readers[flavor.type.name.lower()](flavor.type.data)
+    place = flavor.location and {key: str(value) for key, value in flavor.location if value is not None}
+    offer = schema.parse(
+        Offer, fields | {"price": _price(flavor.price), "location": place, "for_sale": flavor.availability}
+    )
+    return Advert(flavor.flavor_id, offer, offer.capacity, provider=provider)
+
+
+def _extension(data: Any) -> object:
+    for key in ("properties", "additionalProperties", "broker"):
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _slice_fields(raw: dict[str, Any]) -> dict[str, Any]:
+    data = schema.parse(_SliceData, raw, within="type.data")
+    size, rules, properties = data.characteristics, data.policies.partitionability, data.properties
+    return {
+        "architecture": size.architecture,
+        "capacity": Amounts(size.cpu, size.memory, size.pods, size.storage, size.gpu.cores),
+        "gpu_model": size.gpu.model or None,
+        "minimum": Amounts(rules.cpu_min, rules.memory_min, rules.pods_min),
+        "step": Amounts(rules.cpu_step, rules.memory_step, rules.pods_step),
+        "latency_ms": properties.latency,
+        "security_standards": properties.security_standards,
+        "carbon_footprint": properties.carbon_footprint and properties.carbon_footprint.as_json(),
+    }
+
+
+def _service_fields(raw: dict[str, Any]) -> dict[str, Any]:
+    service = schema.parse(_ServiceData, raw, within="type.data").as_json()
+    service["configurationSchema"] = service.pop("configurationTemplate")
+    return {"type": "Service", "capacity": Amounts(instances=1), "service": service}
+
+
+def _price(loose: wire.LoosePrice | None) -> Price | None:
+    """The fields are free text. What cannot be understood is an unknown price, not a bad flavor."""
+    try:
+        return Price.model_validate(loose.as_json()) if loose else None
+    except ValidationError:
+        return None

@@ -1,0 +1,122 @@
+"""One bounded HTTP call to a peer, and what its failure says about whether the peer acted."""
+
+import json
+import ssl
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import aiohttp
+import orjson
+
+from broker.context import Context
+from broker.names import printable
+from broker.peers import registry, wire
+from broker.peers.registry import Outcome, Peer
+
+MAX_REPLY_BYTES = 16 * 2**20
+
+
+class PeerFailure(Exception):
+    def __init__(self, outcome: Outcome, detail: str) -> None:
+        super().__init__(detail)
+        self.outcome, self.detail = outcome, detail
+
+
+class NotReached(PeerFailure):
+    """This call certainly had no effect. That says nothing of an earlier one."""
+
+
+class Unanswered(PeerFailure):
+    """The peer may or may not have acted."""
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    @property
+    def extended(self) -> bool:
+        return wire.EXTENSIONS in self.headers
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise Unanswered(Outcome.INVALID, "its answer is not JSON") from None
+
+
+def _session(ctx: Context) -> aiohttp.ClientSession:
+    session = aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, limit_per_host=256, keepalive_timeout=30),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        # No compression, so the size that is read is the size that is held.
+        auto_decompress=False,
+        headers={"Accept-Encoding": "identity", wire.EXTENSIONS: "1", wire.NODE: ctx.node_id},
+    )
+    ctx.cleanup.push_async_callback(session.close)
+    return session
+
+
+@lru_cache(maxsize=256)
+def _trust(ca_cert: str) -> ssl.SSLContext:
+    return ssl.create_default_context(cadata=ca_cert)
+
+
+async def call(
+    ctx: Context,
+    peer: Peer,
+    method: str,
+    path: str,
+    *,
+    body: object = None,
+    query: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+    seconds: float | None = None,
+) -> Reply:
+    """Call the configured address and no other: a redirect is never followed."""
+    seconds = ctx.settings.peer_timeout_seconds if seconds is None else max(seconds, 0.001)
+    sent = dict(headers or {})
+    if token := registry.token_of(ctx, peer):
+        sent["Authorization"] = f"Bearer {token}"
+    if body is not None:
+        sent["Content-Type"] = "application/json"
+    try:
+        async with ctx.part(_session).request(
+            method,
+            f"{peer.url}/api/v2{path}",
+            params=query,
+            data=None if body is None else orjson.dumps(body),
+            headers=sent,
+            allow_redirects=False,
+            ssl=_trust(peer.ca_cert) if peer.ca_cert else True,
+            timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),
+        ) as response:
+            return Reply(response.status, response.headers, await _read(response))
+    except aiohttp.ClientSSLError as error:
+        raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check url and caCert") from None
+    except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
+        raise NotReached(Outcome.UNREACHABLE, f"cannot connect to {peer.url}: {_cause(error)}") from None
+    except TimeoutError:
+        raise Unanswered(Outcome.TIMEOUT, f"no answer within {seconds:.1f} s") from None
+    except aiohttp.ClientConnectionError:
+        raise Unanswered(Outcome.UNREACHABLE, "the connection was lost before the answer") from None
+    except aiohttp.ClientError:
+        raise Unanswered(Outcome.INVALID, "its answer is cut short or is not HTTP") from None
+
+
+async def _read(response: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
+    return bytes(body)
+
+
+def _cause(error: Exception) -> str:
+    inner = getattr(error, "certificate_error", None) or getattr(error, "os_error", error)
+    if isinstance(inner, ConnectionRefusedError):
+        return "connection refused"
+    return printable(str(getattr(inner, "verify_message", None) or inner)[:200])
