@@ -1,0 +1,56 @@
+"""A candidate, and the cache of peers' flavors behind it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from sqlalchemy import Index
+
+from broker import slices
+from broker.amounts import Amounts
+from broker.errors import NotFound
+from broker.flavors.catalogue import Flavor
+from broker.flavors.listing import Listing
+from broker.ledger import Pool
+from broker.names import LOCAL, peer_of, quoted
+
+
+class PeerFlavor(Listing, table="candidates"):
+    """A peer's flavor. Own flavors are read from their own table, so there is no copy to fall behind."""
+
+    listed: bool = True
+    """False once its seller has withdrawn it. The row stays for the holds that still stand on it."""
+
+
+Index("candidates_by_peer", PeerFlavor.c.peer)
+
+
+def listing_kind(candidate: str) -> type[Listing]:
+    return Flavor if peer_of(candidate) == LOCAL else PeerFlavor
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    listing: Listing
+    pool: Pool
+    seen_at: datetime
+    stale: bool
+    """Its peer did not answer when last asked, so the figures may be out of date."""
+    slice: Amounts
+    """What the selector's amounts come to on this flavor. All of it, if there were none."""
+    cost_per_hour: Decimal | None
+    """Of the slice."""
+    solver_id: str | None = None
+    interested_solver_ids: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.listing.id
+
+    @property
+    def available(self) -> bool:
+        return slices.has_room(self.listing.offer, self.pool.free)
+
+
+def missing(id: str) -> NotFound:
+    return NotFound(f"There is no candidate {quoted(id)}. It may have been withdrawn: run a discovery.")

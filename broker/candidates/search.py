@@ -1,0 +1,110 @@
+"""Finding candidates in the database. No peer is called here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Select, null, select
+
+from broker import paging, rates, slices
+from broker.amounts import NOTHING, Amounts
+from broker.candidates import ranking
+from broker.candidates.model import Candidate, PeerFlavor, listing_kind, missing
+from broker.candidates.solver_links import Solvers, solvers_of
+from broker.context import Context
+from broker.db import Now, among
+from broker.flavors.catalogue import Flavor
+from broker.flavors.listing import Listing
+from broker.ledger import Pool
+from broker.money import cost_per_hour
+from broker.paging import Page, Window
+from broker.peers.registry import Outcome, Peer
+from broker.schema import Model
+from broker.selectors import Selector
+from broker.slices import Shortfall
+
+MAX_MISSES = 5
+
+_BY_IDS: dict[type[Listing], Select[Any]] = {
+    Flavor: select(Now(), null(), Pool.table, Flavor.table)
+    .join_from(Flavor.table, Pool.table)
+    .where(among(Flavor.c.id, "ids")),
+    PeerFlavor: select(Peer.c.seen_at, Peer.c.outcome, Pool.table, PeerFlavor.table)
+    .join_from(PeerFlavor.table, Pool.table)
+    .join(Peer.table, Peer.c.id == PeerFlavor.c.peer)
+    .where(among(PeerFlavor.c.id, "ids"), PeerFlavor.c.listed),
+}
+
+
+class Miss(Model):
+    """A candidate that nearly matches."""
+
+    candidate: str
+    lacks: list[Shortfall]
+
+    def __str__(self) -> str:
+        return f"{self.candidate} ({'; '.join(map(str, self.lacks))})"
+
+
+async def get(ctx: Context, id: str, asked: Amounts = NOTHING) -> Candidate:
+    for candidate in await get_many(ctx, [id], asked):
+        return candidate
+    raise missing(id)
+
+
+async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = NOTHING) -> list[Candidate]:
+    """Those that still exist, in the order given, each priced for the asked slice."""
+    if not ids:
+        return []
+    current, solvers = await rates.current(ctx), await solvers_of(ctx, ids)
+    found = {}
+    for kind in set(map(listing_kind, ids)):
+        for row in await ctx.db.rows(_BY_IDS[kind], {"ids": ids}):
+            pool, listing = Pool.from_row(row, 2), kind.from_row(row, 2 + len(Pool.c))
+            wanted = slices.cut(listing.offer, asked, pool.free)
+            cost = cost_per_hour(slices.price_of(listing.offer, wanted), current)
+            seen_at, stale = row[0] or listing.updated_at, row[1] not in (None, Outcome.OK)
+            found[pool.id] = Candidate(
+                listing, pool, seen_at, stale, wanted, cost, *solvers.get(pool.id, Solvers())
+            )
+    return [found[id] for id in ids if id in found]
+
+
+async def rank(
+    ctx: Context, selector: Selector, window: Window, *, only_available: bool = True, only_fresh: bool = False
+) -> Page[str]:
+    """The ids of the matching candidates, best first."""
+    values = ranking.parameters(selector) | {"limit": window.limit + 1}
+    if window.cursor:
+        after = paging.read_cursor(window.cursor, [int, float, str])
+        values |= zip(("after_preference", "after_score", "after_id"), after, strict=True)
+    shape = ranking.Shape(frozenset(values), selector.type, selector.sort, only_available, only_fresh)
+    rows = await ctx.db.rows(ranking.matches(shape), values)
+    following = paging.make_cursor(rows[-2]) if len(rows) > window.limit else None
+    return Page([row.id for row in rows[: window.limit]], following)
+
+
+async def page(
+    ctx: Context, selector: Selector, window: Window, *, only_available: bool = True
+) -> Page[Candidate]:
+    ranked = await rank(ctx, selector, window, only_available=only_available)
+    return Page(await get_many(ctx, ranked.items, selector.slice), ranked.next)
+
+
+async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
+    values = ranking.parameters(selector) | {"limit": MAX_MISSES}
+    shape = ranking.Shape(
+        frozenset(values), selector.type, selector.sort, only_available=True, only_fresh=True
+    )
+    ids = [row.id for row in await ctx.db.rows(ranking.misses(shape), values)]
+    current, misses = await rates.current(ctx), []
+    for candidate in await get_many(ctx, ids, selector.slice):
+        listing, pool = candidate.listing, candidate.pool
+        if pool.is_open:
+            lacks = selector.lacks(listing.offer, pool.free, listing.peer, current)
+        else:
+            lacks = [Shortfall(constraint="forSale", asked="true", found="false")]
+        if candidate.stale:
+            lacks.append(Shortfall(constraint="peer", asked="an answer", found=f"none from {listing.peer}"))
+        if lacks:
+            misses.append(Miss(candidate=candidate.id, lacks=lacks))
+    return misses

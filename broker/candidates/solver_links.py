@@ -1,0 +1,67 @@
+"""Which solvers found or claimed a candidate. The links are plain text and confer no ownership."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Index, select
+
+from broker.context import Context
+from broker.db import Book, Record, among
+from broker.ledger import Hold
+
+
+class SolverLink(Record, table="candidate_solvers"):
+    id: str
+    candidate: str
+    solver_id: str
+    via: str
+    """The discovery that found the candidate, or the hold that claims it."""
+    claimed_at: datetime | None = None
+
+
+Index("candidate_solvers_by_candidate", SolverLink.c.candidate)
+Index("candidate_solvers_by_via", SolverLink.c.via)
+
+
+class Solvers(NamedTuple):
+    claimant: str | None = None
+    interested: tuple[str, ...] = ()
+
+
+_LINKS = (
+    select(SolverLink.c.candidate, SolverLink.c.solver_id, SolverLink.c.claimed_at)
+    .outerjoin_from(SolverLink.table, Hold.table, Hold.c.id == SolverLink.c.via)
+    .where(among(SolverLink.c.candidate, "ids"))
+    .where(SolverLink.c.claimed_at.is_(None) | (Hold.c.id.is_not(None) & Hold.c.ended_at.is_(None)))
+    .order_by(SolverLink.c.claimed_at, SolverLink.c.solver_id)
+)
+
+
+def note_claim(book: Book, hold: Hold, solver_id: str) -> None:
+    book.put(
+        SolverLink(id=hold.id, candidate=hold.pool, solver_id=solver_id, via=hold.id, claimed_at=book.now)
+    )
+
+
+async def note_interest(book: Book, via: str, solver_id: str, candidates: Iterable[str]) -> None:
+    """Make these the candidates that one discovery links to its solver."""
+    wanted = set(candidates)
+    for link in await book.select(SolverLink, select(SolverLink.table).where(SolverLink.c.via == via)):
+        if link.candidate not in wanted:
+            book.delete(link)
+        wanted.discard(link.candidate)
+    for candidate in wanted:
+        book.put(SolverLink(id=f"{via}/{candidate}", candidate=candidate, solver_id=solver_id, via=via))
+
+
+async def solvers_of(ctx: Context, candidates: Collection[str]) -> dict[str, Solvers]:
+    """For each candidate that has any: the solver whose claim last succeeded and stands, and the finders."""
+    found: dict[str, Solvers] = {}
+    for candidate, solver_id, claimed_at in await ctx.db.rows(_LINKS, {"ids": candidates}):
+        claimant, interested = found.get(candidate, Solvers())
+        if claimed_at:
+            found[candidate] = Solvers(solver_id, interested)
+        elif solver_id not in interested:
+            found[candidate] = Solvers(claimant, (*interested, solver_id))
+    return found

@@ -1,0 +1,1 @@
+"""What was bought or sold, and its life until it ends."""

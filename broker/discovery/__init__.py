@@ -1,0 +1,1 @@
+"""A question put to all peers. It answers with a ranked list, explains its misses, and holds nothing."""

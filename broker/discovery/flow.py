@@ -1,0 +1,142 @@
+"""Running, refreshing and ending discoveries."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from sqlalchemy import func, select
+
+from broker import events, idempotency, ledger, paging
+from broker.auth import SYSTEM, Principal
+from broker.background import Errands
+from broker.candidates import refresh, search, solver_links
+from broker.candidates.model import Candidate
+from broker.candidates.refresh import PeerAnswer
+from broker.context import Context
+from broker.db import Book, Now
+from broker.discovery.model import Discovery, DiscoveryRequest
+from broker.errors import LimitExceeded, NotFound
+from broker.idempotency import AlreadyDone, Key
+from broker.names import new_id, quoted
+from broker.paging import Page, Window
+from broker.peers import registry
+
+MAX_SUBSCRIPTIONS = 1000
+
+
+async def discover(
+    ctx: Context, who: Principal, request: DiscoveryRequest, key: Key | None = None
+) -> Discovery:
+    found = await _survey(ctx, request, await _ask(ctx, request))
+
+    async def work(book: Book) -> Discovery:
+        await idempotency.check(book, key)
+        if request.subscribe:
+            await _check_subscriptions(book, who)
+        discovery = Discovery(
+            id=new_id("dis"),
+            owner=who.name,
+            request=request,
+            created_at=book.now,
+            updated_at=book.now,
+            due_at=_next_refresh(ctx, book, request),
+            **found,
+        )
+        idempotency.keep(book, key, discovery.id)
+        return await _save(book, who, discovery, "created")
+
+    try:
+        return await ctx.db.transact(work)
+    except AlreadyDone as first:
+        return await get(ctx, who, first.result)
+
+
+async def get(ctx: Context, who: Principal, id: str) -> Discovery:
+    return _own(who, id, await ctx.db.find(Discovery, id))
+
+
+async def candidates_of(ctx: Context, discovery: Discovery) -> list[Candidate]:
+    """The list in its order, with today's figures. A withdrawn flavor is left out."""
+    return await search.get_many(ctx, discovery.candidates, discovery.request.selector.slice)
+
+
+async def page(ctx: Context, who: Principal, window: Window) -> Page[Discovery]:
+    return await paging.read(ctx.db, Discovery, paging.matching(Discovery, owner=who.only_owner), window)
+
+
+async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
+    """Forget it, and end its subscription. Reservations made from it stand."""
+
+    async def work(book: Book) -> Discovery:
+        discovery = _own(who, id, await book.lock(Discovery, id))
+        await solver_links.note_interest(book, id, "", [])
+        book.delete(discovery)
+        events.record(book, who, "discovery.deleted", id, "Deleted", owner=discovery.owner)
+        return discovery
+
+    return await ctx.db.transact(work)
+
+
+async def refresh_subscriptions(ctx: Context) -> None:
+    due = select(Discovery.table).where(Discovery.c.due_at <= Now()).order_by(Discovery.c.due_at).limit(500)
+    if discoveries := await ctx.db.records(Discovery, due):
+        ctx.part(Errands).start("subscriptions", partial(_refresh, ctx, discoveries))
+
+
+async def _refresh(ctx: Context, discoveries: list[Discovery]) -> None:
+    """All that are due share one round of calls."""
+    seconds = max(discovery.request.timeout_seconds for discovery in discoveries)
+    answers = await _ask(ctx, DiscoveryRequest(timeout_seconds=seconds))
+    for discovery in discoveries:
+        relevant = [answer for answer in answers if discovery.request.selector.peer in (None, answer.name)]
+        found = await _survey(ctx, discovery.request, relevant)
+        await ctx.db.transact(partial(_update, ctx, discovery.id, found))
+
+
+async def _update(ctx: Context, id: str, found: dict[str, Any], book: Book) -> None:
+    if before := await book.lock(Discovery, id):
+        after = replace(before, **found, updated_at=book.now, due_at=_next_refresh(ctx, book, before.request))
+        book.put(after)
+        if (after.candidates, after.message) != (before.candidates, before.message):
+            await _save(book, SYSTEM, after, "changed")
+
+
+async def _ask(ctx: Context, request: DiscoveryRequest) -> list[PeerAnswer]:
+    if not request.timeout_seconds:
+        return []
+    only = request.selector.peer
+    peers = [peer for peer in await registry.everyone(ctx) if only is None or peer.id == only.casefold()]
+    return await refresh.refresh(ctx, peers, request.timeout_seconds)
+
+
+async def _survey(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswer]) -> dict[str, Any]:
+    await ledger.expire_due(ctx)
+    ranked = await search.rank(ctx, request.selector, Window(request.max_candidates), only_fresh=True)
+    misses = [] if ranked.next else await search.nearest_misses(ctx, request.selector)
+    return {"candidates": ranked.items, "has_more": bool(ranked.next), "peers": answers, "misses": misses}
+
+
+async def _save(book: Book, who: Principal, discovery: Discovery, verb: str) -> Discovery:
+    if discovery.request.solver_id:
+        await solver_links.note_interest(
+            book, discovery.id, discovery.request.solver_id, discovery.candidates
+        )
+    events.record(book, who, f"discovery.{verb}", discovery.id, discovery.message, owner=discovery.owner)
+    return book.put(discovery)
+
+
+async def _check_subscriptions(book: Book, who: Principal) -> None:
+    live = select(func.count()).where(Discovery.c.owner == who.name, Discovery.c.due_at.is_not(None))
+    if (await book.connection.execute(live)).scalar_one() >= MAX_SUBSCRIPTIONS:
+        raise LimitExceeded(f"You have {MAX_SUBSCRIPTIONS:,} subscribed discoveries. Delete one first.")
+
+
+def _next_refresh(ctx: Context, book: Book, request: DiscoveryRequest) -> datetime | None:
+    return book.now + timedelta(seconds=ctx.settings.refresh_seconds) if request.subscribe else None
+
+
+def _own(who: Principal, id: str, discovery: Discovery | None) -> Discovery:
+    if discovery is None or not who.sees(discovery.owner):
+        raise NotFound(f"There is no discovery {quoted(id)}.")
+    return discovery
