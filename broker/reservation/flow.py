@@ -1,0 +1,188 @@
+"""What users do with reservations. Each action is one commit, and then a call if the seller is a peer."""
+
+import asyncio
+import json
+import time
+from dataclasses import replace
+
+from broker import idempotency, ledger, paging, rates
+from broker.amounts import NOTHING
+from broker.auth import Principal
+from broker.context import Context
+from broker.db import Book
+from broker.discovery import flow as discoveries
+from broker.errors import BrokerError, Conflict, HoldExpired, NotFound, NotSupported
+from broker.idempotency import AlreadyDone, Key
+from broker.ledger import Hold, Needs
+from broker.names import new_id, quoted
+from broker.paging import Page, Window
+from broker.peers.registry import Peer
+from broker.reservation import claim, renewal, seller, transitions
+from broker.reservation.claim import Claim
+from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.requests import DEFAULT_DURATION_SECONDS, RenewRequest, ReservationRequest
+from broker.reservation.transitions import Decision
+
+
+async def reserve(
+    ctx: Context, who: Principal, request: ReservationRequest, key: Key | None = None
+) -> Reservation:
+    """Claim a candidate. The answer is Pending only while a seller's own answer is unknown."""
+    choices, asked, most = [request.candidate or ""], request.resources or NOTHING, request.max_cost_per_hour
+    if request.discovery:
+        found = await discoveries.get(ctx, who, request.discovery)
+        selector = found.request.selector
+        choices, asked = found.candidates, asked if any(asked) else selector.slice
+        most = selector.max_cost_per_hour if most is None else most
+    duration = DEFAULT_DURATION_SECONDS if request.duration_seconds is None else request.duration_seconds
+
+    def decide(book: Book, attempt: Claim) -> Reservation:
+        draft = Reservation(
+            id=new_id("res"),
+            owner=who.name,
+            discovery=request.discovery,
+            asked=asked,
+            hold_seconds=request.hold_seconds,
+            buy=request.purchase,
+            duration_seconds=duration,
+            auto_renew=request.duration_seconds is None if request.auto_renew is None else request.auto_renew,
+            max_cost_per_hour=most,
+            sealed_configuration=ctx.vault.seal(json.dumps(request.configuration))
+            if request.configuration
+            else None,
+            solver_id=request.solver_id,
+            created_at=book.now,
+            updated_at=book.now,
+        )
+        idempotency.keep(book, key, draft.id)
+        return attempt.place(book, draft)
+
+    try:
+        reservation = await seller.pursue(ctx, await claim.commit(ctx, who, choices, decide, Needs(key=key)))
+    except AlreadyDone as first:
+        reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
+    if reservation.phase == Phase.FAILED:
+        raise _refusal(reservation)
+    return reservation
+
+
+async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None) -> Reservation:
+    def decide(book: Book, reservation: Reservation) -> Reservation:
+        _require_standing(reservation)
+        if reservation.phase == Phase.PURCHASED or reservation.intent == Intent.PURCHASE:
+            return reservation
+        if reservation.phase == Phase.PENDING:  # the purchase follows as soon as the hold is known
+            return book.put(replace(reservation, buy=True))
+        ledger.require_live(book.get(Hold, reservation.hold))
+        if reservation.is_remote:
+            return transitions.await_seller(ctx, book, who, reservation, Intent.PURCHASE)
+        return transitions.purchase(ctx, book, who, reservation)
+
+    reservation = await _act(ctx, await get(ctx, who, id), decide, key)
+    if reservation.problem and reservation.phase in (Phase.HELD, Phase.EXPIRED, Phase.FAILED):
+        raise _refusal(reservation)
+    _require_standing(reservation)
+    return reservation
+
+
+async def renew(
+    ctx: Context, who: Principal, id: str, request: RenewRequest, key: Key | None = None
+) -> Reservation:
+    seen, current_rates = await get(ctx, who, id), await rates.current(ctx)
+    _require_standing(seen)
+    if seen.is_remote and not await _is_extended(ctx, seen):
+        raise NotSupported(f"{seen.peer} is a FLUIDOS node, which cannot renew. Make a new reservation.")
+
+    def decide(book: Book, reservation: Reservation) -> Reservation:
+        _require_standing(reservation)
+        return renewal.renew(ctx, book, who, reservation, request, current_rates)
+
+    reservation = await _act(ctx, seen, decide, key)
+    if reservation.problem and (reservation.has_ended or not reservation.intent):
+        raise _refusal(reservation)
+    return reservation
+
+
+async def release(ctx: Context, who: Principal, id: str) -> Reservation:
+    """Release the hold or end the contract. A seller that cannot be told now is told later."""
+    seen = await get(ctx, who, id)
+    is_blind = seen.is_remote and not await _is_extended(ctx, seen)
+
+    def decide(book: Book, reservation: Reservation) -> Reservation:
+        reservation = transitions.expire_if_due(ctx, book, reservation)
+        if reservation.has_ended:
+            return reservation
+        if is_blind and reservation.intent == Intent.PURCHASE:
+            raise Conflict(
+                f"It is not known whether {reservation.peer} has sold this. An admin must settle it."
+            )
+        why = f"Released by {who.name}"
+        if is_blind:
+            why += f". {reservation.peer} has no way to be told, so it may keep this until its end"
+        tell_seller = reservation.is_remote and not is_blind and reservation.intent != Intent.CHOOSE
+        return transitions.end(ctx, book, who, reservation, Phase.RELEASED, why, tell_seller=tell_seller)
+
+    return await _act(ctx, seen, decide, None)
+
+
+async def get(ctx: Context, who: Principal, id: str) -> Reservation:
+    reservation = await ctx.db.find(Reservation, id)
+    if reservation is None or not who.sees(reservation.owner):
+        raise NotFound(f"There is no reservation {quoted(id)}.")
+    return reservation
+
+
+async def behind(ctx: Context, contract: str) -> Reservation:
+    """The reservation that bought a contract."""
+    (reservation,) = await ctx.db.records(Reservation, paging.matching(Reservation, contract=contract))
+    return reservation
+
+
+async def page(
+    ctx: Context, who: Principal, window: Window, *, phase: Phase | None = None, candidate: str | None = None
+) -> Page[Reservation]:
+    query = paging.matching(Reservation, owner=who.only_owner, phase=phase, candidate=candidate)
+    return await paging.read(ctx.db, Reservation, query, window)
+
+
+async def _act(ctx: Context, seen: Reservation, decide: Decision, key: Key | None) -> Reservation:
+    """Commit a decision, and make the call if this very decision made one due."""
+    has_turn = False
+
+    def recorded(book: Book, before: Reservation) -> Reservation:
+        nonlocal has_turn
+        after = decide(book, before)
+        has_turn = after.intent != before.intent
+        idempotency.keep(book, key, after.id)
+        return after
+
+    try:
+        reservation = await transitions.change(ctx, seen, recorded, key=key)
+    except AlreadyDone:
+        reservation, has_turn = await ctx.db.find(Reservation, seen.id) or seen, False
+    return await (seller.pursue if has_turn else _wait_for_call)(ctx, reservation)
+
+
+async def _wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:
+    """Give the call that another request is making the time to end."""
+    deadline = time.monotonic() + ctx.settings.peer_timeout_seconds
+    while reservation.is_calling and time.monotonic() < deadline:
+        await asyncio.sleep(0.05)
+        reservation = await ctx.db.find(Reservation, reservation.id) or reservation
+    return reservation
+
+
+async def _is_extended(ctx: Context, reservation: Reservation) -> bool:
+    peer = await ctx.db.find(Peer, reservation.peer)
+    return peer is None or peer.extended
+
+
+def _require_standing(reservation: Reservation) -> None:
+    if reservation.phase == Phase.EXPIRED and not reservation.contract:
+        raise HoldExpired("The hold has expired. Make a new reservation.")
+    if reservation.has_ended:
+        raise Conflict(f"The reservation is {reservation.phase}. Make a new one.")
+
+
+def _refusal(reservation: Reservation) -> BrokerError:
+    return BrokerError.from_problem({**(reservation.problem or {}), "reservation": reservation.id})

@@ -1,0 +1,101 @@
+"""What an admin can do when a seller cannot answer: settle an outcome, or remove the peer."""
+
+from typing import Any
+
+from sqlalchemy import Select, delete, select
+
+from broker import events, idempotency, ledger
+from broker.auth import Principal
+from broker.candidates.model import PeerFlavor
+from broker.context import Context
+from broker.db import Book, of_peer
+from broker.errors import Conflict
+from broker.idempotency import AlreadyDone, Key
+from broker.peers import registry
+from broker.peers.registry import Peer
+from broker.peers.wire import Standing
+from broker.reservation import flow, transitions
+from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.requests import SettleRequest
+
+_MAX_NAMED = 100
+
+
+async def settle(
+    ctx: Context, who: Principal, id: str, request: SettleRequest, key: Key | None = None
+) -> Reservation:
+    """Record what became of a reservation without hearing it from the seller."""
+
+    def decide(book: Book, reservation: Reservation) -> Reservation:
+        idempotency.keep(book, key, id)
+        if not reservation.is_remote:
+            raise Conflict(
+                "This is on one of the broker's own flavors, so no outcome is in doubt. Release it."
+            )
+        if request.outcome == "released":
+            return _force_release(ctx, who, book, reservation)
+        if reservation.intent != Intent.PURCHASE:
+            raise Conflict(f"No purchase is in doubt: the reservation is {reservation.phase}.")
+        peer, transaction = book.get(Peer, reservation.peer), reservation.transaction or ""
+        if peer.extended:
+            raise Conflict(
+                f"{peer.id} will say whether it sold this once it answers. Wait, or settle it as released."
+            )
+        sold = Standing(
+            contract_id=transaction, transaction_id=transaction, expiration_time=request.expires_at
+        )
+        return transitions.purchase(ctx, book, who, reservation, sold, peer.node_id or peer.id)
+
+    seen = await flow.get(ctx, who, id)
+    try:
+        return await transitions.change(ctx, seen, decide, key=key, also=(Peer, seen.peer))
+    except AlreadyDone:
+        return await flow.get(ctx, who, id)
+
+
+async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
+    """Forget a peer and its candidates. With `force`, what stands with it is ended on this side alone."""
+
+    async def work(book: Book) -> Peer:
+        peer = await book.lock(Peer, name)
+        if peer is None:
+            raise registry.missing(name)
+        # With its pools locked, no new claim on the peer can slip in behind the check.
+        pools = list(await book.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
+        await book.load(ledger.Pool, pools)
+        standing = [Reservation.from_row(row) for row in await book.connection.execute(_standing_with(name))]
+        if standing and not force:
+            raise _still_in_use(name, standing)
+        await ledger.lock(book, [ledger.Needs(pools), *(reservation.needs() for reservation in standing)])
+        for reservation in standing:
+            _force_release(ctx, who, book, book.get(Reservation, reservation.id))
+        for pool in pools:
+            ledger.stop_selling(book, pool)
+        await book.connection.execute(delete(PeerFlavor.table).where(PeerFlavor.c.peer == name))
+        book.delete(peer)
+        events.record(book, who, "peer.removed", name, f"Removed, ending {len(standing)} reservations")
+        return peer
+
+    return await ctx.db.transact(work)
+
+
+def _standing_with(peer: str) -> Select[Any]:
+    is_open = Reservation.c.ended_at.is_(None) | Reservation.c.intent.is_not(None)
+    return select(Reservation.table).where(of_peer(Reservation.c.candidate, peer), is_open)
+
+
+def _still_in_use(peer: str, standing: list[Reservation]) -> Conflict:
+    names = [reservation.contract or reservation.id for reservation in standing]
+    return Conflict(
+        f"{len(names)} contracts and reservations stand with {peer}: {', '.join(names[:10])}"
+        f"{' and more' if len(names) > 10 else ''}. Release them, or remove the peer with force.",
+        reservations=[reservation.id for reservation in standing][:_MAX_NAMED],
+        contracts=[reservation.contract for reservation in standing if reservation.contract][:_MAX_NAMED],
+    )
+
+
+def _force_release(ctx: Context, who: Principal, book: Book, reservation: Reservation) -> Reservation:
+    why = f"Released by {who.name} without the word of {reservation.peer}"
+    if not reservation.has_ended:
+        return transitions.end(ctx, book, who, reservation, Phase.RELEASED, why)
+    return transitions.let_go(book, who, reservation, why) if reservation.intent else reservation

@@ -1,0 +1,289 @@
+"""Carries a reservation's intent to its seller, and records what came of it.
+
+No call is made inside a transaction. A call with no answer leaves the intent in place, and the sweep
+repeats it, also after a restart, until the outcome is known.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import timedelta
+
+from broker import ledger, rates, slices
+from broker.auth import SYSTEM
+from broker.candidates import refresh
+from broker.context import Context
+from broker.contracts import life
+from broker.contracts.model import Contract
+from broker.db import Book
+from broker.discovery.model import Discovery
+from broker.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound, PeerUnreachable
+from broker.ledger import Hold
+from broker.ledger.locking import Row
+from broker.money import Rates, cost_per_hour
+from broker.peers import client, wire
+from broker.peers.client import Broke, Refused
+from broker.peers.registry import Peer
+from broker.peers.transport import NotReached, PeerFailure
+from broker.reservation import claim, standings, transitions
+from broker.reservation.claim import Claim
+from broker.reservation.model import Intent, Phase, Reservation, move, tell
+from broker.reservation.transitions import Decision
+
+MAX_PAUSE_SECONDS = 15
+MAX_SLICES_TRIED = 3
+"""A seller may refuse a slice that was cut from old figures, and grant one cut from new ones."""
+BLIND_PURCHASES = 3
+"""How often a purchase is repeated at a seller that has no look-up, before an admin is asked."""
+
+
+class _Overtaken(Exception):
+    """Another process or the user has moved the reservation on, and it is theirs to pursue."""
+
+    def __init__(self, current: Reservation) -> None:
+        self.current = current
+
+
+async def pursue(ctx: Context, reservation: Reservation) -> Reservation:
+    """Make calls until nothing is owed or one has no answer. The caller must have the turn: see `owing`."""
+    try:
+        while reservation.intent and (peer := await ctx.db.find(Peer, reservation.peer)):
+            errand = _Errand(ctx, peer, reservation, await rates.current(ctx))
+            try:
+                reservation = await _STEPS[reservation.intent](errand)
+            except PeerFailure as failure:
+                return await errand.postpone(failure)
+    except _Overtaken as overtaken:
+        return overtaken.current
+    return reservation
+
+
+class _Errand:
+    """One intent of one reservation. Each step makes its call, and then commits the outcome."""
+
+    def __init__(self, ctx: Context, peer: Peer, seen: Reservation, current_rates: Rates) -> None:
+        self.ctx, self.peer, self.seen, self.rates = ctx, peer, seen, current_rates
+        self.transaction = seen.transaction or ""
+
+    async def reserve(self) -> Reservation:
+        ctx, peer, seen = self.ctx, self.peer, self.seen
+        wanted = wire.Durations(hold_seconds=seen.hold_seconds, duration_seconds=seen.duration_seconds)
+        service_input = claim.service_input(ctx, seen)
+        try:
+            granted = await client.reserve(
+                ctx, peer, seen.hold, seen.flavor, seen.resources, wanted, service_input
+            )
+        except Refused as refused:
+            return await self._give_up(refused.error)
+        except NotReached as failure:
+            return await self._give_up(claim.unreachable(peer.id, failure), unsent=failure)
+
+        price = granted.broker.price if granted.broker else seen.price
+        cost = cost_per_hour(price, self.rates)
+        objection = self._objection(granted, slices.too_dear(cost, seen.max_cost_per_hour))
+        if objection:
+            if peer.extended:
+                await client.release(ctx, peer, seen.hold)
+            return await self._give_up(objection)
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            terms = replace(current, transaction=granted.transaction_id, price=price, cost_per_hour=cost)
+            return self._held(book, terms, granted)
+
+        return await self._record(decide)
+
+    async def choose(self) -> Reservation:
+        ctx, seen = self.ctx, self.seen
+        refusal = BrokerError.from_problem(seen.problem or {})
+        if not isinstance(refusal, PeerUnreachable):
+            await refresh.recheck(ctx, seen.candidate)
+        discovery = await ctx.db.find(Discovery, seen.discovery) if seen.discovery else None
+
+        def decide(book: Book, again: Claim) -> Reservation:
+            current = self._unchanged(book.get(Reservation, seen.id))
+            try:
+                return again.place(book, current)
+            except BrokerError:
+                return transitions.end(
+                    ctx, book, SYSTEM, current, Phase.FAILED, refusal.detail, problem=refusal
+                )
+
+        choices = discovery.candidates if discovery and discovery.candidates else [seen.candidate]
+        return await claim.commit(ctx, seen.claimant, choices, decide, seen.needs())
+
+    async def purchase(self) -> Reservation:
+        ctx, peer = self.ctx, self.peer
+        try:
+            sold = await client.purchase(ctx, peer, self.transaction)
+        except Refused as refused:
+            return await self._lose(refused.error)
+        except NotReached as failure:
+            if self.seen.buy:
+                raise
+            return await self._stay_held(claim.unreachable(peer.id, failure), unsent=failure)
+        except Broke as failure:
+            if not peer.extended:
+                raise
+            found = (await client.look_up(ctx, peer, self.transaction)).broker
+            if found is None or found.contract is None:
+                return await self._lose(claim.unreachable(peer.id, failure))
+            sold = found.contract
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            bought = transitions.purchase(ctx, book, SYSTEM, current, sold, peer.node_id or peer.id)
+            return standings.adopt(ctx, book, bought, sold)
+
+        return await self._record(decide, also=(Contract, sold.contract_id))
+
+    async def renew(self) -> Reservation:
+        if self.seen.renewal:
+            return await self._renew_contract(self.seen.renewal)
+        try:
+            granted = await client.renew_hold(self.ctx, self.peer, self.transaction, self.seen.hold_seconds)
+        except Refused as refused:
+            return await self._lose(refused.error)
+        except NotReached as failure:
+            return await self._stay_held(claim.unreachable(self.peer.id, failure), unsent=failure)
+        return await self._record(lambda book, current: self._held(book, current, granted))
+
+    async def release(self) -> Reservation:
+        await client.release(self.ctx, self.peer, self.seen.hold)
+        why = f"{self.peer.id} has let it go"
+        return await self._record(lambda book, current: transitions.let_go(book, SYSTEM, current, why))
+
+    async def postpone(self, failure: PeerFailure) -> Reservation:
+        """The outcome is unknown: say so, and try again after a pause that grows."""
+        peer = self.peer
+        is_blind = isinstance(failure, Broke) and not peer.extended and self.seen.attempts >= BLIND_PURCHASES
+        remedy = (
+            "Ask its admin whether the purchase landed, then settle it" if is_blind else "It is asked again"
+        )
+        problem = PeerUnreachable(
+            f"The outcome of the {self.seen.intent} at {peer.id} is unknown: {failure.detail}. {remedy}.",
+            peer=peer.id,
+        )
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            if current.problem is None or is_blind:
+                tell(book, SYSTEM, current, "unanswered", problem.detail)
+            pause = timedelta(seconds=min(0.25 * 2 ** min(current.attempts - 1, 10), MAX_PAUSE_SECONDS))
+            reason = current.problem if current.phase == Phase.FAILED else problem.as_problem()
+            return book.put(replace(current, problem=reason, due_at=None if is_blind else book.now + pause))
+
+        return await self._record(decide)
+
+    async def _renew_contract(self, renewal: wire.ContractRenewal) -> Reservation:
+        ctx, contract = self.ctx, await self.ctx.db.find(Contract, self.seen.contract or "")
+
+        def refuse(error: BrokerError) -> Decision:
+            return lambda book, current: transitions.not_renewed(ctx, book, current, error)
+
+        try:
+            standing = await client.renew_contract(
+                ctx, self.peer, (contract and contract.seller_contract) or "", renewal
+            )
+        except Refused as refused:
+            return await self._record(refuse(refused.error))
+        except NotReached as failure:
+            return await self._record(refuse(claim.unreachable(self.peer.id, failure)), unsent=failure)
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            before, until = book.get(Contract, current.contract or ""), standing.expiration_time
+            cost = cost_per_hour(standing.price, self.rates)
+            renewed = life.extend(book, ctx.settings, SYSTEM, before, until, standing.price, cost)
+            return transitions.follow(ctx, book, SYSTEM, current, renewed, f"Renewed by {self.peer.id}")
+
+        return await self._record(decide)
+
+    def _objection(self, granted: wire.Transaction, too_dear: list[slices.Shortfall]) -> BrokerError | None:
+        """Why what the seller granted will not do, if it will not."""
+        seen = self.seen
+        amounts = granted.configuration and granted.configuration.amounts
+        if amounts != seen.resources:
+            return CandidateUnavailable(
+                f"{self.peer.id} granted {amounts or 'no amounts'} where {seen.resources} was asked. "
+                "A FLUIDOS node does that until an earlier hold of ours has run out there.",
+                candidate=seen.candidate,
+            )
+        return slices.unavailable(seen.candidate, too_dear) if too_dear else None
+
+    def _held(self, book: Book, current: Reservation, granted: wire.Transaction) -> Reservation:
+        if granted.broker:
+            # Counted from now, so the hold ends here just after it does there, and never blocks a new one.
+            left = timedelta(seconds=granted.broker.seconds_left)
+        else:
+            wanted = timedelta(seconds=current.hold_seconds)
+            left = min(wanted, granted.expiration_time - book.now) if granted.expiration_time else wanted
+        if current.buy:
+            return transitions.await_seller(self.ctx, book, SYSTEM, current, Intent.PURCHASE)
+        return transitions.hold_until(book, SYSTEM, current, book.now + left)
+
+    async def _give_up(self, refusal: BrokerError, *, unsent: PeerFailure | None = None) -> Reservation:
+        """Undo the local claim, and go on to the next best choice."""
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            ledger.release(book, book.get(Hold, current.hold))
+            tried = current.tried or ()
+            slices_tried = sum(entry.startswith(f"{current.candidate} ") for entry in tried) + 1
+            if isinstance(refusal, CandidateUnavailable) and slices_tried < MAX_SLICES_TRIED:
+                tried += (claim.attempt(current.candidate, current.resources),)
+            else:
+                tried += (current.peer if unsent else current.candidate,)
+            gone = isinstance(refusal, NotFound)
+            problem = CandidateUnavailable(refusal.detail, candidate=current.candidate) if gone else refusal
+            owed = transitions.owing(self.ctx, book, Intent.CHOOSE)
+            return move(
+                book,
+                SYSTEM,
+                current,
+                Phase.PENDING,
+                refusal.detail,
+                tried=tried,
+                problem=problem.as_problem(),
+                **owed,
+            )
+
+        return await self._record(decide, unsent=unsent)
+
+    async def _lose(self, error: BrokerError) -> Reservation:
+        """The hold is gone at the seller, or cannot be purchased there. Free both sides."""
+        expired = isinstance(error, HoldExpired)
+        phase, tell_seller = Phase.EXPIRED if expired else Phase.FAILED, self.peer.extended and not expired
+        return await self._record(
+            lambda book, current: transitions.end(
+                self.ctx, book, SYSTEM, current, phase, error.detail, tell_seller=tell_seller, problem=error
+            )
+        )
+
+    async def _stay_held(self, error: BrokerError, *, unsent: PeerFailure) -> Reservation:
+        def decide(book: Book, current: Reservation) -> Reservation:
+            until = current.expires_at or book.now
+            return transitions.hold_until(book, SYSTEM, current, until, buy=False, problem=error.as_problem())
+
+        return await self._record(decide, unsent=unsent)
+
+    async def _record(
+        self, decide: Decision, *, unsent: PeerFailure | None = None, also: Row | None = None
+    ) -> Reservation:
+        def guarded(book: Book, current: Reservation) -> Reservation:
+            self._unchanged(current)
+            # That a call was never sent settles the matter only if it was the only one.
+            if unsent and current.attempts > 1:
+                raise unsent
+            return decide(book, current)
+
+        return await transitions.change(self.ctx, self.seen, guarded, also=also)
+
+    def _unchanged(self, current: Reservation) -> Reservation:
+        seen = self.seen
+        if (current.hold, current.intent, current.updated_at) != (seen.hold, seen.intent, seen.updated_at):
+            raise _Overtaken(current)
+        return current
+
+
+_STEPS: dict[Intent, Callable[[_Errand], Awaitable[Reservation]]] = {
+    Intent.RESERVE: _Errand.reserve,
+    Intent.CHOOSE: _Errand.choose,
+    Intent.PURCHASE: _Errand.purchase,
+    Intent.RENEW: _Errand.renew,
+    Intent.RELEASE: _Errand.release,
+}

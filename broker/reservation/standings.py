@@ -1,0 +1,88 @@
+"""Learns what sellers have done to our contracts: revoked them, or flagged them."""
+
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import select
+
+from broker.auth import SYSTEM
+from broker.background import Errands, all_of
+from broker.context import Context
+from broker.contracts import life
+from broker.contracts.model import Contract, EndReason
+from broker.db import Book, among, of_peer
+from broker.names import printable
+from broker.peers import client
+from broker.peers.registry import Peer
+from broker.peers.transport import PeerFailure
+from broker.peers.wire import Standing
+from broker.reservation import transitions
+from broker.reservation.model import Phase, Reservation
+
+MAX_PAGES = 1000
+
+
+def adopt(ctx: Context, book: Book, reservation: Reservation, standing: Standing) -> Reservation:
+    """The seller is the authority on whether a contract stands."""
+    if reservation.phase != Phase.PURCHASED:
+        return reservation
+    if standing.phase != "Active":
+        expired = standing.end_reason == EndReason.EXPIRED
+        why = f"The seller {reservation.peer} has {'let it expire' if expired else 'revoked it'}"
+        return transitions.end(
+            ctx, book, SYSTEM, reservation, Phase.EXPIRED if expired else Phase.RELEASED, why
+        )
+    flag = standing.flag and f"Its seller says: {printable(standing.flag)}"
+    contract = book.get(Contract, reservation.contract or "")
+    if flag or (contract.flag or "").startswith("Its seller says"):
+        life.flag(book, SYSTEM, contract, flag)
+    return reservation
+
+
+async def watch_sellers(ctx: Context) -> None:
+    bought = select(Contract.c.id).where(
+        Contract.c.ended_at.is_(None), of_peer(Contract.c.candidate, Peer.c.id)
+    )
+    for peer in await ctx.db.records(Peer, select(Peer.table).where(Peer.c.extended, bought.exists())):
+        ctx.part(Errands).start(f"contracts of {peer.id}", partial(_catch_up, ctx, peer))
+
+
+async def _catch_up(ctx: Context, peer: Peer) -> None:
+    cursor = mark = None
+    try:
+        for _ in range(MAX_PAGES):
+            page = await client.changed_contracts(ctx, peer, cursor)
+            await _adopt_all(ctx, peer, page.items)
+            cursor, mark = page.next, mark or page.mark
+            if cursor is None:
+                break
+    except PeerFailure:
+        return  # the peer's health is the catalogue's to report
+
+    async def remember(book: Book) -> None:
+        if current := await book.lock(Peer, peer.id):
+            book.put(replace(current, contracts_mark=mark))
+
+    await ctx.db.transact(remember)
+
+
+async def _adopt_all(ctx: Context, peer: Peer, standings: list[Standing]) -> None:
+    by_id = {standing.contract_id: standing for standing in standings}
+    query = (
+        select(Contract.c.seller_contract, Contract.c.flag, Reservation.table)
+        .join_from(Contract.table, Reservation.table)
+        .where(
+            among(Contract.c.seller_contract, by_id),
+            Contract.c.ended_at.is_(None),
+            of_peer(Contract.c.candidate, peer.id),
+        )
+    )
+    news = [
+        (Reservation.from_row(row, 2), standing)
+        for row in (await ctx.db.rows(query) if by_id else ())
+        if (standing := by_id[row[0]]).phase != "Active" or standing.flag or row[1]
+    ]
+    await all_of(
+        transitions.change(ctx, reservation, partial(adopt, ctx, standing=standing))
+        for reservation, standing in news
+    )

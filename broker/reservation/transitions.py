@@ -1,0 +1,210 @@
+"""What happens to the ledger and the contract as a reservation changes phase. No call is made here."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from broker import ledger
+from broker.auth import SYSTEM, Principal
+from broker.candidates.model import listing_kind
+from broker.context import Context
+from broker.contracts import life
+from broker.contracts.model import Contract, EndReason, Side
+from broker.db import Book
+from broker.errors import BrokerError, CandidateUnavailable
+from broker.flavors.listing import Listing
+from broker.idempotency import Key
+from broker.ledger import Hold, HoldState
+from broker.ledger.locking import Row
+from broker.names import new_id
+from broker.peers.wire import Standing
+from broker.reservation.model import Intent, Phase, Reservation, move, tell
+
+Decision = Callable[[Book, Reservation], Reservation]
+
+
+class _Moved(Exception):
+    def __init__(self, current: Reservation) -> None:
+        self.current = current
+
+
+async def change(
+    ctx: Context, seen: Reservation, decide: Decision, *, key: Key | None = None, also: Row | None = None
+) -> Reservation:
+    """Commit a decision about the reservation as it is by then, with its hold, contract and listing."""
+
+    def guarded(book: Book) -> Reservation:
+        current = book.get(Reservation, seen.id)
+        if (current.hold, current.contract) != (seen.hold, seen.contract):
+            raise _Moved(current)
+        return decide(book, current)
+
+    while True:
+        needs = seen.needs(key)
+        reads = [*needs.reads, (listing_kind(seen.candidate), seen.candidate), *([also] if also else [])]
+        try:
+            return await ledger.commit(ctx, guarded, needs._replace(reads=reads))
+        except _Moved as moved:
+            seen = moved.current
+
+
+def listing_of(book: Book, reservation: Reservation) -> Listing | None:
+    return book.find(listing_kind(reservation.candidate), reservation.candidate)
+
+
+def owing(ctx: Context, book: Book, intent: Intent) -> dict[str, Any]:
+    """The fields of a new intent. Whoever records it makes the first call, and the sweep waits for that."""
+    return {"intent": intent, "attempts": 1, "due_at": turn_ends(ctx, book)}
+
+
+def turn_ends(ctx: Context, book: Book) -> datetime:
+    return book.now + timedelta(seconds=ctx.settings.peer_timeout_seconds + 1)
+
+
+def hold_until(
+    book: Book, who: Principal, reservation: Reservation, until: datetime, **changes: Any
+) -> Reservation:
+    ledger.extend(book, book.get(Hold, reservation.hold), until)
+    why = f"{reservation.resources} of {reservation.candidate}, held until {until:%Y-%m-%dT%H:%M:%SZ}"
+    return move(book, who, reservation, Phase.HELD, why, expires_at=until, due_at=until, **changes)
+
+
+def await_seller(
+    ctx: Context, book: Book, who: Principal, reservation: Reservation, intent: Intent
+) -> Reservation:
+    """Pin the hold, so that it cannot expire here while the seller may have acted on it."""
+    ledger.extend(book, book.get(Hold, reservation.hold), None)
+    why = f"Asking {reservation.peer} to {intent} {reservation.resources} of {reservation.candidate}"
+    return move(book, who, reservation, Phase.PENDING, why, **owing(ctx, book, intent))
+
+
+def purchase(
+    ctx: Context,
+    book: Book,
+    who: Principal,
+    reservation: Reservation,
+    sold: Standing | None = None,
+    seller: str = "",
+) -> Reservation:
+    """Sign the contract: for one of our own flavors, or for what a peer has `sold` us."""
+    listing = listing_of(book, reservation)
+    if listing is None:
+        raise CandidateUnavailable(f"{reservation.candidate} was withdrawn. Choose another candidate.")
+    contract = Contract(
+        id=_contract_id(book, sold),
+        side=Side.BOUGHT if sold else Side.LOCAL,
+        owner=reservation.owner,
+        buyer=ctx.node_id,
+        seller=seller or ctx.node_id,
+        candidate=reservation.candidate,
+        flavor=reservation.flavor,
+        offer=listing.offer,
+        hold=reservation.hold,
+        transaction=reservation.transaction or reservation.hold,
+        seller_contract=sold.contract_id if sold else None,
+        resources=reservation.resources,
+        price=reservation.price,
+        cost_per_hour=reservation.cost_per_hour,
+        sealed_configuration=reservation.sealed_configuration,
+        duration_seconds=reservation.duration_seconds,
+        expires_at=sold.expiration_time
+        if sold
+        else life.term_end(ctx.settings, book.now, reservation.duration_seconds),
+        created_at=book.now,
+    )
+    contract = life.sign(book, ctx.settings, who, contract)
+    return follow(
+        ctx,
+        book,
+        who,
+        reservation,
+        contract,
+        f"{contract.resources} of {contract.candidate}, as {contract.id}",
+    )
+
+
+def _contract_id(book: Book, sold: Standing | None) -> str:
+    """The seller's id where that can be ours too, so that both admins speak of the same one."""
+    if (
+        sold
+        and re.fullmatch(r"con-[0-9a-f]{23}", sold.contract_id)
+        and not book.find(Contract, sold.contract_id)
+    ):
+        return sold.contract_id
+    return new_id("con")
+
+
+def follow(
+    ctx: Context, book: Book, who: Principal, reservation: Reservation, contract: Contract, why: str
+) -> Reservation:
+    """Take on the terms of a contract that was just signed or renewed."""
+    terms = {
+        "price": contract.price,
+        "cost_per_hour": contract.cost_per_hour,
+        "expires_at": contract.expires_at,
+    }
+    due_at = next_deadline(ctx, book, reservation, contract)
+    return move(book, who, reservation, Phase.PURCHASED, why, contract=contract.id, due_at=due_at, **terms)
+
+
+def next_deadline(ctx: Context, book: Book, reservation: Reservation, contract: Contract) -> datetime | None:
+    """The time to renew, or else the end. After a refused renewal, half of what is left."""
+    lead = 2 * life.notice(ctx.settings, book.now, contract)
+    if contract.expires_at and reservation.auto_renew and lead > timedelta(seconds=0.2):
+        return contract.expires_at - lead
+    return contract.expires_at
+
+
+def not_renewed(ctx: Context, book: Book, reservation: Reservation, refusal: BrokerError) -> Reservation:
+    contract = book.get(Contract, reservation.contract or "")
+    if reservation.problem != refusal.as_problem():
+        tell(book, SYSTEM, reservation, "not-renewed", refusal.detail)
+    due_at = next_deadline(ctx, book, reservation, contract)
+    return book.put(
+        replace(reservation, intent=None, renewal=None, problem=refusal.as_problem(), due_at=due_at)
+    )
+
+
+def end(
+    ctx: Context,
+    book: Book,
+    who: Principal,
+    reservation: Reservation,
+    phase: Phase,
+    why: str,
+    *,
+    tell_seller: bool = False,
+    problem: BrokerError | None = None,
+) -> Reservation:
+    """End it. If the seller must be told, what it holds here stays taken until the seller has heard."""
+    if reservation.contract:
+        reason = EndReason.RELEASED if who.name == reservation.owner else EndReason.REVOKED
+        reason = EndReason.EXPIRED if phase == Phase.EXPIRED else reason
+        life.end(book, who, book.get(Contract, reservation.contract), reason, wait=tell_seller)
+    elif not tell_seller:
+        ledger.release(book, book.get(Hold, reservation.hold))
+    owed = owing(ctx, book, Intent.RELEASE) if tell_seller else {}
+    return move(book, who, reservation, phase, why, problem=problem and problem.as_problem(), **owed)
+
+
+def let_go(book: Book, who: Principal, reservation: Reservation, why: str) -> Reservation:
+    """Free what an ended reservation kept while its seller had not heard of the end."""
+    if reservation.contract:
+        life.close(book, who, book.get(Contract, reservation.contract))
+    else:
+        ledger.release(book, book.get(Hold, reservation.hold))
+    tell(book, who, reservation, "settled", why)
+    problem = reservation.problem if reservation.phase == Phase.FAILED else None
+    return book.put(replace(reservation, intent=None, due_at=None, problem=problem, updated_at=book.now))
+
+
+def expire_if_due(ctx: Context, book: Book, reservation: Reservation) -> Reservation:
+    if reservation.phase == Phase.HELD and book.get(Hold, reservation.hold).state == HoldState.EXPIRED:
+        return end(ctx, book, SYSTEM, reservation, Phase.EXPIRED, "The hold was not purchased in time")
+    # While a renewal's outcome is unknown, the contract may have a later end than we know of.
+    is_settled = reservation.phase == Phase.PURCHASED and not reservation.intent
+    if is_settled and reservation.expires_at and reservation.expires_at <= book.now:
+        return end(ctx, book, SYSTEM, reservation, Phase.EXPIRED, "The contract reached its end")
+    return reservation
