@@ -1,0 +1,53 @@
+"""Assembles the application, and runs the background work beside it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI
+
+import broker
+from api import health, problems, rear, rest
+from api.chores import chores
+from broker import background, logs
+from broker.context import open_context
+from broker.settings import Settings
+
+_DESCRIPTION = """
+Discover spare capacity across clusters, choose a candidate, and reserve it atomically.
+
+Quantities are Kubernetes strings, times are RFC 3339 in UTC, and errors are RFC 9457 problem documents.
+Each route lists the roles that may call it as `x-roles`.
+"""
+
+
+class Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        document["components"]["schemas"]["ProblemDocument"] = problems.ProblemDocument.model_json_schema()
+        return document
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    chosen = settings or Settings.load()
+    logs.configure(chosen.log_level)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
+        async with open_context(chosen) as ctx, background.running(ctx, chores(chosen)):
+            yield {"ctx": ctx}
+
+    app = Application(
+        title="Broker",
+        version=broker.__version__,
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+    )
+    problems.install(app)
+    for router in (*rest.ROUTERS, *rear.ROUTERS, health.router):
+        app.router.routes.extend(router.routes)
+    return app

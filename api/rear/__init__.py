@@ -1,0 +1,5 @@
+"""The seller's side of REAR under /api/v2."""
+
+from api.rear import flavors, trade
+
+ROUTERS = [trade.router, flavors.router]

@@ -1,0 +1,116 @@
+"""The catalogue. A buyer with our extensions gets it in pages, with an ETag, sold-out flavors included."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import orjson
+from fastapi import Query, Request, Response
+from pydantic import ConfigDict, Field
+
+from api.rear.routing import RearRoute
+from api.routing import PEERS, Call, Caller, Router
+from broker import schema
+from broker.errors import InvalidRequest
+from broker.flavors import catalogue
+from broker.names import LOCAL, digest, printable
+from broker.offers import FlavorType
+from broker.paging import MAX_LIMIT, Window
+from broker.peers import wire
+from broker.sales import shopfront
+from broker.schema import Model
+from broker.selectors import BOUNDED, Selector
+
+router = Router("/api/v2/flavors", "REAR", RearRoute)
+
+# The node sends storage without the word `filter`.
+_FILTER = re.compile(r"(?:filter)?\[(\w+)\]\[(?:match|range\]\[(min|max))\]")
+_LIST: dict[str, Any] = {
+    "openapi_extra": PEERS,
+    "response_model": list[wire.Flavor],
+    "responses": {
+        204: {"description": "No flavor is available"},
+        304: {"description": "Unchanged since the ETag"},
+    },
+}
+
+
+class CatalogueQuery(Model):
+    model_config = ConfigDict(extra="ignore")
+
+    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] | None = None
+    cursor: Annotated[str, Field(max_length=1000)] | None = None
+    """The header Broker-Next-Cursor of the page before."""
+
+
+Paged = Annotated[CatalogueQuery, Query()]
+
+
+@router.get("", **_LIST)
+async def rear_list_flavors(call: Call, request: Request, query: Paged) -> Response:
+    return await _catalogue(call, request, query, None)
+
+
+@router.get("/k8slices", include_in_schema=False, **_LIST)
+@router.get("/k8slice", **_LIST)
+async def rear_list_slices(call: Call, request: Request, query: Paged) -> Response:
+    """Takes filters such as `filter[cpu][range][min]=1` and `filter[architecture][match]=amd64`."""
+    return await _catalogue(call, request, query, _selector("K8Slice", request.query_params))
+
+
+@router.get("/services", include_in_schema=False, **_LIST)
+@router.get("/service", **_LIST)
+async def rear_list_services(call: Call, request: Request, query: Paged) -> Response:
+    """Takes `filter[category][match]` and `filter[tags][match]`."""
+    return await _catalogue(call, request, query, _selector("Service", request.query_params))
+
+
+@router.get("/named/{name}", openapi_extra=PEERS, response_model=wire.Flavor)
+async def rear_get_flavor(call: Call, name: str) -> Response:
+    (flavor,) = await shopfront.flavors(call.ctx, call.who, [await catalogue.get(call.ctx, name)])
+    return Response(orjson.dumps(flavor), media_type="application/json")
+
+
+async def _catalogue(
+    call: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
+) -> Response:
+    extended = wire.EXTENSIONS in request.headers
+    headers = {}
+    if not query.cursor:  # read before the flavors, so that it is never newer than they are
+        headers["ETag"] = f'"{digest(await catalogue.edition(call.ctx), call.who.name, str(extended))}"'
+        if headers["ETag"] in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+    flavors: list[dict[str, Any]] = []
+    cursor = query.cursor
+    while True:
+        page = await catalogue.page(call.ctx, Window(query.limit or MAX_LIMIT, cursor))
+        shown = [
+            stock
+            for stock in page.items
+            if (extended or shopfront.is_available(stock))
+            and not (selector and selector.lacks(stock.flavor.offer, stock.pool.free, LOCAL, {}))
+        ]
+        flavors += await shopfront.flavors(call.ctx, call.who, shown)
+        cursor = page.next
+        if cursor is None or extended or query.limit:
+            break
+    if cursor:
+        headers[wire.NEXT] = cursor
+    if not flavors:
+        return Response(status_code=204, headers=headers)
+    return Response(orjson.dumps(flavors), headers=headers, media_type="application/json")
+
+
+def _selector(type: FlavorType, parameters: Mapping[str, str]) -> Selector:
+    fields: dict[str, Any] = {"type": type}
+    for name, value in parameters.items():
+        if not name.startswith(("filter", "[")):
+            continue
+        found = _FILTER.fullmatch(name.lower())
+        if found and found[1] in BOUNDED:
+            fields.setdefault(found[1], {})[found[2] or "min"] = value
+        elif found and found[1] in ("architecture", "category", "tags") and not found[2]:
+            fields[found[1]] = value.split(",") if found[1] == "tags" else value
+        else:
+            raise InvalidRequest.at(printable(name[:80]), "is not a filter that REAR has")
+    return schema.parse(Selector, fields)

@@ -1,0 +1,101 @@
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import Field
+
+from api.routing import READERS, Call, Items, Paging, Router
+from broker import schema
+from broker.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.candidates import search
+from broker.candidates.model import Candidate
+from broker.errors import InvalidRequest
+from broker.money import Money
+from broker.names import quoted
+from broker.offers import FlavorType, Offer
+from broker.selectors import Selector, Sort
+
+router = Router("/v1/candidates", "Candidates")
+
+
+class CandidateView(Offer):
+    id: str
+    peer: str
+    """`local` for this broker's own flavors."""
+    flavor: str
+    available: bool
+    free: FreeAmounts
+    slice: SomeAmounts
+    """What the selector's amounts come to on this flavor. All of it, if there are none."""
+    cost_per_hour: Money | None = None
+    """Of the slice, in the broker's currency. Left out if unknown, which is not free."""
+    seen_at: datetime
+    stale: bool
+    """Its peer did not answer when last asked."""
+    solver_id: Annotated[str | None, Field(alias="solverID")] = None
+    interested_solver_ids: Annotated[tuple[str, ...] | None, Field(alias="interestedSolverIDs")] = None
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "CandidateView":
+        listing = candidate.listing
+        return cls.model_construct(
+            **vars(listing.offer),
+            id=listing.id,
+            peer=listing.peer,
+            flavor=listing.name,
+            available=candidate.available,
+            free=spell_free(candidate.pool.free, listing.offer.capacity),
+            slice=candidate.slice,
+            cost_per_hour=candidate.cost_per_hour,
+            seen_at=candidate.seen_at,
+            stale=candidate.stale,
+            solver_id=candidate.solver_id,
+            interested_solver_ids=candidate.interested_solver_ids or None,
+        )
+
+
+class CandidateQuery(Paging):
+    """The selector's fields. A list is given with commas, or by repeating the parameter."""
+
+    type: FlavorType | None = None
+    architecture: str | None = None
+    cpu: str | None = None
+    """At least this much free, like memory, pods, storage and gpu."""
+    memory: str | None = None
+    pods: str | None = None
+    storage: str | None = None
+    gpu: str | None = None
+    gpu_model: str | None = None
+    country: str | None = None
+    peer: str | None = None
+    labels: list[str] = Field(default=[])
+    """Each as `key=value`."""
+    category: str | None = None
+    tags: list[str] = Field(default=[])
+    max_cost_per_hour: str | None = None
+    prefer: list[str] = Field(default=[])
+    sort: Sort | None = None
+    all: bool = False
+    """Also list those that are not available."""
+
+    def selector(self) -> Selector:
+        fields: dict[str, Any] = self.model_dump(exclude_defaults=True, exclude={"limit", "cursor", "all"})
+        for name in fields.keys() & {"labels", "tags", "prefer"}:
+            fields[name] = [item for text in fields[name] for item in text.split(",")]
+        for label in fields.get("labels", ()):
+            if "=" not in label:
+                raise InvalidRequest.at("labels", f"write {quoted(label)} as key=value")
+        fields["labels"] = dict(label.split("=", 1) for label in fields.get("labels", ()))
+        return schema.parse(Selector, fields)
+
+
+@router.get("", openapi_extra=READERS)
+async def list_candidates(call: Call, query: Annotated[CandidateQuery, Query()]) -> Items[CandidateView]:
+    """Ranked, from the database. No peer is called: a discovery does that."""
+    page = await search.page(call.ctx, query.selector(), query.window, only_available=not query.all)
+    return Items[CandidateView].of(page, CandidateView.of)
+
+
+@router.get("/{id}", openapi_extra=READERS)
+async def get_candidate(call: Call, id: str) -> CandidateView:
+    return CandidateView.of(await search.get(call.ctx, id))

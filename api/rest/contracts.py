@@ -1,0 +1,82 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Query
+
+from api.routing import READERS, USERS, Call, Items, Paging, Router
+from broker.amounts import SomeAmounts
+from broker.auth import Principal
+from broker.context import Context
+from broker.contracts import queries
+from broker.contracts.model import Contract, ContractPhase, EndReason, Side
+from broker.money import Money, Price
+from broker.reservation import flow as reservations
+from broker.sales import flow as sales
+from broker.schema import Model
+
+router = Router("/v1/contracts", "Contracts")
+
+
+class ContractView(Model):
+    id: str
+    side: Side
+    phase: ContractPhase
+    owner: str
+    buyer: str
+    """A node id, like seller."""
+    seller: str
+    candidate: str
+    flavor: str
+    transaction: str
+    seller_contract: str | None = None
+    """For a bought contract: its id at the seller."""
+    resources: SomeAmounts
+    price: Price | None = None
+    cost_per_hour: Money | None = None
+    expires_at: datetime | None = None
+    flag: str | None = None
+    """Why an admin should look at it."""
+    end_reason: EndReason | None = None
+    created_at: datetime
+    ended_at: datetime | None = None
+
+    @classmethod
+    def of(cls, contract: Contract) -> "ContractView":
+        return cls.model_construct(**{name: getattr(contract, name) for name in cls.model_fields})
+
+
+class ContractQuery(Paging):
+    phase: ContractPhase | None = None
+    side: Side | None = None
+    flagged: bool = False
+    """Only those that are flagged."""
+
+
+async def end(ctx: Context, who: Principal, id: str) -> Contract:
+    """End a contract through the flow that made it."""
+    contract = await queries.get(ctx, who, id)
+    if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
+        await sales.release(ctx, who, contract.hold)
+    elif contract.phase == ContractPhase.ACTIVE:
+        await reservations.release(ctx, who, (await reservations.behind(ctx, id)).id)
+    return await queries.get(ctx, who, id)
+
+
+@router.get("", openapi_extra=READERS)
+async def list_contracts(call: Call, query: Annotated[ContractQuery, Query()]) -> Items[ContractView]:
+    """Bought and sold, newest first."""
+    page = await queries.page(
+        call.ctx, call.who, query.window, phase=query.phase, side=query.side, flagged=query.flagged
+    )
+    return Items[ContractView].of(page, ContractView.of)
+
+
+@router.get("/{id}", openapi_extra=READERS)
+async def get_contract(call: Call, id: str) -> ContractView:
+    return ContractView.of(await queries.get(call.ctx, call.who, id))
+
+
+@router.delete("/{id}", openapi_extra=USERS)
+async def end_contract(call: Call, id: str) -> ContractView:
+    """Release a contract of your own. For an admin, this also revokes one that was sold."""
+    return ContractView.of(await end(call.ctx, call.who, id))

@@ -1,0 +1,99 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
+from broker.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.flavors import catalogue
+from broker.flavors.catalogue import Change, Stock
+from broker.offers import Offer
+from broker.schema import Model, Name
+
+router = Router("/v1/flavors", "Flavors")
+
+_GPU_NODE = {
+    "architecture": "amd64",
+    "capacity": {"cpu": "64", "memory": "256Gi", "pods": 110, "storage": "1Ti", "gpu": 4},
+    "gpuModel": "NVIDIA-L4",
+    "minimum": {"cpu": "1"},
+    "step": {"cpu": "500m"},
+    "price": {"amount": "3.20", "currency": "EUR", "period": "hour"},
+    "location": {"country": "IT", "city": "Turin"},
+    "labels": {"tier": "spot"},
+}
+_SMALLEST = {"architecture": "arm64", "capacity": {"cpu": "8", "memory": "32Gi", "pods": 110}}
+
+
+class FlavorView(Offer):
+    name: str
+    candidate: str
+    """Its id as a candidate of this broker."""
+    free: FreeAmounts
+    held: SomeAmounts
+    sold: SomeAmounts
+    overhang: SomeAmounts | None = None
+    """By how much it was shrunk below what is in use. Nothing is sold until that is gone."""
+    source: str
+    updated_at: datetime
+
+    @classmethod
+    def of(cls, stock: Stock) -> "FlavorView":
+        flavor, pool = stock
+        return cls.model_construct(
+            **dict(flavor.offer),
+            name=flavor.name,
+            candidate=flavor.id,
+            free=spell_free(pool.free, flavor.offer.capacity),
+            held=pool.used.minus(pool.sold),
+            sold=pool.sold,
+            overhang=pool.overhang if any(pool.overhang) else None,
+            source=flavor.source,
+            updated_at=flavor.updated_at,
+        )
+
+
+class FlavorImport(Model):
+    flavors: Annotated[dict[Name, Offer], Field(max_length=20_000)]
+
+
+class ImportResult(Model):
+    flavors: dict[str, Change]
+
+
+@router.get("", openapi_extra=READERS)
+async def list_flavors(call: Call, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
+    return Items[FlavorView].of(await catalogue.page(call.ctx, query.window), FlavorView.of)
+
+
+@router.put("", openapi_extra=ADMINS_IN_BULK)
+async def import_flavors(
+    call: Call, body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})]
+) -> ImportResult:
+    """Create or replace several flavors, all or none. Flavors that are not named stay."""
+    return ImportResult(flavors=await catalogue.put(call.ctx, call.who, body.flavors))
+
+
+@router.get("/{name}", openapi_extra=READERS)
+async def get_flavor(call: Call, name: str) -> FlavorView:
+    return FlavorView.of(await catalogue.get(call.ctx, name))
+
+
+@router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": FlavorView}})
+async def put_flavor(
+    call: Call,
+    name: Name,
+    offer: Annotated[Offer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
+    response: Response,
+) -> FlavorView:
+    """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
+    changes = await catalogue.put(call.ctx, call.who, {name: offer})
+    response.status_code = 201 if changes[name] == "created" else 200
+    return FlavorView.of(await catalogue.get(call.ctx, name))
+
+
+@router.delete("/{name}", openapi_extra=ADMINS)
+async def withdraw_flavor(call: Call, name: str) -> FlavorView:
+    """Stop selling a flavor. Its contracts stand, flagged, until they end."""
+    return FlavorView.of(await catalogue.withdraw(call.ctx, call.who, name))

@@ -1,0 +1,150 @@
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api import problems
+from api.routing import ADMINS, READERS, USERS, Call, Items, Paging, Router, examples
+from broker.amounts import SomeAmounts
+from broker.money import Money, Price
+from broker.reservation import flow, overrides
+from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.requests import RenewRequest, ReservationRequest, SettleRequest
+from broker.schema import Model
+
+router = Router("/v1/reservations", "Reservations")
+
+_RESERVE = examples(
+    slice={"candidate": "milan.gpu-pool", "resources": {"cpu": "4", "memory": "8Gi"}},
+    whole={"candidate": "local.node-1", "holdSeconds": 60},
+    best={"discovery": "dis-19b5a0c2f3e7d41c09aa5be", "purchase": True, "durationSeconds": 86400},
+)
+
+
+class ReservationView(Model):
+    id: str
+    phase: Phase
+    owner: str
+    candidate: str
+    peer: str
+    discovery: str | None = None
+    resources: SomeAmounts
+    """What was granted."""
+    price: Price | None = None
+    """Of the slice, in the seller's terms."""
+    cost_per_hour: Money | None = None
+    """In the broker's currency. Left out if unknown, which is not free."""
+    expires_at: datetime | None = None
+    """Of the hold, and then of the contract."""
+    contract: str | None = None
+    duration_seconds: int
+    auto_renew: bool
+    solver_id: Annotated[str | None, Field(alias="solverID")] = None
+    awaiting: Intent | None = None
+    """What the seller has yet to answer."""
+    reason: str | None = None
+    """The code of why it failed, or of what is holding it up."""
+    message: str | None = None
+    created_at: datetime
+    updated_at: datetime
+
+    @classmethod
+    def of(cls, reservation: Reservation) -> "ReservationView":
+        problem = reservation.problem or {}
+        return cls.model_construct(
+            id=reservation.id,
+            phase=reservation.phase,
+            owner=reservation.owner,
+            candidate=reservation.candidate,
+            peer=reservation.peer,
+            discovery=reservation.discovery,
+            resources=reservation.resources,
+            price=reservation.price,
+            cost_per_hour=reservation.cost_per_hour,
+            expires_at=None if reservation.phase == Phase.PENDING else reservation.expires_at,
+            contract=reservation.contract,
+            duration_seconds=reservation.duration_seconds,
+            auto_renew=reservation.auto_renew,
+            solver_id=reservation.solver_id,
+            awaiting=reservation.intent,
+            reason=problem.get("code"),
+            message=problem.get("detail"),
+            created_at=reservation.created_at,
+            updated_at=reservation.updated_at,
+        )
+
+
+class ReservationQuery(Paging):
+    phase: Phase | None = None
+    candidate: str | None = None
+
+
+_MAY_BE_PENDING: dict[int | str, dict[str, Any]] = {
+    202: {
+        "model": ReservationView,
+        "description": "The seller's answer is not known yet. It is asked again.",
+    },
+    **problems.documented(502),
+}
+
+
+def _answer(reservation: Reservation, response: Response) -> ReservationView:
+    if reservation.intent and not reservation.has_ended:
+        response.status_code = 202
+    return ReservationView.of(reservation)
+
+
+@router.post("", status_code=201, openapi_extra=USERS, responses=_MAY_BE_PENDING)
+async def reserve(
+    call: Call, request: Annotated[ReservationRequest, _RESERVE], response: Response
+) -> ReservationView:
+    """Claim a candidate, a slice of it, or the best one of a discovery that can still be had."""
+    return _answer(await flow.reserve(call.ctx, call.who, request, call.key), response)
+
+
+@router.post("/{id}/purchase", openapi_extra=USERS, responses=_MAY_BE_PENDING)
+async def purchase(call: Call, id: str, response: Response) -> ReservationView:
+    """Turn the hold into a contract. Repeating it is harmless."""
+    return _answer(await flow.purchase(call.ctx, call.who, id, call.key), response)
+
+
+@router.post("/{id}/renew", openapi_extra=USERS, responses=_MAY_BE_PENDING)
+async def renew(
+    call: Call,
+    id: str,
+    response: Response,
+    request: Annotated[
+        RenewRequest | None, examples(hold={"holdSeconds": 600}, contract={"durationSeconds": 86400})
+    ] = None,
+) -> ReservationView:
+    """Extend the hold or the contract."""
+    return _answer(await flow.renew(call.ctx, call.who, id, request or RenewRequest(), call.key), response)
+
+
+@router.post("/{id}/settle", openapi_extra=ADMINS)
+async def settle(
+    call: Call, id: str, request: Annotated[SettleRequest, examples(released={"outcome": "released"})]
+) -> ReservationView:
+    """Record an outcome that the seller cannot tell, or release without the word of one that is gone."""
+    return ReservationView.of(await overrides.settle(call.ctx, call.who, id, request, call.key))
+
+
+@router.delete("/{id}", openapi_extra=USERS)
+async def release(call: Call, id: str) -> ReservationView:
+    """Release the hold or end the contract. Repeating it is harmless."""
+    return ReservationView.of(await flow.release(call.ctx, call.who, id))
+
+
+@router.get("", openapi_extra=READERS)
+async def list_reservations(
+    call: Call, query: Annotated[ReservationQuery, Query()]
+) -> Items[ReservationView]:
+    """Newest first."""
+    page = await flow.page(call.ctx, call.who, query.window, phase=query.phase, candidate=query.candidate)
+    return Items[ReservationView].of(page, ReservationView.of)
+
+
+@router.get("/{id}", openapi_extra=READERS)
+async def get_reservation(call: Call, id: str) -> ReservationView:
+    return ReservationView.of(await flow.get(call.ctx, call.who, id))

@@ -1,0 +1,210 @@
+"""What every route has in common: who may call it, and what input gets as far as its handler."""
+
+import json
+import re
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar, get_origin
+
+from fastapi import APIRouter, Body, Depends, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, Field
+
+from api import problems
+from broker import documents, tokens
+from broker.auth import Principal, Role
+from broker.context import Context
+from broker.errors import BrokerError, Forbidden, InvalidRequest, TooLarge, Unauthenticated
+from broker.idempotency import Key
+from broker.names import printable
+from broker.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
+from broker.schema import Model
+
+T = TypeVar("T")
+V = TypeVar("V", bound=BaseModel)
+
+MAX_BODY_BYTES = 2**20
+_is_key = re.compile(r"[ -~]{1,255}").fullmatch
+_KEY_PARAMETER = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "A repeat with the same key gets the first result, for 24 hours or more.",
+    "schema": {"type": "string", "pattern": "^[ -~]{1,255}$"},
+}
+
+
+def _access(*roles: Role, max_body: int = MAX_BODY_BYTES) -> dict[str, Any]:
+    """A route's `openapi_extra`. The guard reads it from there, so the document always shows the rule."""
+    return {
+        "x-roles": [role.value for role in roles],
+        "x-max-body-bytes": max_body,
+        "security": [{"bearer": []}],
+    }
+
+
+READERS = _access(Role.VIEWER, Role.USER, Role.ADMIN)
+USERS = _access(Role.USER, Role.ADMIN)
+ADMINS = _access(Role.ADMIN)
+ADMINS_IN_BULK = _access(Role.ADMIN, max_body=32 * 2**20)
+PEERS = _access(Role.PEER, Role.ADMIN)
+ANYONE: dict[str, Any] = {"x-roles": [], "x-max-body-bytes": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    ctx: Context
+    who: Principal
+    key: Key | None
+
+
+class _Checked(Request):
+    """A request whose body has been read, within its limit, as the JSON of `broker.documents`."""
+
+    document: Any = None
+
+    async def read(self, limit: int) -> None:
+        body = bytearray()
+        declared = self.headers.get("content-length", "")
+        if not (declared.isdigit() and int(declared) > limit):
+            async for chunk in self.stream():
+                body += chunk
+                if len(body) > limit:
+                    break
+            else:
+                self._body = bytes(body)
+                self.document = documents.read_json(self._body) if body else None
+                return
+        raise TooLarge(f"The body is larger than {limit:,} bytes. Send it in smaller parts.")
+
+    async def json(self) -> Any:
+        return self.document
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+Call = Annotated[Caller, Depends(_caller)]
+
+
+async def bearer(ctx: Context, request: Request) -> Principal:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise Unauthenticated("Send a token, as the header `Authorization: Bearer TOKEN`.")
+    return await tokens.authenticate(ctx, secret.strip())
+
+
+class GuardedRoute(APIRoute):
+    """Authorises before anything of the body is read, and refuses query parameters that the route lacks."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        access = self.openapi_extra or {}
+        roles, max_body = (
+            frozenset(access["x-roles"]),
+            access["x-max-body-bytes"],
+        )  # no route is open by omission
+        parameters, has_body = self._query_names(), self.body_field is not None
+
+        async def guarded(plain: Request) -> Response:
+            # Whatever its Content-Type, a body is JSON: `curl -d` calls it a form.
+            headers = [header for header in plain.scope["headers"] if header[0] != b"content-type"]
+            request = _Checked(
+                {**plain.scope, "headers": [*headers, (b"content-type", b"application/json")]}, plain.receive
+            )
+            try:
+                if roles:
+                    ctx: Context = request.state.ctx
+                    who = await self.identify(ctx, request)
+                    if who.role not in roles:
+                        needed = " or ".join(sorted(roles))
+                        raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
+                    self.check_address(request, parameters)
+                    if request.method in ("POST", "PUT"):
+                        await request.read(max_body)
+                    if request.document not in (None, {}) and not has_body:
+                        raise InvalidRequest("This route takes no body.")
+                    request.scope["caller"] = Caller(ctx, who, _key(ctx, who, request))
+                return await handle(request)
+            except RequestValidationError as error:
+                return self.refuse(problems.invalid(error))
+            except BrokerError as error:
+                return self.refuse(error)
+
+        return guarded
+
+    async def identify(self, ctx: Context, request: Request) -> Principal:
+        return await bearer(ctx, request)
+
+    def refuse(self, error: BrokerError) -> Response:
+        return problems.refusal(error)
+
+    def check_address(self, request: Request, known: dict[str, bool]) -> None:
+        documents.check(request.path_params)
+        if not request.scope["query_string"]:
+            return
+        for name, value in request.query_params.multi_items():
+            if name not in known:
+                options = f"This route takes {', '.join(known)}" if known else "This route takes none"
+                raise InvalidRequest.at(printable(name[:80]), f"unknown query parameter. {options}")
+            if not known[name] and len(request.query_params.getlist(name)) > 1:
+                raise InvalidRequest.at(name, "is given twice")
+            documents.check(value, name)
+
+    def _query_names(self) -> dict[str, bool]:
+        """Each query parameter, and whether it may be repeated."""
+        models = [parameter.field_info.annotation for parameter in self.dependant.query_params]
+        fields = [field for model in models if model for field in model.model_fields.values()]
+        return {field.alias: get_origin(field.annotation) is list for field in fields}
+
+
+def _key(ctx: Context, who: Principal, request: _Checked) -> Key | None:
+    text = request.headers.get("idempotency-key") if request.method == "POST" else None
+    if text is None:
+        return None
+    if not _is_key(text):
+        raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
+    canonical = json.dumps([request.scope["path"], request.document or {}], sort_keys=True)
+    return Key.of(who.name, text, ctx.vault.fingerprint(canonical.encode()))
+
+
+class Router(APIRouter):
+    """Gives each route the guard, the common error answers, and output with unset fields left out."""
+
+    def __init__(self, prefix: str, tag: str, route_class: type[GuardedRoute] = GuardedRoute) -> None:
+        super().__init__(prefix=prefix, tags=[tag], route_class=route_class)
+
+    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        extra, methods = options["openapi_extra"], set(options["methods"])
+        statuses = [401, 403, 404, 422] if extra["x-roles"] else []
+        statuses += [] if methods == {"GET"} else [409, 413]
+        options["responses"] = problems.documented(*statuses, 503) | (options["responses"] or {})
+        options["openapi_extra"] = extra | ({"parameters": [_KEY_PARAMETER]} if "POST" in methods else {})
+        options["operation_id"] = endpoint.__name__
+        super().add_api_route(path, endpoint, **{**options, "response_model_exclude_none": True})
+
+
+class Paging(Model):
+    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT
+    cursor: Annotated[str, Field(max_length=1000)] | None = None
+    """The `next` of the page before."""
+
+    @property
+    def window(self) -> Window:
+        return Window(self.limit, self.cursor)
+
+
+class Items(Model, Generic[V]):
+    items: list[V]
+    next: str | None = None
+    """Left out on the last page."""
+
+    @classmethod
+    def of(cls, page: Page[T], view: Callable[[T], V]) -> "Items[V]":
+        return cls(items=[view(item) for item in page.items], next=page.next)
+
+
+def examples(**named: dict[str, Any]) -> Any:
+    return Body(openapi_examples={name: {"value": value} for name, value in named.items()})
