@@ -1,0 +1,119 @@
+import contextlib
+import os
+
+import aiohttp
+import pytest
+
+from tests.support import tools
+from tests.support.brokers import Brokers
+from tests.support.postgres import Postgres
+from tests.support.servers import Proxy, serving
+
+for name in [
+    name for name in os.environ if name.startswith("BROKER_") and not name.startswith("BROKER_TEST_")
+]:
+    del os.environ[name]  # a developer's own settings must not reach a test's broker
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    try:
+        return (yield)
+    except tools.Unavailable as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+    return report
+
+
+def pytest_generate_tests(metafunc):
+    """A test with a database runs on both engines, unless it is marked `engines("sqlite")` or the like."""
+    if "engine" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("engines")
+        metafunc.parametrize("engine", mark.args if mark else ["sqlite", "postgresql"])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def new_database(engine, request):
+    """Makes an empty database and returns its URL, or None for the default SQLite file."""
+    if engine == "sqlite":
+        yield lambda: None
+        return
+    server, urls = request.getfixturevalue("postgres"), []
+
+    def create():
+        urls.append(server.new_database())
+        return urls[-1]
+
+    yield create
+    for url in urls:
+        server.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        yield session
+
+
+@pytest.fixture
+async def brokers(http, tmp_path, new_database, caplog):
+    brokers = Brokers(http, tmp_path, new_database)
+    yield brokers
+    await brokers.close()
+    # Background work fails in the log and nowhere else.
+    logged = [record for when in ("setup", "call") for record in caplog.get_records(when)]
+    assert [
+        record.getMessage() for record in logged if record.exc_info and record.name.startswith("broker")
+    ] == []
+
+
+@pytest.fixture
+async def broker(brokers):
+    return await brokers.start()
+
+
+@pytest.fixture
+async def seller(brokers):
+    return await brokers.start("seller")
+
+
+@pytest.fixture
+async def serve():
+    """Starts a server with the given handler, and returns its URL."""
+    async with contextlib.AsyncExitStack() as servers:
+        yield lambda handler: servers.enter_async_context(serving(handler))
+
+
+@pytest.fixture
+async def proxy(http, serve, seller):
+    proxy = Proxy(http, seller)
+    proxy.url = await serve(proxy.handle)
+    return proxy
+
+
+@pytest.fixture
+async def buyer(brokers, seller, proxy):
+    """A broker that has `seller` as its peer, through `proxy`."""
+    buyer = await brokers.start("buyer")
+    await buyer.buy_from(seller, via=proxy)
+    return buyer

@@ -1,0 +1,156 @@
+"""Real brokers on loopback: in the test's own event loop, which is quick, or as separate processes.
+
+Every broker's ledger is audited when its test ends.
+"""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import signal
+import subprocess
+import sys
+
+import aiohttp
+import uvicorn
+
+from api.app import create_app
+from broker.context import open_context
+from broker.reservation.audit import audit
+from broker.settings import Settings
+from tests.support.client import Client
+from tests.support.waiting import eventually, free_port
+
+
+def environment(**settings):
+    """This process's environment with only the given BROKER_ settings."""
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("BROKER_")}
+    return plain | {f"BROKER_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+async def run_cli(*arguments, input=b"", **settings):
+    """Run the `broker` command to its end."""
+    command = [sys.executable, "-m", "broker", *map(str, arguments)]
+    done = await asyncio.to_thread(
+        subprocess.run, command, input=input, capture_output=True, env=environment(**settings), timeout=200
+    )
+    return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+class _Server(uvicorn.Server):
+    capture_signals = contextlib.nullcontext  # signals are pytest's
+
+
+class Broker(Client):
+    """A broker in this process. As a client, it is its own admin."""
+
+    def __init__(self, http, settings):
+        self.port, self.settings = free_port(), settings
+        super().__init__(http, f"http://127.0.0.1:{self.port}", settings["admin_token"])
+        self.node_id = settings["node_id"]
+
+    async def start(self):
+        app = create_app(Settings(**{"public_url": self.url, **self.settings}))
+        config = uvicorn.Config(
+            app, port=self.port, log_config=None, timeout_graceful_shutdown=1, timeout_keep_alive=75
+        )
+        self._server = _Server(config)
+        self._serving = asyncio.create_task(self._server.serve())
+        await eventually(lambda: self._server.started)
+        self.ctx = self._server.lifespan.state["ctx"]
+
+    async def stop(self):
+        self._server.should_exit = True
+        await self._serving
+
+    async def buy_from(self, seller, name=None, *, via=None, **token):
+        """Add the seller as a peer, under its node id unless named, and through a proxy if one is given."""
+        peer = await seller.new_token(
+            f"{self.node_id}-{secrets.token_hex(2)}", "peer", nodeId=self.node_id, **token
+        )
+        await self.put(
+            f"/v1/peers/{name or seller.node_id}", {"url": (via or seller).url, "token": peer.token}
+        )
+        return peer
+
+
+class BrokerProcess(Broker):
+    """`broker serve` as a process of its own."""
+
+    def __init__(self, http, settings, arguments=()):
+        super().__init__(http, settings)
+        self.arguments = arguments
+        self.log = settings["data_dir"].with_name(f"{self.node_id}-{self.port}.log")
+
+    async def start(self):
+        command = [
+            sys.executable,
+            "-m",
+            "broker",
+            "serve",
+            "--port",
+            str(self.port),
+            *map(str, self.arguments),
+        ]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, env=environment(**self.settings), stdout=log, stderr=log, start_new_session=True
+            )
+        await eventually(self._is_ready, seconds=120)
+
+    async def stop(self):
+        self.process.terminate()
+        try:
+            await asyncio.to_thread(self.process.wait, 40)
+        finally:
+            self.kill()
+
+    def kill(self):
+        """As in a power cut, workers included."""
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+
+    async def _is_ready(self):
+        if self.process.poll() is not None:
+            raise RuntimeError(f"The broker exited:\n{self.log.read_text()}")
+        with contextlib.suppress(aiohttp.ClientError):
+            return (await self.send("GET", "/readyz")).status == 200
+
+
+class Brokers:
+    """Starts brokers, each with its own database unless it is started `beside` another."""
+
+    def __init__(self, http, folder, new_database):
+        self.http, self._folder, self._new_database = http, folder, new_database
+        self._started = []
+
+    def settings(self, name, **overrides):
+        settings = {
+            "node_id": name,
+            "data_dir": self._folder / name,
+            "admin_token": secrets.token_urlsafe(24),
+        }
+        if "database_url" not in overrides and (url := self._new_database()):
+            settings["database_url"] = url
+        return settings | {"refresh_seconds": 0.2} | overrides
+
+    def start(self, name="home", *, beside=None, **overrides):
+        return self._run(Broker(self.http, self._choose(name, beside, overrides)))
+
+    def start_process(self, name="home", *, beside=None, arguments=(), **overrides):
+        return self._run(BrokerProcess(self.http, self._choose(name, beside, overrides), arguments))
+
+    async def close(self):
+        await asyncio.gather(*(broker.stop() for broker in self._started))
+        for settings in {broker.node_id: broker.settings for broker in self._started}.values():
+            async with open_context(Settings(**settings), upgrade=False) as ctx:
+                assert await audit(ctx.db) == []
+
+    def _choose(self, name, beside, overrides):
+        return beside.settings | overrides if beside else self.settings(name, **overrides)
+
+    async def _run(self, broker):
+        self._started.append(broker)
+        await broker.start()
+        return broker

@@ -1,0 +1,85 @@
+"""A real PostgreSQL on loopback, with fsync on."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tests.support import tools
+from tests.support.waiting import free_port
+
+
+class Postgres:
+    def __init__(self, *options):
+        self.bin = tools.install("postgresql")
+        self.folder = Path(tempfile.mkdtemp(prefix="broker-postgres-"))
+        self.port = free_port()
+        self._options = [
+            "listen_addresses=127.0.0.1",
+            "unix_socket_directories=",
+            "max_connections=300",
+            *options,
+        ]
+        self._numbers = itertools.count()
+        self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+        if self._as_user:
+            shutil.chown(self.folder, "nobody")
+        initdb = [
+            self.bin / "initdb",
+            "data",
+            "-U",
+            "broker",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+        ]
+        subprocess.run(initdb, cwd=self.folder, check=True, capture_output=True, **self._as_user)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        command = [
+            self.bin / "postgres",
+            "-D",
+            "data",
+            "-p",
+            str(self.port),
+            *(f"-c{o}" for o in self._options),
+        ]
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, **self._as_user)
+        deadline = time.monotonic() + 60
+        while subprocess.run([self.bin / "pg_isready", "-q", "-d", self.url("postgres")]).returncode:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"PostgreSQL did not start:\n{(self.folder / 'log').read_text()}")
+            time.sleep(0.05)
+
+    def stop(self):
+        """Without a checkpoint, as in a crash."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(30)
+
+    def url(self, database):
+        return f"postgresql://broker@127.0.0.1:{self.port}/{database}"
+
+    def sql(self, statement, database="postgres"):
+        command = [self.bin / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", self.url(database), "-c", statement]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def new_database(self):
+        name = f"test_{next(self._numbers)}"
+        self.sql(f"CREATE DATABASE {name}")
+        return self.url(name)

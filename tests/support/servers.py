@@ -1,0 +1,80 @@
+"""Small HTTP servers on loopback: one that answers as told, and a proxy that loses things."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass
+
+from aiohttp import web
+from yarl import URL
+
+
+@contextlib.asynccontextmanager
+async def serving(handler):
+    """Yield the URL at which `handler` answers every request."""
+    runner = web.ServerRunner(web.Server(handler, handler_cancellation=True), shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    try:
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+async def silence(_):
+    await asyncio.Event().wait()
+
+
+@dataclass
+class Fault:
+    request: str
+    """Part of `METHOD /path`."""
+    forward: bool
+    """Whether the broker behind the proxy gets the request."""
+    status: int | None
+    """What the caller gets in place of the reply. None cuts the connection."""
+    times: float
+
+
+class Proxy:
+    def __init__(self, http, target):
+        self.http, self.target = http, target
+        self.faults = []
+        self.seen = []
+        """Each request as (`METHOD /path`, the status from behind the proxy or None)."""
+        self.kept = []
+        """The requests that were not forwarded, to `deliver` late."""
+
+    def lose_reply(self, request, *, times=1, status=None):
+        self.faults.append(Fault(request, True, status, times))
+
+    def lose_request(self, request, *, times=1, status=None):
+        self.faults.append(Fault(request, False, status, times))
+
+    def heal(self):
+        self.faults.clear()
+
+    def count(self, request):
+        return sum(request in line for line, _ in self.seen)
+
+    async def deliver(self, method, path, headers, body):
+        url = URL(self.target.url + path, encoded=True)
+        async with self.http.request(method, url, headers=headers, data=body) as reply:
+            return web.Response(status=reply.status, headers=reply.headers, body=await reply.read())
+
+    async def handle(self, request):
+        line = f"{request.method} {request.path}"
+        message = (request.method, request.raw_path, request.headers, await request.read())
+        fault = next((fault for fault in self.faults if fault.request in line and fault.times > 0), None)
+        if fault:
+            fault.times -= 1
+        reply = None
+        if fault is None or fault.forward:
+            reply = await asyncio.shield(self.deliver(*message))
+        else:
+            self.kept.append(message)
+        self.seen.append((line, None if reply is None else reply.status))
+        if fault is None:
+            return reply
+        if fault.status is None:
+            request.transport.abort()
+        return web.Response(status=fault.status or 200)

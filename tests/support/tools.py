@@ -1,0 +1,55 @@
+"""Installs programs from conda-forge on first use, with no root and no conda."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TOOLS = {
+    "postgresql": ["postgresql=18"],
+    "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
+    "firefox": ["firefox", "geckodriver"],
+}
+
+# Not under the home folder: as root, PostgreSQL runs as `nobody`, who must be able to read it.
+FOLDER = Path(
+    os.environ.get("BROKER_TEST_TOOLS") or Path(tempfile.gettempdir()) / f"broker-tools-{os.getuid()}"
+)
+
+
+class Unavailable(Exception):
+    """The tool cannot be had here. `tests/conftest.py` makes that a skip, which fails under CI."""
+
+
+def install(name):
+    """Return the folder of the tool's programs."""
+    FOLDER.mkdir(mode=0o755, parents=True, exist_ok=True)
+    if FOLDER.stat().st_uid != os.getuid():
+        raise Unavailable(f"{FOLDER} belongs to another user. Set BROKER_TEST_TOOLS to a folder of your own.")
+    prefix = FOLDER / f"{name}-{hashlib.sha256(repr(TOOLS[name]).encode()).hexdigest()[:8]}"
+    with (FOLDER / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / ".complete").exists():
+            command = [sys.executable, __file__, str(prefix), *TOOLS[name]]
+            result = subprocess.run(command, capture_output=True, text=True, timeout=600)
+            if not (prefix / ".complete").exists():
+                raise Unavailable(
+                    f"{name} cannot be installed from conda-forge: {result.stderr.strip()[-300:]}"
+                )
+    return prefix / "bin"
+
+
+async def _download(prefix, specs):
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)
+    (prefix / ".complete").touch()
+
+
+if __name__ == "__main__":
+    asyncio.run(_download(Path(sys.argv[1]), sys.argv[2:]))

@@ -1,0 +1,40 @@
+"""Waiting for a state instead of sleeping, and ports that stay free."""
+
+import asyncio
+import inspect
+import random
+import socket
+import time
+from datetime import datetime
+
+
+async def eventually(check, seconds=30):
+    """Call `check` until it returns something true without a failed assertion, and return that."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            result = check()
+            result = await result if inspect.isawaitable(result) else result
+            assert result, f"still {result!r} after {seconds} s"
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.05)
+        else:
+            return result
+
+
+def free_port():
+    """Below the range of outgoing connections, so that none takes it before its server has started."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            continue
+        return port
+
+
+def seconds_between(earlier, later):
+    """Of two times as the API writes them."""
+    return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
