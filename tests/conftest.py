@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 
 import aiohttp
@@ -39,6 +40,10 @@ def _no_skips_in_ci(report):
     return report
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all that was imported
+
+
 def pytest_generate_tests(metafunc):
     """A test with a database runs on both engines, unless it is marked `engines("sqlite")` or the like."""
     if "engine" in metafunc.fixturenames:
@@ -54,19 +59,19 @@ def postgres():
 
 @pytest.fixture
 def new_database(engine, request):
-    """Makes an empty database and returns its URL, or None for the default SQLite file."""
+    """Makes a database with no rows and returns its URL, or None for the default SQLite file."""
     if engine == "sqlite":
-        yield lambda: None
+        yield lambda **_: None
         return
     server, urls = request.getfixturevalue("postgres"), []
 
-    def create():
-        urls.append(server.new_database())
+    def create(**options):
+        urls.append(server.new_database(**options))
         return urls[-1]
 
     yield create
     for url in urls:
-        server.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        server.drop_database(url)
 
 
 @pytest.fixture

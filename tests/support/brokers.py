@@ -15,9 +15,10 @@ import aiohttp
 import uvicorn
 
 from api.app import create_app
-from broker.context import open_context
+from broker.db import Database
 from broker.reservation.audit import audit
 from broker.settings import Settings
+from tests.support import schemas
 from tests.support.client import Client
 from tests.support.waiting import eventually, free_port
 
@@ -131,8 +132,12 @@ class Brokers:
             "data_dir": self._folder / name,
             "admin_token": secrets.token_urlsafe(24),
         }
-        if "database_url" not in overrides and (url := self._new_database()):
-            settings["database_url"] = url
+        if "database_url" not in overrides:
+            if url := self._new_database():
+                settings["database_url"] = url
+            elif not settings["data_dir"].exists():
+                settings["data_dir"].mkdir(mode=0o700, parents=True)
+                (settings["data_dir"] / "broker.db").write_bytes(schemas.migrated_sqlite())
         return settings | {"refresh_seconds": 0.2} | overrides
 
     def start(self, name="home", *, beside=None, **overrides):
@@ -143,9 +148,11 @@ class Brokers:
 
     async def close(self):
         await asyncio.gather(*(broker.stop() for broker in self._started))
-        for settings in {broker.node_id: broker.settings for broker in self._started}.values():
-            async with open_context(Settings(**settings), upgrade=False) as ctx:
-                assert await audit(ctx.db) == []
+        for url in {Settings(**broker.settings).database() for broker in self._started}:
+            async with contextlib.AsyncExitStack() as cleanup:
+                db = Database(url)
+                cleanup.push_async_callback(db.close)
+                assert await audit(db) == []
 
     def _choose(self, name, beside, overrides):
         return beside.settings | overrides if beside else self.settings(name, **overrides)

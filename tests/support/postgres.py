@@ -1,5 +1,6 @@
 """A real PostgreSQL on loopback, with fsync on."""
 
+import functools
 import itertools
 import os
 import shutil
@@ -7,9 +8,10 @@ import signal
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.support import tools
+from tests.support import schemas, tools
 from tests.support.waiting import free_port
 
 
@@ -24,6 +26,7 @@ class Postgres:
             "max_connections=300",
             *options,
         ]
+        self._janitor = ThreadPoolExecutor(1)
         self._numbers = itertools.count()
         self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
         if self._as_user:
@@ -47,6 +50,7 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
+        self._janitor.shutdown(cancel_futures=True)
         self.stop()
         shutil.rmtree(self.folder)
 
@@ -79,7 +83,17 @@ class Postgres:
         command = [self.bin / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", self.url(database), "-c", statement]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
-    def new_database(self):
+    def new_database(self, *, migrated=True):
         name = f"test_{next(self._numbers)}"
-        self.sql(f"CREATE DATABASE {name}")
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {self._template if migrated else 'template1'}")
         return self.url(name)
+
+    def drop_database(self, url):
+        """In the background, since it waits for a checkpoint."""
+        self._janitor.submit(self.sql, f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    @functools.cached_property
+    def _template(self):
+        self.sql("CREATE DATABASE migrated")
+        schemas.upgrade(self.url("migrated"))
+        return "migrated"
