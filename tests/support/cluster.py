@@ -1,0 +1,201 @@
+"""A real control plane on loopback: etcd, kube-apiserver and kube-controller-manager.
+
+There is no kubelet and no scheduler, so pods are admitted and never run.
+"""
+
+import asyncio
+import base64
+import json
+import secrets
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import yaml
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support import tools
+from tests.support.waiting import eventually, free_port
+
+_CONTROLLERS = (
+    "namespace,resourcequota,garbagecollector,serviceaccount,clusterrole-aggregation,deployment,replicaset"
+)
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "rules": [
+        {
+            "level": "Metadata",
+            "verbs": ["create", "update", "patch", "delete"],
+            "userGroups": ["system:serviceaccounts"],
+        }
+    ],
+}
+
+
+class Kubectl:
+    """The real kubectl, under one kubeconfig file."""
+
+    def __init__(self, program, kubeconfig):
+        self.program, self.kubeconfig = program, kubeconfig
+
+    def run(self, *arguments, input=None, check=True):
+        options = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.kubeconfig}.cache"]
+        command = [self.program, *options, *map(str, arguments)]
+        done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
+        assert not check or done.returncode == 0, f"kubectl {' '.join(map(str, arguments))}: {done.stderr}"
+        return done
+
+    def __call__(self, *arguments, **options):
+        return asyncio.to_thread(self.run, *arguments, **options)
+
+    def apply(self, *manifests, check=True):
+        return self("apply", "-f", "-", input=yaml.safe_dump_all(manifests), check=check)
+
+    async def get(self, *arguments):
+        """The object or the list, or None if there is no such object."""
+        return json.loads(
+            (await self("get", *arguments, "--ignore-not-found", "-o", "json")).stdout or "null"
+        )
+
+    def until(self, check, *arguments):
+        """Wait until the object exists and `check` holds for it, and return it."""
+
+        async def holds():
+            found = await self.get(*arguments)
+            try:
+                assert found, "there is no such object"
+                assert check(found), f"not yet: {found}"
+            except (KeyError, IndexError) as missing:
+                raise AssertionError(f"no {missing} yet: {found}") from None
+            return found
+
+        return eventually(holds, seconds=60)
+
+
+class ControlPlane:
+    """`kubectl` and `kubeconfig` are the admin's."""
+
+    def __init__(self, *apiserver_flags):
+        self.bin = tools.install("kubernetes")
+        self.folder = Path(tempfile.mkdtemp(prefix="broker-cluster-"))
+        self.url = f"https://127.0.0.1:{free_port()}"
+        self._flags, self._processes = apiserver_flags, []
+
+    def __enter__(self):
+        try:
+            self._start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.kill()
+            process.wait()
+        shutil.rmtree(self.folder)
+
+    def kubectl_with(self, kubeconfig):
+        """kubectl under another kubeconfig, given as text."""
+        path = self.folder / f"kubeconfig-{secrets.token_hex(4)}"
+        path.write_text(kubeconfig)
+        return Kubectl(self.bin / "kubectl", path)
+
+    def kubectl_as(self, token):
+        authority = base64.b64encode((self.folder / "certs" / "apiserver.crt").read_bytes()).decode()
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [
+                {"name": "local", "cluster": {"server": self.url, "certificate-authority-data": authority}}
+            ],
+            "users": [{"name": "local", "user": {"token": token}}],
+            "contexts": [{"name": "local", "context": {"cluster": "local", "user": "local"}}],
+            "current-context": "local",
+        }
+        return self.kubectl_with(yaml.safe_dump(config))
+
+    def writes(self):
+        """Every write by a service account so far, from the API server's audit log, as `VERB URI`."""
+        log = self.folder / "audit.log"
+        entries = [json.loads(line) for line in log.read_text().split("\n")[:-1]] if log.exists() else []
+        return [
+            f"{entry['verb']} {entry['requestURI']}"
+            for entry in entries
+            if "dryRun" not in entry["requestURI"]
+        ]
+
+    def _start(self):
+        token, store, gossip = (
+            secrets.token_hex(16),
+            f"http://127.0.0.1:{free_port()}",
+            f"http://127.0.0.1:{free_port()}",
+        )
+        key = ec.generate_private_key(ec.SECP256R1()).private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.TraditionalOpenSSL,
+            serialization.NoEncryption(),
+        )
+        (self.folder / "accounts.key").write_bytes(key)
+        (self.folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
+        (self.folder / "audit.yaml").write_text(yaml.safe_dump(_AUDIT_POLICY))
+        self._spawn(
+            "etcd",
+            "--data-dir=etcd",
+            f"--listen-client-urls={store}",
+            f"--advertise-client-urls={store}",
+            f"--listen-peer-urls={gossip}",
+            f"--initial-advertise-peer-urls={gossip}",
+            f"--initial-cluster=default={gossip}",
+        )
+        self._spawn(
+            "kube-apiserver",
+            f"--etcd-servers={store}",
+            "--cert-dir=certs",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            f"--secure-port={self.url.rpartition(':')[2]}",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--service-account-key-file=accounts.key",
+            "--service-account-signing-key-file=accounts.key",
+            f"--service-account-issuer={self.url}",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            "--allow-privileged=true",
+            "--audit-policy-file=audit.yaml",
+            "--audit-log-path=audit.log",
+            *self._flags,
+        )
+        self._wait(lambda: (self.folder / "certs" / "apiserver.key").exists())
+        self.kubectl = self.kubectl_as(token)
+        self.kubeconfig = self.kubectl.kubeconfig
+        self._wait(lambda: self.kubectl.run("get", "--raw", "/readyz", check=False).returncode == 0)
+        self._spawn(
+            "kube-controller-manager",
+            f"--kubeconfig={self.kubeconfig}",
+            f"--controllers={_CONTROLLERS}",
+            "--secure-port=0",
+            "--leader-elect=false",
+            "--kube-api-qps=200",
+            "--kube-api-burst=400",
+        )
+
+    def _spawn(self, program, *flags):
+        with (self.folder / f"{program}.log").open("w") as log:
+            self._processes.append(
+                subprocess.Popen([self.bin / program, *flags], cwd=self.folder, stdout=log, stderr=log)
+            )
+
+    def _wait(self, is_ready):
+        deadline = time.monotonic() + 180
+        while not is_ready():
+            if time.monotonic() > deadline or any(process.poll() is not None for process in self._processes):
+                logs = "\n".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
+                raise RuntimeError(f"The control plane did not start:\n{logs}")
+            time.sleep(0.4)
