@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/broker demo $(ARGS)
 
 test: install
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -7,15 +7,22 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from broker.errors import SetupError
+from broker.gates import Gates
 from broker.money import Currency
+from broker.names import LABEL
 from broker.schema import PositiveSeconds, Seconds, explain
 
 NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._]{0,62}$")]
 Interval = Annotated[float, Field(gt=0, le=86400)]
+
+
+def _known_gates(setting: str) -> str:
+    Gates(setting)
+    return setting
 
 
 class Settings(BaseSettings):
@@ -28,6 +35,13 @@ class Settings(BaseSettings):
     admin_token: SecretStr | None = None
     secret_key: SecretStr | None = None
     public_url: str = "http://127.0.0.1:8080"
+    cluster_url: str | None = None
+    namespace: Annotated[str, Field(pattern=LABEL)] = "fluidos"
+    feature_gates: Annotated[str, AfterValidator(_known_gates)] = ""
+    node_share: str = "100"
+    node_price: str | None = None
+    country: str | None = None
+    city: str | None = None
     currency: Currency = "EUR"
     rear_anonymous: Literal["off", "read", "trade"] = "off"
     max_hold_seconds: PositiveSeconds = 3600
@@ -45,6 +59,10 @@ class Settings(BaseSettings):
         except ValidationError as error:
             faults = [{**fault, "loc": [f"BROKER_{fault['loc'][0]}".upper()]} for fault in error.errors()]
             raise SetupError(explain(faults).detail) from None
+
+    @property
+    def gates(self) -> Gates:
+        return Gates(self.feature_gates)
 
     def database(self) -> str:
         if self.database_url:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -5,10 +6,10 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api import problems
-from api.routing import ADMINS, READERS, USERS, Call, Items, Paging, Router, examples
+from api.routing import ADMINS, READERS, USERS, Call, Caller, Items, Paging, Router, examples
 from broker.amounts import SomeAmounts
 from broker.money import Money, Price
-from broker.reservation import flow, overrides
+from broker.reservation import bundles, flow, overrides
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.requests import RenewRequest, ReservationRequest, SettleRequest
 from broker.schema import Model
@@ -26,8 +27,12 @@ class ReservationView(Model):
     id: str
     phase: Phase
     owner: str
-    candidate: str
-    peer: str
+    candidate: str | None = None
+    """Left out for a bundle, like peer."""
+    peer: str | None = None
+    items: "list[ReservationView] | None" = None
+    """For a bundle: the reservations that it consists of."""
+    bundle: str | None = None
     discovery: str | None = None
     resources: SomeAmounts
     """What was granted."""
@@ -50,14 +55,16 @@ class ReservationView(Model):
     updated_at: datetime
 
     @classmethod
-    def of(cls, reservation: Reservation) -> "ReservationView":
+    def of(cls, reservation: Reservation, items: Sequence[Reservation] = ()) -> "ReservationView":
         problem = reservation.problem or {}
         return cls.model_construct(
             id=reservation.id,
             phase=reservation.phase,
             owner=reservation.owner,
-            candidate=reservation.candidate,
-            peer=reservation.peer,
+            candidate=reservation.candidate or None,
+            peer=reservation.peer or None,
+            items=[cls.of(item) for item in items if item.bundle == reservation.id] or None,
+            bundle=reservation.bundle,
             discovery=reservation.discovery,
             resources=reservation.resources,
             price=reservation.price,
@@ -89,10 +96,15 @@ _MAY_BE_PENDING: dict[int | str, dict[str, Any]] = {
 }
 
 
-def _answer(reservation: Reservation, response: Response) -> ReservationView:
-    if reservation.intent and not reservation.has_ended:
+async def _view(call: Caller, reservation: Reservation) -> ReservationView:
+    items = await bundles.items_of(call.ctx, [reservation]) if reservation.items else ()
+    return ReservationView.of(reservation, items)
+
+
+async def _answer(call: Caller, reservation: Reservation, response: Response) -> ReservationView:
+    if reservation.phase == Phase.PENDING or reservation.intent == Intent.RENEW:
         response.status_code = 202
-    return ReservationView.of(reservation)
+    return await _view(call, reservation)
 
 
 @router.post("", status_code=201, openapi_extra=USERS, responses=_MAY_BE_PENDING)
@@ -100,13 +112,13 @@ async def reserve(
     call: Call, request: Annotated[ReservationRequest, _RESERVE], response: Response
 ) -> ReservationView:
     """Claim a candidate, a slice of it, or the best one of a discovery that can still be had."""
-    return _answer(await flow.reserve(call.ctx, call.who, request, call.key), response)
+    return await _answer(call, await flow.reserve(call.ctx, call.who, request, call.key), response)
 
 
 @router.post("/{id}/purchase", openapi_extra=USERS, responses=_MAY_BE_PENDING)
 async def purchase(call: Call, id: str, response: Response) -> ReservationView:
     """Turn the hold into a contract. Repeating it is harmless."""
-    return _answer(await flow.purchase(call.ctx, call.who, id, call.key), response)
+    return await _answer(call, await flow.purchase(call.ctx, call.who, id, call.key), response)
 
 
 @router.post("/{id}/renew", openapi_extra=USERS, responses=_MAY_BE_PENDING)
@@ -119,7 +131,9 @@ async def renew(
     ] = None,
 ) -> ReservationView:
     """Extend the hold or the contract."""
-    return _answer(await flow.renew(call.ctx, call.who, id, request or RenewRequest(), call.key), response)
+    return await _answer(
+        call, await flow.renew(call.ctx, call.who, id, request or RenewRequest(), call.key), response
+    )
 
 
 @router.post("/{id}/settle", openapi_extra=ADMINS)
@@ -127,13 +141,13 @@ async def settle(
     call: Call, id: str, request: Annotated[SettleRequest, examples(released={"outcome": "released"})]
 ) -> ReservationView:
     """Record an outcome that the seller cannot tell, or release without the word of one that is gone."""
-    return ReservationView.of(await overrides.settle(call.ctx, call.who, id, request, call.key))
+    return await _view(call, await overrides.settle(call.ctx, call.who, id, request, call.key))
 
 
 @router.delete("/{id}", openapi_extra=USERS)
 async def release(call: Call, id: str) -> ReservationView:
     """Release the hold or end the contract. Repeating it is harmless."""
-    return ReservationView.of(await flow.release(call.ctx, call.who, id))
+    return await _view(call, await flow.release(call.ctx, call.who, id))
 
 
 @router.get("", openapi_extra=READERS)
@@ -142,9 +156,10 @@ async def list_reservations(
 ) -> Items[ReservationView]:
     """Newest first."""
     page = await flow.page(call.ctx, call.who, query.window, phase=query.phase, candidate=query.candidate)
-    return Items[ReservationView].of(page, ReservationView.of)
+    items = await bundles.items_of(call.ctx, page.items)
+    return Items[ReservationView].of(page, lambda reservation: ReservationView.of(reservation, items))
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_reservation(call: Call, id: str) -> ReservationView:
-    return ReservationView.of(await flow.get(call.ctx, call.who, id))
+    return await _view(call, await flow.get(call.ctx, call.who, id))

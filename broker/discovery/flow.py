@@ -21,30 +21,40 @@ from broker.idempotency import AlreadyDone, Key
 from broker.names import new_id, quoted
 from broker.paging import Page, Window
 from broker.peers import registry
+from broker.selectors import Selector
 
 MAX_SUBSCRIPTIONS = 1000
 
 
 async def discover(
-    ctx: Context, who: Principal, request: DiscoveryRequest, key: Key | None = None
+    ctx: Context,
+    who: Principal,
+    request: DiscoveryRequest,
+    key: Key | None = None,
+    *,
+    id: str | None = None,
+    origin: str | None = None,
 ) -> Discovery:
+    """Ask, rank and store. Given the `id` of an earlier discovery, this takes its place."""
     found = await _survey(ctx, request, await _ask(ctx, request))
 
     async def work(book: Book) -> Discovery:
+        before = await book.lock(Discovery, id) if id else None
         await idempotency.check(book, key)
-        if request.subscribe:
+        if request.subscribe and not (before and before.due_at):
             await _check_subscriptions(book, who)
         discovery = Discovery(
-            id=new_id("dis"),
+            id=id or new_id("dis"),
             owner=who.name,
+            origin=origin,
             request=request,
-            created_at=book.now,
+            created_at=before.created_at if before else book.now,
             updated_at=book.now,
             due_at=_next_refresh(ctx, book, request),
             **found,
         )
         idempotency.keep(book, key, discovery.id)
-        return await _save(book, who, discovery, "created")
+        return await _save(book, who, before, discovery)
 
     try:
         return await ctx.db.transact(work)
@@ -59,6 +69,14 @@ async def get(ctx: Context, who: Principal, id: str) -> Discovery:
 async def candidates_of(ctx: Context, discovery: Discovery) -> list[Candidate]:
     """The list in its order, with today's figures. A withdrawn flavor is left out."""
     return await search.get_many(ctx, discovery.candidates, discovery.request.selector.slice)
+
+
+async def service_schema(ctx: Context, discovery: Discovery) -> dict[str, Any] | None:
+    """The configuration schema of the best listed service that is available."""
+    offers = (
+        candidate.listing.offer for candidate in await candidates_of(ctx, discovery) if candidate.available
+    )
+    return next((offer.service.configuration_schema for offer in offers if offer.service), None)
 
 
 async def page(ctx: Context, who: Principal, window: Window) -> Page[Discovery]:
@@ -81,11 +99,11 @@ async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
 async def refresh_subscriptions(ctx: Context) -> None:
     due = select(Discovery.table).where(Discovery.c.due_at <= Now()).order_by(Discovery.c.due_at).limit(500)
     if discoveries := await ctx.db.records(Discovery, due):
-        ctx.part(Errands).start("subscriptions", partial(_refresh, ctx, discoveries))
+        ctx.part(Errands).start("subscriptions", partial(refresh_all, ctx, discoveries))
 
 
-async def _refresh(ctx: Context, discoveries: list[Discovery]) -> None:
-    """All that are due share one round of calls."""
+async def refresh_all(ctx: Context, discoveries: list[Discovery]) -> None:
+    """Bring these up to date with one round of calls."""
     seconds = max(discovery.request.timeout_seconds for discovery in discoveries)
     answers = await _ask(ctx, DiscoveryRequest(timeout_seconds=seconds))
     for discovery in discoveries:
@@ -94,12 +112,26 @@ async def _refresh(ctx: Context, discoveries: list[Discovery]) -> None:
         await ctx.db.transact(partial(_update, ctx, discovery.id, found))
 
 
+async def rank_again(ctx: Context, discovery: Discovery) -> None:
+    """Bring it up to date with the figures at hand. No peer is called."""
+    found = await _survey(ctx, discovery.request, discovery.peers)
+    await ctx.db.transact(partial(_update, ctx, discovery.id, found))
+
+
+async def has_room(ctx: Context, selector: Selector) -> bool:
+    """Whether a claim on a discovery of this would find room, by the figures at hand. Nothing is written."""
+    is_whole = selector.type == "K8Slice" and not any(selector.slice)
+    window = Window(DiscoveryRequest().max_candidates if is_whole else 1)
+    ranked = await search.rank(ctx, selector, window, only_fresh=True)
+    if not is_whole:
+        return bool(ranked.items)
+    return any(not any(c.slice.minus(c.pool.free)) for c in await search.get_many(ctx, ranked.items))
+
+
 async def _update(ctx: Context, id: str, found: dict[str, Any], book: Book) -> None:
     if before := await book.lock(Discovery, id):
         after = replace(before, **found, updated_at=book.now, due_at=_next_refresh(ctx, book, before.request))
-        book.put(after)
-        if (after.candidates, after.message) != (before.candidates, before.message):
-            await _save(book, SYSTEM, after, "changed")
+        await _save(book, SYSTEM, before, after)
 
 
 async def _ask(ctx: Context, request: DiscoveryRequest) -> list[PeerAnswer]:
@@ -117,13 +149,19 @@ async def _survey(ctx: Context, request: DiscoveryRequest, answers: list[PeerAns
     return {"candidates": ranked.items, "has_more": bool(ranked.next), "peers": answers, "misses": misses}
 
 
-async def _save(book: Book, who: Principal, discovery: Discovery, verb: str) -> Discovery:
-    if discovery.request.solver_id:
-        await solver_links.note_interest(
-            book, discovery.id, discovery.request.solver_id, discovery.candidates
-        )
-    events.record(book, who, f"discovery.{verb}", discovery.id, discovery.message, owner=discovery.owner)
-    return book.put(discovery)
+async def _save(book: Book, who: Principal, before: Discovery | None, after: Discovery) -> Discovery:
+    """A run that finds what the last one found is no event."""
+    if before and (before.request, before.candidates, before.message) == (
+        after.request,
+        after.candidates,
+        after.message,
+    ):
+        return book.put(after)
+    if solver_id := after.request.solver_id:
+        await solver_links.note_interest(book, after.id, solver_id, after.candidates)
+    type = "discovery.changed" if before else "discovery.created"
+    events.record(book, who, type, after.id, after.message, owner=after.owner)
+    return book.put(after)
 
 
 async def _check_subscriptions(book: Book, who: Principal) -> None:

@@ -36,6 +36,8 @@ class DiscoveryPhase(StrEnum):
 class Discovery(Record, table="discoveries"):
     id: str
     owner: str
+    origin: str | None
+    """The name of the CR that asked for it."""
     request: DiscoveryRequest
     candidates: list[str]
     """Best first."""
@@ -68,4 +70,5 @@ class Discovery(Record, table="discoveries"):
 
 Index("discoveries_by_age", Discovery.c.created_at, Discovery.c.id)
 Index("discoveries_by_owner", Discovery.c.owner, Discovery.c.created_at, Discovery.c.id)
+sparse_index("discoveries_by_origin", Discovery.c.origin)
 sparse_index("discoveries_by_due", Discovery.c.due_at)

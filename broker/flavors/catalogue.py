@@ -96,6 +96,12 @@ async def page(ctx: Context, window: Window) -> Page[Stock]:
     return Page(found[:-1], paging.make_cursor([found[-2].flavor.id]))
 
 
+async def names_by_source(ctx: Context, prefix: str) -> dict[str, str]:
+    """The flavors that mirror Kubernetes objects of one kind."""
+    query = select(Flavor.c.source, Flavor.c.name).where(Flavor.c.source.startswith(prefix, autoescape=True))
+    return {row.source: row.name for row in await ctx.db.rows(query)}
+
+
 async def edition(ctx: Context) -> str:
     """Changes whenever any flavor or any of its figures does."""
     own = of_peer(Pool.c.id, LOCAL)

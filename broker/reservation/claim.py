@@ -46,14 +46,13 @@ class Claim:
 
     ctx: Context
     who: Principal
-    choices: Sequence[str]
     rates: Rates
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
 
-    def place(self, book: Book, reservation: Reservation) -> Reservation:
+    def place(self, book: Book, reservation: Reservation, choices: Sequence[str]) -> Reservation:
         doubted: list[str] = []
         refusals: list[BrokerError] = []
-        for candidate in self.choices:
+        for candidate in choices:
             try:
                 with book.attempt():
                     placed = self._claim(book, reservation, candidate)
@@ -150,7 +149,7 @@ async def commit(
     also: Needs,
 ) -> Reservation:
     """Commit a decision that places a claim, first asking any seller whose cached figure would refuse it."""
-    claim = Claim(ctx, who, choices, await rates.current(ctx))
+    claim = Claim(ctx, who, await rates.current(ctx))
     reads = [(listing_kind(id), id) for id in choices]
     peers = [(Peer, peer) for peer in set(map(peer_of, choices)) if peer != LOCAL]
     needs = Needs([*choices, *also.pools], also.locks, [*reads, *peers, *also.reads], who, also.key)

@@ -1,69 +1,78 @@
 """What users do with reservations. Each action is one commit, and then a call if the seller is a peer."""
 
 import asyncio
-import json
 import time
+from collections.abc import Awaitable
 from dataclasses import replace
 
 from broker import idempotency, ledger, paging, rates
-from broker.amounts import NOTHING
 from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book
 from broker.discovery import flow as discoveries
 from broker.errors import BrokerError, Conflict, HoldExpired, NotFound, NotSupported
+from broker.gates import BUNDLES
 from broker.idempotency import AlreadyDone, Key
 from broker.ledger import Hold, Needs
 from broker.names import new_id, quoted
 from broker.paging import Page, Window
 from broker.peers.registry import Peer
-from broker.reservation import claim, renewal, seller, transitions
+from broker.reservation import bundles, claim, renewal, seller, transitions
 from broker.reservation.claim import Claim
 from broker.reservation.model import Intent, Phase, Reservation
-from broker.reservation.requests import DEFAULT_DURATION_SECONDS, RenewRequest, ReservationRequest
+from broker.reservation.requests import RenewRequest, ReservationRequest
 from broker.reservation.transitions import Decision
 
 
 async def reserve(
-    ctx: Context, who: Principal, request: ReservationRequest, key: Key | None = None
+    ctx: Context,
+    who: Principal,
+    request: ReservationRequest,
+    key: Key | None = None,
+    *,
+    id: str | None = None,
+    origin: str | None = None,
 ) -> Reservation:
-    """Claim a candidate. The answer is Pending only while a seller's own answer is unknown."""
-    choices, asked, most = [request.candidate or ""], request.resources or NOTHING, request.max_cost_per_hour
-    if request.discovery:
-        found = await discoveries.get(ctx, who, request.discovery)
-        selector = found.request.selector
-        choices, asked = found.candidates, asked if any(asked) else selector.slice
-        most = selector.max_cost_per_hour if most is None else most
-    duration = DEFAULT_DURATION_SECONDS if request.duration_seconds is None else request.duration_seconds
+    """Claim a candidate. The answer is Pending only while a seller's own answer is unknown.
+
+    An `id` is to the broker's own callers what a key is to clients: one that exists is not claimed again.
+    """
+    if request.items:
+        ctx.settings.gates.require(BUNDLES)
+    request, choices = await _resolve(ctx, who, request)
 
     def decide(book: Book, attempt: Claim) -> Reservation:
-        draft = Reservation(
-            id=new_id("res"),
-            owner=who.name,
-            discovery=request.discovery,
-            asked=asked,
-            hold_seconds=request.hold_seconds,
-            buy=request.purchase,
-            duration_seconds=duration,
-            auto_renew=request.duration_seconds is None if request.auto_renew is None else request.auto_renew,
-            max_cost_per_hour=most,
-            sealed_configuration=ctx.vault.seal(json.dumps(request.configuration))
-            if request.configuration
-            else None,
-            solver_id=request.solver_id,
-            created_at=book.now,
-            updated_at=book.now,
-        )
+        if id and book.find(Reservation, id):
+            raise AlreadyDone(id)
+        draft = request.draft(ctx, book, who, id or new_id("res"), origin)
         idempotency.keep(book, key, draft.id)
-        return attempt.place(book, draft)
+        if request.items:
+            return bundles.place(book, attempt, draft, request.items)
+        return attempt.place(book, draft, choices)
 
     try:
-        reservation = await seller.pursue(ctx, await claim.commit(ctx, who, choices, decide, Needs(key=key)))
+        placed = await claim.commit(ctx, who, choices, decide, Needs(locks=[(Reservation, id)], key=key))
+        reservation = await (bundles.start if placed.items else seller.pursue)(ctx, placed)
     except AlreadyDone as first:
         reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
     if reservation.phase == Phase.FAILED:
         raise _refusal(reservation)
     return reservation
+
+
+async def _resolve(
+    ctx: Context, who: Principal, request: ReservationRequest
+) -> tuple[ReservationRequest, list[str]]:
+    """The candidates in question, and the request with what it inherits from its discovery."""
+    if request.discovery is None:
+        return request, [item.candidate for item in request.items or ()] or [request.candidate or ""]
+    found = await discoveries.get(ctx, who, request.discovery)
+    selector, most = found.request.selector, request.max_cost_per_hour
+    inherited = {
+        "resources": request.resources if any(request.resources or ()) else selector.slice,
+        "max_cost_per_hour": selector.max_cost_per_hour if most is None else most,
+    }
+    return request.model_copy(update=inherited), found.candidates
 
 
 async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None) -> Reservation:
@@ -78,7 +87,13 @@ async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None
             return transitions.await_seller(ctx, book, who, reservation, Intent.PURCHASE)
         return transitions.purchase(ctx, book, who, reservation)
 
-    reservation = await _act(ctx, await get(ctx, who, id), decide, key)
+    seen = await get(ctx, who, id)
+    if seen.bundle:
+        raise Conflict(f"This is an item of {seen.bundle}. Purchase that, which is all or none.")
+    if seen.items:
+        reservation = await _once(ctx, seen, bundles.purchase(ctx, seen, key))
+    else:
+        reservation = await _act(ctx, seen, decide, key)
     if reservation.problem and reservation.phase in (Phase.HELD, Phase.EXPIRED, Phase.FAILED):
         raise _refusal(reservation)
     _require_standing(reservation)
@@ -97,6 +112,8 @@ async def renew(
         _require_standing(reservation)
         return renewal.renew(ctx, book, who, reservation, request, current_rates)
 
+    if seen.items:
+        return await _once(ctx, seen, bundles.renew(ctx, who, seen, request, current_rates, key))
     reservation = await _act(ctx, seen, decide, key)
     if reservation.problem and (reservation.has_ended or not reservation.intent):
         raise _refusal(reservation)
@@ -106,6 +123,8 @@ async def renew(
 async def release(ctx: Context, who: Principal, id: str) -> Reservation:
     """Release the hold or end the contract. A seller that cannot be told now is told later."""
     seen = await get(ctx, who, id)
+    if seen.items:
+        return await bundles.release(ctx, who, seen)
     is_blind = seen.is_remote and not await _is_extended(ctx, seen)
 
     def decide(book: Book, reservation: Reservation) -> Reservation:
@@ -161,6 +180,13 @@ async def _act(ctx: Context, seen: Reservation, decide: Decision, key: Key | Non
     except AlreadyDone:
         reservation, has_turn = await ctx.db.find(Reservation, seen.id) or seen, False
     return await (seller.pursue if has_turn else _wait_for_call)(ctx, reservation)
+
+
+async def _once(ctx: Context, seen: Reservation, action: Awaitable[Reservation]) -> Reservation:
+    try:
+        return await action
+    except AlreadyDone:
+        return await ctx.db.find(Reservation, seen.id) or seen
 
 
 async def _wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:

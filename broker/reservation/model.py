@@ -33,7 +33,7 @@ class Phase(StrEnum):
 
 NEXT: dict[Phase, set[Phase]] = {
     Phase.PENDING: {Phase.PENDING, Phase.HELD, Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED, Phase.FAILED},
-    Phase.HELD: {Phase.PENDING, Phase.HELD, Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED},
+    Phase.HELD: {Phase.PENDING, Phase.HELD, Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED, Phase.FAILED},
     Phase.PURCHASED: {Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED},
     Phase.RELEASED: set(),
     Phase.EXPIRED: set(),
@@ -56,6 +56,11 @@ class Reservation(Record, table="reservations"):
     id: str
     owner: str
     phase: Phase = Phase.PENDING
+    origin: str | None = None
+    """The name of the CR that asked for it, for as long as that CR exists."""
+    items: tuple[str, ...] | None = None
+    """For a bundle, which has no candidate or hold of its own: the reservations that it consists of."""
+    bundle: str | None = None
 
     # What was asked.
     discovery: str | None
@@ -103,7 +108,7 @@ class Reservation(Record, table="reservations"):
 
     @property
     def is_remote(self) -> bool:
-        return self.peer != LOCAL
+        return self.peer not in (LOCAL, "")
 
     @property
     def has_ended(self) -> bool:
@@ -117,7 +122,7 @@ class Reservation(Record, table="reservations"):
     @property
     def needs_admin(self) -> bool:
         """The outcome is unknown, and the seller has no way to tell."""
-        return self.phase == Phase.PENDING and self.due_at is None
+        return self.phase == Phase.PENDING and self.due_at is None and not self.items
 
     @property
     def claimant(self) -> Principal:
@@ -131,6 +136,10 @@ class Reservation(Record, table="reservations"):
 
 Index("reservations_by_age", Reservation.c.created_at, Reservation.c.id)
 Index("reservations_by_owner", Reservation.c.owner, Reservation.c.created_at, Reservation.c.id)
+IS_LIVE_BUNDLE = Reservation.c["items"].is_not(None) & Reservation.c.ended_at.is_(None)
+sparse_index("reservations_live_bundles", Reservation.c.id, where=IS_LIVE_BUNDLE)
+sparse_index("reservations_by_bundle", Reservation.c.bundle)
+sparse_index("reservations_by_origin", Reservation.c.origin)
 sparse_index("reservations_by_due", Reservation.c.due_at)
 sparse_index("reservations_by_contract", Reservation.c.contract)
 sparse_index("reservations_by_end", Reservation.c.ended_at)

@@ -48,7 +48,8 @@ def _renew_hold(
             ctx, book, who, replace(reservation, hold_seconds=seconds), Intent.RENEW
         )
     until = book.now + timedelta(seconds=min(seconds, ctx.settings.max_hold_seconds))
-    return transitions.hold_until(book, who, reservation, max(until, reservation.expires_at or until))
+    until = max(until, reservation.expires_at or until)
+    return transitions.hold_until(book, who, reservation, until, hold_seconds=seconds)
 
 
 def _renew_contract(

@@ -1,16 +1,28 @@
 """What a user may ask of a reservation."""
 
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from broker.amounts import SliceAmounts
+from broker.amounts import NOTHING, SliceAmounts
+from broker.auth import Principal
+from broker.context import Context
+from broker.db import Book
 from broker.money import Money
 from broker.peers.wire import Time
+from broker.reservation.model import Reservation
 from broker.schema import Model, PositiveSeconds, Seconds, Text
 
 DEFAULT_HOLD_SECONDS = 300
 DEFAULT_DURATION_SECONDS = 30 * 86400
+MAX_ITEMS = 16
+
+
+class Item(Model):
+    candidate: Annotated[Text, Field(min_length=1)]
+    resources: SliceAmounts | None = None
+    configuration: dict[str, Any] | None = None
 
 
 class ReservationRequest(Model):
@@ -18,6 +30,8 @@ class ReservationRequest(Model):
     """The candidate to claim."""
     discovery: Annotated[Text, Field(min_length=1)] | None = None
     """In place of a candidate: claim the best one of this discovery that can still be had."""
+    items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
+    """In place of either: claim all of these or none. Alpha, behind the feature gate Bundles."""
     resources: SliceAmounts | None = None
     """Left out, it is the discovery's slice, or else the whole flavor."""
     hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
@@ -35,9 +49,37 @@ class ReservationRequest(Model):
 
     @model_validator(mode="after")
     def _has_one_target(self) -> "ReservationRequest":
-        if (self.candidate is None) == (self.discovery is None):
-            raise ValueError("give either candidate or discovery")
+        if sum(target is not None for target in (self.candidate, self.discovery, self.items)) != 1:
+            raise ValueError("give exactly one of candidate, discovery and items")
+        if self.items and (self.resources is not None or self.configuration is not None):
+            raise ValueError("with items, give resources and configuration in each item")
         return self
+
+    def draft(self, ctx: Context, book: Book, who: Principal, id: str, origin: str | None) -> Reservation:
+        """The reservation before anything is claimed for it, with the defaults filled in."""
+        is_timed = self.duration_seconds is not None
+        return Reservation(
+            id=id,
+            owner=who.name,
+            origin=origin,
+            discovery=self.discovery,
+            asked=self.resources or NOTHING,
+            hold_seconds=self.hold_seconds,
+            buy=self.purchase,
+            duration_seconds=DEFAULT_DURATION_SECONDS
+            if self.duration_seconds is None
+            else self.duration_seconds,
+            auto_renew=not is_timed if self.auto_renew is None else self.auto_renew,
+            max_cost_per_hour=self.max_cost_per_hour,
+            sealed_configuration=seal(ctx, self.configuration),
+            solver_id=self.solver_id,
+            created_at=book.now,
+            updated_at=book.now,
+        )
+
+
+def seal(ctx: Context, configuration: dict[str, Any] | None) -> str | None:
+    return ctx.vault.seal(json.dumps(configuration)) if configuration else None
 
 
 class RenewRequest(Model):

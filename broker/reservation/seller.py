@@ -101,7 +101,7 @@ class _Errand:
         def decide(book: Book, again: Claim) -> Reservation:
             current = self._unchanged(book.get(Reservation, seen.id))
             try:
-                return again.place(book, current)
+                return again.place(book, current, choices)
             except BrokerError:
                 return transitions.end(
                     ctx, book, SYSTEM, current, Phase.FAILED, refusal.detail, problem=refusal

@@ -13,7 +13,7 @@ from broker.db import Book, Now
 from broker.errors import BrokerError, NotSupported
 from broker.money import Rates
 from broker.peers.registry import Peer
-from broker.reservation import renewal, seller, transitions
+from broker.reservation import bundles, renewal, seller, transitions
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.requests import RenewRequest
 
@@ -24,6 +24,7 @@ _DUE = (
 
 
 async def sweep(ctx: Context) -> None:
+    await bundles.sweep(ctx)
     while due := await ctx.db.records(Reservation, _DUE):
         current_rates = await rates.current(ctx)
         await all_of(_advance(ctx, reservation, current_rates) for reservation in due)

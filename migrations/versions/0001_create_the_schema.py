@@ -36,6 +36,7 @@ def upgrade() -> None:
         "discoveries",
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("owner", PLAIN_TEXT, nullable=False),
+        sa.Column("origin", PLAIN_TEXT, nullable=True),
         sa.Column("request", sa.Text(), nullable=False),
         sa.Column("candidates", sa.Text(), nullable=False),
         sa.Column("has_more", sa.Boolean(), nullable=False),
@@ -55,6 +56,13 @@ def upgrade() -> None:
             unique=False,
             postgresql_where=sa.text("due_at IS NOT NULL"),
             sqlite_where=sa.text("due_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "discoveries_by_origin",
+            ["origin"],
+            unique=False,
+            postgresql_where=sa.text("origin IS NOT NULL"),
+            sqlite_where=sa.text("origin IS NOT NULL"),
         )
         batch_op.create_index("discoveries_by_owner", ["owner", "created_at", "id"], unique=False)
 
@@ -80,6 +88,13 @@ def upgrade() -> None:
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("value", PLAIN_TEXT, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("facts_pk")),
+        sqlite_autoincrement=False,
+    )
+    op.create_table(
+        "namespace_limits",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("limits", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("namespace_limits_pk")),
         sqlite_autoincrement=False,
     )
     op.create_table(
@@ -404,6 +419,9 @@ def upgrade() -> None:
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("owner", PLAIN_TEXT, nullable=False),
         sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("origin", PLAIN_TEXT, nullable=True),
+        sa.Column("items", sa.Text(), nullable=True),
+        sa.Column("bundle", PLAIN_TEXT, nullable=True),
         sa.Column("discovery", PLAIN_TEXT, nullable=True),
         sa.Column("asked", sa.Text(), nullable=False),
         sa.Column("hold_seconds", sa.BigInteger(), nullable=False),
@@ -439,6 +457,13 @@ def upgrade() -> None:
     with op.batch_alter_table("reservations", schema=None) as batch_op:
         batch_op.create_index("reservations_by_age", ["created_at", "id"], unique=False)
         batch_op.create_index(
+            "reservations_by_bundle",
+            ["bundle"],
+            unique=False,
+            postgresql_where=sa.text("bundle IS NOT NULL"),
+            sqlite_where=sa.text("bundle IS NOT NULL"),
+        )
+        batch_op.create_index(
             "reservations_by_contract",
             ["contract"],
             unique=False,
@@ -466,4 +491,18 @@ def upgrade() -> None:
             postgresql_where=sa.text("intent IS NOT NULL"),
             sqlite_where=sa.text("intent IS NOT NULL"),
         )
+        batch_op.create_index(
+            "reservations_by_origin",
+            ["origin"],
+            unique=False,
+            postgresql_where=sa.text("origin IS NOT NULL"),
+            sqlite_where=sa.text("origin IS NOT NULL"),
+        )
         batch_op.create_index("reservations_by_owner", ["owner", "created_at", "id"], unique=False)
+        batch_op.create_index(
+            "reservations_live_bundles",
+            ["id"],
+            unique=False,
+            postgresql_where=sa.text("items IS NOT NULL AND ended_at IS NULL"),
+            sqlite_where=sa.text("items IS NOT NULL AND ended_at IS NULL"),
+        )
