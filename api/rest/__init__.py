@@ -11,6 +11,7 @@ from api.rest import (
     rates,
     reservations,
     tokens,
+    whoami,
 )
 
 # Routes are matched in order, so the busiest come first.
@@ -27,5 +28,6 @@ ROUTERS = [
         namespaces,
         rates,
         events,
+        whoami,
     )
 ]
