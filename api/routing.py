@@ -122,7 +122,7 @@ class GuardedRoute(APIRoute):
                         needed = " or ".join(sorted(roles))
                         raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
                     self.check_address(request, parameters)
-                    if request.method in ("POST", "PUT"):
+                    if request.method in ("POST", "PUT", "PATCH"):
                         await request.read(max_body)
                     if request.document not in (None, {}) and not has_body:
                         raise InvalidRequest("This route takes no body.")

@@ -74,7 +74,12 @@ def _known(ctx: Context) -> BriefCache[Principal]:
 
 
 async def authenticate(ctx: Context, secret: str) -> Principal:
-    return await ctx.part(_known).get(hashed(secret))
+    return await authenticate_hash(ctx, hashed(secret))
+
+
+async def authenticate_hash(ctx: Context, hash: str) -> Principal:
+    """For a console session, which knows only the hash of the token that opened it."""
+    return await ctx.part(_known).get(hash)
 
 
 async def create(
