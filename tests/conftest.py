@@ -98,6 +98,14 @@ async def broker(brokers):
 
 
 @pytest.fixture
+async def unswept(brokers, monkeypatch):
+    """A broker that runs no background work, so that only a request can change anything."""
+    with monkeypatch.context() as patch:
+        patch.setattr("api.app.chores", lambda *_: [])
+        return await brokers.start()
+
+
+@pytest.fixture
 async def seller(brokers):
     return await brokers.start("seller")
 
@@ -106,7 +114,7 @@ async def seller(brokers):
 async def serve():
     """Starts a server with the given handler, and returns its URL."""
     async with contextlib.AsyncExitStack() as servers:
-        yield lambda handler: servers.enter_async_context(serving(handler))
+        yield lambda handler, tls=None: servers.enter_async_context(serving(handler, tls))
 
 
 @pytest.fixture

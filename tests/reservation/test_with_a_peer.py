@@ -5,6 +5,7 @@ import math
 
 import pytest
 
+from tests.support.client import at
 from tests.support.waiting import eventually, seconds_between
 
 POOL = "seller.pool"
@@ -15,10 +16,6 @@ RESERVE, PURCHASE, RELEASE = "POST /api/v2/reservations", "/purchase", "DELETE /
 async def _on_offer(seller, buyer):
     await seller.offer("pool", cpu="8", memory="32Gi", price="0.80")
     await buyer.discover()
-
-
-def at(reservation):
-    return f"/v1/reservations/{reservation['id']}"
 
 
 async def free_cpu(seller, buyer):

@@ -64,6 +64,9 @@ class Broker(Client):
         self._server.should_exit = True
         await self._serving
 
+    def requests_in_flight(self):
+        return len(self._server.server_state.tasks)
+
     async def buy_from(self, seller, name=None, *, via=None, **token):
         """Add the seller as a peer, under its node id unless named, and through a proxy if one is given."""
         peer = await seller.new_token(

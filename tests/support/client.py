@@ -25,6 +25,14 @@ def flavor(cpu="8", memory="32Gi", pods=110, *, price=None, capacity=(), **field
     return body | fields
 
 
+def at(reservation):
+    return f"/v1/reservations/{reservation['id']}"
+
+
+def ids(items):
+    return [item["id"] for item in items]
+
+
 class Client:
     def __init__(self, http, url, token):
         self.http, self.url, self.token = http, url, token
@@ -52,6 +60,9 @@ class Client:
 
     def put(self, path, body=None, **options):
         return self.call("PUT", path, body, **options)
+
+    def patch(self, path, body=None, **options):
+        return self.call("PATCH", path, body, **options)
 
     def delete(self, path, **options):
         return self.call("DELETE", path, **options)
