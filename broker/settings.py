@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from broker.errors import SetupError
@@ -18,6 +18,15 @@ from broker.schema import PositiveSeconds, Seconds, explain
 
 NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._]{0,62}$")]
 Interval = Annotated[float, Field(gt=0, le=86400)]
+
+MIN_TOKEN_SECONDS = 600
+"""Kubernetes grants no shorter token."""
+
+
+def _https(url: str) -> str:
+    if not url.startswith("https://"):
+        raise ValueError("must start with https://, since buyers send their tokens there")
+    return url
 
 
 def _known_gates(setting: str) -> str:
@@ -35,7 +44,8 @@ class Settings(BaseSettings):
     admin_token: SecretStr | None = None
     secret_key: SecretStr | None = None
     public_url: str = "http://127.0.0.1:8080"
-    cluster_url: str | None = None
+    cluster_url: Annotated[str, AfterValidator(_https)] | None = None
+    cluster_ca_file: FilePath | None = None
     namespace: Annotated[str, Field(pattern=LABEL)] = "fluidos"
     feature_gates: Annotated[str, AfterValidator(_known_gates)] = ""
     node_share: str = "100"
@@ -50,6 +60,12 @@ class Settings(BaseSettings):
     peer_timeout_seconds: Interval = 5
     refresh_seconds: Interval = 5
     peer_check_seconds: Interval = 60
+    handover: bool = True
+    pod_security: Literal["baseline", "restricted"] = "baseline"
+    token_seconds: Annotated[int, Field(ge=MIN_TOKEN_SECONDS, le=86400)] = 3600
+    # Well inside half of the shortest token's life, so that both sides refresh it in time.
+    handover_check_seconds: Annotated[float, Field(gt=0, le=120)] = 30
+    handover_timeout_seconds: Interval = 300
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @classmethod

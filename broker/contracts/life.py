@@ -108,6 +108,11 @@ def flag(book: Book, who: Principal, contract: Contract, reason: str | None) -> 
     )
 
 
+def hand_over(book: Book, contract: Contract) -> None:
+    """From now on something of the buyer's may be in the cluster, so an end must wait for the teardown."""
+    book.put(replace(contract, handed_over=True))
+
+
 def end(book: Book, who: Principal, contract: Contract, reason: EndReason, *, wait: bool = False) -> Contract:
     """End it. If it was handed over, or if told to `wait`, its capacity stays taken until `close`."""
     if contract.phase != ContractPhase.ACTIVE:

@@ -75,6 +75,15 @@ class Contract(Record, table="contracts"):
         """What a decision that may end it needs."""
         return Needs(pools=[self.candidate], locks=[(Contract, self.id)], reads=[(Hold, self.hold)])
 
+    @property
+    def is_active(self) -> bool:
+        return self.phase == ContractPhase.ACTIVE
+
+    @property
+    def warned_end(self) -> datetime | None:
+        """Its end, from the warning of it until a renewal."""
+        return None if self.warn_at else self.expires_at
+
     def trouble(self, pool: Pool) -> str | None:
         """Why an admin should look at it. A shrunken flavor is read off the pool, so it cannot be missed."""
         if self.phase != ContractPhase.ACTIVE:

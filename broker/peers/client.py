@@ -145,6 +145,11 @@ async def changed_contracts(ctx: Context, peer: Peer, cursor: str | None) -> wir
     return answer(wire.Standings, peer, await call(ctx, peer, "GET", "/contracts", query=query))
 
 
+async def handover(ctx: Context, peer: Peer, contract: str, *, start: bool) -> wire.Handover:
+    reply = await call(ctx, peer, "POST" if start else "GET", f"/contracts/{segment(contract)}/allocation")
+    return answer(wire.Handover, peer, reply)
+
+
 def answer(kind: type[M], peer: Peer, reply: Reply) -> M:
     document = _accepted(peer, reply).json()
     try:

@@ -238,6 +238,24 @@ class Contract(Receipt):
     configuration: Configuration
 
 
+class Workload(Message):
+    ready: bool
+    message: Annotated[str, Field(max_length=2000)] = ""
+
+
+class Handover(Message):
+    """How the handover of a contract stands at its seller. All but the first two come only when Ready."""
+
+    phase: Literal["Provisioning", "Ready", "Failed", "Ending", "Released"]
+    message: Annotated[str, Field(max_length=2000)] = ""
+    kubeconfig: Annotated[str, Field(max_length=200_000, repr=False)] = ""
+    seconds_left: Annotated[float, Field(ge=0, le=10**9)] = 0
+    """Of the kubeconfig's token."""
+    endpoints: Annotated[tuple[Annotated[str, Field(max_length=300)], ...], Field(max_length=100)] = ()
+    credentials: dict[str, str] = Field(default_factory=dict, repr=False)
+    workload: Workload | None = None
+
+
 class FlavorExtension(Message):
     offer: dict[str, Any]
     """The flavor at its full size, with its labels, as the REST API spells it."""

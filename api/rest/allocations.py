@@ -1,0 +1,100 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from api import problems
+from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
+from broker.allocation import flow
+from broker.allocation.model import Allocation, AllocationPhase
+from broker.peers.wire import Workload
+from broker.schema import Model, Text
+
+router = Router("/v1/allocations", "Allocations")
+
+_ALLOCATE = examples(contract={"contract": "con-19b5a0c2f3e7d41c09aa5be"})
+_IF_ACTIVE = problems.documented(409)
+_YAML = _IF_ACTIVE | {200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}}
+_SECRET = {"Cache-Control": "no-store"}
+
+
+class AllocationRequest(Model):
+    contract: Text
+
+
+class AllocationView(Model):
+    id: str
+    phase: AllocationPhase
+    owner: str
+    contract: str
+    reason: str | None = None
+    """The code of why it failed, or of what is holding it up."""
+    message: str
+    server: str | None = None
+    """The seller's Kubernetes API server."""
+    namespace: str | None = None
+    token_expires_at: datetime | None = None
+    """Fetch the kubeconfig again before then."""
+    endpoints: tuple[str, ...] | None = None
+    """For a service: each `host:port`, as the seller's cluster knows it."""
+    workload: Workload | None = None
+    """For a service: whether its pods are ready."""
+    ends_at: datetime | None = None
+    """The contract's end, once that is near."""
+    created_at: datetime
+    updated_at: datetime
+
+    @classmethod
+    def of(cls, allocation: Allocation) -> "AllocationView":
+        fields = {name: getattr(allocation, name) for name in cls.model_fields}
+        return cls.model_construct(**{name: value for name, value in fields.items() if value != ()})
+
+
+class CredentialsView(Model):
+    endpoints: tuple[str, ...]
+    credentials: dict[str, str]
+
+
+class AllocationQuery(Paging):
+    phase: AllocationPhase | None = None
+    contract: Text | None = None
+
+
+@router.post("", status_code=202, openapi_extra=USERS)
+async def allocate(call: Call, request: Annotated[AllocationRequest, _ALLOCATE]) -> AllocationView:
+    """Have the seller hand a contract over. A contract has one allocation, so repeating it is harmless."""
+    return AllocationView.of(await flow.allocate(call.ctx, call.who, request.contract, call.key))
+
+
+@router.get("", openapi_extra=READERS)
+async def list_allocations(call: Call, query: Annotated[AllocationQuery, Query()]) -> Items[AllocationView]:
+    """Newest first."""
+    page = await flow.page(call.ctx, call.who, query.window, phase=query.phase, contract=query.contract)
+    return Items[AllocationView].of(page, AllocationView.of)
+
+
+@router.get("/{id}", openapi_extra=READERS)
+async def get_allocation(call: Call, id: str) -> AllocationView:
+    return AllocationView.of(await flow.get(call.ctx, call.who, id))
+
+
+@router.post("/{id}/retry", status_code=202, openapi_extra=USERS)
+async def retry_allocation(call: Call, id: str) -> AllocationView:
+    """Start a Failed allocation again."""
+    return AllocationView.of(await flow.retry(call.ctx, call.who, id, call.key))
+
+
+@router.get("/{id}/kubeconfig", openapi_extra=USERS, response_class=Response, responses=_YAML)
+async def get_kubeconfig(call: Call, id: str) -> Response:
+    """For its owner only, while it is Active. The token in it is short-lived: see `tokenExpiresAt`."""
+    text = await flow.kubeconfig(call.ctx, call.who, id)
+    return Response(text, media_type="application/yaml", headers=_SECRET)
+
+
+@router.get("/{id}/credentials", openapi_extra=USERS, responses=_IF_ACTIVE)
+async def get_credentials(call: Call, id: str, response: Response) -> CredentialsView:
+    """Where a service listens and what signs in to it. For its owner only, while it is Active."""
+    credentials = await flow.credentials(call.ctx, call.who, id)
+    response.headers.update(_SECRET)
+    allocation = await flow.get(call.ctx, call.who, id)
+    return CredentialsView(endpoints=allocation.endpoints, credentials=credentials)
