@@ -1,15 +1,18 @@
 """The REST API under /v1, one module for each noun."""
 
 from api.rest import (
+    allocations,
     candidates,
     contracts,
     discoveries,
     events,
     flavors,
+    handovers,
     namespaces,
     peers,
     rates,
     reservations,
+    solvers,
     tokens,
     whoami,
 )
@@ -22,6 +25,9 @@ ROUTERS = [
         candidates,
         discoveries,
         contracts,
+        solvers,
+        allocations,
+        handovers,
         flavors,
         peers,
         tokens,

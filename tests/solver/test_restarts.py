@@ -1,0 +1,100 @@
+"""A process may die between any two commits. Whichever is left, or comes next, finishes its work."""
+
+import asyncio
+from itertools import count
+
+import pytest
+
+from broker.auth import Principal, Role
+from broker.context import open_context
+from broker.reservation import flow as reservations
+from broker.reservation.requests import ReservationRequest
+from broker.settings import Settings
+from broker.solver import flow, line, steps
+from broker.solver.model import Solver
+from broker.solver.requests import SolverRequest
+from broker.tokens import ADMIN
+from tests.solver.conftest import Solvers
+from tests.support.waiting import eventually
+
+
+class PowerCut(Exception):
+    pass
+
+
+async def live_through(settings, commits, id, monkeypatch):
+    """Buy and delete in a process that does no other work, and can commit only so often."""
+    async with open_context(Settings(**settings)) as ctx:
+        transact, made = ctx.db.transact, count()
+
+        async def until_the_cut(work, **options):
+            if next(made) >= commits:
+                raise PowerCut
+            return await transact(work, **options)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(ctx.db, "transact", until_the_cut)
+            patch.setattr(steps, "start", lambda *_: None)
+            request = SolverRequest.model_validate(
+                {"selector": {"cpu": "1", "labels": {"for": id}}, "reserveAndBuy": True}
+            )
+            try:
+                await steps.advance(ctx, await flow.solve(ctx, ADMIN, request, id=id))
+                await line.serve(ctx)
+                await flow.delete(ctx, ADMIN, id)
+            except PowerCut:
+                return False
+            return True
+
+
+async def test_a_cut_after_any_commit_leaves_one_reservation_and_no_leak(broker, solvers, monkeypatch):
+    left_in = set()
+    for commits in count(1):
+        id = f"sol-{commits}"
+        await broker.offer(id, labels={"for": id})
+        await broker.stop()
+        got_through = await live_through(broker.settings, commits, id, monkeypatch)
+        async with open_context(Settings(**broker.settings)) as ctx:
+            left = await ctx.db.find(Solver, id)
+        left_in.add(left.phase)
+        await broker.start()
+
+        deleted = left.phase == "Released"
+        await solvers.until(
+            {"id": id}, "Released" if deleted else "Solved", **({"discovery": None} if deleted else {})
+        )
+        phases = [found["phase"] for found in await broker.items(f"/v1/reservations?candidate=local.{id}")]
+        assert phases == ["Released" if deleted else "Purchased"]
+        if got_through:
+            break
+    assert left_in == {"Discovering", "Reserving", "Solved", "Released"}
+
+
+async def test_a_claim_that_lands_after_the_solver_was_deleted_is_released(broker, solvers):
+    waiter = await solvers.waiting()
+    await solvers.delete(waiter)
+    await broker.offer("pool")
+    late = ReservationRequest(candidate="local.pool", purchase=True)
+    claim = (await broker.ctx.db.find(Solver, waiter["id"])).claim
+    await reservations.reserve(broker.ctx, Principal("admin", Role.USER), late, id=claim)
+    await broker.until(f"/v1/reservations/{claim}", phase="Released")
+
+
+@pytest.mark.engines("postgresql")
+async def test_killing_one_of_two_server_processes_loses_no_solver_and_buys_nothing_twice(
+    brokers, broker, seller
+):
+    await seller.offer("pool", cpu="12")
+    await broker.buy_from(seller)
+    victim = await brokers.start_process(beside=broker)
+    made = await asyncio.gather(*(Solvers(victim).buy() for _ in range(14)))
+    await eventually(lambda: broker.items("/v1/reservations"))
+    victim.kill()
+
+    async def settled():
+        return sorted(await Solvers(broker).phases(made)) == ["Solved"] * 12 + ["Waiting"] * 2
+
+    await eventually(settled, seconds=90)
+    bought = await broker.items("/v1/reservations?phase=Purchased")
+    assert len({reservation["solverID"] for reservation in bought}) == len(bought) == 12
+    assert len(await seller.items("/v1/contracts")) == 12

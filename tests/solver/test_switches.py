@@ -1,0 +1,178 @@
+"""One solver at a time, over REST, on a broker's own flavors."""
+
+import asyncio
+
+import pytest
+
+from broker.reservation.claim import service_input
+from broker.reservation.model import Reservation
+from broker.solver.model import Solver
+from tests.solver.conftest import Solvers
+from tests.support.waiting import eventually
+
+one_engine = pytest.mark.engines("sqlite")
+
+SCHEMA = {
+    "type": "object",
+    "required": ["username", "password"],
+    "properties": {"username": {"type": "string", "maxLength": 8}, "password": {"type": "string"}},
+}
+
+
+@pytest.fixture(autouse=True)
+async def _on_offer(broker):
+    await broker.offer("pool", cpu="8", price="0.80")
+
+
+async def test_a_solver_buys_the_best_match_through_its_discovery(broker, solvers):
+    await broker.offer("cheap", cpu="8", price="0.40")
+    solver = await solvers.bought("2", intentID="render-farm")
+
+    reservation = await broker.get(f"/v1/reservations/{solver['reservation']}")
+    assert (reservation["phase"], reservation["candidate"]) == ("Purchased", "local.cheap")
+    assert (reservation["discovery"], reservation["contract"]) == (solver["discovery"], solver["contract"])
+    assert (solver["reason"], solver["intentID"], solver.get("allocation")) == (
+        "Purchased",
+        "render-farm",
+        None,
+    )
+    assert (await broker.get("/v1/candidates/local.cheap"))["solverID"] == solver["id"]
+    assert "cheap" not in repr(await broker.ctx.db.find(Solver, solver["id"]))
+    assert await solvers.story(solver) == ["discovering", "reserving", "solved"]
+
+
+async def test_a_solved_find_only_solver_goes_on_when_told_to_buy(broker, solvers):
+    found = await solvers.until(await solvers.make({"cpu": "2"}), "Solved", reason="Found", reservation=None)
+    assert (await broker.free("pool"))["cpu"] == "8"
+
+    assert (await solvers.change(found, reserveAndBuy=True))["phase"] == "Discovering"
+    await solvers.until(found, "Solved", reason="Purchased", discovery=found["discovery"])
+    assert (await broker.free("pool"))["cpu"] == "6"
+
+
+@one_engine
+async def test_a_solver_that_only_looked_keeps_nobody_from_buying(broker, solvers):
+    looker = await solvers.until(await solvers.make({"cpu": "8"}), "Solved")
+    buyer = await solvers.bought("8")
+    candidate = await broker.get("/v1/candidates/local.pool")
+    assert candidate["solverID"] == buyer["id"]
+    assert looker["id"] in candidate["interestedSolverIDs"]
+
+
+@one_engine
+async def test_nothing_happens_until_find_candidate_is_on(broker, solvers):
+    idle = await solvers.buy(findCandidate=False)
+    assert (idle["phase"], idle["findCandidate"]) == ("Idle", False)
+    await solvers.bought()
+    assert len(await broker.items("/v1/discoveries")) == 1
+
+    await solvers.change(idle, findCandidate=True)
+    await solvers.until(idle, "Solved", reason="Purchased")
+
+
+@one_engine
+async def test_turning_a_switch_off_undoes_nothing_and_on_again_buys_nothing_more(broker, solvers):
+    solver = await solvers.bought()
+    for switches in (
+        {"reserveAndBuy": False},
+        {"findCandidate": False},
+        {"findCandidate": True, "reserveAndBuy": True},
+    ):
+        changed = await solvers.change(solver, **switches)
+        assert (changed["phase"], changed["contract"]) == ("Solved", solver["contract"])
+    assert [found["phase"] for found in await broker.items("/v1/reservations")] == ["Purchased"]
+
+
+async def test_deleting_releases_what_it_holds_and_can_be_repeated(broker, solvers):
+    solver = await solvers.bought("8")
+    for _ in range(2):
+        deleted = await solvers.delete(solver)
+        assert (deleted["phase"], deleted["reason"]) == ("Released", "Deleted")
+    assert (await broker.free("pool"))["cpu"] == "8"
+    assert (await broker.get(f"/v1/contracts/{solver['contract']}"))["endReason"] == "released"
+    assert await broker.items("/v1/discoveries") == []
+    assert (await solvers.change(solver, reserveAndBuy=True, expect=409))["code"] == "conflict"
+
+
+async def test_a_solver_follows_the_end_of_its_contract_and_does_not_buy_again(broker, solvers):
+    released, expiring = await solvers.bought(), await solvers.buy(durationSeconds=1)
+    await broker.delete(f"/v1/reservations/{released['reservation']}")
+    await solvers.until(released, "Released", reason="ReservationReleased", discovery=None)
+    await solvers.until(expiring, "Expired")
+    assert len(await broker.items("/v1/reservations")) == 2
+
+
+async def test_a_handover_that_fails_says_so_and_keeps_the_contract(broker, solvers):
+    solver = await solvers.bought()
+    assert (await solvers.change(solver, establishPeering=True))["phase"] == "Peering"
+    failed = await solvers.until(solver, "Failed", reason="PeeringFailed")
+    allocation = await broker.get(f"/v1/allocations/{failed['allocation']}")
+    assert allocation["message"].rstrip(".") in failed["message"]
+    assert (await broker.get(f"/v1/contracts/{solver['contract']}"))["phase"] == "Active"
+
+    await solvers.change(solver, establishPeering=True)
+    await eventually(lambda: broker.items("/v1/events?type=allocation.retried"))
+    await solvers.until(solver, "Failed")
+    assert (await solvers.change(solver, establishPeering=False))["phase"] == "Solved"
+
+
+async def test_a_repeated_request_makes_one_solver(broker, solvers):
+    made = await asyncio.gather(*(solvers.buy(key="once") for _ in range(5)))
+    assert len({solver["id"] for solver in made}) == 1
+    assert (await solvers.buy("2", key="once", expect=422))["code"] == "idempotency-mismatch"
+
+
+@one_engine
+async def test_a_user_sees_and_changes_only_their_own_solvers(broker):
+    ada, bob = [Solvers(await broker.new_token(name)) for name in ("ada", "bob")]
+    viewer = Solvers(await broker.new_token("watcher", "viewer"))
+    solver = await ada.bought()
+
+    assert await bob.client.items("/v1/solvers") == []
+    assert (await bob.story(solver), await ada.story(solver)) == ([], ["discovering", "reserving", "solved"])
+    await bob.delete(solver, expect=404)
+    await bob.change(solver, establishPeering=True, expect=404)
+    await viewer.delete(solver, expect=403)
+    assert [found["owner"] for found in await viewer.client.items("/v1/solvers?phase=Solved")] == ["ada"]
+
+
+@one_engine
+async def test_a_solver_over_its_owners_limit_fails_at_once_and_says_why(broker):
+    ada = Solvers(await broker.new_token("ada", limits={"cpu": "1"}))
+    failed = await ada.until(await ada.buy("4"), "Failed", reason="LimitExceeded")
+    assert "asked 4, in use 0, limit 1" in failed["message"]
+
+
+@one_engine
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({"waitSeconds": -1}, "waitSeconds"),
+        ({"candidate": "local.pool"}, "candidate"),
+        ({"selector": {"cpu": "lots"}}, "selector.cpu"),
+        ({"configuration": {"user": "ada"}}, "configuration"),
+    ],
+)
+async def test_a_bad_request_names_its_field(broker, body, field):
+    refusal = await broker.post("/v1/solvers", body, expect=422)
+    assert [error["field"] for error in refusal["errors"]] == [field]
+
+
+@one_engine
+async def test_a_service_gets_the_values_given_and_random_ones_for_the_rest(broker, solvers):
+    service = {"name": "db", "configurationSchema": SCHEMA}
+    await broker.put("/v1/flavors/db", {"type": "Service", "capacity": {"instances": 3}, "service": service})
+
+    def buy(username):
+        return solvers.make({"type": "Service"}, reserveAndBuy=True, configuration={"username": username})
+
+    inputs = []
+    for _ in range(2):
+        solver = await solvers.until(await buy("shopper"), "Solved")
+        assert "shopper" not in repr((solver, await broker.ctx.db.find(Solver, solver["id"])))
+        inputs.append(service_input(broker.ctx, await broker.ctx.db.find(Reservation, solver["reservation"])))
+    assert {values["username"] for values in inputs} == {"shopper"}
+    assert len({values["password"] for values in inputs}) == 2
+
+    failed = await solvers.until(await buy("much-too-long"), "Failed", reason="InvalidRequest")
+    assert "configuration.username" in failed["message"]
