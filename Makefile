@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint format migration
+.PHONY: install demo test lint format crds migration
 
 install: $(INSTALLED)
 
@@ -27,6 +27,9 @@ lint: install
 format: install
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
+
+crds: install
+	$(BIN)/python -m broker.operator.files
 
 migration: install
 	$(BIN)/python migrations/draft.py "$(NAME)"

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
@@ -11,7 +12,8 @@ import httpx2
 import orjson
 import yaml
 from lightkube import ConfigError, KubeConfig, SingleConfig
-from lightkube.config.client_adapter import AsyncClient, ConnectionParams
+from lightkube.config.client_adapter import AsyncClient, ConnectionParams, verify_cluster
+from lightkube.config.models import User
 
 from broker.errors import SetupError
 from broker.names import printable
@@ -134,6 +136,12 @@ class Cluster:
         if not reply.is_success:
             raise ClusterError(reply.status_code, printable(str(document.get("message"))[:1000]))
         return document
+
+    async def credentials(self) -> tuple[dict[str, str], ssl.SSLContext | bool]:
+        """The headers and the TLS settings with which this client gets in, for another client to use."""
+        sent = (await self._http.get("/version")).request.headers
+        headers = {"Authorization": sent["authorization"]} if "authorization" in sent else {}
+        return headers, verify_cluster(self.config.cluster, self.config.user or User(), self.config.abs_file)
 
     async def _unless_gone(self, *call: Any) -> Object | None:
         try:

@@ -79,6 +79,16 @@ async def service_schema(ctx: Context, discovery: Discovery) -> dict[str, Any] |
     return next((offer.service.configuration_schema for offer in offers if offer.service), None)
 
 
+async def owned_by(ctx: Context, owner: str) -> list[Discovery]:
+    """Oldest first."""
+    query = paging.matching(Discovery, owner=owner).order_by(Discovery.c.created_at, Discovery.c.id)
+    return await ctx.db.records(Discovery, query)
+
+
+async def with_origin(ctx: Context) -> list[Discovery]:
+    return await ctx.db.records(Discovery, select(Discovery.table).where(Discovery.c.origin.is_not(None)))
+
+
 async def page(ctx: Context, who: Principal, window: Window) -> Page[Discovery]:
     return await paging.read(ctx.db, Discovery, paging.matching(Discovery, owner=who.only_owner), window)
 

@@ -1,0 +1,45 @@
+"""`broker operator`."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from broker.names import LABEL
+
+
+def check_namespaces(names: list[str] | None) -> list[str]:
+    for name in names or ():
+        if not re.fullmatch(LABEL, name):
+            raise typer.BadParameter(f"{name!r} is not the name of a namespace")
+    return sorted(set(names or ()))
+
+
+Namespaces = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--namespace", "-n", callback=check_namespaces, help="Serve only this one. May be repeated."
+    ),
+]
+
+
+def operator(
+    namespaces: Namespaces = None,
+    install_crds: Annotated[bool, typer.Option("--install-crds", help="Install the CRDs first.")] = False,
+    probe_host: Annotated[str, typer.Option(help="Where /healthz and /readyz listen.")] = "127.0.0.1",
+    probe_port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    resync_seconds: Annotated[float, typer.Option(min=0.1, help="How often all CRs are read afresh.")] = 60,
+) -> None:
+    """Run the Kubernetes operator, on the server's database and settings."""
+    import asyncio
+    import sys
+
+    from broker import logs
+    from broker.operator import process
+    from broker.settings import Settings
+
+    settings = Settings.load()
+    logs.configure(settings.log_level)
+    sys.setswitchinterval(0.001)  # kopf's threads hand each event over, and 5 ms a time would add up
+    options = process.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
+    asyncio.run(process.run(settings, options))

@@ -1,0 +1,33 @@
+"""The manifests in the repository. `make crds` writes them, and a test holds them to the models."""
+
+import json
+from pathlib import Path
+
+import yaml
+
+from broker.cluster import Object
+from broker.gates import Gates
+from broker.operator import installing, rbac
+from broker.operator.registry import KINDS
+
+_HEADER = "# Generated from the operator's models by `make crds`. Do not edit.\n"
+
+
+def as_yaml(manifests: list[Object]) -> str:
+    # Through JSON, so that no two places share an object and YAML writes no aliases.
+    return yaml.safe_dump_all(
+        json.loads(json.dumps(manifests)), sort_keys=False, width=110, allow_unicode=True
+    )
+
+
+def generated() -> dict[str, str]:
+    """Each file's text, for the default settings."""
+    files = {f"crds/{kind.crd_name}.yaml": [kind.definition()] for kind in KINDS}
+    files["crds/admission-policies.yaml"] = [manifest for _, manifest in installing.policies(Gates(""))]
+    files["deploy/rbac.yaml"] = rbac.manifests("fluidos")
+    return {path: _HEADER + as_yaml(manifests) for path, manifests in files.items()}
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        Path(path).write_text(text)

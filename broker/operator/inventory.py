@@ -1,0 +1,145 @@
+"""Offers each labelled Node as a flavor: a share of what its owner's pods leave free.
+
+Watches only say which Node to look at. Its pods are then read from the API server, since a partial picture
+of them, as at start-up, would offer capacity that is not there.
+"""
+
+import logging
+from contextlib import suppress
+from functools import partial, reduce
+
+from broker import schema
+from broker.amounts import NOTHING, Amounts
+from broker.auth import SYSTEM
+from broker.cluster import Object, Resource
+from broker.errors import InvalidRequest, NotFound, SetupError
+from broker.flavors import catalogue
+from broker.flavors.catalogue import DECLARED, Flavor
+from broker.flavors.nodes import Node, NodeTerms
+from broker.flavors.pods import requests_of
+from broker.operator.queue import Turn
+from broker.operator.runtime import Operator, Rule
+from broker.operator.watching import Watch
+from broker.settings import Settings
+
+log = logging.getLogger(__name__)
+
+NODE = Resource("v1", "Node", "nodes")
+POD = Resource("v1", "Pod", "pods")
+NAMESPACE = Resource("v1", "Namespace", "namespaces")
+RULES = [
+    Rule("seller", "", ["nodes"], ["get", "list", "watch"]),
+    Rule("seller", "", ["pods"], ["list", "watch"]),
+    Rule("seller", "", ["namespaces"], ["list"]),
+]
+
+LABEL = "node-role.fluidos.eu/resources"
+_SOURCE = "Node/"
+_LIVE = "status.phase!=Succeeded,status.phase!=Failed"
+_SLICES, _SLICE_OF = "broker.fluidos.eu/sold=slice", "broker.fluidos.eu/flavor"
+
+
+def terms(settings: Settings) -> NodeTerms:
+    location = (
+        {"country": settings.country, "city": settings.city} if settings.country or settings.city else None
+    )
+    try:
+        return schema.parse(
+            NodeTerms, {"share": settings.node_share, "price": settings.node_price, "location": location}
+        )
+    except InvalidRequest as fault:
+        raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is wrong: {fault.detail}") from None
+
+
+class Inventory:
+    def __init__(self, op: Operator) -> None:
+        self._op, self._terms = op, terms(op.ctx.settings)
+        self._nodes: set[str] = set()
+        self._requests: dict[str, Amounts] = {}
+        self._warned: dict[str, list[str]] = {}
+
+    def watches(self) -> list[Watch]:
+        return [
+            Watch(NODE, lambda node, _: self._refresh_soon(node["metadata"]["name"]), labels=f"{LABEL}=true"),
+            Watch(POD, self._see_pod, fields=f"spec.nodeName!=,{_LIVE}"),
+        ]
+
+    def refresh_all(self) -> None:
+        async def job(_: Turn) -> None:
+            offered = await catalogue.names_by_source(self._op.ctx, _SOURCE)
+            labelled = await self._op.cluster.list(NODE, labels=f"{LABEL}=true")
+            for name in {*offered.values(), *(node["metadata"]["name"] for node in labelled)}:
+                self._refresh_soon(name)
+
+        self._op.queue.add("inventory", job)
+
+    def _see_pod(self, pod: Object, is_gone: bool) -> None:
+        """Most changes to a pod leave its requests as they were, and are passed over."""
+        uid, node = pod["metadata"]["uid"], pod["spec"]["nodeName"]
+        before = self._requests.pop(uid, None)
+        if node in self._nodes:
+            if not is_gone:
+                self._requests[uid] = requests_of(pod)
+            if is_gone or before != self._requests[uid]:
+                self._refresh_soon(node)
+
+    def _refresh_soon(self, name: str) -> None:
+        self._nodes.add(name)
+        self._op.queue.add(_SOURCE + name, partial(self._refresh, name))
+
+    async def _refresh(self, name: str, turn: Turn) -> None:
+        ctx, source, turn.rest = self._op.ctx, _SOURCE + name, 0.5
+        body = await self._op.cluster.get(NODE, name)
+        flavor = await ctx.db.find(Flavor, catalogue.pool_id(name))
+        if body is None or body["metadata"].get("labels", {}).get(LABEL) != "true":
+            self._nodes.discard(name)
+            self._warned.pop(name, None)
+            if flavor and flavor.source == source:
+                with suppress(NotFound):
+                    await catalogue.withdraw(ctx, SYSTEM, name)
+            return
+        turn.watch(f"flavor/{name}")
+        # A flavor that was imported from this very Node is taken over, or the Node would be sold twice.
+        if flavor and flavor.source != source and (flavor.source, flavor.offer.node) != (DECLARED, name):
+            await self._warn(body, ["not offered, since another flavor has its name"])
+            return
+        try:
+            node = schema.parse(Node, body)
+            offer, warnings = node.appraise(self._terms, await self._in_use(name))
+        except InvalidRequest as fault:
+            await self._warn(body, [f"not for sale, since it cannot be read: {fault.detail}"])
+            if flavor:
+                await catalogue.put(
+                    ctx, SYSTEM, {name: flavor.offer.model_copy(update={"for_sale": False})}, source
+                )
+            return
+        if not node.conditions:  # no kubelet has reported it Ready yet
+            offer = offer.model_copy(update={"for_sale": False})
+        if flavor is None and not offer.for_sale:
+            return
+        if flavor is None or (flavor.offer, flavor.source) != (offer, source):
+            await catalogue.put(ctx, SYSTEM, {name: offer}, source)
+            await self._warn(body, warnings)
+
+    async def _in_use(self, name: str) -> Amounts:
+        """The pods inside a slice of this Node are left out: the ledger counts the slice already."""
+        cluster = self._op.cluster
+        pods = await cluster.list(POD, fields=f"spec.nodeName={name},{_LIVE}")
+        slices = (
+            [namespace["metadata"] for namespace in await cluster.list(NAMESPACE, labels=_SLICES)]
+            if pods
+            else []
+        )
+        sold = {
+            metadata["name"] for metadata in slices if metadata.get("annotations", {}).get(_SLICE_OF) == name
+        }
+        return reduce(
+            Amounts.plus, (requests_of(p) for p in pods if p["metadata"]["namespace"] not in sold), NOTHING
+        )
+
+    async def _warn(self, node: Object, warnings: list[str]) -> None:
+        name = node["metadata"]["name"]
+        for warning in set(warnings) - set(self._warned.get(name, ())):
+            log.warning("Node %s: %s", name, warning)
+            await self._op.post_event(NODE, node, "FlavorWarning", warning, warning=True)
+        self._warned[name] = warnings

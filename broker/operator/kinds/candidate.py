@@ -1,0 +1,183 @@
+"""PeeringCandidate: a mirror of each candidate that a Discovery of the namespace lists."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from broker import limits
+from broker.amounts import FreeAmounts, spell_all, spell_free
+from broker.background import all_of
+from broker.candidates import search
+from broker.candidates.model import Candidate
+from broker.cluster import Object
+from broker.discovery import flow as discoveries
+from broker.discovery.model import Discovery
+from broker.names import LOCAL, peer_of
+from broker.operator.definition import Column, Kind
+from broker.operator.kinds import flavor
+from broker.operator.kinds.flavor import ShownFlavor
+from broker.operator.queue import Turn
+from broker.operator.runtime import Controller, Operator
+from broker.operator.shapes import SolverId, Status, timestamp
+from broker.operator.status import Report
+from broker.peers import registry
+from broker.schema import Model
+
+
+class CandidateSpec(Model):
+    flavor: ShownFlavor
+    """The flavor, with what is free of it."""
+    available: bool
+    """Whether any of it can be reserved now."""
+    solver_id: SolverId = None
+    """The solver whose claim on it last succeeded and still stands. It confers no ownership."""
+    interested_solver_ids: Annotated[list[str] | None, Field(alias="interestedSolverIDs")] = None
+    """The solvers whose discoveries found it."""
+
+
+class CandidateFigures(Model):
+    peer: str | None = None
+    """Who sells it. `local` is this broker."""
+    rank: int | None = None
+    """Its place in the list. 1 is the best."""
+    free: FreeAmounts | None = None
+    """What is neither held nor sold."""
+    slice: FreeAmounts | None = None
+    """What the Discovery's selector comes to on this flavor."""
+    cost_per_hour: str | None = None
+    """Of that slice, in the broker's currency, or `unknown`."""
+    creation_time: str | None = None
+    """When the Discovery was made."""
+    last_update_time: str | None = None
+    """When its seller last changed the offer."""
+
+
+class CandidateStatus(CandidateFigures, Status):
+    """Its rank and cost are those of the newest Discovery that lists it."""
+
+    discovery: str | None = None
+    """That Discovery's id."""
+
+
+KIND = Kind(
+    name="PeeringCandidate",
+    plural="peeringcandidates",
+    group="advertisement.fluidos.eu",
+    short_name="pc",
+    description="A flavor that a Discovery of this namespace has found. Name it in a Reservation to claim "
+    "it. Only the operator writes it.",
+    spec=CandidateSpec,
+    status=CandidateStatus,
+    columns=(
+        Column("Rank", ".status.rank", "integer"),
+        Column("Available", ".spec.available", "boolean"),
+        Column("Arch", ".spec.flavor.spec.flavorType.typeData.characteristics.architecture"),
+        Column("CPU", ".status.free.cpu"),
+        Column("Memory", ".status.free.memory"),
+        Column("GPU", ".status.free.gpu"),
+        Column("Cost/h", ".status.costPerHour"),
+        Column("Country", ".spec.flavor.spec.location.country"),
+        Column("GPU model", ".spec.flavor.spec.flavorType.typeData.characteristics.gpu.model", wide=True),
+        Column("Solver", ".spec.solverID", wide=True),
+    ),
+    ours_only=True,
+)
+CONTROLLER = Controller(KIND)
+
+
+async def sellers(op: Operator) -> dict[str, str | None]:
+    """Each peer's node id."""
+    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await registry.everyone(op.ctx)}
+
+
+def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
+    listing, available = candidate.listing, candidate.available
+    seller = node_ids.get(listing.peer)
+    return {
+        "flavor": flavor.show(listing.name, listing.offer, candidate.pool.free, seller, available=available),
+        "available": available,
+        "solverID": candidate.solver_id,
+        "interestedSolverIDs": candidate.interested_solver_ids or None,
+    }
+
+
+def figures_of(candidate: Candidate, discovery: Discovery) -> Object:
+    cost, listed = candidate.cost_per_hour, discovery.candidates
+    return {
+        "peer": candidate.listing.peer,
+        "rank": listed.index(candidate.id) + 1 if candidate.id in listed else None,
+        "free": spell_free(candidate.pool.free, candidate.listing.offer.capacity),
+        "slice": spell_all(candidate.slice),
+        "costPerHour": "unknown" if cost is None else f"{cost:f}",
+        "creationTime": timestamp(discovery.created_at),
+        "lastUpdateTime": timestamp(candidate.listing.updated_at),
+    }
+
+
+def topics_of(ids: list[str]) -> list[str]:
+    """What is announced when these candidates may have changed."""
+    return [*ids, *(f"peer/{peer_of(id)}" for id in ids), "rate/*"]
+
+
+def mirror_soon(op: Operator, namespace: str) -> None:
+    op.queue.add(f"candidates of {namespace}", partial(_mirror, op, namespace))
+
+
+def mirror_all(op: Operator) -> None:
+    for namespace in {namespace for (namespace, _), _ in op.all_seen(KIND)}:
+        mirror_soon(op, namespace)
+
+
+async def mirror_now(op: Operator, namespace: str, discovery: Discovery, found: list[Candidate]) -> None:
+    """Make those that are not there yet, so that all are by the time that their Discovery is Ready."""
+    node_ids = await sellers(op)
+    missing = [candidate for candidate in found if not op.seen(KIND, namespace, candidate.id)]
+    await all_of(_project(op, Turn(), namespace, candidate, discovery, node_ids) for candidate in missing)
+    mirror_soon(op, namespace)
+
+
+async def _mirror(op: Operator, namespace: str, turn: Turn) -> None:
+    turn.rest = 0.25
+    # Read before the discoveries, so that one which `mirror_now` makes meanwhile is not taken for a leftover.
+    present = {name: body for (where, name), body in op.all_seen(KIND) if where == namespace}
+    rows = {row.id: row for row in await discoveries.owned_by(op.ctx, limits.owner_of(namespace))}
+    # One that has left a subscription's list only because it is taken stays, to show that it is.
+    listers = {
+        name: row
+        for name, body in present.items()
+        if (row := rows.get(body.get("status", {}).get("discovery")))
+    }
+    listers |= {id: row for row in rows.values() for id in row.candidates}
+    node_ids, kept = await sellers(op), set()
+    for row in {row.id: row for row in listers.values()}.values():
+        ids = [id for id, lister in listers.items() if lister is row]
+        found = await search.get_many(op.ctx, ids, row.request.selector.slice)
+        shown = [
+            candidate for candidate in found if candidate.id in row.candidates or not candidate.available
+        ]
+        await all_of(_project(op, turn, namespace, candidate, row, node_ids) for candidate in shown)
+        kept |= {candidate.id for candidate in shown}
+    await all_of(op.cluster.delete(KIND.resource, name, namespace) for name in present.keys() - kept)
+    if rows:
+        turn.watch(*topics_of(list(listers)), "discovery/*", op.topic(KIND, namespace))
+
+
+async def _project(
+    op: Operator,
+    turn: Turn,
+    namespace: str,
+    candidate: Candidate,
+    discovery: Discovery,
+    node_ids: Mapping[str, str | None],
+) -> None:
+    fields = figures_of(candidate, discovery) | {"discovery": discovery.id}
+    if candidate.stale:
+        report = Report(False, "Stale", "Its peer did not answer when last asked.", fields=fields)
+    elif candidate.available:
+        report = Report(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
+    else:
+        report = Report(False, "Unavailable", "It is taken, or is not for sale at present.", fields=fields)
+    manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
+    await op.project(turn, KIND, manifest, report)

@@ -1,0 +1,160 @@
+"""Discovery: a question put to all peers."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field
+
+from broker import limits
+from broker.candidates import search
+from broker.cluster import Object
+from broker.discovery import flow
+from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
+from broker.errors import NotFound
+from broker.operator import selector
+from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds import candidate
+from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
+from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.selector import SelectorSpec
+from broker.operator.shapes import PhasedStatus, Reference, SolverId
+from broker.operator.status import Report
+from broker.schema import Model
+
+PREFIX = "dis"
+MAX_CANDIDATES = 100
+"""The status holds them whole, and must fit in etcd."""
+
+
+class DiscoverySpec(Model):
+    """What to look for. A change runs the discovery again."""
+
+    selector: SelectorSpec | None = None
+    """Left out, it finds every K8Slice that is available."""
+    subscribe: bool = False
+    """Keeps asking peers, so that new flavors join the list and withdrawn ones leave it."""
+    timeout_seconds: Annotated[int, Field(ge=0, le=MAX_TIMEOUT_SECONDS)] = 5
+    """How long to wait for peers. 0 asks none of them, and ranks what they last advertised."""
+    max_candidates: Annotated[int, Field(ge=1, le=MAX_CANDIDATES)] = 20
+    """How many of the best to list."""
+    solver_id: SolverId = None
+    """Shown on the candidates that are found. It confers nothing."""
+
+    def request(self) -> DiscoveryRequest:
+        return DiscoveryRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
+
+
+class ListedCandidate(Model):
+    metadata: Reference
+    """The PeeringCandidate's name, for a Reservation."""
+    spec: CandidateSpec
+    """As in the PeeringCandidate."""
+    status: CandidateFigures
+    """Its rank and cost for this Discovery."""
+
+
+class CandidateList(Model):
+    items: list[ListedCandidate]
+    """Best first."""
+
+
+class PeerOutcome(Model):
+    name: str
+    """The peer's name."""
+    outcome: str
+    """ok, timeout, unreachable, refused or invalid."""
+    detail: str
+    """How many flavors it gave, or what went wrong."""
+
+
+class DiscoveryStatus(PhasedStatus):
+    found: int | None = None
+    """How many candidates are listed."""
+    peering_candidate_list: CandidateList | None = None
+    """The candidates that match, with their present figures."""
+    peers: list[PeerOutcome] | None = None
+    """How each peer answered."""
+    misses: list[str] | None = None
+    """The nearest candidates that do not match, each with what it lacks."""
+
+
+KIND = Kind(
+    name="Discovery",
+    plural="discoveries",
+    group="advertisement.fluidos.eu",
+    short_name="dis",
+    description="Asks all peers what matches a selector, and lists the candidates best first. It holds "
+    "nothing. Read the list with `kubectl get peeringcandidates`, then apply a Reservation.",
+    spec=DiscoverySpec,
+    status=DiscoveryStatus,
+    columns=(
+        READY,
+        REASON,
+        Column("Found", ".status.found", "integer"),
+        Column("Best", ".status.peeringCandidateList.items[0].metadata.name"),
+        Column("Cost/h", ".status.peeringCandidateList.items[0].status.costPerHour"),
+        Column("Subscribe", ".spec.subscribe", "boolean", wide=True),
+        MESSAGE,
+    ),
+    phase_field="phase",
+)
+
+
+async def apply(op: Operator, cr: Custom) -> Report:
+    ctx, id, who = op.ctx, cr.row_id(PREFIX), await op.principal(cr.namespace)
+    cr.turn.watch(id)
+    cr.turn.rest = 0.25
+    if cr.shows:
+        row = await flow.get(ctx, who, id)
+    else:
+        request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
+        is_current = stored is not None and stored.request == request
+        row = (
+            stored if stored and is_current else await flow.discover(ctx, who, request, id=id, origin=cr.name)
+        )
+
+    found, node_ids = (await flow.candidates_of(ctx, row))[:MAX_CANDIDATES], await candidate.sellers(op)
+    cr.turn.watch(*candidate.topics_of(row.candidates))
+    await candidate.mirror_now(op, cr.namespace, row, found)
+    items = [
+        {
+            "metadata": {"name": one.id, "namespace": cr.namespace},
+            "spec": candidate.spec_of(one, node_ids),
+            "status": candidate.figures_of(one, row),
+        }
+        for one in found
+    ]
+    fields = {
+        "found": len(items),
+        "peeringCandidateList": {"items": items},
+        "peers": [answer.as_json() for answer in row.peers[:200]] or None,
+        "misses": [str(miss) for miss in row.misses] or None,
+    }
+    if row.candidates:
+        return Report(True, "Found", row.message, fields=fields)
+    reason = "WaitingForCapacity" if await search.could_ever_match(ctx, row.request.selector) else "NeverFits"
+    return Report(False, reason, row.message, "Running" if row.request.subscribe else "Failed", fields)
+
+
+async def sweep(op: Operator) -> None:
+    """A discovery holds nothing, so it needs no finalizer."""
+    for row in await flow.with_origin(op.ctx):
+        namespace = limits.namespace_of(row.owner) or ""
+        if op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id):
+            with suppress(NotFound):
+                await flow.delete(op.ctx, await op.principal(namespace), row.id)
+
+
+def spec_of(row: Discovery) -> Object:
+    """The spec of a CR that shows this row."""
+    request = row.request
+    return {
+        "selector": selector.spell(request.selector),
+        "subscribe": request.subscribe,
+        "timeoutSeconds": round(request.timeout_seconds),
+        "maxCandidates": min(request.max_candidates, MAX_CANDIDATES),
+        "solverID": request.solver_id,
+    }
+
+
+CONTROLLER = Controller(KIND, apply, sweep=sweep)

@@ -1,0 +1,230 @@
+"""Reservation: its controller. The row's id comes from the CR's uid, so no step can claim twice."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from broker import limits, slices
+from broker.amounts import NOTHING, spell_all
+from broker.auth import Principal
+from broker.candidates import search
+from broker.cluster import Object
+from broker.contracts import queries as contracts
+from broker.contracts.model import Contract, ContractPhase
+from broker.discovery.model import Discovery
+from broker.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
+from broker.gates import BUNDLES
+from broker.operator import runtime
+from broker.operator.kinds import deals, discovery
+from broker.operator.kinds.reservation_model import KIND, ReservationSpec
+from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator.status import Report, reason_for
+from broker.reservation import bundles, flow, origins
+from broker.reservation.model import Phase, Reservation
+from broker.reservation.requests import Item, RenewRequest, ReservationRequest
+
+PREFIX = "res"
+RETRY_SECONDS = 5
+
+
+async def apply(op: Operator, cr: Custom) -> Report:
+    id, who, spec = cr.row_id(PREFIX), await op.principal(cr.namespace), cr.spec(ReservationSpec)
+    cr.turn.watch(id)
+    refusal = None
+    if cr.shows:
+        row = await flow.get(op.ctx, who, id)
+    elif found := await op.ctx.db.find(Reservation, id):
+        row, refusal = await _follow_spec(op, cr, who, spec, found)
+    else:
+        claimed = await _claim(op, cr, who, spec)
+        if isinstance(claimed, Report):
+            return replace(claimed, ignored=spec.not_acted_on())
+        row = claimed
+    report = await _report(op, cr, who, row, wants_purchase=spec.purchase)
+    if refusal:
+        report = replace(report, reason=reason_for(refusal.code), message=refusal.detail, warning=True)
+    return replace(report, ignored=spec.not_acted_on())
+
+
+async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec) -> Reservation | Report:
+    """The row, or why there is none yet."""
+    if spec.items and not op.ctx.settings.gates.is_on(BUNDLES):
+        return Report(False, "FeatureDisabled", BUNDLES.refusal("spec."))
+    if not spec.reserve:
+        idle = {"reservePhase": "Idle", "purchasePhase": "Idle"}
+        return Report(False, "NotRequested", "spec.reserve is false, so nothing is claimed.", "Idle", idle)
+    found = None
+    if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name)):
+        message = f"Waiting for the Discovery {spec.discovery.name} of this namespace to list a candidate."
+        return Report(False, "WaitingForDiscovery", message, "Running", {"reservePhase": "Running"})
+    request, id = spec.request(found.id if found else None), cr.row_id(PREFIX)
+    try:
+        return await flow.reserve(op.ctx, who, request, id=id, origin=cr.name)
+    except Overloaded:
+        raise
+    except BrokerError as refusal:
+        if isinstance(refusal, CandidateUnavailable) and not await _could_ever_fit(op, request, found):
+            refusal.facts["neverFits"] = True
+        return await origins.record_refusal(op.ctx, who, request, id, cr.name, refusal)
+
+
+async def _discovery(op: Operator, cr: Custom, who: Principal, name: str) -> Discovery | None:
+    """Its row, once that answers its present spec. An empty subscription is waited for."""
+    cr.turn.watch(op.topic(discovery.KIND, cr.namespace, name))
+    body = op.seen(discovery.KIND, cr.namespace, name)
+    if body is None or body.get("status", {}).get("observedGeneration") != body["metadata"]["generation"]:
+        return None
+    row = await op.ctx.db.find(Discovery, runtime.row_id(body, discovery.PREFIX))
+    return row if row and row.owner == who.name and (row.candidates or not row.request.subscribe) else None
+
+
+async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Discovery | None) -> bool:
+    if found:
+        return await search.could_ever_match(op.ctx, found.request.selector)
+    parts: list[Item | ReservationRequest] = [*(request.items or ())] or [request]
+    for part in parts:
+        for candidate in await search.get_many(op.ctx, [part.candidate or ""], part.resources or NOTHING):
+            too_dear = slices.too_dear(candidate.cost_per_hour, request.max_cost_per_hour)
+            if too_dear or slices.shortfalls(candidate.slice, candidate.pool.capacity):
+                return False
+    return True
+
+
+async def _follow_spec(
+    op: Operator, cr: Custom, who: Principal, spec: ReservationSpec, row: Reservation
+) -> tuple[Reservation, BrokerError | None]:
+    """Act on the fields that may change after the claim."""
+    ctx = op.ctx
+    auto_renew = spec.duration_seconds is None if spec.auto_renew is None else spec.auto_renew
+    if not row.has_ended and row.auto_renew != auto_renew:
+        row = await origins.set_auto_renew(ctx, who, row, auto_renew)
+    # A renewal follows an edit, so that a renewal over REST, which changes the row alone, is not undone.
+    is_edited = cr.body.get("status", {}).get("observedGeneration") != cr.body["metadata"]["generation"]
+    wants_renewal = is_edited and row.hold_seconds != spec.hold_seconds
+    if row.phase != Phase.HELD or not (spec.purchase or wants_renewal):
+        return row, None
+    # A failed attempt is an event, which wakes this object: without the pause it would spin.
+    if row.problem and (datetime.now(UTC) - row.updated_at).total_seconds() < RETRY_SECONDS:
+        cr.turn.again_in = RETRY_SECONDS
+        return row, BrokerError.from_problem(row.problem)
+    try:
+        if spec.purchase:
+            return await flow.purchase(ctx, who, row.id), None
+        return await flow.renew(ctx, who, row.id, RenewRequest(hold_seconds=spec.hold_seconds)), None
+    except Overloaded:
+        raise
+    except BrokerError as refusal:
+        cr.turn.again_in = RETRY_SECONDS
+        row = await flow.get(ctx, who, row.id)
+        return row, None if row.has_ended else refusal
+
+
+async def _report(
+    op: Operator, cr: Custom, who: Principal, row: Reservation, *, wants_purchase: bool
+) -> Report:
+    items = await bundles.items_of(op.ctx, [row])
+    signed = []
+    for part in items or [row]:
+        cr.turn.watch(part.id, part.contract)
+        if part.contract:
+            signed.append(contract := await contracts.get(op.ctx, who, part.contract))
+            cr.turn.watch(f"flavor/{part.flavor}")
+            await deals.show_contract(op, cr, contract)
+        # Only in a later turn than the first status, so that Ready waits for two writes fewer.
+        if _was_held(part) and cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
+            await deals.show_hold(op, cr, part)
+
+    phase, problem = row.phase, row.problem or {}
+    was_held, was_bought = all(map(_was_held, items or [row])), bool(signed)
+    unfinished: PhaseWord = (
+        "Timed Out" if phase == Phase.EXPIRED else "Failed" if row.has_ended else "Running"
+    )
+    fields = {
+        **_granted(cr, row),
+        "id": row.id,
+        "reservePhase": "Solved" if was_held and (was_bought or not row.has_ended) else unfinished,
+        "purchasePhase": "Solved" if was_bought else unfinished if wants_purchase else "Idle",
+        "items": [_granted(cr, item) for item in items] or None,
+    }
+    what = f"{row.resources} of {row.candidate or f'{len(items)} candidates'}"
+    match phase:
+        case Phase.HELD:
+            message = f"{what}, held until {timestamp(row.expires_at)}."
+            return Report(not wants_purchase, phase, message, "Running" if wants_purchase else None, fields)
+        case Phase.PURCHASED:
+            reason, message = _standing(row, signed) or (phase, f"{what}, purchased.")
+            return Report(True, reason, message, fields=fields, warning=reason != phase)
+        case Phase.PENDING:
+            return Report(
+                False, "WaitingForSeller", problem.get("detail", "Asking the seller."), "Running", fields
+            )
+        case Phase.FAILED:
+            reason = "NeverFits" if problem.get("neverFits") else reason_for(problem["code"])
+            return Report(
+                False, reason, f"{problem['detail']} To try again, make a new Reservation.", fields=fields
+            )
+    return Report(
+        False, phase, f"It is {phase}, and holds nothing. Make a new Reservation.", unfinished, fields
+    )
+
+
+def _was_held(row: Reservation) -> bool:
+    return bool(row.hold) and (row.transaction is not None or not row.is_remote)
+
+
+def _standing(row: Reservation, signed: list[Contract]) -> tuple[str, str] | None:
+    """What its owner should be warned of."""
+    for contract in signed:
+        if contract.flag:
+            return "Flagged", contract.flag
+        if contract.phase != ContractPhase.ACTIVE:
+            return "PartlyEnded", f"The contract {contract.id} was {contract.end_reason}."
+        if contract.expires_at and contract.warn_at is None:
+            why = f" {row.problem['detail']}" if row.problem else ""
+            return "Expiring", f"The contract ends at {timestamp(contract.expires_at)}.{why}"
+    return None
+
+
+def _granted(cr: Custom, row: Reservation) -> Object:
+    if not (row.hold or row.items):
+        return {"state": row.phase}
+    return {
+        "state": row.phase,
+        "peeringCandidate": {"name": row.candidate, "namespace": cr.namespace} if row.candidate else None,
+        "resources": spell_all(row.resources),
+        "costPerHour": "unknown" if row.cost_per_hour is None else f"{row.cost_per_hour:f}",
+        "expirationTime": None if row.has_ended else timestamp(row.expires_at),
+        "transactionID": row.hold if _was_held(row) else None,
+        "contract": {"name": row.contract, "namespace": cr.namespace} if row.contract else None,
+    }
+
+
+async def finalize(op: Operator, cr: Custom) -> None:
+    row = await op.ctx.db.find(Reservation, f"{PREFIX}-{cr.body['metadata']['uid']}")
+    if row is None:
+        return
+    may_be_bought = row.phase in (Phase.PURCHASED, Phase.PENDING)
+    if may_be_bought and await op.is_uninstalling(KIND):
+        await origins.orphan(op.ctx, row, "Its Reservation went with the CRD")
+        return
+    # If the release is refused, as for a purchase that only an admin can settle, the sweep takes it over.
+    with suppress(Conflict):
+        await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
+
+
+async def sweep(op: Operator) -> None:
+    for row in await origins.with_origin(op.ctx):
+        namespace = limits.namespace_of(row.owner) or ""
+        is_gone = op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id)
+        # Read again: its finalizer may have dealt with it since the list was made.
+        if is_gone and (current := await op.ctx.db.find(Reservation, row.id)) and current.origin:
+            await origins.orphan(op.ctx, current, f"Its Reservation {namespace}/{row.origin} vanished")
+
+
+def spec_of(row: Reservation, discovery_name: str, *, purchase: bool) -> Object:
+    """The spec of a CR that shows this row, which was made from the Discovery of that name."""
+    return {"discovery": {"name": discovery_name}, "purchase": purchase, "solverID": row.solver_id}
+
+
+CONTROLLER = Controller(KIND, apply, finalize, sweep)

@@ -1,0 +1,143 @@
+"""The operator's life: check the CRDs, serve while they are there, and wait for them when they are not."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import select
+
+from broker import background, cluster, feed
+from broker.background import Chore
+from broker.cluster import Cluster, ClusterError, Object
+from broker.context import Context, open_context
+from broker.db import Now
+from broker.errors import Overloaded, SetupError
+from broker.operator import installing, inventory, probes, reconciling, registry, watching
+from broker.operator.inventory import Inventory
+from broker.operator.kinds import candidate
+from broker.operator.runtime import Controller, Operator
+from broker.operator.watching import Watch
+from broker.settings import Settings
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 10
+RETRY_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Options:
+    namespaces: Sequence[str]
+    install_crds: bool
+    probe_host: str
+    probe_port: int
+    resync_seconds: float
+
+
+async def run(settings: Settings, options: Options) -> None:
+    inventory.terms(settings)  # a bad setting stops the start, not the first Node
+    async with cluster.connect() as api:
+        try:
+            if options.install_crds:
+                await installing.install(api, settings.gates)
+            faults = await installing.check_crds(api)
+        except ClusterError as error:
+            raise SetupError(f"Cannot check the CRDs: {error}") from None
+        if faults:
+            raise SetupError("\n".join(faults))
+        async with open_context(settings) as ctx:
+            supervisor = _Supervisor(ctx, api, options)
+            async with probes.serving(options.probe_host, options.probe_port, supervisor.obstacles):
+                serving = asyncio.create_task(supervisor.run())
+                for stop in (signal.SIGINT, signal.SIGTERM):
+                    asyncio.get_running_loop().add_signal_handler(stop, serving.cancel)
+                with suppress(asyncio.CancelledError):
+                    await serving
+
+
+class _CrdsGone(Exception):
+    pass
+
+
+class _Supervisor:
+    def __init__(self, ctx: Context, api: Cluster, options: Options) -> None:
+        self._ctx, self._api, self._options = ctx, api, options
+        self._faults = ["Starting"]
+
+    async def obstacles(self) -> list[str]:
+        try:
+            async with asyncio.timeout(3):
+                await self._ctx.db.rows(select(Now()))
+        except (Overloaded, TimeoutError):
+            return [*self._faults, "The database does not answer."]
+        return self._faults
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._require_crds()
+                await self._serve(Operator(self._ctx, self._api, self._options.namespaces))
+            except* _CrdsGone:
+                pass
+            except* Exception as failures:
+                # kopf ends on a 404 or a lasting outage. Nothing is lost: the next start reads it all again.
+                self._report(
+                    [f"Starting over: {type(error).__name__}: {error}"[:500] for error in failures.exceptions]
+                )
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _serve(self, op: Operator) -> None:
+        follower = reconciling.Follower(op, await feed.latest(op.ctx))
+        nodes = Inventory(op) if op.is_home else None
+
+        async def resync() -> None:
+            await reconciling.resync(op, registry.CONTROLLERS)
+            candidate.mirror_all(op)
+            if nodes:
+                nodes.refresh_all()
+
+        try:
+            await resync()
+            watches = [Watch(c.kind.resource, partial(_observe, op, c)) for c in registry.CONTROLLERS]
+            chores = [*registry.chores(op), Chore(follower.follow)]
+            async with background.running(op.ctx, chores), asyncio.TaskGroup() as tasks:
+                tasks.create_task(_until_it_fails(watches, op.namespaces))
+                if nodes:
+                    tasks.create_task(_until_it_fails(nodes.watches(), ()))
+                tasks.create_task(self._keep_checking())
+                self._report([])
+                while True:
+                    await asyncio.sleep(self._options.resync_seconds)
+                    await resync()
+        finally:
+            await op.queue.close()
+
+    async def _keep_checking(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            await self._require_crds()
+
+    async def _require_crds(self) -> None:
+        if faults := await installing.check_crds(self._api):
+            self._report(faults)
+            raise _CrdsGone
+
+    def _report(self, faults: list[str]) -> None:
+        if faults and faults != self._faults:
+            log.warning("Not ready. %s", " ".join(faults))
+        elif not faults:
+            log.info("Serving %s", ", ".join(self._options.namespaces) or "all namespaces")
+        self._faults = faults
+
+
+def _observe(op: Operator, controller: Controller, body: Object, is_gone: bool) -> None:
+    reconciling.observe(op, controller, body, is_gone=is_gone)
+
+
+async def _until_it_fails(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+    await watching.watch(watches, namespaces)
+    raise ClusterError(0, "the watch has ended")

@@ -1,0 +1,109 @@
+"""A work queue as Kubernetes controllers have: one run for each key at a time, and no lost wake-up."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+
+from broker.cluster import ClusterError
+from broker.errors import Overloaded
+
+log = logging.getLogger(__name__)
+
+MAX_RUNNING = 128
+MAX_BACKOFF_SECONDS = 15
+
+
+@dataclass
+class Turn:
+    """One run of a job, in which it says what should make it run again."""
+
+    topics: set[str] = field(default_factory=set)
+    again_in: float | None = None
+    rest: float = 0
+    """The least time before the next run, for a job that a busy flavor would wake without pause."""
+
+    def watch(self, *topics: str | None) -> None:
+        """Run again when one of these is announced: see `Operator.topics_of`."""
+        self.topics.update(filter(None, topics))
+
+
+Job = Callable[[Turn], Awaitable[None]]
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._jobs: dict[str, Job] = {}
+        self._due: set[str] = set()
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._failures: dict[str, int] = {}
+        self._topics: dict[str, set[str]] = {}
+        self._watchers: dict[str, set[str]] = defaultdict(set)
+        self._is_closed = False
+        self._slots = asyncio.Semaphore(MAX_RUNNING)
+
+    def add(self, key: str, job: Job) -> None:
+        self._jobs[key] = job
+        self._wake(key)
+
+    def announce(self, topics: Iterable[str]) -> None:
+        for key in {key for topic in topics for key in self._watchers.get(topic, ())}:
+            self._wake(key)
+
+    async def close(self) -> None:
+        tasks = list(self._running.values())
+        self._is_closed = True
+        for timer in self._timers.values():
+            timer.cancel()
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _wake(self, key: str) -> None:
+        self._due.add(key)
+        if timer := self._timers.pop(key, None):
+            timer.cancel()
+        if key not in self._running and not self._is_closed:  # kopf's thread may deliver a last few
+            self._running[key] = asyncio.create_task(self._work(key))
+
+    async def _work(self, key: str) -> None:
+        turn = Turn()
+        while key in self._due:
+            async with self._slots:
+                self._due.discard(key)
+                turn = await self._run(key)
+            await asyncio.sleep(turn.rest)
+        del self._running[key]
+        if turn.again_in is not None:
+            self._timers[key] = asyncio.get_running_loop().call_later(turn.again_in, self._wake, key)
+        elif key not in self._topics:
+            del self._jobs[key]
+
+    async def _run(self, key: str) -> Turn:
+        turn = Turn()
+        try:
+            await self._jobs[key](turn)
+        except Exception as error:
+            failures = self._failures[key] = self._failures.get(key, 0) + 1
+            if not isinstance(error, ClusterError | Overloaded):
+                log.exception("%s failed", key)
+            elif failures > 2:  # one conflict with another writer is routine
+                log.warning("%s is waiting: %s", key, error)
+            return Turn(again_in=min(0.05 * 2 ** min(failures, 10), MAX_BACKOFF_SECONDS))
+        self._failures.pop(key, None)
+        self._subscribe(key, turn.topics)
+        return turn
+
+    def _subscribe(self, key: str, topics: set[str]) -> None:
+        before = self._topics.pop(key, set())
+        for topic in before - topics:
+            self._watchers[topic].discard(key)
+            if not self._watchers[topic]:
+                del self._watchers[topic]
+        for topic in topics - before:
+            self._watchers[topic].add(key)
+            self._due.add(key)  # it may have been announced while the job ran
+        if topics:
+            self._topics[key] = topics

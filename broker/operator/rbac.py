@@ -1,0 +1,56 @@
+"""The least rights that the operator needs, gathered from its controllers."""
+
+from collections.abc import Iterator, Sequence
+
+from broker.cluster import Object, Resource
+from broker.operator import inventory
+from broker.operator.definition import CRD
+from broker.operator.registry import CONTROLLERS, KINDS
+from broker.operator.runtime import Rule
+
+ACCOUNT = "broker-operator"
+_GROUP = "rbac.authorization.k8s.io"
+
+
+def rules() -> Iterator[Rule]:
+    yield Rule("cluster", CRD.group, [CRD.plural], ["get"], [kind.crd_name for kind in KINDS])
+    yield Rule("namespaces", "", ["events"], ["create"])
+    for controller in CONTROLLERS:
+        kind, verbs = controller.kind, ["get", "list", "watch"]
+        verbs += ["create", "patch", "delete"] if kind.ours_only else ["patch"] if controller.finalize else []
+        yield Rule("namespaces", kind.group, [kind.plural], verbs)
+        yield Rule("namespaces", kind.group, [f"{kind.plural}/status"], ["patch"])
+        yield from controller.rules
+    yield from inventory.RULES
+
+
+def manifests(
+    home: str, namespaces: Sequence[str] = (), account_namespace: str | None = None
+) -> list[Object]:
+    """A service account and its roles, for an operator of these namespaces, or with none, of all."""
+    account_namespace = account_namespace or (home if not namespaces or home in namespaces else namespaces[0])
+    is_home = not namespaces or home in namespaces
+    places: dict[str, Sequence[str | None]] = {
+        "namespaces": namespaces or [None],
+        "home": [home] if is_home else [],
+        "seller": [None] if is_home else [],
+        "cluster": [None],
+    }
+    by_place: dict[str | None, list[Object]] = {}
+    for rule in rules():
+        spelled = {"apiGroups": [rule.group], "resources": list(rule.resources), "verbs": list(rule.verbs)}
+        for place in places[rule.scope]:
+            by_place.setdefault(place, []).append(
+                spelled | ({"resourceNames": list(rule.names)} if rule.names else {})
+            )
+
+    # Named after the account's namespace, so that operators side by side do not share a role.
+    name = f"{ACCOUNT}-{account_namespace}"
+    subject = {"kind": "ServiceAccount", "name": ACCOUNT, "namespace": account_namespace}
+    found = [Resource("v1", "ServiceAccount", "").named(ACCOUNT, account_namespace)]
+    for place, granted in by_place.items():
+        kind = "Role" if place else "ClusterRole"
+        binding = {"subjects": [subject], "roleRef": {"apiGroup": _GROUP, "kind": kind, "name": name}}
+        found.append({**Resource(f"{_GROUP}/v1", kind, "").named(name, place), "rules": granted})
+        found.append({**Resource(f"{_GROUP}/v1", f"{kind}Binding", "").named(name, place), **binding})
+    return found

@@ -1,0 +1,233 @@
+"""What a controller works with: the object in hand, the others as last seen, and the ways to write."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from broker import limits, schema
+from broker.auth import Principal
+from broker.cluster import Cluster, ClusterError, Object, Resource
+from broker.context import Context
+from broker.events import Event
+from broker.names import digest
+from broker.operator import status
+from broker.operator.definition import CRD, Kind
+from broker.operator.queue import Queue, Turn
+from broker.operator.shapes import timestamp
+from broker.operator.status import Report
+from broker.schema import M
+
+log = logging.getLogger(__name__)
+
+SHOWS = "broker.fluidos.eu/shows"
+"""On a CR that we made: the id of the row that it shows. Such a CR asks for nothing."""
+_APPLIED = "broker.fluidos.eu/applied"
+EVENT = Resource("v1", "Event", "events")
+
+
+@dataclass
+class Custom:
+    """One custom resource, for one turn."""
+
+    kind: Kind
+    body: Object
+    turn: Turn
+
+    @property
+    def name(self) -> str:
+        return str(self.body["metadata"]["name"])
+
+    @property
+    def namespace(self) -> str:
+        return str(self.body["metadata"]["namespace"])
+
+    @property
+    def shows(self) -> str | None:
+        return shown_by(self.body)
+
+    def row_id(self, prefix: str) -> str:
+        return row_id(self.body, prefix)
+
+    def spec(self, model: type[M]) -> M:
+        return schema.parse(model, self.body.get("spec", {}), within="spec")
+
+    def child(self, kind: Kind, name: str, shows: str, spec: Object) -> Object:
+        """The manifest of a CR that shows a row, and that goes when this one does."""
+        owner = {"uid": self.body["metadata"]["uid"], "name": self.name, "controller": True}
+        owner |= {"apiVersion": self.kind.resource.api_version, "kind": self.kind.name}
+        head = kind.resource.named(name, self.namespace, ownerReferences=[owner], annotations={SHOWS: shows})
+        return {**head, "spec": spec}
+
+
+def shown_by(body: Object) -> str | None:
+    shown: str | None = body["metadata"].get("annotations", {}).get(SHOWS)
+    return shown
+
+
+def row_id(body: Object, prefix: str) -> str:
+    """By the uid, so that an object made again under the same name is another one."""
+    return shown_by(body) or f"{prefix}-{body['metadata']['uid']}"
+
+
+class Rule(NamedTuple):
+    """A right that the operator needs."""
+
+    scope: Literal["namespaces", "home", "seller", "cluster"]
+    """In each namespace it serves; in BROKER_NAMESPACE; cluster-wide if it serves that one; cluster-wide."""
+    group: str
+    resources: Sequence[str]
+    verbs: Sequence[str]
+    names: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Controller:
+    kind: Kind
+    apply: "Callable[[Operator, Custom], Awaitable[Report]] | None" = None
+    """Make the database follow the spec, and report. A `BrokerError` becomes the report."""
+    finalize: "Callable[[Operator, Custom], Awaitable[None]] | None" = None
+    """Runs before an object may go. It must not wait for anyone, or the deletion would hang."""
+    sweep: "Callable[[Operator], Awaitable[None]] | None" = None
+    """Deals with rows whose CR is gone. Runs after any deletion, and at each resync."""
+    home_only: bool = False
+    """The kind counts only in BROKER_NAMESPACE."""
+    rules: Sequence[Rule] = ()
+
+
+class Operator:
+    def __init__(self, ctx: Context, cluster: Cluster, namespaces: Sequence[str]) -> None:
+        self.ctx, self.cluster, self.namespaces = ctx, cluster, namespaces
+        self.queue = Queue()
+        self._seen: dict[str, dict[tuple[str, str], Object]] = defaultdict(dict)
+
+    def serves(self, namespace: str | None) -> bool:
+        return namespace is not None and (not self.namespaces or namespace in self.namespaces)
+
+    @property
+    def is_home(self) -> bool:
+        """Whether this operator is the one that sells: the one that serves BROKER_NAMESPACE."""
+        return self.serves(self.ctx.settings.namespace)
+
+    async def principal(self, namespace: str) -> Principal:
+        return await limits.principal(self.ctx, limits.owner_of(namespace))
+
+    @staticmethod
+    def topic(kind: Kind, namespace: str, name: str = "*") -> str:
+        return f"{kind.name}/{namespace}/{name}"
+
+    @staticmethod
+    def topics_of(event: Event) -> list[str]:
+        """An event announces its subject, its candidate, `noun/subject` and `noun/*`."""
+        noun = event.type.partition(".")[0]
+        return [event.subject, event.candidate or "", f"{noun}/{event.subject}", f"{noun}/*"]
+
+    def seen(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        return self._seen[kind.name].get((namespace, name))
+
+    def all_seen(self, kind: Kind) -> Iterable[tuple[tuple[str, str], Object]]:
+        return list(self._seen[kind.name].items())
+
+    def remember(self, kind: Kind, body: Object) -> Object:
+        """Keep the newer of the two, since a watch can lag behind the answer to our own write."""
+        key = (body["metadata"]["namespace"], body["metadata"]["name"])
+        known = self._seen[kind.name].get(key)
+        if known and _version(known) > _version(body):
+            return known
+        body["metadata"].pop("managedFields", None)
+        self._seen[kind.name][key] = body
+        return body
+
+    def forget(self, kind: Kind, body: Object) -> None:
+        key = (body["metadata"]["namespace"], body["metadata"]["name"])
+        if (known := self._seen[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
+            del self._seen[kind.name][key]
+
+    async def is_gone(self, kind: Kind, namespace: str, name: str, uid_in: str | None = None) -> bool:
+        """Whether no such object exists, by the API server's word. `uid_in` is a row id that must be its."""
+
+        def is_it(body: Object | None) -> bool:
+            return body is not None and (uid_in is None or uid_in.endswith(body["metadata"]["uid"]))
+
+        return not (
+            is_it(self.seen(kind, namespace, name))
+            or is_it(await self.cluster.get(kind.resource, name, namespace))
+        )
+
+    async def is_uninstalling(self, kind: Kind) -> bool:
+        """Deleting a CRD deletes its objects, which looks just like their owners deleting them."""
+        crd = await self.cluster.get(CRD, kind.crd_name)
+        return crd is None or "deletionTimestamp" in crd["metadata"]
+
+    async def project(self, turn: Turn, kind: Kind, manifest: Object, report: Report | None = None) -> None:
+        """Keep a CR of ours as the manifest says. Only what we own is compared, so defaults are no drift."""
+        manifest = status.without_nones(manifest)
+        metadata = manifest["metadata"]
+        # The digest tells when we have dropped a field, which comparing the others cannot.
+        applied = digest(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS).decode())
+        metadata["annotations"] = metadata.get("annotations", {}) | {_APPLIED: applied}
+        turn.watch(self.topic(kind, metadata["namespace"], metadata["name"]))
+        body = self.seen(kind, metadata["namespace"], metadata["name"])
+        if body is None or not is_within({"metadata": metadata, "spec": manifest["spec"]}, body):
+            body = self.remember(kind, await self.cluster.apply(kind.resource, manifest))
+        if report:
+            await self.write_status(kind, body, report)
+
+    async def write_status(self, kind: Kind, body: Object, report: Report) -> None:
+        wanted, metadata = status.render(kind, body, report), body["metadata"]
+        if wanted == body.get("status"):
+            return
+        patch = [
+            {"op": "test", "path": "/metadata/uid", "value": metadata["uid"]},
+            {"op": "add", "path": "/status", "value": wanted},
+        ]
+        written = await self.cluster.patch(
+            kind.resource, metadata["name"], metadata["namespace"], patch, subresource="status"
+        )
+        if written is None:
+            return
+        self.remember(kind, written)
+        if not kind.ours_only and status.condition(body, "Ready").get("reason") != report.reason:
+            is_bad = report.warning or report.word in ("Failed", "Timed Out")
+            await self.post_event(kind.resource, body, report.reason, report.message, warning=is_bad)
+
+    async def post_event(
+        self, resource: Resource, body: Object, reason: str, message: str, *, warning: bool
+    ) -> None:
+        """For `kubectl describe`. The audit trail is the record, so a failure here is only logged."""
+        metadata, now = body["metadata"], timestamp(datetime.now(UTC))
+        about = {key: metadata[key] for key in ("name", "namespace", "uid") if key in metadata}
+        event = {
+            "metadata": {"generateName": f"{resource.kind.lower()}-"},
+            "involvedObject": {"apiVersion": resource.api_version, "kind": resource.kind, **about},
+            "type": "Warning" if warning else "Normal",
+            "reason": reason,
+            "message": message[:1000],
+            "source": {"component": "broker"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        try:
+            await self.cluster.create(EVENT, event, metadata.get("namespace", "default"))
+        except ClusterError as error:
+            log.info("No event was posted for %s %s: %s", resource.kind, metadata["name"], error)
+
+
+def is_within(ours: Any, theirs: Any) -> bool:
+    """Whether `theirs` has everything that `ours` has."""
+    if isinstance(ours, dict):
+        return isinstance(theirs, dict) and all(
+            is_within(value, theirs.get(key)) for key, value in ours.items()
+        )
+    if isinstance(ours, list):
+        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_within, ours, theirs))
+    return bool(ours == theirs)
+
+
+def _version(body: Object) -> int:
+    return int(body["metadata"]["resourceVersion"])

@@ -1,0 +1,86 @@
+"""What a controller reports, and the status that follows. The same report always gives the same status."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from broker.cluster import Object
+from broker.errors import BrokerError
+from broker.operator.definition import Kind
+from broker.operator.shapes import PhaseWord, timestamp
+
+MAX_MESSAGE = 4000
+
+
+@dataclass(frozen=True)
+class Report:
+    ready: bool
+    reason: str
+    message: str
+    phase: PhaseWord | None = None
+    """For a kind that has one. Solved if ready, and else Failed, unless given."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The rest of the status, as JSON. Those that are None are left out."""
+    ignored: tuple[str, ...] = ()
+    """Fields of the spec that are set and not acted on."""
+    warning: bool = False
+    """Makes the Kubernetes Event a Warning, as a failure's always is."""
+
+    @classmethod
+    def of(cls, refusal: BrokerError) -> "Report":
+        return cls(False, reason_for(refusal.code), refusal.detail)
+
+    @property
+    def word(self) -> PhaseWord:
+        return self.phase or ("Solved" if self.ready else "Failed")
+
+
+def reason_for(code: str) -> str:
+    """`limit-exceeded` is `LimitExceeded`."""
+    return code.title().replace("-", "")
+
+
+def without_nones(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_nones(item) for key, item in value.items() if item is not None}
+    return [without_nones(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def condition(body: Object, type: str) -> Object:
+    return next((c for c in body.get("status", {}).get("conditions", ()) if c["type"] == type), {})
+
+
+def render(kind: Kind, body: Object, report: Report) -> Object:
+    """Times are kept from the present status for as long as what they date is unchanged."""
+    now, generation = timestamp(datetime.now(UTC)), body["metadata"]["generation"]
+    message = report.message[:MAX_MESSAGE]
+
+    def state(type: str, holds: bool, reason: str, text: str) -> Object:
+        before = condition(body, type)
+        return {
+            "type": type,
+            "status": str(holds),
+            "reason": reason,
+            "message": text,
+            "lastTransitionTime": before["lastTransitionTime"] if before.get("status") == str(holds) else now,
+            "observedGeneration": generation,
+        }
+
+    conditions = [state("Ready", report.ready, report.reason, message)]
+    if report.ignored:
+        conditions.append(
+            state("Honoured", False, "FieldsIgnored", f"Not acted on: {', '.join(report.ignored)}")
+        )
+    status = {**report.fields, "conditions": conditions, "observedGeneration": generation}
+    if kind.phase_field:
+        before = body.get("status", {}).get(kind.phase_field, {})
+        is_same = (before.get("phase"), before.get("message")) == (report.word, message)
+        changed = before.get("lastChangeTime", now) if is_same else now
+        status[kind.phase_field] = {
+            "phase": report.word,
+            "message": message,
+            "startTime": body["metadata"]["creationTimestamp"],
+            "lastChangeTime": changed,
+            "endTime": None if report.word in ("Idle", "Running") else changed,
+        }
+    return dict(without_nones(status))

@@ -1,0 +1,77 @@
+"""Watches, by kopf. It runs in a thread with a loop of its own, since it cancels all other tasks on exit.
+
+Only event handlers are registered, so kopf writes nothing: no finalizer, no annotation, no copy of a spec.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import aiohttp
+import kopf
+
+from broker import cluster
+from broker.cluster import Object, Resource
+
+
+class Watch(NamedTuple):
+    resource: Resource
+    notify: Callable[[Object, bool], None]
+    """Called in the operator's loop with the object, and whether it is gone."""
+    labels: str = ""
+    fields: str = ""
+
+
+async def watch(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+    """Watch these namespaces, or with none the whole cluster, until cancelled or until kopf gives up."""
+    loop, stop = asyncio.get_running_loop(), threading.Event()
+    registry, settings = kopf.OperatorRegistry(), _settings()
+    kopf.on.login(registry=registry)(_login)
+    for one in watches:
+        selector = (one.resource.group, one.resource.api_version.rpartition("/")[2], one.resource.plural)
+        kopf.on.event(*selector, id=one.resource.plural, registry=registry)(_forwarder(loop, one))
+        if one.labels:
+            settings.watching.label_selectors[selector] = one.labels
+        if one.fields:
+            settings.watching.field_selectors[selector] = one.fields
+
+    def run() -> None:
+        scope: dict[str, Any] = {"namespaces": namespaces} if namespaces else {"clusterwide": True}
+        asyncio.run(
+            kopf.operator(registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope)
+        )
+
+    try:
+        await asyncio.to_thread(run)
+    finally:
+        stop.set()
+
+
+def _settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.posting.enabled = False
+    settings.scanning.disabled = True  # CRDs are checked by us, so the operator needs no right to list them
+    settings.process.ultimate_exiting_timeout = None  # or it would kill the process some time after a restart
+    # Without these, a watch that a load balancer has dropped stays silent for ever.
+    settings.watching.server_timeout = 240
+    settings.watching.client_timeout = 270
+    settings.watching.connect_timeout = 15
+    settings.watching.chunk_size = 500
+    return settings
+
+
+def _forwarder(loop: asyncio.AbstractEventLoop, one: Watch) -> Any:
+    async def forward(event: kopf.RawEvent, **_: object) -> None:
+        body: Object = {**event["object"], "metadata": dict(event["object"]["metadata"])}
+        loop.call_soon_threadsafe(one.notify, body, event["type"] == "DELETED")
+
+    return forward
+
+
+async def _login(**_: Any) -> kopf.AiohttpSession:
+    """Use the very credentials of our own client. kopf calls this again when they run out."""
+    async with cluster.connect() as own:
+        headers, tls = await own.credentials()
+        session = aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(ssl=tls, limit=0))
+        return kopf.AiohttpSession(server=own.config.cluster.server, aiohttp_session=session)

@@ -1,0 +1,32 @@
+# Generated from the operator's models by `make crds`. Do not edit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: bundles.gates.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - reservation.fluidos.eu
+      apiVersions:
+      - v1alpha1
+      resources:
+      - reservations
+      operations:
+      - CREATE
+      - UPDATE
+  validations:
+  - expression: '!has(object.spec.items) || (oldObject != null && has(oldObject.spec.items) && oldObject.spec.items
+      == object.spec.items)'
+    message: spec.items needs the feature gate Bundles, which is off. Leave the field out, or have the admin set
+      BROKER_FEATURE_GATES=Bundles=true.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: bundles.gates.broker.fluidos.eu
+spec:
+  policyName: bundles.gates.broker.fluidos.eu
+  validationActions:
+  - Deny

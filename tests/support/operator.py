@@ -1,0 +1,119 @@
+"""`broker operator` as a process, under exactly the role that `broker crds rbac` prints."""
+
+import asyncio
+import contextlib
+import subprocess
+import sys
+
+import aiohttp
+import yaml
+
+from broker import cluster
+from broker.gates import Gates
+from broker.operator import installing, rbac
+from tests.support.brokers import environment
+from tests.support.waiting import eventually, free_port
+
+HOME = "fluidos"
+GROUPS = {
+    "advertisement.fluidos.eu": ("Discovery", "PeeringCandidate"),
+    "reservation.fluidos.eu": ("Reservation", "Transaction", "Contract"),
+    "nodecore.fluidos.eu": ("Flavor", "Solver", "Allocation", "ServiceBlueprint"),
+    "network.fluidos.eu": ("KnownCluster",),
+}
+
+
+def manifest(kind, name, namespace=HOME, **spec):
+    (group,) = [group for group, kinds in GROUPS.items() if kind in kinds]
+    return {
+        "apiVersion": f"{group}/v1alpha1",
+        "kind": kind,
+        "metadata": {"name": name, "namespace": namespace},
+        "spec": spec,
+    }
+
+
+def namespace(name):
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
+
+
+def ready(body, type="Ready"):
+    """The object's condition, if it is about its present spec."""
+    conditions = body.get("status", {}).get("conditions", ())
+    current = [
+        c
+        for c in conditions
+        if c["type"] == type and c["observedGeneration"] == body["metadata"]["generation"]
+    ]
+    return current[0] if current else {}
+
+
+def has_reason(reason):
+    return lambda body: ready(body).get("reason") == reason
+
+
+async def install(plane, gates=""):
+    """Install the CRDs and their policies, and make the broker's own namespace."""
+    async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
+        await installing.install(api, Gates(gates))
+    await plane.kubectl.apply(namespace(HOME))
+
+
+class OperatorProcess:
+    """Give it a broker's `settings` to share that broker's database."""
+
+    def __init__(self, plane, settings, *arguments, namespaces=()):
+        self.plane, self.settings, self.namespaces, self.port = plane, dict(settings), namespaces, free_port()
+        self.arguments = [*map(str, arguments), *(f"--namespace={name}" for name in namespaces)]
+        self.log = plane.folder / f"operator-{self.port}.log"
+        self.kubectl = None
+        """Under the operator's own account."""
+
+    async def __aenter__(self):
+        await self.start()
+        return self
+
+    async def __aexit__(self, *_):
+        await self.stop()
+        log = self.log.read_text()
+        assert "ERROR broker" not in log, log
+        assert "is forbidden: User" not in log, log
+
+    async def start(self):
+        if self.kubectl is None:
+            manifests = rbac.manifests(self.settings.get("namespace", HOME), self.namespaces)
+            await self.plane.kubectl.apply(*manifests)
+            account = manifests[0]["metadata"]
+            token = await self.plane.kubectl("create", "token", account["name"], "-n", account["namespace"])
+            self.kubectl = self.plane.kubectl_as(token.stdout.strip())
+        command = [sys.executable, "-m", "broker", "operator", f"--probe-port={self.port}", *self.arguments]
+        variables = environment(**self.settings) | {"KUBECONFIG": str(self.kubectl.kubeconfig)}
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, env=variables, stdout=log, stderr=log)
+        try:
+            await eventually(self.is_ready, seconds=120)
+        except BaseException:
+            self.kill()
+            raise
+
+    async def stop(self):
+        self.process.terminate()
+        try:
+            await asyncio.to_thread(self.process.wait, 30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    async def probe(self, path):
+        """The status and the text, or None while nothing listens."""
+        if self.process.poll() is not None:
+            raise RuntimeError(f"The operator exited:\n{self.log.read_text()}")
+        with contextlib.suppress(aiohttp.ClientError):
+            async with aiohttp.request("GET", f"http://127.0.0.1:{self.port}{path}") as reply:
+                return reply.status, await reply.text()
+
+    async def is_ready(self):
+        return await self.probe("/readyz") == (200, "ok\n")
