@@ -180,11 +180,18 @@ async def _tear_down(cluster: Cluster, name: str) -> Outcome | None:
         await cluster.delete(tenancy.BINDING, tenancy.TENANT, name)
         await cluster.delete(tenancy.ACCOUNT, tenancy.TENANT, name)
         await cluster.delete(tenancy.NAMESPACE, name)
-    await cluster.call("DELETE", _POD.path(name), {"gracePeriodSeconds": STOP_SECONDS})
+    pods = await cluster.call("DELETE", _POD.path(name), {"gracePeriodSeconds": STOP_SECONDS})
     conditions = namespace.get("status", {}).get("conditions", [])
-    cause = "; ".join(condition["message"] for condition in conditions if condition["status"] == "True")
+    obstacles = [condition["message"] for condition in conditions if condition["status"] == "True"]
+    # The namespace's conditions stay silent for as long as it has pods.
+    cause = "; ".join([*map(_lingering, pods.get("items") or ()), *obstacles])
     message = f"Access has ended. Waiting for the namespace {name} to go"
     return lambda _, current: replace(current, message=message, cause=cause[:2000] or None)
+
+
+def _lingering(pod: Object) -> str:
+    finalizers = ", ".join(pod["metadata"].get("finalizers", ()))
+    return f"The pod {pod['metadata']['name']} is {f'held by {finalizers}' if finalizers else 'stopping'}"
 
 
 def _as_it_is(_: Book, current: Handover) -> Handover:

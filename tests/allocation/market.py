@@ -1,0 +1,70 @@
+"""What the allocation tests buy and sell."""
+
+from broker.allocation import blueprints
+from broker.auth import SYSTEM
+from broker.offers import Offer
+
+SLICE = {"cpu": "2", "memory": "4Gi", "pods": 5}
+ENDPOINT = {"nodecore.fluidos.eu/flavor-service-endpoint": "true"}
+
+
+async def buy(buyer, candidate="seller.pool", resources=SLICE, **fields):
+    """Purchase, and return the contract's id."""
+    return (await buyer.reserve(candidate, resources, purchase=True, **fields))["contract"]
+
+
+async def allocate(buyer, contract, phase="Active"):
+    started = await buyer.post("/v1/allocations", {"contract": contract}, expect=202)
+    return await buyer.until(at(started), phase=phase)
+
+
+def at(allocation):
+    return f"/v1/allocations/{allocation['id']}"
+
+
+async def events(broker, subject):
+    return [event["type"] for event in await broker.items(f"/v1/events?subject={subject}")]
+
+
+def pod(name, cpu=None, **container):
+    size = {"resources": {"limits": {"cpu": cpu, "memory": "64Mi"}}} if cpu else {}
+    containers = [{"name": "main", "image": "busybox", **size, **container}]
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {"containers": containers}}
+
+
+def template(kind, name, api_version="v1", labels=None, **fields):
+    metadata = {"name": name, **({"labels": labels} if labels else {})}
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
+
+
+def deployment(image="redis:7", replicas=1, **container):
+    """Its quantities are spelled otherwise than the API server stores them, and most fields are left out."""
+    size = {"requests": {"cpu": "0.25", "memory": "1024Mi"}, "limits": {"cpu": "1000m"}}
+    main = {
+        "name": "cache",
+        "image": image,
+        "resources": size,
+        "ports": [{"containerPort": 6379}],
+        **container,
+    }
+    labels = {"app": "cache"}
+    pods = {"metadata": {"labels": labels}, "spec": {"containers": [main]}}
+    spec = {"replicas": replicas, "selector": {"matchLabels": labels}, "template": pods}
+    return template("Deployment", "cache", "apps/v1", spec=spec)
+
+
+def cache(**changes):
+    """A service's templates."""
+    secret = {"user": "{{ .user }}", "password": "{{.password}}", "licence": "the seller's own"}
+    return [
+        template("Secret", "login", stringData=secret),
+        template("Service", "cache", labels=ENDPOINT, spec={"ports": [{"port": 6379}]}),
+        template("Service", "metrics", spec={"ports": [{"port": 9121}]}),
+        deployment(**changes),
+    ]
+
+
+async def publish(seller, templates, schema=None):
+    service = {"name": "cache", "configurationSchema": blueprints.schema_for(templates, schema)}
+    offer = Offer.model_validate({"type": "Service", "capacity": {"instances": 3}, "service": service})
+    await blueprints.publish(seller.ctx, SYSTEM, "cache", offer, templates, "test")

@@ -1,0 +1,271 @@
+"""The buyer's side, against sellers that have no cluster, cannot be reached, or send what they should not."""
+
+import asyncio
+import base64
+import datetime
+import math
+import ssl
+
+import pytest
+import yaml
+from aiohttp import web
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from broker.allocation import handovers, kubeconfigs, trial
+from broker.allocation.kubeconfigs import Access
+from broker.errors import InvalidRequest, PeerUnreachable
+from tests.allocation.market import allocate, at, buy, events
+from tests.support.client import Client
+from tests.support.waiting import eventually, free_port
+
+on_sqlite = pytest.mark.engines("sqlite")
+
+
+@pytest.fixture
+async def contract(seller, buyer):
+    await seller.offer("pool")
+    await buyer.discover()
+    return await buy(buyer)
+
+
+async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stands(seller, buyer, contract):
+    failed = await allocate(buyer, contract, "Failed")
+    assert failed["reason"] == "not-supported"
+    assert "seller has no cluster to hand over: its operator has never run" in failed["message"]
+    assert "no cluster" in (await buyer.get(f"{at(failed)}/kubeconfig", expect=409))["detail"]
+    assert await events(buyer, failed["id"]) == ["allocation.requested", "allocation.failed"]
+    assert (await buyer.get(f"/v1/contracts/{contract}"))["phase"] == "Active"
+
+    await buyer.delete(f"/v1/contracts/{contract}")
+    assert (await seller.free("pool"))["cpu"] == "8"
+    assert (await buyer.post(f"{at(failed)}/retry", expect=409))["code"] == "conflict"
+
+
+@on_sqlite
+async def test_a_seller_whose_operator_has_gone_silent_has_no_cluster(seller, buyer, contract, monkeypatch):
+    await handovers.beat(seller.ctx)
+    monkeypatch.setattr(handovers, "SILENCE", datetime.timedelta())
+    assert "its operator has been silent since" in (await allocate(buyer, contract, "Failed"))["message"]
+
+
+@on_sqlite
+async def test_a_seller_that_offers_no_handover_says_so(brokers):
+    broker = await brokers.start(handover=False)
+    await handovers.beat(broker.ctx)
+    await broker.offer("pool")
+    failed = await allocate(broker, await buy(broker, "local.pool"), "Failed")
+    assert "does not offer a handover" in failed["message"]
+
+
+@on_sqlite
+async def test_a_service_with_no_blueprint_is_not_handed_over(broker):
+    await handovers.beat(broker.ctx)
+    service = {"type": "Service", "capacity": {"instances": 1}, "service": {"name": "db"}}
+    await broker.put("/v1/flavors/db", service)
+    failed = await allocate(broker, await buy(broker, "local.db", None), "Failed")
+    assert "has no ServiceBlueprint" in failed["message"]
+
+
+async def test_a_contract_has_one_allocation_however_many_ask_at_once(buyer, contract):
+    body = {"contract": contract}
+    answers = await asyncio.gather(*(buyer.post("/v1/allocations", body, expect=202) for _ in range(10)))
+    (listed,) = await buyer.items(f"/v1/allocations?contract={contract}")
+    assert {answer["id"] for answer in answers} == {listed["id"]}
+    assert (await events(buyer, listed["id"])).count("allocation.requested") == 1
+
+    await buyer.post("/v1/allocations", body, key="k", expect=202)
+    other = {"contract": await buy(buyer)}
+    assert (await buyer.post("/v1/allocations", other, key="k", expect=422))["code"] == "idempotency-mismatch"
+
+
+@on_sqlite
+async def test_only_the_buyer_of_a_standing_contract_can_allocate_it(seller, buyer, contract):
+    body, stranger = {"contract": contract}, await buyer.new_token("stranger")
+    await stranger.post("/v1/allocations", body, expect=404)
+    assert "only its buyer" in (await seller.post("/v1/allocations", body, expect=409))["detail"]
+    rival = await seller.new_token("rival", "peer", nodeId="rival")
+    for caller in (rival, seller):
+        for method in ("POST", "GET"):
+            await caller.call(method, f"/api/v2/contracts/{contract}/allocation", expect=404)
+    await buyer.delete(f"/v1/contracts/{contract}")
+    assert "has ended" in (await buyer.post("/v1/allocations", body, expect=409))["detail"]
+
+
+@on_sqlite
+async def test_a_buyer_with_no_token_gets_no_credentials(brokers, http):
+    seller = await brokers.start(rear_anonymous="trade")
+    refusal = await Client(http, seller.url, None).post("/api/v2/contracts/any/allocation", expect=409)
+    assert "peer token" in refusal["detail"]
+
+
+async def test_a_lost_reply_is_asked_again_and_an_admin_can_abandon_a_dead_cluster(
+    seller, buyer, proxy, contract
+):
+    await handovers.beat(seller.ctx)  # and then the operator dies
+    proxy.lose_reply("/allocation", times=2)
+    allocation = await allocate(buyer, contract, "Provisioning")
+    await buyer.until(at(allocation), message="Waiting for the seller's operator", reason=None)
+    assert await events(seller, contract) == ["contract.signed", "handover.requested"]
+    assert "still Active" in (await seller.delete(f"/v1/handovers/{contract}", expect=409))["detail"]
+
+    await buyer.delete(f"/v1/contracts/{contract}")
+    await buyer.until(at(allocation), phase="Released")
+    assert (await seller.free("pool"))["cpu"] == "6"
+    assert (await seller.delete(f"/v1/handovers/{contract}"))["phase"] == "Released"
+    assert (await seller.free("pool"))["cpu"] == "8"
+
+
+@on_sqlite
+async def test_a_handover_that_never_comes_fails_and_can_be_retried(brokers, seller, proxy):
+    buyer = await brokers.start("hasty", handover_timeout_seconds=0.5)
+    await buyer.buy_from(seller, via=proxy)
+    await seller.offer("pool")
+    await buyer.discover()
+    proxy.lose_request("/allocation", times=math.inf)
+    failed = await allocate(buyer, await buy(buyer), "Failed")
+    assert failed["message"].startswith("Not handed over within 0.5 s. No usable answer from the seller")
+
+    proxy.heal()
+    assert (await buyer.post(f"{at(failed)}/retry", expect=202))["phase"] == "Provisioning"
+    await buyer.until(at(failed), phase="Failed", reason="not-supported")
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    """For localhost: as PEM, and as a server's TLS context."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=localhost"), datetime.timedelta(days=1)
+    signed = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = signed.public_bytes(serialization.Encoding.PEM)
+    private = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    (tmp_path / "tls.pem").write_bytes(pem + private)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "tls.pem")
+    return pem.decode(), context
+
+
+class Impostor:
+    """A TLS server that a kubeconfig can name, and that is no Kubernetes."""
+
+    def __init__(self, access):
+        self.access, self.paths = access, []
+        self.answer = lambda: web.Response(status=401, text="private words")
+
+    async def handle(self, request):
+        self.paths.append(request.path)
+        return self.answer()
+
+
+@pytest.fixture
+async def impostor(certificate):
+    port = free_port()
+    impostor = Impostor(Access(f"https://localhost:{port}", certificate[0], "space", "token"))
+    runner = web.ServerRunner(web.Server(impostor.handle), shutdown_timeout=0.1)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", port, ssl_context=certificate[1]).start()
+    yield impostor
+    await runner.cleanup()
+
+
+def altered(access, part, fields):
+    config = yaml.safe_load(kubeconfigs.write(access))
+    config[f"{part}s"][0][part] |= fields
+    return yaml.safe_dump(config)
+
+
+@pytest.fixture
+def seller_sends(proxy, monkeypatch):
+    """Makes the seller say that the handover is Ready, with the given kubeconfig."""
+
+    def sends(kubeconfig):
+        deliver = proxy.deliver
+
+        async def forged(method, path, *rest):
+            if not path.endswith("/allocation"):
+                return await deliver(method, path, *rest)
+            return web.json_response({"phase": "Ready", "kubeconfig": kubeconfig, "secondsLeft": 600})
+
+        monkeypatch.setattr(proxy, "deliver", forged)
+
+    return sends
+
+
+@pytest.mark.parametrize(
+    ("part", "fields", "complaint"),
+    [
+        ("user", {"exec": {"command": "true"}}, "has exec, which would run a program"),
+        ("user", {"auth-provider": {"name": "oidc"}}, "has auth-provider, which would run a program"),
+        ("user", {"tokenFile": "token"}, "has tokenFile, which would read a file"),
+        ("user", {"client-key": "key.pem"}, "has client-key, which would read a file"),
+        ("user", {"client-certificate": "cert.pem"}, "has client-certificate, which would read a file"),
+        ("user", {"Exec": {"command": "true"}}, "Exec: unknown field"),
+        ("user", {"token": "a\r\nHost: b"}, "token: String should match"),
+        ("cluster", {"certificate-authority": "ca.pem"}, "has certificate-authority, which would read"),
+        ("cluster", {"insecure-skip-tls-verify": True}, "would let anyone pose as the cluster"),
+        ("cluster", {"proxy-url": "http://localhost"}, "would send your requests elsewhere"),
+        ("cluster", {"server": "http://localhost"}, "server: must be https"),
+        ("cluster", {"server": "https://localhost/?a="}, "server: must be https"),
+        ("cluster", {"certificate-authority-data": base64.b64encode(b"no").decode()}, "must be PEM"),
+        ("context", {"namespace": "../secrets"}, "namespace: String should match"),
+    ],
+)
+def test_a_kubeconfig_with_more_than_an_address_and_a_token_is_refused(part, fields, complaint):
+    with pytest.raises(InvalidRequest, match=complaint):
+        kubeconfigs.read(altered(Access("https://localhost", None, "space", "token"), part, fields))
+
+
+def test_a_kubeconfig_keeps_no_private_key_that_lay_beside_the_certificate(certificate, tmp_path):
+    assert kubeconfigs.certificates_in((tmp_path / "tls.pem").read_text()) == certificate[0]
+
+
+@on_sqlite
+async def test_a_refused_kubeconfig_fails_the_allocation_unused(buyer, contract, impostor, seller_sends):
+    seller_sends(altered(impostor.access, "user", {"exec": {"command": "true"}}))
+    failed = await allocate(buyer, contract, "Failed")
+    assert "The seller's kubeconfig is refused: users[0].user: has exec" in failed["message"]
+    assert impostor.paths == []
+
+
+@on_sqlite
+async def test_the_sellers_word_alone_does_not_make_it_active(buyer, contract, impostor, seller_sends):
+    seller_sends(kubeconfigs.write(impostor.access))
+    allocation = await allocate(buyer, contract, "Provisioning")
+    why = f"The credentials do not work at {impostor.access.server}: it answered 401."
+    await buyer.until(at(allocation), phase="Provisioning", message=why)
+    await eventually(lambda: len(impostor.paths) > 1)
+    await buyer.get(f"{at(allocation)}/kubeconfig", expect=409)
+
+
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [
+        (lambda: web.Response(status=302, headers={"Location": "/elsewhere"}), "it answered 302"),
+        (lambda: web.Response(text="<html>"), "does not answer as a Kubernetes API server"),
+        (lambda: web.json_response({"kind": "ResourceQuotaList", "x": " " * 2**20}), "does not answer as"),
+    ],
+)
+async def test_the_trial_is_one_bounded_call(impostor, answer, complaint):
+    impostor.answer = answer
+    with pytest.raises(PeerUnreachable, match=complaint):
+        await trial.use(impostor.access, nearby=True, seconds=20)
+    assert impostor.paths == ["/api/v1/namespaces/space/resourcequotas"]
+
+
+async def test_the_token_goes_only_to_a_server_that_the_kubeconfig_vouches_for(impostor):
+    with pytest.raises(PeerUnreachable, match="TLS failed"):
+        await trial.use(impostor.access._replace(authority=None), nearby=True, seconds=20)
+    assert impostor.paths == []
+
+
+async def test_a_distant_seller_cannot_name_this_machine(impostor):
+    with pytest.raises(PeerUnreachable, match="local to this machine"):
+        await trial.use(impostor.access, nearby=False, seconds=20)
+    assert impostor.paths == []

@@ -1,0 +1,106 @@
+"""What a blueprint may hold, and what a buyer's text can and cannot do to it."""
+
+import base64
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from broker.allocation import blueprints, templates, workloads
+from broker.errors import InvalidRequest
+from tests.allocation.market import cache, deployment, template
+
+
+def settings(**data):
+    return template("ConfigMap", "settings", data=data)
+
+
+def test_without_a_schema_every_placeholder_is_a_required_string():
+    assert blueprints.schema_for(cache(), None) == {
+        "type": "object",
+        "properties": {"password": {"type": "string"}, "user": {"type": "string"}},
+        "required": ["password", "user"],
+        "additionalProperties": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("faulty", "complaint"),
+    [
+        (settings(a="{{ .a | b64enc }}"), "data.a: has template syntax"),
+        (settings(a="{{ if .a }}x{{ end }}"), "data.a: has template syntax"),
+        (settings(a="{{ .a.b }}"), "data.a: has template syntax"),
+        (settings(a="{{- .a }}"), "data.a: has template syntax"),
+        (settings(a="{{ .a"), "data.a: has template syntax"),
+        (settings(**{"{{ .a }}": "x"}), "is a key"),
+        (settings(port=80), "data: must map names to strings"),
+        (template("Secret", "s", data={"a": "{{ .a }}"}), "Use stringData"),
+        (template("Namespace", "n"), "kind: 'Namespace' is cluster-scoped"),
+        (template("ClusterRoleBinding", "n", "rbac.authorization.k8s.io/v1"), "is cluster-scoped"),
+        (template("ResourceQuota", "more"), "or not supported"),
+        (template("{{ .kind }}", "n"), "or not supported"),
+        (template("Deployment", "d", "v1"), "apiVersion: must be apps/v1"),
+        (template("Deployment", "d", "apps/v1"), "spec: must be an object"),
+        (settings() | {"metadata": {"name": "a", "namespace": "kube-system"}}, "namespace: cannot be set"),
+        (settings() | {"metadata": {}}, "metadata.name: is required"),
+        (template("Secret", "../x"), "is not a valid name"),
+        (template("NetworkPolicy", "broker-contract", "networking.k8s.io/v1"), "cannot start with broker-"),
+        (template("Secret", "first"), "is that of an earlier Secret"),
+        (deployment(resources={"limits": {"cpu": "{{ .cpu }}"}}), "limits.cpu: .* is not a quantity"),
+        (deployment(replicas="{{ .n }}"), "replicas: must be a valid integer"),
+    ],
+)
+def test_a_faulty_template_is_refused_by_its_place(faulty, complaint):
+    with pytest.raises(InvalidRequest, match=rf"^templates\[1\]\.serviceData.*{complaint}"):
+        blueprints.schema_for([template("Secret", "first"), faulty], None)
+
+
+@pytest.mark.parametrize(
+    ("schema", "complaint"),
+    [
+        ({"type": "thing"}, "is not a JSON Schema"),
+        ({"$schema": 7}, "is not a JSON Schema"),
+        ({"required": ["user"]}, "Missing: password$"),
+    ],
+)
+def test_a_schema_must_be_one_and_leave_no_placeholder_open(schema, complaint):
+    with pytest.raises(InvalidRequest, match=complaint):
+        blueprints.schema_for(cache(), schema)
+
+
+@given(st.text() | st.sampled_from(['"\nkind: Pod\n---\n', "{{ .b }}", r"\1\g<0>", '", "x": "']))
+def test_a_buyers_text_stays_text(text):
+    manifests = [settings(a="<{{ .a }}>"), template("Secret", "s", stringData={"a": "{{ .a }}"})]
+    assert templates.render(manifests, {"a": text, "b": "other"}) == [
+        settings(a=f"<{text}>"),
+        template("Secret", "s", data={"a": base64.b64encode(text.encode()).decode()}),
+    ]
+
+
+def test_a_buyers_text_is_not_expanded_by_the_kubelet():
+    manifest = deployment(args=["$(OWN) {{ .a }}"], env=[{"name": "A", "value": "{{ .a }}"}])
+    (rendered,) = templates.render([manifest], {"a": "$(LICENCE)"})
+    (container,) = rendered["spec"]["template"]["spec"]["containers"]
+    assert (container["args"], container["env"][0]["value"]) == (["$(OWN) $$(LICENCE)"], "$$(LICENCE)")
+
+
+@pytest.mark.parametrize("name", ["login", "broker-tenant", "a/b", ""])
+def test_a_buyers_text_cannot_name_another_object(name):
+    manifests = [template("Secret", "login"), template("Secret", "{{ .name }}")]
+    assert templates.check(manifests) == ["name"]
+    with pytest.raises(InvalidRequest, match=r"metadata\.name"):
+        templates.render(manifests, {"name": name})
+
+
+def test_a_services_quota_has_room_for_a_rollout_and_its_volumes():
+    claim = {"spec": {"resources": {"requests": {"storage": "10Gi"}}}}
+    store = deployment(replicas=3, resources={}) | {"kind": "StatefulSet"}
+    store["spec"]["volumeClaimTemplates"] = [claim]
+    assert workloads.quota(
+        [deployment(replicas=2), store, template("PersistentVolumeClaim", "c", **claim)]
+    ) == {
+        "pods": "10",
+        "requests.cpu": "1600m",
+        "requests.memory": "4864Mi",
+        "requests.storage": "40Gi",
+    }
