@@ -1,32 +1,59 @@
 """The `broker` command.
 
-Commands import what they need when they run, so that `--help` loads neither a database nor a server.
+A command's module is loaded when it is named, and imports what is heavy only when it runs. So `--help` loads
+no HTTP client, and the commands that are clients of the REST API load neither a database nor a server.
 """
 
+import io
+import os
 import sys
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
-from broker.cli import db, demo, flavors, serve
+import broker
+from broker.cli import exits, menu, terminal
 from broker.errors import BrokerError, SetupError
-from broker.names import printable
 
-app = typer.Typer(
-    help="Discover, reserve and purchase spare capacity across Kubernetes clusters.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(serve.serve)
-app.command()(demo.demo)
-app.add_typer(flavors.app, name="flavors")
-app.add_typer(db.app, name="db")
+app = typer.Typer(cls=menu.Menu, rich_markup_mode=None)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"broker {broker.__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Discover, reserve and purchase spare capacity across Kubernetes clusters.
+
+    Commands call the broker at BROKER_URL with BROKER_TOKEN. On the broker's own machine, neither is needed.
+    """
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit code."""
+    command = typer.main.get_command(app)
+    try:
+        code = command.main(arguments or ["--help"], prog_name="broker", standalone_mode=False)
+    except (BrokerError, SetupError, exits.Failure, typer.TyperException, typer.Abort) as error:
+        return exits.report(error)
+    except Exception as error:
+        if os.environ.get("BROKER_TRACEBACK") or arguments[0] in menu.SERVERS:  # a server's log needs it
+            raise
+        terminal.error(f"Unexpected {type(error).__name__}: {error}. BROKER_TRACEBACK=1 shows where.")
+        return exits.Code.FAILED
+    return code or exits.Code.DONE
 
 
 def main() -> None:
-    try:
-        app(prog_name="broker")
-    except (BrokerError, SetupError) as error:
-        for line in str(error).split("\n"):
-            print(f"error: {printable(line)}", file=sys.stderr)
-        sys.exit(1)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # By the line, so that a pipe gets live events at once and notes keep their place among the results.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    sys.exit(run(sys.argv[1:]))

@@ -1,12 +1,35 @@
-"""The command line's way to a running broker."""
+"""The command line's way to a running broker.
 
+Every POST carries an idempotency key, and the other methods need none, so a call whose answer is lost is
+simply made again.
+"""
+
+import ipaddress
+import json
 import os
+import secrets
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import httpx
 
-from broker.errors import BrokerError, SetupError
-from broker.settings import Settings
+from broker.cli.exits import Unanswered, Unreachable, in_options
+from broker.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
+from broker.names import printable, quoted
+
+Query = Mapping[str, Any]
+
+PAUSES = (0.2, 1.0, 3.0)
+"""In seconds, before each further attempt."""
+_MAX_PAGE = 1000
+_CONNECT_SECONDS = 10
+_SILENCE_SECONDS = 45  # a stream speaks every 10 s, if only to keep alive
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+
+
+class _GatewayError(Exception):
+    """Something in front of the broker answered in its place, and may have passed the request on."""
 
 
 class Client:
@@ -14,35 +37,193 @@ class Client:
         self.url, self.token = url.rstrip("/"), token
         if not (token.isascii() and token.isprintable()):
             raise SetupError("BROKER_TOKEN holds characters that no token has.")
-        self._http = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=300)
+        address = _address(self.url)
+        try:
+            self._http = httpx.Client(
+                headers={"Authorization": f"Bearer {token}"},
+                timeout=httpx.Timeout(300, connect=_CONNECT_SECONDS),
+                verify=address.scheme == "https",  # loading the certificates takes longer than most calls
+                trust_env=address.scheme == "https"
+                or not is_loopback(address.host),  # no proxy sees that token
+            )
+        except OSError as error:
+            raise SetupError(f"Cannot load the certificates of SSL_CERT_FILE: {error.strerror}.") from None
 
     @classmethod
     def configured(cls) -> "Client":
         """From BROKER_URL and BROKER_TOKEN, or else from the data folder of a broker on this machine."""
+        url = os.environ.get("BROKER_URL", "").strip().rstrip("/")
+        token = os.environ.get("BROKER_TOKEN", "").strip()
+        if url and token:
+            return cls(url, token)
+
+        from broker.settings import Settings
+
         settings = Settings.load()
-        local = (
-            settings.url_file.read_text().strip() if settings.url_file.is_file() else "http://127.0.0.1:8080"
-        )
-        url = os.environ.get("BROKER_URL", "").strip().rstrip("/") or local
-        if token := os.environ.get("BROKER_TOKEN", "").strip():
+        try:
+            local = settings.url_file.read_text().strip()
+        except FileNotFoundError:
+            local = "http://127.0.0.1:8080"
+        except OSError as error:
+            raise SetupError(
+                f"Cannot read {settings.url_file}: {error.strerror}. Set BROKER_URL and BROKER_TOKEN."
+            ) from None
+        url = url or local
+        if token:
             return cls(url, token)
         # This machine's admin token is never sent to another broker.
         if url == local and (settings.admin_token or settings.secret_file("admin_token").is_file()):
             return cls(url, settings.secret("admin_token"))
         raise SetupError(f"No token for {url}. Set BROKER_TOKEN, or start a broker here with: broker serve")
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        query: Query | None = None,
+        key: str | None = None,
+    ) -> Any:
+        """The answer's JSON. A refusal is raised as the `BrokerError` of its code."""
+        reply = self._send(method, path, body, query or {}, key)
         try:
-            reply = self._http.request(method, self.url + path, json=body)
-            document = reply.json()
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise SetupError(f"Cannot reach the broker at {self.url}: {error}. Check BROKER_URL.") from None
+            return reply.json()
         except ValueError:
-            document = None
-        if reply.is_success and document is not None:
-            return document
-        if isinstance(document, dict) and {"code", "detail"} <= document.keys():
-            raise BrokerError.from_problem(document)
-        raise SetupError(
+            raise self._stranger(reply) from None
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.call("GET", path, query=query)
+
+    def text(self, path: str) -> str:
+        return self._send("GET", path, None, {}, None).text
+
+    def page(self, path: str, limit: int = 0, **query: Any) -> dict[str, Any]:
+        """The first `limit` items of a list, or all for 0, as one page."""
+        items: list[Any] = []
+        while True:
+            size = min(limit - len(items), _MAX_PAGE) if limit else _MAX_PAGE
+            page = self.get(path, **query, limit=size)
+            items += page["items"]
+            if "next" not in page or len(items) == limit:
+                return {**page, "items": items}
+            query["cursor"] = page["next"]
+
+    def glance(self, path: str, seconds: float, **query: Any) -> Any:
+        """A first page, with one short attempt."""
+        request = self._http.build_request("GET", self.url + path, params=_given(query), timeout=seconds)
+        try:
+            return self._checked(self._http.send(request)).json()
+        except (httpx.HTTPError, _GatewayError, ValueError) as error:
+            raise self._unreachable(error) from None
+
+    def stream(self, path: str, **query: Any) -> Iterator[Any]:
+        """Server-sent events until the stream ends. None stands for a sign of life that has no event."""
+        timeout = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
+        accept = {"Accept": "text/event-stream"}
+        try:
+            with self._http.stream(
+                "GET", self.url + path, params=_given(query), headers=accept, timeout=timeout
+            ) as reply:
+                if not reply.is_success:
+                    reply.read()
+                    self._checked(reply)
+                # Split as bytes: as text, a line would also end at a U+2028 inside an event.
+                rest = b""
+                for chunk in reply.iter_bytes():
+                    *lines, rest = (rest + chunk).split(b"\n")
+                    for line in filter(None, lines):
+                        yield json.loads(line[5:]) if line.startswith(b"data:") else None
+        except (httpx.HTTPError, _GatewayError) as error:
+            raise self._unreachable(error) from None
+
+    def _send(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx.Response:
+        request = self._request(method, path, body, query, key)
+        may_be_done = False
+        for pause in (*PAUSES, None):
+            try:
+                return self._checked(self._http.send(request))
+            except NotFound as error:
+                if may_be_done and method == "DELETE":
+                    raise NotFound(f"{error} An attempt whose answer was lost may have removed it.") from None
+                raise
+            except Overloaded as error:
+                cause: Exception = error
+            except _NOT_SENT as error:
+                if not may_be_done:
+                    raise self._unreachable(error) from None
+                cause = error
+            except (httpx.HTTPError, _GatewayError) as error:
+                cause, may_be_done = error, True
+            if pause is not None:
+                time.sleep(pause)
+        if may_be_done and method != "GET":
+            raise Unanswered(f"No answer from {self.url} ({_reason(cause)}), so this may or may not be done.")
+        raise cause if isinstance(cause, Overloaded) else self._unreachable(cause)
+
+    def _request(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx.Request:
+        if key is not None and not (key.isascii() and key.isprintable() and key == key.strip() != ""):
+            raise InvalidRequest("--idempotency-key: must be 1 to 255 printable ASCII characters")
+        headers = {"Idempotency-Key": key or new_key()} if method == "POST" else {}
+        try:
+            return self._http.build_request(
+                method, self.url + path, json=body, params=_given(query) or None, headers=headers
+            )
+        except UnicodeEncodeError:
+            raise InvalidRequest("An argument is not valid UTF-8.") from None
+
+    def _checked(self, reply: httpx.Response) -> httpx.Response:
+        if reply.is_success:
+            return reply
+        try:
+            problem = reply.json()
+        except ValueError:
+            problem = None
+        if isinstance(problem, dict) and {"code", "detail"} <= problem.keys():
+            detail = printable(str(problem["detail"]))
+            detail = in_options(detail) if problem["code"] == InvalidRequest.code else detail
+            raise BrokerError.from_problem({**problem, "detail": detail})
+        if reply.status_code in (502, 503, 504):
+            raise _GatewayError(f"a gateway answered {reply.status_code}")
+        raise self._stranger(reply)
+
+    def _stranger(self, reply: httpx.Response) -> Unreachable:
+        return Unreachable(
             f"{self.url} answered {reply.status_code}, and not as a broker does. Check BROKER_URL."
         )
+
+    def _unreachable(self, error: Exception) -> Unreachable:
+        advice = "SSL_CERT_FILE" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "BROKER_URL"
+        return Unreachable(f"Cannot reach the broker at {self.url}: {_reason(error)}. Check {advice}.")
+
+
+def new_key() -> str:
+    return secrets.token_hex(12)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _address(url: str) -> httpx.URL:
+    try:
+        address = httpx.URL(url)
+    except (httpx.InvalidURL, UnicodeError):
+        address = httpx.URL()
+    if address.userinfo:
+        raise SetupError("BROKER_URL takes no user or password. Give the token as BROKER_TOKEN.")
+    if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+        raise SetupError(f"BROKER_URL is {quoted(url)}. Write http://HOST:PORT or https://HOST:PORT.")
+    return address
+
+
+def _given(query: Query) -> dict[str, Any]:
+    return {name: value for name, value in query.items() if value is not None}
+
+
+def _reason(error: Exception) -> str:
+    text = str(error) or type(error).__name__
+    return (text.partition("] ")[2] if text.startswith("[Errno") else text).rstrip(".")

@@ -1,0 +1,43 @@
+"""`broker namespaces`."""
+
+from typing import Annotated
+
+import typer
+
+from broker.cli import cells, completion, menu
+from broker.cli.connection import at, connect
+from broker.cli.options import LIMIT, Clear, Limit, Limits, Output, grouped
+from broker.cli.output import Format
+from broker.cli.tables import Column
+
+app = menu.noun(
+    "How much the Reservations and Solvers of a Kubernetes namespace may have at once. For admins."
+)
+
+_COLUMNS = [
+    Column("NAMESPACE", lambda namespace: namespace["name"]),
+    Column("LIMITS", lambda namespace: cells.amounts(namespace["limits"]), is_prose=True),
+]
+
+
+@app.command("list")
+def list_namespaces(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+    """List the namespaces that have limits."""
+    output.listing(connect().page("/v1/namespaces", limit), _COLUMNS, "No namespace has limits.")
+
+
+@app.command()
+@grouped
+def limit(
+    name: Annotated[str, typer.Argument(metavar="NAMESPACE", autocompletion=completion.of("namespaces"))],
+    limits: Limits,
+    clear: Clear = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Change a namespace's limits. What it holds already stands."""
+    client = connect()
+    known = {namespace["name"]: namespace["limits"] for namespace in client.page("/v1/namespaces")["items"]}
+    namespace = client.call(
+        "PUT", f"{at('namespaces', name)}/limits", limits.over(known.get(name, {}), clear)
+    )
+    output.done(namespace, f"The limits of {name} are now: {cells.amounts(namespace['limits']) or 'none'}.")

@@ -1,0 +1,86 @@
+"""The one way that text for people reaches the terminal. All of it is made inert here, whoever wrote it.
+
+Results go to standard output. Notes, warnings, errors, questions and progress go to standard error.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+import typer
+
+from broker.names import printable
+
+Tone = Literal["plain", "strong", "faint", "good", "wary", "bad"]
+Span = tuple[str, Tone]
+
+_COLOURS = {"good": "green", "wary": "yellow", "bad": "red"}
+
+
+def write(*spans: Span, aside: bool = False) -> None:
+    stream = sys.stderr if aside else sys.stdout
+    in_colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    parts = (_painted(printable(text), tone) if in_colour else printable(text) for text, tone in spans)
+    print("".join(parts).rstrip(), file=stream)
+
+
+def say(text: str = "") -> None:
+    write((text, "plain"))
+
+
+def note(text: str) -> None:
+    write((text, "faint"), aside=True)
+
+
+def warn(text: str) -> None:
+    write(("warning: ", "wary"), (text, "plain"), aside=True)
+
+
+def error(text: str) -> None:
+    write(("error: ", "bad"), (text, "plain"), aside=True)
+
+
+def width() -> int | None:
+    """None for a pipe or a file, which take lines of any length."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> None:
+    typer.confirm(printable(question), abort=True, err=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Give a way to say what is being waited for: beside a spinner, or in a log as a line for each change."""
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        said = None
+
+        def log(text: str) -> None:
+            nonlocal said
+            if text != said:
+                note(said := text)
+
+        yield log
+        return
+
+    from rich.console import Console
+    from rich.status import Status
+    from rich.text import Text
+
+    with Status("", console=Console(stderr=True)) as status:
+        yield lambda text: status.update(Text(printable(text)))
+
+
+def _painted(text: str, tone: Tone) -> str:
+    if tone == "plain" or not text:
+        return text
+    return typer.style(
+        text, fg=_COLOURS.get(tone), bold=tone == "strong" or None, dim=tone == "faint" or None
+    )

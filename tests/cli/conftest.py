@@ -1,0 +1,51 @@
+import asyncio
+import json
+from typing import NamedTuple
+
+import pytest
+
+from broker import cli as command_line
+from broker.cli import client, connection, events
+from tests.support.servers import Proxy
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return [line.split() for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command line in this process, as the given client, and checks its exit code."""
+    monkeypatch.setenv("BROKER_DATA_DIR", str(tmp_path / "nothing"))
+    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(connection, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(events, "RECONNECT_SECONDS", 0.02)
+
+    async def run(caller, *arguments, expect=0):
+        if caller:
+            monkeypatch.setenv("BROKER_URL", caller.url)
+            monkeypatch.setenv("BROKER_TOKEN", caller.token)
+        capsys.readouterr()
+        done = Run(await asyncio.to_thread(command_line.run, arguments), *capsys.readouterr())
+        assert done.code == expect, done
+        return done
+
+    return run
+
+
+@pytest.fixture
+async def gateway(http, serve, broker):
+    """The way to `broker` through a proxy that loses what a test tells it to."""
+    gateway = Proxy(http, broker)
+    gateway.url, gateway.token = await serve(gateway.handle), broker.token
+    return gateway

@@ -1,0 +1,124 @@
+"""What only the real command can show: its own configuration, terminals, signals, pipes and a shell."""
+
+import asyncio
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.cli.shell import modules_loaded_by, on_terminal
+from tests.support.brokers import environment, run_cli
+from tests.support.client import flavor
+
+on_sqlite = pytest.mark.engines("sqlite")
+SERVER_SIDE = {"sqlalchemy", "fastapi", "starlette", "uvicorn", "kopf", "alembic", "aiohttp"}
+
+
+@on_sqlite
+async def test_two_brokers_are_connected_and_trade_with_no_configuration(brokers, seller):
+    buyer = await brokers.start_process("buyer", admin_token="")  # makes its own, in its data folder
+    await seller.offer("pool", price="0.80")
+
+    async def here(*arguments):
+        done = await run_cli(*arguments, data_dir=buyer.settings["data_dir"])
+        assert done.returncode == 0, done.stderr
+        return done
+
+    invitation = await run_cli("peers", "invite", "buyer", url=seller.url, token=seller.token)
+    assert (await here(*shlex.split(invitation.stdout)[1:])).stdout.startswith("Added seller.")
+
+    found = await here("discover", "--cpu", "4", "--memory", "8Gi")
+    assert found.stdout.splitlines()[1].split()[:4] == ["seller.pool", "0.40", "amd64", "8/8"]
+    suggested = found.stderr.partition("Take the best:")[2].splitlines()[0]
+    id = (await here(*shlex.split(suggested)[1:], "-o", "id")).stdout.strip()
+    assert (await seller.free("pool"))["cpu"] == "4"
+
+    bought = json.loads((await here("purchase", id, "-o", "json")).stdout)
+    assert (await seller.get(f"/v1/contracts/{bought['contract']}"))["buyer"] == "buyer"
+    assert (await here("release", id)).stdout.startswith(f"Released {id}")
+    assert (await seller.free("pool"))["cpu"] == "8"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["reserve", "--help"], ["flavors", "set", "--help"]])
+def test_help_loads_no_client_and_no_server(arguments):
+    loaded = modules_loaded_by(*arguments)
+    assert "typer" in loaded
+    assert not loaded & {*SERVER_SIDE, "httpx", "yaml", "rich.console", "pydantic_settings", "broker.schema"}
+
+
+@on_sqlite
+async def test_a_client_command_loads_no_server(broker):
+    arguments = shlex.split("flavors set pool --arch arm64 --cpu 1 --memory 1Gi --pods 9 --price '1 EUR'")
+    loaded = await asyncio.to_thread(modules_loaded_by, *arguments, url=broker.url, token=broker.token)
+    assert "httpx" in loaded
+    assert not loaded & SERVER_SIDE
+
+
+@on_sqlite
+async def test_ending_a_contract_at_a_terminal_asks_first(broker):
+    await broker.offer("pool")
+    id = (await broker.reserve("local.pool", {"cpu": "2"}, purchase=True))["id"]
+    for answer, code, phase in [("\n", 1, "Purchased"), ("y\n", 0, "Released")]:
+        async with on_terminal(broker, "release", id) as terminal:
+            await terminal.shows("End the contract for cpu 2, memory 8Gi, pods 27 of local.pool?")
+            terminal.type(answer)
+            assert await terminal.exit_code() == code
+        assert (await broker.get(f"/v1/reservations/{id}"))["phase"] == phase
+
+
+@on_sqlite
+async def test_following_events_outlasts_a_restart_and_ends_quietly(brokers, broker):
+    twin = await brokers.start(beside=broker)
+    await broker.offer("before")
+    async with on_terminal(broker, "events", "--follow", "--type", "flavor", "-o", "json") as terminal:
+        await terminal.shows('"before"')
+        await broker.stop()
+        await terminal.shows("Lost the connection")
+        await twin.offer("meanwhile")
+        await broker.start()
+        await broker.offer("after")
+        await terminal.shows('"after"')
+        terminal.process.send_signal(signal.SIGINT)
+        assert await terminal.exit_code() == 130
+        lines = terminal.text.splitlines()
+    assert [json.loads(line)["subject"] for line in lines if "{" in line] == ["before", "meanwhile", "after"]
+    assert len(lines) == 5  # the loss and the return, and no traceback
+
+
+@on_sqlite
+async def test_a_reader_that_stops_early_causes_no_noise(broker):
+    await broker.put("/v1/flavors", {"flavors": {f"pool-{n}": flavor() for n in range(400)}})
+    done = await asyncio.to_thread(
+        subprocess.run,
+        f"{shlex.quote(sys.executable)} -m broker flavors -n 0 -o json | head -n 1",
+        shell=True,
+        env=environment(url=broker.url, token=broker.token),
+        capture_output=True,
+    )
+    assert (done.stdout, done.stderr) == (b"{\n", b"")
+
+
+@on_sqlite
+async def test_bash_completes_commands_options_and_ids(broker, tmp_path):
+    await broker.offer("pool")
+    held = await broker.reserve("local.pool", {"cpu": "1"})
+    await broker.reserve("local.pool", {"cpu": "1"}, purchase=True)
+    launcher = tmp_path / "broker"
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m broker "$@"\n')
+    launcher.chmod(0o755)
+    script = """
+        eval "$(_BROKER_COMPLETE=source_bash broker)"
+        tab() { COMP_WORDS=(broker "$@"); COMP_CWORD=$#; _broker_completion broker; echo "${COMPREPLY[*]}"; }
+        tab rese; tab candidates --mem; tab reserve local.; tab purchase ""
+        BROKER_TOKEN=wrong tab purchase ""
+    """
+    env = environment(url=broker.url, token=broker.token) | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = await asyncio.to_thread(
+        subprocess.run, ["bash", "-c", script], env=env, capture_output=True, text=True
+    )
+    assert done.stdout.splitlines() == ["reserve reservations", "--memory", "local.pool", held["id"], ""]
+    assert done.stderr == ""

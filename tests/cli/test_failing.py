@@ -1,0 +1,96 @@
+"""Each failure is one line, with the exit code that docs/cli.md gives it."""
+
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web
+
+from broker.cli import exits, menu
+from tests.support.waiting import free_port
+
+pytestmark = pytest.mark.engines("sqlite")
+MANUAL = Path(__file__).parents[2] / "docs/cli.md"
+
+
+def one_line(done):
+    assert done.out == ""
+    assert re.fullmatch(r"error: [^\n]+\n", done.err), done.err
+    return done.err
+
+
+async def test_each_kind_of_refusal_has_its_exit_code(run, broker):
+    await broker.offer("pool")
+    viewer = await broker.new_token("viewer", "viewer")
+    released = (await broker.reserve("local.pool"))["id"]
+    await broker.delete(f"/v1/reservations/{released}")
+    for caller, arguments, code, cause in [
+        (broker, ["reserve", "local.pool", "--memory", "8GB"], 1, "--memory: '8GB' is not a quantity"),
+        (broker, ["reserve", "local.pool", "--hold", "0"], 1, "--hold: must be"),
+        (broker, ["reserve", "local.\udcff"], 1, "not valid UTF-8"),
+        (broker, ["reserve", "local.pool", "--idempotency-key", "é"], 1, "--idempotency-key"),
+        (broker, ["reserve", "local.pool", "--config", "missing.yaml"], 1, "missing.yaml: No such file"),
+        (broker, ["discover", "--max-cost", "cheap"], 1, "error: --max-cost: 'cheap'"),
+        (broker, ["reserve", "local.pool", "--hold", "soon"], 2, "'soon' is not a duration"),
+        (broker, ["discover", "--label", "spot"], 2, "KEY=VALUE"),
+        (broker, ["candidates", "--cpu", "1..2"], 2, "range"),
+        (broker, ["resreve"], 2, "Did you mean 'reserve'?"),
+        (broker, ["peers", "--cpu"], 2, "See: broker peers list --help"),
+        (broker, ["reserve", "local.pool", "--cpu", "9"], 3, "cpu: asked 9, free 8"),
+        (broker, ["purchase", "res-0"], 4, "no reservation 'res-0'"),
+        (broker, ["release", ""], 4, "'' is not the name"),
+        (broker, ["flavors", "withdraw", "pool?x"], 4, "'pool?x'"),
+        (broker, ["tokens", "revoke", "../flavors/pool"], 4, "is not the name"),
+        (viewer, ["reserve", "local.pool"], 5, "yours is viewer"),
+        (SimpleNamespace(url=broker.url, token="wrong"), ["events", "-f"], 5, "unknown or revoked"),
+        (broker, ["purchase", released], 6, "is Released"),
+    ]:
+        assert cause in one_line(await run(caller, *arguments, expect=code))
+
+
+async def test_a_broker_that_is_not_there_is_named(run, serve):
+    async def website(_):
+        return web.Response(text="<html>")
+
+    closed = f"http://127.0.0.1:{free_port()}"
+    for url, code, cause in [
+        (closed, 7, f"Cannot reach the broker at {closed}: Connection refused"),
+        (await serve(website), 7, "not as a broker does"),
+        (closed.removeprefix("http://"), 1, "Write http://HOST:PORT"),
+        (closed.replace("//", "//me:secret@"), 1, "takes no user or password"),
+    ]:
+        line = one_line(await run(SimpleNamespace(url=url, token="any"), "peers", expect=code))
+        assert cause in line
+        assert "secret" not in line
+
+
+async def test_a_fault_of_the_command_itself_is_one_line_too(run, serve, monkeypatch):
+    async def other_json(_):
+        return web.json_response({})
+
+    caller = SimpleNamespace(url=await serve(other_json), token="any")
+    assert "BROKER_TRACEBACK=1" in one_line(await run(caller, "peers", expect=1))
+    monkeypatch.setenv("BROKER_TRACEBACK", "1")
+    with pytest.raises(KeyError):
+        await run(caller, "peers")
+
+
+async def test_this_machines_admin_token_goes_to_no_other_broker(run, gateway, tmp_path, monkeypatch):
+    (tmp_path / "admin-token").write_text("secret")
+    (tmp_path / "url").write_text(f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("BROKER_DATA_DIR", str(tmp_path))
+    monkeypatch.setenv("BROKER_URL", gateway.url)
+    assert "Set BROKER_TOKEN" in one_line(await run(None, "peers", expect=1))
+    assert gateway.seen == []
+
+
+def test_the_manual_has_every_exit_code_and_every_command():
+    manual = MANUAL.read_text()
+    assert [int(code) for code in re.findall(r"^\| (\d+) \|", manual, re.MULTILINE)] == list(exits.Code)
+    assert [name for name in menu.ENTRIES if f"`{name}" not in manual] == []
+
+
+@pytest.mark.parametrize("name", menu.ENTRIES)
+async def test_every_command_of_the_menu_has_its_help(run, name):
+    assert (await run(None, name, "--help")).out.startswith(f"Usage: broker {name} ")

@@ -1,0 +1,76 @@
+"""What a peer writes shows as text: it can neither style nor steer the terminal, nor forge a line."""
+
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from aiohttp import web
+
+from broker.peers import wire
+from tests.cli.shell import on_terminal
+
+pytestmark = pytest.mark.engines("sqlite")
+
+TEXT = "<b>[red]x[/]:cat:\x1b[2J\x9b\x7f\r\n\u202e\u2028"
+SHOWN = r"<b>[red]x[/]:cat:\x1b[2J\x9b\x7f\r\n\u202e\u2028"
+
+
+def shows_it_inert(text, times=1):
+    assert text.count(SHOWN) == times, text
+    assert text.replace("\n", "").isprintable()
+
+
+@pytest.fixture
+async def _on_offer(seller, buyer):
+    await seller.offer("pool", labels={"note": TEXT, TEXT: "key"}, location={"city": TEXT, "country": "IT"})
+    await buyer.discover()
+
+
+@pytest.mark.usefixtures("_on_offer")
+async def test_labels_and_city_are_text_in_tables_and_errors(run, buyer, seller):
+    shows_it_inert((await run(buyer, "discover")).out)
+    shows_it_inert((await run(buyer, "candidates")).out)
+    shows_it_inert((await run(buyer, "candidates", "show", "seller.pool")).out, times=3)
+    shows_it_inert((await run(seller, "flavors")).out)
+    shows_it_inert((await run(buyer, "discover", "-l", "note=plain", expect=3)).out)
+    shows_it_inert((await run(buyer, "events", "--type", "discovery")).out)
+    shows_it_inert((await run(buyer, "candidates", "show", TEXT, expect=4)).err)
+
+
+@pytest.mark.usefixtures("_on_offer")
+async def test_json_and_yaml_keep_the_text_exactly_and_escaped(run, buyer):
+    for format in ("json", "yaml"):
+        done = await run(buyer, "candidates", "show", "seller.pool", "-o", format)
+        assert done.out.isascii()
+        assert done.out.replace("\n", "").isprintable()
+        candidate = done.json if format == "json" else yaml.safe_load(done.out)
+        assert (candidate["location"]["city"], candidate["labels"]) == (TEXT, {"note": TEXT, TEXT: "key"})
+
+
+@pytest.mark.usefixtures("_on_offer")
+async def test_a_real_terminal_gets_no_control_character_but_the_commands_own_colours(buyer):
+    async with on_terminal(buyer, "candidates", "show", "seller.pool") as terminal:
+        assert await terminal.exit_code() == 0
+        assert "\x1b[32mavailable" in terminal.raw
+        shows_it_inert(terminal.text, times=3)
+
+    await buyer.discover(labels={"note": "plain"})
+    async with on_terminal(buyer, "events", "-f", "--search", "nearest") as terminal:
+        await terminal.shows("(admin)")
+        shows_it_inert(terminal.text)
+
+
+@pytest.mark.usefixtures("_on_offer")
+async def test_a_sellers_own_refusal_is_text_in_the_error_and_the_events(run, buyer, seller, proxy, serve):
+    async def refusing(request):
+        if request.method == "POST":
+            problem = {"code": "candidate-unavailable", "detail": TEXT}
+            return web.json_response(problem, status=409, headers={wire.EXTENSIONS: "1"})
+        return await proxy.handle(request)
+
+    await buyer.buy_from(seller, "rude", via=SimpleNamespace(url=await serve(refusing)))
+    await buyer.discover()
+    refusal = await run(buyer, "reserve", "rude.pool", expect=3)
+    assert refusal.err.count("\n") == 1
+    shows_it_inert(refusal.err)
+    shows_it_inert((await run(buyer, "events", "--type", "reservation.failed")).out)

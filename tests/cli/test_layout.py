@@ -1,0 +1,52 @@
+import pytest
+import typer
+from rich.cells import cell_len
+
+from broker.cli import durations, tables
+from broker.cli.tables import Column
+
+COLUMNS = [
+    Column("ID", lambda item: item["id"]),
+    Column("CITY", lambda item: item["city"], spare=2),
+    Column("CPU", lambda item: item["cpu"], spare=1),
+    Column("GPU", lambda item: None),
+    Column("NOTE", lambda item: item["note"], is_prose=True),
+]
+ITEMS = [
+    {"id": "res-0123456789abcdef", "city": "東京" * 30, "cpu": "4", "note": "word " * 20 + "東" * 30},
+    {"id": "res-1", "city": "Oslo", "cpu": "16", "note": "short"},
+]
+
+
+@pytest.mark.parametrize(
+    ("width", "titles"), [(120, "ID CITY CPU NOTE"), (60, "ID CPU NOTE"), (48, "ID NOTE")]
+)
+def test_a_narrow_terminal_loses_spare_columns_and_no_part_of_an_id_or_a_note(capsys, width, titles):
+    tables.table(COLUMNS, ITEMS, width)
+    text = capsys.readouterr().out
+    lines = text.splitlines()
+    assert lines[0].split() == titles.split()
+    assert max(map(cell_len, lines)) <= width
+    assert lines[1].startswith("res-0123456789abcdef ")
+    assert text.count("word") == 20
+    assert cell_len(lines[1].partition("word")[0]) == lines[0].index("NOTE")
+
+
+def test_a_pipe_gets_every_column_whole_and_one_line_for_each_item(capsys):
+    tables.table(COLUMNS, ITEMS, None)
+    _, first, second = capsys.readouterr().out.splitlines()
+    assert ITEMS[0]["city"] in first
+    assert second.split() == ["res-1", "Oslo", "16", "-", "short"]
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("90", 90), ("0", 0), ("5m", 300), ("1h30m", 5400), ("2w", 1209600)]
+)
+def test_a_duration_is_read(text, seconds):
+    assert durations.parse(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "m", "1.5h", "-5m", "5 m", "1h30", "²", "5ms"])
+def test_anything_else_is_no_duration(text):
+    with pytest.raises(typer.BadParameter):
+        durations.parse(text)
