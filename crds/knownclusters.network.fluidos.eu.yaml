@@ -44,7 +44,7 @@ spec:
       openAPIV3Schema:
         type: object
         description: Another broker, or a FLUIDOS node, that this broker may buy from. It counts only in the broker's
-          own namespace. After it is deleted, the peer stays for as long as contracts stand with it.
+          own namespace. Once it is deleted, the peer stays for as long as contracts stand with it.
         required:
         - spec
         properties:

@@ -121,8 +121,8 @@ spec:
                 required:
                 - name
                 type: object
-                description: 'In place of a candidate: claim the best one of this Discovery that can still be had.
-                  It cannot change.'
+                description: 'In place of a candidate: claim this Discovery''s best that can still be had. It cannot
+                  change.'
                 properties:
                   name:
                     description: A Discovery in this namespace.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from broker.allocation.rights import OPERATOR_RULES, TENANT_ROLES
 from broker.cluster import Object, Resource
 from broker.operator import inventory
 from broker.operator.definition import CRD
@@ -22,6 +23,10 @@ def rules() -> Iterator[Rule]:
         yield Rule("namespaces", kind.group, [f"{kind.plural}/status"], ["patch"])
         yield from controller.rules
     yield from inventory.RULES
+    for rule in OPERATOR_RULES:
+        yield Rule(
+            "seller", rule["apiGroups"][0], rule["resources"], rule["verbs"], rule.get("resourceNames", ())
+        )
 
 
 def manifests(
@@ -53,4 +58,4 @@ def manifests(
         binding = {"subjects": [subject], "roleRef": {"apiGroup": _GROUP, "kind": kind, "name": name}}
         found.append({**Resource(f"{_GROUP}/v1", kind, "").named(name, place), "rules": granted})
         found.append({**Resource(f"{_GROUP}/v1", f"{kind}Binding", "").named(name, place), **binding})
-    return found
+    return found + (TENANT_ROLES if is_home else [])

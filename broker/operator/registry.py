@@ -1,9 +1,11 @@
 """Everything that the operator serves and runs."""
 
+from broker.allocation import delivery, provisioning
 from broker.background import Chore
 from broker.operator.kinds import candidate, deals, discovery, flavor, known_cluster, reservation
 from broker.operator.runtime import Controller, Operator
 from broker.reservation.chores import chores as reservation_chores
+from broker.solver.sweep import chores as solver_chores
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
@@ -18,5 +20,7 @@ KINDS = [controller.kind for controller in CONTROLLERS]
 
 
 def chores(op: Operator) -> list[Chore]:
-    """The same background work as a server's, so that an operator is whole without one."""
-    return [*reservation_chores(op.ctx.settings)]
+    """A server's background work, so that an operator is whole without one, and the seller's handovers."""
+    settings = op.ctx.settings
+    selling = provisioning.chores(op.cluster) if op.is_home else []
+    return [*reservation_chores(settings), *solver_chores(settings), Chore(delivery.sweep), *selling]

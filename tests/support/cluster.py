@@ -168,6 +168,7 @@ class ControlPlane:
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--allow-privileged=true",
+            "--enable-admission-plugins=PodNodeSelector",
             "--audit-policy-file=audit.yaml",
             "--audit-log-path=audit.log",
             *self._flags,
