@@ -12,7 +12,7 @@ from pathlib import Path
 TOOLS = {
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
-    "firefox": ["firefox", "geckodriver"],
+    "firefox": ["firefox", "geckodriver", "gtk3", "alsa-lib"],
 }
 
 # Not under the home folder: as root, PostgreSQL runs as `nobody`, who must be able to read it.
@@ -34,7 +34,7 @@ def install(name):
     with (FOLDER / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / ".complete").exists():
-            command = [sys.executable, __file__, str(prefix), *TOOLS[name]]
+            command = [sys.executable, "-P", __file__, str(prefix), *TOOLS[name]]
             result = subprocess.run(command, capture_output=True, text=True, timeout=600)
             if not (prefix / ".complete").exists():
                 raise Unavailable(
