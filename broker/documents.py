@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -58,12 +59,15 @@ def read_all(data: bytes) -> list[Any]:
 
 
 def check(value: Any, path: str = "", depth: int = 0) -> None:
-    """Refuse what no database can store, and nesting that no real document has."""
+    """Refuse what could not be stored or written out again, and nesting that no real document has."""
     if depth > MAX_DEPTH:
         raise InvalidRequest.at(printable(path[:80]), _TOO_DEEP)
     if isinstance(value, str):
         if _unstorable(value):
             raise InvalidRequest.at(printable(path[:200]), "holds a NUL or a broken Unicode character")
+    elif isinstance(value, int | float):
+        if not (math.isfinite(value) if isinstance(value, float) else -(2**63) <= value < 2**64):
+            raise InvalidRequest.at(printable(path[:200]), "is too large a number")
     elif isinstance(value, dict):
         for key, item in value.items():
             inner = f"{path}.{key}" if path else str(key)

@@ -81,7 +81,8 @@ class Price(Model):
     """second, minute, hour, day, week, month (730 hours) or year."""
 
     def times(self, share: Fraction) -> "Price":
-        amount = _decimal(math.floor(Fraction(self.amount) * share * 10**12), 12)
+        # Within PATTERN, or it could be neither sent to a peer nor read back from the database.
+        amount = _decimal(min(math.floor(Fraction(self.amount) * share * 10**12), 10**24 - 1), 12)
         return self.model_copy(update={"amount": amount})
 
     def hourly(self) -> Fraction:
