@@ -43,5 +43,8 @@ class Principal:
         return self.only_owner in (None, owner)
 
 
+ANONYMOUS = "anonymous"
+"""Owns what FLUIDOS nodes buy, since they have no token."""
+
 SYSTEM = Principal("system", Role.ADMIN)
 """The broker itself, when a deadline passes or a peer answers."""

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from sqlalchemy import Index
 
 from broker import events, idempotency, paging
-from broker.auth import SYSTEM, Limits, Principal, Role
+from broker.auth import ANONYMOUS, SYSTEM, Limits, Principal, Role
 from broker.context import BriefCache, Context
 from broker.db import Book, Record
 from broker.errors import Conflict, NotFound, Unauthenticated
@@ -91,7 +91,7 @@ async def create(
     async def work(book: Book) -> Token:
         existing = await book.lock(Token, request.name)
         await idempotency.check(book, key)
-        if existing or request.name in (ADMIN.name, SYSTEM.name):
+        if existing or request.name in (ADMIN.name, SYSTEM.name, ANONYMOUS):
             raise Conflict(f"The name {request.name} is taken. Choose another, or revoke that token first.")
         idempotency.keep(book, key, ctx.vault.seal(secret))
         events.record(book, who, "token.created", request.name, f"Created with the role {request.role}")
@@ -101,7 +101,10 @@ async def create(
     try:
         return await ctx.db.transact(work), secret
     except AlreadyDone as first:
-        return await get(ctx, request.name), ctx.vault.open(first.result)
+        token, secret = await ctx.db.find(Token, request.name), ctx.vault.open(first.result)
+        if token is None or token.hash != hashed(secret):
+            raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.") from None
+        return token, secret
 
 
 async def set_limits(ctx: Context, who: Principal, name: str, limits: Limits) -> Token:
