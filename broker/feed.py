@@ -79,12 +79,17 @@ async def page(
 async def follow(ctx: Context, who: Principal, wanted: EventFilter, after: int) -> AsyncIterator[list[Event]]:
     """Yield what is new, in order, at each poll. A slow reader holds no connection and no buffer."""
     query = _visible(who, wanted).order_by(Event.c.id).limit(_BATCH)
-    while True:
+
+    async def poll(after: int) -> tuple[list[Event], int]:
         horizon = await ctx.part(_Horizon).get(time.monotonic() - POLL_SECONDS / 2)
-        batch = []
-        if horizon > after:
-            batch = await ctx.db.records(Event, query.where(Event.c.id > after, Event.c.id <= horizon))
-            after = batch[-1].id if len(batch) == _BATCH else horizon
+        if horizon <= after:
+            return [], after
+        batch = await ctx.db.records(Event, query.where(Event.c.id > after, Event.c.id <= horizon))
+        return batch, batch[-1].id if len(batch) == _BATCH else horizon
+
+    while True:
+        # A reader may hang up at any moment, and a query that is cancelled takes its connection with it.
+        batch, after = await asyncio.shield(poll(after))
         yield batch
         if len(batch) < _BATCH:
             await asyncio.sleep(POLL_SECONDS)

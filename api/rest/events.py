@@ -1,3 +1,4 @@
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -83,7 +84,7 @@ async def _stream(call: Caller, request: Request, wanted: EventFilter, after: in
     # The stream ends when its token is revoked or the database is down. The reader may then resume.
     with suppress(BrokerError):
         async for batch in feed.follow(call.ctx, call.who, wanted, after):
-            await bearer(call.ctx, request)
+            await asyncio.shield(bearer(call.ctx, request))  # for the same reason as in `follow`
             if batch or time.monotonic() - spoke_at > KEEP_ALIVE_SECONDS:
                 yield "".join(map(_frame, batch)) or ": keep-alive\n\n"
                 spoke_at = time.monotonic()
