@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import random
+import re
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any, TypeVar
 
 import asyncpg
-from sqlalchemy import Executable, Row, event, exc, make_url
+from sqlalchemy import Dialect, Executable, Row, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from broker.db.book import Book, R, by_ids
@@ -156,12 +157,24 @@ def _postgres(url: str) -> AsyncEngine:
     # asyncpg reads the URL itself, so libpq's options such as sslmode work.
     dsn = f"postgresql://{url.partition('://')[2]}"
     arguments = {"dsn": dsn, "timeout": 5, "command_timeout": 120, "server_settings": session}
-    return create_async_engine("postgresql+asyncpg://", connect_args=arguments, **_SHARED)
+    engine = create_async_engine("postgresql+asyncpg://", connect_args=arguments, **_SHARED)
+
+    @event.listens_for(engine.sync_engine, "do_connect")
+    def connect(dialect: Dialect, _: object, positional: list[Any], named: dict[str, Any]) -> object:
+        """Whatever keeps a connection from opening is an outage."""
+        try:
+            return dialect.connect(*positional, **named)
+        except (ValueError, OverflowError):  # their text may quote a part of the password
+            raise ConnectionError("the URL is malformed (percent-encode any of :/@? in a password)") from None
+        except dialect.loaded_dbapi.Error as refusal:
+            raise ConnectionError(str(refusal)) from None
+
+    return engine
 
 
 def _sqlite(url: str) -> AsyncEngine:
-    parsed = make_url(url).set(drivername="sqlite+aiosqlite")
-    if parsed.database in (None, "", ":memory:"):
+    parsed = make_url(url).set(drivername="sqlite+aiosqlite") if re.match(r"[^:]+:///", url) else None
+    if parsed is None or parsed.database in (None, "", ":memory:"):
         raise SetupError("BROKER_DATABASE_URL must name a file, such as sqlite:////var/lib/broker/broker.db.")
     engine = create_async_engine(parsed, connect_args={"timeout": 5}, **_SHARED)
 

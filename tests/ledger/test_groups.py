@@ -1,0 +1,93 @@
+import asyncio
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import event, exc, update
+
+from broker import ledger
+from broker.amounts import RESOURCES, Amounts
+from broker.errors import CandidateUnavailable
+from broker.ledger import Hold, Needs, Pool, groups
+from broker.names import new_id
+from broker.tokens import ADMIN
+
+POOL = "local.pool"
+
+
+@pytest.fixture
+async def ctx(unswept):
+    await unswept.offer("pool", cpu="8")
+    return unswept.ctx
+
+
+@pytest.fixture
+def commits(ctx):
+    seen = []
+
+    @event.listens_for(ctx.db.engine.sync_engine, "before_cursor_execute")
+    def note(_connection, _cursor, statement, *_):
+        seen.extend([statement] if statement == "COMMIT" else [])
+
+    return seen
+
+
+def claim(ctx, cpus, then=lambda book: None):
+    def decide(book):
+        until = book.now + timedelta(minutes=5)
+        hold = ledger.hold(book, new_id("hold"), POOL, ADMIN, Amounts(cpu=cpus * 1000), until)
+        then(book)
+        return hold
+
+    return ledger.commit(ctx, decide, Needs([POOL], claimant=ADMIN))
+
+
+async def outcomes(*claims):
+    return [type(outcome) for outcome in await asyncio.gather(*claims, return_exceptions=True)]
+
+
+async def used_cpus(ctx):
+    return (await ctx.db.find(Pool, POOL)).used.cpu / 1000
+
+
+async def test_claims_share_one_commit_and_are_decided_in_arrival_order(ctx, commits):
+    decided = await outcomes(*(claim(ctx, cpus) for cpus in (5, 4, 2, 2, 1)))
+    assert decided == [Hold, CandidateUnavailable, Hold, CandidateUnavailable, Hold]
+    assert (len(commits), await used_cpus(ctx)) == (1, 8)
+
+
+async def test_a_claim_that_crashes_halfway_is_undone_and_its_group_goes_on(ctx, commits):
+    decided = await outcomes(claim(ctx, 1), claim(ctx, 7, then=lambda _: 1 / 0), claim(ctx, 6))
+    assert decided == [Hold, ZeroDivisionError, Hold]
+    assert (len(commits), await used_cpus(ctx)) == (1, 7)
+
+
+async def test_a_write_that_the_database_refuses_fails_only_its_own_claim(ctx):
+    def oversell(book):
+        pool = book.get(Pool, POOL)
+        book.put(replace(pool, used=pool.used._replace(gpu=1)))
+
+    decided = await outcomes(claim(ctx, 1), claim(ctx, 4, then=oversell), claim(ctx, 2))
+    assert decided == [Hold, exc.IntegrityError, Hold]
+    assert await used_cpus(ctx) == 3
+
+
+async def test_a_caller_that_gives_up_does_not_stop_its_group(ctx):
+    impatient = asyncio.ensure_future(claim(ctx, 1, then=lambda _: impatient.cancel()))
+    assert await outcomes(impatient, claim(ctx, 2)) == [asyncio.CancelledError, Hold]
+
+
+async def test_the_database_itself_refuses_to_oversell_any_resource(ctx):
+    for resource in RESOURCES:
+        for amount in (Pool.c[f"capacity_{resource}"] + 1, -1):
+            write = update(Pool.table).values({f"used_{resource}": amount})
+            with pytest.raises(exc.IntegrityError, match=f"{resource}_not_oversold"):
+                await ctx.db.transact(lambda book, write=write: book.connection.execute(write))
+
+
+@pytest.mark.engines("sqlite")
+async def test_a_full_queue_answers_503_and_says_when_to_come_back(ctx, unswept, monkeypatch):
+    monkeypatch.setattr(groups, "MAX_QUEUED", 0)
+    reply = await unswept.send("POST", "/v1/reservations", {"candidate": POOL})
+    assert (reply.status, reply.body["code"], reply.headers["Retry-After"]) == (503, "overloaded", "1")
+    assert await used_cpus(ctx) == 0
