@@ -10,6 +10,7 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
 
 from api import problems
 from broker import documents, tokens
@@ -130,6 +131,8 @@ class GuardedRoute(APIRoute):
                 return await handle(request)
             except RequestValidationError as error:
                 return self.refuse(problems.invalid(error))
+            except ClientDisconnect:
+                return self.refuse(InvalidRequest("The body was cut short."))
             except BrokerError as error:
                 return self.refuse(error)
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
+from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from pydantic import AfterValidator, Field, model_validator
 from referencing import Registry
@@ -37,10 +38,15 @@ Figure = Annotated[int, Field(ge=0, le=10**12), Numeric]
 
 class Location(Model):
     country: Text | None = None
+    """What a selector's country is compared with, in any case, such as IT."""
     city: Text | None = None
+    """The city's name."""
     latitude: Text | None = None
+    """In degrees, as text. For information only."""
     longitude: Text | None = None
+    """In degrees, as text. For information only."""
     additional_notes: Annotated[str, Field(max_length=2000)] | None = None
+    """Free text for buyers."""
 
 
 class CarbonFootprint(Model):
@@ -60,9 +66,22 @@ class Service(Model):
     configuration_schema: dict[str, Any] = Field(default_factory=dict)
     """The JSON Schema of a buyer's configuration."""
 
+    def check_schema(self) -> None:
+        """For a seller's own service, so that the fault is not left for a buyer to find."""
+        try:
+            self._validator().check_schema(self.configuration_schema)
+        except SchemaError as fault:
+            where = field_path(["service.configurationSchema", *fault.absolute_path])
+            raise ValueError(f"{where} is not valid JSON Schema: {printable(fault.message[:200])}") from None
+
+    def _validator(self) -> type[Validator]:
+        if not isinstance(self.configuration_schema.get("$schema", ""), str):
+            return Draft202012Validator  # which then refuses it
+        return validator_for(self.configuration_schema, default=Draft202012Validator)
+
     def check(self, configuration: dict[str, Any]) -> None:
         """Refuse a configuration that the schema does not allow, without repeating its values."""
-        kind = validator_for(self.configuration_schema, default=Draft202012Validator)
+        kind = self._validator()
         try:
             kind.check_schema(self.configuration_schema)
             # An empty registry, so that a `$ref` never makes this process fetch a URL.

@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query, Response
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
 from broker.amounts import FreeAmounts, SomeAmounts, spell_free
@@ -54,8 +54,17 @@ class FlavorView(Offer):
         )
 
 
+def _sellable(offer: Offer) -> Offer:
+    if offer.service:
+        offer.service.check_schema()
+    return offer
+
+
+OwnOffer = Annotated[Offer, AfterValidator(_sellable)]
+
+
 class FlavorImport(Model):
-    flavors: Annotated[dict[Name, Offer], Field(max_length=20_000)]
+    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=20_000)]
 
 
 class ImportResult(Model):
@@ -84,7 +93,7 @@ async def get_flavor(call: Call, name: str) -> FlavorView:
 async def put_flavor(
     call: Call,
     name: Name,
-    offer: Annotated[Offer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
+    offer: Annotated[OwnOffer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
     response: Response,
 ) -> FlavorView:
     """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
