@@ -11,6 +11,7 @@ from broker import schema
 from broker.amounts import NOTHING, Amounts, BytesSupply, CpuSupply, GpuSupply, PodsSupply, spell
 from broker.errors import InvalidRequest
 from broker.money import Price
+from broker.names import quoted
 from broker.offers import Labels, Location, Offer
 from broker.schema import Model, Name, Text
 
@@ -65,6 +66,11 @@ class _Condition(_Part):
     status: str
 
 
+class _Taint(_Part):
+    key: str
+    effect: str
+
+
 class Appraisal(NamedTuple):
     offer: Offer
     warnings: list[str]
@@ -76,6 +82,7 @@ class Node(_Part):
     share: Annotated[Percent | None, _at("metadata", "annotations", SHARE_ANNOTATION)] = None
     price: Annotated[PriceText | None, _at("metadata", "annotations", PRICE_ANNOTATION)] = None
     unschedulable: Annotated[bool, _at("spec", "unschedulable")] = False
+    taints: Annotated[list[_Taint] | None, _at("spec", "taints")] = None
     allocatable: Annotated[_Allocatable, _at("status", "allocatable")]
     conditions: Annotated[list[_Condition] | None, _at("status", "conditions")] = None
     architecture: Annotated[Text | None, _at("status", "nodeInfo", "architecture")] = None
@@ -102,6 +109,8 @@ class Node(_Part):
         ]
         if self.obstacle:
             warnings.append(f"not for sale, since {self.obstacle}")
+        elif taints := [quoted(t.key) for t in self.taints or () if t.effect in ("NoSchedule", "NoExecute")]:
+            warnings.append(f"only pods that tolerate {' and '.join(taints)} can run on it")
         architecture = self.architecture or labels.get("kubernetes.io/arch")
         if not architecture:
             raise InvalidRequest.at("status.nodeInfo.architecture", "is required")
