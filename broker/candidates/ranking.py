@@ -52,6 +52,8 @@ class Shape(NamedTuple):
     sort: str
     only_available: bool
     only_fresh: bool
+    when_empty: bool = False
+    """Take every pool as if nothing of it were in use."""
 
     def numbered(self, prefix: str) -> list[str]:
         count = sum(name.startswith(prefix) for name in self.parameters)
@@ -66,7 +68,7 @@ def parameters(selector: Selector) -> dict[str, Any]:
         values |= {} if bound.max is None else {f"max_{resource}": bound.max}
     terms = listing.terms(selector.labels or {}, selector.tags or ())
     values |= {f"term_{index}": term for index, term in enumerate(terms)}
-    values |= {f"prefer_{index}": peer for index, peer in enumerate(selector.prefer or ())}
+    values |= {f"prefer_{index}": peer.casefold() for index, peer in enumerate(selector.prefer or ())}
     if selector.max_cost_per_hour is not None:
         millionths = int(selector.max_cost_per_hour * 10**6)  # shown costs are rounded up to these
         values["max_cost"] = millionths * (_COST_SCALE / 10**6) * (1 + 1e-15)
@@ -85,6 +87,8 @@ class _Terms:
 
     def free(self, resource: str) -> Expression:
         pool = Pool.c
+        if self.shape.when_empty:
+            return pool[f"capacity_{resource}"]
         return pool[f"capacity_{resource}"] - pool[f"used_{resource}"] - pool[f"elsewhere_{resource}"]
 
     def granted(self, resource: str) -> Expression:
@@ -113,11 +117,12 @@ class _Terms:
         needed = self.named
         if self.shape.only_available:
             needed = sorted({*needed, *(["instances"] if self.shape.type == "Service" else ESSENTIAL)})
-            yield Pool.c.selling & (reduce(add, [Pool.c[f"overhang_{r}"] for r in RESOURCES]) == _ZERO)
+            fits = reduce(add, [Pool.c[f"overhang_{r}"] for r in RESOURCES]) == _ZERO
+            yield Pool.c.selling if self.shape.when_empty else Pool.c.selling & fits
         for resource in needed:
             yield self.free(resource) >= self.granted(resource)
         for resource in BOUNDED:
-            if f"max_{resource}" in given:
+            if f"max_{resource}" in given and not self.shape.when_empty:
                 yield self.free(resource) <= bindparam(f"max_{resource}", type_=BigInteger)
         for word in _WORDS:
             if word in given:

@@ -90,6 +90,20 @@ async def page(
     return Page(await get_many(ctx, ranked.items, selector.slice), ranked.next)
 
 
+async def could_ever_match(ctx: Context, selector: Selector) -> bool:
+    """Whether waiting can help: some candidate that is for sale would match if nothing of it were taken."""
+    values = ranking.parameters(selector) | {"limit": 1}
+    shape = ranking.Shape(
+        frozenset(values),
+        selector.type,
+        selector.sort,
+        only_available=True,
+        only_fresh=False,
+        when_empty=True,
+    )
+    return bool(await ctx.db.rows(ranking.matches(shape), values))
+
+
 async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
     values = ranking.parameters(selector) | {"limit": MAX_MISSES}
     shape = ranking.Shape(
