@@ -1,0 +1,97 @@
+"""Separate `broker serve` processes, racing through one database or for one seller."""
+
+import asyncio
+import contextlib
+from collections import Counter
+
+import aiohttp
+import pytest
+
+from tests.support.client import at
+from tests.support.waiting import eventually
+
+
+async def race(servers, count, candidate, resources=None, **fields):
+    claims = (
+        servers[n % len(servers)].reserve(candidate, resources, expect=(201, 409), **fields)
+        for n in range(count)
+    )
+    return await asyncio.gather(*claims)
+
+
+def tally(replies):
+    return Counter(reply.get("phase") or reply["code"] for reply in replies)
+
+
+# Starting processes is the slow part, so one pair of them runs all of these races.
+async def test_two_servers_on_one_database_grant_exactly_what_there_is(brokers):
+    first = await brokers.start()
+    servers = await asyncio.gather(*(brokers.start_process(beside=first) for _ in range(2)))
+    await first.offer("whole")
+    await first.offer("hundred", cpu="100")
+    await first.offer("thousand", cpu="1000", pods=1000)
+    await first.offer("keyed")
+    await first.stop()
+
+    assert tally(await race(servers, 64, "local.whole")) == {"Held": 1, "candidate-unavailable": 63}
+    hundred = await race(servers, 300, "local.hundred", {"cpu": "1"})
+    assert tally(hundred) == {"Held": 100, "candidate-unavailable": 200}
+
+    async def take_until_refused(server):
+        taken = 0
+        while "id" in (reply := await server.reserve("local.thousand", {"cpu": 1}, expect=(201, 409))):
+            taken += 1
+        assert reply["shortfall"][0] == {"constraint": "cpu", "asked": "1", "free": "0"}
+        return taken
+
+    assert sum(await asyncio.gather(*map(take_until_refused, servers * 25))) == 1000
+
+    repeats = await race(servers, 40, "local.keyed", {"cpu": "1"}, key="once")
+    assert len({reply["id"] for reply in repeats}) == 1
+    purchases = await asyncio.gather(*(server.post(f"{at(repeats[0])}/purchase") for server in servers * 10))
+    assert len({reply["contract"] for reply in purchases}) == 1
+    assert (await servers[0].free("keyed"))["cpu"] == "7"
+
+
+@pytest.mark.engines("postgresql")
+async def test_two_buyers_and_the_sellers_own_users_never_oversell_it(brokers):
+    seller, *buyers = await asyncio.gather(
+        *(brokers.start_process(name, peer_timeout_seconds=60) for name in ("seller", "milan", "oslo"))
+    )
+    await seller.offer("whole")
+    await seller.offer("pool", cpu="40")
+    for buyer in buyers:
+        await buyer.buy_from(seller)
+        await buyer.discover()
+
+    whole = await race(buyers, 20, "seller.whole", purchase=True)
+    assert tally(whole) == {"Purchased": 1, "candidate-unavailable": 19}
+    remote, own = await asyncio.gather(
+        race(buyers, 80, "seller.pool", {"cpu": "1"}, purchase=True),
+        race([seller], 10, "local.pool", {"cpu": "1"}, purchase=True),
+    )
+    assert tally(remote + own) == {"Purchased": 40, "candidate-unavailable": 50}
+    granted = {reply["contract"] for reply in whole + remote + own if "contract" in reply}
+    assert {contract["id"] for contract in await seller.items("/v1/contracts")} == granted
+
+
+@pytest.mark.engines("sqlite")
+async def test_no_acknowledged_purchase_is_lost_when_the_workers_are_killed(brokers):
+    server = await brokers.start_process(arguments=["--workers", 2])
+    await server.offer("pool", cpu="10000", pods=10000)
+    acknowledged = []
+
+    async def buy():
+        with contextlib.suppress(aiohttp.ClientError):
+            for _ in range(500):
+                acknowledged.append(
+                    (await server.reserve("local.pool", {"cpu": 1}, purchase=True))["contract"]
+                )
+
+    buyers = asyncio.gather(*(buy() for _ in range(16)))
+    await eventually(lambda: len(acknowledged) > 100)
+    server.kill()
+    await buyers
+
+    successor = await brokers.start(beside=server)
+    assert set(acknowledged) <= {contract["id"] for contract in await successor.items("/v1/contracts")}
