@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 
 import broker
-from api import health, problems, rear, rest
+from api import admin, health, problems, rear, rest
 from api.chores import chores
 from broker import background, logs
 from broker.context import open_context
@@ -50,4 +50,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     problems.install(app)
     for router in (*rest.ROUTERS, *rear.ROUTERS, health.router):
         app.router.routes.extend(router.routes)
+    app.router.routes.extend(admin.ROUTES)
     return app

@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import threading
 from contextlib import suppress
 from typing import Annotated
 
@@ -16,11 +15,12 @@ def demo(
     ] = 8080,
 ) -> None:
     """Run three brokers on loopback, and take a guided run through them. Nothing is kept."""
-    from broker.cli import federation, tour
+    from broker.cli import federation, scenery, tour
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the brokers are stopped too
     with suppress(KeyboardInterrupt), federation.running(tour.BROKERS, port) as brokers:
-        user = tour.run(brokers)
+        users = tour.run(brokers)
         if not exit:
-            tour.invite(user)
-            threading.Event().wait()
+            scenery.build(brokers, users)
+            tour.invite(brokers[tour.BUYER], users["web-team"])
+            scenery.keep_busy(brokers[tour.BUYER])

@@ -19,17 +19,14 @@ _WANTED = {"cpu": "4", "memory": "8Gi"}
 _console = Console(highlight=False, markup=False, emoji=False)
 
 
-def run(brokers: dict[str, Client]) -> Client:
-    """Returns the client of one of the buyer's users."""
+def run(brokers: dict[str, Client]) -> dict[str, Client]:
+    """Returns a client for each of the buyer's users."""
     buyer = brokers[BUYER]
     _step("Three brokers import their flavors, and turin adds the other two as peers")
     for name, broker in brokers.items():
         _stock(name, broker)
     for name in SELLERS:
-        token = brokers[name].call("POST", "/v1/tokens", {"name": BUYER, "role": "peer", "nodeId": BUYER})[
-            "token"
-        ]
-        buyer.call("PUT", f"/v1/peers/{name}", {"url": brokers[name].url, "token": token})
+        connect(brokers, BUYER, name)
     buyer.call("PUT", "/v1/rates/NOK", {"rate": "0.085"})
     users = {
         name: Client(buyer.url, buyer.call("POST", "/v1/tokens", {"name": name, "role": "user"})["token"])
@@ -49,10 +46,15 @@ def run(brokers: dict[str, Client]) -> Client:
     _say(f"{BUYER}: {bought['phase']} as {bought['contract']}, {bought['costPerHour']} EUR an hour")
     sold = brokers[bought["peer"]].call("GET", f"/v1/contracts/{bought['contract']}")
     _say(f"{bought['peer']}: {sold['id']} is sold to {sold['buyer']} until {sold['expiresAt'][:10]}")
-    return users["web-team"]
+    return users
 
 
-def invite(user: Client) -> None:
+def connect(brokers: dict[str, Client], buyer: str, seller: str) -> None:
+    token = brokers[seller].call("POST", "/v1/tokens", {"name": buyer, "role": "peer", "nodeId": buyer})
+    brokers[buyer].call("PUT", f"/v1/peers/{seller}", {"url": brokers[seller].url, "token": token["token"]})
+
+
+def invite(admin: Client, user: Client) -> None:
     _step("The brokers stay up until Ctrl-C. Try these in another terminal")
     curl = 'curl -s -H "Authorization: Bearer $BROKER_TOKEN" $BROKER_URL/v1'
     one_gpu = {"gpu": 1}
@@ -61,6 +63,9 @@ def invite(user: Client) -> None:
     _say(f"{curl}/reservations -d '{json.dumps({'candidate': 'milan.gpu-l4', 'resources': one_gpu})}'")
     _say(f"{curl}/reservations")
     _say(f"The API is described at {user.url}/docs")
+    _step(f"Open the console of {BUYER}, where the teams and peers have been busy")
+    _say(f"The link signs you in as its admin, once. Later, sign in at /admin with: {admin.token}")
+    _say(admin.url + admin.call("POST", "/v1/console-links")["path"])
 
 
 def _stock(name: str, broker: Client) -> None:

@@ -1,0 +1,128 @@
+"""How figures, times and foreign text are written for people."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from decimal import ROUND_UP, Decimal
+from typing import Any
+
+from broker import quantities
+from broker.amounts import Amounts
+from broker.money import Price
+from broker.offers import Offer
+from broker.reservation.model import Reservation
+from broker.selectors import Selector
+
+RESOURCE_NAMES = {
+    "cpu": "CPU",
+    "memory": "Memory",
+    "gpu": "GPU",
+    "storage": "Storage",
+    "pods": "Pods",
+    "instances": "Instances",
+}
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+# Control characters other than tab and newline, and the marks that reverse the direction of what follows.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def legible(text: str) -> str:
+    """Spell out what would be invisible, or would make a name read as another."""
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def quantity(amount: int, resource: str) -> str:
+    if resource == "cpu":
+        return f"{amount / 1000:,.3f}".rstrip("0").rstrip(".")
+    return f"{amount:,}" if resource in quantities.COUNTS else quantities.approximate(resource, amount)
+
+
+def amounts(figures: Amounts, brief: bool = False) -> str:
+    """`4 CPU · 8Gi memory · 13 pods`. Brief leaves out pods and storage."""
+    parts = []
+    for resource, name in RESOURCE_NAMES.items():
+        amount = getattr(figures, resource)
+        if amount and not (brief and resource in ("pods", "storage")):
+            noun = name if name.isupper() else name.lower().removesuffix("s" if amount == 1 else "")
+            parts.append(f"{quantity(amount, resource)}\N{NO-BREAK SPACE}{noun}")
+    return " · ".join(parts) or "nothing"
+
+
+def money(amount: Decimal) -> str:
+    """Two to four decimals, or as many as a tiny amount needs. Rounded up, so that nothing looks free."""
+    places = 2 if amount >= 100 else max(4, 1 - amount.adjusted()) if amount else 2
+    if amount < 10**15:  # beyond that, rounding would need more digits than a Decimal has
+        amount = amount.quantize(Decimal(10) ** -places, ROUND_UP)
+    whole, _, part = f"{amount:,f}".partition(".")
+    return f"{whole}.{part.rstrip('0'):0<2}"
+
+
+def price(value: Price) -> str:
+    return f"{money(value.amount)} {value.currency} per {value.period}"
+
+
+def span(seconds: float) -> str:
+    """The two largest units: `4 min 32 s`, `30 d`. The script counts down in the same words."""
+    left = int(seconds)
+    parts: list[str] = []
+    for unit, size in _UNITS:
+        if left >= size or parts:
+            parts.append(f"{left // size} {unit}" if left >= size else "")
+            left %= size
+    return " ".join(filter(None, parts[:2])) or "0 s"
+
+
+def until(time: datetime) -> str:
+    return span(max((time - datetime.now(UTC)).total_seconds(), 0))
+
+
+def ago(time: datetime) -> str:
+    seconds = (datetime.now(UTC) - time).total_seconds()
+    return "just now" if seconds < 60 else f"{' '.join(span(seconds).split()[:2])} ago"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def place(offer: Offer) -> str:
+    return ", ".join(filter(None, (offer.location.city, offer.location.country))) if offer.location else ""
+
+
+def claimed(reservation: Reservation) -> str:
+    return f"Bundle of {len(reservation.items)}" if reservation.items else reservation.candidate
+
+
+def wish(selector: Selector) -> str:
+    """What a selector asks for, in a few words."""
+    if selector.type == "Service":
+        return f"A {selector.category} service" if selector.category else "A service"
+    return amounts(selector.slice) if any(selector.slice) else "A whole flavor"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    function.__name__: function
+    for function in (
+        quantity,
+        amounts,
+        money,
+        price,
+        span,
+        until,
+        ago,
+        moment,
+        place,
+        claimed,
+        wish,
+        counted,
+        sentence,
+    )
+}

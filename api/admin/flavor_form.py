@@ -1,0 +1,53 @@
+"""An offer as the fields of a form, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from api.admin import display, forms
+from broker import schema
+from broker.amounts import RESOURCES
+from broker.offers import Offer
+
+_PLAIN = (
+    "architecture",
+    "gpuModel",
+    *(f"{part}.{resource}" for part in ("capacity", "minimum", "step") for resource in RESOURCES),
+    "price.amount",
+    "price.currency",
+    "price.period",
+    "location.country",
+    "location.city",
+)
+
+
+def fields_of(offer: Offer) -> dict[str, str]:
+    document = offer.as_json()
+    fields = {name: str(_holder(document, name).get(name.rpartition(".")[2], "")) for name in _PLAIN}
+    labels = "\n".join(f"{key}={value}".replace("\n", "\\n") for key, value in offer.labels.items())
+    return fields | {"labels": labels, "forSale": "on" if offer.for_sale else ""}
+
+
+def read(values: Mapping[str, str], before: Offer | None = None) -> Offer:
+    """Only what was changed is taken from the form, so an edit keeps all that the form cannot show."""
+    document, shown = (before.as_json(), fields_of(before)) if before else ({}, {})
+    changed = {
+        name: values[name]
+        for name in (*_PLAIN, "labels")
+        if name in values and values[name] != display.legible(shown.get(name, ""))
+    }
+    if "labels" in changed:
+        document["labels"] = forms.pairs("labels", changed.pop("labels").split("\n"))
+    for name, text in changed.items():
+        holder, field = _holder(document, name), name.rpartition(".")[2]
+        holder.pop(field, None)
+        holder.update({field: text.strip()} if text.strip() else {})
+    if "amount" not in document.get("price", {}):
+        document.pop("price", None)
+    document = {name: value for name, value in document.items() if value != {}}
+    return schema.parse(Offer, {"capacity": {}, **document, "forSale": bool(values.get("forSale"))})
+
+
+def _holder(document: dict[str, Any], name: str) -> dict[str, Any]:
+    outer = name.rpartition(".")[0]
+    holder: dict[str, Any] = document.setdefault(outer, {}) if outer else document
+    return holder

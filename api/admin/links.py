@@ -1,0 +1,25 @@
+"""The REST route that trades a token for a link into the console."""
+
+from datetime import datetime
+
+from fastapi import Request
+
+from api.routing import READERS, Call, Router
+from broker import sessions
+from broker.schema import Model
+
+router = Router("/v1/console-links", "Console")
+
+
+class ConsoleLink(Model):
+    path: str
+    """Open it in a browser, after the broker's address."""
+    expires_at: datetime
+
+
+@router.post("", status_code=201, openapi_extra=READERS)
+async def create_console_link(call: Call, request: Request) -> ConsoleLink:
+    """A link that signs in to the console as the caller, once, within 15 minutes. It holds no token."""
+    token = request.headers["authorization"].partition(" ")[2].strip()
+    code, expires_at = await sessions.make_link(call.ctx, token)
+    return ConsoleLink(path=f"/admin/enter?code={code}", expires_at=expires_at)

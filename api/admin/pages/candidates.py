@@ -1,0 +1,104 @@
+from contextlib import suppress
+
+from starlette.responses import Response
+
+from api.admin import forms, selector_form, service_form
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import READERS, USERS
+from broker import schema, slices
+from broker.amounts import NOTHING
+from broker.candidates import search
+from broker.candidates.model import Candidate
+from broker.discovery import flow as discoveries
+from broker.discovery.model import DiscoveryRequest
+from broker.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
+from broker.paging import Page, Window
+from broker.reservation import flow as reservations
+from broker.reservation.requests import ReservationRequest
+from broker.selectors import BOUNDED, Selector
+
+pages = Pages()
+NEXT_BEST = 3
+
+
+@pages.get("/candidates", READERS)
+async def index(visit: Visit) -> Response:
+    ctx, pager = visit.ctx, Pager(visit)
+    found: Page[Candidate] = Page([])
+    misses, discovery, selector = [], None, _selector(visit)
+    if selector:
+        found = await search.page(ctx, selector, pager.window, only_available=not visit.values.get("all"))
+        if not found.items and pager.number == 1:
+            misses = await search.nearest_misses(ctx, selector)
+    if "discovery" in visit.query:
+        with suppress(NotFound):  # the address may have come from a colleague
+            discovery = await discoveries.get(ctx, visit.who, visit.query["discovery"])
+    return visit.render(
+        "candidates/index.html",
+        selector=selector,
+        need=selector_form.filled(visit.values),
+        found=found,
+        pager=pager,
+        misses=misses,
+        discovery=discovery,
+    )
+
+
+@pages.post("/candidates", USERS, form=index)
+async def discover(visit: Visit) -> Response:
+    request = DiscoveryRequest(selector=selector_form.read(visit.form))
+    discovery = await discoveries.discover(visit.ctx, visit.who, request)
+    need = selector_form.filled(visit.form)
+    return visit.go("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
+
+
+@pages.get("/candidates/{id}", READERS)
+async def show(visit: Visit, id: str) -> Response:
+    selector = _selector(visit)
+    candidates = await search.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
+    is_lost = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
+    candidate = candidates[0] if candidates else None if is_lost else await search.get(visit.ctx, id)
+    lacks = slices.shortfalls(candidate.slice, candidate.pool.free) if candidate else []
+    return visit.render(
+        "candidates/show.html",
+        id=id,
+        candidate=candidate,
+        selector=selector,
+        need=selector_form.filled(visit.values),
+        lacks=lacks,
+        is_lost=is_lost,
+        next_best=await _next_best(visit, selector, id) if selector and is_lost else [],
+        inputs=service_form.inputs(candidate.listing.offer.service if candidate else None),
+    )
+
+
+@pages.post("/candidates/{id}", USERS, form=show)
+async def reserve(visit: Visit, id: str) -> Response:
+    service = (await search.get(visit.ctx, id)).listing.offer.service
+    body = forms.document(visit.form, ["holdSeconds", "durationSeconds"]) | {
+        "candidate": id,
+        "resources": forms.document(visit.form, BOUNDED) or None,
+        "autoRenew": bool(visit.form.get("autoRenew")),
+        "configuration": service_form.read(service, visit.form),
+    }
+    request = schema.parse(ReservationRequest, body)
+    reservation = await reservations.reserve(visit.ctx, visit.who, request, visit.key)
+    return visit.go("reservations.show", id=reservation.id)
+
+
+def _selector(visit: Visit) -> Selector | None:
+    """None if a field is wrong, which the page then points out."""
+    try:
+        return selector_form.read(visit.values)
+    except InvalidRequest as error:
+        visit.error = visit.error or error
+        return None
+
+
+async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candidate]:
+    ranked = await search.rank(visit.ctx, selector, Window(), only_fresh=True)
+    others = await search.get_many(visit.ctx, [id for id in ranked.items if id != lost], selector.slice)
+    # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.
+    return [other for other in others if not slices.shortfalls(other.slice, other.pool.free)][:NEXT_BEST]

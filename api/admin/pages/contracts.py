@@ -1,0 +1,92 @@
+from starlette.responses import Response
+
+from api.admin import forms, timeline
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.rest import contracts as rest
+from api.routing import ADMINS, READERS, USERS
+from broker import schema
+from broker.allocation import flow as allocations
+from broker.allocation import handovers
+from broker.allocation.model import AllocationPhase
+from broker.contracts import queries
+from broker.contracts.model import Side
+from broker.reservation import flow as reservations
+
+pages = Pages()
+
+
+@pages.get("/contracts", READERS)
+async def index(visit: Visit) -> Response:
+    wanted = schema.parse(rest.ContractQuery, forms.document(visit.query, ["phase", "side", "flagged"]))
+    pager = Pager(visit)
+    found = await queries.page(
+        visit.ctx, visit.who, pager.window, phase=wanted.phase, side=wanted.side, flagged=wanted.flagged
+    )
+    return visit.render("contracts/index.html", found=found, pager=pager)
+
+
+@pages.get("/contracts/{id}", READERS)
+async def show(visit: Visit, id: str) -> Response:
+    contract = await queries.get(visit.ctx, visit.who, id)
+    reservation = None if contract.side == Side.SOLD else await reservations.behind(visit.ctx, id)
+    allocation = await allocations.of_contract(visit.ctx, id)
+    # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
+    sees_handover = contract.handed_over and visit.may("contracts.abandon")
+    subjects = (id, reservation.id if reservation else contract.hold, allocation.id if allocation else None)
+    return visit.render(
+        "contracts/show.html",
+        contract=contract,
+        reservation=reservation,
+        allocation=allocation,
+        handover=await handovers.get(visit.ctx, id) if sees_handover else None,
+        events=await timeline.of(visit, *subjects),
+    )
+
+
+@pages.get("/contracts/{id}/end", USERS)
+async def ask_to_end(visit: Visit, id: str) -> Response:
+    return visit.render("contracts/end.html", contract=await queries.get(visit.ctx, visit.who, id))
+
+
+@pages.post("/contracts/{id}/end", USERS, form=ask_to_end)
+async def end(visit: Visit, id: str) -> Response:
+    contract = await rest.end(visit.ctx, visit.who, id)
+    return visit.go("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
+
+
+@pages.post("/contracts/{id}/allocate", USERS, form=show)
+async def allocate(visit: Visit, id: str) -> Response:
+    allocation = await allocations.allocate(visit.ctx, visit.who, id)
+    if allocation.phase == AllocationPhase.FAILED:
+        await allocations.retry(visit.ctx, visit.who, allocation.id)
+    return visit.go("contracts.show", id=id)
+
+
+@pages.get("/contracts/{id}/kubeconfig", USERS)
+async def kubeconfig(visit: Visit, id: str) -> Response:
+    contract = await queries.get(visit.ctx, visit.who, id)
+    text = await allocations.kubeconfig(visit.ctx, visit.who, allocations.id_for(id))
+    download = {"Content-Disposition": f'attachment; filename="kubeconfig-{contract.id}.yaml"'}
+    return Response(text, media_type="application/yaml", headers=download)
+
+
+@pages.get("/contracts/{id}/credentials", USERS)
+async def credentials(visit: Visit, id: str) -> Response:
+    allocation = await allocations.get(visit.ctx, visit.who, allocations.id_for(id))
+    values = await allocations.credentials(visit.ctx, visit.who, allocation.id)
+    return visit.render("contracts/credentials.html", allocation=allocation, credentials=values)
+
+
+@pages.get("/contracts/{id}/abandon", ADMINS)
+async def ask_to_abandon(visit: Visit, id: str) -> Response:
+    contract, handover = await queries.get(visit.ctx, visit.who, id), await handovers.get(visit.ctx, id)
+    return visit.render("contracts/abandon.html", contract=contract, handover=handover)
+
+
+@pages.post("/contracts/{id}/abandon", ADMINS, form=ask_to_abandon)
+async def abandon(visit: Visit, id: str) -> Response:
+    why = f"Abandoned by {visit.who.name}, without proof that its namespace is gone"
+    await handovers.close(visit.ctx, visit.who, id, why)
+    return visit.go("contracts.show", "Its capacity has returned.", id=id)

@@ -1,0 +1,18 @@
+from starlette.responses import Response
+
+from api.admin import forms
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import READERS
+from broker import feed
+from broker.feed import EventFilter
+
+pages = Pages()
+
+
+@pages.get("/events", READERS)
+async def index(visit: Visit) -> Response:
+    wanted, pager = forms.document(visit.query, ["search", "type", "actor", "subject"]), Pager(visit)
+    found = await feed.page(visit.ctx, visit.who, EventFilter(**wanted), pager.window, newest_first=True)
+    return visit.render("events.html", found=found, pager=pager, is_filtered=bool(wanted))

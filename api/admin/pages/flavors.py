@@ -1,0 +1,128 @@
+import asyncio
+from collections.abc import Mapping
+
+from starlette.responses import Response
+
+from api.admin import display, flavor_form, forms, timeline
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import ADMINS, ADMINS_IN_BULK, READERS
+from broker import schema
+from broker.candidates import search
+from broker.contracts import totals
+from broker.errors import Conflict, InvalidRequest
+from broker.flavors import catalogue, files
+from broker.flavors.nodes import NodeTerms
+from broker.flavors.totals import Usage
+from broker.offers import Offer
+from broker.schema import Model, Name
+
+pages = Pages()
+CONTRACTS_SHOWN = 10
+
+
+class _Named(Model):
+    name: Name
+
+
+@pages.get("/flavors", READERS)
+async def index(visit: Visit) -> Response:
+    pager = Pager(visit)
+    found = await catalogue.page(visit.ctx, pager.window)
+    return visit.render("flavors/index.html", found=found, pager=pager, usage_of=Usage.of)
+
+
+@pages.get("/flavors/{name}", READERS)
+async def show(visit: Visit, name: str) -> Response:
+    flavor, pool = await catalogue.get(visit.ctx, name)
+    return visit.render(
+        "flavors/show.html",
+        flavor=flavor,
+        pool=pool,
+        usage=Usage.of(pool),
+        contracts=await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN),
+        events=await timeline.of(visit, name, noun="flavor"),
+    )
+
+
+@pages.get("/new/flavor", ADMINS)
+async def new(visit: Visit) -> Response:
+    usual = {"architecture": "amd64", "capacity.pods": "110", "forSale": "on"}
+    return visit.render("flavors/form.html", flavor=None, defaults=usual)
+
+
+@pages.post("/new/flavor", ADMINS, form=new)
+async def create(visit: Visit) -> Response:
+    name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
+    offer = flavor_form.read(visit.form)
+    if await search.get_many(visit.ctx, [catalogue.pool_id(name)]):
+        raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
+    await catalogue.put(visit.ctx, visit.who, {name: offer})
+    return visit.go("flavors.show", f"{name} is created.", name=name)
+
+
+@pages.get("/flavors/{name}/edit", ADMINS)
+async def edit(visit: Visit, name: str) -> Response:
+    flavor, _ = await catalogue.get(visit.ctx, name)
+    return visit.render("flavors/form.html", flavor=flavor, defaults=flavor_form.fields_of(flavor.offer))
+
+
+@pages.post("/flavors/{name}/edit", ADMINS, form=edit)
+async def update(visit: Visit, name: str) -> Response:
+    flavor, _ = await catalogue.get(visit.ctx, name)
+    offers = {name: flavor_form.read(visit.form, flavor.offer)}
+    await _ask_before_shrinking(visit, offers)
+    changes = await catalogue.put(visit.ctx, visit.who, offers)
+    return visit.go("flavors.show", f"{name} is {changes[name]}.", name=name)
+
+
+@pages.get("/flavors/{name}/withdraw", ADMINS)
+async def ask_to_withdraw(visit: Visit, name: str) -> Response:
+    flavor, pool = await catalogue.get(visit.ctx, name)
+    contracts = await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
+    return visit.render("flavors/withdraw.html", flavor=flavor, pool=pool, contracts=contracts)
+
+
+@pages.post("/flavors/{name}/withdraw", ADMINS, form=ask_to_withdraw)
+async def withdraw(visit: Visit, name: str) -> Response:
+    await catalogue.withdraw(visit.ctx, visit.who, name)
+    return visit.go("flavors.index", f"{name} is withdrawn.")
+
+
+@pages.get("/import", ADMINS)
+async def ask_for_files(visit: Visit) -> Response:
+    return visit.render("flavors/import.html")
+
+
+@pages.post("/import", ADMINS_IN_BULK, form=ask_for_files)
+async def import_files(visit: Visit) -> Response:
+    pasted = visit.form.get("text", "")
+    sources = [*visit.files, *([("the pasted text", pasted.encode())] if pasted.strip() else [])]
+    if not sources:
+        raise InvalidRequest("Choose a file, or paste its text.")
+    terms = forms.document(visit.form, ["share", "price", "location.country", "location.city"])
+    # A large file takes seconds to parse, and claims must not wait for that.
+    found = await asyncio.to_thread(files.read, sources, schema.parse(NodeTerms, terms))
+    await _ask_before_shrinking(visit, found.offers)
+    changes = await catalogue.put(visit.ctx, visit.who, found.offers)
+    return visit.render("flavors/imported.html", found=found, changes=changes)
+
+
+async def _ask_before_shrinking(visit: Visit, offers: Mapping[str, Offer]) -> None:
+    if visit.form.get("shrink"):
+        return
+    existing = await search.get_many(visit.ctx, [catalogue.pool_id(name) for name in offers])
+    short = [
+        f"{flavor.listing.name} would be short of what is in use by {display.amounts(gap)}"
+        for flavor in existing
+        if any(
+            (gap := flavor.pool.used.minus(offers[flavor.listing.name].capacity)).minus(flavor.pool.overhang)
+        )
+    ]
+    if short:
+        raise Conflict(
+            f"{'; '.join(short[:5])}. Selling would stop, and the contracts would be flagged. "
+            "Confirm below to go ahead.",
+            shrinks=True,
+        )

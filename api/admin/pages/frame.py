@@ -1,0 +1,37 @@
+"""What pages stand on: static files, the pulse that keeps them live, and the answer to a wrong address."""
+
+import mimetypes
+
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+
+from api.admin.rendering import EDITION, STATIC
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import ANYONE, READERS
+from broker import feed
+from broker.errors import NotFound
+
+pages = Pages()
+_MISSING = "The console has no page at this address."
+
+
+@pages.get("/static/{name}", ANYONE)
+async def static(visit: Visit, name: str) -> Response:
+    if name not in STATIC:
+        raise NotFound(_MISSING)
+    # During an upgrade, an old process may be asked for a new edition. Its answer must not be kept.
+    keep = {"Cache-Control": "max-age=31536000, immutable"} if visit.query.get("v") == EDITION else None
+    return Response(STATIC[name], headers=keep, media_type=mimetypes.guess_type(name)[0])
+
+
+@pages.get("/pulse", READERS)
+async def pulse(visit: Visit) -> Response:
+    """Changes with every event. Pages poll it, since a browser allows only six open streams to one server."""
+    return PlainTextResponse(visit.ctx.vault.fingerprint(b"pulse %d" % await feed.latest(visit.ctx)))
+
+
+@pages.get("/{rest:path}", READERS)
+async def missing(visit: Visit, rest: str) -> Response:
+    if not rest:
+        return RedirectResponse(visit.url("overview.show"), 303)
+    raise NotFound(_MISSING)

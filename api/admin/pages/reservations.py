@@ -1,0 +1,93 @@
+from starlette.responses import Response
+
+from api.admin import forms, timeline
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.rest.reservations import ReservationQuery
+from api.routing import ADMINS, READERS, USERS
+from broker import schema
+from broker.allocation import flow as allocations
+from broker.contracts import queries as contracts
+from broker.reservation import bundles, flow, overrides
+from broker.reservation.model import Phase, Reservation
+from broker.reservation.requests import RenewRequest, SettleRequest
+
+pages = Pages()
+
+
+@pages.get("/reservations", READERS)
+async def index(visit: Visit) -> Response:
+    wanted, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
+    found = await flow.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    return visit.render("reservations/index.html", found=found, pager=pager, phases=list(Phase))
+
+
+@pages.get("/reservations/{id}", READERS)
+async def show(visit: Visit, id: str) -> Response:
+    reservation = await flow.get(visit.ctx, visit.who, id)
+    contract = reservation.contract and await contracts.get(visit.ctx, visit.who, reservation.contract)
+    allocation = await allocations.of_contract(visit.ctx, contract.id) if contract else None
+    return visit.render(
+        "reservations/show.html",
+        reservation=reservation,
+        contract=contract,
+        allocation=allocation,
+        items=await bundles.items_of(visit.ctx, [reservation]),
+        events=await timeline.of(visit, id, reservation.contract, allocation.id if allocation else None),
+    )
+
+
+@pages.post("/reservations/{id}/purchase", USERS, form=show)
+async def purchase(visit: Visit, id: str) -> Response:
+    return _done(visit, await flow.purchase(visit.ctx, visit.who, id), "Purchased.")
+
+
+@pages.get("/reservations/{id}/renew", USERS)
+async def ask_to_renew(visit: Visit, id: str) -> Response:
+    return visit.render("reservations/renew.html", reservation=await flow.get(visit.ctx, visit.who, id))
+
+
+@pages.post("/reservations/{id}/renew", USERS, form=ask_to_renew)
+async def renew(visit: Visit, id: str) -> Response:
+    body = forms.document(visit.form, ["holdSeconds", "durationSeconds", "maxCostPerHour"])
+    before = await flow.get(visit.ctx, visit.who, id)
+    after = await flow.renew(visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key)
+    return _done(
+        visit, after, "Its end is unchanged." if after.expires_at == before.expires_at else "Renewed."
+    )
+
+
+@pages.get("/reservations/{id}/release", USERS)
+async def ask_to_release(visit: Visit, id: str) -> Response:
+    reservation = await flow.get(visit.ctx, visit.who, id)
+    parts = await bundles.items_of(visit.ctx, [reservation]) or [reservation]
+    standing = [
+        (part, part.contract and await contracts.get(visit.ctx, visit.who, part.contract))
+        for part in parts
+        if not part.has_ended
+    ]
+    return visit.render("reservations/release.html", reservation=reservation, standing=standing)
+
+
+@pages.post("/reservations/{id}/release", USERS, form=ask_to_release)
+async def release(visit: Visit, id: str) -> Response:
+    return _done(visit, await flow.release(visit.ctx, visit.who, id), "Released.")
+
+
+@pages.get("/reservations/{id}/settle", ADMINS)
+async def ask_to_settle(visit: Visit, id: str) -> Response:
+    return visit.render("reservations/settle.html", reservation=await flow.get(visit.ctx, visit.who, id))
+
+
+@pages.post("/reservations/{id}/settle", ADMINS, form=ask_to_settle)
+async def settle(visit: Visit, id: str) -> Response:
+    request = schema.parse(SettleRequest, forms.document(visit.form, ["outcome", "expiresAt"]))
+    settled = await overrides.settle(visit.ctx, visit.who, id, request, visit.key)
+    return _done(visit, settled, f"Settled as {request.outcome}.")
+
+
+def _done(visit: Visit, reservation: Reservation, notice: str) -> Response:
+    """Success is not announced while the seller has yet to answer. The page says what it waits for."""
+    is_waiting = reservation.intent or reservation.phase == Phase.PENDING
+    return visit.go("reservations.show", "" if is_waiting else notice, id=reservation.id)

@@ -1,0 +1,52 @@
+import re
+
+from starlette.responses import RedirectResponse, Response
+
+from api.admin import cookies
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import ANYONE, READERS
+from broker import sessions
+from broker.errors import Unauthenticated
+
+pages = Pages()
+_ANYONE_WITH_A_FORM = ANYONE | {"x-max-body-bytes": 8192}
+_is_console_address = re.compile(r"/admin(/[-\w.%]+)*(\?[!-~]*)?", re.ASCII).fullmatch
+
+
+@pages.get("/sign-in", ANYONE)
+async def form(visit: Visit) -> Response:
+    return visit.render("signin.html")
+
+
+@pages.post("/sign-in", _ANYONE_WITH_A_FORM, form=form)
+async def sign_in(visit: Visit) -> Response:
+    return _welcome(visit, await sessions.sign_in(visit.ctx, visit.form.get("token", "").strip()))
+
+
+@pages.get("/enter", ANYONE)
+async def enter(visit: Visit) -> Response:
+    if visit.request.method == "HEAD":  # a link checker must not use the link up
+        return Response()
+    try:
+        return _welcome(visit, await sessions.follow_link(visit.ctx, visit.query.get("code", "")))
+    except Unauthenticated as error:
+        if visit.session:  # most likely the same link, clicked again
+            return visit.go("overview.show")
+        visit.error = error
+        return await form(visit)
+
+
+@pages.post("/sign-out", READERS)
+async def sign_out(visit: Visit) -> Response:
+    await sessions.sign_out(visit.ctx, visit.who, visit.session)
+    response = visit.go("signin.form", "You are signed out.")
+    cookies.clear(visit.request, response, "session")
+    return response
+
+
+def _welcome(visit: Visit, secret: str) -> Response:
+    wanted = visit.query.get("next", "")
+    response = RedirectResponse(wanted if _is_console_address(wanted) else visit.url("overview.show"), 303)
+    cookies.write(visit.request, response, "session", secret, sessions.SESSION_LIFE)
+    return response

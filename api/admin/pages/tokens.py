@@ -1,0 +1,99 @@
+from typing import Annotated
+
+from pydantic import Field
+from starlette.responses import Response
+
+from api.admin import forms
+from api.admin.pager import Pager
+from api.admin.routing import Pages
+from api.admin.visit import Visit
+from api.routing import ADMINS
+from broker import limits, schema, tokens
+from broker.auth import Limits, Role
+from broker.names import LABEL
+from broker.paging import MAX_LIMIT, Window
+from broker.reservation import outlook
+from broker.schema import Model
+from broker.tokens import TokenRequest
+
+pages = Pages()
+LIMITS = tuple(Limits.model_fields)
+
+
+class _Namespace(Model):
+    namespace: Annotated[str, Field(pattern=LABEL)]
+
+
+@pages.get("/tokens", ADMINS)
+async def index(visit: Visit) -> Response:
+    pager = Pager(visit)
+    found = await tokens.page(visit.ctx, pager.window)
+    namespaces = await limits.page(visit.ctx, Window(MAX_LIMIT))
+    owners = [token.principal.name for token in found.items] + [
+        limits.owner_of(n.id) for n in namespaces.items
+    ]
+    return visit.render(
+        "tokens/index.html",
+        found=found,
+        pager=pager,
+        namespaces=namespaces,
+        owner_of=limits.owner_of,
+        accounts=await outlook.accounts(visit.ctx, owners),
+    )
+
+
+@pages.get("/new/token", ADMINS)
+async def new(visit: Visit) -> Response:
+    return visit.render("tokens/new.html")
+
+
+@pages.post("/new/token", ADMINS, form=new)
+async def create(visit: Visit) -> Response:
+    role = visit.form.get("role")
+    body = forms.document(visit.form, ["name", "role", *(["nodeId"] if role == Role.PEER else [])])
+    bounds = None if role == Role.VIEWER else forms.document(visit.form, LIMITS)
+    request = schema.parse(TokenRequest, body | {"limits": bounds or None})
+    token, secret = await tokens.create(visit.ctx, visit.who, request, visit.key)
+    return visit.render("tokens/created.html", token=token, secret=secret)
+
+
+@pages.get("/tokens/{name}/limits", ADMINS)
+async def edit_limits(visit: Visit, name: str) -> Response:
+    token = await tokens.get(visit.ctx, name)
+    (account,) = (await outlook.accounts(visit.ctx, [token.principal.name])).values()
+    defaults = token.limits.as_json() if token.limits else {}
+    return visit.render("tokens/limits.html", name=name, account=account, defaults=defaults)
+
+
+@pages.post("/tokens/{name}/limits", ADMINS, form=edit_limits)
+async def set_limits(visit: Visit, name: str) -> Response:
+    await tokens.set_limits(
+        visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
+    )
+    return visit.go("tokens.index", f"The limits of {name} are saved.")
+
+
+@pages.get("/tokens/{name}/revoke", ADMINS)
+async def ask_to_revoke(visit: Visit, name: str) -> Response:
+    token = await tokens.get(visit.ctx, name)
+    (account,) = (await outlook.accounts(visit.ctx, [token.principal.name])).values()
+    return visit.render("tokens/revoke.html", token=token, account=account)
+
+
+@pages.post("/tokens/{name}/revoke", ADMINS, form=ask_to_revoke)
+async def revoke(visit: Visit, name: str) -> Response:
+    await tokens.revoke(visit.ctx, visit.who, name)
+    return visit.go("tokens.index", f"{name} is revoked.")
+
+
+@pages.get("/namespace-limits", ADMINS)
+async def edit_namespace(visit: Visit) -> Response:
+    present = (await limits.principal(visit.ctx, limits.owner_of(visit.query.get("namespace", "")))).limits
+    return visit.render("tokens/namespace.html", defaults=present.as_json() if present else {})
+
+
+@pages.post("/namespace-limits", ADMINS, form=edit_namespace)
+async def limit_namespace(visit: Visit) -> Response:
+    name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
+    await limits.put(visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS)))
+    return visit.go("tokens.index", f"The limits of the namespace {name} are saved.")

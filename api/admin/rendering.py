@@ -1,0 +1,37 @@
+"""The templates and the static files."""
+
+import hashlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from api.admin import display
+
+_FOLDER = Path(__file__).parent
+
+STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir())}
+EDITION = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:12]
+"""Part of each static file's address, so that a browser may keep the file for good."""
+
+
+def _finalize(value: object) -> object:
+    if value is None:
+        return ""
+    return value if isinstance(value, Markup) else display.legible(str(value))
+
+
+templates = Environment(
+    loader=FileSystemLoader(_FOLDER / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_finalize,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters.update(display.FILTERS)
+templates.globals.update(
+    edition=EDITION, now=lambda: datetime.now(UTC), resource_names=display.RESOURCE_NAMES
+)

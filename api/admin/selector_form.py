@@ -1,0 +1,42 @@
+"""The fields in which a buyer says what they need."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from api.admin import forms
+from broker import schema
+from broker.selectors import BOUNDED, Selector
+
+_OF_SLICES = (*BOUNDED, "architecture", "gpuModel")
+_OF_SERVICES = ("category", "tags")
+FIELDS = ("type", *_OF_SLICES, *_OF_SERVICES, "country", "peer", "labels", "maxCostPerHour", "prefer", "sort")
+
+
+def filled(values: Mapping[str, str]) -> dict[str, str]:
+    """The fields that say something. Those of the other type are hidden on the page, and do not count."""
+    hidden = _OF_SLICES if values.get("type") == "Service" else _OF_SERVICES
+    return forms.document(values, [name for name in FIELDS if name not in hidden])
+
+
+def read(values: Mapping[str, str]) -> Selector:
+    given = filled(values)
+    lists = {
+        name: [item.strip() for item in given[name].split(",") if item.strip()]
+        for name in given.keys() & {"tags", "prefer"}
+    }
+    labels = forms.pairs("labels", given.get("labels", "").split(","))
+    return schema.parse(Selector, {**given, **lists, "labels": labels or None})
+
+
+def fields_of(selector: Selector) -> dict[str, str]:
+    """As far as the fields can say it: of a range, they have only the lower end."""
+
+    def spell(name: str, value: Any) -> str:
+        if name == "labels":
+            return ", ".join(map("=".join, value.items()))
+        if isinstance(value, dict):
+            return str(value["min"])
+        return ", ".join(value) if isinstance(value, list) else str(value)
+
+    said = selector.model_dump(mode="json", exclude_defaults=True)
+    return {name: spell(name, value) for name, value in said.items() if value}

@@ -1,0 +1,64 @@
+"""A service's configuration as fields. The schema may be a peer's, so nothing about its shape is assumed."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from broker import documents
+from broker.errors import InvalidRequest
+from broker.offers import Service
+
+_MAX_FIELDS = 100
+
+
+class Input(NamedTuple):
+    key: str
+    hint: str
+    default: str
+    is_text: bool
+    """Any other value is written as JSON."""
+    is_secret: bool
+    is_required: bool
+    choices: list[str]
+
+    @property
+    def name(self) -> str:
+        return f"configuration.{self.key}"
+
+
+def inputs(service: Service | None) -> list[Input]:
+    schema = service.configuration_schema if service else {}
+    properties, required = _member(schema, "properties", dict), _member(schema, "required", list)
+    return [_input(key, rule, key in required) for key, rule in list(properties.items())[:_MAX_FIELDS]]
+
+
+def read(service: Service | None, values: Mapping[str, str]) -> dict[str, Any] | None:
+    configuration = {}
+    for field in inputs(service):
+        if text := values.get(field.name):
+            try:
+                configuration[field.key] = text if field.is_text else documents.read_json(text.encode())
+            except InvalidRequest:
+                raise InvalidRequest.at(field.name, 'write it as JSON, such as 3, true or ["a"]') from None
+    return configuration or None
+
+
+def _input(key: str, rule: Any, is_required: bool) -> Input:
+    rule = rule if isinstance(rule, dict) else {}
+    choices = [True, False] if rule.get("type") == "boolean" else _member(rule, "enum", list)
+    is_text = rule.get("type", "string") == "string" and all(isinstance(choice, str) for choice in choices)
+    spell = str if is_text else json.dumps
+    return Input(
+        key,
+        hint=_member(rule, "description", str)[:300],
+        default=spell(rule["default"]) if "default" in rule else "",
+        is_text=is_text,
+        is_secret=rule.get("writeOnly") is True or "password" in f"{key} {rule.get('format')}".lower(),
+        is_required=is_required,
+        choices=[spell(choice) for choice in choices[:_MAX_FIELDS]],
+    )
+
+
+def _member(schema: dict[str, Any], name: str, kind: type) -> Any:
+    value = schema.get(name)
+    return value if isinstance(value, kind) else kind()

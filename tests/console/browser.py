@@ -1,0 +1,152 @@
+"""A real headless Firefox, driven as a person would: by the labels and the text that they see.
+
+Selenium blocks, and the brokers run in the test's event loop, so each step goes to a thread.
+"""
+
+import asyncio
+import contextlib
+import os
+from functools import wraps
+
+from selenium import webdriver
+from selenium.common.exceptions import WebDriverException
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from tests.support import tools
+
+# Firefox talks to nothing but the brokers under test. geckodriver turns off updates and telemetry itself.
+_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.prefetch-next": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "browser.region.update.enabled": False,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.downloads.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.getAddons.cache.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "fission.autostart": False,  # fewer processes
+}
+
+
+@contextlib.contextmanager
+def firefox(*, dark=False):
+    programs, options = tools.install("firefox"), webdriver.FirefoxOptions()
+    options.binary_location = str(programs / "FirefoxApp" / "firefox")
+    options.add_argument("-headless")
+    options.enable_bidi = True
+    options.ignore_local_proxy_environment_variables()
+    scheme = {"layout.css.prefers-color-scheme.content-override": 0 if dark else 1}
+    for name, value in (_PREFERENCES | scheme).items():
+        options.set_preference(name, value)
+    environment = os.environ | {
+        "LD_LIBRARY_PATH": str(programs.parent / "lib"),  # it does not look for GTK beside itself
+        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",  # or it ignores services.settings.server
+        "MOZ_CRASHREPORTER_DISABLE": "1",
+    }
+    # Given both paths, Selenium never runs its manager, which is what downloads and reports.
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
+    ) as driver:
+        yield driver
+
+
+def _step(action):
+    @wraps(action)
+    def in_a_thread(window, *arguments, **options):
+        def run():
+            window.driver.switch_to.window(window.handle)
+            return action(window, *arguments, **options)
+
+        return asyncio.to_thread(run)
+
+    return in_a_thread
+
+
+class Window:
+    def __init__(self, driver, url):
+        self.driver, self.url = driver, url
+        self.handle = driver.current_window_handle
+
+    @_step
+    def another(self, url=None):
+        """A second window. One at another host name has cookies of its own."""
+        self.driver.switch_to.new_window("window")
+        return Window(self.driver, url or self.url)
+
+    @_step
+    def open(self, path):
+        self.driver.get(self.url + path)
+
+    async def sign_in(self, client):
+        await self.open("/admin/sign-in")
+        await self.fill({"Token": client.token})
+        await self.press("Sign in")
+
+    @_step
+    def fill(self, values):
+        for label, value in values.items():
+            field = self._find(f'//*[@id=//label[normalize-space()="{label}"]/@for]')
+            if field.tag_name == "select":
+                Select(field).select_by_visible_text(value)
+            else:
+                field.clear()
+                field.send_keys(value)
+
+    @_step
+    def press(self, label):
+        """A link or a button that leads to another page."""
+        self.driver.execute_script("window.isOld = true")
+        self._find(
+            f'//*[self::a or self::button][normalize-space()="{label}" or @aria-label="{label}"]'
+        ).click()
+        self._until(
+            lambda: self.driver.execute_script('return !window.isOld && document.readyState == "complete"')
+        )
+
+    @_step
+    def click(self, selector):
+        self.driver.find_element(By.CSS_SELECTOR, selector).click()
+
+    @_step
+    def type(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    @_step
+    def texts(self, selector):
+        return self._texts(selector)
+
+    @_step
+    def sees(self, text, within="main"):
+        """Wait until the text is on screen, and return all that is there."""
+        self._until(lambda: text in " ".join(self._texts(within)), f"{text!r} never showed in {within}")
+        return " ".join(self._texts(within))
+
+    @_step
+    def evaluate(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    @_step
+    def resize(self, width, height):
+        self.driver.browsing_context.set_viewport(self.handle, viewport={"width": width, "height": height})
+
+    def _texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
+        return [" ".join(text.split()) for text in self.driver.execute_script(script, selector)]
+
+    def _find(self, xpath):
+        return self._until(lambda: self.driver.find_element(By.XPATH, xpath), f"nothing matches {xpath}")
+
+    def _until(self, check, failure=""):
+        try:
+            return WebDriverWait(self.driver, 30, 0.05, [WebDriverException]).until(lambda _: check())
+        except WebDriverException:
+            raise AssertionError(f"{failure}. The page says: {self._texts('body')}") from None
