@@ -50,7 +50,10 @@ def cost(document: Document) -> str:
 
 
 def hourly(document: Document, currency: str) -> str:
-    return f"{document['costPerHour']} {currency}/hour" if "costPerHour" in document else "an unknown cost"
+    if "costPerHour" in document:
+        return f"{document['costPerHour']} {currency}/hour"
+    why = f" (no rate for {document['price']['currency']})" if "price" in document else ""
+    return f"an unknown cost{why}"
 
 
 def price(document: Document) -> str:

@@ -153,6 +153,9 @@ class Client:
                 if not may_be_done:
                     raise self._unreachable(error) from None
                 cause = error
+            except httpx.ReadTimeout as error:  # minutes have gone by already
+                cause, may_be_done = error, True
+                break
             except (httpx.HTTPError, _GatewayError) as error:
                 cause, may_be_done = error, True
             if pause is not None:

@@ -12,12 +12,14 @@ from broker.cli.exits import Unreachable
 from broker.cli.options import Output, text
 from broker.cli.output import Format
 from broker.cli.tables import Column, Document
+from broker.cli.terminal import Span
 from broker.errors import Overloaded
 
 if TYPE_CHECKING:
     from broker.cli.client import Client
 
 RECONNECT_SECONDS = 1.0
+_ROOM_FOR_DATES = 76
 
 _TIME = Column("TIME", lambda event: cells.clock(event["at"]), spare=1)
 _TYPE = Column("EVENT", lambda event: event["type"])
@@ -92,10 +94,15 @@ def _tell(event: Document, output: Format) -> None:
     if not output.is_for_people:
         output.data(event, in_stream=True)
         return
-    terminal.write(
-        (f"{cells.clock(event['at'])}  ", "faint"),
+    detail, width, at = f"{event['detail']} ({event['actor']})", output.width, cells.clock(event["at"])
+    head: list[Span] = [
+        (f"{at.split()[1] if width and width < _ROOM_FOR_DATES else at}  ", "faint"),
         (f"{event['type']:<21}  ", cells.state(event["type"].rpartition(".")[2].title())[1]),
         (event["subject"], "strong"),
-        (f"  {event['detail']}", "plain"),
-        (f"  ({event['actor']})", "faint"),
-    )
+    ]
+    if not width or len(detail) + sum(len(text) for text, _ in head) + 2 <= width:
+        terminal.write(*head, (f"  {detail}", "plain"))
+        return
+    terminal.write(*head)
+    for line in tables.wrap(detail, max(width - 4, 20)):
+        terminal.say(f"    {line}")

@@ -39,7 +39,7 @@ Wait = Annotated[bool, typer.Option("--wait", "-w", help="Show its progress, and
 Patience = Annotated[
     int | None, duration("How long it waits when nothing fits. 5m by default.", "--wait-for-capacity")
 ]
-Timeout = Annotated[int | None, duration("Stop watching after this long. The solver carries on.")]
+Timeout = Annotated[int | None, duration("Wait, but only this long. The solver carries on.")]
 
 
 def _message(solver: Document) -> str:
@@ -180,7 +180,7 @@ def _goal(solver: Document) -> Goal:
 
 def _tell(client: "Client", solver: Document, watch: bool, seconds: int | None, output: Format) -> None:
     id = solver["id"]
-    if not watch:
+    if not watch and seconds is None:
         output.done(
             solver,
             f"{id} is {solver['phase']}, for {describe(solver['selector'])}.",

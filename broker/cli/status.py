@@ -1,9 +1,11 @@
 """`broker status`."""
 
 from broker.cli import cells
-from broker.cli.connection import connect
+from broker.cli.connection import at, connect
 from broker.cli.options import Output
 from broker.cli.output import Format
+
+_LATEST_FAILURES = 10
 
 
 def status(output: Output = Format.TABLE) -> None:
@@ -21,6 +23,11 @@ def status(output: Output = Format.TABLE) -> None:
         attention.append("A seller's answer is not known: broker reservations --phase Pending")
     if client.page("/v1/contracts", 1, phase="Active", flagged=True)["items"]:
         attention.append("A contract is flagged: broker contracts --flagged")
+    for allocation in client.page("/v1/allocations", _LATEST_FAILURES, phase="Failed")["items"]:
+        if client.get(at("contracts", allocation["contract"]))["phase"] == "Active":
+            attention.append(
+                f"A contract stands, but was not handed over: broker allocations show {allocation['id']}"
+            )
     output.details(
         me,
         [

@@ -4,12 +4,11 @@ A narrow terminal loses whole columns, the least useful first, and never part of
 Rich's tables shorten every column instead, and take minutes over a list of 100,000 rows.
 """
 
-import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from broker.cli import terminal
 from broker.cli.terminal import Span, Tone
@@ -38,11 +37,14 @@ def table(columns: Sequence[Column], items: Iterable[Document], width: int | Non
     # A column that is empty all the way down says nothing. A pipe keeps it, so that fields keep their place.
     shown = [index for index in range(len(columns)) if not width or any(row[index][0] for row in rows)]
     rows.insert(0, [(column.title, "strong") for column in columns])
-    sizes = {index: max(cell_len(row[index][0]) for row in rows) for index in shown}
-    if width:
-        sizes = _fit(columns, sizes, width)
+    natural = {index: max(cell_len(row[index][0]) for row in rows) for index in shown}
+    sizes = _fit(columns, natural, width) if width else natural
     for row in rows:
-        _write_row([(row[index][0] or "-", row[index][1]) for index in sizes], list(sizes.values()))
+        cells = [
+            _cut(row[index], natural[index] if columns[index].is_prose else size)
+            for index, size in sizes.items()
+        ]
+        _write_row(cells, list(sizes.values()))
 
 
 def details(fields: Iterable[tuple[str, Cell | list[str]]], width: int | None) -> None:
@@ -54,7 +56,17 @@ def details(fields: Iterable[tuple[str, Cell | list[str]]], width: int | None) -
         rows += [[("" if index else name, "strong"), span] for index, span in enumerate(spans)]
     left, right = (max(cell_len(row[side][0]) for row in rows) for side in (0, 1))
     for row in rows:
-        _write_row(row, [left, max(width - left - _GAP, _LEAST_PROSE + _GAP) if width else right])
+        _write_row(row, [left, max(width - left - _GAP, _LEAST_PROSE) if width else right])
+
+
+def wrap(text: str, size: int) -> list[str]:
+    text = printable(text)
+    if cell_len(text) <= size:
+        return [text]
+    from rich.console import Console
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), size)]
 
 
 def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict[int, int]:
@@ -69,30 +81,24 @@ def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict
     for index in sorted(sizes, key=lambda index: -columns[index].spare):
         if room() < 0 and columns[index].spare:
             del sizes[index]
-    if columns[last := max(sizes)].is_prose:
-        sizes[last] += max(room(), 0)
+    sizes[max(sizes)] += max(room(), 0)
     return sizes
 
 
 def _write_row(cells: Sequence[Span], sizes: Sequence[int]) -> None:
-    """The last cell wraps, and the others are cut short."""
+    """The last cell wraps."""
     lead: list[Span] = []
     for (text, tone), size in zip(cells[:-1], sizes, strict=False):
-        fitted = text if cell_len(text) <= size else set_cell_size(text, size - 1) + "…"
-        lead += [(fitted, tone), (" " * (size + _GAP - cell_len(fitted)), "plain")]
+        lead += [(text, tone), (" " * (size + _GAP - cell_len(text)), "plain")]
     text, tone = cells[-1]
-    for line in _wrap(text, sizes[-1]):
+    for line in wrap(text, sizes[-1]):
         terminal.write(*lead, (line, tone))
         lead = [(" " * sum(size + _GAP for size in sizes[:-1]), "plain")]
 
 
-def _wrap(text: str, size: int) -> list[str]:
-    if cell_len(text) <= size:
-        return [text]
-    # textwrap counts characters, and some take two cells.
-    return [
-        part for line in textwrap.wrap(text, size, break_on_hyphens=False) for part in chop_cells(line, size)
-    ]
+def _cut(span: Span, size: int) -> Span:
+    text, tone = span
+    return (text or "-") if cell_len(text) <= size else f"{set_cell_size(text, size - 1)}…", tone
 
 
 def _span(cell: Cell) -> Span:

@@ -101,3 +101,12 @@ async def test_events_are_the_latest_in_order_and_can_be_filtered(run, broker):
     assert [row[3] for row in (await run(broker, "events", "--type", "token")).rows] == ["web"]
     (second,) = (await run(broker, "events", "b", "-o", "id")).out.split()
     assert [row[3] for row in (await run(broker, "events", "--after", second)).rows] == ["c", "web"]
+
+
+async def test_a_namespaces_limits_are_changed_one_at_a_time(run, broker):
+    await run(broker, "namespaces", "limit", "ml", "--cpu", "8")
+    await run(broker, "namespaces", "limit", "ml", "--gpu", "2")
+    assert (await run(broker, "namespaces")).rows[1] == ["ml", "cpu", "8,", "gpu", "2"]
+    await run(broker, "namespaces", "limit", "ml", expect=2)
+    await run(broker, "namespaces", "limit", "ml", "--clear", "--gpu", "1")
+    assert await broker.items("/v1/namespaces") == [{"name": "ml", "limits": {"gpu": 1}}]

@@ -172,3 +172,22 @@ async def test_giving_up_on_a_seller_names_the_reservation_and_an_admin_can_sett
     assert (await run(buyer, "reservations", "settle", id, "released", "-o", "json")).json[
         "phase"
     ] == "Released"
+
+
+async def test_several_candidates_are_one_bundle(run, brokers):
+    broker = await brokers.start(feature_gates="Bundles=true")
+    for name in "ab":
+        await broker.offer(name, price="0.80")
+    await run(broker, "reserve", "local.a", "local.b:cpu=9", "--cpu", "1", expect=3)
+    id = (await run(broker, "reserve", "local.a", "local.b:cpu=2", "--cpu", "1", "-o", "id")).out.strip()
+    assert [(await broker.free(name))["cpu"] for name in "ab"] == ["7", "6"]
+    assert (
+        "of local.a; cpu 2, memory 8Gi, pods 27 of local.b, at 0.30"
+        in (await run(broker, "purchase", id)).out
+    )
+    assert [id, "Purchased", "(bundle)"] in [row[:3] for row in (await run(broker, "reservations")).rows]
+    assert "pods 27 of local.b" in (await run(broker, "reservations", "show", id)).out
+    assert "is a bundle" in (await run(broker, "kubeconfig", id, expect=1)).err
+    await run(broker, "renew", id)
+    await run(broker, "release", id)
+    assert [(await broker.free(name))["cpu"] for name in "ab"] == ["8", "8"]

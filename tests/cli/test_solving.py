@@ -1,0 +1,124 @@
+import asyncio
+import shlex
+import signal
+import stat
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from broker import background, cluster
+from broker.allocation import handovers, provisioning, rights
+from tests.allocation.market import cache, publish
+from tests.cli.shell import on_terminal
+from tests.support.brokers import environment
+from tests.support.cluster import ControlPlane
+
+pytestmark = pytest.mark.engines("sqlite")
+
+
+@pytest.fixture
+async def full(broker):
+    """The reservation that has taken all there is."""
+    await broker.offer("pool")
+    return await broker.reserve("local.pool")
+
+
+async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broker, full):
+    async with on_terminal(broker, "solve", "--cpu", "2", "--until", "purchased", "--wait") as terminal:
+        await terminal.shows("cpu: asked 2, free 0")
+        terminal.process.send_signal(signal.SIGINT)
+        assert await terminal.exit_code() == 130
+        (solver,) = await broker.items("/v1/solvers?phase=Waiting")
+        assert f"The broker carries on: broker solvers show {solver['id']}" in terminal.text
+
+    async with on_terminal(broker, "solvers", "wait", solver["id"]) as terminal:
+        await terminal.shows("Waiting: ")
+        await broker.delete(f"/v1/reservations/{full['id']}")
+        assert await terminal.exit_code() == 0
+        assert f"Solved {solver['id']}: Bought cpu 2" in terminal.text
+
+
+@pytest.mark.usefixtures("full")
+async def test_a_solver_that_gets_nothing_says_why_in_its_exit_code(run, broker):
+    await run(broker, "solve", "--wait", expect=2)
+    gave_up = await run(broker, "solve", "--cpu", "2", "--wait", "--wait-for-capacity", "0", expect=3)
+    assert "cpu: asked 2, free 0" in gave_up.err
+    watched = await run(broker, "solve", "--cpu", "2", "--wait", "--timeout", "1s", "-o", "id", expect=8)
+    await run(broker, "solvers", "delete", watched.out.strip())
+    assert [row[1] for row in (await run(broker, "solvers")).rows[1:]] == ["Released", "Failed"]
+
+
+async def test_a_solver_goes_as_far_as_it_is_told_and_no_cluster_is_a_clear_failure(run, broker, tmp_path):
+    await broker.offer("pool")
+    found = await run(broker, "solve", "--cpu", "2", "--until", "found", "--wait")
+    id = found.out.split()[1].rstrip(":")
+    assert "nothing is purchased" in (await run(broker, "kubeconfig", id, expect=6)).err
+
+    failed = await run(broker, *shlex.split(found.err.partition("Next: broker ")[2]), expect=6)
+    assert "no cluster" in failed.err
+    assert (await broker.free("pool"))["cpu"] == "6"
+    assert ["Until", "allocated"] in (await run(broker, "solvers", "show", id)).rows
+    refusal = await run(broker, "kubeconfig", id, "--file", str(tmp_path / "config"), expect=6)
+    assert "The contract stands until: broker release con-" in refusal.err
+    assert not (tmp_path / "config").exists()
+    assert "was not handed over" in (await run(broker, "status")).out
+    await run(broker, *refusal.err.split()[-2:])
+    assert "nothing needs it" in (await run(broker, "status")).out
+
+
+@pytest.fixture(scope="module")
+def plane():
+    with ControlPlane() as plane:
+        plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rights.TENANT_ROLES))
+        yield plane
+
+
+@pytest.fixture
+async def _handing_over(seller, plane):
+    async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
+        await handovers.beat(seller.ctx)
+        async with background.running(seller.ctx, provisioning.chores(api)):
+            yield
+
+
+@pytest.mark.usefixtures("_handing_over")
+async def test_a_solvers_kubeconfig_is_private_and_works(run, buyer, seller, plane, tmp_path):
+    await seller.offer("pool")
+    id = (await run(buyer, "solve", "--cpu", "2", "--wait", "-o", "id")).out.strip()
+    file, redirected = tmp_path / "config", tmp_path / "redirected"
+    file.write_text("contexts: [{name: production}]\n")
+    await run(buyer, "kubeconfig", id, "--file", str(file), expect=6)
+    assert "production" in file.read_text()
+    await run(buyer, "kubeconfig", id, "--file", str(file), "--force")
+    await run(buyer, "kubeconfig", id, "--file", str(file))  # its own earlier copy
+    assert "Cannot write" in (await run(buyer, "kubeconfig", id, "-f", f"{file}/x", expect=1)).err
+
+    redirected.touch(0o644)
+    with redirected.open("w") as stdout:
+        command = [sys.executable, "-m", "broker", "kubeconfig", id]
+        env = environment(url=buyer.url, token=buyer.token)
+        await asyncio.to_thread(subprocess.run, command, stdout=stdout, env=env, check=True)
+    for written in (file, redirected):
+        assert stat.S_IMODE(written.stat().st_mode) == 0o600
+        quota = await plane.kubectl_with(written.read_text())("get", "quota", "-o", "yaml")
+        assert 'limits.cpu: "2"' in quota.stdout
+
+    (_, (allocation, phase, contract, *_)) = (await run(buyer, "allocations")).rows
+    assert phase == "Active"
+    assert ["Contract", contract] in (await run(buyer, "allocations", "show", allocation)).rows
+    assert (await run(seller, "handovers")).rows[1][:2] == [contract, "Ready"]
+    assert ["Phase", "Ready"] in (await run(seller, "handovers", "show", contract)).rows
+    assert "still Active" in (await run(seller, "handovers", "abandon", contract, expect=6)).err
+
+
+@pytest.mark.usefixtures("_handing_over")
+async def test_a_purchased_service_is_handed_over_when_its_credentials_are_asked_for(run, buyer, seller):
+    await publish(seller, cache())
+    await buyer.discover()
+    settings = ["--set", "user=ada", "--set", "password=a=b"]
+    id = (await run(buyer, "reserve", "seller.cache", "--purchase", *settings, "-o", "id")).out.strip()
+    shown = dict((await run(buyer, "credentials", id)).rows)
+    assert shown.pop("Endpoints").endswith(":6379")
+    assert sorted(shown.values()) == ["a=b", "ada"]
