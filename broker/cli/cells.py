@@ -25,6 +25,8 @@ def amount(amounts: Document, resource: str) -> str:
     value = amounts.get(resource)
     if value is not None and resource in ("memory", "storage"):
         return quantities.approximate(resource, int(quantities.exact(value)))
+    if value is not None and resource == "cpu" and (cores := quantities.exact(value)) > 1:
+        return str(Decimal(cores.numerator) / cores.denominator)
     return "" if value is None else str(value)
 
 

@@ -70,6 +70,7 @@ _FIELD = re.compile(rf"(?<![\w'.-])(?:selector\.)?({'|'.join(_OPTIONS)})\b")
 _RESOURCE = re.compile(
     r"(^|; )(?:(?:selector|resources|limits|capacity)\.)?(cpu|memory|pods|storage|gpu|holds): "
 )
+_SECONDS = re.compile(r"Seconds: must be [a-z ]+[0-9]+")
 
 
 def of_problem(code: str | None) -> Code:
@@ -77,7 +78,8 @@ def of_problem(code: str | None) -> Code:
 
 
 def in_options(text: str) -> str:
-    return _FIELD.sub(lambda field: _OPTIONS[field[1]], _RESOURCE.sub(r"\1--\2: ", text))
+    text = _SECONDS.sub(r"\g<0> seconds", _RESOURCE.sub(r"\1--\2: ", text.removeprefix("body: ")))
+    return _FIELD.sub(lambda field: _OPTIONS[field[1]], text)
 
 
 def report(error: Exception) -> Code:

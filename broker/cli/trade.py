@@ -109,6 +109,8 @@ def renew(
 
     Without options, a hold starts over, and a contract gains one more of its terms.
     """
+    if hold is not None and length is not None:
+        raise typer.BadParameter("give --hold for a hold or --duration for a contract, and not both")
     client = connect()
     body, money = given(holdSeconds=hold, durationSeconds=length, maxCostPerHour=max_cost), currency(client)
     renewed = _outcome(

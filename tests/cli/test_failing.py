@@ -27,7 +27,8 @@ async def test_each_kind_of_refusal_has_its_exit_code(run, broker):
     await broker.delete(f"/v1/reservations/{released}")
     for caller, arguments, code, cause in [
         (broker, ["reserve", "local.pool", "--memory", "8GB"], 1, "--memory: '8GB' is not a quantity"),
-        (broker, ["reserve", "local.pool", "--hold", "0"], 1, "--hold: must be"),
+        (broker, ["reserve", "local.pool", "--duration", "9999d"], 1, "equal to 315360000 seconds"),
+        (broker, ["renew", released, "--hold", "1m", "--duration", "1d"], 2, "not both"),
         (broker, ["reserve", "local.\udcff"], 1, "not valid UTF-8"),
         (broker, ["reserve", "local.pool", "--idempotency-key", "é"], 1, "--idempotency-key"),
         (broker, ["reserve", "local.pool", "--config", "missing.yaml"], 1, "missing.yaml: No such file"),
@@ -82,6 +83,14 @@ async def test_this_machines_admin_token_goes_to_no_other_broker(run, gateway, t
     monkeypatch.setenv("BROKER_DATA_DIR", str(tmp_path))
     monkeypatch.setenv("BROKER_URL", gateway.url)
     assert "Set BROKER_TOKEN" in one_line(await run(None, "peers", expect=1))
+    assert gateway.seen == []
+
+
+async def test_a_token_for_this_machine_goes_through_no_proxy(run, broker, gateway, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", gateway.url)
+    await run(broker, "peers")
     assert gateway.seen == []
 
 
