@@ -111,12 +111,21 @@ async def page(
 
 async def kubeconfig(ctx: Context, who: Principal, id: str) -> str:
     """As YAML, with the newest token."""
-    return ctx.vault.open((await _usable(ctx, who, id)).sealed_kubeconfig or "")
+    return kubeconfig_of(ctx, await _usable(ctx, who, id))
 
 
 async def credentials(ctx: Context, who: Principal, id: str) -> dict[str, str]:
     """What signs in to a service. A slice has none."""
-    sealed = (await _usable(ctx, who, id)).sealed_credentials
+    return credentials_of(ctx, await _usable(ctx, who, id))
+
+
+def kubeconfig_of(ctx: Context, allocation: Allocation) -> str:
+    """For a caller that has seen that it is Active, and acts for its owner."""
+    return ctx.vault.open(allocation.sealed_kubeconfig or "")
+
+
+def credentials_of(ctx: Context, allocation: Allocation) -> dict[str, str]:
+    sealed = allocation.sealed_credentials
     return json.loads(ctx.vault.open(sealed)) if sealed else {}
 
 

@@ -31,7 +31,8 @@ KINDS = {resource.kind: resource for resource in _ALLOWED}
 """What a template may be. All are namespaced, and none can grant a right or lift the quota."""
 RESERVED_PREFIX = "broker-"
 
-_PLACEHOLDER = re.compile(r"\{\{\s*\.([A-Za-z_][A-Za-z0-9_]*)\s*\}\}")
+PLACEHOLDER = r"\{\{ *\.([A-Za-z_][A-Za-z0-9_]*) *\}\}"
+_PLACEHOLDER = re.compile(PLACEHOLDER)
 
 
 def check(manifests: list[Object]) -> list[str]:

@@ -1,0 +1,175 @@
+"""Allocation: makes a Contract usable, and keeps its credentials in a Secret."""
+
+import base64
+import json
+import re
+from dataclasses import replace
+from typing import Literal
+
+from broker.allocation import flow, rights
+from broker.allocation.model import Allocation, AllocationPhase, warning
+from broker.auth import Principal
+from broker.cluster import ClusterError, Resource
+from broker.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
+from broker.names import is_name, slug
+from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.runtime import Controller, Custom, Operator, Rule
+from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
+from broker.operator.status import Report, reason_for
+from broker.schema import Model
+
+SECRET = Resource("v1", "Secret", "secrets")
+_is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch
+
+
+class AllocationSpec(Model):
+    model_config = validations((unchanged("contract"), "contract cannot change: make another Allocation"))
+
+    contract: Reference
+    """A Contract of this namespace, as a Reservation's status.contract names it."""
+    forwarding: bool | None = None
+    """Not supported: true is refused, since no traffic is carried between clusters."""
+
+
+class AllocationStatus(Status):
+    status: Literal["Inactive", "Provisioning", "Active", "Released", "Error"] | None = None
+    """Active means that this broker has used the credentials."""
+    message: str | None = None
+    """What happened, and what to do about it."""
+    resource_ref: Reference | None = None
+    """While Active: the Secret with the key kubeconfig, and for a service, endpoints and its credentials."""
+    id: str | None = None
+    """Its id in the REST API."""
+    server: str | None = None
+    """The seller's Kubernetes API server."""
+    namespace: str | None = None
+    """The contract's namespace there."""
+    token_expiration_time: str | None = None
+    """When the token in the Secret runs out. The Secret gets a new one well before."""
+    endpoints: list[str] | None = None
+    """For a service: each HOST:PORT, as the seller's cluster knows it."""
+
+
+KIND = Kind(
+    name="Allocation",
+    plural="allocations",
+    group="nodecore.fluidos.eu",
+    short_name="alloc",
+    description="Has the seller hand a Contract over, and keeps the credentials in a Secret. Deleting it "
+    "deletes only that Secret: to end the contract, delete its Reservation. To retry one that is in Error, "
+    "delete it and apply it again.",
+    spec=AllocationSpec,
+    status=AllocationStatus,
+    columns=(
+        Column("Contract", ".spec.contract.name"),
+        Column("Status", ".status.status"),
+        Column("Secret", ".status.resourceRef.name"),
+        Column("Workload", '.status.conditions[?(@.type=="WorkloadReady")].status', wide=True),
+        READY,
+        REASON,
+        MESSAGE,
+    ),
+)
+
+
+async def apply(op: Operator, cr: Custom) -> Report:
+    try:
+        report = await _deliver(op, cr, await op.principal(cr.namespace))
+    except Overloaded:
+        raise
+    except BrokerError as refusal:
+        report = replace(Report.of(refusal), fields={"status": "Error"})
+    return replace(report, fields=report.fields | {"message": report.message})
+
+
+async def _deliver(op: Operator, cr: Custom, who: Principal) -> Report:
+    spec = cr.spec(AllocationSpec)
+    cr.turn.watch(spec.contract.name, flow.id_for(spec.contract.name))
+    if spec.contract.namespace not in (None, cr.namespace):
+        raise Forbidden("spec.contract must be in this Allocation's own namespace.")
+    if spec.forwarding:
+        raise NotSupported("spec.forwarding is not supported, since no traffic is carried between clusters.")
+    row = await flow.of_contract(op.ctx, spec.contract.name)
+    if row is None or row.owner != who.name:
+        row = await flow.allocate(op.ctx, who, spec.contract.name)
+    elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.shows:
+        row = await flow.retry(op.ctx, who, row.id)
+
+    is_active = row.phase == AllocationPhase.ACTIVE
+    if is_active:  # Secrets are not watched, which would take the right to list them all
+        cr.turn.again_in = op.ctx.settings.handover_check_seconds
+    try:
+        await _keep_secret(op, cr, _entries(op, row) if is_active else None)
+    except ClusterError as error:
+        if error.status in (413, 422):
+            raise Conflict(f"The seller's credentials do not fit in a Secret: {error}") from None
+        raise
+    return _report(cr, row)
+
+
+def _entries(op: Operator, row: Allocation) -> dict[str, str]:
+    credentials = flow.credentials_of(op.ctx, row)
+    # Ours come last, so that no credential can pose as the kubeconfig that was checked.
+    entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
+    if row.workload:
+        entries |= {"endpoints": ",".join(row.endpoints), "credentials.json": json.dumps(credentials)}
+    return entries | {"kubeconfig": flow.kubeconfig_of(op.ctx, row)}
+
+
+async def _keep_secret(op: Operator, cr: Custom, entries: dict[str, str] | None) -> None:
+    name = _secret_name(cr)
+    live = await op.cluster.get(SECRET, name, cr.namespace)
+    owners = live["metadata"].get("ownerReferences", []) if live else []
+    is_ours = any((owner["kind"], owner["name"]) == (KIND.name, cr.name) for owner in owners)
+    if entries is None:
+        if is_ours:
+            await op.cluster.delete(SECRET, name, cr.namespace)
+        return
+    if live and not is_ours:
+        raise Conflict(
+            f"A Secret named {name} exists already. Delete it, or give this Allocation another name."
+        )
+    data = {key: base64.b64encode(value.encode()).decode() for key, value in entries.items()}
+    owner = cr.child(KIND, name, "", {})["metadata"]["ownerReferences"]
+    if not live or owners != owner or not data.items() <= live.get("data", {}).items():
+        await op.cluster.apply(
+            SECRET, SECRET.named(name, cr.namespace, ownerReferences=owner) | {"data": data}
+        )
+
+
+def _secret_name(cr: Custom) -> str:
+    name = f"{cr.name}-credentials"
+    return name if is_name(name) else slug(name)
+
+
+def _report(cr: Custom, row: Allocation) -> Report:
+    is_active, has_failed = row.phase == AllocationPhase.ACTIVE, row.phase == AllocationPhase.FAILED
+    fields = {
+        "status": "Error" if has_failed else row.phase,
+        "resourceRef": {"name": _secret_name(cr), "namespace": cr.namespace} if is_active else None,
+        "id": row.id,
+        "server": row.server,
+        "namespace": row.namespace,
+        "tokenExpirationTime": timestamp(row.token_expires_at),
+        "endpoints": row.endpoints or None,
+    }
+    if has_failed:
+        return Report(False, reason_for(row.reason or "failed"), row.message, fields=fields)
+    report = Report(is_active, row.phase, row.message, None if is_active else "Running", fields)
+    if row.workload:
+        reason = "PodsReady" if row.workload.ready else "PodsNotReady"
+        report = replace(
+            report, others=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
+        )
+    if is_active and row.ends_at:
+        return replace(report, reason="Expiring", message=warning(row.ends_at), warning=True)
+    return report
+
+
+_SELLER = [
+    Rule("seller", rule["apiGroups"][0], rule["resources"], rule["verbs"], rule.get("resourceNames", ()))
+    for rule in rights.OPERATOR_RULES
+]
+CONTROLLER = Controller(
+    KIND, apply, rules=[Rule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"]), *_SELLER]
+)
