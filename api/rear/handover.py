@@ -2,9 +2,10 @@
 
 from fastapi import Response
 
-from api.rear.routing import ANONYMOUS, RearRoute
+from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router
 from broker.allocation import handovers
+from broker.auth import ANONYMOUS
 from broker.errors import NotSupported
 from broker.peers import wire
 

@@ -8,13 +8,11 @@ from fastapi import Request, Response
 from api import problems
 from api.routing import GuardedRoute
 from broker import documents
-from broker.auth import Principal, Role
+from broker.auth import ANONYMOUS, Principal, Role
 from broker.context import Context
 from broker.errors import BrokerError, HoldExpired, Unauthenticated
 from broker.names import is_name, slug
 from broker.peers import wire
-
-ANONYMOUS = "anonymous"
 
 
 class RearRoute(GuardedRoute):

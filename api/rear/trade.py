@@ -6,8 +6,9 @@ from fastapi import Query
 from pydantic import ConfigDict, Field
 
 from api import problems
-from api.rear.routing import ANONYMOUS, RearRoute
+from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router, examples
+from broker.auth import ANONYMOUS
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
 from broker.errors import Forbidden, NotFound

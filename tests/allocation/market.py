@@ -1,8 +1,12 @@
 """What the allocation tests buy and sell."""
 
-from broker.allocation import blueprints
+from dataclasses import replace
+
+from broker.allocation import blueprints, handovers
 from broker.auth import SYSTEM
+from broker.contracts.model import Contract
 from broker.offers import Offer
+from tests.support.waiting import eventually
 
 SLICE = {"cpu": "2", "memory": "4Gi", "pods": 5}
 ENDPOINT = {"nodecore.fluidos.eu/flavor-service-endpoint": "true"}
@@ -24,6 +28,26 @@ def at(allocation):
 
 async def events(broker, subject):
     return [event["type"] for event in await broker.items(f"/v1/events?subject={subject}")]
+
+
+async def reach(broker, id, deadline, kind=Contract):
+    """Bring a deadline forward to now, in place of waiting for it."""
+
+    async def work(book):
+        book.put(replace(await book.lock(kind, id), **{deadline: book.now}))
+
+    await broker.ctx.db.transact(work)
+
+
+async def passes(seller, contract, count):
+    """Wait until the operator has been over the handover that many times more."""
+    seen = set()
+
+    async def has_passed():
+        seen.add((await handovers.get(seller.ctx, contract)).due_at)
+        return len(seen) > count + 1
+
+    await eventually(has_passed)
 
 
 def pod(name, cpu=None, **container):

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import math
-from dataclasses import replace
 
 import pytest
 import yaml
@@ -12,7 +11,6 @@ import yaml
 from broker import background, cluster
 from broker.allocation import handovers, provisioning, rights, tenancy
 from broker.allocation.model import Handover
-from broker.contracts.model import Contract
 from tests.allocation.market import (
     ENDPOINT,
     SLICE,
@@ -21,8 +19,10 @@ from tests.allocation.market import (
     buy,
     cache,
     events,
+    passes,
     pod,
     publish,
+    reach,
     template,
 )
 from tests.support.cluster import ControlPlane
@@ -36,7 +36,7 @@ LOGIN = {"user": "ada", "password": 'x"\nkind: Pod\n---\n{{ .user }}'}
 
 @pytest.fixture(scope="module")
 def plane():
-    with ControlPlane("--enable-admission-plugins=PodNodeSelector") as plane:
+    with ControlPlane() as plane:
         run, rbac = plane.kubectl.run, tenancy.ROLE.api_version
         role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
         account = tenancy.ACCOUNT.named("operator", "kube-system")
@@ -105,28 +105,8 @@ async def is_locked_out(kubectl):
     return "Unauthorized" in (await kubectl("get", "--raw", "/api", check=False)).stderr
 
 
-async def reach(broker, id, deadline, kind=Contract):
-    """Bring a deadline forward to now, in place of waiting for it."""
-
-    async def work(book):
-        book.put(replace(await book.lock(kind, id), **{deadline: book.now}))
-
-    await broker.ctx.db.transact(work)
-
-
 async def has_event(broker, subject, type):
     return type in await events(broker, subject)
-
-
-async def passes(seller, contract, count):
-    """Wait until the operator has been over the handover that many times more."""
-    seen = set()
-
-    async def has_passed():
-        seen.add((await handovers.get(seller.ctx, contract)).due_at)
-        return len(seen) > count + 1
-
-    await eventually(has_passed)
 
 
 async def test_the_kubeconfig_gives_the_contract_and_no_more_until_its_release(plane, seller, buyer):

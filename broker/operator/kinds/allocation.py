@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from broker.allocation import flow, rights
+from broker.allocation import flow
 from broker.allocation.model import Allocation, AllocationPhase, warning
 from broker.auth import Principal
 from broker.cluster import ClusterError, Resource
@@ -166,10 +166,5 @@ def _report(cr: Custom, row: Allocation) -> Report:
     return report
 
 
-_SELLER = [
-    Rule("seller", rule["apiGroups"][0], rule["resources"], rule["verbs"], rule.get("resourceNames", ()))
-    for rule in rights.OPERATOR_RULES
-]
-CONTROLLER = Controller(
-    KIND, apply, rules=[Rule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"]), *_SELLER]
-)
+_SECRETS = Rule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"])
+CONTROLLER = Controller(KIND, apply, rules=[_SECRETS])
