@@ -59,6 +59,15 @@ async def test_a_repeated_renewal_adds_one_term_also_after_a_restart(broker):
 
 
 @pytest.mark.engines("sqlite")
+async def test_a_repeat_gets_its_reservation_although_the_discovery_is_gone(broker):
+    discovery = await broker.discover(cpu="1")
+    body = {"discovery": discovery["id"], "purchase": True}
+    bought = await broker.post("/v1/reservations", body, key="k")
+    await broker.delete(f"/v1/discoveries/{discovery['id']}")
+    assert await broker.post("/v1/reservations", body, key="k") == bought
+
+
+@pytest.mark.engines("sqlite")
 async def test_a_repeat_never_shows_the_secret_of_a_revoked_token_as_if_it_worked(broker):
     await broker.post("/v1/tokens", {"name": "web"}, key="k")
     await broker.delete("/v1/tokens/web")

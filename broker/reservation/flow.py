@@ -12,7 +12,7 @@ from broker.db import Book
 from broker.discovery import flow as discoveries
 from broker.errors import BrokerError, Conflict, HoldExpired, NotFound, NotSupported
 from broker.gates import BUNDLES
-from broker.idempotency import AlreadyDone, Key
+from broker.idempotency import AlreadyDone, Key, Receipt
 from broker.ledger import Hold, Needs
 from broker.names import new_id, quoted
 from broker.paging import Page, Window
@@ -39,7 +39,6 @@ async def reserve(
     """
     if request.items:
         ctx.settings.gates.require(BUNDLES)
-    request, choices = await _resolve(ctx, who, request)
 
     def decide(book: Book, attempt: Claim) -> Reservation:
         if id and book.find(Reservation, id):
@@ -51,6 +50,9 @@ async def reserve(
         return attempt.place(book, draft, choices)
 
     try:
+        if key and request.discovery:  # a repeat gets its result even if the discovery is gone by now
+            key.check(await ctx.db.find(Receipt, key.id))
+        request, choices = await _resolve(ctx, who, request)
         placed = await claim.commit(ctx, who, choices, decide, Needs(locks=[(Reservation, id)], key=key))
         reservation = await (bundles.start if placed.items else seller.pursue)(ctx, placed)
     except AlreadyDone as first:

@@ -17,7 +17,7 @@ from broker.contracts.model import Contract
 from broker.db import Book
 from broker.discovery.model import Discovery
 from broker.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound, PeerUnreachable
-from broker.ledger import Hold
+from broker.ledger import Hold, Pool
 from broker.ledger.locking import Row
 from broker.money import Rates, cost_per_hour
 from broker.peers import client, wire
@@ -68,6 +68,8 @@ class _Errand:
         ctx, peer, seen = self.ctx, self.peer, self.seen
         wanted = wire.Durations(hold_seconds=seen.hold_seconds, duration_seconds=seen.duration_seconds)
         service_input = claim.service_input(ctx, seen)
+        if gone := await self._sold_elsewhere():
+            return await self._give_up(gone)
         try:
             granted = await client.reserve(
                 ctx, peer, seen.hold, seen.flavor, seen.resources, wanted, service_input
@@ -112,6 +114,9 @@ class _Errand:
 
     async def purchase(self) -> Reservation:
         ctx, peer = self.ctx, self.peer
+        # Only before the first call: after that, it may be gone because we have bought it.
+        if self.seen.attempts == 1 and (gone := await self._sold_elsewhere()):
+            return await self._lose(gone)
         try:
             sold = await client.purchase(ctx, peer, self.transaction)
         except Refused as refused:
@@ -193,6 +198,19 @@ class _Errand:
             return transitions.follow(ctx, book, SYSTEM, current, renewed, f"Renewed by {self.peer.id}")
 
         return await self._record(decide)
+
+    async def _sold_elsewhere(self) -> CandidateUnavailable | None:
+        """A FLUIDOS node would sell one flavor twice, so see that it still lists this one."""
+        candidate = self.seen.candidate
+        if self.peer.extended:
+            return None
+        await refresh.recheck(self.ctx, candidate)
+        pool = await self.ctx.db.find(Pool, candidate)
+        if pool and pool.selling:
+            return None
+        return CandidateUnavailable(
+            f"{self.peer.id} no longer offers {candidate}. Choose another candidate.", candidate=candidate
+        )
 
     def _objection(self, granted: wire.Transaction, too_dear: list[slices.Shortfall]) -> BrokerError | None:
         """Why what the seller granted will not do, if it will not."""

@@ -92,6 +92,19 @@ async def test_an_old_transaction_with_other_amounts_is_never_purchased(broker, 
     assert (await broker.reserve(POOL, {"cpu": "1"}, purchase=True))["phase"] == "Purchased"
 
 
+async def test_a_flavor_that_the_node_sold_since_the_discovery_is_not_bought_again(broker, node):
+    node.flavors["pool"]["availability"] = False
+    await broker.reserve(POOL, purchase=True, expect=409)
+    assert node.contracts == []
+
+
+async def test_a_flavor_that_the_node_sold_during_our_hold_is_not_bought_again(broker, node):
+    held = await broker.reserve(POOL)
+    node.flavors["pool"]["availability"] = False
+    assert (await broker.post(f"{at(held)}/purchase", expect=409))["code"] == "candidate-unavailable"
+    assert node.contracts == []
+
+
 async def test_a_service_is_refused_before_it_is_reserved(broker, node):
     data = {"name": "db", "category": "database", "tags": None, "configurationTemplate": {}}
     node.flavors["db"] = advert("db", type={"name": "service", "data": data})
