@@ -30,3 +30,34 @@ spec:
   policyName: bundles.gates.broker.fluidos.eu
   validationActions:
   - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: templates.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - nodecore.fluidos.eu
+      apiVersions:
+      - v1alpha1
+      resources:
+      - serviceblueprints
+      operations:
+      - CREATE
+      - UPDATE
+  validations:
+  - expression: (oldObject != null && oldObject.spec == object.spec) || object.spec.templates.all(t, '%s'.format([t.serviceData]).findAll('[{][{]').size()
+      == '%s'.format([t.serviceData]).findAll(r'\{\{ *\.([A-Za-z_][A-Za-z0-9_]*) *\}\}').size())
+    message: spec.templates has template syntax other than {{ .name }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: templates.broker.fluidos.eu
+spec:
+  policyName: templates.broker.fluidos.eu
+  validationActions:
+  - Deny

@@ -487,8 +487,8 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready, or Honoured, which is False while the spec has a field that is not acted
-                        on.
+                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
+                        of a service.
                       type: string
                     status:
                       description: Whether it holds.
@@ -828,18 +828,24 @@ spec:
                                         country:
                                           maxLength: 253
                                           type: string
+                                          description: What a selector's country is compared with, in any case,
+                                            such as IT.
                                         city:
                                           maxLength: 253
                                           type: string
+                                          description: The city's name.
                                         latitude:
                                           maxLength: 253
                                           type: string
+                                          description: In degrees, as text. For information only.
                                         longitude:
                                           maxLength: 253
                                           type: string
+                                          description: In degrees, as text. For information only.
                                         additionalNotes:
                                           maxLength: 2000
                                           type: string
+                                          description: Free text for buyers.
                                     labels:
                                       maxProperties: 512
                                       type: object

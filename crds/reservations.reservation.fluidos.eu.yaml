@@ -410,8 +410,8 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready, or Honoured, which is False while the spec has a field that is not acted
-                        on.
+                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
+                        of a service.
                       type: string
                     status:
                       description: Whether it holds.

@@ -24,6 +24,8 @@ rules:
   - contracts.reservation.fluidos.eu
   - flavors.nodecore.fluidos.eu
   - knownclusters.network.fluidos.eu
+  - allocations.nodecore.fluidos.eu
+  - serviceblueprints.nodecore.fluidos.eu
 - apiGroups:
   - ''
   resources:
@@ -136,6 +138,43 @@ rules:
   - network.fluidos.eu
   resources:
   - knownclusters/status
+  verbs:
+  - patch
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - allocations
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - allocations/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - get
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - serviceblueprints
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - serviceblueprints/status
   verbs:
   - patch
 - apiGroups:

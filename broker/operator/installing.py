@@ -9,6 +9,7 @@ from broker.cluster import Cluster, Object, Resource
 from broker.errors import SetupError
 from broker.gates import Gate, Gates
 from broker.operator.definition import CRD, VERSION, Kind
+from broker.operator.kinds import blueprint
 from broker.operator.registry import KINDS
 from broker.operator.runtime import is_within
 
@@ -28,15 +29,19 @@ def manifests(configured: Gates) -> list[tuple[Resource, Object]]:
 
 def policies(configured: Gates) -> list[tuple[Resource, Object]]:
     """One for each gate, on or off, so that applying these is all it takes to change one."""
+    specs = {
+        f"{gate.name.lower()}.gates.broker.fluidos.eu": _policy(gate, kind, configured.is_on(gate))
+        for gate in gates.ALL
+        for kind in KINDS
+        if kind.name == gate.kind
+    }
     found = []
-    for gate in gates.ALL:
-        for kind in (kind for kind in KINDS if kind.name == gate.kind):
-            name = f"{gate.name.lower()}.gates.broker.fluidos.eu"
-            binding = {"policyName": name, "validationActions": ["Deny"]}
-            found += [
-                (POLICY, {**POLICY.named(name), "spec": _policy(gate, kind, configured.is_on(gate))}),
-                (BINDING, {**BINDING.named(name), "spec": binding}),
-            ]
+    for name, spec in (specs | {"templates.broker.fluidos.eu": blueprint.POLICY}).items():
+        binding = {"policyName": name, "validationActions": ["Deny"]}
+        found += [
+            (POLICY, {**POLICY.named(name), "spec": spec}),
+            (BINDING, {**BINDING.named(name), "spec": binding}),
+        ]
     return found
 
 

@@ -2,7 +2,16 @@
 
 from broker.allocation import delivery, provisioning
 from broker.background import Chore
-from broker.operator.kinds import candidate, deals, discovery, flavor, known_cluster, reservation
+from broker.operator.kinds import (
+    allocation,
+    blueprint,
+    candidate,
+    deals,
+    discovery,
+    flavor,
+    known_cluster,
+    reservation,
+)
 from broker.operator.runtime import Controller, Operator
 from broker.reservation.chores import chores as reservation_chores
 from broker.solver.sweep import chores as solver_chores
@@ -15,6 +24,8 @@ CONTROLLERS: list[Controller] = [
     deals.CONTRACTS,
     flavor.CONTROLLER,
     known_cluster.CONTROLLER,
+    allocation.CONTROLLER,
+    blueprint.CONTROLLER,
 ]
 KINDS = [controller.kind for controller in CONTROLLERS]
 

@@ -35,7 +35,7 @@ class Reference(Model):
 
 class Condition(Model):
     type: str
-    """Ready, or Honoured, which is False while the spec has a field that is not acted on."""
+    """Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady, of a service."""
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
     reason: str

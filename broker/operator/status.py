@@ -25,6 +25,8 @@ class Report:
     """Fields of the spec that are set and not acted on."""
     warning: bool = False
     """Makes the Kubernetes Event a Warning, as a failure's always is."""
+    others: tuple[tuple[str, bool, str, str], ...] = ()
+    """More conditions, each a type, whether it holds, a reason and a message."""
 
     @classmethod
     def of(cls, refusal: BrokerError) -> "Report":
@@ -66,7 +68,7 @@ def render(kind: Kind, body: Object, report: Report) -> Object:
             "observedGeneration": generation,
         }
 
-    conditions = [state("Ready", report.ready, report.reason, message)]
+    conditions = [state("Ready", report.ready, report.reason, message), *(state(*c) for c in report.others)]
     if report.ignored:
         conditions.append(
             state("Honoured", False, "FieldsIgnored", f"Not acted on: {', '.join(report.ignored)}")

@@ -5,6 +5,7 @@ There is no kubelet and no scheduler, so pods are admitted and never run.
 
 import asyncio
 import base64
+import contextlib
 import json
 import secrets
 import shutil
@@ -18,7 +19,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support import tools
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import free_port
 
 _CONTROLLERS = (
     "namespace,resourcequota,garbagecollector,serviceaccount,clusterrole-aggregation,deployment,replicaset"
@@ -43,10 +44,14 @@ class Kubectl:
     def __init__(self, program, kubeconfig):
         self.program, self.kubeconfig = program, kubeconfig
 
-    def run(self, *arguments, input=None, check=True):
+    def command(self, *arguments):
         options = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.kubeconfig}.cache"]
-        command = [self.program, *options, *map(str, arguments)]
-        done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
+        return [self.program, *options, *map(str, arguments)]
+
+    def run(self, *arguments, input=None, check=True):
+        done = subprocess.run(
+            self.command(*arguments), input=input, capture_output=True, text=True, timeout=120
+        )
         assert not check or done.returncode == 0, f"kubectl {' '.join(map(str, arguments))}: {done.stderr}"
         return done
 
@@ -62,19 +67,35 @@ class Kubectl:
             (await self("get", *arguments, "--ignore-not-found", "-o", "json")).stdout or "null"
         )
 
-    def until(self, check, *arguments):
-        """Wait until the object exists and `check` holds for it, and return it."""
+    async def until(self, check, kind, *rest):
+        """Wait until the object, or with no name the list, exists and `check` holds for it. Returns it."""
+        kind, _, name = kind.partition("/")
+        if not name and rest and not str(rest[0]).startswith("-"):
+            name, *rest = rest
+        last = None
+        # One watch, since polling with kubectl would take the CPU from what is waited for.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(60), contextlib.aclosing(self._states(kind, name, rest)) as states:
+                async for last in states:
+                    with contextlib.suppress(KeyError, IndexError):
+                        if check(last):
+                            return last
+        raise AssertionError(f"{kind} {name} is still {last}")
 
-        async def holds():
-            found = await self.get(*arguments)
+    async def _states(self, kind, name, flags):
+        only = [f"--field-selector=metadata.name={name}"] if name else []
+        command = self.command("get", kind, *only, *flags, "--watch", "-o", 'jsonpath={@}{"\\n"}')
+        while True:  # again if the watch ends, as it does while a new CRD is not served yet
+            watch = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE, limit=2**24)
             try:
-                assert found, "there is no such object"
-                assert check(found), f"not yet: {found}"
-            except (KeyError, IndexError) as missing:
-                raise AssertionError(f"no {missing} yet: {found}") from None
-            return found
-
-        return eventually(holds, seconds=60)
+                async for line in watch.stdout:
+                    if state := json.loads(line) if name else await self.get(kind, *flags):
+                        yield state
+            finally:
+                with contextlib.suppress(ProcessLookupError):
+                    watch.kill()
+                await watch.wait()
+            await asyncio.sleep(0.5)
 
 
 class ControlPlane:

@@ -65,7 +65,7 @@ KIND = Kind(
     name="PeeringCandidate",
     plural="peeringcandidates",
     group="advertisement.fluidos.eu",
-    short_name="pc",
+    short_name="pcand",
     description="A flavor that a Discovery of this namespace has found. Name it in a Reservation to claim "
     "it. Only the operator writes it.",
     spec=CandidateSpec,
