@@ -27,6 +27,7 @@ SECTIONS = {
     },
     "Look up": {
         "status": Entry("status:status", "Which broker this is, and who you are to it."),
+        "console": Entry("console:console", "Get a link that opens the web console, signed in."),
         "candidates": Entry("candidates:app", "What can be had, as last advertised."),
         "discoveries": Entry("discoveries:app", "Earlier discoveries."),
         "reservations": Entry("reservations:app", "What is held and purchased."),

@@ -110,3 +110,10 @@ async def test_a_namespaces_limits_are_changed_one_at_a_time(run, broker):
     await run(broker, "namespaces", "limit", "ml", expect=2)
     await run(broker, "namespaces", "limit", "ml", "--clear", "--gpu", "1")
     assert await broker.items("/v1/namespaces") == [{"name": "ml", "limits": {"gpu": 1}}]
+
+
+async def test_the_console_link_signs_its_caller_in(run, broker, http):
+    link = (await run(await broker.new_token("ml-team"), "console")).out.strip()
+    assert link.startswith(f"{broker.url}/admin/")
+    async with http.get(link, allow_redirects=False) as page:
+        assert (page.status, page.headers["Location"], len(page.cookies)) == (303, "/admin", 1)

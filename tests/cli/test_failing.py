@@ -1,6 +1,7 @@
 """Each failure is one line, with the exit code that docs/cli.md gives it."""
 
 import re
+import ssl
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from aiohttp import web
 
 from broker.cli import exits, menu
+from tests.peers.test_registry import self_signed
 from tests.support.waiting import free_port
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -92,6 +94,19 @@ async def test_a_token_for_this_machine_goes_through_no_proxy(run, broker, gatew
     monkeypatch.setenv("http_proxy", gateway.url)
     await run(broker, "peers")
     assert gateway.seen == []
+
+
+async def test_a_token_goes_over_tls_only_to_a_trusted_certificate(
+    run, gateway, serve, tmp_path, monkeypatch
+):
+    (authority := tmp_path / "ca.pem").write_text(self_signed(tmp_path / "tls.pem"))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "tls.pem")
+    gateway.url = await serve(gateway.handle, tls)
+    assert "Check SSL_CERT_FILE" in one_line(await run(gateway, "peers", expect=7))
+    assert gateway.seen == []
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    await run(gateway, "peers")
 
 
 def test_the_manual_has_every_exit_code_and_every_command():
