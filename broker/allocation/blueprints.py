@@ -73,7 +73,8 @@ async def publish(
 
 
 async def behind(ctx: Context, contract: Contract) -> list[Object] | None:
-    blueprint = await ctx.db.find(Blueprint, _id(contract.flavor, contract.offer))
+    """The templates of a contract for a service."""
+    blueprint = contract.offer.service and await ctx.db.find(Blueprint, _id(contract.flavor, contract.offer))
     return json.loads(ctx.vault.open(blueprint.sealed_templates)) if blueprint else None
 
 

@@ -17,14 +17,16 @@ from broker.allocation.model import Allocation, Handover, tell, warning
 from broker.auth import SYSTEM
 from broker.background import Errands
 from broker.context import Context
-from broker.contracts.model import Contract
+from broker.contracts.model import Contract, ContractPhase
 from broker.db import Book, Now
 from broker.settings import Settings
 
 T = TypeVar("T", Allocation, Handover)
 
 _GRACE_SECONDS = 3
-_WARNED_END = case((Contract.c.warn_at.is_(None), Contract.c.expires_at))
+_WARNED_END = case(
+    ((Contract.c.phase == ContractPhase.ACTIVE) & Contract.c.warn_at.is_(None), Contract.c.expires_at)
+)
 
 
 def due(kind: type[T], contract: ColumnElement[str], *, over: ColumnElement[bool]) -> Select[Any]:

@@ -81,8 +81,8 @@ class Contract(Record, table="contracts"):
 
     @property
     def warned_end(self) -> datetime | None:
-        """Its end, from the warning of it until a renewal."""
-        return None if self.warn_at else self.expires_at
+        """Its end, from the warning of it until it is renewed or over."""
+        return self.expires_at if self.is_active and not self.warn_at else None
 
     def trouble(self, pool: Pool) -> str | None:
         """Why an admin should look at it. A shrunken flavor is read off the pool, so it cannot be missed."""

@@ -18,7 +18,8 @@ from broker.allocation.kubeconfigs import Access
 from broker.errors import InvalidRequest, PeerUnreachable
 from tests.allocation.market import allocate, at, buy, events
 from tests.support.client import Client
-from tests.support.waiting import eventually, free_port
+from tests.support.fluidos import FluidosNode, advert
+from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
 
@@ -57,6 +58,14 @@ async def test_a_seller_that_offers_no_handover_says_so(brokers):
     await broker.offer("pool")
     failed = await allocate(broker, await buy(broker, "local.pool"), "Failed")
     assert "does not offer a handover" in failed["message"]
+
+
+@on_sqlite
+async def test_a_fluidos_node_is_not_asked_for_a_handover(broker, serve):
+    await broker.put("/v1/peers/node", {"url": await serve(FluidosNode(advert("pool")).handle)})
+    await broker.discover()
+    failed = await allocate(broker, await buy(broker, "node.pool", {"cpu": "2"}), "Failed")
+    assert failed["message"] == "node is a FLUIDOS node, which hands over only through Liqo."
 
 
 @on_sqlite
@@ -155,8 +164,8 @@ def certificate(tmp_path):
 class Impostor:
     """A TLS server that a kubeconfig can name, and that is no Kubernetes."""
 
-    def __init__(self, access):
-        self.access, self.paths = access, []
+    def __init__(self):
+        self.paths = []
         self.answer = lambda: web.Response(status=401, text="private words")
 
     async def handle(self, request):
@@ -165,14 +174,11 @@ class Impostor:
 
 
 @pytest.fixture
-async def impostor(certificate):
-    port = free_port()
-    impostor = Impostor(Access(f"https://localhost:{port}", certificate[0], "space", "token"))
-    runner = web.ServerRunner(web.Server(impostor.handle), shutdown_timeout=0.1)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", port, ssl_context=certificate[1]).start()
-    yield impostor
-    await runner.cleanup()
+async def impostor(serve, certificate):
+    impostor = Impostor()
+    url = (await serve(impostor.handle, certificate[1])).replace("127.0.0.1", "localhost")
+    impostor.access = Access(url, certificate[0], "space", "token")
+    return impostor
 
 
 def altered(access, part, fields):

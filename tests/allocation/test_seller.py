@@ -10,7 +10,7 @@ import yaml
 
 from broker import background, cluster
 from broker.allocation import handovers, provisioning, rights, tenancy
-from broker.allocation.model import Handover
+from broker.allocation.model import Allocation, Handover
 from tests.allocation.market import (
     ENDPOINT,
     SLICE,
@@ -240,9 +240,14 @@ async def test_the_token_is_short_lived_refreshed_and_outlasts_an_outage_of_the_
     await buyer.until(at(allocation), phase="Active", reason="peer-unreachable")
     assert await buyer.get(f"{at(allocation)}/kubeconfig") == first
 
+    await reach(buyer, allocation["id"], "token_expires_at", Allocation)
+    await buyer.until(at(allocation), phase="Provisioning", reason="peer-unreachable")
+    await buyer.get(f"{at(allocation)}/kubeconfig", expect=409)
+
     await reach(seller, contract, "refresh_at", Handover)
+    await eventually(lambda: has_event(seller, contract, "handover.refreshed"))
     proxy.heal()
-    await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
+    await buyer.until(at(allocation), phase="Active", reason=None)
     assert await buyer.get(f"{at(allocation)}/kubeconfig") != first
     for kubectl in (plane.kubectl_with(first), await kubectl_of(plane, buyer, allocation)):
         await kubectl("get", "pods")
@@ -277,6 +282,19 @@ async def test_a_contract_that_ends_while_the_operator_is_down_is_torn_down_late
     await operator.start()
     await seller.until(f"/v1/contracts/{allocation['contract']}", phase="Ended")
     assert await plane.kubectl.get("namespace", allocation["namespace"]) is None
+
+
+@on_sqlite
+async def test_a_cluster_without_the_tenants_role_fails_and_its_admin_is_told_why(plane, seller):
+    await plane.kubectl("delete", "clusterrole", rights.SLICE_ROLE)
+    try:
+        failed = await allocate(seller, await buy(seller, "local.pool"), "Failed")
+    finally:
+        await plane.kubectl.apply(*rights.TENANT_ROLES)
+    assert failed["message"].endswith("is not set up for a handover.")
+    assert rights.SLICE_ROLE in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
+    await seller.delete(f"/v1/contracts/{failed['contract']}")
+    await seller.until(f"/v1/contracts/{failed['contract']}", phase="Ended")
 
 
 async def buy_cache(seller, buyer, templates, configuration=LOGIN, *, schema=None, phase="Active"):

@@ -1,13 +1,17 @@
 """What a blueprint may hold, and what a buyer's text can and cannot do to it."""
 
 import base64
+import re
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from broker.allocation import blueprints, templates, workloads
 from broker.errors import InvalidRequest
+from broker.operator.kinds.blueprint import BlueprintSpec
 from tests.allocation.market import cache, deployment, template
 
 
@@ -104,3 +108,11 @@ def test_a_services_quota_has_room_for_a_rollout_and_its_volumes():
         "requests.memory": "4864Mi",
         "requests.storage": "40Gi",
     }
+
+
+def test_the_blueprint_in_the_manual_is_valid():
+    manual = (Path(__file__).parents[2] / "docs" / "handover.md").read_text()
+    examples = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL))
+    (spec,) = [example["spec"] for example in examples if example["kind"] == "ServiceBlueprint"]
+    manifests = [template.service_data.as_json() for template in BlueprintSpec.model_validate(spec).templates]
+    assert blueprints.schema_for(manifests, None)["required"] == ["password"]
