@@ -14,7 +14,7 @@ from broker.amounts import NOTHING, CapacityAmounts, SomeAmounts
 from broker.errors import InvalidRequest
 from broker.money import Price
 from broker.names import printable, quoted
-from broker.schema import Model, Name, Numeric, Text, field_path
+from broker.schema import Model, Name, Numeric, Text, Word, field_path
 
 MAX_LABELS = 512
 _ARCHITECTURES = {"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64"}
@@ -32,12 +32,12 @@ Architecture = Annotated[Text, AfterValidator(_architecture)]
 Labels = Annotated[
     dict[Annotated[str, Field(min_length=1, max_length=317)], Text], Field(max_length=MAX_LABELS)
 ]
-Tags = Annotated[tuple[Text, ...], Field(max_length=64)]
+Tags = Annotated[tuple[Word, ...], Field(max_length=64)]
 Figure = Annotated[int, Field(ge=0, le=10**12), Numeric]
 
 
 class Location(Model):
-    country: Text | None = None
+    country: Word | None = None
     """What a selector's country is compared with, in any case, such as IT."""
     city: Text | None = None
     """The city's name."""
@@ -61,7 +61,7 @@ class Service(Model):
 
     name: Text
     description: Annotated[str, Field(max_length=2000)] = ""
-    category: Text = ""
+    category: Word = ""
     tags: Tags = ()
     configuration_schema: dict[str, Any] = Field(default_factory=dict)
     """The JSON Schema of a buyer's configuration."""
@@ -103,7 +103,7 @@ class Offer(Model):
     architecture: Architecture | None = None
     """Required for a K8Slice. x86_64 is read as amd64, and aarch64 as arm64."""
     capacity: CapacityAmounts
-    gpu_model: Text | None = None
+    gpu_model: Word | None = None
     minimum: SomeAmounts = Field(default_factory=lambda: NOTHING)
     """The least that a slice gets of each resource that it has."""
     step: SomeAmounts = Field(default_factory=lambda: NOTHING)

@@ -50,6 +50,8 @@ Name = Annotated[
     AfterValidator(_object_name),
 ]
 Text = Annotated[str, Field(max_length=names.MAX_NAME)]
+Word = Annotated[Text, AfterValidator(str.strip)]
+"""Text that a selector is compared with, where a stray space would hide a match."""
 Numeric = BeforeValidator(_not_a_switch)
 """Keeps `true` from passing as 1. Put it after the field's bounds, so that they reach the JSON Schema."""
 Seconds = Annotated[int, Field(ge=0, le=MAX_SECONDS), Numeric]

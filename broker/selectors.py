@@ -19,7 +19,7 @@ from broker.amounts import NOTHING, QUANTITY_SCHEMA, Amounts, spell
 from broker.money import Money, Rates, cost_per_hour
 from broker.names import quoted
 from broker.offers import Architecture, FlavorType, Labels, Offer, Tags
-from broker.schema import Model, Text
+from broker.schema import Model, Word
 from broker.slices import Shortfall
 
 BOUNDED = ("cpu", "memory", "pods", "storage", "gpu")
@@ -75,19 +75,19 @@ class Selector(Model):
     pods: Annotated[Bound, _BoundOn("pods")] | None = None
     storage: Annotated[Bound, _BoundOn("storage")] | None = None
     gpu: Annotated[Bound, _BoundOn("gpu")] | None = None
-    gpu_model: Text | None = None
+    gpu_model: Word | None = None
     """Compared without regard to case, like country and category."""
-    country: Text | None = None
-    peer: Text | None = None
+    country: Word | None = None
+    peer: Word | None = None
     """Only this peer's flavors. `local` stands for this broker's own."""
     labels: Labels | None = None
     """All of them must be on the flavor."""
-    category: Text | None = None
+    category: Word | None = None
     tags: Tags | None = None
     """All of them must be on the service."""
     max_cost_per_hour: Money | None = None
     """In the broker's currency. An unknown cost does not pass."""
-    prefer: Annotated[tuple[Text, ...], Field(max_length=32)] | None = None
+    prefer: Annotated[tuple[Word, ...], Field(max_length=32)] | None = None
     """Peers in order of preference, ahead of the sort."""
     sort: Sort = "cost"
     """cost of the slice, fit (least left over), latency or carbon. Ties break by id."""

@@ -81,7 +81,7 @@ class CandidateQuery(Paging):
     def selector(self) -> Selector:
         fields: dict[str, Any] = self.model_dump(exclude_defaults=True, exclude={"limit", "cursor", "all"})
         for name in fields.keys() & {"labels", "tags", "prefer"}:
-            fields[name] = [item for text in fields[name] for item in text.split(",")]
+            fields[name] = [item.strip() for text in fields[name] for item in text.split(",")]
         for label in fields.get("labels", ()):
             if "=" not in label:
                 raise InvalidRequest.at("labels", f"write {quoted(label)} as key=value")
