@@ -112,7 +112,17 @@ class _Terms:
         """What even a miss must meet."""
         return [self.c.type == bindparam("type"), *([] if self.is_own else [self.c.listed])]
 
-    def constraints(self) -> Iterator[Expression]:
+    def constraints(self) -> list[Expression]:
+        return [*self._figures(), *self._words()]
+
+    def _words(self) -> Iterator[Expression]:
+        for word in _WORDS:
+            if word in self.shape.parameters:
+                yield func.coalesce(self.c[word], "") == bindparam(word, type_=Text)
+        for term in self.shape.numbered("term_"):
+            yield Position(self.c.terms, bindparam(term, type_=Text)) > _ZERO
+
+    def _figures(self) -> Iterator[Expression]:
         given = self.shape.parameters
         needed = self.named
         if self.shape.only_available:
@@ -124,11 +134,6 @@ class _Terms:
         for resource in BOUNDED:
             if f"max_{resource}" in given and not self.shape.when_empty:
                 yield self.free(resource) <= bindparam(f"max_{resource}", type_=BigInteger)
-        for word in _WORDS:
-            if word in given:
-                yield func.coalesce(self.c[word], "") == bindparam(word, type_=Text)
-        for term in self.shape.numbered("term_"):
-            yield Position(self.c.terms, bindparam(term, type_=Text)) > _ZERO
         if "max_cost" in given:
             yield self.cost() <= bindparam("max_cost", type_=Double)
         if self.shape.only_fresh and not self.is_own:
@@ -153,8 +158,10 @@ class _Terms:
         return self.cost()
 
     def distance(self) -> Expression:
-        """How many constraints fail, and then by what part of the asked amounts."""
-        failures: list[Expression] = [case((met, _ZERO), else_=_ONE) for met in self.constraints()]
+        """How many words and labels are wrong, then how many figures fail, then by what part."""
+        failures: list[Expression] = [case((met, _ZERO), else_=_ONE) for met in self._figures()]
+        weight = len(failures) + 1
+        failures += [case((met, _ZERO), else_=weight) for met in self._words()]
         gaps = [self._ratio(Greatest(self.granted(r) - self.free(r), _ZERO), r) for r in self.named]
         return reduce(add, [*failures, *(Least(gap, _ONE) / (len(BOUNDED) + 1.0) for gap in gaps)])
 

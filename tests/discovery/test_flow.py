@@ -115,6 +115,13 @@ async def test_a_miss_names_what_is_short_and_the_nearest_comes_first(broker):
         assert discovery["misses"][0] == {"candidate": "local.wide", "lacks": [lacks]}
 
 
+async def test_the_right_kind_that_is_too_small_is_nearer_than_the_wrong_kind(broker):
+    await broker.offer("large", cpu="64", memory="1Ti")
+    await broker.offer("spot", cpu="2", memory="1Gi", labels={"tier": "spot"})
+    discovery = await broker.discover(cpu="4", memory="8Gi", labels={"tier": "spot"})
+    assert [miss["candidate"] for miss in discovery["misses"]] == ["local.spot", "local.large"]
+
+
 async def test_a_subscription_follows_the_seller_and_a_plain_discovery_does_not(seller, buyer):
     await seller.offer("old", price="2")
     plain = await buyer.discover()
