@@ -7,7 +7,16 @@ import time
 
 LABEL = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 SUBDOMAIN = r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+NODE_ID = r"^[A-Za-z0-9][-A-Za-z0-9._]{0,62}$"
+TOKEN_NAME = r"^[A-Za-z0-9][-A-Za-z0-9._@]{0,127}$"
 MAX_NAME = 253
+
+RULES = {
+    LABEL: "up to 63 lower-case letters, digits and '-', and start and end with a letter or digit",
+    NODE_ID: "up to 63 letters, digits, '-', '.' and '_', and start with a letter or digit",
+    TOKEN_NAME: "up to 128 letters, digits, '-', '.', '_' and '@', and start with a letter or digit",
+}
+"""Each pattern in words, for error messages."""
 
 LOCAL = "local"
 """Stands where a peer's name would, for this broker's own flavors."""

@@ -87,6 +87,8 @@ def field_path(steps: Iterable[str | int]) -> str:
 
 
 def _message(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "string_pattern_mismatch" and (rule := names.RULES.get(fault["ctx"]["pattern"])):
+        return f"use {rule}"
     known = {
         "extra_forbidden": "unknown field",
         "missing": "is required",

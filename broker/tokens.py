@@ -15,7 +15,7 @@ from broker.context import BriefCache, Context
 from broker.db import Book, Record
 from broker.errors import Conflict, NotFound, Unauthenticated
 from broker.idempotency import AlreadyDone, Key
-from broker.names import quoted
+from broker.names import TOKEN_NAME, quoted
 from broker.paging import Page, Window
 from broker.schema import Model
 from broker.settings import NodeId
@@ -24,7 +24,7 @@ ADMIN = Principal("admin", Role.ADMIN)
 
 
 class TokenRequest(Model):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._@]{0,127}$")]
+    name: Annotated[str, Field(pattern=TOKEN_NAME)]
     """Owns what the token reserves. A later token of the same name takes that over."""
     role: Role = Role.USER
     node_id: NodeId | None = None
