@@ -34,7 +34,9 @@ def legible(text: str) -> str:
 def quantity(amount: int, resource: str) -> str:
     if resource == "cpu":
         return f"{amount / 1000:,.3f}".rstrip("0").rstrip(".")
-    return f"{amount:,}" if resource in quantities.COUNTS else quantities.approximate(resource, amount)
+    if resource in quantities.COUNTS:
+        return f"{amount:,}"
+    return f"{amount}B" if 0 < amount < 1024 else quantities.approximate(resource, amount)
 
 
 def amounts(figures: Amounts, brief: bool = False) -> str:
@@ -48,9 +50,9 @@ def amounts(figures: Amounts, brief: bool = False) -> str:
     return " · ".join(parts) or "nothing"
 
 
-def money(amount: Decimal) -> str:
-    """Two to four decimals, or as many as a tiny amount needs. Rounded up, so that nothing looks free."""
-    places = 2 if amount >= 100 else max(4, 1 - amount.adjusted()) if amount else 2
+def money(amount: Decimal, digits: int = 3) -> str:
+    """Cents, or more decimals to make up the digits. Rounded up, so that nothing looks free."""
+    places = max(2, digits - 1 - amount.adjusted())
     if amount < 10**15:  # beyond that, rounding would need more digits than a Decimal has
         amount = amount.quantize(Decimal(10) ** -places, ROUND_UP)
     whole, _, part = f"{amount:,f}".partition(".")
@@ -58,7 +60,7 @@ def money(amount: Decimal) -> str:
 
 
 def price(value: Price) -> str:
-    return f"{money(value.amount)} {value.currency} per {value.period}"
+    return f"{money(value.amount, digits=8)} {value.currency} per {value.period}"
 
 
 def span(seconds: float) -> str:

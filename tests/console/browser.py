@@ -43,7 +43,6 @@ def firefox(*, dark=False):
     options.binary_location = str(programs / "FirefoxApp" / "firefox")
     options.add_argument("-headless")
     options.enable_bidi = True
-    options.ignore_local_proxy_environment_variables()
     scheme = {"layout.css.prefers-color-scheme.content-override": 0 if dark else 1}
     for name, value in (_PREFERENCES | scheme).items():
         options.set_preference(name, value)
@@ -77,10 +76,17 @@ class Window:
         self.handle = driver.current_window_handle
 
     @_step
-    def another(self, url=None):
-        """A second window. One at another host name has cookies of its own."""
+    def another(self):
         self.driver.switch_to.new_window("window")
-        return Window(self.driver, url or self.url)
+        return Window(self.driver, self.url)
+
+    @_step
+    def close_others(self):
+        for handle in set(self.driver.window_handles) - {self.handle}:
+            self.driver.switch_to.window(handle)
+            self.driver.close()
+        self.driver.switch_to.window(self.handle)
+        self.driver.get("about:blank")
 
     @_step
     def open(self, path):

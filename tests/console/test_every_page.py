@@ -1,0 +1,188 @@
+"""What must hold for all pages, checked against the table of routes and by following every link."""
+
+import re
+
+import pytest
+
+from api.admin import PAGES
+from tests.support.client import Client
+
+on_sqlite = pytest.mark.engines("sqlite")
+MARKUP = '"><script>alert(1)</script>\x1b[31m\u202e'
+FOR_USERS = {
+    "candidates.discover",
+    "candidates.reserve",
+    "contracts.allocate",
+    "contracts.end",
+    "reservations.purchase",
+    "reservations.release",
+    "reservations.renew",
+    "solvers.create",
+    "solvers.delete",
+    "solvers.go_on",
+}
+
+
+def route_of(method, address):
+    path = address.partition("?")[0]
+    return next(page for page in PAGES if method in page.methods and page.path_regex.match(path))
+
+
+async def crawl(visitor):
+    """Every page that links lead to, with up to four addresses of each route."""
+    pages, queue, seen = [], ["/admin"], {"/admin"}
+    counts = dict.fromkeys((page.name for page in PAGES), 0)
+    while queue:
+        pages.append(page := await visitor.open(queue.pop(0)))
+        for _, address in page.links:
+            if address not in seen and address != "#main" and counts[route_of("GET", address).name] < 4:
+                counts[route_of("GET", address).name] += 1
+                seen.add(address)
+                queue.append(address)
+    return pages
+
+
+@pytest.fixture
+async def ada(brokers, seller):
+    """A user of a broker that has one of everything, with markup wherever a person or a peer may write."""
+    home = await brokers.start(feature_gates="Bundles=true")
+    foreign = {"labels": {MARKUP: MARKUP}, "location": {"city": MARKUP}, "gpuModel": MARKUP}
+    await seller.offer("pool", price={"amount": "1", "currency": "USD"}, **foreign)
+    await home.offer("own", price="1", **foreign)
+    await home.buy_from(seller)
+    await home.put("/v1/rates/USD", {"rate": "0.9"})
+    await home.put("/v1/namespaces/shop/limits", {"cpu": "4"})
+    ada = await home.new_token("ada", limits={"cpu": "16"})
+    await ada.discover()
+    await ada.reserve("seller.pool", {"cpu": "1"}, purchase=True)
+    items = [{"candidate": id, "resources": {"cpu": "1"}} for id in ("local.own", "seller.pool")]
+    await ada.post("/v1/reservations", {"items": items})
+    await ada.post(
+        "/v1/solvers", {"selector": {"gpuModel": MARKUP, "gpu": 1}, "intentID": MARKUP}, expect=202
+    )
+    ada.home = home
+    return ada
+
+
+def test_only_signing_in_and_static_files_are_open_to_anyone():
+    assert {page.name for page in PAGES if not page.roles} == {
+        "signin.form",
+        "signin.sign_in",
+        "signin.enter",
+        "frame.static",
+    }
+
+
+def test_a_viewer_may_change_nothing_and_a_user_only_their_purchases():
+    def actions(role):
+        return {page.name for page in PAGES if "POST" in page.methods and role in page.roles} - {
+            "signin.sign_out"
+        }
+
+    assert (actions("viewer"), actions("user"), actions("peer")) == (set(), FOR_USERS, set())
+
+
+@on_sqlite
+async def test_every_route_admits_exactly_the_roles_that_it_declares(broker, visit):
+    clients = {role: await broker.new_token(role, role) for role in ("viewer", "user")} | {"admin": broker}
+    for role, client in [*clients.items(), (None, Client(None, broker.url, None))]:
+        visitor = await visit(client, signed_in=bool(role))
+        form = visitor.page.form("Sign out").fields if role else {}
+        for route in PAGES:
+            if route.roles and route.name != "signin.sign_out":
+                method, path = max(route.methods - {"HEAD"}), re.sub("{.*?}", "x", route.path)
+                page = await visitor.request(
+                    method, path, data=form if method == "POST" else None, expect=None
+                )
+                assert (page.url.path == "/admin/sign-in") == (role is None), route.name
+                assert (page.status == 403) == (role is not None and role not in route.roles), route.name
+
+
+async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_as_text(ada, visit):
+    pages = await crawl(await visit(ada.home))
+    for page in pages:
+        assert (
+            "default-src 'none'; script-src 'self'; style-src 'self'"
+            in page.headers["Content-Security-Policy"]
+        )
+        assert page.headers["Cache-Control"] == "no-store"
+        assert not {"\x1b", "\u202e"} & set(page.html)
+        tags = [tag for tag, _ in page.elements]
+        assert (tags.count("script"), tags.count("style"), tags.count("h1")) == (1, 0, 1), page.url
+        ids = [given["id"] for _, given in page.elements if "id" in given]
+        assert len(ids) == len(set(ids)), page.url  # live updates go by them
+        for _, given in page.elements:
+            assert not [name for name in given if name == "style" or name.startswith("on")]
+            assert all(
+                given[name].startswith(("/admin", "#")) for name in given.keys() & {"href", "src", "action"}
+            )
+    assert any('"><script>alert(1)</script>\\x1b[31m\\u202e' in page.text for page in pages)
+
+    reached = {route_of("GET", page.url.path).name for page in pages}
+    linkable = {
+        page.name for page in PAGES if "GET" in page.methods and not page.name.startswith(("frame", "sign"))
+    }
+    # These need a silent seller or a cluster, and have tests of their own.
+    rare = {
+        "reservations.ask_to_settle",
+        "contracts.kubeconfig",
+        "contracts.credentials",
+        "contracts.ask_to_abandon",
+    }
+    assert linkable - reached == rare
+
+
+@on_sqlite
+@pytest.mark.parametrize("role", ["viewer", "user"])
+async def test_a_role_is_shown_no_link_and_no_form_that_it_may_not_use(ada, visit, role):
+    client = ada if role == "user" else await ada.home.new_token("eve", "viewer")
+    for page in await crawl(await visit(client)):
+        assert all(role in route_of(form.method, form.action).roles for form in page.forms), page.url
+
+
+@on_sqlite
+async def test_a_user_sees_and_changes_nothing_of_another_users(ada, visit):
+    bob = await visit(await ada.home.new_token("bob"))
+    assert not [page.url for page in await crawl(bob) if re.search(r"\bada\b", page.text)]
+    form = bob.page.form("Sign out").fields
+    for noun, action in (("reservations", "release"), ("contracts", "end"), ("solvers", "delete")):
+        path = f"/admin/{noun}/{(await ada.items(f'/v1/{noun}'))[0]['id']}"
+        await bob.open(path, expect=404)
+        await bob.request("POST", f"{path}/{action}", data=form, expect=404)
+
+
+@on_sqlite
+async def test_an_empty_broker_says_on_each_page_what_to_do_next(admin):
+    texts = {page.url.path_qs.removeprefix("/admin"): page.text for page in await crawl(admin)}
+    for path, advice in {
+        "": "Nothing is offered yet",
+        "/candidates": "Nothing is on offer yet",
+        "/solvers": "No solvers yet",
+        "/reservations": "A reservation starts with choosing a candidate",
+        "/contracts": "No contracts yet",
+        "/flavors": "kubectl get nodes",
+        "/peers": "No peers yet",
+        "/tokens": "Only the admin token exists",
+        "/rates": "No rate is needed yet",
+    }.items():
+        assert advice in texts[path]
+
+
+async def test_a_bad_address_or_form_is_refused_with_its_cause(admin):
+    for path, status, cause in [
+        ("/nowhere", 404, "no page at this address"),
+        ("/static/app.py", 404, "no page at this address"),
+        ("/flavors/a%00b", 422, "holds a NUL"),
+        ("/events?search=%00", 422, "holds a NUL"),
+        ("/candidates?after=junk&page=%C2%B2", 422, "cursor"),
+        ("/candidates?sort=luck&self=1", 422, "sort: must be"),
+        ("/reservations?phase=Lost", 422, "phase: must be"),
+        ("/rates/XXX/remove", 404, "no rate"),
+    ]:
+        assert cause in (await admin.open(f"/admin{path}", expect=status)).text
+    assert (await admin.open("/admin/")).url.path == "/admin"
+    form = await admin.open("/admin/rates")
+    assert "holds a NUL" in (await admin.press("Set the rate", {"rate": "\0"}, on=form, expect=422)).text
+    torn = {"data": b"torn", "headers": {"Content-Type": "multipart/form-data; boundary=x"}}
+    assert "could not be read" in (await admin.request("POST", "/admin/import", expect=422, **torn)).text
+    assert "larger than" in (await admin.sign_in("x" * 10_000, expect=413)).text

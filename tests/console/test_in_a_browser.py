@@ -1,0 +1,159 @@
+"""The console in a real Firefox, against real brokers."""
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+
+from tests.console.browser import Window, firefox
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.engines("sqlite")
+
+FOCUSED = "document.activeElement.getAttribute('aria-label') ?? document.activeElement.innerText"
+
+
+@pytest.fixture(scope="module")
+def driver():
+    with firefox() as driver:
+        yield driver
+
+
+@pytest.fixture
+async def window(driver, buyer, seller):
+    await seller.offer("cheap", price="0.80")
+    await seller.offer("dear", price="1.60")
+    window = Window(driver, buyer.url)
+    await window.resize(1280, 800)
+    yield window
+    await window.close_others()
+
+
+async def test_a_user_signs_in_discovers_chooses_reserves_purchases_and_releases(window, seller, buyer):
+    await window.open("/admin")
+    await window.fill({"Token": (await buyer.new_token("ada")).token})
+    await window.press("Sign in")
+    assert await window.evaluate("document.cookie") == ""
+
+    await window.press("Candidates")
+    await window.fill({"CPU": "4", "Memory": "8Gi"})
+    await window.press("Discover")
+    await window.sees("1 of 1 peer answered")
+    best, second = await window.texts("tbody tr")
+    assert best == "1 seller.cheap amd64 8 of 8 32Gi of 32Gi 0.40 EUR/h 4 CPU · 8Gi memory Choose"
+    assert second.startswith("2 seller.dear")
+
+    await window.press("Choose seller.cheap")
+    await window.fill({"CPU": "2"})
+    await window.sees("2 CPU · 8Gi memory · 27 pods for 0.20 EUR/h", "#quote")
+    await window.press("Reserve")
+    await window.sees("left to purchase")
+    assert (await seller.get("/v1/flavors/cheap"))["held"]["cpu"] == "2"
+    first = await window.texts("[data-countdown]")
+
+    async def has_counted_down():
+        return await window.texts("[data-countdown]") != first
+
+    await eventually(has_counted_down)
+    await window.press("Purchase")
+    assert "Contract signed" in await window.sees("Purchased.")
+    assert (await seller.get("/v1/flavors/cheap"))["sold"]["cpu"] == "2"
+
+    await window.press("Release…")
+    await window.sees("This ends the contract of ada now, and gives back 2 CPU")
+    assert (await seller.free("cheap"))["cpu"] == "6"
+    await window.press("Release")
+    await window.sees("It holds nothing any more")
+    assert (await seller.free("cheap"))["cpu"] == "8"
+
+
+async def test_a_race_lost_in_a_second_window_shows_why_and_the_next_best(window, buyer):
+    await buyer.discover()
+    await window.sign_in(await buyer.new_token("ada"))
+    second = await window.another()
+    for each in (window, second):
+        await each.open("/admin/candidates?cpu=6")
+        await each.press("Choose seller.cheap")
+
+    await window.press("Reserve")
+    await window.sees("left to purchase")
+    await second.sees("That is more than is free", "#quote")
+    await second.press("Reserve")
+    await second.sees(
+        "Nothing was reserved. seller.cheap cannot give this (cpu: asked 6, free 2)", "[role=alert]"
+    )
+    await second.sees("seller.dear 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
+    await second.press("Choose")
+    await second.press("Reserve")
+    held = [(each["candidate"], each["resources"]["cpu"]) for each in await buyer.items("/v1/reservations")]
+    assert held == [("seller.dear", "6"), ("seller.cheap", "6")]
+
+
+async def test_a_viewer_is_offered_no_action_and_is_refused_one_all_the_same(window, buyer):
+    await buyer.discover()
+    held = await buyer.reserve("seller.cheap", {"cpu": "1"})
+    await window.sign_in(await buyer.new_token("eve", "viewer"))
+    assert "Tokens and limits" not in await window.texts("nav a")
+    await window.open("/admin/tokens")
+    await window.sees("This needs the role admin, and yours is viewer.")
+
+    await window.open(f"/admin/reservations/{held['id']}")
+    await window.sees("left to purchase")
+    assert await window.texts("main .button") == []
+    # The one form that a viewer has is sound in every other way, so only the role can refuse it.
+    await window.evaluate(f"document.forms[0].action = '/admin/reservations/{held['id']}/purchase'")
+    await window.press("Sign out")
+    await window.sees("This needs the role admin or user, and yours is viewer.")
+    assert (await buyer.get(f"/v1/reservations/{held['id']}"))["phase"] == "Held"
+
+
+async def test_html_in_a_peers_labels_and_city_shows_as_text_also_when_it_arrives_live(window, seller, buyer):
+    city, label = "<img src=x onerror=alert(1)>\x1b[2J", {"<b>bold</b>": '"><script>alert(2)</script>'}
+    await window.sign_in(buyer)
+    await window.open("/admin/candidates")
+    await seller.offer("odd", location={"city": city}, labels=label)
+    await buyer.discover()
+    for _ in ("the list, as patched by the script", "the candidate's own page"):
+        text = await window.sees("<img src=x onerror=alert(1)>\\x1b[2J")
+        assert '<b>bold</b>="><script>alert(2)</script>' in text
+        assert await window.texts("main img, main script, .labels b") == []
+        await window.open("/admin/candidates/seller.odd")
+
+
+async def test_a_page_updates_under_the_keyboard_without_moving_its_focus(window, seller, buyer):
+    await window.sign_in(buyer)
+    await window.open("/admin/candidates")
+    await window.type(Keys.TAB, Keys.ENTER, Keys.TAB, Keys.TAB, "2")  # skip the menu, then on to CPU
+    await window.type(Keys.ENTER)
+    await window.sees("1 of 1 peer answered")
+    await window.evaluate("document.querySelector('tbody a').focus()")
+    await window.type(Keys.TAB)
+    assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
+
+    await seller.offer("dear", price="0.08")
+    await buyer.discover()
+    await window.sees("1 seller.dear")
+    assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
+    await window.type(Keys.ENTER)
+    await window.sees("seller.cheap", "h1")
+
+
+async def test_an_open_page_tells_of_an_outage_and_leaves_when_its_token_is_revoked(window, buyer):
+    await window.sign_in(await buyer.new_token("ada"))
+    await buyer.stop()
+    await window.sees("The broker does not answer", "#offline:not([hidden])")
+    await buyer.start()
+    await buyer.delete("/v1/tokens/ada")
+    await window.sees("Your session has ended")
+
+
+async def test_at_phone_width_nothing_overflows_and_the_menu_leads_everywhere(window, buyer):
+    name = "n" * 200
+    await buyer.offer(name, location={"city": name}, labels={name: name})
+    held = await buyer.reserve(f"local.{name}", {"cpu": "1"})
+    await window.resize(360, 640)
+    await window.sign_in(buyer)
+    for path in ("", "/candidates", f"/candidates/local.{name}", f"/reservations/{held['id']}", "/flavors"):
+        await window.open(f"/admin{path}")
+        assert await window.evaluate("document.documentElement.scrollWidth") <= 360, path
+    await window.click(".menu-button")
+    await window.press("Peers")
+    await window.sees("Peers", "h1")

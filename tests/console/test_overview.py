@@ -1,0 +1,114 @@
+from decimal import Decimal
+
+import pytest
+
+from api.admin import display
+from broker.amounts import Amounts
+from broker.flavors import totals
+from tests.support.client import flavor
+from tests.support.waiting import eventually
+
+on_sqlite = pytest.mark.engines("sqlite")
+
+
+async def test_capacity_and_money_are_summed_by_side_and_unknown_costs_are_counted_apart(
+    seller, buyer, visit
+):
+    await seller.offer("pool", price="0.80")
+    await buyer.offer("own", price="8")
+    await buyer.offer("unpriced")
+    await buyer.offer("paused", forSale=False)
+    await seller.buy_from(buyer)
+    for broker in (seller, buyer):
+        await broker.discover()
+    ada = await buyer.new_token("ada", limits={"cpu": "10"})
+    for _ in range(2):
+        await ada.reserve("seller.pool", {"cpu": "1"}, purchase=True)
+    await seller.reserve("buyer.own", {"cpu": "3"}, purchase=True)
+    await ada.reserve("local.own", {"cpu": "1"}, purchase=True, durationSeconds=7000)
+    await buyer.reserve("local.unpriced", {"cpu": "1"}, purchase=True)
+    await buyer.reserve("local.own", {"cpu": "2"})
+
+    text = (await visit(buyer)).page.text
+    assert "CPU Free 9 Held 2 Sold 5 Off sale 8" in text
+    assert "Spending 0.20 EUR/h 2 contracts" in text
+    assert "Earnings 3.00 EUR/h 1 contract" in text
+    assert "Own use 1.00 EUR/h 2 contracts on own flavors, 1 of unknown cost" in text
+    assert (text.count("Held by admin"), text.count("Contract of")) == (1, 1)
+    assert "Needs attention" not in text
+
+    text = (await visit(ada)).page.text
+    assert "Your spending 1.20 EUR/h 3 contracts" in text
+    assert "CPU 3 of 10" in text
+    assert "Earnings" not in text
+
+
+async def test_capacity_beyond_a_64_bit_sum_is_still_summed(broker):
+    await broker.put("/v1/flavors", {"flavors": {f"f{n}": flavor(memory="512Pi") for n in range(32)}})
+    assert (await totals.usage(broker.ctx)).free.memory == 2**64
+
+
+async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_mended(seller, buyer, proxy, visit):
+    await buyer.offer("own")
+    bought = await buyer.reserve("local.own", purchase=True)
+    admin = await visit(buyer)
+    await admin.open(f"/admin/reservations/{bought['id']}")
+    await admin.press("Get access")
+    await eventually(lambda: admin.sees("has no cluster to hand over"))
+    await buyer.delete("/v1/flavors/own")
+    proxy.lose_request("GET", times=1000)
+    await buyer.discover()
+
+    text = (await admin.open("/admin")).text
+    assert "Its flavor is gone. Release the contract, or offer the flavor again." in text
+    assert "A contract of admin was not handed over" in text
+    assert "No usable answer from the peer seller" in text
+
+    proxy.heal()
+    await admin.press("Test again")
+    await admin.open("/admin")
+    await admin.follow("End…")
+    await admin.press("Release")
+    assert "Needs attention" not in (await admin.open("/admin")).text
+
+
+@on_sqlite
+async def test_a_refused_renewal_needs_attention_and_the_new_price_can_be_agreed_to(seller, buyer, visit):
+    await seller.offer("pool", price="1")
+    await buyer.discover()
+    bought = await buyer.reserve("seller.pool", purchase=True)
+    await seller.offer("pool", price="2")
+    await buyer.post(f"/v1/reservations/{bought['id']}/renew", expect=409)
+    admin = await visit(buyer)
+    assert "Not renewed: seller.pool" in admin.page.text
+    await admin.follow("Renew…")
+    assert "Renewed." in (await admin.press("Renew", {"maxCostPerHour": "2"})).text
+    assert "Needs attention" not in (await admin.open("/admin")).text
+
+
+@pytest.mark.parametrize(
+    ("amount", "shown"),
+    [
+        ("0", "0.00"),
+        ("0.085", "0.085"),
+        ("0.232877", "0.233"),
+        ("2.791", "2.80"),
+        ("0.000001", "0.000001"),
+        ("24000", "24,000.00"),
+    ],
+)
+def test_money_is_short_and_never_rounded_down(amount, shown):
+    assert display.money(Decimal(amount)) == shown
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"),
+    [(0, "0 s"), (272, "4 min 32 s"), (3601, "1 h"), (30 * 86400, "30 d"), (90000, "1 d 1 h")],
+)
+def test_a_span_shows_its_two_largest_units(seconds, shown):
+    assert display.span(seconds) == shown
+
+
+def test_amounts_are_written_with_their_units():
+    written = display.amounts(Amounts(cpu=1500, memory=8, pods=1, gpu=10))
+    assert " ".join(written.split()) == "1.5 CPU · 8B memory · 10 GPU · 1 pod"
