@@ -5,7 +5,8 @@ from api.admin.pager import Pager
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.rest import contracts as rest
-from api.routing import ADMINS, READERS, USERS
+from api.rest.handovers import abandon_handover
+from api.routing import ADMINS, READERS, USERS, Caller
 from broker import schema
 from broker.allocation import flow as allocations
 from broker.allocation import handovers
@@ -87,6 +88,5 @@ async def ask_to_abandon(visit: Visit, id: str) -> Response:
 
 @pages.post("/contracts/{id}/abandon", ADMINS, form=ask_to_abandon)
 async def abandon(visit: Visit, id: str) -> Response:
-    why = f"Abandoned by {visit.who.name}, without proof that its namespace is gone"
-    await handovers.close(visit.ctx, visit.who, id, why)
+    await abandon_handover(Caller(visit.ctx, visit.who, None), id)
     return visit.go("contracts.show", "Its capacity has returned.", id=id)
