@@ -13,10 +13,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from broker.errors import SetupError
 from broker.gates import Gates
 from broker.money import Currency
-from broker.names import LABEL
+from broker.names import LABEL, NODE_ID
 from broker.schema import PositiveSeconds, Seconds, explain
 
-NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][-A-Za-z0-9._]{0,62}$")]
+NodeId = Annotated[str, Field(pattern=NODE_ID)]
 Interval = Annotated[float, Field(gt=0, le=86400)]
 
 MIN_TOKEN_SECONDS = 600
