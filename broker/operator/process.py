@@ -4,7 +4,6 @@ import asyncio
 import logging
 import signal
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,13 +49,15 @@ async def run(settings: Settings, options: Options) -> None:
         if faults:
             raise SetupError("\n".join(faults))
         async with open_context(settings) as ctx:
-            supervisor = _Supervisor(ctx, api, options)
+            supervisor, stop = _Supervisor(ctx, api, options), asyncio.Event()
             async with probes.serving(options.probe_host, options.probe_port, supervisor.obstacles):
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
                 serving = asyncio.create_task(supervisor.run())
-                for stop in (signal.SIGINT, signal.SIGTERM):
-                    asyncio.get_running_loop().add_signal_handler(stop, serving.cancel)
-                with suppress(asyncio.CancelledError):
-                    await serving
+                await stop.wait()
+                while not serving.done():  # a cancellation that meets a failure is lost in its restart
+                    serving.cancel()
+                    await asyncio.wait([serving], timeout=1)
 
 
 class _CrdsGone(Exception):

@@ -11,6 +11,7 @@ from broker.operator.kinds import (
     flavor,
     known_cluster,
     reservation,
+    solver,
 )
 from broker.operator.runtime import Controller, Operator
 from broker.reservation.chores import chores as reservation_chores
@@ -26,6 +27,7 @@ CONTROLLERS: list[Controller] = [
     known_cluster.CONTROLLER,
     allocation.CONTROLLER,
     blueprint.CONTROLLER,
+    solver.CONTROLLER,
 ]
 KINDS = [controller.kind for controller in CONTROLLERS]
 

@@ -6,6 +6,8 @@ Only event handlers are registered, so kopf writes nothing: no finalizer, no ann
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -36,14 +38,27 @@ async def watch(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
         if one.fields:
             settings.watching.field_selectors[selector] = one.fields
 
-    def run() -> None:
+    async def operate() -> None:
         scope: dict[str, Any] = {"namespaces": namespaces} if namespaces else {"clusterwide": True}
-        asyncio.run(
-            kopf.operator(registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope)
-        )
+        try:
+            await kopf.operator(
+                registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope
+            )
+        finally:
+            stop.set()  # one of kopf's own threads waits for it, and its loop cannot close before that one ends
 
+    def run() -> None:
+        try:
+            ended.set_result(asyncio.run(operate()))
+        except BaseException as error:
+            ended.set_exception(error)
+
+    # A daemon, since kopf takes many seconds to wind down and has nothing to finish.
+    ended: Future[None] = Future()
+    ended.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="kopf", daemon=True).start()
     try:
-        await asyncio.to_thread(run)
+        await asyncio.wrap_future(ended)
     finally:
         stop.set()
 
@@ -64,7 +79,8 @@ def _settings() -> kopf.OperatorSettings:
 def _forwarder(loop: asyncio.AbstractEventLoop, one: Watch) -> Any:
     async def forward(event: kopf.RawEvent, **_: object) -> None:
         body: Object = {**event["object"], "metadata": dict(event["object"]["metadata"])}
-        loop.call_soon_threadsafe(one.notify, body, event["type"] == "DELETED")
+        with suppress(RuntimeError):  # the operator has stopped, and its loop is closed
+            loop.call_soon_threadsafe(one.notify, body, event["type"] == "DELETED")
 
     return forward
 
