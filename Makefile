@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint format crds migration
+.PHONY: install demo demo-kubernetes test lint format crds migration
 
 install: $(INSTALLED)
 
@@ -14,6 +14,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: install
 	$(BIN)/broker demo $(ARGS)
+
+demo-kubernetes: install
+	$(BIN)/python -m tests.kubernetes_demo
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)

@@ -1,0 +1,85 @@
+"""One control plane for all of these tests, and for each module a broker and an operator on one database."""
+
+import contextlib
+import itertools
+import json
+from dataclasses import dataclass
+
+import aiohttp
+import pytest
+import pytest_asyncio
+
+from tests.support import operator
+from tests.support.brokers import Broker, Brokers
+from tests.support.cluster import ControlPlane, Kubectl
+from tests.support.operator import OperatorProcess, manifest
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def plane():
+    with ControlPlane() as plane:
+        yield plane
+
+
+@dataclass
+class Site:
+    """A broker with its operator, which serves `home` and `other` and no namespace of another module."""
+
+    kubectl: Kubectl
+    brokers: Brokers
+    broker: Broker
+    operator: OperatorProcess
+    home: str
+    other: str
+
+    def apply(self, kind, name, *, namespace=None, check=True, **spec):
+        return self.kubectl.apply(manifest(kind, name, namespace or self.home, **spec), check=check)
+
+    def reserve(self, name, candidate, *, check=True, namespace=None, data=None, **spec):
+        spec |= {"configuration": {"data": data}} if data else {}
+        return self.apply(
+            "Reservation",
+            name,
+            namespace=namespace,
+            check=check,
+            peeringCandidate={"name": candidate},
+            **spec,
+        )
+
+    def run(self, *arguments, namespace=None, **options):
+        return self.kubectl(*arguments, "-n", namespace or self.home, **options)
+
+    def get(self, *arguments, namespace=None):
+        return self.kubectl.get(*arguments, "-n", namespace or self.home)
+
+    def until(self, check, *arguments, namespace=None):
+        """`check` is a function of the object, or the reason that its Ready condition should have."""
+        check = operator.has_reason(check) if isinstance(check, str) else check
+        return self.kubectl.until(check, *arguments, "-n", namespace or self.home)
+
+    def patch(self, kind, name, *, check=True, **spec):
+        return self.run("patch", kind, name, "--type=merge", "-p", json.dumps({"spec": spec}), check=check)
+
+
+@contextlib.asynccontextmanager
+async def open_site(plane, folder, *arguments, all_namespaces=False, **settings):
+    home, other = (f"{name}-{next(_numbers)}" for name in ("home", "team"))
+    await operator.install(plane, settings.get("feature_gates", ""))
+    await plane.kubectl.apply(operator.namespace(home), operator.namespace(other))
+    async with aiohttp.ClientSession() as http, contextlib.AsyncExitStack() as cleanup:
+        brokers = Brokers(http, folder, lambda **_: None)
+        cleanup.push_async_callback(brokers.close)
+        broker = await brokers.start(namespace=home, **settings)
+        served = () if all_namespaces else (home, other)
+        async with OperatorProcess(plane, broker.settings, *arguments, namespaces=served) as process:
+            yield Site(plane.kubectl, brokers, broker, process, home, other)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def site(request, plane, tmp_path_factory):
+    """Takes its settings from the module's SETTINGS, and the operator's flags from its FLAGS."""
+    flags, settings = getattr(request.module, "FLAGS", ()), getattr(request.module, "SETTINGS", {})
+    async with open_site(plane, tmp_path_factory.mktemp("site"), *flags, **settings) as site:
+        yield site

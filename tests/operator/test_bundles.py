@@ -1,0 +1,44 @@
+"""A bundle as a CR, with the gate on."""
+
+import pytest
+
+from tests.support.operator import ready
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+SETTINGS = {"feature_gates": "Bundles=true"}
+
+
+def items(*candidates):
+    return [
+        {"peeringCandidate": {"name": name}, "configuration": {"data": {"cpu": 6}}} for name in candidates
+    ]
+
+
+async def test_a_bundle_claims_all_or_none_and_its_deletion_gives_all_back(site):
+    seller = await site.brokers.start("seller")
+    for broker, name in ((site.broker, "near"), (site.broker, "spare"), (seller, "far")):
+        await broker.offer(name, price="0.80")
+    await site.broker.buy_from(seller)
+    await site.broker.discover()
+
+    # The policy of the modules before this one takes a moment to go.
+    await eventually(
+        lambda: site.apply("Reservation", "both", items=items("local.near", "seller.far"), purchase=True)
+    )
+    status = (await site.until("Purchased", "res", "both"))["status"]
+    assert (status["costPerHour"], status["resources"]["cpu"]) == ("1.20", "12")
+    sellers = [
+        (await site.get("contr", item["contract"]["name"]))["spec"]["seller"] for item in status["items"]
+    ]
+    assert sellers == [{"nodeID": "home"}, {"nodeID": "seller"}]
+
+    await site.apply("Reservation", "neither", items=items("local.spare", "seller.far"))
+    assert ready(await site.until("CandidateUnavailable", "res", "neither"))["message"].startswith(
+        "items[1]: seller.far"
+    )
+    assert (await site.broker.free("spare"))["cpu"] == "8"
+
+    await site.run("delete", "res", "both")
+    assert [(await site.broker.free("near"))["cpu"], (await seller.free("far"))["cpu"]] == ["8", "8"]

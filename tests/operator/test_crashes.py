@@ -1,0 +1,127 @@
+"""The operator alone on its database, killed and started again."""
+
+import json
+import math
+import sqlite3
+from contextlib import AsyncExitStack, closing
+
+import pytest
+
+from tests.support.operator import ready
+from tests.support.servers import Proxy, serving
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+RESERVE, PURCHASE = "POST /api/v2/reservations", "/purchase"
+
+
+def blocking(resource, name):
+    """An admission policy that stops the operator's writes to one object."""
+    head = {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "metadata": {"name": name, "labels": {"test": "block"}},
+    }
+    rule = {
+        "apiGroups": ["reservation.fluidos.eu"],
+        "apiVersions": ["*"],
+        "operations": ["UPDATE"],
+        "resources": [resource],
+    }
+    policy = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": f"object.metadata.name != '{name}'"}],
+    }
+    return (
+        {**head, "kind": "ValidatingAdmissionPolicy", "spec": policy},
+        {
+            **head,
+            "kind": "ValidatingAdmissionPolicyBinding",
+            "spec": {"policyName": name, "validationActions": ["Deny"]},
+        },
+    )
+
+
+async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
+    """Each Reservation is held up at another step when the one kill comes."""
+    broker, seller = site.broker, await site.brokers.start("seller")
+    faults = {
+        "reserve-unsent": ("lose_request", RESERVE),
+        "reserve-unanswered": ("lose_reply", RESERVE),
+        "purchase-unsent": ("lose_request", PURCHASE),
+        "purchase-unanswered": ("lose_reply", PURCHASE),
+    }
+    steps = ["before-finalizer", *faults, "before-status", "before-claim"]
+    await site.kubectl.apply(
+        *blocking("reservations", "before-finalizer"), *blocking("reservations/status", "before-status")
+    )
+    async with AsyncExitStack() as servers:
+        proxies = {}
+        for step in steps:
+            await seller.offer(step)
+            proxy = proxies[step] = Proxy(broker.http, seller)
+            proxy.url = await servers.enter_async_context(serving(proxy.handle))
+            await broker.buy_from(seller, step, via=proxy)
+        await broker.discover()
+        await broker.stop()
+
+        def reserve(step):
+            return site.reserve(step, f"{step}.{step}", data={"cpu": 1}, purchase=True)
+
+        for step, (lose, request) in faults.items():
+            getattr(proxies[step], lose)(request, times=math.inf)
+            await reserve(step)
+            await site.until("WaitingForSeller", "res", step)
+        await reserve("before-finalizer")
+        await reserve("before-status")
+        await eventually(lambda: any("before-status/status" in write for write in plane.writes()))
+        with closing(sqlite3.connect(broker.settings["data_dir"] / "broker.db", timeout=30)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            await reserve("before-claim")
+            await site.until(lambda cr: cr["metadata"]["finalizers"], "res", "before-claim")
+            site.operator.kill()
+        stuck = {cr["metadata"]["name"]: cr for cr in (await site.get("res"))["items"]}
+        assert "finalizers" not in stuck["before-finalizer"]["metadata"]
+        assert [step for step in steps if ready(stuck[step])] == list(faults)
+
+        await site.kubectl(
+            "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "-l", "test=block"
+        )
+        for proxy in proxies.values():
+            proxy.heal()
+        await site.operator.start()
+        for step in steps:
+            await site.until("Purchased", "res", step)
+            assert (await seller.free(step))["cpu"] == "7"
+        await broker.start()
+        for side in (broker, seller):
+            assert sorted(contract["flavor"] for contract in await side.items("/v1/contracts")) == sorted(
+                steps
+            )
+        assert len(await broker.items("/v1/reservations")) == len(steps)
+
+
+async def test_crs_that_vanish_while_it_is_down_free_a_hold_and_flag_a_contract(site):
+    await site.broker.offer("pool")
+    await site.reserve("hold", "local.pool", data={"cpu": 1})
+    await site.reserve("contract", "local.pool", data={"cpu": 2}, purchase=True)
+    await site.reserve("politely", "local.pool", data={"cpu": 4}, purchase=True)
+    hold = (await site.until("Held", "res", "hold"))["status"]["id"]
+    contract = (await site.until("Purchased", "res", "contract"))["status"]["contract"]["name"]
+    await site.until("Purchased", "res", "politely")
+    site.operator.kill()
+    for name in ("hold", "contract"):
+        await site.run(
+            "patch", "res", name, "--type=merge", "-p", json.dumps({"metadata": {"finalizers": None}})
+        )
+    await site.run("delete", "res", "hold", "contract", "politely", "--wait=false")
+    await site.operator.start()
+
+    await site.broker.until(f"/v1/reservations/{hold}", phase="Released")
+    (event,) = await eventually(
+        lambda: site.broker.items(f"/v1/events?subject={hold}&type=reservation.orphaned")
+    )
+    assert f"{site.home}/hold vanished" in event["detail"]
+    (flagged,) = await eventually(lambda: site.broker.items("/v1/contracts?flagged=true"))
+    assert (flagged["id"], flagged["phase"]) == (contract, "Active")
+    await site.broker.until("/v1/flavors/pool", sold={"cpu": "2", "memory": "8Gi", "pods": 27})

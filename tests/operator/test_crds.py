@@ -1,0 +1,128 @@
+"""Rule 3: the operator checks for its CRDs and does not own them. These tests have a control plane to ruin."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from broker.operator.registry import KINDS
+from tests.operator.conftest import open_site
+from tests.support import operator
+from tests.support.brokers import environment
+from tests.support.cluster import ControlPlane
+from tests.support.operator import OperatorProcess
+from tests.support.waiting import eventually
+
+RESERVATIONS = "reservations.reservation.fluidos.eu"
+
+
+@pytest.fixture(scope="module")
+def plane():
+    with ControlPlane() as plane:
+        yield plane
+
+
+@pytest.fixture
+def run(plane, tmp_path):
+    def run(*arguments, **settings):
+        variables = environment(data_dir=tmp_path / "data", **settings) | {
+            "KUBECONFIG": str(plane.kubeconfig)
+        }
+        command = [sys.executable, "-m", "broker", *arguments]
+        return asyncio.to_thread(
+            subprocess.run, command, env=variables, capture_output=True, text=True, timeout=120
+        )
+
+    return run
+
+
+async def test_without_its_crds_the_operator_exits_naming_them_and_creates_nothing(plane, run, tmp_path):
+    await plane.kubectl("delete", "crd", "--all")
+    refused = await run("operator")
+    assert refused.returncode == 1
+    assert refused.stderr.splitlines() == [
+        f"error: The CRD {kind.crd_name} is missing. Run: broker crds install" for kind in KINDS
+    ]
+    assert (await plane.kubectl("get", "crd", "-o", "name")).stdout == ""
+    assert not (tmp_path / "data").exists()
+
+    assert (await run("crds", "install")).returncode == 0
+    assert (await run("crds", "check")).returncode == 0
+    assert "Alpha: it needs the feature gate Bundles" in " ".join(
+        (await eventually(explained(plane))).split()
+    )
+
+
+def explained(plane):
+    async def ask():
+        return (await plane.kubectl("explain", "reservation.spec.items", check=False)).stdout
+
+    return ask
+
+
+async def test_check_names_an_outdated_crd_and_policy_and_what_print_gives_mends_them(plane, run):
+    await operator.install(plane)
+    field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/holdSeconds"
+    await plane.kubectl(
+        "patch", "crd", RESERVATIONS, "--type=json", "-p", f'[{{"op": "remove", "path": "{field}"}}]'
+    )
+    faults = (await run("crds", "check", feature_gates="Bundles=true")).stderr.splitlines()
+    assert [fault.removesuffix(". Run: broker crds install") for fault in faults] == [
+        f"error: The CRD {RESERVATIONS} is outdated",
+        "error: The ValidatingAdmissionPolicy bundles.gates.broker.fluidos.eu does not match BROKER_FEATURE_GATES",
+    ]
+    await plane.kubectl.apply(
+        *yaml.safe_load_all((await run("crds", "print", feature_gates="Bundles=true")).stdout)
+    )
+    assert (await run("crds", "check", feature_gates="Bundles=true")).returncode == 0
+
+
+async def test_deleting_the_crd_ends_no_contract_and_the_operator_recovers_when_it_returns(plane, tmp_path):
+    async with open_site(plane, tmp_path, all_namespaces=True) as site:
+        await site.broker.offer("pool")
+        await site.reserve("kept", "local.pool", data={"cpu": 2}, purchase=True)
+        name = (await site.until("Purchased", "res", "kept"))["status"]["contract"]["name"]
+        await site.kubectl("delete", "crd", RESERVATIONS, "--timeout=90s")
+        contract = await site.broker.get(f"/v1/contracts/{name}")
+        assert (contract["phase"], "went with the CRD" in contract["flag"]) == ("Active", True)
+
+        async def is_unready():
+            status, text = await site.operator.probe("/readyz")
+            return status == 503 and f"{RESERVATIONS} is missing" in text
+
+        await eventually(is_unready)
+        assert await site.operator.probe("/healthz") == (200, "ok\n")
+        await operator.install(plane)
+        await eventually(site.operator.is_ready)
+        await site.reserve("anew", "local.pool", data={"cpu": 1})
+        await site.until("Held", "res", "anew")
+        assert (await site.broker.free("pool"))["cpu"] == "5"
+        await site.run("delete", "res", "anew")
+
+
+async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(plane, tmp_path):
+    async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
+        await site.kubectl.apply(operator.namespace("apart"))
+        await site.broker.offer("pool")
+        await site.reserve("theirs", "local.pool", data={"cpu": 1}, namespace="apart")
+        await site.reserve("ours", "local.pool", data={"cpu": 2})
+        ours = (await site.until("Held", "res", "ours"))["status"]["id"]
+        assert "status" not in await site.get("res", "theirs", namespace="apart")
+
+        async with OperatorProcess(
+            plane, site.broker.settings, "--resync-seconds", 0.5, namespaces=["apart"]
+        ) as apart:
+            theirs = (await site.until("Held", "res", "theirs", namespace="apart"))["status"]["id"]
+            await asyncio.sleep(1.5)  # three sweeps of each
+            for id in (ours, theirs):
+                assert (await site.broker.get(f"/v1/reservations/{id}"))["phase"] == "Held"
+            for beyond in (
+                ["list", "nodes"],
+                ["get", "secrets", "-n", site.home],
+                ["patch", "res", "-n", site.home],
+            ):
+                assert (await apart.kubectl("auth", "can-i", *beyond, check=False)).stdout.strip() == "no"
+            await site.run("delete", "res", "theirs", namespace="apart")
+        await site.run("delete", "res", "ours")

@@ -1,0 +1,113 @@
+"""What can be said of the CRDs and of pods' requests without a cluster."""
+
+from pathlib import Path
+
+import pytest
+
+from broker import gates, schema
+from broker.amounts import Amounts
+from broker.flavors.pods import requests_of
+from broker.operator import files, selector
+from broker.operator.registry import KINDS
+from broker.selectors import Selector
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_files_in_the_repository_are_what_the_models_generate():
+    stored = {
+        str(path.relative_to(ROOT)): path.read_text()
+        for path in [*ROOT.glob("crds/*"), ROOT / "deploy/rbac.yaml"]
+    }
+    assert stored == files.generated(), "run: make crds"
+
+
+def fields(node, path):
+    for name, field in node.get("items", node).get("properties", {}).items():
+        yield f"{path}.{name}", field
+        yield from fields(field, f"{path}.{name}")
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+def test_every_field_is_explained(kind):
+    unexplained = [path for path, field in fields(kind.schema(), kind.name) if not field.get("description")]
+    assert unexplained == [f"{kind.name}.metadata"]  # the API server explains that one
+
+
+@pytest.mark.parametrize("gate", gates.ALL, ids=lambda gate: gate.name)
+def test_a_gated_field_is_in_the_schema_and_has_no_default(gate):
+    (kind,) = [kind for kind in KINDS if kind.name == gate.kind]
+    assert "default" not in kind.schema()["properties"]["spec"]["properties"][gate.field]
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"), [("Bundels=true", "'Bundels' is not"), ("Bundles", "write Bundles=true")]
+)
+def test_a_mistyped_gate_is_refused(setting, named):
+    with pytest.raises(ValueError, match=named):
+        gates.Gates(setting)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        {
+            "cpu": {"min": "500m", "max": "8"},
+            "memory": "1Gi",
+            "pods": 3,
+            "storage": "1G",
+            "gpu": 1,
+            "sort": "fit",
+        },
+        {"architecture": "arm64", "gpuModel": "L4", "country": "NO", "peer": "oslo", "labels": {"a": "b"}},
+        {
+            "type": "Service",
+            "category": "db",
+            "tags": ["sql", "ha"],
+            "maxCostPerHour": "0.5",
+            "prefer": ["oslo"],
+        },
+    ],
+)
+def test_a_cr_can_say_all_that_a_rest_selector_can(written):
+    original = schema.parse(Selector, written)
+    assert (
+        schema.parse(selector.SelectorSpec, selector.spell(original)).selector().as_json()
+        == original.as_json()
+    )
+
+
+def container(cpu, name="c", **fields):
+    return {"name": name, "resources": {"requests": {"cpu": cpu}}, **fields}
+
+
+SIDECAR = container("1", restartPolicy="Always")
+
+
+@pytest.mark.parametrize(
+    ("spec", "millicores"),
+    [
+        pytest.param(
+            {"containers": [container("1"), container("250m"), {"name": "none"}]},
+            1250,
+            id="containers add up",
+        ),
+        pytest.param(
+            {"initContainers": [container("4"), container("3")]}, 4000, id="the largest init container"
+        ),
+        pytest.param({"initContainers": [SIDECAR]}, 3000, id="a sidecar runs beside the containers"),
+        pytest.param(
+            {"initContainers": [SIDECAR, container("4")]}, 5000, id="and beside later init containers"
+        ),
+        pytest.param({"initContainers": [container("4"), SIDECAR]}, 4000, id="but not beside earlier ones"),
+        pytest.param({"overhead": {"cpu": "100m"}}, 2100, id="overhead"),
+        pytest.param({"resources": {"requests": {"cpu": "6"}}}, 6000, id="a request for the whole pod"),
+    ],
+)
+def test_a_pod_is_counted_as_the_scheduler_counts_it(spec, millicores):
+    assert requests_of({"spec": {"containers": [container("2")], **spec}}) == Amounts(cpu=millicores, pods=1)
+
+
+def test_a_pod_that_is_being_shrunk_counts_what_it_still_has():
+    pod = {"spec": {"containers": [container("1")]}, "status": {"containerStatuses": [container("3")]}}
+    assert requests_of(pod).cpu == 3000

@@ -1,0 +1,160 @@
+"""Nodes become flavors. No kubelet runs, so the tests write the Nodes' status and bind the pods themselves."""
+
+import json
+
+import pytest
+import pytest_asyncio
+
+from tests.support.operator import namespace
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+SETTINGS = {"node_price": "0.80 EUR/hour", "country": "IT"}
+FOR_SALE = {"node-role.fluidos.eu/resources": "true"}
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module", autouse=True)
+async def _leave_no_node_for_other_modules(site):
+    yield
+    await site.kubectl("delete", "nodes", "--all")
+
+
+def add_node(site, name, *, labels=FOR_SALE, annotations=(), ready="True", **allocatable):
+    size = {"cpu": "8", "memory": "32Gi", "pods": "110", **allocatable}
+    node = {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {
+            "name": name,
+            "labels": labels,
+            "annotations": {f"broker.fluidos.eu/{k}": v for k, v in dict(annotations).items()},
+        },
+        "status": {
+            "allocatable": size,
+            "nodeInfo": {"architecture": "amd64"},
+            "conditions": [{"type": "Ready", "status": ready}],
+        },
+    }
+    return site.kubectl("create", "-f", "-", input=json.dumps(node))
+
+
+async def add_pod(site, name, node, cpu, *, within=None):
+    within = within or site.other
+    await site.until(bool, "serviceaccount", "default", namespace=within)
+    container = {"name": "main", "image": "none", "resources": {"requests": {"cpu": cpu}}}
+    spec = {"nodeName": node, "containers": [container]}
+    await site.kubectl.apply(
+        {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": within}, "spec": spec}
+    )
+
+
+def has(site, name, part, **amounts):
+    async def check():
+        flavor = await site.broker.get(f"/v1/flavors/{name}")
+        assert {resource: flavor[part].get(resource, 0) for resource in amounts} == amounts
+        return flavor
+
+    return eventually(check)
+
+
+async def test_a_labelled_node_is_offered_less_what_its_live_pods_request(site):
+    await add_node(site, "unlabelled", labels={})
+    await add_node(site, "starting", ready="False")
+    await add_node(
+        site, "gpu", labels=FOR_SALE | {"nvidia.com/gpu.product": "Tesla-T4"}, **{"nvidia.com/gpu": "2"}
+    )
+    flavor = await has(site, "gpu", "capacity", cpu="8", gpu=2)
+    assert (flavor["gpuModel"], flavor["price"]["amount"], flavor["location"]) == (
+        "Tesla-T4",
+        "0.80",
+        {"country": "IT"},
+    )
+    assert [flavor["name"] for flavor in await site.broker.items("/v1/flavors")] == ["gpu"]
+
+    await add_pod(site, "job", "gpu", "8")
+    await has(site, "gpu", "capacity", cpu="0", pods=109)
+    await site.run(
+        "patch",
+        "pod",
+        "job",
+        "--subresource=status",
+        "-p",
+        '{"status": {"phase": "Succeeded"}}',
+        namespace=site.other,
+    )
+    await has(site, "gpu", "capacity", cpu="8", pods=110)
+
+
+async def test_pods_inside_a_sold_slice_are_not_counted_twice(site):
+    await add_node(site, "half", cpu="16")
+    await has(site, "half", "free", cpu="16")
+    await site.broker.reserve("local.half", {"cpu": 8}, purchase=True)
+    sold = namespace("sold-half")
+    sold["metadata"] |= {
+        "labels": {"broker.fluidos.eu/sold": "slice"},
+        "annotations": {"broker.fluidos.eu/flavor": "half"},
+    }
+    await site.kubectl.apply(sold)
+    await add_pod(site, "buyers", "half", "8", within="sold-half")
+    await add_pod(site, "owners", "half", "0")  # shows when the buyer's pod has been seen too
+    await has(site, "half", "capacity", pods=109)
+    assert (await site.broker.free("half"))["cpu"] == "8"
+
+
+async def test_one_bad_node_does_not_stop_the_rest_and_odd_figures_are_read_exactly(site):
+    await add_node(site, "bad", annotations={"share": "most"})
+    await add_node(site, "odd", memory="14162554060800m")
+    await has(site, "odd", "capacity", memory="14162554060")
+    warned = await site.kubectl.until(
+        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=bad"
+    )
+    assert "broker.fluidos.eu/share" in warned["items"][0]["message"]
+    await site.broker.get("/v1/flavors/bad", expect=404)
+
+
+async def test_annotations_set_the_share_and_price_and_a_share_that_rounds_to_none_warns(site):
+    await add_node(
+        site, "shared", annotations={"share": "90%", "price": "2300 USD/month"}, **{"nvidia.com/gpu": "1"}
+    )
+    flavor = await has(site, "shared", "capacity", cpu="7200m", pods=99, gpu=0)
+    assert flavor["price"] == {"amount": "2300", "currency": "USD", "period": "month"}
+    warned = await site.kubectl.until(
+        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=shared"
+    )
+    assert "90% of 1 gpu rounds to none" in warned["items"][0]["message"]
+
+
+async def test_nodes_are_never_added_up_and_the_largest_piece_is_named(site):
+    for number in range(10):
+        await add_node(site, f"ten-{number}", labels=FOR_SALE | {"pool": "ten"}, cpu="10")
+    await has(site, "ten-9", "free", cpu="10")
+    discovery = await site.broker.discover(cpu=12, labels={"pool": "ten"})
+    assert discovery["phase"] == "NoMatch"
+    assert "cpu: asked 12, free 10" in discovery["message"]
+
+
+async def test_a_cordoned_node_stops_selling_and_a_deleted_one_flags_its_contracts(site):
+    await site.broker.offer("scaled-to-zero")
+    await add_node(site, "doomed")
+    await has(site, "doomed", "free", cpu="8")
+    bought = await site.broker.reserve("local.doomed", {"cpu": 4}, purchase=True)
+    contract = f"/v1/contracts/{bought['contract']}"
+    await site.kubectl("cordon", "doomed")
+    await site.broker.until("/v1/candidates/local.doomed", available=False)
+    assert "flag" not in await site.broker.get(contract)
+
+    await site.kubectl("delete", "node", "doomed")
+    await eventually(lambda: site.broker.get("/v1/flavors/doomed", expect=404))
+    assert "gone" in (await site.broker.get(contract))["flag"]
+    assert (await site.broker.delete(contract))["phase"] == "Ended"
+    assert (await site.broker.reserve("local.scaled-to-zero"))["phase"] == "Held"
+
+
+async def test_a_declared_flavor_keeps_its_name_against_a_node(site):
+    await site.broker.offer("namesake", cpu="3")
+    await add_node(site, "namesake")
+    await site.kubectl.until(
+        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=namesake"
+    )
+    assert (await site.broker.free("namesake"))["cpu"] == "3"

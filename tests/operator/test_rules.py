@@ -1,0 +1,168 @@
+"""Defaults and zeros, what is refused at apply, the gate while it is off, and drift."""
+
+import asyncio
+import json
+
+import pytest
+
+from tests.support import operator
+from tests.support.operator import manifest, ready
+from tests.support.waiting import eventually, seconds_between
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+FLAGS = ["--resync-seconds", 1]
+ITEMS = [{"peeringCandidate": {"name": "local.a"}}, {"peeringCandidate": {"name": "local.b"}}]
+
+
+async def test_a_manifest_with_only_a_name_and_a_candidate_is_held(site):
+    await site.broker.offer("smallest")
+    await site.reserve("smallest", "local.smallest")
+    held = await site.until("Held", "res", "smallest")
+    defaults = {"reserve": True, "purchase": False, "holdSeconds": 300}
+    assert held["spec"] == {"peeringCandidate": {"name": "local.smallest"}, **defaults}
+    assert (held["metadata"]["generation"], held["status"]["resources"]["cpu"]) == (1, "8")
+    assert list(held["metadata"]["annotations"]) == ["kubectl.kubernetes.io/last-applied-configuration"]
+
+
+async def test_a_discovery_needs_no_spec(site):
+    await site.broker.offer("anything")
+    bare = manifest("Discovery", "bare", site.home)
+    del bare["spec"]
+    await site.kubectl.apply(bare)
+    found = await site.until("Found", "dis", "bare")
+    assert found["spec"] == {"subscribe": False, "timeoutSeconds": 5, "maxCandidates": 20}
+
+
+async def test_an_explicit_false_is_kept_and_obeyed_until_it_is_changed(site):
+    await site.broker.offer("later")
+    await site.reserve("later", "local.later", reserve=False)
+    idle = await site.until("NotRequested", "res", "later")
+    assert (idle["spec"]["reserve"], idle["status"]["phase"]["phase"]) == (False, "Idle")
+    assert (await site.broker.free("later"))["cpu"] == "8"
+    await site.patch("res", "later", reserve=True, purchase=True, autoRenew=False)
+    row = f"/v1/reservations/{(await site.until('Purchased', 'res', 'later'))['status']['id']}"
+    assert (await site.broker.get(row))["autoRenew"] is False
+    await site.patch("res", "later", autoRenew=True)
+    await site.broker.until(row, autoRenew=True)
+
+
+async def test_an_explicit_zero_is_kept_and_obeyed(site):
+    await site.broker.offer("endless")
+    await site.reserve("endless", "local.endless", purchase=True, durationSeconds=0)
+    bought = await site.until("Purchased", "res", "endless")
+    assert bought["spec"]["durationSeconds"] == 0
+    assert "expiresAt" not in await site.broker.get(f"/v1/contracts/{bought['status']['contract']['name']}")
+
+
+async def test_changing_hold_seconds_renews_the_hold(site):
+    await site.broker.offer("longer")
+    await site.reserve("longer", "local.longer")
+    before = (await site.until("Held", "res", "longer"))["status"]["expirationTime"]
+    await site.patch("res", "longer", holdSeconds=3000)
+    after = (await site.until("Held", "res", "longer"))["status"]["expirationTime"]
+    assert seconds_between(before, after) >= 2700
+
+
+def filtered(**filters):
+    return "Discovery", {"selector": {"filters": filters}}
+
+
+def sliced(**data):
+    return "Reservation", {"peeringCandidate": {"name": "a.b"}, "configuration": {"data": data}}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "named"),
+    [
+        (filtered(cpuFliter={"name": "Match", "data": {"value": 1}}), "cpuFliter"),
+        (filtered(cpuFilter={"name": "Rnage", "data": {"min": 1}}), "cpuFilter.name"),
+        (filtered(cpuFilter={"name": "Range", "data": {"value": 1}}), "Range takes data.min"),
+        (filtered(memoryFilter={"name": "Range", "data": {"min": "4GB"}}), "memoryFilter.data.min"),
+        (sliced(cpu=-1), "configuration.data.cpu"),
+        (sliced(memory="1 Gi"), "configuration.data.memory"),
+        (sliced(configurationData={"a": "b"}), "a K8Slice takes amounts"),
+        (("Discovery", {"selector": {"flavorType": "VM"}}), "flavorType"),
+        (("Reservation", {}), "exactly one of"),
+        (
+            ("Reservation", {"peeringCandidate": {"name": "a.b"}, "discovery": {"name": "c"}}),
+            "exactly one of",
+        ),
+    ],
+)
+async def test_a_mistake_is_refused_at_apply(site, mistake, named):
+    kind, spec = mistake
+    refused = await site.apply(kind, "mistaken", check=False, **spec)
+    assert (refused.returncode, named in refused.stderr) == (1, True), refused.stderr
+
+
+async def test_the_target_and_a_purchase_cannot_be_changed(site):
+    await site.reserve("fixed", "a.b", purchase=True)
+    changes = {
+        "peeringCandidate cannot change": {"peeringCandidate": {"name": "a.c"}},
+        "discovery cannot change": {"peeringCandidate": None, "discovery": {"name": "d"}},
+        "configuration cannot change": {"configuration": {"data": {"cpu": 1}}},
+        "purchase cannot be turned off": {"purchase": False},
+    }
+    for message, change in changes.items():
+        assert message in (await site.patch("res", "fixed", check=False, **change)).stderr
+
+
+async def test_items_with_the_gate_off_is_refused_everywhere_by_name(site, plane):
+    async def apply_is(code, name):
+        result = await site.apply("Reservation", name, check=False, items=ITEMS)
+        return result if result.returncode == code else None
+
+    async def probe_is_refused():
+        body = json.dumps(manifest("Reservation", "probe", site.home, items=ITEMS))
+        return (await site.run("create", "--dry-run=server", "-f", "-", input=body, check=False)).returncode
+
+    await eventually(probe_is_refused)  # a new policy takes a moment to bite
+    assert "spec.items needs the feature gate Bundles" in (await apply_is(1, "gated")).stderr
+    problem = await site.broker.post("/v1/reservations", {"items": [{"candidate": "local.a"}]}, expect=422)
+    assert (problem["code"], problem["field"], problem["gate"]) == ("feature-disabled", "items", "Bundles")
+
+    await site.kubectl("delete", "validatingadmissionpolicybinding", "bundles.gates.broker.fluidos.eu")
+    await eventually(lambda: apply_is(0, "stored"))
+    stored = await site.until("FeatureDisabled", "res", "stored")
+    assert stored["spec"]["items"] == ITEMS
+    assert "spec.items needs the feature gate Bundles" in ready(stored)["message"]
+
+    await operator.install(plane)
+    await eventually(probe_is_refused)
+    await site.patch("res", "stored", holdSeconds=60)
+    await site.run("delete", "res", "stored", "--timeout=60s")
+
+
+async def test_a_restart_and_resyncs_write_nothing_and_an_edit_is_put_back(site, plane):
+    seller = await site.brokers.start("seller", rear_anonymous="trade")
+    await seller.offer(
+        "rich", price="1", capacity={"gpu": 2}, gpuModel="L4", step={"cpu": "500m"}, location={"city": "Oslo"}
+    )
+    await site.apply("KnownCluster", "seller", address=seller.url)
+    size = {"architecture": "amd64", "cpu": "4000m", "memory": "1024Mi", "pods": "10"}
+    await site.apply(
+        "Flavor", "declared", flavorType={"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
+    )
+    await site.until("Reachable", "kclust", "seller")
+    await site.until("Offered", "fl", "declared")
+    await site.apply("Discovery", "steady", subscribe=True)
+    await site.until("Found", "dis", "steady")
+    await site.reserve("steady", "seller.rich", data={"cpu": "1000m", "gpu": {"cores": 1}}, purchase=True)
+    contract = (await site.until("Purchased", "res", "steady"))["status"]["contract"]["name"]
+
+    async def settled():
+        before = plane.writes()
+        await asyncio.sleep(2)
+        return before if before == plane.writes() else None
+
+    before = await eventually(settled)
+    await site.operator.stop()
+    await site.operator.start()
+    await asyncio.sleep(3)  # three resyncs
+    assert plane.writes()[len(before) :] == []
+
+    await site.patch("pcand", "seller.rich", available=False)
+    await site.run("delete", "contr", contract)
+    await site.until(lambda pc: pc["spec"]["available"], "pcand", "seller.rich")
+    await site.until("Active", "contr", contract)
