@@ -5,7 +5,7 @@ from fastapi import Query
 
 from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
 from broker.solver import flow
-from broker.solver.model import SEEKING, Phase, Solver
+from broker.solver.model import Phase, Solver
 from broker.solver.requests import SolverChange, SolverRequest, SolverTerms
 
 router = Router("/v1/solvers", "Solvers")
@@ -45,7 +45,7 @@ class SolverView(SolverTerms):
     def of(cls, solver: Solver) -> "SolverView":
         shown = ["id", "owner", "phase", "reason", "message", "created_at", "updated_at"]
         shown += ["discovery", "reservation", "contract", "allocation"]
-        shown += ["queued_at", "wait_until"] if solver.phase in SEEKING and not solver.reservation else []
+        shown += ["queued_at", "wait_until"] if solver.is_seeking else []
         return cls.model_construct(**dict(solver.terms), **{name: getattr(solver, name) for name in shown})
 
 

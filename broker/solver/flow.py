@@ -74,6 +74,10 @@ async def change(ctx: Context, who: Principal, id: str, request: SolverChange) -
         before = _own(who, id, await book.lock(Solver, id))
         if before.phase in FINAL:
             raise Conflict(f"The solver is {before.phase}. Make a new one.")
+        if before.origin and who.name != before.owner:
+            raise Conflict(
+                f"It follows the Solver {before.origin} of {before.owner}. Edit that with kubectl."
+            )
         terms = request.applied_to(before.terms)
         if terms.wait_seconds not in (None, before.terms.wait_seconds):
             ctx.settings.gates.require(WAIT_FOR_CAPACITY)

@@ -104,7 +104,7 @@ async def _scan(ctx: Context, line: Sequence[Solver]) -> int | None:
 
 
 def _stands_in_line(solver: Solver) -> bool:
-    return solver.phase in SEEKING and solver.wants_to_buy and solver.reservation is None
+    return solver.is_seeking and solver.wants_to_buy
 
 
 def _has_news(solver: Solver, now: datetime) -> bool:

@@ -90,6 +90,10 @@ class Solver(Record, table="solvers"):
         return self.wants_to_buy and self.terms.establish_peering
 
     @property
+    def is_seeking(self) -> bool:
+        return self.phase in SEEKING and self.reservation is None
+
+    @property
     def may_wait(self) -> bool:
         return self.wait_until > self.queued_at
 

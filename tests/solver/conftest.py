@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 from tests.support.waiting import eventually
@@ -33,6 +35,11 @@ class Solvers:
     async def phases(self, solvers):
         found = {solver["id"]: solver["phase"] for solver in await self.client.items("/v1/solvers")}
         return [found[solver["id"]] for solver in solvers]
+
+    async def line(self, waiters):
+        """The waiters, oldest first."""
+        found = [await self.client.get(f"/v1/solvers/{waiter['id']}") for waiter in waiters]
+        return sorted(found, key=lambda solver: (datetime.fromisoformat(solver["queuedAt"]), solver["id"]))
 
     def reach(self, solvers, phases):
         async def check():

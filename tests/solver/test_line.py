@@ -1,7 +1,6 @@
 """Waiting for capacity, and whose turn it is when some appears."""
 
 import asyncio
-from datetime import datetime
 
 import pytest
 
@@ -28,8 +27,7 @@ async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(
 
     everyone = await eventually(settled)
     solved = [solver for solver in everyone if solver["phase"] == "Solved"]
-    waiters = [solver for solver in everyone if solver["phase"] == "Waiting"]
-    waiters.sort(key=lambda solver: (datetime.fromisoformat(solver["queuedAt"]), solver["id"]))
+    waiters = await solvers.line(solver for solver in everyone if solver["phase"] == "Waiting")
     for released in range(1, 5):
         await servers[released % 3].delete(solved[released])
         await solvers.reach(waiters, ["Solved"] * released + ["Waiting"] * (4 - released))

@@ -1,0 +1,120 @@
+"""Solver: its controller. It stores the request and shows the result. The solver flow takes every step."""
+
+from dataclasses import replace
+
+from broker import limits
+from broker.candidates import search
+from broker.cluster import Object
+from broker.discovery.model import Discovery
+from broker.errors import BrokerError, FeatureDisabled, Overloaded
+from broker.gates import WAIT_FOR_CAPACITY
+from broker.operator import status
+from broker.operator.kinds import solver_parts
+from broker.operator.kinds.solver_model import KIND, SolverSpec
+from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator.status import Report
+from broker.solver import flow, origins
+from broker.solver.model import FINAL, UNDER_WAY, Phase, Solver
+
+_WORDS: dict[Phase, PhaseWord] = {
+    **dict.fromkeys(UNDER_WAY, "Running"),
+    Phase.IDLE: "Idle",
+    Phase.SOLVED: "Solved",
+    Phase.FAILED: "Failed",
+    Phase.RELEASED: "Failed",
+    Phase.TIMED_OUT: "Timed Out",
+    Phase.EXPIRED: "Timed Out",
+}
+_NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
+
+
+async def apply(op: Operator, cr: Custom) -> Report:
+    id = _row_id(cr)
+    cr.turn.watch(id)
+    try:
+        return await _report(op, cr, await _follow_spec(op, cr))
+    except Overloaded:
+        raise
+    except BrokerError as error:
+        refusal = Report.of(error)
+        if isinstance(error, FeatureDisabled):
+            refusal = replace(refusal, message=WAIT_FOR_CAPACITY.refusal("spec."))
+        if row := await op.ctx.db.find(Solver, id):  # an edit was refused, and what it had still stands
+            return replace(refusal, fields=(await _report(op, cr, row)).fields)
+        return refusal
+
+
+async def _follow_spec(op: Operator, cr: Custom) -> Solver:
+    id, who, spec = _row_id(cr), await op.principal(cr.namespace), cr.spec(SolverSpec)
+    row = await op.ctx.db.find(Solver, id)
+    if row is None:
+        return await flow.solve(op.ctx, who, spec.request(), id=id, origin=cr.name)
+    if row.phase in FINAL or spec.change().applied_to(row.terms) == row.terms:
+        return row
+    # Another operator may have acted on a newer spec than our watch has shown us, and must not be undone.
+    newest = await op.cluster.get(KIND.resource, cr.name, cr.namespace)
+    is_stale = newest is None or newest["spec"] != cr.body["spec"]
+    return row if is_stale else await flow.change(op.ctx, who, id, spec.change())
+
+
+async def _report(op: Operator, cr: Custom, row: Solver) -> Report:
+    cr.turn.watch(row.discovery)
+    found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
+    parts = await solver_parts.show(op, cr, row, found)
+    word, reason, message = _WORDS[row.phase], row.reason, row.message
+    if reason in _NOTHING_FITS and not await search.could_ever_match(op.ctx, row.terms.selector):
+        reason = "NeverFits"
+    # Whoever waits for Ready goes on to read the Secret or the candidates, so those come first.
+    if word == "Solved" and parts.awaited and status.condition(cr.body, "Ready").get("reason") != reason:
+        word, reason, message = "Running", "Publishing", f"Waiting for {parts.awaited}."
+    fields = {
+        **_stages(row, found),
+        **parts.references,
+        "id": row.id,
+        "state": row.phase,
+        "queuedAt": timestamp(row.queued_at) if row.is_seeking else None,
+        "waitUntil": timestamp(row.wait_until) if row.is_seeking else None,
+    }
+    return Report(
+        word == "Solved", reason, " ".join([message, *parts.notes]), word, fields, others=parts.conditions
+    )
+
+
+def _stages(row: Solver, found: Discovery | None) -> Object:
+    """Each of the three is Solved, or as the solver is if it has come that far, or else Idle."""
+    is_found = bool(row.reservation or row.phase == Phase.SOLVED or (found and found.candidates))
+    is_bought, word = row.contract is not None, _WORDS[row.phase]
+    find = "Solved" if is_found else word
+    buy = "Solved" if is_bought else word if is_found and row.wants_to_buy else "Idle"
+    peering = word if is_bought and (row.wants_peering or row.reason == "Peered") else "Idle"
+    return {
+        **dict.fromkeys(("findCandidate", "discoveryPhase"), find),
+        **dict.fromkeys(("reserveAndBuy", "reservationPhase"), buy),
+        **dict.fromkeys(("peering", "consumePhase"), peering),
+    }
+
+
+async def finalize(op: Operator, cr: Custom) -> None:
+    row = await op.ctx.db.find(Solver, _row_id(cr))
+    if row and await op.is_uninstalling(KIND):
+        await origins.orphan(op.ctx, row, "Its Solver went with the CRD")
+    elif row:
+        await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
+
+
+async def sweep(op: Operator) -> None:
+    for row in await origins.with_origin(op.ctx):
+        namespace = limits.namespace_of(row.owner) or ""
+        is_gone = op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id)
+        # Read again: its finalizer may have dealt with it since the list was made.
+        if is_gone and (current := await op.ctx.db.find(Solver, row.id)) and current.origin:
+            await origins.orphan(op.ctx, current, f"Its Solver {namespace}/{row.origin} vanished")
+
+
+def _row_id(cr: Custom) -> str:
+    """Always by the uid: no Solver is made by us to show a row, whatever its annotations say."""
+    return f"sol-{cr.body['metadata']['uid']}"
+
+
+CONTROLLER = Controller(KIND, apply, finalize, sweep, rules=solver_parts.RULES)

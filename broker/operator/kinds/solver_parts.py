@@ -1,0 +1,79 @@
+"""The Discovery, Reservation and Allocation that a Solver owns. They show its rows, and ask for nothing."""
+
+from dataclasses import dataclass, field
+
+from broker import names
+from broker.cluster import Object
+from broker.discovery.model import Discovery
+from broker.operator import status
+from broker.operator.definition import Kind
+from broker.operator.kinds import allocation, discovery, reservation
+from broker.operator.kinds.reservation_model import KIND as RESERVATION
+from broker.operator.runtime import Custom, Operator, Rule, shown_by
+from broker.reservation.model import Reservation
+from broker.solver.model import Solver
+
+RULES = [
+    Rule("namespaces", kind.group, [kind.plural], ["create", "patch", "delete"])
+    for kind in (discovery.KIND, RESERVATION, allocation.KIND)
+]
+
+
+@dataclass
+class Parts:
+    references: Object = field(default_factory=dict)
+    """For the Solver's status."""
+    awaited: str | None = None
+    """One that is not Ready yet."""
+    conditions: tuple[tuple[str, bool, str, str], ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+async def show(op: Operator, cr: Custom, row: Solver, found: Discovery | None) -> Parts:
+    parts = Parts()
+
+    async def keep(kind: Kind, id: str | None, spec: Object | None) -> Object:
+        """Make the CR, mend it, or with no spec remove it. Returns its status."""
+        name = _name(kind, cr)
+        cr.turn.watch(op.topic(kind, cr.namespace, name))
+        present = op.seen(kind, cr.namespace, name)
+        if present and not shown_by(present):
+            parts.notes += (
+                [f"The {kind.name} {name} is not this Solver's, and is left alone."] if spec else []
+            )
+            return {}
+        if id is None or spec is None:
+            if present:
+                await op.cluster.delete(kind.resource, name, cr.namespace)
+            return {}
+        await op.project(cr.turn, kind, cr.child(kind, name, id, spec))
+        parts.references[kind.name.lower()] = {"name": name, "namespace": cr.namespace}
+        body = op.seen(kind, cr.namespace, name) or {}
+        if _is_awaited(kind, row) and status.condition(body, "Ready").get("status") != "True":
+            parts.awaited = f"the {kind.name} {name}"
+        return dict(body.get("status", {}))
+
+    await keep(discovery.KIND, row.discovery, found and discovery.spec_of(found))
+    claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
+    claim_spec = claim and reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True)
+    parts.references["contract"] = (await keep(RESERVATION, row.reservation, claim_spec)).get("contract")
+    handover_spec = {"contract": {"name": row.contract}} if row.allocation else None
+    handover = await keep(allocation.KIND, row.allocation, handover_spec)
+    parts.references["resourceRef"] = handover.get("resourceRef")
+    if workload := status.condition({"status": handover}, "WorkloadReady"):
+        parts.conditions = (
+            (workload["type"], workload["status"] == "True", workload["reason"], workload["message"]),
+        )
+    return parts
+
+
+def _is_awaited(kind: Kind, row: Solver) -> bool:
+    """Only the one that holds the result. A Discovery may well find nothing once its match is bought."""
+    return kind is {"Found": discovery.KIND, "Purchased": RESERVATION, "Peered": allocation.KIND}.get(
+        row.reason
+    )
+
+
+def _name(kind: Kind, cr: Custom) -> str:
+    plain = f"{kind.name.lower()}-{cr.name}"
+    return plain if names.is_name(plain) else names.slug(plain)
