@@ -34,6 +34,37 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: waitforcapacity.gates.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - nodecore.fluidos.eu
+      apiVersions:
+      - v1alpha1
+      resources:
+      - solvers
+      operations:
+      - CREATE
+      - UPDATE
+  validations:
+  - expression: 'true'
+    message: spec.waitSeconds needs the feature gate WaitForCapacity, which is off. Leave the field out, or have
+      the admin set BROKER_FEATURE_GATES=WaitForCapacity=true.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: waitforcapacity.gates.broker.fluidos.eu
+spec:
+  policyName: waitforcapacity.gates.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: templates.broker.fluidos.eu
 spec:
   failurePolicy: Fail

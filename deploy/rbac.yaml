@@ -26,6 +26,7 @@ rules:
   - knownclusters.network.fluidos.eu
   - allocations.nodecore.fluidos.eu
   - serviceblueprints.nodecore.fluidos.eu
+  - solvers.nodecore.fluidos.eu
 - apiGroups:
   - ''
   resources:
@@ -177,6 +178,45 @@ rules:
   - serviceblueprints/status
   verbs:
   - patch
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - solvers
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - solvers/status
+  verbs:
+  - patch
+- apiGroups:
+  - advertisement.fluidos.eu
+  resources:
+  - discoveries
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - reservation.fluidos.eu
+  resources:
+  - reservations
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - nodecore.fluidos.eu
+  resources:
+  - allocations
+  verbs:
+  - create
+  - patch
+  - delete
 - apiGroups:
   - ''
   resources:

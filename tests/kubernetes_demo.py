@@ -49,7 +49,8 @@ async def running(plane, folder):
             manifest("KnownCluster", "milan", address=seller.url, tokenSecretRef={"name": "milan"})
         )
         await kubectl.until(has_reason("Reachable"), "knowncluster", "milan")
-        yield f"export KUBECONFIG={shlex.quote(str(kubectl.kubeconfig))} PATH={shlex.quote(str(plane.bin))}:$PATH"
+        config, programs = shlex.quote(str(kubectl.kubeconfig)), shlex.quote(str(plane.bin))
+        yield f"export KUBECONFIG={config} PATH={programs}:$PATH"
 
 
 async def main():

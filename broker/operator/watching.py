@@ -45,7 +45,7 @@ async def watch(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
                 registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope
             )
         finally:
-            stop.set()  # one of kopf's own threads waits for it, and its loop cannot close before that one ends
+            stop.set()  # a thread of kopf's waits for it, and the loop cannot close before that one ends
 
     def run() -> None:
         try:

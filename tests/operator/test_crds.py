@@ -1,4 +1,4 @@
-"""Rule 3: the operator checks for its CRDs and does not own them. These tests have a control plane to ruin."""
+"""The operator checks for its CRDs and does not own them. These tests have a control plane to ruin."""
 
 import asyncio
 import subprocess
@@ -71,7 +71,8 @@ async def test_check_names_an_outdated_crd_and_policy_and_what_print_gives_mends
     faults = (await run("crds", "check", feature_gates="Bundles=true")).stderr.splitlines()
     assert [fault.removesuffix(". Run: broker crds install") for fault in faults] == [
         f"error: The CRD {RESERVATIONS} is outdated",
-        "error: The ValidatingAdmissionPolicy bundles.gates.broker.fluidos.eu does not match BROKER_FEATURE_GATES",
+        "error: The ValidatingAdmissionPolicy bundles.gates.broker.fluidos.eu "
+        "does not match BROKER_FEATURE_GATES",
     ]
     await plane.kubectl.apply(
         *yaml.safe_load_all((await run("crds", "print", feature_gates="Bundles=true")).stdout)

@@ -1,4 +1,4 @@
-"""Nodes become flavors. No kubelet runs, so the tests write the Nodes' status and bind the pods themselves."""
+"""Nodes become flavors. No kubelet runs, so the tests write Nodes' status and bind pods themselves."""
 
 import json
 
