@@ -220,7 +220,7 @@ def seller_sends(proxy, monkeypatch):
         ("cluster", {"server": "http://localhost"}, "server: must be https"),
         ("cluster", {"server": "https://localhost/?a="}, "server: must be https"),
         ("cluster", {"certificate-authority-data": base64.b64encode(b"no").decode()}, "must be PEM"),
-        ("context", {"namespace": "../secrets"}, "namespace: String should match"),
+        ("context", {"namespace": "../secrets"}, "namespace: use up to 63"),
     ],
 )
 def test_a_kubeconfig_with_more_than_an_address_and_a_token_is_refused(part, fields, complaint):
