@@ -114,7 +114,7 @@ class Selector(Model):
         cost = cost_per_hour(slices.price_of(offer, wanted), rates)
         needed = wanted if self.slice != NOTHING else slices.smallest(offer)
         return [
-            *slices.shortfalls(needed, free),
+            *slices.shortfalls(needed, free, self.slice),
             *self._excesses(free),
             *self._mismatches(offer, peer),
             *slices.too_dear(cost, self.max_cost_per_hour),

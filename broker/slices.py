@@ -3,7 +3,7 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from broker.amounts import ESSENTIAL, RESOURCES, Amounts, spell
+from broker.amounts import ESSENTIAL, NOTHING, RESOURCES, Amounts, spell
 from broker.errors import CandidateUnavailable
 from broker.money import Price
 from broker.offers import Offer
@@ -74,11 +74,12 @@ def all_that_is_free(offer: Offer, free: Amounts) -> Amounts:
     return ONE_INSTANCE if offer.type == "Service" else Amounts._make(map(max, free, smallest(offer)))
 
 
-def shortfalls(wanted: Amounts, free: Amounts) -> list[Shortfall]:
+def shortfalls(wanted: Amounts, free: Amounts, asked: Amounts = NOTHING) -> list[Shortfall]:
+    """What does not fit. Once something `asked` for is short, what only comes with it is left out."""
+    short = [row for row in zip(RESOURCES, wanted, free, asked, strict=True) if row[1] > row[2]]
     return [
         Shortfall(constraint=name, asked=spell(name, amount), free=spell(name, left))
-        for name, amount, left in zip(RESOURCES, wanted, free, strict=True)
-        if amount > left
+        for name, amount, left, _ in [row for row in short if row[3]] or short
     ]
 
 

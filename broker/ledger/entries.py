@@ -11,12 +11,20 @@ from broker.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExce
 from broker.ledger.model import Account, Hold, HoldState, Pool
 
 
-def hold(book: Book, id: str, pool_id: str, who: Principal, amounts: Amounts, until: datetime | None) -> Hold:
-    """Check and debit."""
+def hold(
+    book: Book,
+    id: str,
+    pool_id: str,
+    who: Principal,
+    amounts: Amounts,
+    until: datetime | None,
+    asked: Amounts = NOTHING,
+) -> Hold:
+    """Check and debit. `asked` is what the claimant named of the amounts, to word a refusal by."""
     pool = book.get(Pool, pool_id)
     account = book.find(Account, who.name) or Account(id=who.name)
     _check_limits(who, account, amounts)
-    _check_room(pool, amounts)
+    _check_room(pool, amounts, asked)
     used = pool.used.plus(amounts)
     book.put(replace(pool, used=used, open_holds=pool.open_holds + 1, version=pool.version + 1))
     book.put(Account(id=account.id, used=account.used.plus(amounts), open_holds=account.open_holds + 1))
@@ -106,10 +114,10 @@ def _credit(book: Book, hold: Hold, state: HoldState) -> Hold:
     return book.put(replace(hold, state=state, expires_at=None, ended_at=book.now))
 
 
-def _check_room(pool: Pool, amounts: Amounts) -> None:
+def _check_room(pool: Pool, amounts: Amounts, asked: Amounts) -> None:
     if not pool.is_open:
         raise _closed(pool)
-    if lacking := slices.shortfalls(amounts, pool.free):
+    if lacking := slices.shortfalls(amounts, pool.free, asked):
         raise slices.unavailable(pool.id, lacking)
 
 

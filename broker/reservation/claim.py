@@ -84,7 +84,7 @@ class Claim:
             self._check_peer(book, reservation, pool, listing, amounts)
         if too_dear := slices.too_dear(cost, reservation.max_cost_per_hour):
             raise slices.unavailable(candidate, too_dear)
-        hold = ledger.hold(book, new_id("hold"), candidate, who, amounts, until=None)
+        hold = ledger.hold(book, new_id("hold"), candidate, who, amounts, until=None, asked=reservation.asked)
 
         if reservation.solver_id:
             solver_links.note_claim(book, hold, reservation.solver_id)

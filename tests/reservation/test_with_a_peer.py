@@ -232,3 +232,9 @@ async def test_the_buyer_learns_of_a_flag_and_of_a_revocation(seller, buyer):
     await seller.delete(contract)
     await buyer.until(contract, phase="Ended", endReason="revoked")
     assert (await buyer.get(at(bought)))["phase"] == "Released"
+
+
+async def test_a_refusal_names_what_was_asked_and_not_what_comes_with_it(seller, buyer):
+    await buyer.reserve(POOL)
+    refusal = await buyer.reserve(POOL, {"cpu": "1"}, expect=409)
+    assert refusal["shortfall"] == [{"constraint": "cpu", "asked": "1", "free": "0"}]
