@@ -100,6 +100,9 @@ async def bearer(ctx: Context, request: Request) -> Principal:
 class GuardedRoute(APIRoute):
     """Authorises before anything of the body is read, and refuses query parameters that the route lacks."""
 
+    may_differ: frozenset[str] = frozenset()
+    """Fields of a body, in lower case, in which a repeat under the same key may differ from the first."""
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         access = self.openapi_extra or {}
@@ -127,7 +130,7 @@ class GuardedRoute(APIRoute):
                         await request.read(max_body)
                     if request.document not in (None, {}) and not has_body:
                         raise InvalidRequest("This route takes no body.")
-                    request.scope["caller"] = Caller(ctx, who, _key(ctx, who, request))
+                    request.scope["caller"] = Caller(ctx, who, _key(ctx, who, request, self.may_differ))
                 return await handle(request)
             except RequestValidationError as error:
                 return self.refuse(problems.invalid(error))
@@ -163,13 +166,16 @@ class GuardedRoute(APIRoute):
         return {field.alias: get_origin(field.annotation) is list for field in fields}
 
 
-def _key(ctx: Context, who: Principal, request: _Checked) -> Key | None:
+def _key(ctx: Context, who: Principal, request: _Checked, may_differ: frozenset[str]) -> Key | None:
     text = request.headers.get("idempotency-key") if request.method == "POST" else None
     if text is None:
         return None
     if not _is_key(text):
         raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
-    canonical = json.dumps([request.scope["path"], request.document or {}], sort_keys=True)
+    document = request.document or {}
+    if may_differ and isinstance(document, dict):
+        document = {name: value for name, value in document.items() if name.lower() not in may_differ}
+    canonical = json.dumps([request.scope["path"], document], sort_keys=True)
     return Key.of(who.name, text, ctx.vault.fingerprint(canonical.encode()))
 
 

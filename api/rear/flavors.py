@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field
 
 from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router
-from broker import schema
+from broker import ledger, schema
 from broker.errors import InvalidRequest
 from broker.flavors import catalogue
 from broker.names import LOCAL, digest, printable
@@ -67,6 +67,7 @@ async def rear_list_services(call: Call, request: Request, query: Paged) -> Resp
 
 @router.get("/named/{name}", openapi_extra=PEERS, response_model=wire.Flavor)
 async def rear_get_flavor(call: Call, name: str) -> Response:
+    await ledger.expire_due(call.ctx)  # a buyer refuses its user on this figure
     (flavor,) = await shopfront.flavors(call.ctx, call.who, [await catalogue.get(call.ctx, name)])
     return Response(orjson.dumps(flavor), media_type="application/json")
 
@@ -74,6 +75,7 @@ async def rear_get_flavor(call: Call, name: str) -> Response:
 async def _catalogue(
     call: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
 ) -> Response:
+    await ledger.expire_due(call.ctx)
     extended = wire.EXTENSIONS in request.headers
     headers = {}
     if not query.cursor:  # read before the flavors, so that it is never newer than they are

@@ -16,6 +16,9 @@ from broker.peers import wire
 
 
 class RearRoute(GuardedRoute):
+    # Another process of the buyer, at another address, may be the one that repeats a call.
+    may_differ = frozenset({"buyerid", "buyer"})
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 

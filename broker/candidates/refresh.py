@@ -29,6 +29,7 @@ from broker.schema import Model
 MAX_FLAVORS = 200_000
 BACKGROUND_SECONDS = 120
 _SMALL_PAGE = 50
+_FAIR_SECONDS = 0.25
 
 
 class PeerAnswer(Model):
@@ -42,16 +43,37 @@ class _Visit:
     """One reading of one peer's catalogue."""
 
     peer: Peer
+    seconds: float
     unsaved: list[Advert] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
     skipped: list[str] = field(default_factory=list)
-    learned: dict[str, object] = field(default_factory=dict)
+    learned: dict[str, Any] = field(default_factory=dict)
     is_whole: bool = False
     is_unchanged: bool = False
     failure: PeerFailure | None = None
     overlapped: bool = False
 
+    @property
+    def ran_out(self) -> bool:
+        return self.failure is not None and self.failure.outcome == Outcome.TIMEOUT
+
+    @property
+    def is_cut_short(self) -> bool:
+        """It was answering, and has more than the time allowed for."""
+        return self.ran_out and bool(self.seen)
+
+    @property
+    def was_rushed(self) -> bool:
+        """The deadline was one that a healthy peer could miss, so missing it says nothing of its health."""
+        usual = (self.peer.latency_ms or 0) / 1000
+        return self.ran_out and not self.seen and self.seconds < max(_FAIR_SECONDS, min(2 * usual, 1))
+
     def answer(self) -> PeerAnswer:
+        if self.ran_out:
+            detail = f"no answer within {self.seconds:g} s"
+            if self.seen:
+                detail = f"only {len(self.seen)} flavors within {self.seconds:g} s; the rest are cached"
+            return PeerAnswer(name=self.peer.id, outcome=Outcome.TIMEOUT, detail=detail)
         if self.failure:
             return PeerAnswer(name=self.peer.id, outcome=self.failure.outcome, detail=self.failure.detail)
         detail = f"{len(self.seen)} flavor{'' if len(self.seen) == 1 else 's'}"
@@ -65,12 +87,19 @@ class _Visit:
 
 async def refresh(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[PeerAnswer]:
     """A peer that fails keeps its cached candidates, which count as stale until it answers again."""
-    visits = [_Visit(peer) for peer in peers]
+    visits = [_Visit(peer, seconds) for peer in peers]
     deadline = time.monotonic() + seconds
     await asyncio.gather(*(_read(ctx, visit, deadline) for visit in visits))
     if visits:
         await _save(ctx, visits, final=True)
+    for visit in visits:
+        if visit.is_cut_short:
+            _read_in_background(ctx, visit.peer)
     return [visit.answer() for visit in visits]
+
+
+def _read_in_background(ctx: Context, peer: Peer) -> None:
+    ctx.part(Errands).start(f"check {peer.id}", partial(refresh, ctx, [peer], BACKGROUND_SECONDS))
 
 
 async def check_idle_peers(ctx: Context) -> None:
@@ -78,7 +107,7 @@ async def check_idle_peers(ctx: Context) -> None:
     for row in await ctx.db.rows(select(Now(), Peer.table)):
         peer = Peer.from_row(row, 1)
         if row[0] - (peer.checked_at or peer.created_at) > timedelta(seconds=ctx.settings.peer_check_seconds):
-            ctx.part(Errands).start(f"check {peer.id}", partial(refresh, ctx, [peer], BACKGROUND_SECONDS))
+            _read_in_background(ctx, peer)
 
 
 async def _read(ctx: Context, visit: _Visit, deadline: float) -> None:
@@ -123,7 +152,11 @@ async def _save(ctx: Context, visits: Sequence[_Visit], *, final: bool) -> None:
             peer = _update(
                 book, before, visit.unsaved, [id for id in gone if peer_of(id) == before.id], current
             )
-            if final:
+            # With the first of its candidates, or a claim on one would take it for a FLUIDOS node.
+            nature = {name: visit.learned[name] for name in ("extended", "node_id") if name in visit.learned}
+            if any(getattr(peer, name) != value for name, value in nature.items()):
+                peer = book.put(replace(peer, **nature))
+            if final and not visit.was_rushed:
                 peer = _conclude(book, visit, peer, overlapped=before.revision != visit.peer.revision)
             saved.append((visit, before, peer))
         return saved
@@ -144,6 +177,10 @@ def _update(book: Book, peer: Peer, adverts: list[Advert], gone: list[str], curr
 
 def _conclude(book: Book, visit: _Visit, peer: Peer, *, overlapped: bool) -> Peer:
     answer = visit.answer()
+    if visit.is_cut_short:  # it is alive, so its candidates count
+        return book.put(
+            replace(peer, outcome=Outcome.OK, detail=answer.detail, checked_at=book.now, etag=None)
+        )
     if answer.outcome != peer.outcome:
         change = "peer.answered" if answer.outcome == Outcome.OK else "peer.failed"
         events.record(book, SYSTEM, change, peer.id, f"{answer.outcome}: {answer.detail}")
@@ -196,7 +233,7 @@ async def _recheck(ctx: Context, id: str) -> PeerFailure | None:
 
     async def work(book: Book) -> None:
         current = await rates.pinned(ctx, book)
-        if locked := await book.lock(Peer, peer_of(id)):
+        if (locked := await book.lock(Peer, peer.id)) and locked.url == peer.url:
             await cache.lock(book, [id])
             _update(book, locked, adverts, [] if adverts else [id], current)
 

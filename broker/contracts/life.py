@@ -67,9 +67,9 @@ def renew(
     until = capped(settings, book.now, until)
     if contract.expires_at is None or (until and until <= contract.expires_at):
         return contract
-    if offer is None or not book.get(Pool, contract.candidate).is_open:
+    if offer is None or any(book.get(Pool, contract.candidate).overhang):
         raise CandidateUnavailable(
-            f"{contract.flavor} is no longer for sale, so the contract runs only until its present end.",
+            f"{contract.flavor} was withdrawn or shrunk, so the contract runs only until its present end.",
             candidate=contract.candidate,
         )
     price, agreed = slices.price_of(offer, contract.resources), max_price or contract.price

@@ -114,10 +114,13 @@ async def refresh_subscriptions(ctx: Context) -> None:
 
 async def refresh_all(ctx: Context, discoveries: list[Discovery]) -> None:
     """Bring these up to date with one round of calls."""
-    seconds = max(discovery.request.timeout_seconds for discovery in discoveries)
-    answers = await _ask(ctx, DiscoveryRequest(timeout_seconds=seconds))
+    asking = [discovery.request for discovery in discoveries if discovery.request.timeout_seconds]
+    peers = [peer for peer in await registry.everyone(ctx) if any(_concerns(one, peer.id) for one in asking)]
+    # Capped, so that one patient subscription and one silent peer cannot hold up all the others.
+    seconds = min(max((one.timeout_seconds for one in asking), default=0), ctx.settings.peer_timeout_seconds)
+    answers = await refresh.refresh(ctx, peers, seconds)
     for discovery in discoveries:
-        relevant = [answer for answer in answers if discovery.request.selector.peer in (None, answer.name)]
+        relevant = [answer for answer in answers if _concerns(discovery.request, answer.name)]
         found = await _survey(ctx, discovery.request, relevant)
         await ctx.db.transact(partial(_update, ctx, discovery.id, found))
 
@@ -147,9 +150,12 @@ async def _update(ctx: Context, id: str, found: dict[str, Any], book: Book) -> N
 async def _ask(ctx: Context, request: DiscoveryRequest) -> list[PeerAnswer]:
     if not request.timeout_seconds:
         return []
-    only = request.selector.peer
-    peers = [peer for peer in await registry.everyone(ctx) if only is None or peer.id == only.casefold()]
+    peers = [peer for peer in await registry.everyone(ctx) if _concerns(request, peer.id)]
     return await refresh.refresh(ctx, peers, request.timeout_seconds)
+
+
+def _concerns(request: DiscoveryRequest, peer: str) -> bool:
+    return request.selector.peer is None or request.selector.peer.casefold() == peer
 
 
 async def _survey(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswer]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from broker.amounts import NOTHING
 from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book, of_peer
-from broker.errors import NotFound
+from broker.errors import Conflict, NotFound
 from broker.flavors.listing import Listing, searchable
 from broker.ledger import Needs, Pool
 from broker.money import Rates
@@ -54,6 +54,8 @@ def _put(book: Book, who: Principal, name: str, offer: Offer, source: str, curre
     before = book.find(Flavor, id)
     if before and (before.offer, before.source) == (offer, source):
         return "unchanged"
+    if before and book.get(Pool, id).open_holds:
+        _require_same_thing(name, before.offer, offer)
     pool = ledger.restock(book, id, offer.capacity, selling=offer.for_sale)
     columns = searchable(offer, current)
     book.put(Flavor(id=id, peer=LOCAL, name=name, offer=offer, source=source, updated_at=book.now, **columns))
@@ -62,6 +64,17 @@ def _put(book: Book, who: Principal, name: str, offer: Offer, source: str, curre
         book, who, f"flavor.{change}", name, f"Offers {offer.capacity}{_warning(pool)}", candidate=id
     )
     return change
+
+
+def _require_same_thing(name: str, before: Offer, after: Offer) -> None:
+    """A hold is purchased as the flavor is by then, so it must not turn into something else."""
+    for field in ("type", "architecture", "gpu_model"):
+        old, new = getattr(before, field), getattr(after, field)
+        if old and new and old != new:
+            raise Conflict(
+                f"{name} is held as {quoted(old)}, so it cannot become {quoted(new)}. "
+                "Wait for its holds to end, or use another name."
+            )
 
 
 async def withdraw(ctx: Context, who: Principal, name: str) -> Stock:

@@ -34,7 +34,7 @@ from broker.reservation.model import Intent, Reservation
 
 
 class _Doubt(Exception):
-    """These candidates look too full, but only by a peer's cached word."""
+    """These candidates look too full or too dear, but only by a peer's cached word."""
 
     def __init__(self, candidates: list[str]) -> None:
         self.candidates = candidates
@@ -83,6 +83,8 @@ class Claim:
         if isinstance(listing, PeerFlavor):
             self._check_peer(book, reservation, pool, listing, amounts)
         if too_dear := slices.too_dear(cost, reservation.max_cost_per_hour):
+            if isinstance(listing, PeerFlavor) and candidate not in self.rechecked:
+                raise _Doubt([candidate])
             raise slices.unavailable(candidate, too_dear)
         hold = ledger.hold(book, new_id("hold"), candidate, who, amounts, until=None, asked=reservation.asked)
 

@@ -57,7 +57,7 @@ async def reserve(
         reservation = await (bundles.start if placed.items else seller.pursue)(ctx, placed)
     except AlreadyDone as first:
         reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
-    if reservation.phase == Phase.FAILED:
+    if reservation.phase == Phase.FAILED or (reservation.phase == Phase.EXPIRED and reservation.problem):
         raise _refusal(reservation)
     return reservation
 

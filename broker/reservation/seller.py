@@ -75,6 +75,8 @@ class _Errand:
                 ctx, peer, seen.hold, seen.flavor, seen.resources, wanted, service_input
             )
         except Refused as refused:
+            if peer.extended and seen.attempts > 1:  # the refusal may be of this copy alone
+                await client.release(ctx, peer, seen.hold)
             return await self._give_up(refused.error)
         except NotReached as failure:
             return await self._give_up(claim.unreachable(peer.id, failure), unsent=failure)
@@ -86,6 +88,10 @@ class _Errand:
             if peer.extended:
                 await client.release(ctx, peer, seen.hold)
             return await self._give_up(objection)
+        if granted.broker and granted.broker.state != "held":
+            return await self._give_up(
+                HoldExpired(f"The hold ended at {peer.id} before its answer got here.")
+            )
 
         def decide(book: Book, current: Reservation) -> Reservation:
             terms = replace(current, transaction=granted.transaction_id, price=price, cost_per_hour=cost)
@@ -244,6 +250,8 @@ class _Errand:
             slices_tried = sum(entry.startswith(f"{current.candidate} ") for entry in tried) + 1
             if isinstance(refusal, CandidateUnavailable) and slices_tried < MAX_SLICES_TRIED:
                 tried += (claim.attempt(current.candidate, current.resources),)
+            elif isinstance(refusal, HoldExpired) and slices_tried < MAX_SLICES_TRIED:
+                tried += (f"{current.candidate} ran out",)  # counts as a try, and bars nothing
             else:
                 tried += (current.peer if unsent else current.candidate,)
             gone = isinstance(refusal, NotFound)

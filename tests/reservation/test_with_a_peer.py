@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from tests.support.client import at
+from tests.support.client import at, flavor
 from tests.support.waiting import eventually, seconds_between
 
 POOL = "seller.pool"
@@ -238,3 +238,39 @@ async def test_a_refusal_names_what_was_asked_and_not_what_comes_with_it(seller,
     await buyer.reserve(POOL)
     refusal = await buyer.reserve(POOL, {"cpu": "1"}, expect=409)
     assert refusal["shortfall"] == [{"constraint": "cpu", "asked": "1", "free": "0"}]
+
+
+async def test_another_process_of_the_buyer_can_repeat_a_reserve(brokers, seller, buyer, proxy):
+    proxy.lose_reply(RESERVE, times=math.inf)
+    pending = await buyer.reserve(POOL, expect=202)
+    await buyer.stop()
+    proxy.heal()
+    other = await brokers.start(beside=buyer)
+    await other.until(at(pending), phase="Held")
+    assert len(await seller.items("/v1/events?type=sale.held")) == 1
+
+
+async def test_a_hold_that_ran_out_while_its_reply_was_lost_is_claimed_again(seller, buyer, proxy):
+    proxy.lose_reply(RESERVE, times=math.inf)
+    pending = await buyer.reserve(POOL, holdSeconds=2, purchase=True, expect=202)
+    await eventually(lambda: seller.items("/v1/events?type=hold.expired"))
+    proxy.heal()
+    await buyer.until(at(pending), phase="Purchased")
+
+
+async def test_a_cached_price_is_refreshed_before_it_refuses(seller, buyer):
+    await seller.offer("pool", price="0.10")
+    assert (await buyer.reserve(POOL, maxCostPerHour="0.50"))["costPerHour"] == "0.10"
+
+
+async def test_a_flavor_that_is_not_for_sale_still_renews_its_contracts(seller, buyer):
+    bought = await buyer.reserve(POOL, purchase=True)
+    await seller.offer("pool", price="0.80", forSale=False)
+    assert (await buyer.post(f"{at(bought)}/renew", expect=200))["expiresAt"] > bought["expiresAt"]
+
+
+async def test_a_held_flavor_cannot_turn_into_something_else(seller, buyer):
+    held = await buyer.reserve(POOL)
+    await seller.put("/v1/flavors/pool", flavor(architecture="arm64"), expect=409)
+    await buyer.delete(at(held))
+    await seller.put("/v1/flavors/pool", flavor(architecture="arm64"), expect=200)
