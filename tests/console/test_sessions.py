@@ -54,8 +54,8 @@ async def test_an_unknown_token_and_a_peers_are_refused_and_not_shown_again(brok
     assert not await visitor.is_signed_in()
 
 
-async def test_a_session_works_on_every_server_and_ends_there_with_its_token(brokers, broker, visit):
-    other, user = await brokers.start(beside=broker), await broker.new_token("ada")
+async def test_a_session_works_in_another_process_and_ends_there_with_its_token(brokers, broker, visit):
+    other, user = await brokers.start_process(beside=broker), await broker.new_token("ada")
     visitor = await visit(user)
     form = await visitor.open("/admin/new/solver")
     visitor.url = other.url
