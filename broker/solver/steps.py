@@ -82,6 +82,12 @@ async def follow(ctx: Context, solver: Solver) -> Solver:
         return solver
     if reservation is None and solver.reservation is None:
         return solver
+    if reservation:  # most looks find nothing new, and must not take SQLite's one write lock for that
+        allocation = (
+            await allocations.of_contract(ctx, reservation.contract) if reservation.contract else None
+        )
+        if verdicts.is_up_to_date(solver, reservation, allocation):
+            return solver
     return await record(ctx, solver, lambda book: verdicts.reserved(ctx, book, solver))
 
 

@@ -59,7 +59,8 @@ async def resume(ctx: Context) -> None:
     """Take up what a process left half done, once whoever began it has had the time to go on."""
     for now, *columns in await ctx.db.rows(_UNFINISHED):
         solver = Solver.from_row(columns)
-        if now - solver.updated_at >= timedelta(seconds=RESUME_SECONDS):
+        calls = ctx.settings.peer_timeout_seconds if solver.phase == Phase.DISCOVERING else 0
+        if now - solver.updated_at >= timedelta(seconds=RESUME_SECONDS + calls):
             steps.start(ctx, solver)
     for solver in await ctx.db.records(Solver, _STRAYS):
         steps.start(ctx, solver)

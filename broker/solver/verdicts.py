@@ -1,5 +1,6 @@
 """What each outcome of a step means for a solver, and how that is put to its user. No call is made here."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -81,18 +82,27 @@ def reserved(ctx: Context, book: Book, solver: Solver) -> Solver:
             return refused(ctx, book, solver, refusal, **afresh)
         return failed(book, solver, refusal, **afresh)
     allocation = book.find(Allocation, id_for(reservation.contract)) if reservation.contract else None
-    return move(
-        book,
-        SYSTEM,
-        solver,
-        *_standing(solver, reservation, allocation),
-        reservation=reservation.id,
-        reservation_phase=reservation.phase,
-        contract=reservation.contract,
-        allocation=allocation and allocation.id,
-        allocation_phase=allocation and allocation.phase,
-        retry_at=None,
-    )
+    return move(book, SYSTEM, solver, **_following(solver, reservation, allocation))
+
+
+def is_up_to_date(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> bool:
+    """Whether `reserved` would change nothing."""
+    return replace(solver, **_following(solver, reservation, allocation)) == solver
+
+
+def _following(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> dict[str, Any]:
+    phase, reason, message = _standing(solver, reservation, allocation)
+    return {
+        "phase": phase,
+        "reason": reason,
+        "message": message,
+        "reservation": reservation.id,
+        "reservation_phase": reservation.phase,
+        "contract": reservation.contract,
+        "allocation": allocation and allocation.id,
+        "allocation_phase": allocation and allocation.phase,
+        "retry_at": None,
+    }
 
 
 def _was_released(reservation: Reservation) -> bool:

@@ -47,8 +47,9 @@ async def live_through(settings, commits, id, monkeypatch):
             return True
 
 
-async def test_a_cut_after_any_commit_leaves_one_reservation_and_no_leak(broker, solvers, monkeypatch):
-    left_in = set()
+async def test_a_cut_after_any_commit_leaves_one_reservation_and_no_leak(brokers, monkeypatch):
+    broker = await brokers.start(peer_timeout_seconds=0.1)
+    solvers, left_in = Solvers(broker), set()
     for commits in count(1):
         id = f"sol-{commits}"
         await broker.offer(id, labels={"for": id})
