@@ -25,7 +25,7 @@ _PASSING = (CandidateUnavailable, PeerUnreachable, HoldExpired, PriceChanged)
 
 def discovered(book: Book, solver: Solver, discovery: Discovery) -> Solver:
     if solver.wants_to_buy:  # whether it waits or gives up is for the line to say
-        message = f"{discovery.message} It claims in its turn."
+        message = f"{discovery.message} It has its place in the line."
         return move(book, SYSTEM, solver, Phase.RESERVING, "InLine", message, discovery=discovery.id)
     if not discovery.candidates:
         return wait(book, solver, "WaitingForMatch", discovery.message, discovery=discovery.id)
