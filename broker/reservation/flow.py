@@ -122,14 +122,24 @@ async def renew(
     return reservation
 
 
-async def release(ctx: Context, who: Principal, id: str) -> Reservation:
-    """Release the hold or end the contract. A seller that cannot be told now is told later."""
+async def release(ctx: Context, who: Principal, id: str, *, only_if: Phase | None = None) -> Reservation:
+    """Release the hold or end the contract. A seller that cannot be told now is told later.
+
+    `only_if` is the phase that a person saw when they agreed, so that giving up a hold never ends a contract.
+    """
+
+    def require_as_seen(reservation: Reservation) -> None:
+        if reservation.phase == Phase.PURCHASED and only_if not in (None, Phase.PURCHASED):
+            raise Conflict("It has been purchased meanwhile, so releasing it would end a contract.")
+
     seen = await get(ctx, who, id)
     if seen.items:
+        require_as_seen(seen)
         return await bundles.release(ctx, who, seen)
     is_blind = seen.is_remote and not await _is_extended(ctx, seen)
 
     def decide(book: Book, reservation: Reservation) -> Reservation:
+        require_as_seen(reservation)
         reservation = transitions.expire_if_due(ctx, book, reservation)
         if reservation.has_ended:
             return reservation
