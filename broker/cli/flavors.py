@@ -1,7 +1,7 @@
 """`broker flavors`."""
 
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from broker.cli.options import LIMIT, Limit, Output, Resources, Yes, asks, group
 from broker.cli.output import Format
 from broker.cli.tables import Cell, Column, Document
 from broker.errors import InvalidRequest, NotFound
+
+if TYPE_CHECKING:
+    from broker.offers import Offer
 
 app = menu.noun("What this broker offers.")
 
@@ -80,6 +83,7 @@ def set_flavor(
     for_sale: Annotated[
         bool | None, typer.Option("--for-sale/--not-for-sale", help="Take new claims, or pause.")
     ] = None,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Create a flavor, or change what is given of one.
@@ -121,6 +125,8 @@ def set_flavor(
         offer["price"] = (
             None if price == "none" else schema.parse(NodeTerms, {"price": price}).as_json()["price"]
         )
+    if before and asks(yes):
+        _confirm_shrinking([before], {name: schema.parse(Offer, offer)})
     flavor = client.call("PUT", path, offer)
     terms = f"{cells.amounts(flavor['capacity'])}, {cells.price(flavor) or 'no price'}"
     output.done(flavor, f"{'Updated' if before else 'Created'} {name}: {terms}.")
@@ -128,6 +134,17 @@ def set_flavor(
         terminal.warn(
             f"It is short of what is in use by {cells.amounts(flavor['overhang'])}, so selling stops."
         )
+
+
+def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> None:
+    from broker.amounts import Resources, amounts_of
+
+    for flavor in present:
+        if offer := wanted.get(flavor["name"]):
+            held, sold = (amounts_of(Resources(**flavor[part])) for part in ("held", "sold"))
+            if any(short := held.plus(sold).minus(offer.capacity)):
+                fate = "Selling stops, and its contracts are flagged."
+                terminal.confirm(f"Shrink {flavor['name']} below what is in use, by {short}? {fate}")
 
 
 @app.command("import")
@@ -142,6 +159,7 @@ def import_files(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what the files hold, and change nothing.")
     ] = False,
+    yes: Yes = False,
 ) -> None:
     """Offer the Flavors and Nodes in files.
 
@@ -159,7 +177,10 @@ def import_files(
     changes = dict.fromkeys(found.offers, "read")
     if not dry_run:
         body = {"flavors": {name: offer.as_json() for name, offer in found.offers.items()}}
-        changes = connect().call("PUT", "/v1/flavors", body)["flavors"]
+        client = connect()
+        if asks(yes) and "-" not in files:
+            _confirm_shrinking(client.page("/v1/flavors")["items"], found.offers)
+        changes = client.call("PUT", "/v1/flavors", body)["flavors"]
     for name, offer in found.offers.items():
         terminal.say(
             f"{name} {changes[name]}: {offer.architecture}, {offer.capacity}, {offer.price or 'no price'}"

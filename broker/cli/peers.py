@@ -124,11 +124,16 @@ def add(
         raise Conflict(
             f"{name} is already the peer at {known['url']}. Choose another name, or add --replace."
         )
+    if known and known["hasToken"] and token is None:
+        raise Conflict(
+            f"{name} has a token, which would be lost. Give --token again, or --token '' for none."
+        )
+    kept = known if known and not replace else {}  # trust in one address does not carry over to another
     body = given(
         url=url,
-        token=_content("-").strip() if token == "-" else token,
-        caCert=ca_cert and _content(ca_cert),
-        allowHttp=allow_http,
+        token=(_content("-").strip() if token == "-" else token) or None,
+        caCert=_content(ca_cert) if ca_cert else kept.get("caCert"),
+        allowHttp=allow_http or kept.get("allowHttp"),
     )
     client.call("PUT", path, body)
     peer = client.call("POST", f"{path}/test")

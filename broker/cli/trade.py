@@ -78,6 +78,8 @@ def reserve(
         autoRenew=auto_renew,
         maxCostPerHour=max_cost,
     )
+    if (memory := str(resources.memory)).isdigit() and int(memory) < 2**20:
+        terminal.warn(f"Memory with no unit is in bytes. Did you mean {memory}Gi?")
     money = currency(client)  # before the change, so that nothing can fail between it and its report
     _tell(_outcome(client, post_once(client, "/v1/reservations", body, key), timeout, output), money, output)
 

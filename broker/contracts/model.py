@@ -91,8 +91,9 @@ class Contract(Record, table="contracts"):
         if not any(pool.overhang):
             return self.flag
         if not any(pool.capacity):
-            return "Its flavor is gone. Release the contract, or offer the flavor again."
-        return f"Its flavor shrank below what is sold, by {pool.overhang}. Release a contract, or restore it."
+            return "Its flavor is gone. Release the contract, or have its seller offer the flavor again."
+        remedy = "Release a contract, or have its seller restore the flavor."
+        return f"Its flavor shrank below what is sold, by {pool.overhang}. {remedy}"
 
 
 Index("contracts_by_hold", Contract.c.hold, unique=True)

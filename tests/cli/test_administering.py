@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from tests.cli.shell import on_terminal
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -117,3 +118,21 @@ async def test_the_console_link_signs_its_caller_in(run, broker, http):
     assert link.startswith(f"{broker.url}/admin/")
     async with http.get(link, allow_redirects=False) as page:
         assert (page.status, page.headers["Location"], len(page.cookies)) == (303, "/admin", 1)
+
+
+async def test_adding_a_known_peer_again_loses_none_of_its_settings(run, broker, seller):
+    token = (await seller.new_token("home", "peer", nodeId="home")).token
+    await run(broker, "peers", "add", "seller", seller.url, "--token", token, "--allow-http")
+    assert "would be lost" in (await run(broker, "peers", "add", "seller", seller.url, expect=6)).err
+    await run(broker, "peers", "add", "seller", seller.url, "--token", token)
+    assert (await broker.get("/v1/peers/seller"))["allowHttp"]
+
+
+async def test_shrinking_a_flavor_below_what_is_sold_asks_first(broker):
+    await broker.offer("pool")
+    await broker.reserve("local.pool", {"cpu": "6"}, purchase=True)
+    async with on_terminal(broker, "flavors", "set", "pool", "--cpu", "4") as terminal:
+        await terminal.shows("below what is in use, by cpu 2?")
+        terminal.type("n\n")
+        assert await terminal.exit_code() != 0
+    assert (await broker.get("/v1/flavors/pool"))["capacity"]["cpu"] == "8"
