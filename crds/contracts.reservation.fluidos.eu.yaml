@@ -309,6 +309,7 @@ spec:
                           currency:
                             description: A three-letter code such as EUR.
                             maxLength: 253
+                            pattern: ^([A-Za-z]{3})?$
                             type: string
                           period:
                             description: hour, day, week, month or year. Empty means hour.

@@ -269,6 +269,7 @@ spec:
                     default: ''
                     description: A three-letter code such as EUR.
                     maxLength: 253
+                    pattern: ^([A-Za-z]{3})?$
                     type: string
                   period:
                     default: ''

@@ -515,6 +515,9 @@ spec:
               id:
                 type: string
                 description: Its id over REST and in the audit trail.
+              holdSeconds:
+                type: integer
+                description: The last spec.holdSeconds that was acted on.
               reservePhase:
                 enum:
                 - Idle

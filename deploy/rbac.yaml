@@ -57,13 +57,18 @@ rules:
   - watch
   - create
   - patch
-  - delete
 - apiGroups:
   - advertisement.fluidos.eu
   resources:
   - peeringcandidates/status
   verbs:
   - patch
+- apiGroups:
+  - advertisement.fluidos.eu
+  resources:
+  - peeringcandidates
+  verbs:
+  - delete
 - apiGroups:
   - reservation.fluidos.eu
   resources:
@@ -89,7 +94,6 @@ rules:
   - watch
   - create
   - patch
-  - delete
 - apiGroups:
   - reservation.fluidos.eu
   resources:
@@ -106,7 +110,6 @@ rules:
   - watch
   - create
   - patch
-  - delete
 - apiGroups:
   - reservation.fluidos.eu
   resources:

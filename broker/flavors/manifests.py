@@ -122,7 +122,7 @@ class LoosePrice(Model):
 
     amount: Text | float = ""
     """For the whole flavor, such as "3.20". Empty means unknown, which is not free."""
-    currency: Text = ""
+    currency: Annotated[Text, Field(json_schema_extra={"pattern": "^([A-Za-z]{3})?$"})] = ""
     """A three-letter code such as EUR."""
     period: Text = ""
     """hour, day, week, month or year. Empty means hour."""

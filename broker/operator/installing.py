@@ -95,7 +95,7 @@ def _fault(kind: Kind, live: Object | None) -> str | None:
     version: Object = next((v for v in live["spec"]["versions"] if v["name"] == VERSION and v["served"]), {})
     wanted = {"subresources": {"status": {}}, "schema": {"openAPIV3Schema": _without_prose(kind.schema())}}
     # A newer CRD has all of ours and more, so it passes, and CRDs can be upgraded ahead of the operator.
-    if not is_within(wanted, version):
+    if not _is_among(wanted, version):
         return "is outdated"
     conditions = live.get("status", {}).get("conditions") or ()
     return (
@@ -103,6 +103,15 @@ def _fault(kind: Kind, live: Object | None) -> str | None:
         if any(c["type"] == "Established" and c["status"] == "True" for c in conditions)
         else "is not served yet"
     )
+
+
+def _is_among(ours: Any, theirs: Any) -> bool:
+    """Like `is_within`, but a list may have gained rules or values."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return all(_is_among(value, theirs.get(key)) for key, value in ours.items())
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return all(any(_is_among(item, other) for other in theirs) for item in ours)
+    return bool(ours == theirs)
 
 
 def _without_prose(node: Any) -> Any:

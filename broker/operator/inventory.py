@@ -113,7 +113,7 @@ class Inventory:
                     ctx, SYSTEM, {name: flavor.offer.model_copy(update={"for_sale": False})}, source
                 )
             return
-        if not node.conditions:  # no kubelet has reported it Ready yet
+        if not any(c.type == "Ready" for c in node.conditions or ()):  # no kubelet has reported yet
             offer = offer.model_copy(update={"for_sale": False})
         if flavor is None and not offer.for_sale:
             return

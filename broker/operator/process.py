@@ -60,7 +60,7 @@ async def run(settings: Settings, options: Options) -> None:
                     await asyncio.wait([serving], timeout=1)
 
 
-class _CrdsGone(Exception):
+class _StartOver(Exception):
     pass
 
 
@@ -81,8 +81,8 @@ class _Supervisor:
         while True:
             try:
                 await self._require_crds()
-                await self._serve(Operator(self._ctx, self._api, self._options.namespaces))
-            except* _CrdsGone:
+                await self._serve(Operator(self._ctx, self._api, await self._open_namespaces()))
+            except* _StartOver:
                 pass
             except* Exception as failures:
                 # kopf ends on a 404 or a lasting outage. Nothing is lost: the next start reads it all again.
@@ -109,29 +109,47 @@ class _Supervisor:
                 tasks.create_task(_until_it_fails(watches, op.namespaces))
                 if nodes:
                     tasks.create_task(_until_it_fails(nodes.watches(), ()))
-                tasks.create_task(self._keep_checking())
+                tasks.create_task(self._keep_checking(op))
                 self._report([])
+                log.info("Serving %s", ", ".join(op.namespaces) or "all namespaces")
                 while True:
                     await asyncio.sleep(self._options.resync_seconds)
                     await resync()
         finally:
             await op.queue.close()
 
-    async def _keep_checking(self) -> None:
+    async def _keep_checking(self, op: Operator) -> None:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             await self._require_crds()
+            if await self._open_namespaces() != op.namespaces:
+                raise _StartOver
+
+    async def _open_namespaces(self) -> list[str]:
+        """A namespace that is deleted takes our role in it along, and must not stop the others."""
+        found = []
+        for namespace in self._options.namespaces:
+            try:
+                await self._api.call("GET", registry.KINDS[0].resource.path(namespace), query={"limit": "1"})
+            except ClusterError as error:
+                if error.status != 403:
+                    raise
+                log.warning("No rights in the namespace %s, so it is not served", namespace)
+            else:
+                found.append(namespace)
+        if self._options.namespaces and not found:
+            self._report(["No rights in any of its namespaces. Run: broker crds rbac"])
+            raise _StartOver
+        return found
 
     async def _require_crds(self) -> None:
         if faults := await installing.check_crds(self._api):
             self._report(faults)
-            raise _CrdsGone
+            raise _StartOver
 
     def _report(self, faults: list[str]) -> None:
         if faults and faults != self._faults:
             log.warning("Not ready. %s", " ".join(faults))
-        elif not faults:
-            log.info("Serving %s", ", ".join(self._options.namespaces) or "all namespaces")
         self._faults = faults
 
 

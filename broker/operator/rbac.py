@@ -18,7 +18,7 @@ def rules() -> Iterator[Rule]:
     yield Rule("namespaces", "", ["events"], ["create"])
     for controller in CONTROLLERS:
         kind, verbs = controller.kind, ["get", "list", "watch"]
-        verbs += ["create", "patch", "delete"] if kind.ours_only else ["patch"] if controller.finalize else []
+        verbs += ["create", "patch"] if kind.ours_only else ["patch"] if controller.finalize else []
         yield Rule("namespaces", kind.group, [kind.plural], verbs)
         yield Rule("namespaces", kind.group, [f"{kind.plural}/status"], ["patch"])
         yield from controller.rules

@@ -53,6 +53,17 @@ class Custom:
     def row_id(self, prefix: str) -> str:
         return row_id(self.body, prefix)
 
+    def lost(self, id: str) -> Report | None:
+        """For an object that has no row: what to report if it once had, so that it does not buy again."""
+        before = self.body.get("status", {})
+        if before.get("id") != id:
+            return None
+        kept = {name: value for name, value in before.items() if name != self.kind.phase_field}
+        message = (
+            f"The database has no record of {id}: it was restored or replaced. Nothing is claimed again."
+        )
+        return Report(False, "RecordLost", message, fields=kept)
+
     def spec(self, model: type[M]) -> M:
         return schema.parse(model, self.body.get("spec", {}), within="spec")
 
@@ -91,7 +102,7 @@ class Controller:
     apply: "Callable[[Operator, Custom], Awaitable[Report]] | None" = None
     """Make the database follow the spec, and report. A `BrokerError` becomes the report."""
     finalize: "Callable[[Operator, Custom], Awaitable[None]] | None" = None
-    """Runs before an object may go. It must not wait for anyone, or the deletion would hang."""
+    """Runs before an object may go. It must not depend on a peer's answer, or the deletion could hang."""
     sweep: "Callable[[Operator], Awaitable[None]] | None" = None
     """Deals with rows whose CR is gone. Runs after any deletion, and at each resync."""
     home_only: bool = False

@@ -127,3 +127,14 @@ async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(
                 assert (await apart.kubectl("auth", "can-i", *beyond, check=False)).stdout.strip() == "no"
             await site.run("delete", "res", "theirs", namespace="apart")
         await site.run("delete", "res", "ours")
+
+
+async def test_losing_the_role_in_one_namespace_does_not_stop_the_others(plane, tmp_path):
+    async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
+        await site.run("delete", "rolebindings", "--all", namespace=site.other)
+        await eventually(lambda: f"Serving {site.home}\n" in site.operator.log.read_text())
+        await site.broker.offer("pool")
+        await site.reserve("after", "local.pool")
+        await site.until("Held", "res", "after")
+        await site.run("delete", "res", "after")
+        site.operator.log.write_text("")  # the refusals in it are the point

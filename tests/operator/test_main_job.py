@@ -1,6 +1,7 @@
 """Discover, choose, reserve, purchase and release, with kubectl alone."""
 
 import asyncio
+import json
 from collections import Counter
 
 import pytest
@@ -257,3 +258,41 @@ async def test_a_known_cluster_names_a_missing_secret_and_never_shows_its_token(
     everything = (await site.run("get", "broker,events", "-o", "yaml")).stdout + site.operator.log.read_text()
     assert "kind: KnownCluster" in everything
     assert "brk_" not in everything
+
+
+async def test_one_apply_can_bring_a_peer_a_discovery_and_a_reservation(site):
+    late = await site.brokers.start("late", rear_anonymous="trade")
+    await late.offer("pool", labels={"test": "together"})
+    await site.kubectl.apply(
+        manifest("KnownCluster", "late", site.home, address=late.url),
+        manifest("Discovery", "together", site.home, selector=wanting("together", cpu=1)),
+        manifest("Reservation", "together", site.home, discovery={"name": "together"}),
+    )
+    assert (await site.until("Held", "res", "together"))["status"]["peeringCandidate"]["name"] == "late.pool"
+
+    await site.patch("dis", "together", selector={"filters": {"cpuFilter": {"data": {"min": 8, "max": 4}}}})
+    await site.until("InvalidRequest", "dis", "together")
+    await site.apply("Reservation", "outdated", discovery={"name": "together"})
+    await site.until("WaitingForDiscovery", "res", "outdated")
+
+
+async def test_an_object_whose_row_is_lost_does_not_buy_again(site):
+    await site.broker.offer("restored")
+    await site.reserve("restored", "local.restored", reserve=False)
+    uid = (await site.until("NotRequested", "res", "restored"))["metadata"]["uid"]
+    as_if_bought = json.dumps({"status": {"id": f"res-{uid}", "state": "Purchased"}})
+    await site.run("patch", "res", "restored", "--subresource=status", "--type=merge", "-p", as_if_bought)
+    await site.patch("res", "restored", reserve=True, purchase=True)
+    assert (await site.until("RecordLost", "res", "restored"))["status"]["state"] == "Purchased"
+    assert (await site.broker.free("restored"))["cpu"] == "8"
+
+
+async def test_an_invalid_edit_of_a_flavor_stops_the_selling(site):
+    size = {"architecture": "amd64", "cpu": 4, "memory": "8Gi", "pods": 10}
+    await site.apply(
+        "Flavor", "edited", flavorType={"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
+    )
+    await site.until("Offered", "fl", "edited")
+    await site.patch("fl", "edited", price={"amount": "3,20", "currency": "EUR"})
+    await site.until("InvalidRequest", "fl", "edited")
+    await site.broker.reserve("local.edited", expect=409)

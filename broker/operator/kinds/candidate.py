@@ -19,7 +19,7 @@ from broker.operator.definition import Column, Kind
 from broker.operator.kinds import flavor
 from broker.operator.kinds.flavor import ShownFlavor
 from broker.operator.queue import Turn
-from broker.operator.runtime import Controller, Operator
+from broker.operator.runtime import Controller, Operator, Rule
 from broker.operator.shapes import SolverId, Status, timestamp
 from broker.operator.status import Report
 from broker.peers import registry
@@ -84,7 +84,7 @@ KIND = Kind(
     ),
     ours_only=True,
 )
-CONTROLLER = Controller(KIND)
+CONTROLLER = Controller(KIND, rules=[Rule("namespaces", KIND.group, [KIND.plural], ["delete"])])
 
 
 async def sellers(op: Operator) -> dict[str, str | None]:

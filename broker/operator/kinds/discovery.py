@@ -13,12 +13,14 @@ from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequ
 from broker.errors import NotFound
 from broker.operator import selector
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.kinds import candidate
+from broker.operator.kinds import candidate, known_cluster
 from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.selector import SelectorSpec
 from broker.operator.shapes import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
+from broker.peers import registry
+from broker.peers.registry import Outcome
 from broker.schema import Model
 
 PREFIX = "dis"
@@ -108,10 +110,12 @@ async def apply(op: Operator, cr: Custom) -> Report:
         row = await flow.get(ctx, who, id)
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
-        is_current = stored is not None and stored.request == request
-        row = (
-            stored if stored and is_current else await flow.discover(ctx, who, request, id=id, origin=cr.name)
-        )
+        if stored is None and known_cluster.is_joining(op, cr.turn):
+            return Report(False, "WaitingForSeller", known_cluster.JOINING, "Running")
+        if stored and stored.request == request and not await _has_missed_a_peer(op, cr, stored):
+            row = stored
+        else:
+            row = await flow.discover(ctx, who, request, id=id, origin=cr.name)
 
     found, node_ids = (await flow.candidates_of(ctx, row))[:MAX_CANDIDATES], await candidate.sellers(op)
     cr.turn.watch(*candidate.topics_of(row.candidates))
@@ -132,8 +136,22 @@ async def apply(op: Operator, cr: Custom) -> Report:
     }
     if row.candidates:
         return Report(True, "Found", row.message, fields=fields)
-    reason = "WaitingForCapacity" if await search.could_ever_match(ctx, row.request.selector) else "NeverFits"
-    return Report(False, reason, row.message, "Running" if row.request.subscribe else "Failed", fields)
+    reason = "NeverFits"
+    if await search.could_ever_match(ctx, row.request.selector):
+        reason = "WaitingForCapacity"
+    if any(answer.outcome != Outcome.OK for answer in row.peers):
+        reason = "PeerUnreachable"
+    if row.request.subscribe:
+        return Report(False, reason, row.message, "Running", fields)
+    return Report(False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields)
+
+
+async def _has_missed_a_peer(op: Operator, cr: Custom, row: Discovery) -> bool:
+    """One that found nothing is run again when a peer is added."""
+    if row.candidates:
+        return False
+    cr.turn.watch("peer/*")
+    return any(peer.created_at > row.updated_at for peer in await registry.everyone(op.ctx))
 
 
 async def sweep(op: Operator) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from broker.amounts import Amounts, FreeAmounts, spell, spell_all, spell_free
 from broker.auth import SYSTEM
 from broker.cluster import Object
-from broker.errors import NotFound
+from broker.errors import Conflict, InvalidRequest, NotFound
 from broker.flavors import catalogue
 from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
 from broker.offers import FlavorType, Offer
@@ -59,10 +59,19 @@ KIND = Kind(
 async def apply(op: Operator, cr: Custom) -> Report:
     cr.turn.watch(catalogue.pool_id(cr.name))
     cr.turn.rest = 0.5
-    spec = cr.spec(FlavorSpec)
-    offer, source = spec.offer(), _SOURCE + cr.name
+    source, stored = _SOURCE + cr.name, await op.ctx.db.find(catalogue.Flavor, catalogue.pool_id(cr.name))
+    if stored and stored.source not in (source, catalogue.DECLARED):
+        raise Conflict(f"The name {cr.name} is taken by the flavor of {stored.source}. Choose another.")
+    try:
+        spec = cr.spec(FlavorSpec)
+        offer = spec.offer()
+    except InvalidRequest:
+        # The edit may have been meant to stop the selling, or to raise the price.
+        if stored and stored.source == source:
+            paused = stored.offer.model_copy(update={"for_sale": False})
+            await catalogue.put(op.ctx, SYSTEM, {cr.name: paused}, source)
+        raise
     offer = offer.model_copy(update={"labels": cr.body["metadata"].get("labels", {}) | offer.labels})
-    stored = await op.ctx.db.find(catalogue.Flavor, catalogue.pool_id(cr.name))
     if stored is None or (stored.offer, stored.source) != (offer, source):
         await catalogue.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
     flavor, pool = await catalogue.get(op.ctx, cr.name)

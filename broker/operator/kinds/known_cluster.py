@@ -15,6 +15,7 @@ from broker.cluster import Resource
 from broker.errors import Conflict, InvalidRequest, NotFound
 from broker.names import LABEL, slug
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.queue import Turn
 from broker.operator.runtime import Controller, Custom, Operator, Rule
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report, condition
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 SECRET = Resource("v1", "Secret", "secrets")
 _SOURCE = "KnownCluster/"
 RECHECK_SECONDS = 10
+JOINING = "Waiting for the first answer of a new KnownCluster."
 
 
 class SecretKey(Model):
@@ -94,6 +96,16 @@ async def apply(op: Operator, cr: Custom) -> Report:
     changed = cr.body["status"].get("lastUpdateTime") if is_same else None
     status = {"peer": name, "nodeID": peer.node_id, "lastUpdateTime": changed or timestamp(peer.checked_at)}
     return Report(answers, "Reachable" if answers else str(peer.outcome).title(), peer.detail, fields=status)
+
+
+def is_joining(op: Operator, turn: Turn) -> bool:
+    """Whether a KnownCluster has yet to be asked, as when one `kubectl apply` brings it and what needs it."""
+    home = op.ctx.settings.namespace
+    joining = [
+        name for (where, name), body in op.all_seen(KIND) if where == home and not condition(body, "Ready")
+    ]
+    turn.watch(*(op.topic(KIND, home, name) for name in joining))
+    return bool(joining)
 
 
 async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:

@@ -8,14 +8,14 @@ from broker import limits, slices
 from broker.amounts import NOTHING, spell_all
 from broker.auth import Principal
 from broker.candidates import search
-from broker.cluster import Object
+from broker.cluster import ClusterError, Object
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
 from broker.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
 from broker.gates import BUNDLES
 from broker.operator import runtime
-from broker.operator.kinds import deals, discovery
+from broker.operator.kinds import deals, discovery, known_cluster
 from broker.operator.kinds.reservation_model import KIND, ReservationSpec
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import PhaseWord, timestamp
@@ -36,15 +36,25 @@ async def apply(op: Operator, cr: Custom) -> Report:
         row = await flow.get(op.ctx, who, id)
     elif found := await op.ctx.db.find(Reservation, id):
         row, refusal = await _follow_spec(op, cr, who, spec, found)
+    elif lost := cr.lost(id):
+        return lost
     else:
         claimed = await _claim(op, cr, who, spec)
         if isinstance(claimed, Report):
-            return replace(claimed, ignored=spec.not_acted_on())
+            return replace(claimed, ignored=spec.not_acted_on(cr.namespace))
         row = claimed
     report = await _report(op, cr, who, row, wants_purchase=spec.purchase)
+    # What was last acted on, so that an edit is renewed for once, and a renewal over REST is not undone.
+    applied = spec.hold_seconds if row.hold_seconds == spec.hold_seconds else _applied(cr) or row.hold_seconds
+    report = replace(report, fields=report.fields | {"holdSeconds": applied})
     if refusal:
         report = replace(report, reason=reason_for(refusal.code), message=refusal.detail, warning=True)
-    return replace(report, ignored=spec.not_acted_on())
+    return replace(report, ignored=spec.not_acted_on(cr.namespace))
+
+
+def _applied(cr: Custom) -> int | None:
+    seconds: int | None = cr.body.get("status", {}).get("holdSeconds")
+    return seconds
 
 
 async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec) -> Reservation | Report:
@@ -54,6 +64,10 @@ async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec
     if not spec.reserve:
         idle = {"reservePhase": "Idle", "purchasePhase": "Idle"}
         return Report(False, "NotRequested", "spec.reserve is false, so nothing is claimed.", "Idle", idle)
+    if not spec.discovery and known_cluster.is_joining(op, cr.turn):
+        return Report(
+            False, "WaitingForSeller", known_cluster.JOINING, "Running", {"reservePhase": "Running"}
+        )
     found = None
     if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name)):
         message = f"Waiting for the Discovery {spec.discovery.name} of this namespace to list a candidate."
@@ -73,7 +87,13 @@ async def _discovery(op: Operator, cr: Custom, who: Principal, name: str) -> Dis
     """Its row, once that answers its present spec. An empty subscription is waited for."""
     cr.turn.watch(op.topic(discovery.KIND, cr.namespace, name))
     body = op.seen(discovery.KIND, cr.namespace, name)
-    if body is None or body.get("status", {}).get("observedGeneration") != body["metadata"]["generation"]:
+    status = body.get("status", {}) if body else {}
+    # After an edit that was refused, the status has no list, and the row answers the spec before it.
+    if (
+        body is None
+        or status.get("observedGeneration") != body["metadata"]["generation"]
+        or "found" not in status
+    ):
         return None
     row = await op.ctx.db.find(Discovery, runtime.row_id(body, discovery.PREFIX))
     return row if row and row.owner == who.name and (row.candidates or not row.request.subscribe) else None
@@ -99,9 +119,7 @@ async def _follow_spec(
     auto_renew = spec.duration_seconds is None if spec.auto_renew is None else spec.auto_renew
     if not row.has_ended and row.auto_renew != auto_renew:
         row = await origins.set_auto_renew(ctx, who, row, auto_renew)
-    # A renewal follows an edit, so that a renewal over REST, which changes the row alone, is not undone.
-    is_edited = cr.body.get("status", {}).get("observedGeneration") != cr.body["metadata"]["generation"]
-    wants_renewal = is_edited and row.hold_seconds != spec.hold_seconds
+    wants_renewal = spec.hold_seconds not in (row.hold_seconds, _applied(cr))
     if row.phase != Phase.HELD or not (spec.purchase or wants_renewal):
         return row, None
     # A failed attempt is an event, which wakes this object: without the pause it would spin.
@@ -124,17 +142,27 @@ async def _report(
     op: Operator, cr: Custom, who: Principal, row: Reservation, *, wants_purchase: bool
 ) -> Report:
     items = await bundles.items_of(op.ctx, [row])
-    signed = []
-    for part in items or [row]:
-        cr.turn.watch(part.id, part.contract)
-        if part.contract:
-            signed.append(contract := await contracts.get(op.ctx, who, part.contract))
-            cr.turn.watch(f"flavor/{part.flavor}")
+    signed = [await contracts.get(op.ctx, who, part.contract) for part in items or [row] if part.contract]
+    cr.turn.watch(*(part.id for part in items), *(t for c in signed for t in (c.id, f"flavor/{c.flavor}")))
+    report = _describe(cr, row, items, signed, wants_purchase=wants_purchase)
+    try:
+        for contract in signed:
             await deals.show_contract(op, cr, contract)
         # Only in a later turn than the first status, so that Ready waits for two writes fewer.
-        if _was_held(part) and cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
-            await deals.show_hold(op, cr, part)
+        if cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
+            for part in filter(_was_held, items or [row]):
+                await deals.show_hold(op, cr, part)
+    except ClusterError as refusal:  # by a quota, say. That must not hide the purchase
+        cr.turn.again_in = RETRY_SECONDS
+        return replace(
+            report, message=f"{report.message} Its Contract or Transaction cannot be shown: {refusal}"
+        )
+    return report
 
+
+def _describe(
+    cr: Custom, row: Reservation, items: list[Reservation], signed: list[Contract], *, wants_purchase: bool
+) -> Report:
     phase, problem = row.phase, row.problem or {}
     was_held, was_bought = all(map(_was_held, items or [row])), bool(signed)
     unfinished: PhaseWord = (

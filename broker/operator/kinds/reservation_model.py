@@ -7,6 +7,7 @@ from pydantic import Field
 from broker import schema
 from broker.amounts import FreeAmounts
 from broker.cluster import Object
+from broker.errors import InvalidRequest
 from broker.flavors.manifests import Identity
 from broker.money import Money
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
@@ -86,29 +87,21 @@ class ReservationSpec(Model):
     """Not acted on."""
 
     def request(self, discovery: str | None) -> ReservationRequest:
-        terms = self.model_dump(
-            include={
-                "purchase",
-                "hold_seconds",
-                "duration_seconds",
-                "auto_renew",
-                "max_cost_per_hour",
-                "solver_id",
-            }
-        )
+        terms = {name: value for name, value in self if name in ReservationRequest.model_fields}
         items = [_claim(item.peering_candidate, item.configuration) for item in self.items or ()] or None
-        fields = (
-            terms
-            | _claim(self.peering_candidate, self.configuration)
-            | {"discovery": discovery, "items": items}
-        )
-        return schema.parse(ReservationRequest, fields, within="spec")
+        target = _claim(self.peering_candidate, self.configuration) | {"discovery": discovery, "items": items}
+        try:
+            return schema.parse(ReservationRequest, terms | target, within="spec")
+        except InvalidRequest as fault:
+            raise InvalidRequest(fault.detail.replace(".resources", ".configuration.data")) from None
 
-    def not_acted_on(self) -> tuple[str, ...]:
+    def not_acted_on(self, namespace: str) -> tuple[str, ...]:
         gpus = [
             c.data.gpu for c in (self.configuration, *(item.configuration for item in self.items or ())) if c
         ]
+        named = self.peering_candidate
         given = {
+            "peeringCandidate.namespace": named and named.namespace not in (None, namespace),
             "buyer": self.buyer,
             "seller": self.seller,
             "ingressTelemetryEndpoint": self.ingress_telemetry_endpoint,
@@ -153,6 +146,8 @@ class ReservationStatus(Granted, PhasedStatus):
 
     id: str | None = None
     """Its id over REST and in the audit trail."""
+    hold_seconds: int | None = None
+    """The last spec.holdSeconds that was acted on."""
     reserve_phase: PhaseWord | None = None
     """Solved once it is held."""
     purchase_phase: PhaseWord | None = None

@@ -32,6 +32,8 @@ _NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
 async def apply(op: Operator, cr: Custom) -> Report:
     id = _row_id(cr)
     cr.turn.watch(id)
+    if (lost := cr.lost(id)) and await op.ctx.db.find(Solver, id) is None:
+        return lost
     try:
         return await _report(op, cr, await _follow_spec(op, cr))
     except Overloaded:
