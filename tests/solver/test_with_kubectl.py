@@ -226,6 +226,12 @@ async def test_its_parts_are_put_back_claim_nothing_and_never_replace_a_users_ow
     assert after["status"]["id"] == before["status"]["id"]
     assert (await team.seller.broker.free(team.name))["cpu"] == "5"
 
+    await team.kubectl.apply(manifest("Allocation", "allocation-x", team.name, contract={"name": "another"}))
+    await team.apply(**EVERYTHING)
+    assert "allocation-x to be free" in ready(await team.until("Publishing"))["message"]
+    await team("delete", "allocation", "allocation-x")
+    assert "kubeconfig" in (await team.delivered())[1]
+
 
 async def test_an_operator_alone_takes_up_where_it_was_killed_and_keeps_orphaned_contracts(world, team):
     buyer = world.buyer

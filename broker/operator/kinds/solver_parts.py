@@ -38,9 +38,10 @@ async def show(op: Operator, cr: Custom, row: Solver, found: Discovery | None) -
         cr.turn.watch(op.topic(kind, cr.namespace, name))
         present = op.seen(kind, cr.namespace, name)
         if present and not shown_by(present):
-            parts.notes += (
-                [f"The {kind.name} {name} is not this Solver's, and is left alone."] if spec else []
-            )
+            if spec:
+                parts.notes.append(f"The {kind.name} {name} is not this Solver's, and is left alone.")
+            if spec and kind is allocation.KIND:  # without it there is no Secret
+                parts.awaited = f"the name {name} to be free"
             return {}
         if id is None or spec is None:
             if present:
@@ -53,9 +54,9 @@ async def show(op: Operator, cr: Custom, row: Solver, found: Discovery | None) -
             parts.awaited = f"the {kind.name} {name}"
         return dict(body.get("status", {}))
 
-    await keep(discovery.KIND, row.discovery, found and discovery.spec_of(found))
+    await keep(discovery.KIND, row.discovery, discovery.spec_of(found) if found else None)
     claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
-    claim_spec = claim and reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True)
+    claim_spec = reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True) if claim else None
     parts.references["contract"] = (await keep(RESERVATION, row.reservation, claim_spec)).get("contract")
     handover_spec = {"contract": {"name": row.contract}} if row.allocation else None
     handover = await keep(allocation.KIND, row.allocation, handover_spec)
@@ -69,9 +70,8 @@ async def show(op: Operator, cr: Custom, row: Solver, found: Discovery | None) -
 
 def _is_awaited(kind: Kind, row: Solver) -> bool:
     """Only the one that holds the result. A Discovery may well find nothing once its match is bought."""
-    return kind is {"Found": discovery.KIND, "Purchased": RESERVATION, "Peered": allocation.KIND}.get(
-        row.reason
-    )
+    holders = {"Found": discovery.KIND, "Purchased": RESERVATION, "Peered": allocation.KIND}
+    return kind is holders.get(row.reason)
 
 
 def _name(kind: Kind, cr: Custom) -> str:
