@@ -23,7 +23,7 @@ _PLAIN = (
 def fields_of(offer: Offer) -> dict[str, str]:
     document = offer.as_json()
     fields = {name: str(_holder(document, name).get(name.rpartition(".")[2], "")) for name in _PLAIN}
-    labels = "\n".join(f"{key}={value}".replace("\n", "\\n") for key, value in offer.labels.items())
+    labels = "\n".join(_line(*label) for label in offer.labels.items())
     return fields | {"labels": labels, "forSale": "on" if offer.for_sale else ""}
 
 
@@ -36,7 +36,7 @@ def read(values: Mapping[str, str], before: Offer | None = None) -> Offer:
         if name in values and values[name] != display.legible(shown.get(name, ""))
     }
     if "labels" in changed:
-        document["labels"] = forms.pairs("labels", changed.pop("labels").split("\n"))
+        document["labels"] = _labels(changed.pop("labels"), before.labels if before else {})
     for name, text in changed.items():
         holder, field = _holder(document, name), name.rpartition(".")[2]
         holder.pop(field, None)
@@ -45,6 +45,18 @@ def read(values: Mapping[str, str], before: Offer | None = None) -> Offer:
         document.pop("price", None)
     document = {name: value for name, value in document.items() if value != {}}
     return schema.parse(Offer, {"capacity": {}, **document, "forSale": bool(values.get("forSale"))})
+
+
+def _line(key: str, value: str) -> str:
+    return display.legible(f"{key}={value}".replace("\n", "\\n"))
+
+
+def _labels(text: str, before: Mapping[str, str]) -> dict[str, str]:
+    """A line cannot spell every label, so an unchanged one stands for the label that it was made from."""
+    lines = text.split("\n")
+    kept = {key: value for key, value in before.items() if _line(key, value) in lines}
+    unchanged = {_line(*label) for label in kept.items()}
+    return kept | forms.pairs("labels", [line for line in lines if line not in unchanged])
 
 
 def _holder(document: dict[str, Any], name: str) -> dict[str, Any]:

@@ -145,8 +145,9 @@ class Window:
         self.driver.browsing_context.set_viewport(self.handle, viewport={"width": width, "height": height})
 
     def _texts(self, selector):
+        """A page that is just being left answers with nothing."""
         script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
-        return [" ".join(text.split()) for text in self.driver.execute_script(script, selector)]
+        return [" ".join(text.split()) for text in self.driver.execute_script(script, selector) or ()]
 
     def _find(self, xpath):
         return self._until(lambda: self.driver.find_element(By.XPATH, xpath), f"nothing matches {xpath}")

@@ -69,6 +69,7 @@ def test_only_signing_in_and_static_files_are_open_to_anyone():
         "signin.form",
         "signin.sign_in",
         "signin.enter",
+        "signin.follow_link",
         "frame.static",
     }
 

@@ -59,7 +59,7 @@ async def test_a_session_works_in_another_process_and_ends_there_with_its_token(
     visitor = await visit(user)
     form = await visitor.open("/admin/new/solver")
     visitor.url = other.url
-    assert (await visitor.press("Start", on=form)).url.path.startswith("/admin/solvers/sol-")
+    assert (await visitor.press("Start", {"cpu": "1"}, on=form)).url.path.startswith("/admin/solvers/sol-")
 
     await broker.delete("/v1/tokens/ada")
     await broker.new_token("ada")  # the name is the same, and the token is not
@@ -106,7 +106,7 @@ async def test_a_link_signs_in_exactly_one_of_those_who_race_for_it(broker, visi
     pages = await asyncio.gather(*(visitor.open(path, expect=None) for visitor in visitors))
     assert sorted(page.status for page in pages) == [200, 401, 401, 401, 401]
     (winner,) = [visitor for visitor in visitors if visitor.page.status == 200]
-    assert "ada Role: user" in (await winner.open(path)).text
+    assert "ada Role: user" in winner.page.text
 
 
 @on_sqlite

@@ -80,6 +80,7 @@ async def reserve(visit: Visit, id: str) -> Response:
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds"]) | {
         "candidate": id,
         "resources": forms.document(visit.form, BOUNDED) or None,
+        "maxCostPerHour": visit.values.get("maxCostPerHour", "").strip() or None,
         "autoRenew": bool(visit.form.get("autoRenew")),
         "configuration": service_form.read(service, visit.form),
     }

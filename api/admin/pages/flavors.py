@@ -56,7 +56,8 @@ async def new(visit: Visit) -> Response:
 async def create(visit: Visit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
-    if await search.get_many(visit.ctx, [catalogue.pool_id(name)]):
+    namesakes = await search.get_many(visit.ctx, [catalogue.pool_id(name)])
+    if any(other.listing.offer != offer for other in namesakes):  # an equal one is this form, sent twice
         raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
     await catalogue.put(visit.ctx, visit.who, {name: offer})
     return visit.go("flavors.show", f"{name} is created.", name=name)
@@ -72,6 +73,11 @@ async def edit(visit: Visit, name: str) -> Response:
 async def update(visit: Visit, name: str) -> Response:
     flavor, _ = await catalogue.get(visit.ctx, name)
     offers = {name: flavor_form.read(visit.form, flavor.offer)}
+    if visit.form.get("seen") != flavor.updated_at.isoformat() and offers[name] != flavor.offer:
+        raise Conflict(
+            f"{name} was changed after you opened this form, so nothing was saved. "
+            "Cancel to see the change, or save again to overwrite it."
+        )
     await _ask_before_shrinking(visit, offers)
     changes = await catalogue.put(visit.ctx, visit.who, offers)
     return visit.go("flavors.show", f"{name} is {changes[name]}.", name=name)

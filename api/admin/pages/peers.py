@@ -43,7 +43,10 @@ async def new(visit: Visit) -> Response:
 async def add(visit: Visit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     request = schema.parse(PeerRequest, forms.document(visit.form, _FIELDS))
-    if any(peer.id == name for peer in await registry.everyone(visit.ctx)):
+    namesakes = [peer for peer in await registry.everyone(visit.ctx) if peer.id == name]
+    sent = (request.url, request.token and request.token.get_secret_value(), request.ca_cert)
+    # An equal one is this form, sent twice.
+    if any((peer.url, registry.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in namesakes):
         raise InvalidRequest.at("name", "a peer has this name already. Edit that one, or choose another")
     await registry.put(visit.ctx, visit.who, name, request)
     return await test(visit, name)

@@ -72,7 +72,9 @@ async def ask_to_release(visit: Visit, id: str) -> Response:
 
 @pages.post("/reservations/{id}/release", USERS, form=ask_to_release)
 async def release(visit: Visit, id: str) -> Response:
-    return _done(visit, await flow.release(visit.ctx, visit.who, id), "Released.")
+    """Only as far as the page said: agreeing to end a hold does not end a contract that it has become."""
+    shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
+    return _done(visit, await flow.release(visit.ctx, visit.who, id, only_if=shown), "Released.")
 
 
 @pages.get("/reservations/{id}/settle", ADMINS)

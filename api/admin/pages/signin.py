@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 
 from starlette.responses import RedirectResponse, Response
 
@@ -26,13 +27,21 @@ async def sign_in(visit: Visit) -> Response:
 
 @pages.get("/enter", ANYONE)
 async def enter(visit: Visit) -> Response:
-    if visit.request.method == "HEAD":  # a link checker must not use the link up
-        return Response()
+    """Asks first if following the link would replace a session, or if another site has sent the browser."""
+    signed_in = None
+    with suppress(Unauthenticated):
+        signed_in = await sessions.identify(visit.ctx, visit.session)
+    is_direct = visit.request.headers.get("sec-fetch-site", "none") == "none"
+    if signed_in or not is_direct or visit.request.method == "HEAD":
+        return visit.render("enter.html", signed_in=signed_in)
+    return await follow_link(visit)
+
+
+@pages.post("/enter", _ANYONE_WITH_A_FORM)
+async def follow_link(visit: Visit) -> Response:
     try:
         return _welcome(visit, await sessions.follow_link(visit.ctx, visit.query.get("code", "")))
     except Unauthenticated as error:
-        if visit.session:  # most likely the same link, clicked again
-            return visit.go("overview.show")
         visit.error = error
         return await form(visit)
 

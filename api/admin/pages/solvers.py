@@ -8,10 +8,13 @@ from api.rest.solvers import SolverQuery
 from api.routing import READERS, USERS
 from broker import documents, schema
 from broker.allocation import flow as allocations
+from broker.candidates import search
 from broker.contracts import queries as contracts
 from broker.errors import InvalidRequest
 from broker.gates import WAIT_FOR_CAPACITY
+from broker.paging import Window
 from broker.solver import flow
+from broker.solver.model import Phase
 from broker.solver.requests import SolverChange, SolverRequest
 
 pages = Pages()
@@ -39,6 +42,8 @@ async def new(visit: Visit) -> Response:
 async def create(visit: Visit) -> Response:
     selector = selector_form.read(visit.form)
     body = forms.document(visit.form, ["waitSeconds", "durationSeconds"]) | _switches(visit)
+    if body["reserveAndBuy"] and not selector_form.filled(visit.form).keys() - {"sort"}:
+        raise InvalidRequest.at("cpu", "say what you need, or it would buy all of whichever flavor is best")
     body |= {"selector": selector, "autoRenew": bool(visit.form.get("autoRenew"))}
     if selector.type == "Service" and (text := visit.form.get("configuration", "").strip()):
         body["configuration"] = documents.read_json(text.encode())
@@ -49,8 +54,13 @@ async def create(visit: Visit) -> Response:
 @pages.get("/solvers/{id}", READERS)
 async def show(visit: Visit, id: str) -> Response:
     solver = await flow.get(visit.ctx, visit.who, id)
+    may_buy = solver.phase == Phase.SOLVED and not solver.contract
+    best = (
+        await search.rank(visit.ctx, solver.terms.selector, Window(1), only_fresh=True) if may_buy else None
+    )
     return visit.render(
         "solvers/show.html",
+        best=await search.get_many(visit.ctx, best.items if best else [], solver.terms.selector.slice),
         solver=solver,
         need=selector_form.fields_of(solver.terms.selector),
         contract=solver.contract and await contracts.get(visit.ctx, visit.who, solver.contract),

@@ -10,6 +10,7 @@ from api.admin.visit import Visit
 from api.routing import ADMINS
 from broker import limits, schema, tokens
 from broker.auth import Limits, Role
+from broker.errors import InvalidRequest
 from broker.names import LABEL
 from broker.paging import MAX_LIMIT, Window
 from broker.reservation import outlook
@@ -95,5 +96,8 @@ async def edit_namespace(visit: Visit) -> Response:
 @pages.post("/namespace-limits", ADMINS, form=edit_namespace)
 async def limit_namespace(visit: Visit) -> Response:
     name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
+    is_limited = (await limits.principal(visit.ctx, limits.owner_of(name))).limits is not None
+    if is_limited and name != visit.query.get("namespace"):
+        raise InvalidRequest.at("namespace", "this one has limits already. Edit those from the list")
     await limits.put(visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS)))
     return visit.go("tokens.index", f"The limits of the namespace {name} are saved.")

@@ -1,0 +1,84 @@
+"""A form does what its page said, even if the page is out of date or the form is sent twice."""
+
+import pytest
+
+from tests.support.client import at
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.engines("sqlite")
+
+
+async def test_forms_for_a_hold_leave_alone_the_contract_that_it_has_become(broker, admin):
+    await broker.offer("pool")
+    held = await broker.reserve("local.pool")
+    page = f"/admin/reservations/{held['id']}"
+    shown, renew, release = [await admin.open(page + action) for action in ("", "/renew", "/release")]
+    bought = await broker.post(f"{at(held)}/purchase")
+    await admin.press("Extend the hold", on=shown, expect=422)
+    await admin.press("Renew", on=renew, expect=422)
+    assert "This ends the contract" in (await admin.press("Release", on=release, expect=409)).text
+    assert await broker.get(at(held)) == bought
+    assert "Released." in (await admin.press("Release")).text
+
+
+async def test_an_edit_does_not_silently_undo_anothers(broker, admin):
+    await broker.offer("pool", cpu="8")
+    await admin.open("/admin/flavors/pool/edit")
+    await broker.offer("pool", cpu="16")
+    page = await admin.press("Save", {"location.city": "Asti"}, expect=409)
+    assert page.form("Save").fields["location.city"] == "Asti"
+    assert (await broker.free("pool"))["cpu"] == "16"
+
+
+async def test_editing_one_label_keeps_those_that_a_line_cannot_spell(broker, admin):
+    odd = {"a=b": "c", "n": "x\ny", "sp": " z "}
+    await broker.offer("pool", labels=odd | {"tier": "spot"})
+    text = (await admin.open("/admin/flavors/pool/edit")).form("Save").fields["labels"]
+    await admin.press("Save", {"labels": text.replace("spot", "gold")})
+    assert (await broker.get("/v1/flavors/pool"))["labels"] == odd | {"tier": "gold"}
+
+
+async def test_the_cost_limit_of_a_search_binds_the_reservation(broker, admin):
+    await broker.offer("pool", price="8")
+    assert (
+        "within your limit of 2.00"
+        in (await admin.open("/admin/candidates/local.pool?cpu=1&maxCostPerHour=2")).text
+    )
+    assert "not within your limit" in (await admin.press("Reserve", {"cpu": "4"}, expect=409)).text
+    assert await broker.items("/v1/reservations") == []
+
+
+async def test_the_blank_form_does_not_lift_a_namespaces_limits(broker, admin):
+    await broker.put("/v1/namespaces/shop/limits", {"cpu": "4"})
+    await admin.open("/admin/namespace-limits")
+    await admin.press("Save", {"namespace": "shop", "gpu": "1"}, expect=422)
+    assert await broker.items("/v1/namespaces") == [{"name": "shop", "limits": {"cpu": "4"}}]
+
+
+async def test_a_link_asks_before_it_replaces_a_session_or_follows_another_site(broker, admin, visit):
+    path = (await (await broker.new_token("ada")).post("/v1/console-links"))["path"]
+    stranger = await visit(broker, signed_in=False)
+    await stranger.open(path, headers={"Sec-Fetch-Site": "cross-site"})
+    await stranger.press("Continue", headers={"Sec-Fetch-Site": "cross-site"}, expect=403)
+    assert not await stranger.is_signed_in()
+    assert "Stay signed in as admin" in (await admin.open(path)).text
+    assert "ada Role: user" in (await admin.press("Continue")).text
+
+
+async def test_an_untouched_solver_form_buys_nothing_and_a_found_one_names_what_it_would_buy(broker, admin):
+    await broker.offer("pool", price="8")
+    await admin.open("/admin/new/solver")
+    await admin.press("Start", expect=422)
+    await admin.press("Start", {"goal": "find"})
+    await eventually(lambda: admin.sees("The best now is local.pool: 8 CPU · 32Gi memory, at 8.00 EUR/h"))
+
+
+async def test_creating_the_same_flavor_or_peer_twice_is_no_error(seller, admin):
+    token = (await seller.new_token("home", "peer", nodeId="home")).token
+    flavor, peer = await admin.open("/admin/new/flavor"), await admin.open("/admin/new/peer")
+    for _ in range(2):
+        await admin.press("Create", {"name": "a", "capacity.cpu": "1", "capacity.memory": "1Gi"}, on=flavor)
+        await admin.press("Add and test", {"name": "oslo", "url": seller.url, "token": token}, on=peer)
+    await admin.press(
+        "Add and test", {"name": "oslo", "url": seller.url, "token": "other"}, on=peer, expect=422
+    )
