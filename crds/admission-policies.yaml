@@ -92,3 +92,182 @@ spec:
   policyName: templates.broker.fluidos.eu
   validationActions:
   - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: finalizers.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - '*'
+      apiVersions:
+      - '*'
+      resources:
+      - '*'
+      scope: Namespaced
+      operations:
+      - CREATE
+      - UPDATE
+  validations:
+  - expression: object.?metadata.?finalizers.orValue([]).all(f, (oldObject != null && f in oldObject.?metadata.?finalizers.orValue([]))
+      || (request.kind.kind == 'PersistentVolumeClaim' && f == 'kubernetes.io/pvc-protection'))
+    message: a tenant cannot add a finalizer, to an object or to a template
+    reason: Forbidden
+  - expression: object.?spec.?template.?metadata.?finalizers.orValue([]).size() == 0
+    message: a tenant cannot add a finalizer, to an object or to a template
+    reason: Forbidden
+  - expression: object.?spec.?jobTemplate.?metadata.?finalizers.orValue([]).size() == 0
+    message: a tenant cannot add a finalizer, to an object or to a template
+    reason: Forbidden
+  - expression: object.?spec.?jobTemplate.?spec.?template.?metadata.?finalizers.orValue([]).size() == 0
+    message: a tenant cannot add a finalizer, to an object or to a template
+    reason: Forbidden
+  - expression: object.?spec.?volumeClaimTemplates.orValue([]).all(claim, claim.?metadata.?finalizers.orValue([]).size()
+      == 0)
+    message: a tenant cannot add a finalizer, to an object or to a template
+    reason: Forbidden
+  matchConditions:
+  - name: by-the-tenant
+    expression: has(request.namespace) && request.userInfo.username == 'system:serviceaccount:' + request.namespace
+      + ':broker-tenant'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: finalizers.tenants.broker.fluidos.eu
+spec:
+  policyName: finalizers.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: tokens.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - secrets
+      scope: Namespaced
+      operations:
+      - CREATE
+  validations:
+  - expression: object.?type.orValue('') != 'kubernetes.io/service-account-token'
+    message: a sold namespace cannot have a Secret of type kubernetes.io/service-account-token, whose token never
+      expires
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: tokens.tenants.broker.fluidos.eu
+spec:
+  policyName: tokens.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: resources.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: In
+        values:
+        - slice
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - pods
+      scope: Namespaced
+      operations:
+      - CREATE
+  validations:
+  - expression: '[object.spec].all(part, part.?resources.?limits.orValue({}).all(name, name in [''cpu'', ''memory'',
+      ''ephemeral-storage'', ''nvidia.com/gpu'', ''amd.com/gpu'']))'
+    message: a slice has no resources other than cpu, memory, ephemeral-storage, nvidia.com/gpu, amd.com/gpu
+    reason: Forbidden
+  - expression: object.spec.containers.all(part, part.?resources.?limits.orValue({}).all(name, name in ['cpu', 'memory',
+      'ephemeral-storage', 'nvidia.com/gpu', 'amd.com/gpu']))
+    message: a slice has no resources other than cpu, memory, ephemeral-storage, nvidia.com/gpu, amd.com/gpu
+    reason: Forbidden
+  - expression: object.spec.?initContainers.orValue([]).all(part, part.?resources.?limits.orValue({}).all(name,
+      name in ['cpu', 'memory', 'ephemeral-storage', 'nvidia.com/gpu', 'amd.com/gpu']))
+    message: a slice has no resources other than cpu, memory, ephemeral-storage, nvidia.com/gpu, amd.com/gpu
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: resources.tenants.broker.fluidos.eu
+spec:
+  policyName: resources.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: priorities.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: In
+        values:
+        - slice
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - pods
+      scope: Namespaced
+      operations:
+      - CREATE
+  validations:
+  - expression: params.?globalDefault.orValue(false) || object.spec.?priorityClassName.orValue('') != params.metadata.name
+    message: a slice's pods cannot have a priority class other than the cluster's default
+    reason: Forbidden
+  paramKind:
+    apiVersion: scheduling.k8s.io/v1
+    kind: PriorityClass
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: priorities.tenants.broker.fluidos.eu
+spec:
+  policyName: priorities.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+  paramRef:
+    selector: {}
+    parameterNotFoundAction: Allow

@@ -19,6 +19,9 @@ from broker.flavors import catalogue
 from broker.names import digest, printable
 from broker.offers import Offer
 
+# Good anywhere in any kind's name. Python's $ alone would let a final newline through.
+_NAME_PART = rf"^(?!{templates.RESERVED_PREFIX}?\b)[a-z]([-a-z0-9]*[a-z0-9])?$(?!\n)"
+
 
 class Blueprint(Record, table="blueprints"):
     """One for each schema that a flavor has had, kept for the contracts that were configured by it."""
@@ -33,9 +36,11 @@ def schema_for(manifests: list[Object], declared: dict[str, Any] | None) -> dict
     names = templates.check(manifests)
     workloads.quota(manifests)
     if declared is None:
+        room = templates.room_in_names(manifests)
+        rules = {name: {"pattern": _NAME_PART, "maxLength": length} for name, length in room.items()}
         return {
             "type": "object",
-            "properties": {name: {"type": "string"} for name in names},
+            "properties": {name: {"type": "string", **rules.get(name, {})} for name in names},
             "required": names,
             "additionalProperties": False,
         }

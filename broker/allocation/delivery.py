@@ -37,6 +37,8 @@ async def _tend(ctx: Context, seen: Allocation) -> None:
         decide = await _fetch(ctx, seen, contract) if contract.is_active else outcome
     except Overloaded:
         raise
+    except trial.Denied as denial:
+        decide = partial(_locked_out, ctx, why=denial.detail, reason=denial.code)
     except PeerUnreachable as trouble:
         decide = partial(_held_up, ctx, why=trouble.detail, reason=trouble.code)
     except BrokerError as refusal:
@@ -120,6 +122,10 @@ def _held_up(
     if not (current.token_expires_at and current.token_expires_at > book.now):
         current = replace(_emptied(current), phase=AllocationPhase.PROVISIONING)
     return replace(current, message=why, reason=reason)
+
+
+def _locked_out(ctx: Context, book: Book, current: Allocation, *, why: str, reason: str) -> Allocation:
+    return _held_up(ctx, book, _emptied(current), why=why, reason=reason)
 
 
 def _failed(book: Book, current: Allocation, *, why: str, reason: str) -> Allocation:

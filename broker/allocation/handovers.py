@@ -161,7 +161,7 @@ def _require_cluster(ctx: Context, book: Book) -> None:
         state = f"has been silent since {heartbeat.at:%Y-%m-%dT%H:%M:%SZ}" if heartbeat else "has never run"
         raise NotSupported(
             f"{ctx.node_id} has no cluster to hand over: its operator {state}. "
-            "The contract stands. Retry once `broker operator` runs there, or release it."
+            "Retry once `broker operator` runs there."
         )
 
 

@@ -61,7 +61,7 @@ async def _tend(ctx: Context, cluster: Cluster, seen: Handover) -> None:
     except Rejected as error:
         outcome = partial(_failed, f"The seller's cluster refuses {error.what}.", str(error))
     except InvalidRequest as fault:
-        outcome = partial(_failed, f"The configuration does not fit the service: {fault.detail}.", None)
+        outcome = partial(_failed, _misfit(fault), None)
     except SetupError as fault:
         outcome = partial(_failed, "The seller's cluster is not set up for a handover.", str(fault))
     except (ClusterError, TimeoutError) as error:
@@ -86,7 +86,15 @@ async def _build(
 ) -> Outcome:
     """Fences first, then workloads, and access last: nobody is let in before every limit holds."""
     name, values = seen.namespace, blueprints.values(ctx, contract)
-    service = templates.render(await blueprints.behind(ctx, contract) or [], values)
+    is_new = seen.phase != HandoverPhase.READY
+    # An edit of the blueprint that cannot be rendered or applied must not cost its buyers their access.
+    service, misfit = None, None
+    try:
+        service = templates.render(await blueprints.behind(ctx, contract) or [], values)
+    except InvalidRequest as fault:
+        if is_new:
+            raise
+        misfit = _misfit(fault)
     if not await cluster.get(tenancy.ROLE, tenancy.role(contract)):
         raise SetupError(f"The ClusterRole {tenancy.role(contract)} is missing. Apply the operator's RBAC.")
 
@@ -94,7 +102,6 @@ async def _build(
     if namespace["metadata"].get("deletionTimestamp"):
         return partial(_building, f"Someone deleted the namespace {name}. It is made again once it is gone")
     fences = await upkeep.ensure(tenancy.fences(contract, service))
-    is_new = seen.phase != HandoverPhase.READY
     if is_new and not (
         all(map(_is_in_force, fences)) and await cluster.get(tenancy.ACCOUNT, "default", name)
     ):
@@ -102,12 +109,13 @@ async def _build(
     account, _ = await upkeep.ensure(tenancy.access(contract, name))
     await upkeep.ensure(tenancy.notices(contract, name))
     with_token = await _token(ctx, cluster, seen, contract, account)
+    if service is None:
+        return lambda book, current: replace(with_token(book, current), cause=misfit)
     try:
         live = await upkeep.ensure(service)
     except ClusterError as error:
         if is_new:
             raise
-        # An edit of the blueprint that cannot be applied must not cost its buyers their access.
         cause = str(error)
         return lambda book, current: replace(with_token(book, current), cause=cause)
     await upkeep.prune()
@@ -122,6 +130,10 @@ async def _build(
         sealed_credentials=resealed(ctx.vault, current.sealed_credentials, credentials),
         workload=workloads.readiness(live) if contract.offer.service else None,
     )
+
+
+def _misfit(fault: InvalidRequest) -> str:
+    return f"The configuration does not fit the service: {fault.detail}."
 
 
 def _is_in_force(fence: Object) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from broker.cluster import Object, Resource
 from broker.errors import InvalidRequest
-from broker.names import is_name, quoted
+from broker.names import MAX_NAME, is_name, quoted
 from broker.schema import field_path
 
 Path = tuple[str | int, ...]
@@ -30,9 +30,13 @@ _ALLOWED = (
 KINDS = {resource.kind: resource for resource in _ALLOWED}
 """What a template may be. All are namespaced, and none can grant a right or lift the quota."""
 RESERVED_PREFIX = "broker-"
+TOKEN_SECRET = "kubernetes.io/service-account-token"
+_LONGEST_NAME = {"Service": 63, "Job": 63, "StatefulSet": 52}
+"""These kinds' names end up in a DNS label or a label's value, a StatefulSet's with a hash after it."""
 
 PLACEHOLDER = r"\{\{ *\.([A-Za-z_][A-Za-z0-9_]*) *\}\}"
 _PLACEHOLDER = re.compile(PLACEHOLDER)
+_in_a_reference = re.compile(r"\$(\([^)]*)?\{\{").search
 
 
 def check(manifests: list[Object]) -> list[str]:
@@ -42,6 +46,11 @@ def check(manifests: list[Object]) -> list[str]:
     def collect(text: str, path: Path) -> str:
         if "{{" in _PLACEHOLDER.sub("_", text):
             raise refusal(path, "has template syntax other than {{ .name }}")
+        if _is_expanded(path) and _in_a_reference(text.replace("$$", "_")):
+            raise refusal(
+                path,
+                "has a placeholder after $ or inside $( ), so a buyer could name a variable. Write $ as $$",
+            )
         names.update(_PLACEHOLDER.findall(text))
         return text
 
@@ -51,6 +60,18 @@ def check(manifests: list[Object]) -> list[str]:
     # A name with a placeholder can only be judged once it is filled in.
     _check_names(manifests, lambda name: _PLACEHOLDER.sub(lambda found: _stand_in(found[1]), name))
     return sorted(names)
+
+
+def room_in_names(manifests: list[Object]) -> dict[str, int]:
+    """The placeholders that are part of an object's name, and the longest value that each can take."""
+    room: dict[str, int] = {}
+    for manifest in manifests:
+        name = manifest["metadata"]["name"]
+        left = _LONGEST_NAME.get(manifest["kind"], MAX_NAME) - len(_PLACEHOLDER.sub("", name))
+        found = _PLACEHOLDER.findall(name)
+        for placeholder in found:
+            room[placeholder] = min(max(left // len(found), 1), room.get(placeholder, MAX_NAME))
+    return room
 
 
 def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
@@ -87,6 +108,8 @@ def _check_object(manifest: Object, path: Path) -> None:
     for field in metadata.keys() - {"name", "labels", "annotations"}:
         raise refusal((*path, "metadata", field), "cannot be set: give only name, labels and annotations")
     _require_text(metadata, ("labels", "annotations"), (*path, "metadata"))
+    if kind == "Secret" and manifest.get("type") == TOKEN_SECRET:
+        raise refusal((*path, "type"), "is not allowed in a sold namespace, since its token never expires")
     if kind in ("Secret", "ConfigMap"):
         _require_text(manifest, ("data", "stringData", "binaryData"), path)
         encoded, plain = ("data", "stringData") if kind == "Secret" else ("binaryData", "data")
@@ -136,6 +159,10 @@ def _is_expanded(path: Path) -> bool:
         case (*_, "containers" | "initContainers", int(), "command" | "args", int()):
             return True
         case (*_, "containers" | "initContainers", int(), "env", int(), "value"):
+            return True
+        case (*_, "livenessProbe" | "readinessProbe" | "startupProbe", "exec", "command", int()):
+            return True
+        case (*_, "volumeMounts", int(), "subPathExpr"):
             return True
     return False
 

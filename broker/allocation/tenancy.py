@@ -47,10 +47,13 @@ def namespace(settings: Settings, contract: Contract, name: str) -> Object:
     return NAMESPACE.named(name, labels=labels, annotations=annotations)
 
 
-def fences(contract: Contract, service: list[Object]) -> list[Object]:
-    """What must be in force before anything runs. `service` is the rendered templates, if it is one."""
+def fences(contract: Contract, service: list[Object] | None) -> list[Object]:
+    """What must be in force before anything runs.
+
+    `service` is the rendered templates, if it is one. None leaves out the quota, which is sized by them.
+    """
     if contract.offer.service:
-        hard, defaults = workloads.quota(service), {"defaultRequest": workloads.DEFAULT_REQUESTS}
+        hard, defaults = workloads.quota(service or []), {"defaultRequest": workloads.DEFAULT_REQUESTS}
     else:
         hard, defaults = _slice_quota(contract), {"default": _default_size(contract)}
     # With one of these classes, a buyer's pod would evict the seller's.
@@ -59,8 +62,9 @@ def fences(contract: Contract, service: list[Object]) -> list[Object]:
         "operator": "In",
         "values": ["system-cluster-critical", "system-node-critical"],
     }
+    quota = [] if service is None else [QUOTA.named(CONTRACT) | {"spec": {"hard": hard}}]
     return [
-        QUOTA.named(CONTRACT) | {"spec": {"hard": hard}},
+        *quota,
         QUOTA.named("broker-no-critical-pods")
         | {"spec": {"hard": {"pods": "0"}, "scopeSelector": {"matchExpressions": [critical]}}},
         LIMIT_RANGE.named(CONTRACT) | {"spec": {"limits": [{"type": "Container", **defaults}]}},
@@ -126,7 +130,7 @@ def _default_size(contract: Contract) -> dict[str, str]:
 
 
 def _callers(contract: Contract) -> list[Object]:
-    """A slice hears only itself. A service also hears the other namespaces of its buyer."""
+    """A slice hears only itself. A service also hears its buyer's others, and a peer is one buyer."""
     selectors = [{BUYER_LABEL: digest(contract.owner)}] if contract.offer.service else []
     if contract.offer.service and contract.owner.startswith("namespace:"):
         selectors.append({"kubernetes.io/metadata.name": contract.owner.removeprefix("namespace:")})

@@ -21,6 +21,10 @@ from broker.names import printable
 MAX_ANSWER_BYTES = 2**20
 
 
+class Denied(PeerUnreachable):
+    """The cluster is there and refuses the credentials, so this is no outage to be sat out."""
+
+
 def may_call(address: str, *, nearby: bool) -> bool:
     """Loopback is only for a seller that is `nearby`: on this machine itself."""
     ip = ipaddress.ip_address(address)
@@ -33,7 +37,11 @@ def may_call(address: str, *, nearby: bool) -> bool:
 async def use(access: Access, *, nearby: bool, seconds: float) -> None:
     """Read the namespace's quota, or raise `PeerUnreachable`."""
     if fault := await _fault(access, nearby, seconds):
-        raise PeerUnreachable(f"The credentials do not work at {access.server}: {fault}.")
+        raise PeerUnreachable(_complaint(access, fault))
+
+
+def _complaint(access: Access, fault: str) -> str:
+    return f"The credentials do not work at {access.server}: {fault}."
 
 
 async def _fault(access: Access, nearby: bool, seconds: float) -> str | None:
@@ -50,6 +58,8 @@ async def _fault(access: Access, nearby: bool, seconds: float) -> str | None:
                 timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),
             ) as response,
         ):
+            if response.status in (401, 403):
+                raise Denied(_complaint(access, f"it answered {response.status}"))
             if response.status != 200:
                 return f"it answered {response.status}"
             document = await _document(response)

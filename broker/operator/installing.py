@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from broker import gates
+from broker.allocation import admission
 from broker.cluster import Cluster, Object, Resource
 from broker.errors import SetupError
 from broker.gates import Gate, Gates
@@ -28,7 +29,7 @@ def manifests(configured: Gates) -> list[tuple[Resource, Object]]:
 
 
 def policies(configured: Gates) -> list[tuple[Resource, Object]]:
-    """One for each gate, on or off, so that applying these is all it takes to change one."""
+    """Each gate has one, on or off, so that applying these is all it takes to change a gate."""
     specs = {
         f"{gate.name.lower()}.gates.broker.fluidos.eu": _policy(gate, kind, configured.is_on(gate))
         for gate in gates.ALL
@@ -36,8 +37,12 @@ def policies(configured: Gates) -> list[tuple[Resource, Object]]:
         if kind.name == gate.kind
     }
     found = []
-    for name, spec in (specs | {"templates.broker.fluidos.eu": blueprint.POLICY}).items():
-        binding = {"policyName": name, "validationActions": ["Deny"]}
+    for name, spec in (
+        specs | {"templates.broker.fluidos.eu": blueprint.POLICY} | admission.POLICIES
+    ).items():
+        binding: Object = {"policyName": name, "validationActions": ["Deny"]}
+        if "paramKind" in spec:  # every object of that kind
+            binding["paramRef"] = {"selector": {}, "parameterNotFoundAction": "Allow"}
         found += [
             (POLICY, {**POLICY.named(name), "spec": spec}),
             (BINDING, {**BINDING.named(name), "spec": binding}),
@@ -83,7 +88,8 @@ async def check_policies(cluster: Cluster, configured: Gates) -> list[str]:
         name = manifest["metadata"]["name"]
         live = await cluster.get(resource, name)
         if live is None or not is_within(manifest["spec"], live["spec"]):
-            fault = "is missing" if live is None else "does not match BROKER_FEATURE_GATES"
+            differs = "does not match BROKER_FEATURE_GATES" if ".gates." in name else "is outdated"
+            fault = "is missing" if live is None else differs
             faults.append(f"The {resource.kind} {name} {fault}. {REMEDY}")
     return faults
 

@@ -35,6 +35,7 @@ async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stands(se
     failed = await allocate(buyer, contract, "Failed")
     assert failed["reason"] == "not-supported"
     assert "seller has no cluster to hand over: its operator has never run" in failed["message"]
+    assert failed["message"].endswith("has never run. Retry once `broker operator` runs there.")
     assert "no cluster" in (await buyer.get(f"{at(failed)}/kubeconfig", expect=409))["detail"]
     assert await events(buyer, failed["id"]) == ["allocation.requested", "allocation.failed"]
     assert (await buyer.get(f"/v1/contracts/{contract}"))["phase"] == "Active"
@@ -248,6 +249,26 @@ async def test_the_sellers_word_alone_does_not_make_it_active(buyer, contract, i
     await buyer.until(at(allocation), phase="Provisioning", message=why)
     await eventually(lambda: len(impostor.paths) > 1)
     await buyer.get(f"{at(allocation)}/kubeconfig", expect=409)
+
+
+@on_sqlite
+@pytest.mark.parametrize(("status", "phase"), [(401, "Provisioning"), (403, "Provisioning"), (503, "Active")])
+async def test_refused_credentials_are_withdrawn_and_an_outage_is_sat_out(
+    brokers, seller, proxy, impostor, seller_sends, status, phase
+):
+    buyer = await brokers.start("watchful", handover_check_seconds=0.5)
+    await buyer.buy_from(seller, via=proxy)
+    await seller.offer("pool")
+    await buyer.discover()
+    seller_sends(kubeconfigs.write(impostor.access))
+    impostor.answer = working = lambda: web.json_response({"kind": "ResourceQuotaList"})
+    allocation = await allocate(buyer, await buy(buyer))
+
+    impostor.answer = lambda: web.Response(status=status)
+    await buyer.until(at(allocation), phase=phase, reason="peer-unreachable")
+    await buyer.get(f"{at(allocation)}/kubeconfig", expect=200 if phase == "Active" else 409)
+    impostor.answer = working
+    await buyer.until(at(allocation), phase="Active", reason=None)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ import pytest
 import yaml
 
 from broker import background, cluster
-from broker.allocation import handovers, provisioning, rights, tenancy
+from broker.allocation import admission, handovers, provisioning, rights, tenancy
 from broker.allocation.model import Allocation, Handover
+from broker.gates import Gates
+from broker.operator import installing
 from tests.allocation.market import (
     ENDPOINT,
     SLICE,
@@ -18,6 +20,7 @@ from tests.allocation.market import (
     at,
     buy,
     cache,
+    deployment,
     events,
     passes,
     pod,
@@ -30,6 +33,7 @@ from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
 QUICK = {"handover_check_seconds": 0.5}
+HELD = {"finalizers": ["example.com/slow"]}
 PASSWORD = "go-template={{ .data.password | base64decode }}"
 LOGIN = {"user": "ada", "password": 'x"\nkind: Pod\n---\n{{ .user }}'}
 
@@ -40,7 +44,10 @@ def plane():
         run, rbac = plane.kubectl.run, tenancy.ROLE.api_version
         role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
         account = tenancy.ACCOUNT.named("operator", "kube-system")
-        run("apply", "-f", "-", input=yaml.safe_dump_all([role, account, *rights.TENANT_ROLES]))
+        policies = [
+            p for _, p in installing.policies(Gates("")) if p["metadata"]["name"] in admission.POLICIES
+        ]
+        run("apply", "-f", "-", input=yaml.safe_dump_all([*policies, role, account, *rights.TENANT_ROLES]))
         run(
             "create",
             "clusterrolebinding",
@@ -176,6 +183,56 @@ async def test_the_namespace_is_fenced_as_the_contract_says(plane, buyer):
     assert "forbidden" in await refused(kubectl("create", "token", "broker-tenant", check=False))
 
 
+async def assert_all_refused(kubectl, manifests, why):
+    done = await kubectl.apply(*manifests, check=False)
+    assert (done.stdout, done.stderr.count(why)) == ("", len(manifests)), done.stderr
+
+
+@on_sqlite
+async def test_a_tenant_can_add_no_finalizer_and_no_lasting_token(plane, seller):
+    allocation = await allocate(seller, await buy(seller, "local.pool", SLICE | {"storage": "1Gi"}))
+    kubectl, inside = await kubectl_of(plane, seller, allocation), ("-n", allocation["namespace"])
+    size = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    plain = [template("ConfigMap", "a"), template("Secret", "a"), deployment(replicas=0)]
+    await kubectl.apply(*plain, template("PersistentVolumeClaim", "a", spec=size))
+
+    edited, new, copying = template("ConfigMap", "a"), pod("held", "10m"), deployment(replicas=0)
+    edited["metadata"]["finalizers"] = ["kubernetes.io/pvc-protection"]
+    new["metadata"] |= HELD
+    copying["spec"]["template"]["metadata"] |= HELD
+    store = deployment() | {"kind": "StatefulSet"}
+    store["spec"]["volumeClaimTemplates"] = [{"metadata": {"name": "a", **HELD}, "spec": size}]
+    pods = {"metadata": HELD, "spec": pod("a")["spec"] | {"restartPolicy": "Never"}}
+    nightly = {"schedule": "@daily", "jobTemplate": {"spec": {"template": pods}}}
+    held = [edited, new, copying, store, template("CronJob", "a", "batch/v1", spec=nightly)]
+    await assert_all_refused(kubectl, held, "a tenant cannot add a finalizer")
+
+    await plane.kubectl("patch", "configmap", "a", *inside, "-p", json.dumps({"metadata": HELD}))
+    await kubectl("label", "configmap", "a", "still=editable")
+
+    token = template("Secret", "token", type="kubernetes.io/service-account-token")
+    token["metadata"]["annotations"] = {"kubernetes.io/service-account.name": tenancy.TENANT}
+    await assert_all_refused(kubectl, [token], "whose token never expires")
+
+
+@on_sqlite
+async def test_a_slice_gets_no_priority_and_no_resource_that_was_not_sold(plane, seller):
+    await plane.kubectl("create", "priorityclass", "urgent", "--value=1000")
+    await plane.kubectl("create", "priorityclass", "usual", "--value=10", "--global-default")
+    kubectl = await kubectl_of(plane, seller, await allocate(seller, await buy(seller, "local.pool")))
+    urgent, early = pod("urgent", "10m"), pod("early", "10m")
+    urgent["spec"]["priorityClassName"] = "urgent"
+    await assert_all_refused(kubectl, [urgent], "other than the cluster's default")
+
+    early["spec"]["initContainers"] = [
+        {"name": "first", "image": "busybox", "resources": {"limits": {"example.com/fpga": 1}}}
+    ]
+    huge = pod("huge", resources={"limits": {"cpu": "10m", "hugepages-2Mi": "2Mi"}})
+    await assert_all_refused(kubectl, [early, huge], "a slice has no resources other than")
+    await kubectl.apply(pod("usual", "10m"))
+    assert (await kubectl.get("pod", "usual"))["spec"]["priorityClassName"] == "usual"
+
+
 @on_sqlite
 async def test_the_second_contract_with_a_seller_still_works_when_the_first_ends(plane, seller, buyer):
     first, second = await asyncio.gather(*[allocate(buyer, await buy(buyer)) for _ in range(2)])
@@ -196,9 +253,9 @@ async def test_an_end_is_warned_of_and_capacity_is_resold_only_after_a_slow_tear
     allocation = await allocate(buyer, contract)
     kubectl, name = await kubectl_of(plane, buyer, allocation), allocation["namespace"]
     stuck = pod("stuck", "1")
-    stuck["metadata"]["finalizers"] = ["example.com/slow"]
     stuck["spec"]["terminationGracePeriodSeconds"] = 1
     await kubectl.apply(stuck)
+    await plane.kubectl("patch", "pod", "stuck", "-n", name, "-p", json.dumps({"metadata": HELD}))
 
     for side in (seller, buyer):
         await reach(side, contract, "warn_at")
@@ -348,6 +405,20 @@ async def test_a_service_follows_its_blueprint_and_survives_a_bad_edit_of_it(pla
     await passes(seller, contract, 1)
     assert "Sometimes" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
     assert (await buyer.get(at(allocation)))["phase"] == "Active"
+
+
+@on_sqlite
+async def test_an_edit_that_a_buyers_value_does_not_fit_leaves_its_service_and_token(plane, seller, buyer):
+    schema = {"required": ["user", "password"]}
+    allocation = await buy_cache(seller, buyer, cache(), schema=schema)
+    inside, contract = ("-n", allocation["namespace"]), allocation["contract"]
+    await publish(seller, [template("ConfigMap", "{{ .password }}")], schema)
+    await passes(seller, contract, 1)
+    await reach(seller, contract, "refresh_at", Handover)
+    await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
+    assert "does not fit the service" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
+    assert await plane.kubectl.get("deployment", "cache", *inside)
+    assert (await plane.kubectl.get("quota", "broker-contract", *inside))["spec"]["hard"]["pods"] == "2"
 
 
 @on_sqlite

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from broker.allocation import blueprints, templates, workloads
 from broker.errors import InvalidRequest
+from broker.offers import Service
 from broker.operator.kinds.blueprint import BlueprintSpec
+from broker.solver import configuration
 from tests.allocation.market import cache, deployment, template
 
 
@@ -39,6 +41,11 @@ def test_without_a_schema_every_placeholder_is_a_required_string():
         (settings(**{"{{ .a }}": "x"}), "is a key"),
         (settings(port=80), "data: must map names to strings"),
         (template("Secret", "s", data={"a": "{{ .a }}"}), "Use stringData"),
+        (template("Secret", "s", type="kubernetes.io/service-account-token"), "type: is not allowed"),
+        (deployment(args=["--price=${{ .a }}"]), "could name a variable"),
+        (deployment(args=["$$${{ .a }}"]), "could name a variable"),
+        (deployment(command=["$({{ .a }})"]), "could name a variable"),
+        (deployment(env=[{"name": "A", "value": "$(KEY_{{ .a }})"}]), "could name a variable"),
         (template("Namespace", "n"), "kind: 'Namespace' is cluster-scoped"),
         (template("ClusterRoleBinding", "n", "rbac.authorization.k8s.io/v1"), "is cluster-scoped"),
         (template("ResourceQuota", "more"), "or not supported"),
@@ -86,6 +93,36 @@ def test_a_buyers_text_is_not_expanded_by_the_kubelet():
     (rendered,) = templates.render([manifest], {"a": "$(LICENCE)"})
     (container,) = rendered["spec"]["template"]["spec"]["containers"]
     assert (container["args"], container["env"][0]["value"]) == (["$(OWN) $$(LICENCE)"], "$$(LICENCE)")
+
+
+@pytest.mark.parametrize("probe", ["livenessProbe", "readinessProbe", "startupProbe"])
+def test_a_buyers_text_is_not_expanded_in_a_probe(probe):
+    manifests = [deployment(**{probe: {"exec": {"command": ["$(OWN) $${{ .a }}"]}}})]
+    assert templates.check(manifests) == ["a"]
+    (rendered,) = templates.render(manifests, {"a": "$(LICENCE)"})
+    (container,) = rendered["spec"]["template"]["spec"]["containers"]
+    assert container[probe]["exec"]["command"] == ["$(OWN) $$$$(LICENCE)"]
+
+
+NAMED = [template("Service", "{{ .db }}-primary"), settings(note="{{ .note }}")]
+
+
+def named_service():
+    return Service(name="db", configuration_schema=blueprints.schema_for(NAMED, None))
+
+
+@pytest.mark.parametrize("value", ["My DB", "", "db\n", "1st", "broker", "broker-db", "a" * 56])
+def test_a_value_that_cannot_be_part_of_a_name_is_refused_before_the_sale(value):
+    with pytest.raises(InvalidRequest, match=r"configuration\.db"):
+        named_service().check({"db": value, "note": "Any text"})
+
+
+@pytest.mark.parametrize("chosen", [{}, {"db": "brokerage-2", "note": "Any text"}, {"db": "a" * 55}])
+def test_a_fitting_or_generated_value_is_sold_and_renders(chosen):
+    service = named_service()
+    values = configuration.complete(service.configuration_schema, chosen)
+    service.check(values)
+    assert templates.render(NAMED, values)[0]["metadata"]["name"] == f"{values['db']}-primary"
 
 
 @pytest.mark.parametrize("name", ["login", "broker-tenant", "a/b", ""])
