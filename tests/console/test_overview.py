@@ -60,7 +60,7 @@ async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_mended
     await buyer.discover()
 
     text = (await admin.open("/admin")).text
-    assert "Its flavor is gone. Release the contract, or offer the flavor again." in text
+    assert "Its flavor is gone. Release the contract, or have its seller offer the flavor again." in text
     assert "A contract of admin was not handed over" in text
     assert "No usable answer from the peer seller" in text
 

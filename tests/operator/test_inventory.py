@@ -58,6 +58,13 @@ def has(site, name, part, **amounts):
     return eventually(check)
 
 
+def warns(site, node, text):
+    flags = ["-n", "default", f"--field-selector=involvedObject.name={node}"]
+    return site.kubectl.until(
+        lambda found: any(text in e["message"] for e in found["items"]), "events", *flags
+    )
+
+
 async def test_a_labelled_node_is_offered_less_what_its_live_pods_request(site):
     await add_node(site, "unlabelled", labels={})
     await add_node(site, "starting", ready="False")
@@ -106,10 +113,7 @@ async def test_one_bad_node_does_not_stop_the_rest_and_odd_figures_are_read_exac
     await add_node(site, "bad", annotations={"share": "most"})
     await add_node(site, "odd", memory="14162554060800m")
     await has(site, "odd", "capacity", memory="14162554060")
-    warned = await site.kubectl.until(
-        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=bad"
-    )
-    assert "broker.fluidos.eu/share" in warned["items"][0]["message"]
+    await warns(site, "bad", "broker.fluidos.eu/share")
     await site.broker.get("/v1/flavors/bad", expect=404)
 
 
@@ -119,10 +123,7 @@ async def test_annotations_set_the_share_and_price_and_a_share_that_rounds_to_no
     )
     flavor = await has(site, "shared", "capacity", cpu="7200m", pods=99, gpu=0)
     assert flavor["price"] == {"amount": "2300", "currency": "USD", "period": "month"}
-    warned = await site.kubectl.until(
-        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=shared"
-    )
-    assert "90% of 1 gpu rounds to none" in warned["items"][0]["message"]
+    await warns(site, "shared", "90% of 1 gpu rounds to none")
 
 
 async def test_nodes_are_never_added_up_and_the_largest_piece_is_named(site):
@@ -154,7 +155,5 @@ async def test_a_cordoned_node_stops_selling_and_a_deleted_one_flags_its_contrac
 async def test_a_declared_flavor_keeps_its_name_against_a_node(site):
     await site.broker.offer("namesake", cpu="3")
     await add_node(site, "namesake")
-    await site.kubectl.until(
-        lambda e: e["items"], "events", "-n", "default", "--field-selector=involvedObject.name=namesake"
-    )
+    await warns(site, "namesake", "another flavor has its name")
     assert (await site.broker.free("namesake"))["cpu"] == "3"
