@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo demo-kubernetes test lint format crds migration
+.PHONY: install demo demo-kubernetes test bench lint format crds migration
 
 install: $(INSTALLED)
 
@@ -19,7 +19,11 @@ demo-kubernetes: install
 	$(BIN)/python -m tests.kubernetes_demo
 
 test: install
+	@$(BIN)/python -m compileall -q broker api migrations  # once, and not in each process that a test starts
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

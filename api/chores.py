@@ -1,5 +1,6 @@
 """The background work that every server process runs."""
 
+from broker import retention
 from broker.allocation import delivery
 from broker.background import Chore
 from broker.reservation.chores import chores as reservation_chores
@@ -8,4 +9,4 @@ from broker.solver.sweep import chores as solver_chores
 
 
 def chores(settings: Settings) -> list[Chore]:
-    return [*reservation_chores(settings), *solver_chores(settings), Chore(delivery.sweep)]
+    return [*reservation_chores(settings), *solver_chores(settings), Chore(delivery.sweep), retention.CHORE]

@@ -12,7 +12,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from api import problems
+from api import binding, problems
 from broker import documents, tokens
 from broker.auth import Principal, Role
 from broker.context import Context
@@ -59,35 +59,22 @@ class Caller:
     key: Key | None
 
 
-class _Checked(Request):
-    """A request whose body has been read, within its limit, as the JSON of `broker.documents`."""
-
-    document: Any = None
-
-    async def read(self, limit: int) -> None:
-        body = bytearray()
-        declared = self.headers.get("content-length", "")
-        if not (declared.isdigit() and int(declared) > limit):
-            async for chunk in self.stream():
-                body += chunk
-                if len(body) > limit:
-                    break
-            else:
-                self._body = bytes(body)
-                self.document = documents.read_json(self._body) if body else None
-                return
-        raise TooLarge(f"The body is larger than {limit:,} bytes. Send it in smaller parts.")
-
-    async def json(self) -> Any:
-        return self.document
+async def _read_body(request: Request, limit: int) -> Any:
+    """Whatever its Content-Type, a body is JSON: `curl -d` calls it a form."""
+    body = bytearray()
+    declared = request.headers.get("content-length", "")
+    if not (declared.isdigit() and int(declared) > limit):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                break
+        else:
+            return documents.read_json(bytes(body)) if body else None
+    raise TooLarge(f"The body is larger than {limit:,} bytes. Send it in smaller parts.")
 
 
-async def _caller(request: Request) -> Caller:
-    caller: Caller = request.scope["caller"]
-    return caller
-
-
-Call = Annotated[Caller, Depends(_caller)]
+Call = Annotated[Caller, Depends(lambda: None)]
+"""The guard supplies it. `Depends` only keeps it out of the OpenAPI document."""
 
 
 async def bearer(ctx: Context, request: Request) -> Principal:
@@ -104,34 +91,28 @@ class GuardedRoute(APIRoute):
     """Fields of a body, in lower case, in which a repeat under the same key may differ from the first."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
         access = self.openapi_extra or {}
-        roles, max_body = (
-            frozenset(access["x-roles"]),
-            access["x-max-body-bytes"],
-        )  # no route is open by omission
+        roles = frozenset(access["x-roles"])  # no route is open by omission
         parameters, has_body = self._query_names(), self.body_field is not None
+        handle = binding.bind(self, parameters)
 
-        async def guarded(plain: Request) -> Response:
-            # Whatever its Content-Type, a body is JSON: `curl -d` calls it a form.
-            headers = [header for header in plain.scope["headers"] if header[0] != b"content-type"]
-            request = _Checked(
-                {**plain.scope, "headers": [*headers, (b"content-type", b"application/json")]}, plain.receive
-            )
+        async def guarded(request: Request) -> Response:
             try:
-                if roles:
-                    ctx: Context = request.state.ctx
-                    who = await self.identify(ctx, request)
-                    if who.role not in roles:
-                        needed = " or ".join(sorted(roles))
-                        raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
-                    self.check_address(request, parameters)
-                    if request.method in ("POST", "PUT", "PATCH"):
-                        await request.read(max_body)
-                    if request.document not in (None, {}) and not has_body:
-                        raise InvalidRequest("This route takes no body.")
-                    request.scope["caller"] = Caller(ctx, who, _key(ctx, who, request, self.may_differ))
-                return await handle(request)
+                if not roles:
+                    return await handle(request, None, None)
+                ctx: Context = request.scope["state"]["ctx"]
+                who, body = await self.identify(ctx, request), None
+                if who.role not in roles:
+                    needed = " or ".join(sorted(roles))
+                    raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
+                self.check_address(request, parameters)
+                if request.method in ("POST", "PUT", "PATCH"):
+                    body = await _read_body(request, access["x-max-body-bytes"])
+                if not has_body and body not in (None, {}):
+                    raise InvalidRequest("This route takes no body.")
+                return await handle(
+                    request, Caller(ctx, who, _key(ctx, who, request, body, self.may_differ)), body
+                )
             except RequestValidationError as error:
                 return self.refuse(problems.invalid(error))
             except ClientDisconnect:
@@ -166,13 +147,13 @@ class GuardedRoute(APIRoute):
         return {field.alias: get_origin(field.annotation) is list for field in fields}
 
 
-def _key(ctx: Context, who: Principal, request: _Checked, may_differ: frozenset[str]) -> Key | None:
+def _key(ctx: Context, who: Principal, request: Request, body: Any, may_differ: frozenset[str]) -> Key | None:
     text = request.headers.get("idempotency-key") if request.method == "POST" else None
     if text is None:
         return None
     if not _is_key(text):
         raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
-    document = request.document or {}
+    document = body or {}
     if may_differ and isinstance(document, dict):
         document = {name: value for name, value in document.items() if name.lower() not in may_differ}
     canonical = json.dumps([request.scope["path"], document], sort_keys=True)

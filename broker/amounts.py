@@ -31,11 +31,12 @@ class Amounts(NamedTuple):
     instances: int = 0
 
     def plus(self, other: "Amounts") -> "Amounts":
-        return Amounts._make(map(operator.add, self, other))
+        return tuple.__new__(Amounts, map(operator.add, self, other))
 
     def minus(self, other: "Amounts") -> "Amounts":
         """What is left of each resource, never below zero."""
-        return Amounts._make([a - b if a > b else 0 for a, b in zip(self, other, strict=True)])
+        left = tuple.__new__(Amounts, map(operator.sub, self, other))
+        return left if min(left) >= 0 else Amounts._make([max(amount, 0) for amount in left])
 
     def at_most(self, other: "Amounts") -> "Amounts":
         return Amounts._make(map(min, self, other))
@@ -44,9 +45,7 @@ class Amounts(NamedTuple):
         return {resource: amount for resource, amount in zip(RESOURCES, self, strict=True) if amount}
 
     def __str__(self) -> str:
-        return (
-            ", ".join(f"{name} {spell(name, amount)}" for name, amount in self.named().items()) or "nothing"
-        )
+        return _in_words(self)
 
 
 RESOURCES = Amounts._fields
@@ -60,7 +59,17 @@ def spell(resource: str, amount: int) -> str | int:
     return amount if resource in quantities.COUNTS else quantities.render(resource, amount)
 
 
+@lru_cache(maxsize=1024)
+def _in_words(amounts: Amounts) -> str:
+    return ", ".join(f"{name} {spelled}" for name, spelled in spell_all(amounts).items()) or "nothing"
+
+
 def spell_all(amounts: Amounts, always: tuple[str, ...] = ()) -> dict[str, str | int]:
+    return _spell_all(amounts, always).copy()
+
+
+@lru_cache(maxsize=4096)
+def _spell_all(amounts: Amounts, always: tuple[str, ...]) -> dict[str, str | int]:
     return {r: spell(r, a) for r, a in zip(RESOURCES, amounts, strict=True) if a or r in always}
 
 
@@ -171,4 +180,9 @@ FreeAmounts = dict[str, str | int]
 
 def spell_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
     """Every resource that the flavor has, so that one which is used up shows as 0."""
-    return spell_all(free, (*capacity.named(), *(() if capacity.instances else ESSENTIAL)))
+    return spell_all(free, _shown(capacity))
+
+
+@lru_cache(maxsize=1024)
+def _shown(capacity: Amounts) -> tuple[str, ...]:
+    return (*capacity.named(), *(() if capacity.instances else ESSENTIAL))

@@ -1,10 +1,12 @@
 """What every flow is handed: the settings, the database, and this process's shared parts."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
 from broker.db import Book, Database, Record, migrate
@@ -46,17 +48,21 @@ class BriefCache(Generic[T]):
 
     def __init__(self, look_up: Callable[[str], Awaitable[T]]) -> None:
         self._look_up = look_up
-        self._entries: dict[str, tuple[float, T]] = {}
+        self._entries: dict[str, tuple[float, asyncio.Future[T]]] = {}
 
     async def get(self, key: str) -> T:
-        now = time.monotonic()
-        entries = self._entries
-        if key not in entries or entries[key][0] < now:
-            entries[key] = (now + CACHE_SECONDS, await self._look_up(key))
-        return entries[key][1]
+        now, entry = time.monotonic(), self._entries.get(key)
+        if entry is None or entry[0] < now:  # those who come meanwhile share the one look-up
+            entry = self._entries[key] = (now + CACHE_SECONDS, asyncio.ensure_future(self._look_up(key)))
+            entry[1].add_done_callback(partial(self._forget_failure, key))
+        return entry[1].result() if entry[1].done() else await asyncio.shield(entry[1])
 
     def clear(self) -> None:
-        self._entries = {}  # a look-up in flight writes to the old one
+        self._entries.clear()
+
+    def _forget_failure(self, key: str, look_up: asyncio.Future[T]) -> None:
+        if look_up.cancelled() or look_up.exception():
+            self._entries.pop(key, None)
 
 
 @asynccontextmanager

@@ -1,6 +1,5 @@
 """Prices, and what they come to per hour in the broker's currency."""
 
-import math
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -81,9 +80,11 @@ class Price(Model):
     """second, minute, hour, day, week, month (730 hours) or year."""
 
     def times(self, share: Fraction) -> "Price":
-        # Within PATTERN, or it could be neither sent to a peer nor read back from the database.
-        amount = _decimal(min(math.floor(Fraction(self.amount) * share * 10**12), 10**24 - 1), 12)
-        return self.model_copy(update={"amount": amount})
+        return self.part(share.numerator, share.denominator)
+
+    def part(self, part: int, whole: int) -> "Price":
+        amount = _decimal(_trillionths(self.amount, part, whole), 12)
+        return Price.trusted(amount=amount, currency=self.currency, period=self.period)
 
     def hourly(self) -> Fraction:
         return Fraction(self.amount) / HOURS[self.period]
@@ -99,10 +100,19 @@ def exact_cost(price: Price | None, rates: Rates) -> Fraction | None:
     return price.hourly() * Fraction(rates[price.currency])
 
 
-def cost_per_hour(price: Price | None, rates: Rates) -> Decimal | None:
-    """The cost as shown: rounded up to a millionth, so that nothing with a price looks free."""
-    cost = exact_cost(price, rates)
-    return None if cost is None else _decimal(math.ceil(cost * 10**6), 6)
+def cost_per_hour(price: Price | None, rates: Rates, part: int = 1, whole: int = 1) -> Decimal | None:
+    """The cost of `price.part(part, whole)` as shown: rounded up to a millionth, so that none looks free."""
+    if price is None or price.currency not in rates:
+        return None
+    (rate, per), hours = rates[price.currency].as_integer_ratio(), HOURS[price.period]
+    cost = _trillionths(price.amount, part, whole) * rate * hours.denominator
+    return _decimal(-(-cost // (per * hours.numerator * 10**6)), 6)
+
+
+def _trillionths(amount: Decimal, part: int, whole: int) -> int:
+    # Within PATTERN, or it could be neither sent to a peer nor read back from the database.
+    units, per = amount.as_integer_ratio()
+    return min(units * part * 10**12 // (per * whole), 10**24 - 1)
 
 
 def is_dearer(new: Price | None, old: Price | None, rates: Rates) -> bool:

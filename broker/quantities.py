@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from broker.names import quoted
 
@@ -42,6 +43,13 @@ def exact(value: object) -> Fraction:
 
 def parse(resource: str, value: object, *, demand: bool) -> int:
     """Millicores, bytes or a count. Demand rounds up and supply rounds down, so nothing is oversold."""
+    if type(value) is not str and type(value) is not int:
+        return _parse.__wrapped__(resource, value, demand)
+    return _parse(resource, value, demand)
+
+
+@lru_cache(maxsize=4096)
+def _parse(resource: str, value: object, demand: bool) -> int:
     amount = exact(value) * 1000 if resource == "cpu" else exact(value)
     whole = math.ceil(amount) if demand else math.floor(amount)
     if whole > LIMITS[resource]:

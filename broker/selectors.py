@@ -16,7 +16,7 @@ from pydantic_core import CoreSchema
 
 from broker import quantities, slices
 from broker.amounts import NOTHING, QUANTITY_SCHEMA, Amounts, spell
-from broker.money import Money, Rates, cost_per_hour
+from broker.money import Money, Rates
 from broker.names import quoted
 from broker.offers import Architecture, FlavorType, Labels, Offer, Tags
 from broker.schema import Model, Word
@@ -111,7 +111,7 @@ class Selector(Model):
     def lacks(self, offer: Offer, free: Amounts, peer: str, rates: Rates) -> list[Shortfall]:
         """Every constraint that a flavor fails. `candidates.search` asks the same of the database."""
         wanted = slices.cut(offer, self.slice, free)
-        cost = cost_per_hour(slices.price_of(offer, wanted), rates)
+        cost = slices.cost_of(offer, wanted, rates)
         needed = wanted if self.slice != NOTHING else slices.smallest(offer)
         return [
             *slices.shortfalls(needed, free, self.slice),

@@ -66,6 +66,8 @@ class Settings(BaseSettings):
     # Well inside half of the shortest token's life, so that both sides refresh it in time.
     handover_check_seconds: Annotated[float, Field(gt=0, le=120)] = 30
     handover_timeout_seconds: Interval = 300
+    retention_days: Annotated[int, Field(ge=1, le=36500)] = 30
+    event_retention_days: Annotated[int, Field(ge=1, le=36500)] = 90
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @classmethod

@@ -1,11 +1,13 @@
 """How a request becomes a slice of a flavor, and what that slice costs."""
 
+import operator
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from broker.amounts import ESSENTIAL, NOTHING, RESOURCES, Amounts, spell
 from broker.errors import CandidateUnavailable
-from broker.money import Price
+from broker.money import Price, Rates, cost_per_hour
 from broker.offers import Offer
 from broker.schema import Model
 
@@ -41,12 +43,17 @@ def smallest(offer: Offer) -> Amounts:
     """The least that any claim takes."""
     if offer.type == "Service":
         return ONE_INSTANCE
-    rules = zip(RESOURCES, offer.minimum, offer.step, offer.capacity, strict=True)
+    return _smallest(offer.minimum, offer.step, offer.capacity)
+
+
+@lru_cache(maxsize=4096)
+def _smallest(minimum: Amounts, step: Amounts, capacity: Amounts) -> Amounts:
+    rules = zip(RESOURCES, minimum, step, capacity, strict=True)
     return Amounts._make([round_up(1, *rule) if name in ESSENTIAL else 0 for name, *rule in rules])
 
 
 def has_room(offer: Offer, free: Amounts) -> bool:
-    return not any(smallest(offer).minus(free))
+    return all(map(operator.le, smallest(offer), free))
 
 
 def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
@@ -56,8 +63,10 @@ def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
     least = smallest(offer)
     if not any(asked):
         return Amounts._make(map(max, offer.capacity, least))
-    rules = zip(asked, offer.minimum, offer.step, offer.capacity, strict=True)
-    granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
+    granted = list(asked)
+    if any(offer.minimum) or any(offer.step):
+        rules = zip(asked, offer.minimum, offer.step, offer.capacity, strict=True)
+        granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
     part, whole = _largest_share(granted, offer.capacity)
     for index in range(len(ESSENTIAL)):
         if not granted[index]:
@@ -105,7 +114,11 @@ def share_of(offer: Offer, amounts: Amounts) -> Fraction:
 
 def price_of(offer: Offer, amounts: Amounts) -> Price | None:
     """The flavor's price times the slice's largest share of any resource."""
-    return offer.price and offer.price.times(share_of(offer, amounts))
+    return offer.price and offer.price.part(*_largest_share(amounts, offer.capacity))
+
+
+def cost_of(offer: Offer, amounts: Amounts, rates: Rates) -> Decimal | None:
+    return cost_per_hour(offer.price, rates, *_largest_share(amounts, offer.capacity))
 
 
 def _largest_share(amounts: Amounts | list[int], capacity: Amounts) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from functools import lru_cache
 
 from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -13,6 +14,8 @@ class Vault:
         keys = HKDF(SHA256(), length=64, salt=None, info=b"broker vault").derive(secret_key.encode())
         self._cipher = Fernet(base64.urlsafe_b64encode(keys[:32]))
         self._signing_key = keys[32:]
+        self.open_often = lru_cache(maxsize=1024)(self.open)
+        """`open`, for a secret that every call needs."""
 
     def seal(self, text: str) -> str:
         return self._cipher.encrypt(text.encode()).decode()

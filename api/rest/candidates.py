@@ -38,13 +38,13 @@ class CandidateView(Offer):
     @classmethod
     def of(cls, candidate: Candidate) -> "CandidateView":
         listing = candidate.listing
-        return cls.model_construct(
+        return cls.trusted(
             **vars(listing.offer),
             id=listing.id,
             peer=listing.peer,
             flavor=listing.name,
             available=candidate.available,
-            free=spell_free(candidate.pool.free, listing.offer.capacity),
+            free=spell_free(candidate.free, listing.offer.capacity),
             slice=candidate.slice,
             cost_per_hour=candidate.cost_per_hour,
             seen_at=candidate.seen_at,

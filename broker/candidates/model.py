@@ -1,8 +1,8 @@
 """A candidate, and the cache of peers' flavors behind it."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from typing import NamedTuple
 
 from sqlalchemy import Index
 
@@ -10,7 +10,7 @@ from broker import slices
 from broker.amounts import Amounts
 from broker.errors import NotFound
 from broker.flavors.catalogue import Flavor
-from broker.flavors.listing import Listing
+from broker.flavors.listing import Listing, index_costs
 from broker.ledger import Pool
 from broker.names import LOCAL, peer_of, quoted
 
@@ -23,16 +23,17 @@ class PeerFlavor(Listing, table="candidates"):
 
 
 Index("candidates_by_peer", PeerFlavor.c.peer)
+index_costs(PeerFlavor)
 
 
 def listing_kind(candidate: str) -> type[Listing]:
     return Flavor if peer_of(candidate) == LOCAL else PeerFlavor
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     listing: Listing
     pool: Pool
+    free: Amounts
     seen_at: datetime
     stale: bool
     """Its peer did not answer when last asked, so the figures may be out of date."""
@@ -49,7 +50,7 @@ class Candidate:
 
     @property
     def available(self) -> bool:
-        return slices.has_room(self.listing.offer, self.pool.free)
+        return slices.has_room(self.listing.offer, self.free)
 
 
 def missing(id: str) -> NotFound:

@@ -43,7 +43,7 @@ _WORDS = ("architecture", "gpu_model", "country", "peer", "category")
 _ZERO: Expression = literal_column("0", Integer)
 _ONE: Expression = literal_column("1", Integer)
 # Costs are compared in whole trillionths, so that rounding noise cannot separate two equal ones.
-_COST_SCALE = 10**12
+COST_SCALE = 10**12
 
 
 class Shape(NamedTuple):
@@ -52,8 +52,14 @@ class Shape(NamedTuple):
     sort: str
     only_available: bool
     only_fresh: bool
+    limit: int
     when_empty: bool = False
     """Take every pool as if nothing of it were in use."""
+
+    @property
+    def limit_sql(self) -> Expression:
+        """In the text, since PostgreSQL would plan anew at each run for a limit that is a parameter."""
+        return literal_column(str(int(self.limit)), Integer)
 
     def numbered(self, prefix: str) -> list[str]:
         count = sum(name.startswith(prefix) for name in self.parameters)
@@ -71,11 +77,15 @@ def parameters(selector: Selector) -> dict[str, Any]:
     values |= {f"prefer_{index}": peer.casefold() for index, peer in enumerate(selector.prefer or ())}
     if selector.max_cost_per_hour is not None:
         millionths = int(selector.max_cost_per_hour * 10**6)  # shown costs are rounded up to these
-        values["max_cost"] = millionths * (_COST_SCALE / 10**6) * (1 + 1e-15)
+        values["max_cost"] = millionths * (COST_SCALE / 10**6) * (1 + 1e-15)
     return values
 
 
-class _Terms:
+def scaled(cost: Expression) -> Expression:
+    return func.round(cost * literal_column(f"{COST_SCALE:e}"), type_=Double)
+
+
+class Terms:
     """The expressions of one shape over one of the two tables of listings."""
 
     def __init__(self, kind: type[Listing], shape: Shape) -> None:
@@ -106,7 +116,25 @@ class _Terms:
             cost: Expression = Greatest(self.c.least_cost, *parts)
         else:
             cost = self.c.least_cost if self.shape.type == "Service" else self.c.whole_cost
-        return func.round(cost * literal_column(f"{_COST_SCALE:e}"), type_=Double)
+        return scaled(cost)
+
+    def floors(self) -> list[tuple[Expression, Expression]]:
+        """Indexed prices, each with a number of units at which it is no more than `cost`."""
+        one: Expression = cast(_ONE, Double)
+        if not self.named:
+            return [(self.c.least_cost if self.shape.type == "Service" else self.c.whole_cost, one)]
+        asked = {r: cast(bindparam(f"min_{r}", type_=BigInteger), Double) for r in self.named}
+        return [*((self.c[f"{r}_cost"], units) for r, units in asked.items()), (self.c.least_cost, one)]
+
+    def key(self) -> tuple[Expression, Expression, Expression]:
+        return self.preference(), self.score(), self.c.id
+
+    def after(self) -> list[Expression]:
+        """Past the cursor, if there is one."""
+        if "after_id" not in self.shape.parameters:
+            return []
+        kinds: dict[str, Any] = {"preference": BigInteger(), "score": Double(), "id": PLAIN_TEXT}
+        return [tuple_(*self.key()) > tuple_(*(bindparam(f"after_{n}", type_=t) for n, t in kinds.items()))]
 
     def scope(self) -> list[Expression]:
         """What even a miss must meet."""
@@ -173,31 +201,26 @@ class _Terms:
 def matches(shape: Shape) -> Select[Any]:
     """Rows of (preference, score, id), best first, after those of the parameters `after_*` if given."""
 
-    def of(terms: _Terms) -> Select[Any]:
-        key = (terms.preference(), terms.score(), terms.c.id)
-        query = select(key[0].label("preference"), key[1].label("score"), key[2]).select_from(terms.source)
-        if "after_id" in shape.parameters:
-            kinds: dict[str, Any] = {"preference": BigInteger(), "score": Double(), "id": PLAIN_TEXT}
-            query = query.where(
-                tuple_(*key) > tuple_(*(bindparam(f"after_{n}", type_=t) for n, t in kinds.items()))
-            )
-        return query.where(*terms.scope(), *terms.constraints())
+    def of(terms: Terms) -> Select[Any]:
+        preference, score, id = terms.key()
+        query = select(preference.label("preference"), score.label("score"), id).select_from(terms.source)
+        return query.where(*terms.scope(), *terms.constraints(), *terms.after())
 
-    return _best(of(_Terms(Flavor, shape)), of(_Terms(PeerFlavor, shape)))
+    return _best(shape, of(Terms(Flavor, shape)), of(Terms(PeerFlavor, shape)))
 
 
 @lru_cache(maxsize=256)
 def misses(shape: Shape) -> Select[Any]:
     """Rows of (distance, id) of those that do not match, nearest first."""
 
-    def of(terms: _Terms) -> Select[Any]:
+    def of(terms: Terms) -> Select[Any]:
         distance = terms.distance()
         query = select(distance.label("distance"), terms.c.id).select_from(terms.source)
         return query.where(*terms.scope(), distance > _ZERO)
 
-    return _best(of(_Terms(Flavor, shape)), of(_Terms(PeerFlavor, shape)))
+    return _best(shape, of(Terms(Flavor, shape)), of(Terms(PeerFlavor, shape)))
 
 
-def _best(own: Select[Any], peers: Select[Any]) -> Select[Any]:
+def _best(shape: Shape, own: Select[Any], peers: Select[Any]) -> Select[Any]:
     both = union_all(own, peers).subquery()
-    return select(both).order_by(*both.c).limit(bindparam("limit", type_=Integer))
+    return select(both).order_by(*both.c).limit(shape.limit_sql)

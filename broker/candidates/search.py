@@ -7,15 +7,14 @@ from sqlalchemy import Select, null, select
 
 from broker import paging, rates, slices
 from broker.amounts import NOTHING, Amounts
-from broker.candidates import ranking
+from broker.candidates import cheapest, ranking
 from broker.candidates.model import Candidate, PeerFlavor, listing_kind, missing
 from broker.candidates.solver_links import Solvers, solvers_of
 from broker.context import Context
-from broker.db import Now, among
+from broker.db import Now, Prepared, among
 from broker.flavors.catalogue import Flavor
 from broker.flavors.listing import Listing
 from broker.ledger import Pool
-from broker.money import cost_per_hour
 from broker.paging import Page, Window
 from broker.peers.registry import Outcome, Peer
 from broker.schema import Model
@@ -24,7 +23,7 @@ from broker.slices import Shortfall
 
 MAX_MISSES = 5
 
-_BY_IDS: dict[type[Listing], Select[Any]] = {
+_QUERIES: dict[type[Listing], Select[Any]] = {
     Flavor: select(Now(), null(), Pool.table, Flavor.table)
     .join_from(Flavor.table, Pool.table)
     .where(among(Flavor.c.id, "ids")),
@@ -33,6 +32,7 @@ _BY_IDS: dict[type[Listing], Select[Any]] = {
     .join(Peer.table, Peer.c.id == PeerFlavor.c.peer)
     .where(among(PeerFlavor.c.id, "ids"), PeerFlavor.c.listed),
 }
+_BY_IDS = {kind: Prepared(query) for kind, query in _QUERIES.items()}
 
 
 class Miss(Model):
@@ -58,13 +58,13 @@ async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = NOTHING) -
     current, solvers = await rates.current(ctx), await solvers_of(ctx, ids)
     found = {}
     for kind in set(map(listing_kind, ids)):
-        for row in await ctx.db.rows(_BY_IDS[kind], {"ids": ids}):
+        for row in await ctx.db.fetch(_BY_IDS[kind], {"ids": ids}):
             pool, listing = Pool.from_row(row, 2), kind.from_row(row, 2 + len(Pool.c))
-            wanted = slices.cut(listing.offer, asked, pool.free)
-            cost = cost_per_hour(slices.price_of(listing.offer, wanted), current)
+            wanted = slices.cut(listing.offer, asked, free := pool.free)
+            cost = slices.cost_of(listing.offer, wanted, current)
             seen_at, stale = row[0] or listing.updated_at, row[1] not in (None, Outcome.OK)
             found[pool.id] = Candidate(
-                listing, pool, seen_at, stale, wanted, cost, *solvers.get(pool.id, Solvers())
+                listing, pool, free, seen_at, stale, wanted, cost, *solvers.get(pool.id, Solvers())
             )
     return [found[id] for id in ids if id in found]
 
@@ -73,14 +73,20 @@ async def rank(
     ctx: Context, selector: Selector, window: Window, *, only_available: bool = True, only_fresh: bool = False
 ) -> Page[str]:
     """The ids of the matching candidates, best first."""
-    values = ranking.parameters(selector) | {"limit": window.limit + 1}
+    values = ranking.parameters(selector)
     if window.cursor:
         after = paging.read_cursor(window.cursor, [int, float, str])
         values |= zip(("after_preference", "after_score", "after_id"), after, strict=True)
-    shape = ranking.Shape(frozenset(values), selector.type, selector.sort, only_available, only_fresh)
-    rows = await ctx.db.rows(ranking.matches(shape), values)
+    shape = ranking.Shape(
+        frozenset(values), selector.type, selector.sort, only_available, only_fresh, window.limit + 1
+    )
+    rows: Sequence[Sequence[Any]]
+    if selector.sort == "cost" and not selector.prefer:
+        rows = [(0, *key) for key in await cheapest.find(ctx, shape, values)]
+    else:
+        rows = await ctx.db.rows(ranking.matches(shape), values)
     following = paging.make_cursor(rows[-2]) if len(rows) > window.limit else None
-    return Page([row.id for row in rows[: window.limit]], following)
+    return Page([row[2] for row in rows[: window.limit]], following)
 
 
 async def page(
@@ -92,22 +98,28 @@ async def page(
 
 async def could_ever_match(ctx: Context, selector: Selector) -> bool:
     """Whether waiting can help: some candidate that is for sale would match if nothing of it were taken."""
-    values = ranking.parameters(selector) | {"limit": 1}
+    values = ranking.parameters(selector)
     shape = ranking.Shape(
         frozenset(values),
         selector.type,
         selector.sort,
         only_available=True,
         only_fresh=False,
+        limit=1,
         when_empty=True,
     )
     return bool(await ctx.db.rows(ranking.matches(shape), values))
 
 
 async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
-    values = ranking.parameters(selector) | {"limit": MAX_MISSES}
+    values = ranking.parameters(selector)
     shape = ranking.Shape(
-        frozenset(values), selector.type, selector.sort, only_available=True, only_fresh=True
+        frozenset(values),
+        selector.type,
+        selector.sort,
+        only_available=True,
+        only_fresh=True,
+        limit=MAX_MISSES,
     )
     ids = [row.id for row in await ctx.db.rows(ranking.misses(shape), values)]
     current, misses = await rates.current(ctx), []

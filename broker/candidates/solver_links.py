@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Index, select
 
 from broker.context import Context
-from broker.db import Book, Record, among
+from broker.db import Book, Prepared, Record, among
 from broker.ledger import Hold
 
 
@@ -29,7 +29,7 @@ class Solvers(NamedTuple):
     interested: tuple[str, ...] = ()
 
 
-_LINKS = (
+_LINKS = Prepared(
     select(SolverLink.c.candidate, SolverLink.c.solver_id, SolverLink.c.claimed_at)
     .outerjoin_from(SolverLink.table, Hold.table, Hold.c.id == SolverLink.c.via)
     .where(among(SolverLink.c.candidate, "ids"))
@@ -58,7 +58,7 @@ async def note_interest(book: Book, via: str, solver_id: str, candidates: Iterab
 async def solvers_of(ctx: Context, candidates: Collection[str]) -> dict[str, Solvers]:
     """For each candidate that has any: the solver whose claim last succeeded and stands, and the finders."""
     found: dict[str, Solvers] = {}
-    for candidate, solver_id, claimed_at in await ctx.db.rows(_LINKS, {"ids": candidates}):
+    for candidate, solver_id, claimed_at in await ctx.db.fetch(_LINKS, {"ids": candidates}):
         claimant, interested = found.get(candidate, Solvers())
         if claimed_at:
             found[candidate] = Solvers(solver_id, interested)

@@ -41,7 +41,7 @@ def serve(
     token = "BROKER_ADMIN_TOKEN" if settings.admin_token else settings.secret_file("admin_token")
     print(f"Broker {node_id} is starting at {address}. The admin token is in {token}.", flush=True)
     uvicorn.run(
-        "api.app:create_app",
+        "api.worker:create",
         factory=True,
         host=host,
         port=port,

@@ -1,6 +1,5 @@
 """Every change to a contract. The book must hold `contract.needs`."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from broker import events, ledger, money, slices
 from broker.auth import Principal
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.db import Book
+from broker.db import Book, replace
 from broker.errors import CandidateUnavailable, Conflict, InvalidRequest, PriceChanged
 from broker.ledger import Hold, Pool
 from broker.money import Price, Rates

@@ -64,6 +64,6 @@ async def _page(ctx: Context, query: Select[Any], window: Window) -> Page[Contra
 
 
 async def _with_trouble(ctx: Context, contracts: Sequence[Contract]) -> list[Contract]:
-    rows = await ctx.db.rows(by_ids(Pool.table), {"ids": {contract.candidate for contract in contracts}})
-    pools = {row.id: Pool.from_row(row) for row in rows}
+    rows = await ctx.db.fetch(by_ids(Pool.table), {"ids": {contract.candidate for contract in contracts}})
+    pools = {row[0]: Pool.from_row(row) for row in rows}
     return [replace(contract, flag=contract.trouble(pools[contract.candidate])) for contract in contracts]

@@ -2,18 +2,21 @@
 
 from broker.db.book import Book
 from broker.db.columns import Now, among, metadata, of_peer, sparse_index
+from broker.db.driver import Prepared
 from broker.db.engine import Database
-from broker.db.records import Record, References, Spread
+from broker.db.records import Record, References, Spread, replace
 
 __all__ = [
     "Book",
     "Database",
     "Now",
+    "Prepared",
     "Record",
     "References",
     "Spread",
     "among",
     "metadata",
     "of_peer",
+    "replace",
     "sparse_index",
 ]

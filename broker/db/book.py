@@ -7,11 +7,14 @@ from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Executable, Select, Table, bindparam, delete, insert, select, update
+from sqlalchemy import Select, Table, delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from broker.db import writing
 from broker.db.columns import Now, among, metadata
+from broker.db.driver import Driver, Prepared
 from broker.db.records import Record
+from broker.db.writing import Write
 
 R = TypeVar("R", bound=Record)
 RowKey = tuple[type[Record], str]
@@ -20,19 +23,10 @@ _CLOCK = select(Now())
 
 
 @cache
-def by_ids(table: Table, *, lock: bool = False) -> Select[Any]:
+def by_ids(table: Table, *, lock: bool = False) -> Prepared:
     query = select(table).where(among(table.c.id, "ids"))
     # Rows are locked in id order, so that two transactions never wait for each other.
-    return query.order_by(table.c.id).with_for_update(key_share=True) if lock else query
-
-
-@cache
-def _writes(table: Table) -> tuple[Executable, Executable, Executable]:
-    return (
-        insert(table).inline(),
-        update(table).where(table.c.id == bindparam("old_id")),
-        delete(table).where(among(table.c.id, "ids")),
-    )
+    return Prepared(query.order_by(table.c.id).with_for_update(key_share=True) if lock else query)
 
 
 @cache
@@ -44,8 +38,8 @@ class Book:
     now: datetime
     """The database's clock, as last read in this transaction."""
 
-    def __init__(self, connection: AsyncConnection) -> None:
-        self.connection = connection
+    def __init__(self, connection: AsyncConnection, driver: Driver) -> None:
+        self.connection, self.driver = connection, driver
         self._stored: dict[RowKey, Record | None] = {}
         self._changed: dict[RowKey, Record | None] = {}
         self._appended: list[Record] = []
@@ -57,7 +51,7 @@ class Book:
     async def load(self, kind: type[Record], ids: Iterable[str], *, lock: bool = True) -> None:
         """Bring rows in, with one statement. An id that has no row is remembered as absent."""
         if wanted := {id for id in ids if (kind, id) not in self._stored}:
-            rows = await self.connection.execute(by_ids(kind.table, lock=lock), {"ids": wanted})
+            rows = await by_ids(kind.table, lock=lock).rows(self.driver, {"ids": wanted})
             self._stored.update(dict.fromkeys((kind, id) for id in wanted))
             self.adopt(kind.from_row(row) for row in rows)
 
@@ -113,6 +107,7 @@ class Book:
     async def flush(self) -> None:
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        differing: dict[Table, set[str]] = defaultdict(set)
         deletes: dict[Table, list[str]] = defaultdict(list)
         for (kind, id), record in self._changed.items():
             stored = self._stored.get((kind, id))
@@ -122,21 +117,21 @@ class Book:
                 deletes[kind.table].append(id)
             elif stored is None:
                 inserts[kind.table].append(record.to_row())
-            else:
-                row = record.to_row()
-                row["old_id"] = row.pop("id")
-                updates[kind.table].append(row)
+            elif columns := record.differences(stored):
+                updates[kind.table].append(record.to_row())
+                differing[kind.table].update(columns)
         for record in self._appended:
             row = record.to_row()
             del row["id"]
             inserts[record.table].append(row)
 
-        for table in sorted(inserts.keys() | updates.keys(), key=_write_order):
-            for statement, rows in zip(_writes(table), (inserts[table], updates[table]), strict=False):
-                if rows:
-                    await self.connection.execute(statement, rows)
+        batches = [(Write(table, tuple(rows[0]), False), rows) for table, rows in inserts.items()]
+        batches += [
+            (Write(table, tuple(sorted(differing[table])), True), rows) for table, rows in updates.items()
+        ]
+        await writing.write(self.driver, sorted(batches, key=lambda batch: _write_order(batch[0].table)))
         for table in sorted(deletes, key=_write_order, reverse=True):
-            await self.connection.execute(_writes(table)[2], {"ids": deletes[table]})
+            await self.connection.execute(delete(table).where(among(table.c.id, deletes[table])))
         self._stored |= self._changed
         self._changed, self._appended, self._undo = {}, [], []
 

@@ -7,13 +7,15 @@ import re
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import asyncpg
 from sqlalchemy import Dialect, Executable, Row, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from broker.db.book import Book, R, by_ids
+from broker.db.driver import Driver, Prepared
+from broker.db.records import Record
 from broker.errors import Overloaded, SetupError
 
 T = TypeVar("T")
@@ -21,7 +23,16 @@ AnyRow = Row[*tuple[Any, ...]]
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 30
-_FAILURES = (exc.DBAPIError, exc.TimeoutError, OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
+# Writes find their rows by id, for which one plan is right whatever the ids are.
+_BEGIN = "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan"
+_FAILURES = (
+    exc.DBAPIError,
+    exc.TimeoutError,
+    sqlite3.Error,
+    OSError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+)
 # Deadlock, serialization failure, and another transaction inserting the same id first.
 _POSTGRES_CONFLICTS = ("40P01", "40001", "23505")
 _SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CONSTRAINT_PRIMARYKEY")
@@ -39,6 +50,7 @@ class Database:
         self.engine = _sqlite(url) if self.is_sqlite else _postgres(url)
         # SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not.
         self._writer: AbstractAsyncContextManager[Any] = asyncio.Lock() if self.is_sqlite else nullcontext()
+        self._finding: dict[type[Record], tuple[set[str], asyncio.Future[dict[str, Record]]]] = {}
 
     async def close(self) -> None:
         await self.engine.dispose()
@@ -50,6 +62,13 @@ class Database:
 
         return await _persist(read)
 
+    async def fetch(self, query: Prepared, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
+        async def read() -> Sequence[Sequence[Any]]:
+            async with self.engine.connect() as connection:
+                return await query.rows(Driver(connection), values)
+
+        return await _persist(read)
+
     async def scalars(self, query: Executable) -> list[Any]:
         return [row[0] for row in await self.rows(query)]
 
@@ -57,15 +76,25 @@ class Database:
         return [kind.from_row(row) for row in await self.rows(query)]
 
     async def find(self, kind: type[R], id: str) -> R | None:
-        rows = await self.rows(by_ids(kind.table), {"ids": [id]})
-        return kind.from_row(rows[0]) if rows else None
+        """Look-ups that start in the same turn of the event loop share one query."""
+        if kind not in self._finding:
+            ids: set[str] = set()
+            self._finding[kind] = ids, asyncio.ensure_future(self._find_all(kind, ids))
+        ids, found = self._finding[kind]
+        ids.add(id)
+        return cast(R | None, (await asyncio.shield(found)).get(id))
+
+    async def _find_all(self, kind: type[Record], ids: set[str]) -> dict[str, Record]:
+        del self._finding[kind]  # whoever comes later must see what is committed by then
+        records = map(kind.from_row, await self.fetch(by_ids(kind.table), {"ids": ids}))
+        return {record.__dict__["id"]: record for record in records}
 
     async def transact(self, work: Callable[[Book], Awaitable[T]], *, clock: bool = True) -> T:
         """Run `work` and commit its book. It may run again after a conflict, so it must do nothing else."""
 
         async def attempt() -> T:
-            async with self._writer, self._begin("BEGIN IMMEDIATE", "BEGIN") as connection:
-                book = Book(connection)
+            async with self._writer, self._begin("BEGIN IMMEDIATE", _BEGIN) as connection:
+                book = Book(connection, Driver(connection))
                 if clock:
                     await book.read_clock()
                 result = await work(book)
@@ -82,13 +111,14 @@ class Database:
     async def _begin(self, on_sqlite: str, on_postgres: str) -> AsyncIterator[AsyncConnection]:
         async with self.engine.connect() as connection:
             try:
-                await connection.exec_driver_sql(on_sqlite if self.is_sqlite else on_postgres)
+                driver = Driver(connection)
+                await driver.run(on_sqlite if self.is_sqlite else on_postgres)
                 yield connection
             except BaseException:
                 await _abandon(connection)
                 raise
             try:
-                await connection.exec_driver_sql("COMMIT")
+                await driver.run("COMMIT")
             except _FAILURES as error:
                 await _abandon(connection)
                 # The commit may have landed, so running the work again could do it twice.
@@ -153,10 +183,18 @@ def _postgres(url: str) -> AsyncEngine:
         # A frozen process must not keep its pools locked for ever.
         "idle_in_transaction_session_timeout": "30s",
         "jit": "off",
+        # Or a plan made while a table was empty goes on scanning it after a burst has filled it.
+        "enable_seqscan": "off",
     }
     # asyncpg reads the URL itself, so libpq's options such as sslmode work.
     dsn = f"postgresql://{url.partition('://')[2]}"
-    arguments = {"dsn": dsn, "timeout": 5, "command_timeout": 120, "server_settings": session}
+    arguments = {
+        "dsn": dsn,
+        "timeout": 5,
+        "command_timeout": 120,
+        "server_settings": session,
+        "statement_cache_size": 500,
+    }
     engine = create_async_engine("postgresql+asyncpg://", connect_args=arguments, **_SHARED)
 
     @event.listens_for(engine.sync_engine, "do_connect")

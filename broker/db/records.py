@@ -13,6 +13,7 @@ from enum import StrEnum
 from functools import lru_cache
 from types import NoneType, UnionType
 from typing import (
+    TYPE_CHECKING,
     Annotated,
     Any,
     ClassVar,
@@ -44,7 +45,7 @@ _SCALARS: dict[object, TypeEngine[Any]] = {
     bool: Boolean(),
     datetime: Timestamp(),
     Decimal: Encoded(str, Decimal),
-    Amounts: Encoded(lambda amounts: str(list(amounts)), lambda text: Amounts._make(json.loads(text))),
+    Amounts: Encoded(lambda amounts: str(list(amounts)), lru_cache(256)(lambda t: Amounts(*json.loads(t)))),
 }
 
 
@@ -88,14 +89,33 @@ class Record(_Frozen):
         values.update(zip(cls._names, row[start:end], strict=True))
         for name in cls._spread:
             start, end = end, end + len(RESOURCES)
-            values[name] = Amounts._make(row[start:end])
+            values[name] = tuple.__new__(Amounts, row[start:end])
         return record
+
+    def differences(self, other: "Record") -> list[str]:
+        """The columns that may differ from those of the record that this one was copied from."""
+        theirs = other.__dict__
+        changed = [
+            name for name, value in self.__dict__.items() if value is not theirs[name] and name != "id"
+        ]
+        return [column for name in changed for column in self._spread.get(name, (name,))]
 
     def to_row(self) -> dict[str, Any]:
         row = self.__dict__.copy()
         for name, columns in self._spread.items():
             row.update(zip(columns, row.pop(name), strict=True))
         return row
+
+
+if TYPE_CHECKING:
+    from dataclasses import replace as replace
+else:
+
+    def replace(record: Record, /, **changes: Any) -> Record:
+        """`dataclasses.replace`, at a tenth of its cost. mypy checks the fields as it does for that one."""
+        copy = object.__new__(type(record))
+        copy.__dict__.update(record.__dict__, **changes)
+        return copy
 
 
 def _column(name: str, hint: Any) -> Column[Any]:

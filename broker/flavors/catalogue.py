@@ -11,7 +11,7 @@ from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book, of_peer
 from broker.errors import Conflict, NotFound
-from broker.flavors.listing import Listing, searchable
+from broker.flavors.listing import Listing, index_costs, searchable
 from broker.ledger import Needs, Pool
 from broker.money import Rates
 from broker.names import LOCAL, candidate_id, digest, quoted
@@ -25,6 +25,9 @@ DECLARED = "declared"
 class Flavor(Listing, table="flavors"):
     source: str
     """Who keeps it current: `declared` over REST, or the Kubernetes object that it mirrors."""
+
+
+index_costs(Flavor)
 
 
 class Stock(NamedTuple):

@@ -6,6 +6,8 @@ from datetime import datetime
 from statistics import fmean
 from typing import Annotated, Any
 
+from sqlalchemy import Index
+
 from broker import money, slices
 from broker.amounts import Amounts
 from broker.db import Record, References, Spread
@@ -47,6 +49,12 @@ class Listing(Record):
     pods_cost: float
     storage_cost: float
     gpu_cost: float
+
+
+def index_costs(kind: type[Listing]) -> None:
+    """For `candidates.cheapest`."""
+    for name in ("whole", "least", *BOUNDED):
+        Index(f"{kind.table.name}_by_{name}_cost", kind.c.type, kind.c[f"{name}_cost"], kind.c.id)
 
 
 def terms(labels: Mapping[str, str], tags: Iterable[str]) -> list[str]:

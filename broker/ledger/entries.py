@@ -1,12 +1,11 @@
 """Every change to a capacity figure. The book must hold the pool's lock: see `locking`."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from broker import events, slices
 from broker.amounts import NOTHING, RESOURCES, Amounts, spell
 from broker.auth import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
-from broker.db import Book
+from broker.db import Book, replace
 from broker.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
 from broker.ledger.model import Account, Hold, HoldState, Pool
 

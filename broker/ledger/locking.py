@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from broker.auth import Principal
-from broker.db import Book, Now, Record, among
+from broker.db import Book, Now, Prepared, Record, among
 from broker.idempotency import Key, Receipt
 from broker.ledger import entries
 from broker.ledger.model import Account, Hold, Pool
@@ -31,9 +31,8 @@ class Needs(NamedTuple):
 
 
 _clock = select(Now().label("now")).subquery()
-_CLOCK_AND_DUE = select(_clock.c.now, Hold.table).outerjoin_from(
-    _clock, Hold.table, among(Hold.c.pool, "pools") & (Hold.c.expires_at <= Now())
-)
+_IS_DUE = among(Hold.c.pool, "pools") & (Hold.c.expires_at <= Now())
+_CLOCK_AND_DUE = Prepared(select(_clock.c.now, Hold.table).outerjoin_from(_clock, Hold.table, _IS_DUE))
 _POOLS_DUE_TO = (
     select(Hold.c.pool).where(among(Hold.c.owner, "owners"), Hold.c.expires_at <= Now()).distinct()
 )
@@ -53,9 +52,9 @@ async def lock(book: Book, needs: Sequence[Needs]) -> None:
     for kind, ids in _by_table(reads + [(Receipt, need.key.id) for need in needs if need.key]):
         await book.load(kind, ids, lock=False)
 
-    rows = (await book.connection.execute(_CLOCK_AND_DUE, {"pools": pools})).all()
-    book.now = rows[0].now
-    due = [Hold.from_row(row, 1) for row in rows if row.id]
+    rows = await _CLOCK_AND_DUE.rows(book.driver, {"pools": pools})
+    book.now = rows[0][0]
+    due = [Hold.from_row(row, 1) for row in rows if row[1]]
     book.adopt(due)
     holds = [hold for kind, id in reads if kind is Hold and id and (hold := book.find(Hold, id))]
     await book.load(Account, {who.name for who in claimants} | {hold.owner for hold in holds + due})

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
-from sqlalchemy import CheckConstraint
+from sqlalchemy import CheckConstraint, literal_column
 
 from broker.amounts import NOTHING, RESOURCES, Amounts
 from broker.db import Record, References, Spread, sparse_index
@@ -34,7 +34,9 @@ class Pool(Record, table="pools"):
 
     @property
     def free(self) -> Amounts:
-        return self.capacity.minus(self.used.plus(self.elsewhere)) if self.is_open else NOTHING
+        if not self.is_open:
+            return NOTHING
+        return self.capacity.minus(self.used.plus(self.elsewhere) if any(self.elsewhere) else self.used)
 
 
 for _resource in RESOURCES:
@@ -69,7 +71,9 @@ class Hold(Record, table="holds"):
 
 
 sparse_index("holds_by_expiry", Hold.c.expires_at)
-sparse_index("holds_by_end", Hold.c.ended_at)
+# Written out, because an index's condition cannot be matched against a parameter.
+IS_UNSOLD_AND_ENDED = Hold.c.ended_at.is_not(None) & (Hold.c.state != literal_column("'returned'"))
+sparse_index("holds_by_end", Hold.c.ended_at, where=IS_UNSOLD_AND_ENDED)
 sparse_index("holds_live_by_owner", Hold.c.owner, where=Hold.c.ended_at.is_(None))
 
 

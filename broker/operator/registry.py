@@ -1,5 +1,6 @@
 """Everything that the operator serves and runs."""
 
+from broker import retention
 from broker.allocation import delivery, provisioning
 from broker.background import Chore
 from broker.operator.kinds import (
@@ -36,4 +37,10 @@ def chores(op: Operator) -> list[Chore]:
     """A server's background work, so that an operator is whole without one, and the seller's handovers."""
     settings = op.ctx.settings
     selling = provisioning.chores(op.cluster) if op.is_home else []
-    return [*reservation_chores(settings), *solver_chores(settings), Chore(delivery.sweep), *selling]
+    return [
+        *reservation_chores(settings),
+        *solver_chores(settings),
+        Chore(delivery.sweep),
+        retention.CHORE,
+        *selling,
+    ]

@@ -129,7 +129,7 @@ async def put(
 
 
 def token_of(ctx: Context, peer: Peer) -> str | None:
-    return peer.sealed_token and ctx.vault.open(peer.sealed_token)
+    return peer.sealed_token and ctx.vault.open_often(peer.sealed_token)
 
 
 async def get(ctx: Context, name: str) -> Peer:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
@@ -13,7 +13,7 @@ from broker.auth import Principal
 from broker.candidates import refresh, solver_links
 from broker.candidates.model import PeerFlavor, listing_kind, missing
 from broker.context import Context
-from broker.db import Book
+from broker.db import Book, replace
 from broker.errors import (
     BrokerError,
     CandidateUnavailable,

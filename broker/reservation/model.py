@@ -1,6 +1,5 @@
 """A reservation and its state machine."""
 
-from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -12,7 +11,7 @@ from broker import events
 from broker.amounts import NOTHING, Amounts
 from broker.auth import Limits, Principal, Role
 from broker.contracts.model import Contract
-from broker.db import Book, Record, References, sparse_index
+from broker.db import Book, Record, References, replace, sparse_index
 from broker.errors import Problem
 from broker.idempotency import Key
 from broker.ledger import Hold, Needs

@@ -5,7 +5,6 @@ repeats it, also after a restart, until the outcome is known.
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from datetime import timedelta
 
 from broker import ledger, rates, slices
@@ -14,7 +13,7 @@ from broker.candidates import refresh
 from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract
-from broker.db import Book
+from broker.db import Book, replace
 from broker.discovery.model import Discovery
 from broker.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound, PeerUnreachable
 from broker.ledger import Hold, Pool

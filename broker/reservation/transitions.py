@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,7 +11,7 @@ from broker.candidates.model import listing_kind
 from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract, EndReason, Side
-from broker.db import Book
+from broker.db import Book, replace
 from broker.errors import BrokerError, CandidateUnavailable
 from broker.flavors.listing import Listing
 from broker.idempotency import Key

@@ -19,6 +19,14 @@ def upgrade() -> None:
         sqlite_autoincrement=False,
     )
     op.create_table(
+        "blueprints",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("flavor", PLAIN_TEXT, nullable=False),
+        sa.Column("sealed_templates", PLAIN_TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("blueprints_pk")),
+        sqlite_autoincrement=False,
+    )
+    op.create_table(
         "candidate_solvers",
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("candidate", PLAIN_TEXT, nullable=False),
@@ -88,6 +96,47 @@ def upgrade() -> None:
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("value", PLAIN_TEXT, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("facts_pk")),
+        sqlite_autoincrement=False,
+    )
+    op.create_table(
+        "handovers",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("owner", PLAIN_TEXT, nullable=False),
+        sa.Column("message", PLAIN_TEXT, nullable=False),
+        sa.Column("workload", sa.Text(), nullable=True),
+        sa.Column("endpoints", sa.Text(), nullable=False),
+        sa.Column("sealed_credentials", PLAIN_TEXT, nullable=True),
+        sa.Column("sealed_kubeconfig", PLAIN_TEXT, nullable=True),
+        sa.Column("token_expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("busy_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("cause", PLAIN_TEXT, nullable=True),
+        sa.Column("applied", sa.Text(), nullable=False),
+        sa.Column("token_for", PLAIN_TEXT, nullable=True),
+        sa.Column("refresh_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("handovers_pk")),
+        sqlite_autoincrement=False,
+    )
+    with op.batch_alter_table("handovers", schema=None) as batch_op:
+        batch_op.create_index("handovers_by_age", ["created_at", "id"], unique=False)
+        batch_op.create_index(
+            "handovers_live",
+            ["due_at"],
+            unique=False,
+            postgresql_where=sa.text("ended_at IS NULL"),
+            sqlite_where=sa.text("ended_at IS NULL"),
+        )
+
+    op.create_table(
+        "heartbeats",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("heartbeats_pk")),
         sqlite_autoincrement=False,
     )
     op.create_table(
@@ -189,6 +238,61 @@ def upgrade() -> None:
         batch_op.create_index("receipts_by_age", ["created_at"], unique=False)
 
     op.create_table(
+        "sessions",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("token_hash", PLAIN_TEXT, nullable=False),
+        sa.Column("is_link", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("sessions_pk")),
+        sqlite_autoincrement=False,
+    )
+    op.create_table(
+        "solvers",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("owner", PLAIN_TEXT, nullable=False),
+        sa.Column("origin", PLAIN_TEXT, nullable=True),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("sealed_configuration", PLAIN_TEXT, nullable=True),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("reason", PLAIN_TEXT, nullable=False),
+        sa.Column("message", PLAIN_TEXT, nullable=False),
+        sa.Column("discovery", PLAIN_TEXT, nullable=True),
+        sa.Column("claim", PLAIN_TEXT, nullable=False),
+        sa.Column("reservation", PLAIN_TEXT, nullable=True),
+        sa.Column("reservation_phase", PLAIN_TEXT, nullable=True),
+        sa.Column("contract", PLAIN_TEXT, nullable=True),
+        sa.Column("allocation", PLAIN_TEXT, nullable=True),
+        sa.Column("allocation_phase", PLAIN_TEXT, nullable=True),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("wait_until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("refusals", sa.BigInteger(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("solvers_pk")),
+        sqlite_autoincrement=False,
+    )
+    with op.batch_alter_table("solvers", schema=None) as batch_op:
+        batch_op.create_index("solvers_by_age", ["created_at", "id"], unique=False)
+        batch_op.create_index(
+            "solvers_by_end",
+            ["ended_at"],
+            unique=False,
+            postgresql_where=sa.text("ended_at IS NOT NULL"),
+            sqlite_where=sa.text("ended_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "solvers_by_origin",
+            ["origin"],
+            unique=False,
+            postgresql_where=sa.text("origin IS NOT NULL"),
+            sqlite_where=sa.text("origin IS NOT NULL"),
+        )
+        batch_op.create_index("solvers_by_owner", ["owner", "created_at", "id"], unique=False)
+        batch_op.create_index("solvers_by_phase", ["phase", "queued_at"], unique=False)
+
+    op.create_table(
         "tokens",
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("hash", PLAIN_TEXT, nullable=False),
@@ -243,7 +347,14 @@ def upgrade() -> None:
         sqlite_autoincrement=False,
     )
     with op.batch_alter_table("candidates", schema=None) as batch_op:
+        batch_op.create_index("candidates_by_cpu_cost", ["type", "cpu_cost", "id"], unique=False)
+        batch_op.create_index("candidates_by_gpu_cost", ["type", "gpu_cost", "id"], unique=False)
+        batch_op.create_index("candidates_by_least_cost", ["type", "least_cost", "id"], unique=False)
+        batch_op.create_index("candidates_by_memory_cost", ["type", "memory_cost", "id"], unique=False)
         batch_op.create_index("candidates_by_peer", ["peer"], unique=False)
+        batch_op.create_index("candidates_by_pods_cost", ["type", "pods_cost", "id"], unique=False)
+        batch_op.create_index("candidates_by_storage_cost", ["type", "storage_cost", "id"], unique=False)
+        batch_op.create_index("candidates_by_whole_cost", ["type", "whole_cost", "id"], unique=False)
 
     op.create_table(
         "flavors",
@@ -285,6 +396,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("flavors_pk")),
         sqlite_autoincrement=False,
     )
+    with op.batch_alter_table("flavors", schema=None) as batch_op:
+        batch_op.create_index("flavors_by_cpu_cost", ["type", "cpu_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_gpu_cost", ["type", "gpu_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_least_cost", ["type", "least_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_memory_cost", ["type", "memory_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_pods_cost", ["type", "pods_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_storage_cost", ["type", "storage_cost", "id"], unique=False)
+        batch_op.create_index("flavors_by_whole_cost", ["type", "whole_cost", "id"], unique=False)
+
     op.create_table(
         "holds",
         sa.Column("id", PLAIN_TEXT, nullable=False),
@@ -308,8 +428,8 @@ def upgrade() -> None:
             "holds_by_end",
             ["ended_at"],
             unique=False,
-            postgresql_where=sa.text("ended_at IS NOT NULL"),
-            sqlite_where=sa.text("ended_at IS NOT NULL"),
+            postgresql_where=sa.text("ended_at IS NOT NULL AND state != 'returned'"),
+            sqlite_where=sa.text("ended_at IS NOT NULL AND state != 'returned'"),
         )
         batch_op.create_index(
             "holds_by_expiry",
@@ -414,6 +534,45 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("sales_pk")),
         sqlite_autoincrement=False,
     )
+    op.create_table(
+        "allocations",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("owner", PLAIN_TEXT, nullable=False),
+        sa.Column("message", PLAIN_TEXT, nullable=False),
+        sa.Column("workload", sa.Text(), nullable=True),
+        sa.Column("endpoints", sa.Text(), nullable=False),
+        sa.Column("sealed_credentials", PLAIN_TEXT, nullable=True),
+        sa.Column("sealed_kubeconfig", PLAIN_TEXT, nullable=True),
+        sa.Column("token_expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("busy_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("contract", PLAIN_TEXT, nullable=False),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("reason", PLAIN_TEXT, nullable=True),
+        sa.Column("server", PLAIN_TEXT, nullable=True),
+        sa.Column("namespace", PLAIN_TEXT, nullable=True),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("trying_since", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["contract"], ["contracts.id"], name=op.f("allocations_contract_fk")),
+        sa.PrimaryKeyConstraint("id", name=op.f("allocations_pk")),
+        sqlite_autoincrement=False,
+    )
+    with op.batch_alter_table("allocations", schema=None) as batch_op:
+        batch_op.create_index("allocations_by_age", ["created_at", "id"], unique=False)
+        batch_op.create_index("allocations_by_contract", ["contract"], unique=True)
+        batch_op.create_index("allocations_by_owner", ["owner", "created_at", "id"], unique=False)
+        batch_op.create_index(
+            "allocations_live",
+            ["due_at"],
+            unique=False,
+            postgresql_where=sa.text("ended_at IS NULL"),
+            sqlite_where=sa.text("ended_at IS NULL"),
+        )
+
     op.create_table(
         "reservations",
         sa.Column("id", PLAIN_TEXT, nullable=False),

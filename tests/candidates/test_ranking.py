@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from broker import rates
 from broker.candidates import search
-from broker.paging import Window
+from broker.paging import Page, Window
 from broker.selectors import Selector
 from tests.support.client import flavor, ids
 
@@ -76,6 +76,10 @@ async def test_the_database_finds_and_ranks_what_the_selector_says(seller, buyer
         ranked = (await search.rank(ctx, selector, Window(100))).items
         assert sorted(ranked) == sorted(matching), selector
         assert [matching[id] for id in ranked] == sorted(matching.values()), selector
+        # A short page is found from the indexes' first rows, and a long one by reading all.
+        first = await search.rank(ctx, selector, Window(2))
+        second = await search.rank(ctx, selector, Window(3, first.next)) if first.next else Page([])
+        assert first.items + second.items == ranked[:5], selector
         if matched < 300:
             misses = {miss.candidate for miss in await search.nearest_misses(ctx, selector)}
             assert (len(misses), misses & set(ranked)) == (min(5, 60 - len(ranked)), set()), selector

@@ -1,9 +1,11 @@
 import asyncio
 from dataclasses import replace
 from datetime import timedelta
+from sqlite3 import IntegrityError
 
 import pytest
-from sqlalchemy import event, exc, update
+from asyncpg import CheckViolationError
+from sqlalchemy import exc, update
 
 from broker import ledger
 from broker.amounts import RESOURCES, Amounts
@@ -11,6 +13,7 @@ from broker.errors import CandidateUnavailable
 from broker.ledger import Hold, Needs, Pool, groups
 from broker.names import new_id
 from broker.tokens import ADMIN
+from tests.support.counting import statements
 
 POOL = "local.pool"
 
@@ -23,13 +26,8 @@ async def ctx(unswept):
 
 @pytest.fixture
 def commits(ctx):
-    seen = []
-
-    @event.listens_for(ctx.db.engine.sync_engine, "before_cursor_execute")
-    def note(_connection, _cursor, statement, *_):
-        seen.extend([statement] if statement == "COMMIT" else [])
-
-    return seen
+    with statements(ctx, only="COMMIT") as seen:
+        yield seen
 
 
 def claim(ctx, cpus, then=lambda book: None):
@@ -62,13 +60,13 @@ async def test_a_claim_that_crashes_halfway_is_undone_and_its_group_goes_on(ctx,
     assert (len(commits), await used_cpus(ctx)) == (1, 7)
 
 
-async def test_a_write_that_the_database_refuses_fails_only_its_own_claim(ctx):
+async def test_a_write_that_the_database_refuses_fails_only_its_own_claim(engine, ctx):
     def oversell(book):
         pool = book.get(Pool, POOL)
         book.put(replace(pool, used=pool.used._replace(gpu=1)))
 
     decided = await outcomes(claim(ctx, 1), claim(ctx, 4, then=oversell), claim(ctx, 2))
-    assert decided == [Hold, exc.IntegrityError, Hold]
+    assert decided == [Hold, {"sqlite": IntegrityError, "postgresql": CheckViolationError}[engine], Hold]
     assert await used_cpus(ctx) == 3
 
 

@@ -166,3 +166,19 @@ async def test_a_restart_and_resyncs_write_nothing_and_an_edit_is_put_back(site,
     await site.run("delete", "contr", contract)
     await site.until(lambda pc: pc["spec"]["available"], "pcand", "seller.rich")
     await site.until("Active", "contr", contract)
+
+
+async def test_a_held_reservation_takes_five_writes_and_is_ready_after_two(site, plane):
+    await site.broker.offer("counted")
+    await site.reserve("counted", "local.counted", namespace=site.other)
+    held = await site.until("Held", "res", "counted", namespace=site.other)
+    await site.until("Held", "tr", held["status"]["transactionID"], namespace=site.other)
+    paths = [write.partition("?")[0].partition(f"/{site.other}/")[2] for write in plane.writes()]
+    hold = f"transactions/{held['status']['transactionID']}"
+    assert list(filter(None, paths)) == [
+        "reservations/counted",
+        "reservations/counted/status",
+        "events",
+        hold,
+        f"{hold}/status",
+    ]
