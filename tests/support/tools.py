@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 TOOLS = {
+    "wrk": ["wrk"],
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
     "firefox": ["firefox", "geckodriver", "gtk3", "alsa-lib"],

@@ -1,0 +1,1 @@
+"""`make bench`: the product beside its baselines, on loopback. docs/performance.md has the method."""

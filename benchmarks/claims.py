@@ -1,0 +1,146 @@
+"""Claims a second: beside Placement and pgbench, through a peer, on SQLite, and with a long history."""
+
+import json
+import re
+import secrets
+from functools import partial
+
+from benchmarks import placement
+from benchmarks.bench import Bench, Target, running, stock
+from benchmarks.load import CONNECTIONS, Request, Sample, output_of, wrk
+from tests.support.brokers import BrokerProcess
+
+FLAVORS = placement.PROVIDERS
+HISTORY = 1_000_000
+
+_PGBENCH_TABLES = """
+CREATE TABLE pools (id int PRIMARY KEY, capacity bigint, used bigint, CHECK (used <= capacity));
+CREATE TABLE holds (id bigserial PRIMARY KEY, pool int REFERENCES pools, amount bigint);
+INSERT INTO pools VALUES (1, 1e15, 0)
+"""
+_PGBENCH_CLAIM = """
+WITH debit AS (UPDATE pools SET used = used + 1 WHERE id = 1 AND used < capacity RETURNING id)
+INSERT INTO holds (pool, amount) SELECT id, 1 FROM debit;
+"""
+
+
+async def measure(bench: Bench) -> None:
+    baseline = await bench.placement()
+    brokers = {
+        "main": await _stocked(bench, "main", workers=2),
+        "empty": await _stocked(bench, "empty", workers=2),
+        "aged": await _stocked(bench, "aged", workers=2),
+        "sqlite": await _stocked(bench, "sqlite", sqlite=True),
+    }
+    await _age(bench, brokers["aged"])
+    seller, buyer = await _stocked(bench, "seller"), await bench.broker("buyer")
+    async with running(seller):
+        await buyer.buy_from(seller)
+        await buyer.post("/v1/discoveries", {"timeoutSeconds": 60})
+    await buyer.stop()
+    bench.postgres.sql("CHECKPOINT")
+
+    async def theirs(spread: int) -> Sample:
+        async with running(baseline):
+            return await wrk(baseline.url, placement.claim(spread), bench.seconds)
+
+    got = await bench.in_turn(
+        {
+            "Placement, spread": partial(theirs, FLAVORS),
+            "Placement, one provider": partial(theirs, 1),
+            "pgbench, one row": partial(_pgbench, bench),
+            "Broker, spread": partial(_claim, bench, "local", FLAVORS, brokers["empty"]),
+            "Broker, one flavor": partial(_claim, bench, "local", 1, brokers["main"]),
+            "Broker, through a peer": partial(_claim, bench, "seller", FLAVORS, buyer, seller),
+            "Broker, SQLite": partial(_claim, bench, "local", FLAVORS, brokers["sqlite"]),
+            "Broker, 1,000,000 ended": partial(_claim, bench, "local", FLAVORS, brokers["aged"]),
+        }
+    )
+
+    def ratio(ours: str, other: str) -> float:
+        return got[f"Broker, {ours}"].rate / got[other].rate
+
+    bench.targets += [
+        Target("Claims, spread, to Placement's", ratio("spread", "Placement, spread"), 30),
+        Target("Claims, one flavor, to Placement's", ratio("one flavor", "Placement, one provider"), 30),
+        Target("Claims, one flavor, to pgbench's", ratio("one flavor", "pgbench, one row"), 0.8),
+        Target("Claims through a peer, to Placement's", ratio("through a peer", "Placement, spread"), 8),
+        Target("Claims on SQLite, to PostgreSQL", ratio("SQLite", "Broker, spread"), 0.5),
+        Target("Claims with 1,000,000 ended, to none", ratio("1,000,000 ended", "Broker, spread"), 0.8),
+    ]
+
+
+async def _stocked(bench: Bench, name: str, **options: int) -> BrokerProcess:
+    broker = await bench.broker(name, **options)
+    await stock(broker, FLAVORS, scale=100_000)
+    await broker.stop()
+    return broker
+
+
+async def _claim(
+    bench: Bench, peer: str, spread: int, broker: BrokerProcess, *others: BrokerProcess
+) -> Sample:
+    async with running(*others, broker):
+        user = await broker.new_token(f"user-{secrets.token_hex(4)}")
+        headers = {
+            "Authorization": f"Bearer {user.token}",
+            "Idempotency-Key": "@UUID",
+            "Content-Type": "application/json",
+        }
+        body = {"candidate": f"{peer}.f@N", "resources": {"cpu": "1", "memory": "256Mi"}, "holdSeconds": 3600}
+        request = Request("POST", "/v1/reservations", headers, json.dumps(body), expect=201, spread=spread)
+        return await wrk(broker.url, request, bench.seconds)
+
+
+async def _pgbench(bench: Bench) -> Sample:
+    url = bench.postgres.new_database(migrated=False)
+    bench.postgres.sql(_PGBENCH_TABLES, url.rpartition("/")[2])
+    script, log = bench.folder / "claim.sql", f"pgbench-{secrets.token_hex(4)}"
+    script.write_text(_PGBENCH_CLAIM)
+    options = [
+        "-n",
+        "-M",
+        "prepared",
+        "-c",
+        CONNECTIONS,
+        "-T",
+        bench.seconds,
+        "-l",
+        f"--log-prefix={log}",
+        "-f",
+        script,
+    ]
+    printed = await output_of(bench.postgres.bin / "pgbench", *options, url, cwd=bench.folder)
+    lines = [line for path in bench.folder.glob(f"{log}*") for line in path.read_text().splitlines()]
+    return Sample.of(
+        [int(line.split()[2]) / 1e6 for line in lines], float(re.findall(r"tps = ([\d.]+)", printed)[0])
+    )
+
+
+async def _age(bench: Bench, broker: BrokerProcess) -> None:
+    """Copy one real released reservation many times over, with its hold, its receipt and its events."""
+    async with running(broker):
+        held = await broker.reserve("local.f0", {"cpu": 1}, key="history")
+        await broker.delete(f"/v1/reservations/{held['id']}")
+    database = broker.settings["database_url"].rpartition("/")[2]
+    digits = "lpad(to_hex(n), 23, '0')"
+    copies = {
+        "holds": ("true", {"id": f"'hold-' || {digits}"}),
+        "reservations": ("true", {"id": f"'res-' || {digits}", "hold": f"'hold-' || {digits}"}),
+        "receipts": ("true", {"id": "md5(n::text)"}),
+        "events": (
+            "type LIKE 'reservation.%'",
+            {"id": "nextval('events_id_seq')", "subject": f"'res-' || {digits}"},
+        ),
+    }
+    for table, (condition, changed) in copies.items():
+        columns = f"pg_attribute WHERE attrelid = '{table}'::regclass AND attnum > 0 ORDER BY attnum"
+        names = f"SELECT attname FROM {columns}"
+        values = ", ".join(
+            changed.get(name, f't."{name}"') for name in bench.postgres.sql(names, database).split()
+        )
+        rows = f"generate_series(2, {HISTORY}) n, (SELECT * FROM {table} WHERE {condition}) t"
+        # Only this loading skips the foreign key checks. The rows are copies of sound ones.
+        copy = f"SET session_replication_role = replica; INSERT INTO {table} SELECT {values} FROM {rows}"
+        bench.postgres.sql(copy, database)
+    bench.postgres.sql("VACUUM ANALYZE", database)

@@ -1,0 +1,118 @@
+"""A Reservation CR from create to Ready, one and 1,000 at once, beside a bare kopf handler."""
+
+import asyncio
+import itertools
+import os
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+import orjson
+import yaml
+
+from benchmarks.bench import Bench, Target, stock
+from benchmarks.load import CONNECTIONS, Sample, timed
+from broker import cluster
+from broker.operator.kinds.reservation_model import KIND
+from tests.support import operator
+from tests.support.cluster import ControlPlane
+from tests.support.operator import OperatorProcess, manifest
+
+BURST = 1000
+_numbers = itertools.count()
+
+
+class _Namespace:
+    """Creates Reservations in one namespace, and learns by a watch when each is Ready."""
+
+    def __init__(self, http: aiohttp.ClientSession, name: str) -> None:
+        self._http, self._name, self._path = http, name, KIND.resource.path(name)
+        self._ready: dict[str, asyncio.Future[None]] = {}
+        self._turns = asyncio.Semaphore(CONNECTIONS)
+
+    async def watch(self) -> None:
+        async with self._http.get(self._path, params={"watch": "true"}) as stream:
+            async for line in stream.content:
+                body = orjson.loads(line)["object"]
+                is_ready = any(
+                    c["type"] == "Ready" and c["status"] == "True"
+                    for c in body.get("status", {}).get("conditions", ())
+                )
+                if is_ready and (waiting := self._ready.pop(body["metadata"]["name"], None)):
+                    waiting.set_result(None)
+
+    async def reserve(self) -> None:
+        number = next(_numbers)
+        ready = self._ready[f"r{number}"] = asyncio.get_running_loop().create_future()
+        spec = {"peeringCandidate": {"name": f"local.f{number % 100}"}, "configuration": {"data": {"cpu": 1}}}
+        body = manifest("Reservation", f"r{number}", self._name, holdSeconds=3600, **spec)
+        async with self._turns, self._http.post(self._path, json=body) as reply:
+            reply.raise_for_status()
+        await asyncio.wait_for(ready, 600)
+
+
+async def measure(bench: Bench) -> None:
+    broker = await bench.broker("operated")
+    await stock(broker, 100, scale=1000)
+    await broker.stop()
+    with ControlPlane() as plane:
+        await operator.install(plane)
+        singles: dict[str, list[Sample]] = {"bare": [], "ours": []}
+
+        async def burst(side: str) -> Sample:
+            async with _served(plane, broker.settings if side == "ours" else None) as namespace:
+                await timed(namespace.reserve, 3)
+                seconds = []
+                for _ in range(30):
+                    await asyncio.sleep(0.1)  # one at a time, each on a quiet system
+                    seconds.append((await timed(namespace.reserve)).median_ms / 1000)
+                singles[side].append(Sample.of(seconds))
+                started = time.perf_counter()
+                await asyncio.gather(*(namespace.reserve() for _ in range(BURST)))
+                return Sample.of([time.perf_counter() - started])
+
+        async def single(side: str) -> Sample:
+            return singles[side].pop()
+
+        got = await bench.in_turn(
+            {
+                "Bare kopf, 1,000": partial(burst, "bare"),
+                "Bare kopf, one": partial(single, "bare"),
+                "Operator, 1,000": partial(burst, "ours"),
+                "Operator, one": partial(single, "ours"),
+            }
+        )
+    for count in ("one", "1,000"):
+        ratio = got[f"Operator, {count}"].median_ms / got[f"Bare kopf, {count}"].median_ms
+        bench.targets.append(Target(f"Reservation CRs to Ready, {count}, to bare kopf", ratio, at_most=5))
+
+
+@asynccontextmanager
+async def _served(plane: ControlPlane, settings: dict[str, object] | None) -> AsyncIterator[_Namespace]:
+    """A new namespace, served by our operator with these settings, or else by the bare handler."""
+    name = f"bench-{next(_numbers)}"
+    await plane.kubectl.apply(operator.namespace(name))
+    async with AsyncExitStack() as stack:
+        if settings:
+            await stack.enter_async_context(OperatorProcess(plane, settings, namespaces=[name]))
+        else:
+            command = [sys.executable, "-m", "kopf", "run", "--standalone", "--quiet", "-n", name]
+            variables = os.environ | {"KUBECONFIG": str(plane.kubeconfig)}
+            bare = stack.enter_context(
+                subprocess.Popen([*command, Path(__file__).with_name("bare_kopf.py")], env=variables)
+            )
+            stack.callback(bare.kill)
+        async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as admin:
+            headers, tls = await admin.credentials()
+        connector, timeout = aiohttp.TCPConnector(ssl=tls), aiohttp.ClientTimeout()
+        http = await stack.enter_async_context(
+            aiohttp.ClientSession(plane.url, headers=headers, connector=connector, timeout=timeout)
+        )
+        namespace = _Namespace(http, name)
+        stack.callback(asyncio.create_task(namespace.watch()).cancel)
+        yield namespace
