@@ -1,6 +1,7 @@
 import contextlib
 import gc
 import os
+import signal
 
 import aiohttp
 import pytest
@@ -38,6 +39,12 @@ def _no_skips_in_ci(report):
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
     return report
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and the commands under test would inherit that.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():
