@@ -2,6 +2,10 @@
 
 import kopf
 
+from broker.operator.watching import login
+
+kopf.on.login()(login)
+
 _READY = {
     "type": "Ready",
     "status": "True",

@@ -52,7 +52,8 @@ async def output_of(*command: object, **options: object) -> str:
 async def wrk(url: str, request: Request, seconds: int, connections: int = CONNECTIONS) -> Sample:
     """One second to warm up, and then the run that counts."""
     headers = "\n".join(f"{name}: {value}" for name, value in request.headers.items())
-    for duration in (1, seconds):
+
+    async def run(duration: int) -> tuple[str, dict[str, float]]:
         command = [tools.install("wrk") / "wrk", "-t1", f"-c{connections}", f"-d{duration}s", "--timeout=30s"]
         command += [
             "-s",
@@ -66,7 +67,12 @@ async def wrk(url: str, request: Request, seconds: int, connections: int = CONNE
         printed = await output_of(
             *command, request.body, request.expect, request.spread, secrets.token_hex(4)
         )
-    result = json.loads(printed.splitlines()[-1])
+        return printed, json.loads(printed.splitlines()[-1])
+
+    _, warm = await run(1)
+    # A slow server is still working on the requests that the warm-up left behind.
+    await asyncio.sleep(min(2 * connections / max(warm["good"], 1), 2))
+    printed, result = await run(seconds)
     if not result["good"]:
         raise RuntimeError(f"No request to {url}{request.path} succeeded: {printed}")
     return Sample(result["good"] / result["seconds"], result["median"] / 1000, result["p99"] / 1000)

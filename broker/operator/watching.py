@@ -29,7 +29,7 @@ async def watch(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
     """Watch these namespaces, or with none the whole cluster, until cancelled or until kopf gives up."""
     loop, stop = asyncio.get_running_loop(), threading.Event()
     registry, settings = kopf.OperatorRegistry(), _settings()
-    kopf.on.login(registry=registry)(_login)
+    kopf.on.login(registry=registry)(login)
     for one in watches:
         selector = (one.resource.group, one.resource.api_version.rpartition("/")[2], one.resource.plural)
         kopf.on.event(*selector, id=one.resource.plural, registry=registry)(_forwarder(loop, one))
@@ -85,7 +85,7 @@ def _forwarder(loop: asyncio.AbstractEventLoop, one: Watch) -> Any:
     return forward
 
 
-async def _login(**_: Any) -> kopf.AiohttpSession:
+async def login(**_: Any) -> kopf.AiohttpSession:
     """Use the very credentials of our own client. kopf calls this again when they run out."""
     async with cluster.connect() as own:
         headers, tls = await own.credentials()
