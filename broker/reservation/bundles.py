@@ -5,6 +5,7 @@ some of them have granted: `_follow_items` does that, here or later in the sweep
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -116,10 +117,18 @@ async def drive(
             )
         except _Moved:
             continue
-        if not owed:
+        if not owed and (bundle.phase != Phase.PENDING or not await _outwait_calls(ctx, bundle, seen)):
             return bundle
         await asyncio.gather(*(seller.pursue(ctx, item) for item in owed))
         act = key = None
+
+
+async def _outwait_calls(ctx: Context, bundle: Reservation, seen: list[Reservation]) -> bool:
+    """The sweep may be the one that is calling a seller. True once there is news of that."""
+    deadline = time.monotonic() + ctx.settings.peer_timeout_seconds
+    while any(item.is_calling for item in await items_of(ctx, [bundle])) and time.monotonic() < deadline:
+        await asyncio.sleep(0.05)
+    return await items_of(ctx, [bundle]) != seen
 
 
 async def items_of(ctx: Context, reservations: Iterable[Reservation]) -> list[Reservation]:
