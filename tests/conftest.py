@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import tools
 from tests.support.brokers import Brokers
+from tests.support.pages import Reader
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
@@ -137,3 +138,9 @@ async def buyer(brokers, seller, proxy):
     buyer = await brokers.start("buyer")
     await buyer.buy_from(seller, via=proxy)
     return buyer
+
+
+@pytest.fixture
+def reader(tmp_path):
+    with contextlib.closing(Reader(tmp_path / "reader")) as reader:
+        yield reader

@@ -10,7 +10,7 @@ from datetime import datetime
 
 async def eventually(check, seconds=30):
     """Call `check` until it returns something true without a failed assertion, and return that."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.005
     while True:
         try:
             result = check()
@@ -19,7 +19,8 @@ async def eventually(check, seconds=30):
         except AssertionError:
             if time.monotonic() > deadline:
                 raise
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.1)  # prompt for what is quick, and light on what is slow
         else:
             return result
 
