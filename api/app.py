@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.types import Receive, Scope, Send
 
 import broker
-from api import admin, health, problems, rear, rest
+from api import admin, health, observing, problems, rear, rest
 from api.chores import chores
 from broker import background, logs
 from broker.context import open_context
@@ -22,6 +23,11 @@ Each route lists the roles that may call it as `x-roles`.
 
 
 class Application(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            send = observing.begin(scope, send)
+        await super().__call__(scope, receive, send)
+
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
@@ -31,7 +37,7 @@ class Application(FastAPI):
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     chosen = settings or Settings.load()
-    logs.configure(chosen.log_level)
+    logs.configure(chosen.log_level, "auto")
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:

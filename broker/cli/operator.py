@@ -39,7 +39,7 @@ def operator(
     from broker.settings import Settings
 
     settings = Settings.load()
-    logs.configure(settings.log_level)
+    logs.configure(settings.log_level, "auto")
     sys.setswitchinterval(0.001)  # kopf's threads hand each event over, and 5 ms a time would add up
     options = process.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
     asyncio.run(process.run(settings, options))

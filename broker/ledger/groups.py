@@ -5,8 +5,10 @@ There is no timer, so a lone decision waits for nothing. Nobody is answered befo
 
 import asyncio
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+from broker import logs, metrics
 from broker.context import Context
 from broker.db import Book
 from broker.errors import BrokerError, Overloaded
@@ -32,6 +34,7 @@ class _Entry(NamedTuple):
     decide: Callable[[Book], Any]
     needs: Needs
     answer: asyncio.Future[Any]
+    request_id: str | None
 
 
 class _Queue:
@@ -45,7 +48,7 @@ class _Queue:
         if len(self._waiting) >= MAX_QUEUED:
             raise Overloaded(f"{MAX_QUEUED:,} claims are waiting already. Try again shortly.")
         answer = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Entry(decide, needs, answer))
+        self._waiting.append(_Entry(decide, needs, answer, logs.request_id.get()))
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
         return answer
@@ -57,7 +60,10 @@ class _Queue:
     async def _drain(self) -> None:
         while self._waiting:
             group, self._waiting = self._waiting[:MAX_GROUP], self._waiting[MAX_GROUP:]
+            started = perf_counter()
             await self._commit(group)
+            metrics.COMMIT_SECONDS.observe(perf_counter() - started)
+            metrics.GROUP_SIZE.observe(len(group))
 
     async def _commit(self, group: list[_Entry]) -> None:
         async def work(book: Book) -> list[Any]:
@@ -85,6 +91,7 @@ class _Queue:
 def _decide(book: Book, entry: _Entry) -> Any:
     """The decision's result, or the exception that it raised."""
     key = entry.needs.key
+    logs.request_id.set(entry.request_id)  # it runs in the queue's task, not in its request's
     try:
         if key:
             key.check(book.find(Receipt, key.id))

@@ -1,18 +1,23 @@
 """One bounded HTTP call to a peer, and what its failure says about whether the peer acted."""
 
 import json
+import logging
 import ssl
 from collections.abc import Mapping
 from functools import lru_cache
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import aiohttp
 import orjson
 
+from broker import logs, metrics
 from broker.context import Context
 from broker.names import printable
 from broker.peers import registry, wire
 from broker.peers.registry import Outcome, Peer
+
+log = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 16 * 2**20
 
@@ -77,18 +82,40 @@ async def call(
 ) -> Reply:
     """Call the configured address and no other: a redirect is never followed."""
     seconds = ctx.settings.peer_timeout_seconds if seconds is None else max(seconds, 0.001)
-    sent = dict(headers or {})
+    sent = {**(headers or {}), logs.REQUEST_ID_HEADER: logs.request_id.get() or logs.new_request_id()}
     if token := registry.token_of(ctx, peer):
         sent["Authorization"] = f"Bearer {token}"
     if body is not None:
         sent["Content-Type"] = "application/json"
+    started = perf_counter()
+    try:
+        reply = await _exchange(ctx, peer, method, path, query, sent, body, seconds)
+    except PeerFailure as failure:
+        outcome: metrics.CallOutcome = "not-reached" if isinstance(failure, NotReached) else "unanswered"
+        metrics.note_peer_call(peer.id, outcome, perf_counter() - started)
+        log.debug("A %s to %s failed: %s", method, peer.id, failure.detail)
+        raise
+    metrics.note_peer_call(peer.id, "answered" if reply.status < 500 else "failed", perf_counter() - started)
+    return reply
+
+
+async def _exchange(
+    ctx: Context,
+    peer: Peer,
+    method: str,
+    path: str,
+    query: Mapping[str, str] | None,
+    headers: Mapping[str, str],
+    body: object,
+    seconds: float,
+) -> Reply:
     try:
         async with ctx.part(_session).request(
             method,
             f"{peer.url}/api/v2{path}",
             params=query,
             data=None if body is None else orjson.dumps(body),
-            headers=sent,
+            headers=headers,
             allow_redirects=False,
             ssl=_trust(peer.ca_cert) if peer.ca_cert else True,
             timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),

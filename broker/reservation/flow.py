@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable
 from dataclasses import replace
 
-from broker import idempotency, ledger, paging, rates
+from broker import idempotency, ledger, metrics, paging, rates
 from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book
@@ -49,16 +49,20 @@ async def reserve(
             return bundles.place(book, attempt, draft, request.items)
         return attempt.place(book, draft, choices)
 
-    try:
-        if key and request.discovery:  # a repeat gets its result even if the discovery is gone by now
-            key.check(await ctx.db.find(Receipt, key.id))
-        request, choices = await _resolve(ctx, who, request)
-        placed = await claim.commit(ctx, who, choices, decide, Needs(locks=[(Reservation, id)], key=key))
-        reservation = await (bundles.start if placed.items else seller.pursue)(ctx, placed)
-    except AlreadyDone as first:
-        reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
-    if reservation.phase == Phase.FAILED or (reservation.phase == Phase.EXPIRED and reservation.problem):
-        raise _refusal(reservation)
+    with metrics.TimedClaim("buyer") as timed:
+        try:
+            if key and request.discovery:  # a repeat gets its result even if the discovery is gone by now
+                key.check(await ctx.db.find(Receipt, key.id))
+            request, choices = await _resolve(ctx, who, request)
+            placed = await claim.commit(ctx, who, choices, decide, Needs(locks=[(Reservation, id)], key=key))
+            reservation = await (bundles.start if placed.items else seller.pursue)(ctx, placed)
+            if reservation.phase == Phase.PENDING:
+                timed.outcome = "pending"
+        except AlreadyDone as first:
+            timed.outcome = "repeated"
+            reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
+        if reservation.phase == Phase.FAILED or (reservation.phase == Phase.EXPIRED and reservation.problem):
+            raise _refusal(reservation)
     return reservation
 
 

@@ -87,6 +87,8 @@ class Reservation(Record, table="reservations"):
     transaction: str | None = None
     intent: Intent | None = None
     attempts: int = 0
+    request_id: str | None = None
+    """Of the request that made the last call due. Every repeat of the call carries it."""
     renewal: ContractRenewal | None = None
     tried: tuple[str, ...] | None = None
     """The peers, candidates and slices that were refused, and are not asked for again."""

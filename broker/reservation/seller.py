@@ -4,10 +4,11 @@ No call is made inside a transaction. A call with no answer leaves the intent in
 repeats it, also after a restart, until the outcome is known.
 """
 
+import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
-from broker import ledger, rates, slices
+from broker import ledger, logs, rates, slices
 from broker.auth import SYSTEM
 from broker.candidates import refresh
 from broker.context import Context
@@ -28,6 +29,8 @@ from broker.reservation.claim import Claim
 from broker.reservation.model import Intent, Phase, Reservation, move, tell
 from broker.reservation.transitions import Decision
 
+log = logging.getLogger(__name__)
+
 MAX_PAUSE_SECONDS = 15
 MAX_SLICES_TRIED = 3
 """A seller may refuse a slice that was cut from old figures, and grant one cut from new ones."""
@@ -47,10 +50,13 @@ async def pursue(ctx: Context, reservation: Reservation) -> Reservation:
     try:
         while reservation.intent and (peer := await ctx.db.find(Peer, reservation.peer)):
             errand = _Errand(ctx, peer, reservation, await rates.current(ctx))
-            try:
-                reservation = await _STEPS[reservation.intent](errand)
-            except PeerFailure as failure:
-                return await errand.postpone(failure)
+            with logs.on_behalf_of(reservation.request_id):
+                try:
+                    reservation = await _STEPS[reservation.intent](errand)
+                except PeerFailure as failure:
+                    return await errand.postpone(failure)
+                if errand.seen.attempts > 1:
+                    errand.log(logging.INFO, f"The {errand.seen.intent} at {peer.id} has its answer.")
     except _Overtaken as overtaken:
         return overtaken.current
     return reservation
@@ -172,6 +178,8 @@ class _Errand:
             peer=peer.id,
         )
 
+        self.log(logging.WARNING if self.seen.attempts == 1 or is_blind else logging.DEBUG, problem.detail)
+
         def decide(book: Book, current: Reservation) -> Reservation:
             if current.problem is None or is_blind:
                 tell(book, SYSTEM, current, "unanswered", problem.detail)
@@ -180,6 +188,10 @@ class _Errand:
             return book.put(replace(current, problem=reason, due_at=None if is_blind else book.now + pause))
 
         return await self._record(decide)
+
+    def log(self, level: int, news: str) -> None:
+        facts = logs.fields(reservation=self.seen.id, peer=self.peer.id, attempt=self.seen.attempts)
+        log.log(level, "%s: %s", self.seen.id, news, extra=facts)
 
     async def _renew_contract(self, renewal: wire.ContractRenewal) -> Reservation:
         ctx, contract = self.ctx, await self.ctx.db.find(Contract, self.seen.contract or "")

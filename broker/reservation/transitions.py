@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from broker import ledger
+from broker import ledger, logs
 from broker.auth import SYSTEM, Principal
 from broker.candidates.model import listing_kind
 from broker.context import Context
@@ -55,7 +55,8 @@ def listing_of(book: Book, reservation: Reservation) -> Listing | None:
 
 def owing(ctx: Context, book: Book, intent: Intent) -> dict[str, Any]:
     """The fields of a new intent. Whoever records it makes the first call, and the sweep waits for that."""
-    return {"intent": intent, "attempts": 1, "due_at": turn_ends(ctx, book)}
+    request_id = logs.request_id.get() or logs.new_request_id()
+    return {"intent": intent, "attempts": 1, "due_at": turn_ends(ctx, book), "request_id": request_id}
 
 
 def turn_ends(ctx: Context, book: Book) -> datetime:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from broker import events, idempotency, ledger, rates, slices
+from broker import events, idempotency, ledger, metrics, rates, slices
 from broker.auth import Principal
 from broker.context import Context
 from broker.contracts import life
@@ -74,10 +74,12 @@ async def reserve(ctx: Context, buyer: Principal, request: wire.ReserveRequest, 
         return Deal(book.put(sale), hold, None, book.now)
 
     needs = Needs([candidate], reads=[(Flavor, candidate), (Sale, id)], claimant=buyer, key=key)
-    try:
-        return await ledger.commit(ctx, decide, needs)
-    except AlreadyDone:
-        return await look_up(ctx, buyer, id)
+    with metrics.TimedClaim("seller") as timed:
+        try:
+            return await ledger.commit(ctx, decide, needs)
+        except AlreadyDone:
+            timed.outcome = "repeated"
+            return await look_up(ctx, buyer, id)
 
 
 async def look_up(ctx: Context, buyer: Principal, id: str) -> Deal:

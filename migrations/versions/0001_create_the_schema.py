@@ -601,6 +601,7 @@ def upgrade() -> None:
         sa.Column("transaction", PLAIN_TEXT, nullable=True),
         sa.Column("intent", sa.Text(), nullable=True),
         sa.Column("attempts", sa.BigInteger(), nullable=False),
+        sa.Column("request_id", PLAIN_TEXT, nullable=True),
         sa.Column("renewal", sa.Text(), nullable=True),
         sa.Column("tried", sa.Text(), nullable=True),
         sa.Column("limits", sa.Text(), nullable=True),
