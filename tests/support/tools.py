@@ -14,6 +14,7 @@ TOOLS = {
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
     "firefox": ["firefox", "geckodriver", "gtk3", "alsa-lib"],
+    "deployment": ["kubernetes-helm=4", "docker-compose"],
 }
 
 # Not under the home folder: as root, PostgreSQL runs as `nobody`, who must be able to read it.
