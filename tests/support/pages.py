@@ -1,7 +1,7 @@
 """The manual's shell blocks, and a reader who types them in.
 
-A section is named as a link names it: `docs/cli.md#buy-capacity`. A `sh` block is run whole. In a `console` block
-the lines after `$ ` are run, and the others must be among what they print, with `…` for any text.
+A section is named as a link names it: `docs/cli.md#buy-capacity`. A `sh` block is run whole. In a `console`
+block the lines after `$ ` are run, and the others must be among what they print, with `…` for any text.
 
 `tests/docs/test_manual.py` fails for a block whose section no test names, unless the line before the block is
 `<!-- not run: REASON -->`.
@@ -76,8 +76,8 @@ def example(section, language):
 class Reader:
     """bash in a folder of its own, which is also its home and has the checkout's examples and manifests.
 
-    A command that fails, or an error answered to curl, fails the test. Each port from 8000 to 8099 stands for a
-    free one: `ports[8080]`. What a block leaves in the background runs until `close`.
+    A command that fails, or an error answered to curl, fails the test. Each port from 8000 to 8099 stands
+    for a free one: `ports[8080]`. What a block leaves in the background runs until `close`.
     """
 
     def __init__(self, folder):
