@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     admin_token: SecretStr | None = None
     secret_key: SecretStr | None = None
     public_url: str = "http://127.0.0.1:8080"
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
     cluster_url: Annotated[str, AfterValidator(_https)] | None = None
     cluster_ca_file: FilePath | None = None
     namespace: Annotated[str, Field(pattern=LABEL)] = "fluidos"
@@ -82,6 +84,10 @@ class Settings(BaseSettings):
     def gates(self) -> Gates:
         return Gates(self.feature_gates)
 
+    @property
+    def scheme(self) -> str:
+        return "https" if self.tls_cert else "http"
+
     def database(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
@@ -110,6 +116,11 @@ class Settings(BaseSettings):
     def url_file(self) -> Path:
         """Where `broker serve` leaves its address for the command line."""
         return self.data_dir / "url"
+
+    @property
+    def cert_path_file(self) -> Path:
+        """Where `broker serve` leaves the path of its certificate for the command line."""
+        return self.data_dir / "cert-path"
 
     def _folder(self) -> Path:
         try:

@@ -4,16 +4,18 @@ Every POST carries an idempotency key, and the other methods need none, so a cal
 simply made again.
 """
 
-import ipaddress
 import json
 import os
 import secrets
+import ssl
 import time
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import httpx
 
+from broker.addresses import is_loopback
 from broker.cli.exits import Unanswered, Unreachable, in_options
 from broker.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
 from broker.names import printable, quoted
@@ -25,6 +27,7 @@ PAUSES = (0.2, 1.0, 3.0)
 _MAX_PAGE = 1000
 _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 45  # a stream speaks every 10 s, if only to keep alive
+_YES = ("1", "true", "yes", "on")
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
@@ -33,21 +36,24 @@ class _GatewayError(Exception):
 
 
 class Client:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.token = url.rstrip("/"), token
+    def __init__(self, url: str, token: str, *, pinned: Path | None = None) -> None:
+        """`pinned` is the file of the very certificate that the broker shows."""
+        self.url, self.token, self._pinned = url.rstrip("/"), token, pinned
         if not (token.isascii() and token.isprintable()):
             raise SetupError("BROKER_TOKEN holds characters that no token has.")
         address = _address(self.url)
-        try:
-            self._http = httpx.Client(
-                headers={"Authorization": f"Bearer {token}"},
-                timeout=httpx.Timeout(300, connect=_CONNECT_SECONDS),
-                verify=address.scheme == "https",  # loading the certificates takes longer than most calls
-                trust_env=address.scheme == "https"
-                or not is_loopback(address.host),  # no proxy sees that token
+        is_plain, is_nearby = address.scheme == "http", is_loopback(address.host)
+        if is_plain and not is_nearby and os.environ.get("BROKER_ALLOW_HTTP", "").lower() not in _YES:
+            raise SetupError(
+                f"{self.url} is plain HTTP and exposes the token. Use https, or set BROKER_ALLOW_HTTP=true."
             )
-        except OSError as error:
-            raise SetupError(f"Cannot load the certificates of SSL_CERT_FILE: {error.strerror}.") from None
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=httpx.Timeout(300, connect=_CONNECT_SECONDS),
+            verify=False if is_plain else _trust(pinned),  # loading certificates takes longer than most calls
+            trust_env=not is_nearby,  # no proxy sees that token, and none could reach this machine's loopback
+            follow_redirects=False,
+        )
 
     @classmethod
     def configured(cls) -> "Client":
@@ -60,21 +66,16 @@ class Client:
         from broker.settings import Settings
 
         settings = Settings.load()
-        try:
-            local = settings.url_file.read_text().strip()
-        except FileNotFoundError:
-            local = "http://127.0.0.1:8080"
-        except OSError as error:
-            raise SetupError(
-                f"Cannot read {settings.url_file}: {error.strerror}. Set BROKER_URL and BROKER_TOKEN."
-            ) from None
+        local = _left_by_server(settings.url_file) or f"{settings.scheme}://127.0.0.1:8080"
         url = url or local
-        if token:
-            return cls(url, token)
-        # This machine's admin token is never sent to another broker.
-        if url == local and (settings.admin_token or settings.secret_file("admin_token").is_file()):
-            return cls(url, settings.secret("admin_token"))
-        raise SetupError(f"No token for {url}. Set BROKER_TOKEN, or start a broker here with: broker serve")
+        if not token and (settings.admin_token or settings.secret_file("admin_token").is_file()):
+            token = settings.secret("admin_token")
+        if not token or url != local:  # this machine's admin token is never sent to another broker
+            raise SetupError(
+                f"No token for {url}. Set BROKER_TOKEN, or start a broker here with: broker serve"
+            )
+        served = _left_by_server(settings.cert_path_file)
+        return cls(url, token, pinned=Path(served) if served else settings.tls_cert)
 
     def call(
         self,
@@ -196,7 +197,8 @@ class Client:
         )
 
     def _unreachable(self, error: Exception) -> Unreachable:
-        advice = "SSL_CERT_FILE" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "BROKER_URL"
+        is_distrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+        advice = (self._pinned or "BROKER_CA_CERT") if is_distrusted else "BROKER_URL"
         return Unreachable(f"Cannot reach the broker at {self.url}: {_reason(error)}. Check {advice}.")
 
 
@@ -204,11 +206,33 @@ def new_key() -> str:
     return secrets.token_hex(12)
 
 
-def is_loopback(host: str) -> bool:
+def _left_by_server(file: Path) -> str:
     try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+        return os.fsdecode(file.read_bytes()).strip()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise SetupError(f"Cannot read {file}: {error.strerror}. Set BROKER_URL and BROKER_TOKEN.") from None
+
+
+def _trust(pinned: Path | None) -> ssl.SSLContext:
+    file = pinned or os.environ.get("BROKER_CA_CERT")
+    try:
+        if pinned:
+            # It is made out to the public name, and not to 127.0.0.1. So no name is checked, and therefore
+            # the CAs that follow it in the file, which sign for others too, are not trusted.
+            leaf = pinned.read_text("latin-1").partition(ssl.PEM_HEADER)[2].partition(ssl.PEM_FOOTER)[0]
+            context = ssl.create_default_context(cadata=ssl.PEM_HEADER + leaf + ssl.PEM_FOOTER)
+            context.check_hostname = False
+        else:
+            context = ssl.create_default_context(cafile=file) if file else httpx.create_ssl_context()
+    except (OSError, TypeError) as error:
+        cause = error.strerror if isinstance(error, OSError) and not isinstance(error, ssl.SSLError) else None
+        raise SetupError(
+            f"Cannot trust {file or 'SSL_CERT_FILE'}: {cause or 'no PEM certificate'}."
+        ) from None
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # what is trusted need not be a root
+    return context
 
 
 def _address(url: str) -> httpx.URL:

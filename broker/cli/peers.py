@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import typer
 
 from broker import names
+from broker.addresses import is_loopback
 from broker.cli import cells, completion, events, menu, options, terminal
 from broker.cli.connection import at, connect, given
 from broker.cli.exits import Code, Failure, in_options
@@ -175,8 +176,6 @@ def _tell_health(peer: Document, done: str, output: Format, then: str | None = N
 
 def _reach(url: str) -> tuple[list[str], str | None]:
     """The options that a buyer needs for an address, and what its admin should know of it."""
-    from broker.cli.client import is_loopback
-
     try:
         parts = urlsplit(url)
         scheme, host = parts.scheme, parts.hostname or ""

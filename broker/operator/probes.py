@@ -1,12 +1,11 @@
 """Liveness and readiness, for the kubelet."""
 
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from broker.errors import SetupError
+from broker.addresses import cannot_listen
 
 
 @asynccontextmanager
@@ -26,10 +25,7 @@ async def serving(host: str, port: int, obstacles: Callable[[], Awaitable[list[s
         await web.TCPSite(runner, host, port).start()
     except OSError as error:
         await runner.cleanup()
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise SetupError(
-            f"Cannot serve probes on {host}:{port}: {reason}. Choose another --probe-port."
-        ) from None
+        raise cannot_listen(host, port, error, "--probe-host or --probe-port") from None
     try:
         yield
     finally:

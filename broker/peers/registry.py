@@ -1,6 +1,6 @@
 """Known peers, with how each last answered."""
 
-import ipaddress
+import re
 import ssl
 from dataclasses import replace
 from datetime import datetime
@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from broker import events, paging
+from broker import addresses, events, paging
 from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book, Record
@@ -59,6 +59,8 @@ def _address(text: str) -> str:
     url = text.strip() if "://" in text else f"http://{text.strip()}"
     parts = urlsplit(url)
     is_plain = url.isascii() and url.isprintable() and not set(url) & set(" ?#@\\")
+    # Parsers disagree on which host `[::1].example.org` names, and that decides where a token may go.
+    is_plain = is_plain and bool(re.fullmatch(r"(\[[^]]+\]|[^][:]+)(:\d*)?", parts.netloc))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not is_plain:
         raise ValueError("write http://HOST:PORT or https://HOST:PORT, with no user, password or query")
     return url.rstrip("/")
@@ -80,11 +82,7 @@ def _certificates(pem: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return addresses.is_loopback(urlsplit(url).hostname or "")
 
 
 class PeerRequest(Model):

@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from broker.cli import exits, menu
-from tests.peers.test_registry import self_signed
+from tests.support.certificates import self_signed
 from tests.support.waiting import free_port
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -103,10 +103,35 @@ async def test_a_token_goes_over_tls_only_to_a_trusted_certificate(
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "tls.pem")
     gateway.url = await serve(gateway.handle, tls)
-    assert "Check SSL_CERT_FILE" in one_line(await run(gateway, "peers", expect=7))
+    assert "Check BROKER_CA_CERT" in one_line(await run(gateway, "peers", expect=7))
     assert gateway.seen == []
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
     await run(gateway, "peers")
+    monkeypatch.delenv("SSL_CERT_FILE")
+    (tmp_path / "notes").write_text("Not a certificate.")
+    for file, cause in [("missing", "No such file"), ("notes", "no PEM certificate")]:
+        monkeypatch.setenv("BROKER_CA_CERT", str(tmp_path / file))
+        assert f"{file}: {cause}" in one_line(await run(gateway, "peers", expect=1))
+    monkeypatch.setenv("BROKER_CA_CERT", str(authority))
+    await run(gateway, "peers")
+
+
+async def test_a_token_goes_over_plain_http_beyond_loopback_only_if_allowed(run, gateway, monkeypatch):
+    monkeypatch.setattr("broker.cli.client.is_loopback", lambda _: False)  # the gateway plays another machine
+    monkeypatch.setenv("no_proxy", "*")
+    assert "BROKER_ALLOW_HTTP=true" in one_line(await run(gateway, "peers", expect=1))
+    assert gateway.seen == []
+    monkeypatch.setenv("BROKER_ALLOW_HTTP", "true")
+    await run(gateway, "peers")
+
+
+async def test_a_token_follows_no_redirect(run, gateway, serve):
+    async def moved(request):
+        raise web.HTTPTemporaryRedirect(gateway.url + request.path)
+
+    caller = SimpleNamespace(url=await serve(moved), token=gateway.token)
+    assert "answered 307" in one_line(await run(caller, "peers", expect=7))
+    assert gateway.seen == []
 
 
 def test_the_manual_has_every_exit_code_and_every_command():

@@ -1,13 +1,9 @@
-import ipaddress
 import ssl
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from aiohttp import web
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support.certificates import self_signed
 from tests.support.client import at
 from tests.support.waiting import eventually
 
@@ -82,18 +78,6 @@ async def test_a_peer_that_nobody_asks_is_checked_in_the_background(brokers, sel
     await eventually(lambda: buyer.items("/v1/candidates"))
     peer = await buyer.get("/v1/peers/seller")
     assert (peer["nodeId"], peer["extensions"], peer["health"]["outcome"]) == ("seller", True, "ok")
-
-
-def self_signed(file):
-    """Write a key and its certificate for 127.0.0.1, and return the certificate."""
-    key, now, day = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), timedelta(days=1)
-    name, pem = x509.Name.from_rfc4514_string("CN=seller"), serialization.Encoding.PEM
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(address, False).sign(key, hashes.SHA256()).public_bytes(pem)
-    plain = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    file.write_bytes(plain + certificate)
-    return certificate.decode()
 
 
 @sqlite_only
