@@ -1,15 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+OLDEST := .venv/oldest
+PINNED := --quiet --constraint constraints.txt
 
-.PHONY: install demo demo-kubernetes test bench lint format crds migration
+.PHONY: install demo demo-kubernetes test test-oldest wheel bench lint format crds migration
 
 install: $(INSTALLED)
 
+# uv is several times faster, but reads none of pip's settings. So pip does it where those name an index, or uv fails.
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Broker needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	! $(BIN)/pip config list | grep -qE '\.(index-url|no-index)=' && $(BIN)/pip install $(PINNED) uv \
+		&& $(BIN)/uv pip install --python .venv --compile-bytecode $(PINNED) --editable '.[dev]' \
+		|| $(BIN)/pip install $(PINNED) --editable '.[dev]'
 	@touch $@
 
 demo: install
@@ -21,6 +26,16 @@ demo-kubernetes: install
 test: install
 	@$(BIN)/python -m compileall -q broker api migrations  # once, and not in each process that a test starts
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+# The tests again, on the lowest version of each dependency that pyproject.toml allows.
+test-oldest: install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct pyproject.toml -o $(OLDEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --compile-bytecode -c $(OLDEST)/pins.txt --editable '.[dev]'
+	$(OLDEST)/bin/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+wheel: install
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
