@@ -20,7 +20,7 @@ from broker.errors import BrokerError, Forbidden, InvalidRequest, TooLarge, Unau
 from broker.idempotency import Key
 from broker.names import printable
 from broker.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
-from broker.schema import Model
+from broker.schema import GenericModel, Model
 
 T = TypeVar("T")
 V = TypeVar("V", bound=BaseModel)
@@ -186,10 +186,9 @@ class Paging(Model):
         return Window(self.limit, self.cursor)
 
 
-class Items(Model, Generic[V]):
+class Items(GenericModel, Generic[V]):
     items: list[V]
-    next: str | None = None
-    """Left out on the last page."""
+    next: Annotated[str | None, Field(description="Left out on the last page.")] = None
 
     @classmethod
     def of(cls, page: Page[T], view: Callable[[T], V]) -> "Items[V]":

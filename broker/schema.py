@@ -39,6 +39,15 @@ class Model(BaseModel):
         return self.model_dump(mode="json", exclude_none=True)
 
 
+class GenericModel(Model):
+    """The base of a model with type parameters, whose fields are described with `Field`.
+
+    pydantic would search every loaded module for the docstrings of each `Items[X]`, a third of a start.
+    """
+
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+
 def _object_name(text: str) -> str:
     if not names.is_name(text):
         raise ValueError(

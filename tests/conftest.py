@@ -61,7 +61,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own, with fsync on
         yield server
 
 

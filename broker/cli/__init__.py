@@ -4,6 +4,7 @@ A command's module is loaded when it is named, and imports what is heavy only wh
 no HTTP client, and the commands that are clients of the REST API load neither a database nor a server.
 """
 
+import gc
 import io
 import os
 import sys
@@ -56,4 +57,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # By the line, so that a pipe gets live events at once and notes keep their place among the results.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    sys.exit(run(sys.argv[1:]))
+    # What imports make is never garbage, and looking for it there, also at the exit, slows every command.
+    gc.set_threshold(200_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

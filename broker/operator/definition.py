@@ -1,6 +1,7 @@
 """A kind, and the CustomResourceDefinition that is generated from its pydantic models."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from broker.cluster import Object, Resource
@@ -97,6 +98,7 @@ class Kind:
         return {**CRD.named(self.crd_name), "spec": spec}
 
 
+@cache  # the operator compares its CRDs with these every few seconds
 def _structural(model: type[Model], *, defaults: bool) -> Object:
     """A model's JSON Schema in the subset that Kubernetes has: no references and no unions."""
     document = model.model_json_schema()

@@ -9,7 +9,7 @@ from broker.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
 from broker.money import Money
 from broker.offers import FlavorType, Labels
 from broker.operator.shapes import validations
-from broker.schema import Model, Text
+from broker.schema import GenericModel, Model, Text
 from broker.selectors import BOUNDED, Selector, Sort
 
 Q = TypeVar("Q")
@@ -17,16 +17,17 @@ Q = TypeVar("Q")
 _WORDS = ("architecture", "gpuModel", "country", "peer", "category", "tags")
 
 
-class QuantityData(Model, Generic[Q]):
-    value: Q | None = None
-    """For Match: the slice has exactly this much, so at least this much must be free."""
-    min: Q | None = None
-    """For Range: the slice has this much, so at least this much must be free."""
-    max: Q | None = None
-    """For Range: at most this much may be free."""
+class QuantityData(GenericModel, Generic[Q]):
+    value: Q | None = Field(
+        None, description="For Match: the slice has exactly this much, so at least this much must be free."
+    )
+    min: Q | None = Field(
+        None, description="For Range: the slice has this much, so at least this much must be free."
+    )
+    max: Q | None = Field(None, description="For Range: at most this much may be free.")
 
 
-class QuantityFilter(Model, Generic[Q]):
+class QuantityFilter(GenericModel, Generic[Q]):
     model_config = validations(
         (
             "self.name == 'Match' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)"
@@ -35,10 +36,10 @@ class QuantityFilter(Model, Generic[Q]):
         )
     )
 
-    name: Literal["Match", "Range"]
-    """Match or Range."""
-    data: QuantityData[Q]
-    """Quantities such as 4, 500m or 8Gi. Quote one with a decimal point."""
+    name: Literal["Match", "Range"] = Field(description="Match or Range.")
+    data: QuantityData[Q] = Field(
+        description="Quantities such as 4, 500m or 8Gi. Quote one with a decimal point."
+    )
 
 
 class WordData(Model):

@@ -41,6 +41,15 @@ async def run_cli(*arguments, input=b"", **settings):
 class _Server(uvicorn.Server):
     capture_signals = contextlib.nullcontext  # signals are pytest's
 
+    def __init__(self, config):
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self):
+        """uvicorn's own polls ten times a second."""
+        await self.on_tick(0)
+        await self.stopping.wait()
+
 
 class Broker(Client):
     """A broker in this process. As a client, it is its own admin."""
@@ -49,6 +58,10 @@ class Broker(Client):
         self.port, self.settings = free_port(), settings
         super().__init__(http, f"http://127.0.0.1:{self.port}", settings["admin_token"])
         self.node_id = settings["node_id"]
+
+    @property
+    def database_url(self):
+        return self.settings.get("database_url") or f"sqlite:///{self.settings['data_dir'] / 'broker.db'}"
 
     async def start(self):
         app = create_app(Settings(**{"public_url": self.url, **self.settings}))
@@ -61,7 +74,7 @@ class Broker(Client):
         self.ctx = self._server.lifespan.state["ctx"]
 
     async def stop(self):
-        self._server.should_exit = True
+        self._server.stopping.set()
         await self._serving
 
     def requests_in_flight(self):
@@ -151,7 +164,7 @@ class Brokers:
 
     async def close(self):
         await asyncio.gather(*(broker.stop() for broker in self._started))
-        for url in {Settings(**broker.settings).database() for broker in self._started}:
+        for url in {broker.database_url for broker in self._started}:
             async with contextlib.AsyncExitStack() as cleanup:
                 db = Database(url)
                 cleanup.push_async_callback(db.close)

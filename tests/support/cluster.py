@@ -6,9 +6,12 @@ There is no kubelet and no scheduler, so pods are admitted and never run.
 import asyncio
 import base64
 import contextlib
+import http.client
 import json
+import os
 import secrets
 import shutil
+import ssl
 import subprocess
 import tempfile
 import time
@@ -37,6 +40,9 @@ _AUDIT_POLICY = {
     ],
 }
 
+# Trades memory for CPU: these programs spend a third of their time collecting garbage.
+_GO = {"GOGC": "400"}
+
 
 class Kubectl:
     """The real kubectl, under one kubeconfig file."""
@@ -49,8 +55,9 @@ class Kubectl:
         return [self.program, *options, *map(str, arguments)]
 
     def run(self, *arguments, input=None, check=True):
+        command, variables = self.command(*arguments), os.environ | {"GOGC": "off"}
         done = subprocess.run(
-            self.command(*arguments), input=input, capture_output=True, text=True, timeout=120
+            command, input=input, env=variables, capture_output=True, text=True, timeout=120
         )
         assert not check or done.returncode == 0, f"kubectl {' '.join(map(str, arguments))}: {done.stderr}"
         return done
@@ -59,7 +66,8 @@ class Kubectl:
         return asyncio.to_thread(self.run, *arguments, **options)
 
     def apply(self, *manifests, check=True):
-        return self("apply", "-f", "-", input=yaml.safe_dump_all(manifests), check=check)
+        flags = ["--openapi-patch=false"]  # or the API server builds its whole OpenAPI document
+        return self("apply", *flags, "-f", "-", input=yaml.safe_dump_all(manifests), check=check)
 
     async def get(self, *arguments):
         """The object or the list, or None if there is no such object."""
@@ -168,6 +176,7 @@ class ControlPlane:
         self._spawn(
             "etcd",
             "--data-dir=etcd",
+            "--unsafe-no-fsync",  # no test cuts a cluster's power
             f"--listen-client-urls={store}",
             f"--advertise-client-urls={store}",
             f"--listen-peer-urls={gossip}",
@@ -189,6 +198,7 @@ class ControlPlane:
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--allow-privileged=true",
+            "--enable-priority-and-fairness=false",
             "--enable-admission-plugins=PodNodeSelector",
             "--audit-policy-file=audit.yaml",
             "--audit-log-path=audit.log",
@@ -197,7 +207,7 @@ class ControlPlane:
         self._wait(lambda: (self.folder / "certs" / "apiserver.key").exists())
         self.kubectl = self.kubectl_as(token)
         self.kubeconfig = self.kubectl.kubeconfig
-        self._wait(lambda: self.kubectl.run("get", "--raw", "/readyz", check=False).returncode == 0)
+        self._wait(lambda: self._is_ready(token))
         self._spawn(
             "kube-controller-manager",
             f"--kubeconfig={self.kubeconfig}",
@@ -211,8 +221,21 @@ class ControlPlane:
     def _spawn(self, program, *flags):
         with (self.folder / f"{program}.log").open("w") as log:
             self._processes.append(
-                subprocess.Popen([self.bin / program, *flags], cwd=self.folder, stdout=log, stderr=log)
+                subprocess.Popen(
+                    [self.bin / program, *flags],
+                    cwd=self.folder,
+                    env=os.environ | _GO,
+                    stdout=log,
+                    stderr=log,
+                )
             )
+
+    def _is_ready(self, token):
+        trust = ssl.create_default_context(cafile=self.folder / "certs" / "apiserver.crt")
+        connection = http.client.HTTPSConnection(self.url.removeprefix("https://"), timeout=5, context=trust)
+        with contextlib.suppress(OSError), contextlib.closing(connection):
+            connection.request("GET", "/readyz", headers={"Authorization": f"Bearer {token}"})
+            return connection.getresponse().status == 200
 
     def _wait(self, is_ready):
         deadline = time.monotonic() + 180
@@ -220,4 +243,4 @@ class ControlPlane:
             if time.monotonic() > deadline or any(process.poll() is not None for process in self._processes):
                 logs = "\n".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
                 raise RuntimeError(f"The control plane did not start:\n{logs}")
-            time.sleep(0.4)
+            time.sleep(0.1)

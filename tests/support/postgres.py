@@ -1,4 +1,4 @@
-"""A real PostgreSQL on loopback, with fsync on."""
+"""A real PostgreSQL on loopback, with fsync on unless its options say otherwise."""
 
 import functools
 import itertools
@@ -85,7 +85,8 @@ class Postgres:
 
     def new_database(self, *, migrated=True):
         name = f"test_{next(self._numbers)}"
-        self.sql(f"CREATE DATABASE {name} TEMPLATE {self._template if migrated else 'template1'}")
+        template = self._template if migrated else "template1"
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self.url(name)
 
     def drop_database(self, url):
