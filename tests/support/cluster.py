@@ -109,11 +109,12 @@ class Kubectl:
 class ControlPlane:
     """`kubectl` and `kubeconfig` are the admin's."""
 
-    def __init__(self, *apiserver_flags):
+    def __init__(self, *apiserver_flags, controllers=()):
         self.bin = tools.install("kubernetes")
         self.folder = Path(tempfile.mkdtemp(prefix="broker-cluster-"))
         self.url = f"https://127.0.0.1:{free_port()}"
         self._flags, self._processes = apiserver_flags, []
+        self._controllers = ",".join([_CONTROLLERS, *controllers])
 
     def __enter__(self):
         try:
@@ -211,7 +212,7 @@ class ControlPlane:
         self._spawn(
             "kube-controller-manager",
             f"--kubeconfig={self.kubeconfig}",
-            f"--controllers={_CONTROLLERS}",
+            f"--controllers={self._controllers}",
             "--secure-port=0",
             "--leader-elect=false",
             "--kube-api-qps=200",
