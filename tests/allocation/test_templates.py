@@ -1,8 +1,6 @@
 """What a blueprint may hold, and what a buyer's text can and cannot do to it."""
 
 import base64
-import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -15,6 +13,7 @@ from broker.offers import Service
 from broker.operator.kinds.blueprint import BlueprintSpec
 from broker.solver import configuration
 from tests.allocation.market import cache, deployment, template
+from tests.support.pages import example
 
 
 def settings(**data):
@@ -148,8 +147,6 @@ def test_a_services_quota_has_room_for_a_rollout_and_its_volumes():
 
 
 def test_the_blueprint_in_the_manual_is_valid():
-    manual = (Path(__file__).parents[2] / "docs" / "handover.md").read_text()
-    examples = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL))
-    (spec,) = [example["spec"] for example in examples if example["kind"] == "ServiceBlueprint"]
+    spec = yaml.safe_load(example("docs/services.md#sell-a-service", "yaml"))["spec"]
     manifests = [template.service_data.as_json() for template in BlueprintSpec.model_validate(spec).templates]
     assert blueprints.schema_for(manifests, None)["required"] == ["password"]
