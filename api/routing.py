@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from time import monotonic
 from typing import Annotated, Any, Generic, TypeVar, get_origin
 
 from fastapi import APIRouter, Body, Depends, Request, Response
@@ -26,6 +27,8 @@ T = TypeVar("T")
 V = TypeVar("V", bound=BaseModel)
 
 MAX_BODY_BYTES = 2**20
+_SLOW_BODY_SECONDS = 0.1
+"""After a body that took longer, its token is checked again: it may have been revoked meanwhile."""
 _is_key = re.compile(r"[ -~]{1,255}").fullmatch
 _KEY_PARAMETER = {
     "name": "Idempotency-Key",
@@ -107,7 +110,10 @@ class GuardedRoute(APIRoute):
                     raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
                 self.check_address(request, parameters)
                 if request.method in ("POST", "PUT", "PATCH"):
+                    began = monotonic()
                     body = await _read_body(request, access["x-max-body-bytes"])
+                    if monotonic() - began > _SLOW_BODY_SECONDS:
+                        who = await self.identify(ctx, request)
                 if not has_body and body not in (None, {}):
                     raise InvalidRequest("This route takes no body.")
                 return await handle(

@@ -78,7 +78,11 @@ class Page(Route):
         if request.method == "POST":
             _require_same_origin(request)
             visit.form, visit.files = await forms.read(request, self.openapi_extra["x-max-body-bytes"])
-            if self.roles and not compare_digest(visit.form.pop("csrf", "").encode(), visit.csrf.encode()):
+            if not self.roles:
+                return
+            # A form may take any time to arrive, and its session may have ended meanwhile.
+            visit.principal = await sessions.identify(visit.ctx, visit.session)
+            if not compare_digest(visit.form.pop("csrf", "").encode(), visit.csrf.encode()):
                 raise Forbidden("This form is from an earlier session. Go back, reload, and send it again.")
 
     async def _answer(self, visit: Visit) -> Response:

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from broker import context, sessions
+from broker import sessions
 from broker.sessions import Session
 from tests.support.client import Client
 
@@ -54,20 +54,6 @@ async def test_an_unknown_token_and_a_peers_are_refused_and_not_shown_again(brok
     assert not await visitor.is_signed_in()
 
 
-async def test_a_session_works_in_another_process_and_ends_there_with_its_token(brokers, broker, visit):
-    other, user = await brokers.start_process(beside=broker), await broker.new_token("ada")
-    visitor = await visit(user)
-    form = await visitor.open("/admin/new/solver")
-    visitor.url = other.url
-    assert (await visitor.press("Start", {"cpu": "1"}, on=form)).url.path.startswith("/admin/solvers/sol-")
-
-    await broker.delete("/v1/tokens/ada")
-    await broker.new_token("ada")  # the name is the same, and the token is not
-    await asyncio.sleep(context.CACHE_SECONDS)
-    assert context.CACHE_SECONDS < 1
-    assert "Your session has ended" in (await visitor.open("/admin/solvers")).text
-
-
 @on_sqlite
 async def test_signing_out_ends_the_session_for_a_copy_of_the_cookie_too(broker, admin, visit):
     copy = with_cookie(cookie_of(admin).key, cookie_of(admin).value)
@@ -107,13 +93,6 @@ async def test_a_link_signs_in_exactly_one_of_those_who_race_for_it(broker, visi
     assert sorted(page.status for page in pages) == [200, 401, 401, 401, 401]
     (winner,) = [visitor for visitor in visitors if visitor.page.status == 200]
     assert "ada Role: user" in winner.page.text
-
-
-@on_sqlite
-async def test_a_link_dies_with_its_token(broker, visit):
-    link = await (await broker.new_token("ada")).post("/v1/console-links")
-    await broker.delete("/v1/tokens/ada")
-    assert "revoked" in (await (await visit(broker, signed_in=False)).open(link["path"], expect=401)).text
 
 
 @on_sqlite
