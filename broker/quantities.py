@@ -84,13 +84,19 @@ def _advice(text: str) -> str:
     if text.startswith("-"):
         return "it cannot be negative"
     tidy = re.sub(r"[\s_]", "", text)
-    if re.match(r"[1-9][0-9]{0,2},[0-9]{3}(?![0-9,])", tidy):
-        return f"write {tidy.replace(',', '')} or {tidy.replace(',', '.')}, whichever you mean"
-    tidy = tidy.replace(",", "." if tidy.count(",") == 1 else "")
-    if _match(tidy):
-        return f"write {tidy}"
-    if sized := re.fullmatch(r"([0-9.]+)([kmgtpe])(i?)b?", tidy, re.IGNORECASE):
-        number, letter = sized[1], sized[2].upper()
-        decimal = "" if sized[3] else f"{number}{letter.replace('K', 'k')} or "
-        return f"write {decimal}{number}{letter}i"
+    if re.match(r"[1-9][0-9]{0,2},[0-9]{3}(?![0-9,])", tidy):  # thousands, or a decimal comma
+        readings, hint = [tidy.replace(",", ""), tidy.replace(",", ".")], ", whichever you mean"
+    else:
+        readings, hint = [tidy.replace(",", "." if tidy.count(",") == 1 else "")], ""
+    if spellings := [spelling for reading in readings for spelling in _spellings(reading)]:
+        return f"write {' or '.join(spellings)}{hint}"
     return "write a number with an optional suffix, such as 500m, 4 or 8Gi"
+
+
+def _spellings(text: str) -> list[str]:
+    """The quantities that it may stand for: 4GB may be 4G or 4Gi."""
+    guesses = [text]
+    if not _match(text) and (sized := re.fullmatch(r"([0-9.]+)([kmgtpe])(i?)b?", text, re.IGNORECASE)):
+        number, letter = sized[1], sized[2].upper()
+        guesses = [*([] if sized[3] else [number + letter.replace("K", "k")]), f"{number}{letter}i"]
+    return [guess for guess in guesses if _match(guess) and len(guess) <= MAX_LENGTH]

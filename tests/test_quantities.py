@@ -1,8 +1,12 @@
+import decimal
+import re
+
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from broker import quantities
+from tests.support.generating import seeded
 
 OVER = "over the limit"
 
@@ -61,6 +65,19 @@ def test_what_kubernetes_refuses_is_refused(value):
 
 
 @pytest.mark.parametrize(
+    ("value", "advice"),
+    [
+        ("4 GB", "4G or 4Gi"),
+        ("0,5", "0.5"),
+        ("1,500 MiB", "1500Mi or 1.500Mi, whichever you mean"),
+        ("1.2.3Gi", "a number with an optional suffix, such as 500m, 4 or 8Gi"),
+    ],
+)
+def test_a_refusal_says_what_to_write_instead(value, advice):
+    assert outcome("memory", value, demand=True).endswith(f": write {advice}")
+
+
+@pytest.mark.parametrize(
     ("resource", "amount", "text"),
     [("cpu", 1500, "1500m"), ("cpu", 4000, "4"), ("memory", 2**33, "8Gi"), ("pods", 1000, "1000")],
 )
@@ -68,9 +85,56 @@ def test_an_amount_is_written_as_people_write_it(resource, amount, text):
     assert quantities.render(resource, amount) == text
 
 
-@settings(deadline=None, database=None)
+@seeded(100)
 @given(st.sampled_from(sorted(quantities.LIMITS)), st.integers(0, 2**30), st.integers(0, 50))
 def test_what_is_written_reads_back_the_same(resource, number, shift):
     amount = min(number << shift, quantities.LIMITS[resource])
     text = quantities.render(resource, amount)
     assert [quantities.parse(resource, text, demand=demand) for demand in (True, False)] == [amount] * 2
+
+
+POWERS = {suffix: (10, 3 * power) for power, suffix in enumerate(["n", "u", "m", "", *"kMGTPE"], -3)}
+POWERS |= {f"{letter}i": (2, 10 * power) for power, letter in enumerate("KMGTPE", 1)}
+digits = st.text("0123456789", min_size=1, max_size=20)
+numbers = st.builds(str.format, st.sampled_from(["{}", "+{}", "{}.", ".{}", "{}.{}"]), digits, digits)
+exponents = st.builds(
+    lambda form, power: (form.format(power), (10, power)),
+    st.sampled_from(["e{}", "E{}", "e{:+}", "E{:03}"]),
+    st.integers(-20, 20) | st.integers(-999, 999),
+)
+suffixes = st.sampled_from(sorted(POWERS.items())) | exponents
+resources = st.sampled_from(sorted(quantities.LIMITS))
+
+
+@seeded(200)
+@given(resources, numbers, suffixes, st.booleans())
+def test_every_spelling_has_the_value_that_decimal_arithmetic_gives(resource, number, suffix, demand):
+    letters, (base, power) = suffix
+    with decimal.localcontext(prec=200):
+        value = decimal.Decimal(number) * decimal.Decimal(base) ** power * (1000 if resource == "cpu" else 1)
+        whole = int(value.to_integral_value(decimal.ROUND_CEILING if demand else decimal.ROUND_FLOOR))
+    expected = whole if whole <= quantities.LIMITS[resource] else OVER
+    assert outcome(resource, number + letters, demand=demand) == expected
+
+
+@st.composite
+def slips(draw):
+    """A quantity with a stray character in it."""
+    text = draw(numbers) + draw(suffixes)[0]
+    place = draw(st.integers(0, len(text)))
+    stray = draw(st.sampled_from(" _,.-+bBiK\n\0\xa0\ud800٣²") | st.characters())
+    return text[:place] + stray + text[place:]
+
+
+@seeded(200)
+@given(resources, slips() | st.text() | st.floats() | st.integers())
+def test_anything_else_is_in_bounds_or_refused_with_advice_that_works(resource, value):
+    up, down = (outcome(resource, value, demand=demand) for demand in (True, False))
+    if isinstance(up, int):
+        assert re.fullmatch(quantities.PATTERN, str(value))
+        assert 0 <= down <= up <= min(down + 1, quantities.LIMITS[resource])
+    elif up != OVER:
+        assert (up.isprintable(), "is not a quantity" in up) == (True, True)
+        advice = re.search(r"quantity: write ((?:\S+ or )*\S+?)(?:, whichever you mean)?$", up)
+        for spelling in advice[1].split(" or ") if advice else ():
+            quantities.exact(spelling)
