@@ -1,87 +1,214 @@
-"""The selector is written twice, in SQL and in Python. Here the two must agree on random catalogues."""
+"""A selector in SQL finds, ranks and pages what a plain filter and a sort in Python do."""
 
-import random
-from decimal import Decimal
+import itertools
+import math
+from fractions import Fraction
 
-from broker import rates
+from hypothesis import given
+from hypothesis import strategies as st
+
+from broker import rates, slices
 from broker.candidates import search
-from broker.paging import Page, Window
+from broker.paging import Window
+from broker.peers import registry
 from broker.selectors import Selector
-from tests.support.client import flavor, ids
+from tests.support import generating
+from tests.support.client import flavor
+
+pytestmark = generating.pytestmark
 
 AMOUNTS = {
     "cpu": ["250m", "1", "1500m", "3", "8", "17"],
     "memory": ["100Mi", "1Gi", "3G", "16Gi", "65Gi"],
     "pods": [1, 7, 30, 110],
-    "storage": ["1Gi", "50Gi"],
+    "storage": ["1Gi", "50Gi", "512Pi"],
     "gpu": [1, 2, 4],
 }
-WORDS = {
-    "architecture": ["amd64", "aarch64"],
-    "gpuModel": ["L4", "l4", "Größe"],
-    "labels": [{"a": "1"}, {"a": "1", "b": '"\n'}, {"a": ""}],
+LABELS = {"labels": [{"a": "1"}, {"a": "1", "b": '"\n'}, {"a": ""}, {"a": "%"}, {"A": "1"}]}
+WORDS = LABELS | {"architecture": ["amd64", "aarch64"], "gpuModel": ["L4", "l4", "Größe", "GRÖSSE", ""]}
+KINDS = {"category": ["db", "DB", "queue"], "tags": [["a"], ["a", "ha"], ["h"], ["1"]]}
+TRAITS = {
+    "latencyMs": [0, 5, 10**12],
+    "carbonFootprint": [{"operational": figures} for figures in ([], [0], [10, 30], [20])],
+    "location": [{"country": "IT"}, {"country": "no"}, {"city": "Turin"}],
 }
+WISHES = {
+    "peer": ["local", "Seller"],
+    "country": ["it", "NO"],
+    "maxCostPerHour": ["0", "0.07", "0.125", "1", "0.0000005", "700"],
+    "prefer": [["seller"], ["unknown", "Local"], ["seller", "local", "seller"]],
+}
+EUROS = {"EUR": 1, "USD": Fraction("0.92")}
+HOURS = {"hour": 1, "day": 24, "month": 730}
 
 
-def some(chance, choices, rng):
-    return {name: rng.choice(values) for name, values in choices.items() if rng.random() < chance}
+def some(choices, most):
+    """Up to `most` of these fields, each with one of its values."""
+    pairs = [(name, value) for name, values in choices.items() for value in values]
+    return st.lists(st.sampled_from(pairs), max_size=most).map(dict)
 
 
-def random_flavor(rng):
-    size = {name: rng.choice(AMOUNTS[name][-3:]) for name in ("cpu", "memory", "pods")}
-    price = {
-        "amount": rng.choice(["0", "0.07", "1", "3.2", "700"]),
-        "currency": rng.choice(["EUR", "EUR", "USD", "NOK"]),
-        "period": rng.choice(["hour", "day", "month"]),
-    }
-    return flavor(
-        **size,
-        capacity=some(0.5, {name: AMOUNTS[name] for name in ("storage", "gpu")}, rng),
-        price=rng.choice([price] * 5 + [None]),
-        minimum=some(0.15, AMOUNTS, rng),
-        step=some(0.2, AMOUNTS, rng),
-        forSale=rng.random() < 0.9,
-        **some(0.6, WORDS, rng),
+def one_each(**choices):
+    return st.fixed_dictionaries({name: st.sampled_from(values) for name, values in choices.items()})
+
+
+def merged(*parts):
+    return st.tuples(*parts).map(lambda dicts: {name: value for d in dicts for name, value in d.items()})
+
+
+prices = one_each(
+    amount=["1", "0", "0.07", "3.2", "700", "0.000001"],
+    currency=["EUR", "USD", "EUR", "NOK"],
+    period=list(HOURS),
+)
+terms = merged(
+    st.fixed_dictionaries({"price": st.one_of(prices, prices.map(dict), prices.map(dict), st.none())}),
+    one_each(forSale=[True] * 7 + [False]),
+    some(TRAITS, 3),
+)
+nodes = merged(
+    one_each(**{name: AMOUNTS[name][:-4:-1] for name in ("cpu", "memory", "pods")}),
+    st.fixed_dictionaries(
+        {
+            "capacity": some({name: AMOUNTS[name] for name in ("storage", "gpu")}, 3),
+            "minimum": some(AMOUNTS, 1),
+            "step": some(AMOUNTS, 2),
+        }
+    ),
+    some(WORDS, 3),
+    terms,
+).map(lambda fields: flavor(**fields))
+services = merged(
+    one_each(type=["Service"], capacity=[{"instances": count} for count in (1, 2, 7)]),
+    st.fixed_dictionaries({"service": merged(one_each(name=["db"]), some(KINDS, 3))}),
+    some(LABELS, 1),
+    terms,
+)
+# Each flavor, with the slice that is taken of it, if any.
+catalogues = st.tuples(
+    st.lists(st.tuples(nodes, st.none() | some(AMOUNTS, 2)), min_size=8, max_size=12),
+    st.lists(st.tuples(services, st.none() | st.just({})), min_size=2, max_size=4),
+).map(lambda both: both[0] + both[1])
+
+BOUNDS = {
+    name: [form for a in amounts for form in (a, a, a, {"max": a}, {"min": a, "max": amounts[-1]})]
+    for name, amounts in AMOUNTS.items()
+}
+sorts = one_each(sort=["cost", "fit", "cost", "latency", "carbon"])
+for_nodes = merged(some(BOUNDS, 3), some(WORDS | WISHES, 2), sorts)
+for_services = merged(one_each(type=["Service"]), some(KINDS | LABELS | WISHES, 2), sorts)
+# Each selector, with the size of a page.
+questions = st.tuples(
+    st.lists(st.tuples(for_nodes, st.integers(1, 4)), min_size=7, max_size=7),
+    st.lists(st.tuples(for_services, st.integers(1, 2)), min_size=1, max_size=1),
+).map(lambda both: both[0] + both[1])
+
+
+def cost(offer, amounts):
+    price = offer.price
+    if price is None or price.currency not in EUROS:
+        return math.inf
+    share = max(Fraction(part, whole) for part, whole in zip(amounts, offer.capacity, strict=True) if whole)
+    return Fraction(price.amount) * EUROS[price.currency] / HOURS[price.period] * share
+
+
+def matches(selector, candidate):
+    offer, free, service = candidate.listing.offer, candidate.free, candidate.listing.offer.service
+    needed = candidate.slice if any(selector.slice) else slices.smallest(offer)
+    words = [
+        (selector.type, offer.type),
+        (selector.architecture, offer.architecture),
+        (selector.gpu_model, offer.gpu_model),
+        (selector.country, offer.location and offer.location.country),
+        (selector.peer, candidate.listing.peer),
+        (selector.category, service and service.category),
+    ]
+    most = selector.max_cost_per_hour
+    return (
+        all(asked is None or asked.casefold() == (found or "").casefold() for asked, found in words)
+        and (selector.labels or {}).items() <= offer.labels.items()
+        and set(selector.tags or ()) <= set(service.tags if service else ())
+        and all(amount <= left for amount, left in zip(needed, free, strict=True))
+        and all(b.max is None or getattr(free, name) <= b.max for name, b in selector.bounds.items())
+        and (most is None or cost(offer, candidate.slice) <= Fraction(math.floor(most * 10**6), 10**6))
     )
 
 
-def random_selector(rng):
-    bounds = {
-        name: rng.choice([amount, amount, amount, {"max": amount}, {"min": amount, "max": AMOUNTS[name][-1]}])
-        for name, amount in some(0.3, AMOUNTS, rng).items()
+def rank(selector, candidate, latency):
+    offer, peer, free = candidate.listing.offer, candidate.listing.peer, candidate.free._asdict()
+    preferred = [name.casefold() for name in selector.prefer or ()]
+    granted, asked = candidate.slice._asdict(), selector.slice.named()
+    carbon = offer.carbon_footprint.operational if offer.carbon_footprint else ()
+    left_over = [Fraction(free[name] - granted[name], amount) for name, amount in asked.items()]
+    score = {
+        "cost": cost(offer, candidate.slice),
+        "fit": sum(left_over) if asked else free["instances" if offer.service else "cpu"],
+        "latency": latency[peer] if offer.latency_ms is None else offer.latency_ms,
+        "carbon": Fraction(sum(carbon), len(carbon)) if carbon else math.inf,
+    }[selector.sort]
+    return [*preferred, peer].index(peer), score, candidate.id
+
+
+def in_order(first, second):
+    """The database ranks by floats, so scores that differ by next to nothing may come either way round."""
+    is_close = first[1] != second[1] and math.isclose(first[1], second[1], rel_tol=1e-14, abs_tol=1e-12)
+    return first < second or (first[0] == second[0] and is_close)
+
+
+async def stock(broker, catalogue, number):
+    for old in await broker.items("/v1/flavors"):
+        await broker.delete(f"/v1/flavors/{old['name']}")
+    named = {f"f{number}-{index}": entry for index, entry in enumerate(catalogue)}
+    await broker.put("/v1/flavors", {"flavors": {name: offer for name, (offer, _) in named.items()}})
+    for name, (_, taken) in named.items():
+        if taken is not None:
+            await broker.reserve(f"local.{name}", taken, expect=(201, 409), holdSeconds=3600)
+    return list(named)
+
+
+async def check(ctx, everything, selector, page_size):
+    """Returns how many match."""
+    candidates = {c.id: c for c in await search.get_many(ctx, everything, selector.slice)}
+    latency = {"local": 0, "seller": (await registry.get(ctx, "seller")).latency_ms}
+    ranked, current = (await search.rank(ctx, selector, Window(100))).items, await rates.current(ctx)
+    assert sorted(ranked) == sorted(id for id, c in candidates.items() if matches(selector, c))
+    assert set(ranked) == {
+        id
+        for id, c in candidates.items()
+        if not selector.lacks(c.listing.offer, c.free, c.listing.peer, current)
     }
-    others = WORDS | {"peer": ["local", "Seller"], "maxCostPerHour": ["0", "0.07", "0.125", "1"]}
-    return Selector(**bounds, **some(0.15, others, rng))
+    keys = [rank(selector, candidates[id], latency) for id in ranked]
+    assert [pair for pair in itertools.pairwise(keys) if not in_order(*pair)] == []
+
+    # A short page is found from the indexes' first rows, and a long one by reading all.
+    pages = [await search.rank(ctx, selector, Window(page_size))]
+    while pages[-1].next and len(pages) <= len(ranked):
+        pages.append(await search.rank(ctx, selector, Window(page_size, pages[-1].next)))
+    assert [id for page in pages for id in page.items] == ranked
+
+    others = {id for id, c in candidates.items() if c.listing.offer.type == selector.type} - set(ranked)
+    misses = {miss.candidate for miss in await search.nearest_misses(ctx, selector)}
+    assert (len(misses), misses - others) == (min(search.MAX_MISSES, len(others)), set())
+    return len(ranked)
 
 
-async def test_the_database_finds_and_ranks_what_the_selector_says(seller, buyer):
-    rng = random.Random(7)
+async def test_the_database_finds_ranks_and_pages_what_the_selector_says(brokers, seller):
+    buyer = await brokers.start("buyer", peer_check_seconds=86400)  # a check would measure another latency
+    await buyer.buy_from(seller)
     await buyer.put("/v1/rates/USD", {"rate": "0.92"})
-    for broker in (seller, buyer):
-        await broker.put("/v1/flavors", {"flavors": {f"f{n}": random_flavor(rng) for n in range(30)}})
-        for n in range(15):
-            await broker.reserve(f"local.f{n}", some(0.3, AMOUNTS, rng), expect=(201, 409))
-    await buyer.discover()
-    ctx, everything = buyer.ctx, ids(await buyer.items("/v1/candidates?all=true"))
-    current = await rates.current(ctx)
-    assert len(everything) == 60
+    numbers, matched = itertools.count(), []
 
-    matched = 0
-    for selector in (random_selector(rng) for _ in range(100)):
-        matching = {
-            c.id: Decimal("Infinity") if c.cost_per_hour is None else c.cost_per_hour
-            for c in await search.get_many(ctx, everything, selector.slice)
-            if not selector.lacks(c.listing.offer, c.pool.free, c.listing.peer, current)
-        }
-        ranked = (await search.rank(ctx, selector, Window(100))).items
-        assert sorted(ranked) == sorted(matching), selector
-        assert [matching[id] for id in ranked] == sorted(matching.values()), selector
-        # A short page is found from the indexes' first rows, and a long one by reading all.
-        first = await search.rank(ctx, selector, Window(2))
-        second = await search.rank(ctx, selector, Window(3, first.next)) if first.next else Page([])
-        assert first.items + second.items == ranked[:5], selector
-        if matched < 300:
-            misses = {miss.candidate for miss in await search.nearest_misses(ctx, selector)}
-            assert (len(misses), misses & set(ranked)) == (min(5, 60 - len(ranked)), set()), selector
-        matched += len(ranked)
-    assert matched > 500
+    def explore(wait):
+        @generating.seeded(10)
+        @given(catalogues, catalogues, questions)
+        def agree(own, sellers, asked):
+            everything = [f"local.{name}" for name in wait(stock(buyer, own, next(numbers)))]
+            everything += [f"seller.{name}" for name in wait(stock(seller, sellers, next(numbers)))]
+            assert wait(buyer.discover())["peers"][0]["outcome"] == "ok"
+            for fields, page_size in asked:
+                matched.append(wait(check(buyer.ctx, everything, Selector(**fields), page_size)))
+
+        agree()
+
+    await generating.in_thread(explore)
+    assert sum(matched) > len(matched)
