@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
 import broker
-from api import admin, health, observing, problems, rear, rest
+from api import admin, health, metrics, observing, problems, rear, rest
 from api.chores import chores
 from broker import background, logs
 from broker.context import open_context
@@ -37,7 +37,7 @@ class Application(FastAPI):
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     chosen = settings or Settings.load()
-    logs.configure(chosen.log_level, "auto")
+    logs.configure(chosen.log_level, chosen.log_format)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
@@ -54,7 +54,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         separate_input_output_schemas=False,
     )
     problems.install(app)
-    for router in (*rest.ROUTERS, *rear.ROUTERS, health.router):
+    for router in (*rest.ROUTERS, *rear.ROUTERS, health.router, metrics.router):
         app.router.routes.extend(router.routes)
     app.router.routes.extend(admin.ROUTES)
     return app

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
+from broker import metrics
 from broker.context import Context
 from broker.errors import Overloaded
 
@@ -73,6 +74,7 @@ async def _succeeds(name: str, work: Callable[[], Awaitable[object]]) -> bool:
         log.warning("%s is waiting for the database: %s", name, *getattr(outage, "__notes__", ["busy"])[:1])
     except Exception:
         log.exception("%s failed", name)
+        metrics.BACKGROUND_FAILURES.inc()
     else:
         return True
     return False

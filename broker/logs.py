@@ -44,6 +44,7 @@ def configure(level: str, format: Format) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(TextLines() if is_text else JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
     # Libraries stay at WARNING: below that, some of them print statements and bodies, secrets included.
     for name in ("broker", "api"):
         logging.getLogger(name).setLevel(level.upper())

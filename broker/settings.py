@@ -10,6 +10,7 @@ import platformdirs
 from pydantic import AfterValidator, Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from broker import logs
 from broker.errors import SetupError
 from broker.gates import Gates
 from broker.money import Currency
@@ -19,6 +20,7 @@ from broker.schema import PositiveSeconds, Seconds, explain
 NodeId = Annotated[str, Field(pattern=NODE_ID)]
 Interval = Annotated[float, Field(gt=0, le=86400)]
 
+DATABASE_FILE = "broker.db"
 MIN_TOKEN_SECONDS = 600
 """Kubernetes grants no shorter token."""
 
@@ -43,6 +45,7 @@ class Settings(BaseSettings):
     domain: str = "fluidos.eu"
     admin_token: SecretStr | None = None
     secret_key: SecretStr | None = None
+    metrics_token: SecretStr | None = None
     public_url: str = "http://127.0.0.1:8080"
     tls_cert: Path | None = None
     tls_key: Path | None = None
@@ -71,6 +74,7 @@ class Settings(BaseSettings):
     retention_days: Annotated[int, Field(ge=1, le=36500)] = 30
     event_retention_days: Annotated[int, Field(ge=1, le=36500)] = 90
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: logs.Format = "auto"
 
     @classmethod
     def load(cls) -> "Settings":
@@ -91,7 +95,7 @@ class Settings(BaseSettings):
     def database(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{self._folder() / 'broker.db'}"
+        return f"sqlite:///{self._folder() / DATABASE_FILE}"
 
     def secret(self, name: Literal["admin_token", "secret_key"]) -> str:
         """The configured secret, or else the one in the data folder, made on first use."""

@@ -73,6 +73,14 @@ def _known(ctx: Context) -> BriefCache[Principal]:
     return BriefCache(look_up)
 
 
+def presented(authorization: str) -> str:
+    """The secret in an Authorization header."""
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise Unauthenticated("Send a token, as the header `Authorization: Bearer TOKEN`.")
+    return secret.strip()
+
+
 async def authenticate(ctx: Context, secret: str) -> Principal:
     return await authenticate_hash(ctx, hashed(secret))
 

@@ -1,8 +1,13 @@
 """`broker db`: works on the database directly, with the server's settings."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-app = typer.Typer(help="Migrate and audit the database.", no_args_is_help=True)
+from broker.cli import terminal
+
+app = typer.Typer(help="Migrate, audit and back up the database.", no_args_is_help=True)
 
 
 @app.command()
@@ -36,3 +41,16 @@ def check() -> None:
     faults = asyncio.run(run())
     print("\n".join(faults) or "The ledger is sound: nothing is oversold, and every sale has its contract.")
     raise typer.Exit(1 if faults else 0)
+
+
+@app.command()
+def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
+    """Copy a SQLite database and the secrets beside it. Safe beside a running broker."""
+    from broker.backup import write
+    from broker.settings import Settings
+
+    settings = Settings.load()
+    write(settings, folder)
+    terminal.say(f"Backed up to {folder}.")
+    if settings.secret_key:
+        terminal.note("It is of no use without BROKER_SECRET_KEY, which is not in it.")

@@ -26,7 +26,7 @@ Namespaces = Annotated[
 def operator(
     namespaces: Namespaces = None,
     install_crds: Annotated[bool, typer.Option("--install-crds", help="Install the CRDs first.")] = False,
-    probe_host: Annotated[str, typer.Option(help="Where /healthz and /readyz listen.")] = "127.0.0.1",
+    probe_host: Annotated[str, typer.Option(help="Where probes and /metrics listen.")] = "127.0.0.1",
     probe_port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     resync_seconds: Annotated[float, typer.Option(min=0.1, help="How often all CRs are read afresh.")] = 60,
 ) -> None:
@@ -39,7 +39,7 @@ def operator(
     from broker.settings import Settings
 
     settings = Settings.load()
-    logs.configure(settings.log_level, "auto")
+    logs.configure(settings.log_level, settings.log_format)
     sys.setswitchinterval(0.001)  # kopf's threads hand each event over, and 5 ms a time would add up
     options = process.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
     asyncio.run(process.run(settings, options))

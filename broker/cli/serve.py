@@ -1,9 +1,12 @@
 """`broker serve`."""
 
+import logging
 import os
 import socket
 import ssl
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +15,8 @@ import typer
 
 from broker.addresses import cannot_listen
 from broker.errors import SetupError
+
+log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 20
 
@@ -32,7 +37,7 @@ def serve(
 
     import uvicorn
 
-    from broker import tls
+    from broker import logs, tls
     from broker.context import open_context
     from broker.settings import Settings
 
@@ -40,6 +45,9 @@ def serve(
     flags = {"BROKER_TLS_CERT": tls_cert, "BROKER_TLS_KEY": tls_key}
     os.environ.update({name: file for name, file in flags.items() if file})
     settings = Settings.load()
+    logs.configure(settings.log_level, settings.log_format)
+    if workers > 1:  # this process only supervises, and tells of a worker's death at this level
+        logging.getLogger("uvicorn.error").setLevel(logging.INFO)
     cert, key = settings.tls_cert, settings.tls_key
     if cert:
         tls.load(cert, key)
@@ -61,22 +69,40 @@ def serve(
         if cert:
             settings.cert_path_file.write_bytes(bytes(cert.absolute()))
     token = "BROKER_ADMIN_TOKEN" if settings.admin_token else settings.secret_file("admin_token")
-    print(f"Broker {node_id} is starting at {address}. The admin token is in {token}.", flush=True)
-    uvicorn.run(
-        "api.worker:create",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        ssl_context_factory=partial(_tls_context, cert, key) if cert else None,
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        # Longer than a buyer keeps an idle connection, so that none is closed under a request.
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        timeout_worker_healthcheck=60,
-    )
+    log.info("Broker %s is starting at %s. The admin token is in %s.", node_id, address, token)
+    with _shared_counts() if workers > 1 else nullcontext():
+        uvicorn.run(
+            "api.worker:create",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            ssl_context_factory=partial(_tls_context, cert, key) if cert else None,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            # Longer than a buyer keeps an idle connection, so that none is closed under a request.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            timeout_worker_healthcheck=60,
+        )
+
+
+@contextmanager
+def _shared_counts() -> Iterator[None]:
+    """Have workers count into files, so that any of them can answer a scrape for all.
+
+    The folder is new at each start: Prometheus expects counts to begin again then, and only then.
+    """
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="broker-metrics-")
+    except OSError:
+        raise SetupError(
+            "Several workers need a folder for their metrics. Set TMPDIR to a writable one."
+        ) from None
+    with folder as path:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = path
+        yield
 
 
 def _tls_context(cert: Path, key: Path | None, *_: object) -> ssl.SSLContext:

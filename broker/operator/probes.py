@@ -1,15 +1,24 @@
-"""Liveness and readiness, for the kubelet."""
+"""Liveness and readiness, for the kubelet, and metrics beside them."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from broker import monitoring
 from broker.addresses import cannot_listen
+from broker.context import Context
+from broker.errors import Unauthenticated
 
 
 @asynccontextmanager
-async def serving(host: str, port: int, obstacles: Callable[[], Awaitable[list[str]]]) -> AsyncIterator[None]:
+async def serving(
+    ctx: Context,
+    host: str,
+    port: int,
+    obstacles: Callable[[], Awaitable[list[str]]],
+    is_serving: Callable[[], bool],
+) -> AsyncIterator[None]:
     async def liveness(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
@@ -17,8 +26,25 @@ async def serving(host: str, port: int, obstacles: Callable[[], Awaitable[list[s
         found = await obstacles()
         return web.Response(status=503 if found else 200, text="\n".join(found or ["ok"]) + "\n")
 
+    async def scrape(request: web.Request) -> web.Response:
+        try:
+            who = await monitoring.identify(ctx, request.headers.get("Authorization", ""))
+        except Unauthenticated as refusal:
+            return web.Response(
+                status=401, text=f"{refusal.detail}\n", headers={"WWW-Authenticate": "Bearer"}
+            )
+        if who.role not in monitoring.ROLES:
+            return web.Response(status=403, text=f"This needs the role {' or '.join(monitoring.ROLES)}.\n")
+        ready = monitoring.gauge(
+            "broker_operator_ready", "Whether it acts on custom resources.", is_serving()
+        )
+        body = await monitoring.scrape(ctx, who, ready)
+        return web.Response(body=body, headers={"Content-Type": monitoring.CONTENT_TYPE})
+
     app = web.Application()
-    app.add_routes([web.get("/healthz", liveness), web.get("/readyz", readiness)])
+    app.add_routes(
+        [web.get("/healthz", liveness), web.get("/readyz", readiness), web.get("/metrics", scrape)]
+    )
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:

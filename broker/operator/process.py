@@ -50,7 +50,9 @@ async def run(settings: Settings, options: Options) -> None:
             raise SetupError("\n".join(faults))
         async with open_context(settings) as ctx:
             supervisor, stop = _Supervisor(ctx, api, options), asyncio.Event()
-            async with probes.serving(options.probe_host, options.probe_port, supervisor.obstacles):
+            async with probes.serving(
+                ctx, options.probe_host, options.probe_port, supervisor.obstacles, supervisor.is_serving
+            ):
                 for number in (signal.SIGINT, signal.SIGTERM):
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)
                 serving = asyncio.create_task(supervisor.run())
@@ -68,6 +70,9 @@ class _Supervisor:
     def __init__(self, ctx: Context, api: Cluster, options: Options) -> None:
         self._ctx, self._api, self._options = ctx, api, options
         self._faults = ["Starting"]
+
+    def is_serving(self) -> bool:
+        return not self._faults
 
     async def obstacles(self) -> list[str]:
         try:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
+from broker import metrics
 from broker.cluster import ClusterError
 from broker.errors import Overloaded
 
@@ -89,6 +90,7 @@ class Queue:
             failures = self._failures[key] = self._failures.get(key, 0) + 1
             if not isinstance(error, ClusterError | Overloaded):
                 log.exception("%s failed", key)
+                metrics.BACKGROUND_FAILURES.inc()
             elif failures > 2:  # one conflict with another writer is routine
                 log.warning("%s is waiting: %s", key, error)
             return Turn(again_in=min(0.05 * 2 ** min(failures, 10), MAX_BACKOFF_SECONDS))

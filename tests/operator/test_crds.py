@@ -132,7 +132,7 @@ async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(
 async def test_losing_the_role_in_one_namespace_does_not_stop_the_others(plane, tmp_path):
     async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
         await site.run("delete", "rolebindings", "--all", namespace=site.other)
-        await eventually(lambda: f"Serving {site.home}\n" in site.operator.log.read_text())
+        await eventually(lambda: f'"Serving {site.home}"' in site.operator.log.read_text())
         await site.broker.offer("pool")
         await site.reserve("after", "local.pool")
         await site.until("Held", "res", "after")

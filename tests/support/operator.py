@@ -76,7 +76,7 @@ class OperatorProcess:
     async def __aexit__(self, *_):
         await self.stop()
         log = self.log.read_text()
-        assert "ERROR broker" not in log, log
+        assert '"level": "error", "logger": "broker' not in log, log
         assert "is forbidden: User" not in log, log
 
     async def start(self):

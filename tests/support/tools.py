@@ -11,6 +11,7 @@ from pathlib import Path
 
 TOOLS = {
     "wrk": ["wrk"],
+    "prometheus": ["prometheus"],
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
     "firefox": ["firefox", "geckodriver", "gtk3", "alsa-lib"],
