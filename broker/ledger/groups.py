@@ -100,7 +100,7 @@ def _decide(book: Book, entry: _Entry) -> Any:
                 return entry.decide(book)
         except BrokerError as refusal:
             # A refusal is an outcome too: a delayed copy of the request must not succeed later.
-            if key and refusal.status in (404, 409):
+            if key and refusal.status in (404, 409, 502):
                 key.keep_refusal(book, refusal)
             raise
     except Exception as error:

@@ -78,6 +78,8 @@ async def start(ctx: Context, bundle: Reservation) -> Reservation:
 
 async def purchase(ctx: Context, bundle: Reservation, key: Key | None) -> Reservation:
     def act(book: Book, current: Reservation, _: list[Reservation]) -> None:
+        if current.phase != Phase.FAILED:  # why it failed is the better answer
+            transitions.require_standing(current)
         book.put(replace(current, buy=True))
 
     return await drive(ctx, bundle, act, key)
@@ -87,7 +89,8 @@ async def renew(
     ctx: Context, who: Principal, bundle: Reservation, request: RenewRequest, rates: Rates, key: Key | None
 ) -> Reservation:
     def act(book: Book, current: Reservation, items: list[Reservation]) -> None:
-        if current.phase not in (Phase.HELD, Phase.PURCHASED):
+        transitions.require_standing(current)
+        if current.phase == Phase.PENDING:
             raise Conflict(f"The bundle is {current.phase}, so there is nothing to renew.")
         book.put(replace(current, hold_seconds=request.hold_seconds or current.hold_seconds))
         for item in items:

@@ -10,7 +10,7 @@ from broker.auth import Principal
 from broker.context import Context
 from broker.db import Book
 from broker.discovery import flow as discoveries
-from broker.errors import BrokerError, Conflict, HoldExpired, NotFound, NotSupported
+from broker.errors import BrokerError, Conflict, NotFound, NotSupported
 from broker.gates import BUNDLES
 from broker.idempotency import AlreadyDone, Key, Receipt
 from broker.ledger import Hold, Needs
@@ -83,7 +83,7 @@ async def _resolve(
 
 async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None) -> Reservation:
     def decide(book: Book, reservation: Reservation) -> Reservation:
-        _require_standing(reservation)
+        transitions.require_standing(reservation)
         if reservation.phase == Phase.PURCHASED or reservation.intent == Intent.PURCHASE:
             return reservation
         if reservation.phase == Phase.PENDING:  # the purchase follows as soon as the hold is known
@@ -102,7 +102,10 @@ async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None
         reservation = await _act(ctx, seen, decide, key)
     if reservation.problem and reservation.phase in (Phase.HELD, Phase.EXPIRED, Phase.FAILED):
         raise _refusal(reservation)
-    _require_standing(reservation)
+    # What was bought may be over by the time of this answer, or of a repeat. It was not refused for that.
+    parts = await bundles.items_of(ctx, [reservation]) or [reservation]
+    if not all(part.contract for part in parts):
+        transitions.require_standing(reservation)
     return reservation
 
 
@@ -110,18 +113,17 @@ async def renew(
     ctx: Context, who: Principal, id: str, request: RenewRequest, key: Key | None = None
 ) -> Reservation:
     seen, current_rates = await get(ctx, who, id), await rates.current(ctx)
-    _require_standing(seen)
-    if seen.is_remote and not await _is_extended(ctx, seen):
+    if seen.is_remote and not seen.has_ended and not await _is_extended(ctx, seen):
         raise NotSupported(f"{seen.peer} is a FLUIDOS node, which cannot renew. Make a new reservation.")
 
     def decide(book: Book, reservation: Reservation) -> Reservation:
-        _require_standing(reservation)
+        transitions.require_standing(reservation)
         return renewal.renew(ctx, book, who, reservation, request, current_rates)
 
     if seen.items:
         return await _once(ctx, seen, bundles.renew(ctx, who, seen, request, current_rates, key))
     reservation = await _act(ctx, seen, decide, key)
-    if reservation.problem and (reservation.has_ended or not reservation.intent):
+    if reservation.problem and (reservation.phase == Phase.FAILED or not reservation.intent):
         raise _refusal(reservation)
     return reservation
 
@@ -217,13 +219,6 @@ async def _wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:
 async def _is_extended(ctx: Context, reservation: Reservation) -> bool:
     peer = await ctx.db.find(Peer, reservation.peer)
     return peer is None or peer.extended
-
-
-def _require_standing(reservation: Reservation) -> None:
-    if reservation.phase == Phase.EXPIRED and not reservation.contract:
-        raise HoldExpired("The hold has expired. Make a new reservation.")
-    if reservation.has_ended:
-        raise Conflict(f"The reservation is {reservation.phase}. Make a new one.")
 
 
 def _refusal(reservation: Reservation) -> BrokerError:

@@ -12,7 +12,6 @@ from broker import ledger, logs, rates, slices
 from broker.auth import SYSTEM
 from broker.candidates import refresh
 from broker.context import Context
-from broker.contracts import life
 from broker.contracts.model import Contract
 from broker.db import Book, replace
 from broker.discovery.model import Discovery
@@ -146,7 +145,7 @@ class _Errand:
 
         def decide(book: Book, current: Reservation) -> Reservation:
             bought = transitions.purchase(ctx, book, SYSTEM, current, sold, peer.node_id or peer.id)
-            return standings.adopt(ctx, book, bought, sold)
+            return standings.adopt(ctx, book, bought, sold, self.rates)
 
         return await self._record(decide, also=(Contract, sold.contract_id))
 
@@ -162,9 +161,16 @@ class _Errand:
         return await self._record(lambda book, current: self._held(book, current, granted))
 
     async def release(self) -> Reservation:
-        await client.release(self.ctx, self.peer, self.seen.hold)
-        why = f"{self.peer.id} has let it go"
-        return await self._record(lambda book, current: transitions.let_go(book, SYSTEM, current, why))
+        ctx, peer, seen = self.ctx, self.peer, self.seen
+        await client.release(ctx, peer, seen.hold)
+        sold = await self._standing() if seen.buy and seen.transaction and not seen.contract else None
+
+        def decide(book: Book, current: Reservation) -> Reservation:
+            if sold:
+                current = transitions.record_overtaken(ctx, book, current, sold, peer.node_id or peer.id)
+            return transitions.let_go(book, SYSTEM, current, f"{peer.id} has let it go")
+
+        return await self._record(decide, also=(Contract, sold.contract_id) if sold else None)
 
     async def postpone(self, failure: PeerFailure) -> Reservation:
         """The outcome is unknown: say so, and try again after a pause that grows."""
@@ -204,17 +210,27 @@ class _Errand:
                 ctx, self.peer, (contract and contract.seller_contract) or "", renewal
             )
         except Refused as refused:
-            return await self._record(refuse(refused.error))
+            # An earlier copy of the call may have been granted, and the contract have ended since.
+            found = await self._standing()
+            if not (found and contract) or found.expiration_time == contract.expires_at:
+                return await self._record(refuse(refused.error))
+            standing = found
         except NotReached as failure:
             return await self._record(refuse(claim.unreachable(self.peer.id, failure)), unsent=failure)
 
         def decide(book: Book, current: Reservation) -> Reservation:
-            before, until = book.get(Contract, current.contract or ""), standing.expiration_time
-            cost = cost_per_hour(standing.price, self.rates)
-            renewed = life.extend(book, ctx.settings, SYSTEM, before, until, standing.price, cost)
-            return transitions.follow(ctx, book, SYSTEM, current, renewed, f"Renewed by {self.peer.id}")
+            renewed = standings.adopt_terms(ctx, book, current, standing, self.rates)
+            return standings.adopt(ctx, book, renewed, standing, self.rates)
 
         return await self._record(decide)
+
+    async def _standing(self) -> wire.Standing | None:
+        """The contract that the seller has for this reservation, if it has one."""
+        try:
+            found = (await client.look_up(self.ctx, self.peer, self.transaction)).broker
+        except Refused:
+            return None
+        return found.contract if found else None
 
     async def _sold_elsewhere(self) -> CandidateUnavailable | None:
         """A FLUIDOS node would sell one flavor twice, so see that it still lists this one."""

@@ -5,28 +5,34 @@ from functools import partial
 
 from sqlalchemy import select
 
+from broker import rates
 from broker.auth import SYSTEM
 from broker.background import Errands, all_of
 from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract, EndReason
 from broker.db import Book, among, of_peer
+from broker.money import Rates, cost_per_hour
 from broker.names import printable
 from broker.peers import client
 from broker.peers.registry import Peer
 from broker.peers.transport import PeerFailure
 from broker.peers.wire import Standing
 from broker.reservation import transitions
-from broker.reservation.model import Phase, Reservation
+from broker.reservation.model import Intent, Phase, Reservation
 
 MAX_PAGES = 1000
 
 
-def adopt(ctx: Context, book: Book, reservation: Reservation, standing: Standing) -> Reservation:
+def adopt(
+    ctx: Context, book: Book, reservation: Reservation, standing: Standing, current_rates: Rates
+) -> Reservation:
     """The seller is the authority on whether a contract stands."""
     if reservation.phase != Phase.PURCHASED:
         return reservation
     if standing.phase != "Active":
+        if reservation.intent == Intent.RENEW and standing.expiration_time != reservation.expires_at:
+            reservation = adopt_terms(ctx, book, reservation, standing, current_rates)
         expired = standing.end_reason == EndReason.EXPIRED
         why = f"The seller {reservation.peer} has {'let it expire' if expired else 'revoked it'}"
         return transitions.end(
@@ -37,6 +43,18 @@ def adopt(ctx: Context, book: Book, reservation: Reservation, standing: Standing
     if flag or (contract.flag or "").startswith("Its seller says"):
         life.flag(book, SYSTEM, contract, flag)
     return reservation
+
+
+def adopt_terms(
+    ctx: Context, book: Book, reservation: Reservation, standing: Standing, current_rates: Rates
+) -> Reservation:
+    """The end and the price of a renewal that the seller has granted."""
+    before, cost = (
+        book.get(Contract, reservation.contract or ""),
+        cost_per_hour(standing.price, current_rates),
+    )
+    renewed = life.extend(book, ctx.settings, SYSTEM, before, standing.expiration_time, standing.price, cost)
+    return transitions.follow(ctx, book, SYSTEM, reservation, renewed, f"Renewed by {reservation.peer}")
 
 
 async def watch_sellers(ctx: Context) -> None:
@@ -82,7 +100,10 @@ async def _adopt_all(ctx: Context, peer: Peer, standings: list[Standing]) -> Non
         for row in (await ctx.db.rows(query) if by_id else ())
         if (standing := by_id[row[0]]).phase != "Active" or standing.flag or row[1]
     ]
+    current_rates = await rates.current(ctx)
     await all_of(
-        transitions.change(ctx, reservation, partial(adopt, ctx, standing=standing))
+        transitions.change(
+            ctx, reservation, partial(adopt, ctx, standing=standing, current_rates=current_rates)
+        )
         for reservation, standing in news
     )

@@ -12,7 +12,7 @@ from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract, EndReason, Side
 from broker.db import Book, replace
-from broker.errors import BrokerError, CandidateUnavailable
+from broker.errors import BrokerError, CandidateUnavailable, Conflict, HoldExpired
 from broker.flavors.listing import Listing
 from broker.idempotency import Key
 from broker.ledger import Hold, HoldState
@@ -53,6 +53,13 @@ def listing_of(book: Book, reservation: Reservation) -> Listing | None:
     return book.find(listing_kind(reservation.candidate), reservation.candidate)
 
 
+def require_standing(reservation: Reservation) -> None:
+    if reservation.phase == Phase.EXPIRED and not reservation.contract:
+        raise HoldExpired("The hold has expired. Make a new reservation.")
+    if reservation.has_ended:
+        raise Conflict(f"The reservation is {reservation.phase}. Make a new one.")
+
+
 def owing(ctx: Context, book: Book, intent: Intent) -> dict[str, Any]:
     """The fields of a new intent. Whoever records it makes the first call, and the sweep waits for that."""
     request_id = logs.request_id.get() or logs.new_request_id()
@@ -89,6 +96,23 @@ def purchase(
     seller: str = "",
 ) -> Reservation:
     """Sign the contract: for one of our own flavors, or for what a peer has `sold` us."""
+    contract = _sign(ctx, book, who, reservation, sold, seller)
+    why = f"{contract.resources} of {contract.candidate}, as {contract.id}"
+    return follow(ctx, book, who, reservation, contract, why)
+
+
+def record_overtaken(
+    ctx: Context, book: Book, reservation: Reservation, sold: Standing, seller: str
+) -> Reservation:
+    """The seller had sold it before it heard of the end. The contract is over, and both sides keep it."""
+    contract = _sign(ctx, book, SYSTEM, reservation, sold, seller)
+    life.end(book, SYSTEM, contract, EndReason.RELEASED)
+    return replace(reservation, contract=contract.id)
+
+
+def _sign(
+    ctx: Context, book: Book, who: Principal, reservation: Reservation, sold: Standing | None, seller: str
+) -> Contract:
     listing = listing_of(book, reservation)
     if listing is None:
         raise CandidateUnavailable(f"{reservation.candidate} was withdrawn. Choose another candidate.")
@@ -114,15 +138,7 @@ def purchase(
         else life.term_end(ctx.settings, book.now, reservation.duration_seconds),
         created_at=book.now,
     )
-    contract = life.sign(book, ctx.settings, who, contract)
-    return follow(
-        ctx,
-        book,
-        who,
-        reservation,
-        contract,
-        f"{contract.resources} of {contract.candidate}, as {contract.id}",
-    )
+    return life.sign(book, ctx.settings, who, contract)
 
 
 def _contract_id(book: Book, sold: Standing | None) -> str:
@@ -186,6 +202,8 @@ def end(
     elif not tell_seller:
         ledger.release(book, book.get(Hold, reservation.hold))
     owed = owing(ctx, book, Intent.RELEASE) if tell_seller else {}
+    if reservation.intent == Intent.PURCHASE:  # so that the release asks whether it came too late
+        reservation = replace(reservation, buy=True)
     return move(book, who, reservation, phase, why, problem=problem and problem.as_problem(), **owed)
 
 

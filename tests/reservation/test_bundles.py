@@ -105,3 +105,12 @@ async def test_racing_bundles_in_opposite_orders_give_one_whole_winner(buyer):
         *(bundle(buyer, (201, 409), items=pair[:: 1 if n % 2 else -1]) for n in range(16))
     )
     assert [answer["phase"] for answer in answers if "phase" in answer] == ["Held"]
+
+
+@pytest.mark.engines("sqlite")
+async def test_a_granted_purchase_is_not_refused_when_repeated_after_the_end(buyer):
+    at = f"/v1/reservations/{(await bundle(buyer))['id']}"
+    await buyer.post(f"{at}/purchase", key="once")
+    await buyer.delete(at)
+    assert (await buyer.post(f"{at}/purchase", key="once", expect=200))["phase"] == "Released"
+    await buyer.post(f"{at}/purchase", key="another", expect=409)
