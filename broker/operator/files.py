@@ -1,19 +1,19 @@
 """The manifests in the repository. `make crds` writes them, and a test holds them to the models."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
-from broker.cluster import Object
 from broker.gates import Gates
-from broker.operator import installing, rbac
+from broker.operator import chart, installing, rbac
 from broker.operator.registry import KINDS
 
 _HEADER = "# Generated from the operator's models by `make crds`. Do not edit.\n"
 
 
-def as_yaml(manifests: list[Object]) -> str:
+def as_yaml(manifests: Sequence[object]) -> str:
     # Through JSON, so that no two places share an object and YAML writes no aliases.
     return yaml.safe_dump_all(
         json.loads(json.dumps(manifests)), sort_keys=False, width=110, allow_unicode=True
@@ -22,9 +22,10 @@ def as_yaml(manifests: list[Object]) -> str:
 
 def generated() -> dict[str, str]:
     """Each file's text, for the default settings."""
-    files = {f"crds/{kind.crd_name}.yaml": [kind.definition()] for kind in KINDS}
+    files: dict[str, Sequence[object]] = {f"crds/{kind.crd_name}.yaml": [kind.definition()] for kind in KINDS}
     files["crds/admission-policies.yaml"] = [manifest for _, manifest in installing.policies(Gates(""))]
     files["deploy/rbac.yaml"] = rbac.manifests("fluidos")
+    files |= {f"deploy/chart/generated/{name}.yaml": [data] for name, data in chart.data().items()}
     return {path: _HEADER + as_yaml(manifests) for path, manifests in files.items()}
 
 

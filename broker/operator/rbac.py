@@ -29,6 +29,11 @@ def rules() -> Iterator[Rule]:
         )
 
 
+def spelled(rule: Rule) -> Object:
+    found = {"apiGroups": [rule.group], "resources": list(rule.resources), "verbs": list(rule.verbs)}
+    return found | ({"resourceNames": list(rule.names)} if rule.names else {})
+
+
 def manifests(
     home: str, namespaces: Sequence[str] = (), account_namespace: str | None = None
 ) -> list[Object]:
@@ -43,11 +48,8 @@ def manifests(
     }
     by_place: dict[str | None, list[Object]] = {}
     for rule in rules():
-        spelled = {"apiGroups": [rule.group], "resources": list(rule.resources), "verbs": list(rule.verbs)}
         for place in places[rule.scope]:
-            by_place.setdefault(place, []).append(
-                spelled | ({"resourceNames": list(rule.names)} if rule.names else {})
-            )
+            by_place.setdefault(place, []).append(spelled(rule))
 
     # Named after the account's namespace, so that operators side by side do not share a role.
     name = f"{ACCOUNT}-{account_namespace}"

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 def test_the_files_in_the_repository_are_what_the_models_generate():
     stored = {
         str(path.relative_to(ROOT)): path.read_text()
-        for path in [*ROOT.glob("crds/*"), ROOT / "deploy/rbac.yaml"]
+        for path in [*ROOT.glob("crds/*"), ROOT / "deploy/rbac.yaml", *ROOT.glob("deploy/chart/generated/*")]
     }
     assert stored == files.generated(), "run: make crds"
 

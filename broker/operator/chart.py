@@ -1,0 +1,40 @@
+"""What the Helm chart's templates need from the rest of a checkout, which they cannot read themselves."""
+
+import yaml
+
+from broker import gates, shipped
+from broker.allocation.rights import TENANT_ROLES
+from broker.cluster import Object
+from broker.gates import Gate, Gates
+from broker.operator import installing, rbac
+from broker.operator.registry import KINDS
+from broker.settings import Settings
+
+
+def data() -> dict[str, object]:
+    """By the name of its file in the chart."""
+    types = {f"BROKER_{name.upper()}": field.annotation for name, field in Settings.model_fields.items()}
+    return {
+        "alerts": yaml.safe_load((shipped.folder("deploy") / "alerts.yaml").read_text()),
+        "gates": {gate.name: _gate(gate) for gate in gates.ALL},
+        "kinds": [f"{kind.resource.api_version}/{kind.name}" for kind in KINDS],
+        "rbac": {
+            "rules": [{"scope": rule.scope, "rule": rbac.spelled(rule)} for rule in rbac.rules()],
+            "tenantRoles": TENANT_ROLES,
+        },
+        "settings": {"names": sorted(types), "switches": [name for name in types if types[name] is bool]},
+    }
+
+
+def _gate(gate: Gate) -> Object:
+    def policies(setting: str) -> list[Object]:
+        return [manifest for _, manifest in installing.policies(Gates(f"{gate.name}={setting}"))]
+
+    on, off = policies("true"), policies("false")
+    # The policy that the gate changes, and its binding, which has the same name.
+    names = {manifest["metadata"]["name"] for manifest in on if manifest not in off}
+    return {
+        "default": Gates("").is_on(gate),
+        "whenOn": [manifest for manifest in on if manifest["metadata"]["name"] in names],
+        "whenOff": [manifest for manifest in off if manifest["metadata"]["name"] in names],
+    }

@@ -1,0 +1,11 @@
+# Generated from the operator's models by `make crds`. Do not edit.
+- advertisement.fluidos.eu/v1alpha1/Discovery
+- advertisement.fluidos.eu/v1alpha1/PeeringCandidate
+- reservation.fluidos.eu/v1alpha1/Reservation
+- reservation.fluidos.eu/v1alpha1/Transaction
+- reservation.fluidos.eu/v1alpha1/Contract
+- nodecore.fluidos.eu/v1alpha1/Flavor
+- network.fluidos.eu/v1alpha1/KnownCluster
+- nodecore.fluidos.eu/v1alpha1/Allocation
+- nodecore.fluidos.eu/v1alpha1/ServiceBlueprint
+- nodecore.fluidos.eu/v1alpha1/Solver

@@ -1,0 +1,571 @@
+# Generated from the operator's models by `make crds`. Do not edit.
+rules:
+- scope: cluster
+  rule:
+    apiGroups:
+    - apiextensions.k8s.io
+    resources:
+    - customresourcedefinitions
+    verbs:
+    - get
+    resourceNames:
+    - discoveries.advertisement.fluidos.eu
+    - peeringcandidates.advertisement.fluidos.eu
+    - reservations.reservation.fluidos.eu
+    - transactions.reservation.fluidos.eu
+    - contracts.reservation.fluidos.eu
+    - flavors.nodecore.fluidos.eu
+    - knownclusters.network.fluidos.eu
+    - allocations.nodecore.fluidos.eu
+    - serviceblueprints.nodecore.fluidos.eu
+    - solvers.nodecore.fluidos.eu
+- scope: namespaces
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - create
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - discoveries
+    verbs:
+    - get
+    - list
+    - watch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - discoveries/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - peeringcandidates
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - peeringcandidates/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - peeringcandidates
+    verbs:
+    - delete
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - reservations
+    verbs:
+    - get
+    - list
+    - watch
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - reservations/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - transactions
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - transactions/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - contracts
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - contracts/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - flavors
+    verbs:
+    - get
+    - list
+    - watch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - flavors/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - network.fluidos.eu
+    resources:
+    - knownclusters
+    verbs:
+    - get
+    - list
+    - watch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - network.fluidos.eu
+    resources:
+    - knownclusters/status
+    verbs:
+    - patch
+- scope: home
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - secrets
+    verbs:
+    - get
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - allocations
+    verbs:
+    - get
+    - list
+    - watch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - allocations/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - secrets
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - serviceblueprints
+    verbs:
+    - get
+    - list
+    - watch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - serviceblueprints/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - solvers
+    verbs:
+    - get
+    - list
+    - watch
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - solvers/status
+    verbs:
+    - patch
+- scope: namespaces
+  rule:
+    apiGroups:
+    - advertisement.fluidos.eu
+    resources:
+    - discoveries
+    verbs:
+    - create
+    - patch
+    - delete
+- scope: namespaces
+  rule:
+    apiGroups:
+    - reservation.fluidos.eu
+    resources:
+    - reservations
+    verbs:
+    - create
+    - patch
+    - delete
+- scope: namespaces
+  rule:
+    apiGroups:
+    - nodecore.fluidos.eu
+    resources:
+    - allocations
+    verbs:
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - nodes
+    verbs:
+    - get
+    - list
+    - watch
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - list
+    - watch
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - namespaces
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - namespaces
+    - resourcequotas
+    - limitranges
+    - serviceaccounts
+    - events
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - serviceaccounts/token
+    verbs:
+    - create
+    resourceNames:
+    - broker-tenant
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - deletecollection
+- scope: seller
+  rule:
+    apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - rolebindings
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - rbac.authorization.k8s.io
+    resources:
+    - clusterroles
+    verbs:
+    - get
+    - bind
+    resourceNames:
+    - broker-slice-tenant
+    - broker-service-tenant
+- scope: seller
+  rule:
+    apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    - ingresses
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - configmaps
+    - secrets
+    - services
+    - persistentvolumeclaims
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - apps
+    resources:
+    - deployments
+    - statefulsets
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+- scope: seller
+  rule:
+    apiGroups:
+    - batch
+    resources:
+    - jobs
+    verbs:
+    - get
+    - create
+    - patch
+    - delete
+tenantRoles:
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: broker-slice-tenant
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    - services
+    - configmaps
+    - secrets
+    - persistentvolumeclaims
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+    - deletecollection
+  - apiGroups:
+    - ''
+    resources:
+    - pods/exec
+    - pods/attach
+    - pods/portforward
+    verbs:
+    - get
+    - create
+  - apiGroups:
+    - ''
+    resources:
+    - pods/ephemeralcontainers
+    - pods/resize
+    verbs:
+    - patch
+    - update
+  - apiGroups:
+    - ''
+    resources:
+    - pods/log
+    verbs:
+    - get
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    - resourcequotas
+    - limitranges
+    - serviceaccounts
+    - endpoints
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - deployments
+    - replicasets
+    - statefulsets
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+    - deletecollection
+  - apiGroups:
+    - apps
+    resources:
+    - deployments/scale
+    - replicasets/scale
+    - statefulsets/scale
+    verbs:
+    - get
+    - patch
+    - update
+  - apiGroups:
+    - apps
+    resources:
+    - controllerrevisions
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
+    - cronjobs
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+    - deletecollection
+  - apiGroups:
+    - autoscaling
+    resources:
+    - horizontalpodautoscalers
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - patch
+    - delete
+    - deletecollection
+  - apiGroups:
+    - discovery.k8s.io
+    resources:
+    - endpointslices
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - events.k8s.io
+    resources:
+    - events
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    verbs:
+    - get
+    - list
+    - watch
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    name: broker-service-tenant
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    - services
+    - events
+    - resourcequotas
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - pods/portforward
+    verbs:
+    - get
+    - create

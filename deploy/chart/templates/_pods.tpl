@@ -1,0 +1,104 @@
+{{/* What all pods share. Each of these takes (list $ COMPONENT). */}}
+
+{{- define "broker.podMetadata" -}}
+{{- $ := first . }}
+{{- $ours := set (include "broker.labels" $ | fromYaml) "app.kubernetes.io/component" (last .) -}}
+labels: {{- merge $ours (default dict $.Values.pods.labels) | toYaml | nindent 2 }}
+{{- with $.Values.pods.annotations }}
+annotations: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "broker.pod" -}}
+{{- $ := first . -}}
+automountServiceAccountToken: {{ eq (last .) "operator" }}
+{{- /* Or a Service called broker would set variables that look like settings. */}}
+enableServiceLinks: false
+{{- range $field := list "securityContext" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- with get $.Values.pods $field }}
+{{ $field }}: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- with $.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+volumes:
+  - name: tmp
+    emptyDir: {}
+  {{- if and (eq (last .) "api") $.Values.api.tls.secretName }}
+  - name: tls
+    secret:
+      secretName: {{ quote $.Values.api.tls.secretName }}
+  {{- end }}
+  {{- with $.Values.pods.volumes }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+
+{{- define "broker.container" -}}
+{{- $ := first . -}}
+name: {{ last . }}
+image: {{ print $.Values.image.repository ":" (default $.Chart.AppVersion $.Values.image.tag) | quote }}
+imagePullPolicy: {{ $.Values.image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  capabilities: {drop: [ALL]}
+  {{- /* The data folder too, so that an empty secret stops the pod instead of giving it a database or key of its own. */}}
+  readOnlyRootFilesystem: true
+{{- with (get $.Values (last .)).resources }}
+resources: {{- toYaml . | nindent 2 }}
+{{- end }}
+volumeMounts:
+  - {name: tmp, mountPath: /tmp}
+  {{- if and (eq (last .) "api") $.Values.api.tls.secretName }}
+  - {name: tls, mountPath: /etc/broker/tls, readOnly: true}
+  {{- end }}
+  {{- with $.Values.pods.volumeMounts }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+env:
+  {{- range $name, $secret := $.Values.secrets }}
+  - name: BROKER_{{ snakecase $name | upper }}
+    valueFrom:
+      secretKeyRef: {{ merge (dict "optional" (eq $name "metricsToken")) $secret | toJson }}
+  {{- end }}
+  {{- if and (eq (last .) "api") $.Values.api.tls.secretName }}
+  {{- /* Not as flags, so that the command line in this pod knows them too. */}}
+  - {name: BROKER_TLS_CERT, value: /etc/broker/tls/tls.crt}
+  - {name: BROKER_TLS_KEY, value: /etc/broker/tls/tls.key}
+  {{- end }}
+  {{- $gates := list }}
+  {{- range $name, $isOn := $.Values.featureGates }}
+    {{- $gates = append $gates (print $name "=" $isOn) }}
+  {{- end }}
+  {{- $derived := dict "BROKER_NAMESPACE" $.Release.Namespace "BROKER_FEATURE_GATES" (join "," $gates) "BROKER_PUBLIC_URL" (include "broker.publicUrl" $) }}
+  {{- range $name, $value := merge $derived $.Values.settings }}
+  - name: {{ $name }}
+    {{- /* As JSON, since Helm would print a large number as 3.1536e+07. Kubernetes reads $$ as a plain $. */}}
+    value: {{ ternary $value (toJson $value) (kindIs "string" $value) | replace "$" "$$" | toJson }}
+  {{- end }}
+  {{- with $.Values.pods.env }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+
+{{/* Takes the scheme. Liveness leaves the database out, since a restart would not bring that back. */}}
+{{- define "broker.probes" -}}
+startupProbe:
+  httpGet: {path: /healthz, port: http, scheme: {{ upper . }}}
+  periodSeconds: 2
+  timeoutSeconds: 2
+  failureThreshold: 90
+livenessProbe:
+  httpGet: {path: /healthz, port: http, scheme: {{ upper . }}}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: http, scheme: {{ upper . }}}
+  periodSeconds: 5
+  timeoutSeconds: 5
+{{- end }}

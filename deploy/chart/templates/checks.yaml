@@ -1,0 +1,49 @@
+{{- /* Renders nothing. It refuses what values.schema.json cannot, before anything in the cluster changes. */}}
+
+{{- if not .Values.image.repository }}
+  {{- fail "Set image.repository. No image is published: build one from the Dockerfile, and push it to your registry." }}
+{{- end }}
+{{- if and .Values.api.ingress.enabled (not .Values.api.ingress.host) }}
+  {{- fail "api.ingress.enabled needs api.ingress.host." }}
+{{- end }}
+
+{{- $gates := .Files.Get "generated/gates.yaml" | fromYaml }}
+{{- range $name, $_ := .Values.featureGates }}
+  {{- if not (hasKey $gates $name) }}
+    {{- fail (printf "featureGates: %q is not a feature gate. There are %s." $name (keys $gates | sortAlpha | join " and ")) }}
+  {{- end }}
+{{- end }}
+
+{{- $known := .Files.Get "generated/settings.yaml" | fromYaml }}
+{{- $taken := dict "BROKER_FEATURE_GATES" "Use featureGates" "BROKER_NAMESPACE" "It is the release's namespace" "BROKER_DATA_DIR" "Pods keep no data" }}
+{{- $taken = merge $taken (dict "BROKER_TLS_CERT" "Use api.tls" "BROKER_TLS_KEY" "Use api.tls") }}
+{{- range $name, $_ := .Values.secrets }}
+  {{- $_ := set $taken (print "BROKER_" (snakecase $name | upper)) (print "Put it in a Secret, and name that in secrets." $name) }}
+{{- end }}
+{{- range $name, $value := .Values.settings }}
+  {{- if hasKey $taken $name }}
+    {{- fail (printf "settings: %s cannot be set here. %s." $name (get $taken $name)) }}
+  {{- else if not (has $name $known.names) }}
+    {{- fail (printf "settings: %q is not a setting. See docs/settings.md, or use pods.env for another variable." $name) }}
+  {{- else if and (kindIs "bool" $value) (not (has $name $known.switches)) }}
+    {{- fail (printf "settings: put the value of %s in quotes. YAML has read it as %t." $name $value) }}
+  {{- end }}
+{{- end }}
+
+{{- /* Helm knows kinds only when it has a cluster to ask, which `helm template` has not. */}}
+{{- $served := .Capabilities.APIVersions }}
+{{- if $served.Has "apps/v1/Deployment" }}
+  {{- range .Files.Get "generated/kinds.yaml" | fromYamlArray }}
+    {{- if and $.Values.operator.enabled (not ($served.Has .)) }}
+      {{- fail (printf "The cluster has no CRD for %s. Run: broker crds install" .) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- /* A pod would wait for its Secret in silence. Where Helm may not look, even the list of Secrets is nothing. */}}
+{{- range $name, $wanted := omit .Values.secrets (ternary "" "metricsToken" .Values.monitoring.podMonitor.enabled) }}
+  {{- $secret := lookup "v1" "Secret" $.Release.Namespace $wanted.name }}
+  {{- if and (not (dig "data" $wanted.key "" $secret)) (lookup "v1" "Secret" $.Release.Namespace "") }}
+    {{- fail (printf "secrets.%s: the namespace %s has no Secret %s with a value for %s." $name $.Release.Namespace $wanted.name $wanted.key) }}
+  {{- end }}
+{{- end }}

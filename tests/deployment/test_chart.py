@@ -1,0 +1,179 @@
+"""What the real helm renders of the chart, and what it refuses."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+
+import broker
+from broker.gates import Gates
+from broker.operator import installing, rbac
+from tests.deployment.containers import instruction
+from tests.support.pages import ROOT
+
+CHART = ROOT / "deploy/chart"
+
+
+@pytest.fixture
+def helm(programs, tmp_path):
+    def run(*arguments, **values):
+        values = {"image": {"repository": "broker"}} | values
+        command = [programs / "helm", *arguments, CHART, "--namespace=fluidos", "--values=-"]
+        variables = {"HOME": str(tmp_path)}
+        return subprocess.run(
+            command, input=json.dumps(values), env=variables, capture_output=True, text=True
+        )
+
+    return run
+
+
+@pytest.fixture
+def render(helm):
+    def manifests(*kinds, release="broker", **values):
+        done = helm("template", release, **values)
+        assert done.returncode == 0, done.stderr
+        found = filter(None, yaml.load_all(done.stdout, yaml.CSafeLoader))
+        return [manifest for manifest in found if not kinds or manifest["kind"] in kinds]
+
+    return manifests
+
+
+def pods(manifests):
+    templates = [each["spec"]["template"] for each in manifests if each["kind"] in ("Deployment", "Job")]
+    return {template["spec"]["containers"][0]["name"]: template for template in templates}
+
+
+def variables(pod):
+    return {entry["name"]: entry.get("value") for entry in pod["spec"]["containers"][0]["env"]}
+
+
+def by_identity(manifests):
+    """Without Helm's labels and annotations."""
+    return {
+        (each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): each | {"metadata": None}
+        for each in manifests
+    }
+
+
+def test_the_chart_is_well_formed_and_of_this_version(helm):
+    linted = helm("lint", "--strict")
+    assert linted.returncode == 0, linted.stdout
+    chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
+    assert chart["version"] == chart["appVersion"] == broker.__version__
+
+
+@pytest.mark.parametrize("namespaces", [[], ["team", "123"], ["team", "fluidos"]])
+def test_the_roles_are_those_of_the_command(render, namespaces):
+    expected = rbac.manifests("fluidos", sorted({*namespaces, "fluidos"}) if namespaces else ())
+    rendered = render(*{each["kind"] for each in expected}, operator={"namespaces": namespaces})
+    assert by_identity(rendered) == by_identity(expected)
+
+
+@pytest.mark.parametrize("gates", [{}, {"Bundles": True, "WaitForCapacity": False}])
+def test_the_gates_policies_are_those_of_the_command_for_the_pods_gates(render, gates):
+    rendered = render(featureGates=gates)
+    (setting,) = {variables(pod)["BROKER_FEATURE_GATES"] for pod in pods(rendered).values()}
+    assert setting == ("Bundles=true,WaitForCapacity=false" if gates else "")
+    expected = [
+        each for _, each in installing.policies(Gates(setting)) if ".gates." in each["metadata"]["name"]
+    ]
+    assert by_identity(each for each in rendered if "Admission" in each["kind"]) == by_identity(expected)
+
+
+def test_every_pod_gets_the_settings_as_they_were_written(render):
+    city = 'a: "b"\n$(BROKER_SECRET_KEY) {{ .Values }} é'
+    settings = {
+        "BROKER_CITY": city,
+        "BROKER_HANDOVER": False,
+        "BROKER_MAX_CONTRACT_SECONDS": 31536000,
+        "BROKER_REFRESH_SECONDS": 0.5,
+    }
+    api, *others = map(variables, pods(render(settings=settings)).values())
+    assert others == [api, api]
+    assert [api[name] for name in settings] == [city.replace("$", "$$"), "false", "31536000", "0.5"]
+
+
+def test_pods_run_as_the_images_user_and_only_the_operator_has_a_token(render):
+    for component, pod in pods(render()).items():
+        spec, context = pod["spec"], pod["spec"]["securityContext"]
+        assert f"{context['runAsUser']}:{context['runAsGroup']}" == instruction("USER")
+        assert spec["containers"][0]["securityContext"]["readOnlyRootFilesystem"]
+        assert spec["automountServiceAccountToken"] == (component == "operator")
+
+
+def test_without_the_operator_a_release_has_nothing_outside_its_namespace(render):
+    rendered = render(operator={"enabled": False})
+    assert {each["metadata"].get("namespace") for each in rendered} == {"fluidos"}
+    assert pods(rendered).keys() == {"api", "migration"}
+
+
+def test_with_roles_made_elsewhere_the_operator_has_the_commands_account(render):
+    rendered = render(release="milan", rbac={"create": False}, admissionPolicies={"create": False})
+    assert {each["kind"] for each in rendered} == {"Deployment", "Job", "PodDisruptionBudget", "Service"}
+    assert pods(rendered)["operator"]["spec"]["serviceAccountName"] == rbac.ACCOUNT
+
+
+@pytest.mark.parametrize(
+    ("api", "url"),
+    [
+        ({}, "http://milan-broker.fluidos.svc:8080"),
+        ({"tls": {"secretName": "tls"}, "service": {"port": 443}}, "https://milan-broker.fluidos.svc:443"),
+        ({"ingress": {"enabled": True, "host": "milan.test", "tlsSecretName": "tls"}}, "https://milan.test"),
+    ],
+)
+def test_peers_are_told_the_ingress_or_else_the_service(render, api, url):
+    assert variables(pods(render(release="milan", api=api))["api"])["BROKER_PUBLIC_URL"] == url
+
+
+def test_services_and_monitors_select_the_pods_that_they_are_for(render):
+    rendered = render(
+        api={"tls": {"secretName": "tls"}},
+        settings={"BROKER_PUBLIC_URL": "https://milan.test:8443"},
+        pods={"labels": {"app.kubernetes.io/component": "mine", "team": "a"}},
+        monitoring={"podMonitor": {"enabled": True}},
+    )
+
+    def selected(labels):
+        return [
+            name
+            for name, pod in pods(rendered).items()
+            if labels.items() <= pod["metadata"]["labels"].items()
+        ]
+
+    (service,) = [each["spec"] for each in rendered if each["kind"] == "Service"]
+    assert selected(service["selector"]) == ["api"]
+    monitors = [each["spec"] for each in rendered if each["kind"] == "PodMonitor"]
+    assert [selected(monitor["selector"]["matchLabels"]) for monitor in monitors] == [["api"], ["operator"]]
+    (api,), (operator,) = (monitor["podMetricsEndpoints"] for monitor in monitors)
+    assert api == operator | {"scheme": "https", "tlsConfig": {"serverName": "milan.test"}}
+    assert operator["authorization"] == {"credentials": {"name": "broker", "key": "metrics-token"}}
+
+
+def test_the_alert_rules_are_the_repositorys(render):
+    (rules,) = render("PrometheusRule", monitoring={"alerts": {"enabled": True}, "labels": {"release": "p"}})
+    assert rules["spec"] == yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())
+    assert rules["metadata"]["labels"]["release"] == "p"
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"image": {}}, "Set image.repository"),
+        ({"api": {"replica": 3}}, "'/api': additional properties 'replica' not allowed"),
+        ({"api": {"workers": 0}}, "'/api/workers': minimum"),
+        ({"api": {"ingress": {"enabled": True}}}, "needs api.ingress.host"),
+        ({"operator": {"namespaces": ["a\nb: c"]}}, "'/operator/namespaces/0'"),
+        ({"secrets": {"adminToken": "hunter2"}}, "'/secrets/adminToken': got string, want object"),
+        ({"featureGates": {"Bundle": True}}, '"Bundle" is not a feature gate. There are Bundles and'),
+        ({"featureGates": {"Bundles": "false"}}, "'/featureGates/Bundles': got string, want boolean"),
+        ({"settings": {"BROKER_NODEID": "x"}}, '"BROKER_NODEID" is not a setting'),
+        ({"settings": {"BROKER_SECRET_KEY": "x"}}, "Put it in a Secret, and name that in secrets.secretKey"),
+        ({"settings": {"BROKER_FEATURE_GATES": "Bundles=true"}}, "Use featureGates"),
+        ({"settings": {"BROKER_REAR_ANONYMOUS": False}}, "put the value of BROKER_REAR_ANONYMOUS in quotes"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(helm, values, cause):
+    done = helm("template", **values)
+    assert done.returncode == 1
+    assert cause in done.stderr
