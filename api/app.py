@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
 import broker
-from api import admin, health, metrics, observing, problems, rear, rest
+from api import admin, health, metrics, observing, problems, rear, rest, shortcut
 from api.chores import chores
 from broker import background, logs
 from broker.context import open_context
@@ -20,13 +20,20 @@ Discover spare capacity across clusters, choose a candidate, and reserve it atom
 Quantities are Kubernetes strings, times are RFC 3339 in UTC, and errors are RFC 9457 problem documents.
 Each route lists the roles that may call it as `x-roles`.
 """
+_ROUTERS = (*rest.ROUTERS, *rear.ROUTERS, health.router, metrics.router)
+_ROUTES = [route for router in _ROUTERS for route in router.routes]
+_SHORTCUT = shortcut.Shortcut(_ROUTES)
 
 
 class Application(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        route = None
         if scope["type"] == "http":
-            send = observing.begin(scope, send)
-        await super().__call__(scope, receive, send)
+            send, route = observing.begin(scope, send), _SHORTCUT.find(scope)
+        if route:
+            await shortcut.answer(route, scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
@@ -54,7 +61,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         separate_input_output_schemas=False,
     )
     problems.install(app)
-    for router in (*rest.ROUTERS, *rear.ROUTERS, health.router, metrics.router):
-        app.router.routes.extend(router.routes)
-    app.router.routes.extend(admin.ROUTES)
+    app.router.routes.extend([*_ROUTES, *admin.ROUTES])
     return app

@@ -47,6 +47,10 @@ def refusal(error: BrokerError, status: int | None = None) -> Response:
     return respond(error.as_problem(), status or error.status, headers)
 
 
+def crash() -> Response:
+    return refusal(BrokerError("The broker failed. Its log has the cause."))
+
+
 def invalid(error: RequestValidationError) -> BrokerError:
     # The first step of a location only says body, query, path or header.
     return schema.explain({**fault, "loc": fault["loc"][1:] or fault["loc"]} for fault in error.errors())
@@ -70,4 +74,4 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def crashed(_: Request, __: Exception) -> Response:
-        return refusal(BrokerError("The broker failed. Its log has the cause."))
+        return crash()

@@ -1,12 +1,13 @@
 """What every route has in common: who may call it, and what input gets as far as its handler."""
 
-import json
 import re
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import cached_property
 from time import monotonic
 from typing import Annotated, Any, Generic, TypeVar, get_origin
 
+import orjson
 from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
@@ -93,6 +94,10 @@ class GuardedRoute(APIRoute):
     may_differ: frozenset[str] = frozenset()
     """Fields of a body, in lower case, in which a repeat under the same key may differ from the first."""
 
+    @cached_property
+    def respond(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.get_route_handler()
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         access = self.openapi_extra or {}
         roles = frozenset(access["x-roles"])  # no route is open by omission
@@ -135,7 +140,8 @@ class GuardedRoute(APIRoute):
         return problems.refusal(error)
 
     def check_address(self, request: Request, known: dict[str, bool]) -> None:
-        documents.check(request.path_params)
+        if request.scope["path_params"]:
+            documents.check(request.path_params)
         if not request.scope["query_string"]:
             return
         for name, value in request.query_params.multi_items():
@@ -162,8 +168,8 @@ def _key(ctx: Context, who: Principal, request: Request, body: Any, may_differ: 
     document = body or {}
     if may_differ and isinstance(document, dict):
         document = {name: value for name, value in document.items() if name.lower() not in may_differ}
-    canonical = json.dumps([request.scope["path"], document], sort_keys=True)
-    return Key.of(who.name, text, ctx.vault.fingerprint(canonical.encode()))
+    canonical = orjson.dumps([request.scope["path"], document], option=orjson.OPT_SORT_KEYS)
+    return Key.of(who.name, text, ctx.vault.fingerprint(canonical))
 
 
 class Router(APIRouter):
