@@ -32,8 +32,8 @@ def claims(ctx, count):
 async def test_a_group_of_claims_takes_as_many_statements_as_one_claim(stocked, engine, count):
     with statements(stocked.ctx) as seen:
         await claims(stocked.ctx, count)
-    # BEGIN, five reads and COMMIT, and the six tables written at once or one by one.
-    assert len(seen) == {"postgresql": 8, "sqlite": 13}[engine], seen
+    # BEGIN, the locks, four reads, six writes and COMMIT. PostgreSQL takes the reads as one, and the writes.
+    assert len(seen) == {"postgresql": 5, "sqlite": 13}[engine], seen
 
 
 async def test_purchases_and_releases_share_commits_too(stocked):

@@ -1,18 +1,18 @@
 """The working copy of one write transaction: rows are loaded, changed in memory, and written together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from sqlalchemy import Select, Table, delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from broker.db import writing
 from broker.db.columns import Now, among, metadata
-from broker.db.driver import Driver, Prepared
+from broker.db.driver import Driver, Prepared, Question, Rows, together
 from broker.db.records import Record
 from broker.db.writing import Write
 
@@ -50,10 +50,19 @@ class Book:
 
     async def load(self, kind: type[Record], ids: Iterable[str], *, lock: bool = True) -> None:
         """Bring rows in, with one statement. An id that has no row is remembered as absent."""
-        if wanted := {id for id in ids if (kind, id) not in self._stored}:
-            rows = await by_ids(kind.table, lock=lock).rows(self.driver, {"ids": wanted})
-            self._stored.update(dict.fromkeys((kind, id) for id in wanted))
-            self.adopt(kind.from_row(row) for row in rows)
+        await self.load_all([(kind, ids)], lock=lock)
+
+    async def load_all(
+        self, rows: Iterable[tuple[type[Record], Iterable[str]]], *also: Question, lock: bool = True
+    ) -> list[Rows]:
+        """`load` for several tables in turn, and then the answers to other queries, in one round trip."""
+        missing = ((kind, {id for id in ids if (kind, id) not in self._stored}) for kind, ids in rows)
+        wanted = [(kind, ids) for kind, ids in missing if ids]
+        questions = [(by_ids(kind.table, lock=lock), {"ids": ids}) for kind, ids in wanted]
+        answers = await together(self.driver, [*questions, *also])
+        for (kind, ids), found in zip(wanted, answers, strict=False):
+            self.adopt(map(kind.from_row, found), looked_for=[(kind, id) for id in ids])
+        return answers[len(wanted) :]
 
     async def lock(self, kind: type[R], id: str) -> R | None:
         await self.load(kind, [id])
@@ -65,13 +74,16 @@ class Book:
         self.adopt(records)
         return records
 
-    def adopt(self, records: Iterable[Record]) -> None:
+    def adopt(self, records: Iterable[Record], looked_for: Iterable[RowKey] = ()) -> None:
+        """Take in rows that were just read. Those that were looked for and are not among them are absent."""
+        self._stored.update(dict.fromkeys(looked_for))
         self._stored.update((_key(record), record) for record in records)
 
     def find(self, kind: type[R], id: str) -> R | None:
         """The row as this transaction has left it so far. It must have been loaded or put."""
         key = (kind, id)
-        return cast(R | None, self._changed[key] if key in self._changed else self._stored[key])
+        record: Any = self._changed[key] if key in self._changed else self._stored[key]
+        return record  # type: ignore[no-any-return]  # `cast` would build its type at each call
 
     def get(self, kind: type[R], id: str) -> R:
         record = self.find(kind, id)
@@ -91,18 +103,16 @@ class Book:
         """Insert a row that the database numbers."""
         self._appended.append(record)
 
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def attempt(self) -> "_Attempt":
         """Keep the changes made inside only if no exception leaves: a savepoint that costs no statement."""
-        changes, appended = len(self._undo), len(self._appended)
-        try:
-            yield
-        except BaseException:
-            while len(self._undo) > changes:
-                key, before = self._undo.pop()
-                self._changed[key] = before
-            del self._appended[appended:]
-            raise
+        return _Attempt(self, len(self._undo), len(self._appended))
+
+    def undo(self, changes: int, appended: int) -> None:
+        """Go back to when only so many changes were made, and so many rows appended."""
+        while len(self._undo) > changes:
+            key, before = self._undo.pop()
+            self._changed[key] = before
+        del self._appended[appended:]
 
     async def flush(self) -> None:
         inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
@@ -138,6 +148,20 @@ class Book:
     def _change(self, key: RowKey, record: Record | None) -> None:
         self._undo.append((key, self._changed.get(key, self._stored.get(key))))
         self._changed[key] = record
+
+
+@dataclass(slots=True)
+class _Attempt:
+    book: Book
+    changes: int
+    appended: int
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:
+            self.book.undo(self.changes, self.appended)
 
 
 def _key(record: Record) -> RowKey:

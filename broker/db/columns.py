@@ -13,6 +13,7 @@ from sqlalchemy import (
     Index,
     Integer,
     MetaData,
+    SelectBase,
     Text,
     TypeDecorator,
     bindparam,
@@ -105,6 +106,16 @@ class _Among(FunctionElement[bool]):
     inherit_cache = True
 
 
+class _AmongRows(FunctionElement[bool]):
+    type = Boolean()
+    inherit_cache = True
+
+
+def among_rows(column: ColumnElement[str], query: SelectBase) -> ColumnElement[bool]:
+    """`column IN query`, written so that the query runs first and the column's index is then used."""
+    return _AmongRows(column, query.scalar_subquery()).as_comparison(1, 2)
+
+
 def among(column: ColumnElement[str], values: Iterable[str] | str) -> ColumnElement[bool]:
     """`column IN values` as one parameter, so any number of values share a prepared statement.
 
@@ -143,3 +154,4 @@ _spell(Greatest, postgresql="greatest({all})", sqlite="max({all})")
 _spell(Least, postgresql="least({all})", sqlite="min({all})")
 _spell(Position, postgresql="strpos({all})", sqlite="instr({all})")
 _spell(_Among, postgresql="{0} = ANY({1})", sqlite="{0} IN (SELECT value FROM json_each({1}))")
+_spell(_AmongRows, postgresql="{0} = ANY(ARRAY{1})", sqlite="{0} IN {1}")

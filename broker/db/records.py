@@ -45,7 +45,9 @@ _SCALARS: dict[object, TypeEngine[Any]] = {
     bool: Boolean(),
     datetime: Timestamp(),
     Decimal: Encoded(str, Decimal),
-    Amounts: Encoded(lambda amounts: str(list(amounts)), lru_cache(256)(lambda t: Amounts(*json.loads(t)))),
+    Amounts: Encoded(
+        lru_cache(256)(lambda amounts: str(list(amounts))), lru_cache(256)(lambda t: Amounts(*json.loads(t)))
+    ),
 }
 
 

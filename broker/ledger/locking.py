@@ -1,4 +1,4 @@
-"""Loads and locks what a group of decisions needs, with one statement for each table.
+"""Loads and locks what a group of decisions needs: one round trip for the locks, and one for the rest.
 
 The order is the same in every transaction, so none can deadlock: pools, then the flows' tables by name,
 then accounts, each in id order. Holds need no lock of their own, since their pool's covers them.
@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import select, union_all
 
 from broker.auth import Principal
 from broker.db import Book, Now, Prepared, Record, among
+from broker.db.columns import among_rows
 from broker.idempotency import Key, Receipt
 from broker.ledger import entries
 from broker.ledger.model import Account, Hold, Pool
@@ -33,31 +34,47 @@ class Needs(NamedTuple):
 _clock = select(Now().label("now")).subquery()
 _IS_DUE = among(Hold.c.pool, "pools") & (Hold.c.expires_at <= Now())
 _CLOCK_AND_DUE = Prepared(select(_clock.c.now, Hold.table).outerjoin_from(_clock, Hold.table, _IS_DUE))
-_POOLS_DUE_TO = (
+_POOLS_DUE_TO = Prepared(
     select(Hold.c.pool).where(among(Hold.c.owner, "owners"), Hold.c.expires_at <= Now()).distinct()
+)
+_owners = union_all(
+    select(Account.c.id).where(among(Account.c.id, "claimants")),
+    select(Hold.c.owner).where(among(Hold.c.id, "holds")),
+    select(Hold.c.owner).where(_IS_DUE),
+)
+_ACCOUNTS = Prepared(
+    select(Account.table)
+    .where(among_rows(Account.c.id, _owners))
+    .order_by(Account.c.id)
+    .with_for_update(key_share=True)
 )
 
 
 async def lock(book: Book, needs: Sequence[Needs]) -> None:
     """Prepare the book, read the clock after the wait for the pools, and expire what is due in them."""
     pools = {pool for need in needs for pool in need.pools}
-    claimants = [need.claimant for need in needs if need.claimant]
-    if limited := {who.name for who in claimants if who.limits}:
+    claimants = {need.claimant.name for need in needs if need.claimant}
+    if limited := {need.claimant.name for need in needs if need.claimant and need.claimant.limits}:
         # An expired hold must not count against its owner's limit, whichever pool it is in.
-        pools.update(await book.connection.scalars(_POOLS_DUE_TO, {"owners": limited}))
-    await book.load(Pool, pools)
-    for kind, ids in _by_table(row for need in needs for row in need.locks):
-        await book.load(kind, ids)
-    reads = [row for need in needs for row in need.reads]
-    for kind, ids in _by_table(reads + [(Receipt, need.key.id) for need in needs if need.key]):
-        await book.load(kind, ids, lock=False)
+        pools.update(pool for (pool,) in await _POOLS_DUE_TO.rows(book.driver, {"owners": limited}))
+    await book.load_all([(Pool, pools), *_by_table(row for need in needs for row in need.locks)])
 
-    rows = await _CLOCK_AND_DUE.rows(book.driver, {"pools": pools})
-    book.now = rows[0][0]
-    due = [Hold.from_row(row, 1) for row in rows if row[1]]
-    book.adopt(due)
-    holds = [hold for kind, id in reads if kind is Hold and id and (hold := book.find(Hold, id))]
-    await book.load(Account, {who.name for who in claimants} | {hold.owner for hold in holds + due})
+    # A statement of its own, so that it sees what those who held the locks before us have written.
+    reads = [row for need in needs for row in need.reads]
+    values = {
+        "pools": pools,
+        "claimants": claimants,
+        "holds": [id for kind, id in reads if kind is Hold and id],
+    }
+    clock_and_due, accounts = await book.load_all(
+        _by_table(reads + [(Receipt, need.key.id) for need in needs if need.key]),
+        (_CLOCK_AND_DUE, values),
+        (_ACCOUNTS, values),
+        lock=False,
+    )
+    book.now = clock_and_due[0][0]
+    due = [Hold.from_row(row, 1) for row in clock_and_due if row[1]]
+    book.adopt([*due, *map(Account.from_row, accounts)], looked_for=[(Account, name) for name in claimants])
     for hold in due:
         entries.expire(book, hold)
 
