@@ -141,7 +141,7 @@ class Slice(Resources):
 
     @model_validator(mode="after")
     def _names_something(self) -> "Slice":
-        given = {resource: amount for resource, amount in self if amount is not None}
+        given = {resource: amount for resource, amount in vars(self).items() if amount is not None}
         for resource, amount in given.items():
             if amount == 0 and (resource in ESSENTIAL or not any(given.values())):
                 raise ValueError(f"{resource} must be more than 0, or be left out")
@@ -162,7 +162,9 @@ class SpelledAs:
         return core_schema.no_info_wrap_validator_function(
             lambda value, read: value if isinstance(value, Amounts) else amounts_of(read(value)),
             handler.generate_schema(self._model),
-            serialization=core_schema.plain_serializer_function_ser_schema(self._spell),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lru_cache(maxsize=4096)(self._spell), info_arg=False
+            ),
         )
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> JsonSchemaValue:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
@@ -66,7 +67,7 @@ def _period(text: str) -> str:
 Money = Annotated[
     Decimal,
     PlainValidator(_money),
-    PlainSerializer(lambda amount: format(amount, "f")),
+    PlainSerializer(lambda amount: f"{amount:f}"),
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": PATTERN}, {"type": "number", "minimum": 0}]}),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
@@ -83,8 +84,7 @@ class Price(Model):
         return self.part(share.numerator, share.denominator)
 
     def part(self, part: int, whole: int) -> "Price":
-        amount = _decimal(_trillionths(self.amount, part, whole), 12)
-        return Price.trusted(amount=amount, currency=self.currency, period=self.period)
+        return _part(self.amount, self.currency, self.period, part, whole)
 
     def hourly(self) -> Fraction:
         return Fraction(self.amount) / HOURS[self.period]
@@ -104,8 +104,20 @@ def cost_per_hour(price: Price | None, rates: Rates, part: int = 1, whole: int =
     """The cost of `price.part(part, whole)` as shown: rounded up to a millionth, so that none looks free."""
     if price is None or price.currency not in rates:
         return None
-    (rate, per), hours = rates[price.currency].as_integer_ratio(), HOURS[price.period]
-    cost = _trillionths(price.amount, part, whole) * rate * hours.denominator
+    return _cost(price.amount, price.period, rates[price.currency], part, whole)
+
+
+# Prices and the sizes of slices repeat, and every claim and every listed row needs these two.
+@lru_cache(maxsize=4096)
+def _part(amount: Decimal, currency: str, period: str, part: int, whole: int) -> Price:
+    amount = _decimal(_trillionths(amount, part, whole), 12)
+    return Price.trusted(amount=amount, currency=currency, period=period)
+
+
+@lru_cache(maxsize=4096)
+def _cost(amount: Decimal, period: str, rate: Decimal, part: int, whole: int) -> Decimal:
+    (units, per), hours = rate.as_integer_ratio(), HOURS[period]
+    cost = _trillionths(amount, part, whole) * units * hours.denominator
     return _decimal(-(-cost // (per * hours.numerator * 10**6)), 6)
 
 

@@ -60,20 +60,27 @@ def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
     """The slice that `asked` stands for. It may exceed `free`: see `shortfalls`."""
     if offer.type == "Service":
         return asked._replace(instances=1)
-    least = smallest(offer)
+    wanted = _cut(offer.minimum, offer.step, offer.capacity, asked, offer.capacity)
+    # What is free matters only when it is short, and until then the slice is the same at every claim.
+    if all(map(operator.le, wanted, free)):
+        return wanted
+    return _cut.__wrapped__(offer.minimum, offer.step, offer.capacity, asked, free)
+
+
+@lru_cache(maxsize=4096)
+def _cut(minimum: Amounts, step: Amounts, capacity: Amounts, asked: Amounts, free: Amounts) -> Amounts:
+    least = _smallest(minimum, step, capacity)
     if not any(asked):
-        return Amounts._make(map(max, offer.capacity, least))
-    granted = list(asked)
-    if any(offer.minimum) or any(offer.step):
-        rules = zip(asked, offer.minimum, offer.step, offer.capacity, strict=True)
-        granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
-    part, whole = _largest_share(granted, offer.capacity)
+        return Amounts._make(map(max, capacity, least))
+    rules = zip(asked, minimum, step, capacity, strict=True)
+    granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
+    part, whole = _largest_share(Amounts._make(granted), capacity)
     for index in range(len(ESSENTIAL)):
         if not granted[index]:
             # Rounded down: rounding up would use up the pods of a flavor while its CPUs are still free.
-            amount = min(offer.capacity[index] * part // whole, free[index])
-            if offer.step[index] and amount < offer.capacity[index]:
-                amount -= amount % offer.step[index]
+            amount = min(capacity[index] * part // whole, free[index])
+            if step[index] and amount < capacity[index]:
+                amount -= amount % step[index]
             granted[index] = max(amount, least[index])
     return Amounts._make(granted)
 
@@ -121,7 +128,8 @@ def cost_of(offer: Offer, amounts: Amounts, rates: Rates) -> Decimal | None:
     return cost_per_hour(offer.price, rates, *_largest_share(amounts, offer.capacity))
 
 
-def _largest_share(amounts: Amounts | list[int], capacity: Amounts) -> tuple[int, int]:
+@lru_cache(maxsize=4096)
+def _largest_share(amounts: Amounts, capacity: Amounts) -> tuple[int, int]:
     part, whole = 0, 1
     for amount, size in zip(amounts, capacity, strict=True):
         if amount and amount >= size:
