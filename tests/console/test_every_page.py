@@ -5,22 +5,9 @@ import re
 import pytest
 
 from api.admin import PAGES
-from tests.support.client import Client
 
 on_sqlite = pytest.mark.engines("sqlite")
 MARKUP = '"><script>alert(1)</script>\x1b[31m\u202e'
-FOR_USERS = {
-    "candidates.discover",
-    "candidates.reserve",
-    "contracts.allocate",
-    "contracts.end",
-    "reservations.purchase",
-    "reservations.release",
-    "reservations.renew",
-    "solvers.create",
-    "solvers.delete",
-    "solvers.go_on",
-}
 
 
 def route_of(method, address):
@@ -62,41 +49,6 @@ async def ada(brokers, seller):
     )
     ada.home = home
     return ada
-
-
-def test_only_signing_in_and_static_files_are_open_to_anyone():
-    assert {page.name for page in PAGES if not page.roles} == {
-        "signin.form",
-        "signin.sign_in",
-        "signin.enter",
-        "signin.follow_link",
-        "frame.static",
-    }
-
-
-def test_a_viewer_may_change_nothing_and_a_user_only_their_purchases():
-    def actions(role):
-        return {page.name for page in PAGES if "POST" in page.methods and role in page.roles} - {
-            "signin.sign_out"
-        }
-
-    assert (actions("viewer"), actions("user"), actions("peer")) == (set(), FOR_USERS, set())
-
-
-@on_sqlite
-async def test_every_route_admits_exactly_the_roles_that_it_declares(broker, visit):
-    clients = {role: await broker.new_token(role, role) for role in ("viewer", "user")} | {"admin": broker}
-    for role, client in [*clients.items(), (None, Client(None, broker.url, None))]:
-        visitor = await visit(client, signed_in=bool(role))
-        form = visitor.page.form("Sign out").fields if role else {}
-        for route in PAGES:
-            if route.roles and route.name != "signin.sign_out":
-                method, path = max(route.methods - {"HEAD"}), re.sub("{.*?}", "x", route.path)
-                page = await visitor.request(
-                    method, path, data=form if method == "POST" else None, expect=None
-                )
-                assert (page.url.path == "/admin/sign-in") == (role is None), route.name
-                assert (page.status == 403) == (role is not None and role not in route.roles), route.name
 
 
 async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_as_text(ada, visit):
@@ -142,14 +94,9 @@ async def test_a_role_is_shown_no_link_and_no_form_that_it_may_not_use(ada, visi
 
 
 @on_sqlite
-async def test_a_user_sees_and_changes_nothing_of_another_users(ada, visit):
+async def test_no_link_leads_a_user_to_anything_of_another_users(ada, visit):
     bob = await visit(await ada.home.new_token("bob"))
     assert not [page.url for page in await crawl(bob) if re.search(r"\bada\b", page.text)]
-    form = bob.page.form("Sign out").fields
-    for noun, action in (("reservations", "release"), ("contracts", "end"), ("solvers", "delete")):
-        path = f"/admin/{noun}/{(await ada.items(f'/v1/{noun}'))[0]['id']}"
-        await bob.open(path, expect=404)
-        await bob.request("POST", f"{path}/{action}", data=form, expect=404)
 
 
 @on_sqlite

@@ -1,0 +1,64 @@
+"""Every route of the application with the roles that it declares. Run it to write docs/access.md's tables."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from api.app import create_app
+from broker.settings import Settings
+
+PAGE = Path(__file__).parents[2] / "docs" / "access.md"
+MARK = "<!-- The rest is written by `python -m tests.api.access_table`. -->\n"
+ROLES = ("viewer", "user", "peer", "admin")
+ANYONE = frozenset({*ROLES, None})
+_SECTIONS = {"/v1": "REST", "/api": "REAR", "/admin": "Console", "": "Other routes"}
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    admits: frozenset
+    """None stands for a caller with no token."""
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+
+def routes():
+    """From the router and not from the OpenAPI document, which leaves some out."""
+    found = []
+    for route in create_app(Settings()).routes:
+        roles = (getattr(route, "openapi_extra", None) or {}).get("x-roles")
+        for method in sorted(route.methods - {"HEAD"}):
+            found.append(Route(method, route.path_format, frozenset(roles or ANYONE)))
+    return found
+
+
+def tables():
+    sections = {title: defaultdict(list) for title in _SECTIONS.values()}
+    for method, path, admits in sorted(
+        routes(), key=lambda route: (route.path, route.method != "GET", route)
+    ):
+        title = next(title for prefix, title in _SECTIONS.items() if path.startswith(prefix))
+        sections[title][path, admits].append(method)
+    lines = []
+    for title, rows in sections.items():
+        lines += [
+            "",
+            f"## {title}",
+            "",
+            f"| Path | Methods | No token | {' | '.join(ROLES)} |",
+            "|---" * 7 + "|",
+        ]
+        for (path, admits), methods in rows.items():
+            marks = " | ".join("yes" if role in admits else "" for role in (None, *ROLES))
+            lines.append(f"| `{path}` | {', '.join(methods)} | {marks} |".replace("|  ", "| "))
+    return "\n".join(lines) + "\n"
+
+
+def page():
+    return PAGE.read_text().partition(MARK)[0] + MARK + tables()
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

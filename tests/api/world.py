@@ -1,0 +1,118 @@
+"""A broker that buys and sells, and makes on demand one of whatever a route's address can name."""
+
+import itertools
+import json
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from broker.allocation import handovers
+from broker.allocation.flow import id_for
+from broker.allocation.model import Allocation, AllocationPhase, Handover, HandoverPhase
+
+SERVICE = {"type": "Service", "capacity": {"instances": 10**6}, "service": {"name": "db", "category": "sql"}}
+SLICE = {"cpu": "1", "memory": "1Gi", "pods": 1}
+KUBECONFIG, PASSWORD = "the text of a kubeconfig", "a service's password"
+PARAMETER = re.compile(r"\{[^}]+\}")
+
+
+def noun_of(path):
+    """What the path's parameter names, the same for REST and the console, or None if it has none."""
+    before, found, _ = path.partition("/{")
+    return re.sub("^/(v1|admin|api)/?", "", before) if found else None
+
+
+class World:
+    """`home` buys from `seller`. What is made belongs to its user `ada`, or to its buyer `turin`."""
+
+    @classmethod
+    async def start(cls, brokers, **settings):
+        world = cls()
+        world._numbers = itertools.count()
+        world.home = home = await brokers.start(feature_gates="Bundles=true", **settings)
+        world.seller = await brokers.start("seller")
+        for broker in (home, world.seller):
+            await broker.offer(
+                "pool", "1e6", "1Pi", 10**6, price="1", capacity={"gpu": 999, "storage": "1Pi"}
+            )
+            await broker.put("/v1/flavors/db", SERVICE)
+        await home.buy_from(world.seller)
+        await home.discover()
+        world.ada = await home.new_token("ada")
+        world.turin = await home.new_token("turin", "peer", nodeId="turin")
+        return world
+
+    def caller(self, path):
+        """Who owns what `make` makes for this path."""
+        return self.turin if path.startswith("/api") else self.ada
+
+    async def make(self, noun):
+        """Returns what goes into the address."""
+        home, ada, turin, name = self.home, self.ada, self.turin, f"made-{next(self._numbers)}"
+        match noun:
+            case "reservations":
+                return (await ada.reserve("seller.pool", SLICE))["id"]
+            case "discoveries":
+                return (await ada.discover(**SLICE))["id"]
+            case "solvers":
+                solver = await ada.post("/v1/solvers", {"selector": SLICE}, expect=202)
+                return (await ada.until(f"/v1/solvers/{solver['id']}", phase="Solved"))["id"]
+            case "contracts":
+                contract = (await ada.reserve("seller.pool", SLICE, purchase=True))["contract"]
+                await self._deliver(contract)
+                return contract
+            case "allocations":
+                return id_for(await self.make("contracts"))
+            case "v2/reservations" | "v2/transactions":
+                body = {"flavorID": "pool", "configuration": {"type": "k8slice", "data": SLICE}}
+                held = await turin.post("/api/v2/reservations", body, key=name)
+                return name if noun == "v2/reservations" else held["transactionID"]
+            case "v2/contracts" | "handovers":
+                held = await self.make("v2/transactions")
+                contract = (await turin.post(f"/api/v2/transactions/{held}/purchase"))["contractID"]
+                await self._hand_over(contract)
+                return contract
+            case "flavors" | "v2/flavors/named":
+                await home.offer(name)
+            case "candidates":
+                return "seller.pool"
+            case "peers":
+                await home.buy_from(self.seller, name)
+            case "tokens":
+                await home.new_token(name)
+            case "namespaces":
+                await home.put(f"/v1/namespaces/{name}/limits", {"cpu": 1})
+            case "rates":
+                await home.put("/v1/rates/USD", {"rate": "0.9"})
+                return "USD"
+            case _:
+                raise LookupError(f"A route's address names {noun}: say here how to make one")
+        return name
+
+    # These two write the rows that an operator's work would lead to. tests/allocation has the real thing.
+
+    def _credentials(self, now):
+        seal = self.home.ctx.vault.seal
+        return {
+            "sealed_kubeconfig": seal(KUBECONFIG),
+            "sealed_credentials": seal(json.dumps({"password": PASSWORD})),
+            "token_expires_at": now + timedelta(days=1),
+            "due_at": now + timedelta(days=1),
+        }
+
+    async def _deliver(self, contract):
+        async def work(book):
+            fields = {"id": id_for(contract), "contract": contract, "owner": "ada", "message": "Yours to use"}
+            fields |= {"created_at": book.now, "updated_at": book.now, "trying_since": None}
+            book.put(Allocation(**fields, **self._credentials(book.now), phase=AllocationPhase.ACTIVE))
+
+        await self.home.ctx.db.transact(work)
+
+    async def _hand_over(self, contract):
+        async def work(book):
+            asked = await book.lock(Handover, contract)
+            book.put(replace(asked, **self._credentials(book.now), phase=HandoverPhase.READY))
+
+        await handovers.beat(self.home.ctx)
+        await self.turin.post(f"/api/v2/contracts/{contract}/allocation")
+        await self.home.ctx.db.transact(work)
