@@ -1,12 +1,9 @@
 """Probes. They need no token, and tell nothing but yes or no."""
 
-import asyncio
-
 from fastapi import Request
-from sqlalchemy import select
 
 from api.routing import ANYONE, Router
-from broker.db import Now
+from broker import readiness
 from broker.errors import Overloaded
 from broker.schema import Model
 
@@ -25,10 +22,7 @@ async def check_liveness() -> Health:
 
 @router.get("/readyz", openapi_extra=ANYONE)
 async def check_readiness(request: Request) -> Health:
-    """The database answers."""
-    try:
-        async with asyncio.timeout(3):
-            await request.state.ctx.db.rows(select(Now()))
-    except TimeoutError:
-        raise Overloaded("The database does not answer.") from None
+    """The database answers, and takes writes."""
+    if obstacle := await readiness.obstacle(request.state.ctx):
+        raise Overloaded(obstacle)
     return Health()

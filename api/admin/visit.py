@@ -19,7 +19,7 @@ from api.admin.forms import Upload
 from api.admin.rendering import templates
 from broker.auth import Principal
 from broker.context import Context
-from broker.errors import BrokerError, Unauthenticated
+from broker.errors import BrokerError, Overloaded, Unauthenticated
 from broker.idempotency import Key
 
 _NOTICE_LIFE = timedelta(minutes=1)
@@ -99,6 +99,8 @@ class Visit:
             **context,
         )
         response = HTMLResponse(text, self.error.status if self.error else 200)
+        if isinstance(self.error, Overloaded):
+            response.headers["Retry-After"] = "1"
         if notice:
             cookies.clear(self.request, response, "notice")
         return response

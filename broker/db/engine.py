@@ -5,6 +5,7 @@ import logging
 import random
 import re
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any, TypeVar, cast
@@ -16,13 +17,20 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from broker.db.book import Book, R, by_ids
 from broker.db.driver import Driver, Prepared
 from broker.db.records import Record
+from broker.db.watchdog import Watchdog
 from broker.errors import Overloaded, SetupError
 
 T = TypeVar("T")
 AnyRow = Row[*tuple[Any, ...]]
 log = logging.getLogger(__name__)
 
+LOCKED_SECONDS = 15.0
+"""How long another process may hold SQLite's write lock before that counts as an outage."""
+
 _ATTEMPTS = 30
+_BUSY_SECONDS = 5.0
+_CLOSE_SECONDS = 2
+_LOCKED = "another process keeps it locked"
 # Writes find their rows by id, for which one plan is right whatever the ids are.
 _BEGIN = "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan"
 _FAILURES = (
@@ -41,19 +49,59 @@ _POSTGRES_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "57", "58")
 _SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_NOTADB")
 
 
+class _Outage(Overloaded):
+    pass
+
+
+class _OneWriter:
+    """SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not."""
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._began_at = self._gave_up_at = 0.0
+        self._locked_since: float | None = None
+
+    async def __aenter__(self) -> None:
+        asked_at = time.monotonic()
+        await self._turn.acquire()
+        self._began_at = time.monotonic()
+        if self._gave_up_at > asked_at:  # or each in the line would wait as long again
+            self._turn.release()
+            raise _outage(TimeoutError(_LOCKED))
+
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._turn.release()
+        if error is None or not _code(error).startswith("SQLITE_BUSY"):
+            self._locked_since = None
+            return
+        self._locked_since = self._locked_since or self._began_at
+        if time.monotonic() - self._locked_since >= LOCKED_SECONDS:
+            self._gave_up_at = time.monotonic()
+            raise _outage(TimeoutError(_LOCKED)) from None
+
+
 class Database:
     def __init__(self, url: str) -> None:
         scheme = url.partition("://")[0].partition("+")[0]
         if scheme not in ("sqlite", "postgres", "postgresql"):
             raise SetupError("BROKER_DATABASE_URL must start with sqlite:// or postgresql://.")
         self.is_sqlite = scheme == "sqlite"
-        self.engine = _sqlite(url) if self.is_sqlite else _postgres(url)
-        # SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not.
-        self._writer: AbstractAsyncContextManager[Any] = asyncio.Lock() if self.is_sqlite else nullcontext()
+        self._watchdog: Watchdog | None
+        self.engine, self._watchdog = (_sqlite(url), None) if self.is_sqlite else _postgres(url)
+        self.write_failed_at = 0.0
+        """When a transaction last met an outage, by `time.monotonic`."""
+        self._writer: AbstractAsyncContextManager[Any] = _OneWriter() if self.is_sqlite else nullcontext()
         self._finding: dict[type[Record], tuple[set[str], asyncio.Future[dict[str, Record]]]] = {}
 
     async def close(self) -> None:
+        if self._watchdog is None:
+            await self.engine.dispose()
+            return
+        # A silent server does not answer a farewell either.
+        impatience = asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._watchdog.hang_up)
         await self.engine.dispose()
+        impatience.cancel()
+        await self._watchdog.stop()
 
     async def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[AnyRow]:
         async def read() -> Sequence[AnyRow]:
@@ -101,7 +149,11 @@ class Database:
                 await book.flush()
                 return result
 
-        return await _persist(attempt)
+        try:
+            return await _persist(attempt)
+        except _Outage:
+            self.write_failed_at = time.monotonic()
+            raise
 
     def snapshot(self) -> AbstractAsyncContextManager[AsyncConnection]:
         """A connection whose reads all see the same moment."""
@@ -158,7 +210,7 @@ def _code(error: BaseException) -> str:
 
 def _outage(error: BaseException) -> Overloaded:
     cause = getattr(error, "orig", error)
-    outage = Overloaded("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
+    outage = _Outage("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
     outage.add_note(str(cause) or type(cause).__name__)  # for the log, not for the caller
     return outage
 
@@ -175,7 +227,7 @@ _SHARED: dict[str, Any] = {
 }
 
 
-def _postgres(url: str) -> AsyncEngine:
+def _postgres(url: str) -> tuple[AsyncEngine, Watchdog]:
     session = {
         "application_name": "broker",
         "synchronous_commit": "on",
@@ -196,25 +248,27 @@ def _postgres(url: str) -> AsyncEngine:
         "statement_cache_size": 500,
     }
     engine = create_async_engine("postgresql+asyncpg://", connect_args=arguments, **_SHARED)
+    watchdog = Watchdog(engine, dsn)
 
     @event.listens_for(engine.sync_engine, "do_connect")
     def connect(dialect: Dialect, _: object, positional: list[Any], named: dict[str, Any]) -> object:
         """Whatever keeps a connection from opening is an outage."""
         try:
-            return dialect.connect(*positional, **named)
+            with watchdog.connecting():
+                return dialect.connect(*positional, **named)
         except (ValueError, OverflowError):  # their text may quote a part of the password
             raise ConnectionError("the URL is malformed (percent-encode any of :/@? in a password)") from None
         except dialect.loaded_dbapi.Error as refusal:
             raise ConnectionError(str(refusal)) from None
 
-    return engine
+    return engine, watchdog
 
 
 def _sqlite(url: str) -> AsyncEngine:
     parsed = make_url(url).set(drivername="sqlite+aiosqlite") if re.match(r"[^:]+:///", url) else None
     if parsed is None or parsed.database in (None, "", ":memory:"):
         raise SetupError("BROKER_DATABASE_URL must name a file, such as sqlite:////var/lib/broker/broker.db.")
-    engine = create_async_engine(parsed, connect_args={"timeout": 5}, **_SHARED)
+    engine = create_async_engine(parsed, connect_args={"timeout": _BUSY_SECONDS}, **_SHARED)
 
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:

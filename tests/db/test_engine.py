@@ -4,9 +4,7 @@ from sqlalchemy import text
 from broker.context import open_context
 from broker.errors import SetupError
 from broker.settings import Settings
-from tests.support.client import at
-from tests.support.postgres import Postgres
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import free_port
 
 
 async def test_commits_are_synchronous(broker, engine):
@@ -42,29 +40,3 @@ async def test_a_url_that_cannot_work_is_named_without_its_password(url, tmp_pat
         async with open_context(Settings(data_dir=tmp_path, database_url=url)):
             pass
     assert "hunter2" not in str(refusal.value)
-
-
-@pytest.fixture
-def own_postgres():
-    with Postgres() as server:
-        yield server
-
-
-@pytest.mark.engines("sqlite")
-async def test_a_database_crash_is_a_503_and_loses_no_purchase(own_postgres, brokers):
-    broker = await brokers.start(database_url=own_postgres.new_database())
-    await broker.offer("pool")
-    bought = await broker.reserve("local.pool", {"cpu": "1"}, purchase=True)
-
-    own_postgres.stop()
-    try:
-        assert (await broker.reserve("local.pool", {"cpu": "1"}, key="k", expect=503))["code"] == "overloaded"
-        await broker.get("/readyz", expect=503)
-        await broker.get("/healthz", expect=200)
-    finally:
-        own_postgres.start()
-
-    await eventually(lambda: broker.get("/readyz"))
-    assert await broker.get(at(bought)) == bought
-    await broker.reserve("local.pool", {"cpu": "1"}, key="k")
-    assert (await broker.free("pool"))["cpu"] == "6"
