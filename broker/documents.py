@@ -14,7 +14,10 @@ from broker.names import printable, quoted
 
 MAX_DEPTH = 32
 MAX_ALIASED_VALUES = 100_000
-"""How many values YAML aliases may add to a file once they are expanded."""
+"""How many values YAML aliases may add to a file once they are expanded. Long text counts as several."""
+MAX_JSON_VALUES = 2_000_000
+"""A size alone bounds too little: `{},` is 3 bytes to send, and 70 to hold."""
+MAX_YAML_VALUES = 500_000
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -24,6 +27,8 @@ _MARKS = (
 )
 _unstorable = re.compile("[\0\ud800-\udfff]").search
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+_IN_PARTS = "Send it in smaller parts"
+_CHARACTERS_A_VALUE = 100
 
 
 def decode(data: bytes) -> str:
@@ -40,6 +45,7 @@ def decode(data: bytes) -> str:
 
 def read_json(data: bytes) -> Any:
     """Exactly one JSON value."""
+    check_json_size(data)
     values = list(_json_values(decode(data)))
     if len(values) != 1:
         raise InvalidRequest(f"expected one JSON document, found {len(values)}")
@@ -47,12 +53,24 @@ def read_json(data: bytes) -> Any:
     return values[0]
 
 
-def read_all(data: bytes) -> list[Any]:
-    """Every document of a JSON or YAML file. YAML's plain scalars stay text: `country: NO` is Norway."""
+def check_json_size(data: bytes) -> None:
+    """Count before anything is built. Each value follows one of these marks, which text has few of."""
+    if len(data) > MAX_JSON_VALUES and sum(map(data.count, b",[{")) > MAX_JSON_VALUES:
+        raise InvalidRequest(f"the document has more than {MAX_JSON_VALUES:,} values. {_IN_PARTS}")
+
+
+def read_all(data: bytes, *, any_size: bool = False) -> list[Any]:
+    """Every document of a JSON or YAML file. YAML's plain scalars stay text: `country: NO` is Norway.
+
+    `any_size` is for a user's own file, read in their own process.
+    """
     # Files joined with `cat` keep their byte order marks.
     text = re.sub("(?m)^\ufeff", "", decode(data))
     is_json = re.match(r'\s*(\[\s*)?\{\s*"', text) and not re.search(r"(?m)^---", text)
-    documents = list(_json_values(text) if is_json else _yaml_values(text))
+    if is_json and not any_size:
+        check_json_size(data)
+    most = math.inf if any_size else MAX_YAML_VALUES
+    documents = list(_json_values(text) if is_json else _yaml_values(text, most))
     for document in documents:
         check(document)
     return [document for document in documents if document is not None]
@@ -70,7 +88,7 @@ def check(value: Any, path: str = "", depth: int = 0) -> None:
             raise InvalidRequest.at(printable(path[:200]), "is too large a number")
     elif isinstance(value, dict):
         for key, item in value.items():
-            inner = f"{path}.{key}" if path else str(key)
+            inner = (f"{path}.{key}" if path else str(key))[:200]  # it is copied for each value below
             check(key, inner)
             check(item, inner, depth + 1)
     elif isinstance(value, list):
@@ -107,9 +125,9 @@ def _json_values(text: str) -> Iterator[Any]:
         yield value
 
 
-def _yaml_values(text: str) -> Iterator[Any]:
+def _yaml_values(text: str, most: float) -> Iterator[Any]:
     try:
-        _check_yaml_size(text)
+        _check_yaml_size(text, most)
         for node in yaml.compose_all(text, _LOADER):
             yield _plain(node)
     except yaml.MarkedYAMLError as error:
@@ -123,7 +141,7 @@ def _yaml_values(text: str) -> Iterator[Any]:
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def _check_yaml_size(text: str) -> None:
+def _check_yaml_size(text: str, most: float) -> None:
     """Measure from the event stream, before anything is built or expanded."""
     anchored: dict[str | None, int] = {}
     open_collections: list[tuple[str | None, int]] = []
@@ -135,8 +153,8 @@ def _check_yaml_size(text: str) -> None:
             values += anchored[event.anchor]
             aliased += anchored[event.anchor]
         elif isinstance(event, yaml.ScalarEvent):
-            values += 1
-            anchored[event.anchor] = 1
+            anchored[event.anchor] = 1 + len(event.value) // _CHARACTERS_A_VALUE
+            values += anchored[event.anchor]
         elif isinstance(event, yaml.CollectionStartEvent):
             anchored.pop(event.anchor, None)
             open_collections.append((event.anchor, values))
@@ -148,6 +166,8 @@ def _check_yaml_size(text: str) -> None:
             raise InvalidRequest(f"the document is {_TOO_DEEP}")
         if aliased > MAX_ALIASED_VALUES:
             raise InvalidRequest(f"YAML aliases expand to more than {MAX_ALIASED_VALUES:,} values")
+        if values > most:
+            raise InvalidRequest(f"the document has more than {most:,} keys and values. {_IN_PARTS}")
 
 
 def _plain(node: yaml.Node) -> Any:

@@ -9,6 +9,7 @@ from fastapi import Header, Query, Request
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
+from api.connection import is_stopping
 from api.routing import READERS, Call, Caller, Items, Paging, Router, bearer
 from broker import feed, paging
 from broker.errors import BrokerError
@@ -81,13 +82,15 @@ async def list_events(
 async def _stream(call: Caller, request: Request, wanted: EventFilter, after: int) -> AsyncIterator[str]:
     yield f"id: {after}\n\n"  # a reader that drops before the first event still resumes from here
     spoke_at = time.monotonic()
-    # The stream ends when its token is revoked or the database is down. The reader may then resume.
+    # It ends when its token is revoked, the database is down or the broker stops. The reader may then resume.
     with suppress(BrokerError):
         async for batch in feed.follow(call.ctx, call.who, wanted, after):
             await asyncio.shield(bearer(call.ctx, request))  # for the same reason as in `follow`
             if batch or time.monotonic() - spoke_at > KEEP_ALIVE_SECONDS:
                 yield "".join(map(_frame, batch)) or ": keep-alive\n\n"
                 spoke_at = time.monotonic()
+            if is_stopping(request):
+                return
 
 
 def _frame(event: Event) -> str:

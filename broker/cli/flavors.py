@@ -171,7 +171,7 @@ def import_files(
 
     location = {"country": country, "city": city} if country or city else None
     terms = schema.parse(NodeTerms, {"price": price, "share": share, "location": location})
-    found = reader.read((options.read(file, MAX_FILE_BYTES) for file in files), terms)
+    found = reader.read((options.read(file, MAX_FILE_BYTES) for file in files), terms, any_size=True)
     for warning in found.warnings:
         terminal.warn(warning)
     changes = dict.fromkeys(found.offers, "read")

@@ -2,14 +2,16 @@
 
 import logging
 import os
+import signal
 import socket
 import ssl
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +21,17 @@ from broker.errors import SetupError
 log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 20
+SERVER_OPTIONS: dict[str, Any] = {
+    "http": "api.connection:Connection",
+    "ws": "none",
+    "log_config": None,
+    "access_log": False,
+    "server_header": False,
+    # Longer than a buyer keeps an idle connection, so that none is closed under a request.
+    "timeout_keep_alive": 75,
+    "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
+    "timeout_worker_healthcheck": 60,
+}
 
 
 def serve(
@@ -70,6 +83,8 @@ def serve(
             settings.cert_path_file.write_bytes(bytes(cert.absolute()))
     token = "BROKER_ADMIN_TOKEN" if settings.admin_token else settings.secret_file("admin_token")
     log.info("Broker %s is starting at %s. The admin token is in %s.", node_id, address, token)
+    # uvicorn raises the signal again once it has finished, and a stop that was asked for is no failure.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _shared_counts() if workers > 1 else nullcontext():
         uvicorn.run(
             "api.worker:create",
@@ -78,13 +93,7 @@ def serve(
             port=port,
             workers=workers,
             ssl_context_factory=partial(_tls_context, cert, key) if cert else None,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            # Longer than a buyer keeps an idle connection, so that none is closed under a request.
-            timeout_keep_alive=75,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-            timeout_worker_healthcheck=60,
+            **SERVER_OPTIONS,
         )
 
 

@@ -29,13 +29,13 @@ class Import:
     warnings: list[str] = field(default_factory=list)
 
 
-def read(files: Iterable[tuple[str, bytes]], terms: NodeTerms) -> Import:
+def read(files: Iterable[tuple[str, bytes]], terms: NodeTerms, *, any_size: bool = False) -> Import:
     """Read named files. If anything is wrong, refuse them all, naming each file, object and field."""
     found, faults = Import(), []
     first_seen: dict[str, str] = {}
     for file, data in files:
         try:
-            objects = [item for document in documents.read_all(data) for item in _unlist(document)]
+            objects = list(_unlist(documents.read_all(data, any_size=any_size)))
         except InvalidRequest as fault:
             faults.append(f"{printable(file)}: {fault.detail}")
             continue

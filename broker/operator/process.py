@@ -7,14 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sqlalchemy import select
-
-from broker import background, cluster, feed
+from broker import background, cluster, feed, readiness
 from broker.background import Chore
 from broker.cluster import Cluster, ClusterError, Object
 from broker.context import Context, open_context
-from broker.db import Now
-from broker.errors import Overloaded, SetupError
+from broker.errors import SetupError
 from broker.operator import installing, inventory, probes, reconciling, registry, watching
 from broker.operator.inventory import Inventory
 from broker.operator.kinds import candidate
@@ -26,6 +23,7 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 10
 RETRY_SECONDS = 1
+SHUTDOWN_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,7 @@ async def run(settings: Settings, options: Options) -> None:
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)
                 serving = asyncio.create_task(supervisor.run())
                 await stop.wait()
+                await supervisor.finish()
                 while not serving.done():  # a cancellation that meets a failure is lost in its restart
                     serving.cancel()
                     await asyncio.wait([serving], timeout=1)
@@ -70,17 +69,19 @@ class _Supervisor:
     def __init__(self, ctx: Context, api: Cluster, options: Options) -> None:
         self._ctx, self._api, self._options = ctx, api, options
         self._faults = ["Starting"]
+        self._operator: Operator | None = None
 
     def is_serving(self) -> bool:
         return not self._faults
 
     async def obstacles(self) -> list[str]:
-        try:
-            async with asyncio.timeout(3):
-                await self._ctx.db.rows(select(Now()))
-        except (Overloaded, TimeoutError):
-            return [*self._faults, "The database does not answer."]
-        return self._faults
+        found = await readiness.obstacle(self._ctx)
+        return [*self._faults, found] if found else self._faults
+
+    async def finish(self) -> None:
+        self._faults = ["Stopping"]
+        if self._operator:
+            await self._operator.queue.finish(SHUTDOWN_SECONDS)
 
     async def run(self) -> None:
         while True:
@@ -97,6 +98,7 @@ class _Supervisor:
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _serve(self, op: Operator) -> None:
+        self._operator = op
         follower = reconciling.Follower(op, await feed.latest(op.ctx))
         nodes = Inventory(op) if op.is_home else None
 

@@ -53,6 +53,12 @@ class Queue:
         for key in {key for topic in topics for key in self._watchers.get(topic, ())}:
             self._wake(key)
 
+    async def finish(self, seconds: float) -> None:
+        """Start nothing more, and give the jobs that are under way this long."""
+        self._is_closed = True
+        if self._running:
+            await asyncio.wait(list(self._running.values()), timeout=seconds)
+
     async def close(self) -> None:
         tasks = list(self._running.values())
         self._is_closed = True
@@ -73,6 +79,8 @@ class Queue:
         turn = Turn()
         while key in self._due:
             async with self._slots:
+                if self._is_closed:
+                    return
                 self._due.discard(key)
                 turn = await self._run(key)
             await asyncio.sleep(turn.rest)

@@ -22,6 +22,10 @@ from broker.peers.transport import NotReached, PeerFailure, Reply, Unanswered, c
 from broker.schema import M
 from broker.slices import Shortfall
 
+MAX_PAGE_FLAVORS = 20_000
+MAX_PAGE_SKIPPED = 1000
+"""With the one above, it bounds how long one reply can keep the process from other work."""
+
 _REFUSALS = (400, 404, 408, 409, 413, 422)
 _is_token = re.compile(r"[!-~]{1,1000}").fullmatch
 
@@ -57,6 +61,8 @@ async def flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: float) 
     items = [] if reply.status == 204 else _accepted(peer, reply).json()
     if not isinstance(items, list | None):  # Go writes an empty list as null
         raise Unanswered(Outcome.INVALID, "its answer is not a list of flavors")
+    if len(items or ()) > MAX_PAGE_FLAVORS:
+        raise Unanswered(Outcome.INVALID, f"its answer lists more than {MAX_PAGE_FLAVORS:,} flavors")
     found, skipped = [], []
     for position, item in enumerate(items or (), 1):
         try:
@@ -64,6 +70,9 @@ async def flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: float) 
         except InvalidRequest as fault:
             name = item.get("flavorID") if isinstance(item, dict) else None
             skipped.append(f"{quoted(name) if name else f'number {position}'} ({fault.detail[:300]})")
+        if len(skipped) > MAX_PAGE_SKIPPED:
+            detail = f"more than {MAX_PAGE_SKIPPED:,} of its flavors are malformed, such as {skipped[0]}"
+            raise Unanswered(Outcome.INVALID, detail)
     etag, following = (reply.headers.get(header, "") for header in ("ETag", wire.NEXT))
     return CataloguePage(
         found,

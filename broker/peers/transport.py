@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 import aiohttp
 import orjson
 
-from broker import logs, metrics
+from broker import documents, logs, metrics
+from broker.allowance import Allowance
 from broker.context import Context
+from broker.errors import InvalidRequest
 from broker.names import printable
 from broker.peers import registry, wire
 from broker.peers.registry import Outcome, Peer
@@ -20,6 +22,7 @@ from broker.peers.registry import Outcome, Peer
 log = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 16 * 2**20
+MAX_REPLIES_BYTES = 128 * 2**20
 
 
 class PeerFailure(Exception):
@@ -47,7 +50,12 @@ class Reply(NamedTuple):
 
     def json(self) -> Any:
         try:
+            documents.check_json_size(self.body)
             return json.loads(self.body)
+        except InvalidRequest:
+            raise Unanswered(
+                Outcome.INVALID, f"its answer has more than {documents.MAX_JSON_VALUES:,} values"
+            ) from None
         except (ValueError, RecursionError):
             raise Unanswered(Outcome.INVALID, "its answer is not JSON") from None
 
@@ -62,6 +70,10 @@ def _session(ctx: Context) -> aiohttp.ClientSession:
     )
     ctx.cleanup.push_async_callback(session.close)
     return session
+
+
+def _replies(_: Context) -> Allowance:
+    return Allowance(MAX_REPLIES_BYTES)
 
 
 @lru_cache(maxsize=256)
@@ -120,7 +132,7 @@ async def _exchange(
             ssl=_trust(peer.ca_cert) if peer.ca_cert else True,
             timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),
         ) as response:
-            return Reply(response.status, response.headers, await _read(response))
+            return Reply(response.status, response.headers, await _read(response, ctx.part(_replies)))
     except aiohttp.ClientSSLError as error:
         raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check url and caCert") from None
     except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
@@ -133,13 +145,22 @@ async def _exchange(
         raise Unanswered(Outcome.INVALID, "its answer is cut short or is not HTTP") from None
 
 
-async def _read(response: aiohttp.ClientResponse) -> bytes:
+async def _read(response: aiohttp.ClientResponse, replies: Allowance) -> bytes:
+    # An error page of a proxy's may be compressed, and its status still tells what happened.
+    if response.ok and response.headers.get("Content-Encoding", "identity").lower() != "identity":
+        raise Unanswered(Outcome.INVALID, "its answer is compressed, which was not asked for")
     body = bytearray()
-    async for chunk in response.content.iter_any():
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-    return bytes(body)
+    try:
+        async for chunk in response.content.iter_any():
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
+            if not replies.admits(response, len(body)):
+                raise Unanswered(Outcome.INVALID, "its answer is too large while so many are under way")
+        return bytes(body)
+    finally:
+        replies.leave(response)
+        body.clear()  # a failure is kept until all peers have answered, and its traceback holds this frame
 
 
 def _cause(error: Exception) -> str:

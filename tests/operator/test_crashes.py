@@ -1,5 +1,6 @@
 """The operator alone on its database, killed and started again."""
 
+import asyncio
 import json
 import math
 import sqlite3
@@ -99,6 +100,33 @@ async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
                 steps
             )
         assert len(await broker.items("/v1/reservations")) == len(steps)
+
+
+async def test_sigterm_lets_the_step_that_is_under_way_finish(site):
+    seller, asked, may_answer = await site.brokers.start("patient"), asyncio.Event(), asyncio.Event()
+    proxy = Proxy(seller.http, seller)
+
+    async def held_up(request):
+        if request.path.endswith(PURCHASE):
+            asked.set()
+            await may_answer.wait()
+        return await proxy.handle(request)
+
+    async def is_stopping():
+        return await site.operator.probe("/readyz") == (503, "Stopping\n")
+
+    async with serving(held_up) as proxy.url:
+        await seller.offer("pool")
+        await site.broker.buy_from(seller, via=proxy)
+        await site.broker.post("/v1/peers/patient/test")
+        await site.reserve("at-sigterm", "patient.pool", data={"cpu": 1}, purchase=True)
+        await asked.wait()
+        site.operator.process.terminate()
+        await eventually(is_stopping)
+        may_answer.set()
+        assert await asyncio.to_thread(site.operator.process.wait, 30) == 0
+    assert ready(await site.get("res", "at-sigterm"))["reason"] == "Purchased"
+    await site.operator.start()
 
 
 async def test_crs_that_vanish_while_it_is_down_free_a_hold_and_flag_a_contract(site):

@@ -9,7 +9,6 @@ from cryptography.hazmat.primitives.serialization import BestAvailableEncryption
 from broker import cli, schema, tls
 from broker.errors import InvalidRequest
 from broker.peers.registry import PeerRequest
-from tests.support.brokers import BrokerProcess
 from tests.support.certificates import Certificate
 from tests.support.client import Client, at
 
@@ -41,11 +40,9 @@ async def test_two_brokers_trade_over_tls(brokers, http, tmp_path, command):
     files = Certificate("127.0.0.1", AUTHORITY).write(tmp_path / "first")
     own = Certificate("127.0.0.1", AUTHORITY).write(tmp_path / "second")
     flags = ["--tls-cert", files["tls_cert"], "--tls-key", files["tls_key"], "--workers", 2]
-    seller = BrokerProcess(http, brokers.settings("seller"), flags)
-    buyer = BrokerProcess(http, brokers.settings("buyer", **own))
-    for broker in (seller, buyer):
-        broker.url = f"https://127.0.0.1:{broker.port}"
-    await asyncio.gather(brokers._run(seller), brokers._run(buyer))
+    seller, buyer = await asyncio.gather(
+        brokers.start_process("seller", arguments=flags), brokers.start_process("buyer", **own)
+    )
     await seller.offer("pool")
     peer = {"url": seller.url, "token": (await seller.new_token("buyer", "peer", nodeId="buyer")).token}
     for trusted in ({}, {"caCert": Certificate().pem}):

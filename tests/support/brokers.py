@@ -15,6 +15,7 @@ import aiohttp
 import uvicorn
 
 from api.app import create_app
+from broker.cli.serve import SERVER_OPTIONS
 from broker.db import Database
 from broker.reservation.audit import audit
 from broker.settings import Settings
@@ -65,9 +66,7 @@ class Broker(Client):
 
     async def start(self):
         app = create_app(Settings(**{"public_url": self.url, **self.settings}))
-        config = uvicorn.Config(
-            app, port=self.port, log_config=None, timeout_graceful_shutdown=1, timeout_keep_alive=75
-        )
+        config = uvicorn.Config(app, port=self.port, **SERVER_OPTIONS | {"timeout_graceful_shutdown": 1})
         self._server = _Server(config)
         self._serving = asyncio.create_task(self._server.serve())
         await eventually(lambda: self._server.started)
@@ -97,6 +96,8 @@ class BrokerProcess(Broker):
     def __init__(self, http, settings, arguments=()):
         super().__init__(http, settings)
         self.arguments = arguments
+        if "tls_cert" in settings or "--tls-cert" in arguments:
+            self.url = f"https://127.0.0.1:{self.port}"
         self.log = settings["data_dir"].with_name(f"{self.node_id}-{self.port}.log")
 
     async def start(self):

@@ -1,0 +1,122 @@
+"""Clients and peers that are slow, silent or never done hold nothing else up, and are let go in the end."""
+
+import asyncio
+import contextlib
+
+import pytest
+from aiohttp import web
+
+from api import connection
+from broker import events
+from broker.auth import SYSTEM
+from tests.limits.wire import head, wire
+from tests.support.waiting import eventually
+from tests.test_feed import stream, take
+
+pytestmark = pytest.mark.engines("sqlite")
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(connection, "ARRIVAL_SECONDS", 0.2)
+
+
+async def fill_the_trail(broker):
+    """With more than the buffers between a broker and its reader hold."""
+
+    async def work(book):
+        for _ in range(2000):
+            events.record(book, SYSTEM, "test.long", "long", "x" * 4000)
+
+    await broker.ctx.db.transact(work)
+
+
+async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, caplog):
+    async def answer_to(start):
+        async with wire(broker, start) as client:
+            return (await client.rest())[:12]
+
+    unfinished = head(broker, "POST /v1/discoveries", Content_Length=100) + b"{}"
+    refused = head(broker, "POST /v1/none", Content_Length=100)
+    answers = await asyncio.gather(*map(answer_to, [b"", b"GET /healthz HT", unfinished, refused]))
+    assert answers == [b"", b"HTTP/1.1 408", b"HTTP/1.1 408", b"HTTP/1.1 404"]
+    assert await broker.items("/v1/discoveries") == []
+    assert [record for record in caplog.records if record.exc_info] == []
+
+
+async def test_a_body_may_take_long_if_it_keeps_coming_but_not_if_it_drips(broker, impatient):
+    async def send(chunk):
+        async with wire(
+            broker, head(broker, "PUT /v1/flavors", Content_Length=len(chunk) * 30 + 15)
+        ) as client:
+            answer = asyncio.create_task(client.reply())
+            for part in [*[chunk] * 30, b'{"flavors": {}}']:
+                client.writer.write(part)
+                if (await asyncio.wait([answer], timeout=0.02))[0]:
+                    break
+            return (await answer).status
+
+    assert await asyncio.gather(send(b" " * 2**18), send(b" ")) == [200, 408]
+
+
+async def test_requests_cannot_pile_up_on_one_connection(broker):
+    async with wire(broker, head(broker, "GET /v1/flavors") * 100) as client:
+        reply = await client.reply()
+        assert (reply.status, reply.headers["connection"], await client.rest()) == (200, "close", b"")
+
+
+async def test_what_is_not_http_gets_a_problem_document(broker):
+    async with wire(broker, b"hello\r\n\r\n") as client:
+        assert (await client.reply()).body["code"] == "invalid-request"
+
+
+async def test_past_the_last_connection_only_probes_are_served(broker, monkeypatch):
+    monkeypatch.setattr(connection, "MAX_CONNECTIONS", 1)
+    async with wire(broker, head(broker, "GET /v1/flavors")) as first:
+        assert (await first.reply()).status == 200
+        for path, status in [("/v1/flavors", 503), ("/healthz", 200), ("/readyz", 200)]:
+            async with wire(broker, head(broker, f"GET {path}")) as client:
+                assert (await client.reply()).status == status
+
+
+async def test_readers_that_read_nothing_hold_nobody_up_and_are_dropped(broker, impatient, monkeypatch):
+    await fill_the_trail(broker)
+    start = head(broker, "GET /v1/events?after=0", Accept="text/event-stream")
+    async with contextlib.AsyncExitStack() as stack:
+        for _ in range(9):  # more than there are database connections
+            await stack.enter_async_context(wire(broker, start))
+        connections = broker._server.server_state.connections
+        await eventually(lambda: sum(one.flow.write_paused for one in connections) == 9)
+        async with stream(broker) as lines:
+            await broker.offer("pool")
+            assert (await take(lines, 1))[0]["subject"] == "pool"
+            monkeypatch.setattr(connection, "UNREAD_SECONDS", 0.4)
+            await eventually(lambda: broker.requests_in_flight() == 1)
+            await broker.reserve("local.pool")
+            assert (await take(lines, 1))[0]["type"] == "reservation.held"
+
+
+async def test_peers_that_answer_for_ever_cost_only_their_deadline(buyer, seller, serve):
+    calls = []
+
+    async def drip(request):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        calls.append(request)
+        for _ in range(6000):
+            await response.write(b" ")
+            await asyncio.sleep(0.01)
+
+    async def page_on(_):
+        return web.Response(text="[]", headers={"Broker-Next-Cursor": "again"})
+
+    await seller.offer("pool")
+    await buyer.discover()
+    for name, handler in [("drip", drip), ("pages", page_on)]:
+        await buyer.put(f"/v1/peers/{name}", {"url": await serve(handler)})
+    asking = asyncio.create_task(buyer.post("/v1/discoveries", {"timeoutSeconds": 2}))
+    await eventually(lambda: calls)
+    await buyer.reserve("seller.pool", {"cpu": 1}, purchase=True)
+    outcomes = {answer["name"]: answer["outcome"] for answer in (await asking)["peers"]}
+    assert outcomes == {"drip": "timeout", "pages": "timeout", "seller": "ok"}
+    await eventually(lambda: calls[0].transport is None)
