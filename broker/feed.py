@@ -11,6 +11,7 @@ from sqlalchemy import Select, func, select, text
 from broker import paging
 from broker.auth import Principal
 from broker.context import Context
+from broker.db import Prepared
 from broker.db.columns import Position
 from broker.events import Event
 from broker.paging import Page, Window
@@ -18,6 +19,7 @@ from broker.paging import Page, Window
 POLL_SECONDS = 0.1
 _BATCH = 500
 
+_NEWEST = Prepared(select(func.coalesce(func.max(Event.c.id), 0)))
 _WRITERS = text(
     "SELECT virtualtransaction FROM pg_locks"
     " WHERE relation = 'events'::regclass AND mode = 'RowExclusiveLock'"
@@ -52,7 +54,7 @@ class _Horizon:
         async with self._asking:
             if self._asked_at < not_before:
                 asked_at = time.monotonic()
-                (newest,) = await self._db.scalars(select(func.coalesce(func.max(Event.c.id), 0)))
+                ((newest,),) = await self._db.fetch(_NEWEST, {})
                 if newest > self._id and not self._db.is_sqlite:
                     writers = set(await self._db.scalars(_WRITERS))
                     while writers:

@@ -9,16 +9,16 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Select, case, select
+from sqlalchemy import ColumnElement, Integer, bindparam, case, select
 
 from broker.allocation.model import Allocation, Handover, tell, warning
 from broker.auth import SYSTEM
 from broker.background import Errands
 from broker.context import Context
 from broker.contracts.model import Contract, ContractPhase
-from broker.db import Book, Now
+from broker.db import Book, Now, Prepared
 from broker.settings import Settings
 
 T = TypeVar("T", Allocation, Handover)
@@ -29,22 +29,23 @@ _WARNED_END = case(
 )
 
 
-def due(kind: type[T], contract: ColumnElement[str], *, over: ColumnElement[bool]) -> Select[Any]:
+def due(kind: type[T], contract: ColumnElement[str], *, over: ColumnElement[bool]) -> Prepared:
     """The ids of those whose time has come, or whose contract is `over` or has news of its end."""
     has_news = over | kind.c.ends_at.is_distinct_from(_WARNED_END)
-    return (
+    return Prepared(
         select(kind.c.id)
         .join_from(kind.table, Contract.table, Contract.c.id == contract)
         .where(kind.c.ended_at.is_(None), (kind.c.due_at <= Now()) | has_news)
         .where(kind.c.busy_until.is_(None) | (kind.c.busy_until <= Now()))
         .order_by(kind.c.due_at)
+        .limit(bindparam("room", type_=Integer))
     )
 
 
 async def start(
     ctx: Context,
     kind: type[T],
-    query: Select[Any],
+    query: Prepared,
     work: Callable[[T], Awaitable[object]],
     *,
     seconds: float,
@@ -52,7 +53,7 @@ async def start(
 ) -> None:
     """Start `work`, which must be done within `seconds`, for each one that no other process has taken."""
     running = ctx.part(_running).setdefault(kind, set())
-    ids = await ctx.db.scalars(query.limit(max(at_once - len(running), 0)))
+    ids = [id for (id,) in await ctx.db.fetch(query, {"room": max(at_once - len(running), 0)})]
     if not ids:
         return
 

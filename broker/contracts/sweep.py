@@ -10,14 +10,14 @@ from broker.background import all_of
 from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract, EndReason
-from broker.db import Book, Now
+from broker.db import Book, Now, Prepared
 
 _IS_DUE = union(*(select(Contract.c.id).where(at <= Now()) for at in (Contract.c.warn_at, Contract.c.due_at)))
-_DUE = select(Contract.table).where(Contract.c.id.in_(_IS_DUE)).limit(1000)
+_DUE = Prepared(select(Contract.table).where(Contract.c.id.in_(_IS_DUE)).limit(1000))
 
 
 async def sweep(ctx: Context) -> None:
-    due = await ctx.db.records(Contract, _DUE)
+    due = map(Contract.from_row, await ctx.db.fetch(_DUE, {}))
     await all_of(ledger.commit(ctx, partial(_catch_up, id=contract.id), contract.needs) for contract in due)
 
 

@@ -14,7 +14,7 @@ from broker.candidates import refresh, search, solver_links
 from broker.candidates.model import Candidate
 from broker.candidates.refresh import PeerAnswer
 from broker.context import Context
-from broker.db import Book, Now
+from broker.db import Book, Now, Prepared
 from broker.discovery.model import Discovery, DiscoveryRequest
 from broker.errors import LimitExceeded, NotFound
 from broker.idempotency import AlreadyDone, Key
@@ -24,6 +24,10 @@ from broker.peers import registry
 from broker.selectors import Selector
 
 MAX_SUBSCRIPTIONS = 1000
+
+_DUE = Prepared(
+    select(Discovery.table).where(Discovery.c.due_at <= Now()).order_by(Discovery.c.due_at).limit(500)
+)
 
 
 async def discover(
@@ -107,8 +111,7 @@ async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
 
 
 async def refresh_subscriptions(ctx: Context) -> None:
-    due = select(Discovery.table).where(Discovery.c.due_at <= Now()).order_by(Discovery.c.due_at).limit(500)
-    if discoveries := await ctx.db.records(Discovery, due):
+    if discoveries := [Discovery.from_row(row) for row in await ctx.db.fetch(_DUE, {})]:
         ctx.part(Errands).start("subscriptions", partial(refresh_all, ctx, discoveries))
 
 

@@ -6,17 +6,17 @@ from sqlalchemy import ColumnElement, func, select
 
 from broker.amounts import RESOURCES, Amounts
 from broker.context import Context
-from broker.db import Now, among
+from broker.db import Now, Prepared, among
 from broker.ledger.groups import commit
 from broker.ledger.locking import Needs
 from broker.ledger.model import Hold
 
-_DUE = select(Hold.c.pool).where(Hold.c.expires_at <= Now()).limit(2000)
+_DUE = Prepared(select(Hold.c.pool).where(Hold.c.expires_at <= Now()).limit(2000))
 
 
 async def expire_due(ctx: Context) -> None:
     """Keeps listed figures current. No claim depends on it, since locking a pool does the expiring."""
-    if pools := set(await ctx.db.scalars(_DUE)):
+    if pools := {pool for (pool,) in await ctx.db.fetch(_DUE, {})}:
         await commit(ctx, lambda _: None, Needs(pools))
 
 

@@ -9,7 +9,7 @@ from broker import rates
 from broker.auth import SYSTEM
 from broker.background import Errands, all_of
 from broker.context import Context
-from broker.db import Book, Now
+from broker.db import Book, Now, Prepared
 from broker.errors import BrokerError, NotSupported
 from broker.money import Rates
 from broker.peers.registry import Peer
@@ -18,14 +18,14 @@ from broker.reservation.model import Phase, Reservation
 from broker.reservation.requests import RenewRequest
 
 BATCH = 250
-_DUE = (
+_DUE = Prepared(
     select(Reservation.table).where(Reservation.c.due_at <= Now()).order_by(Reservation.c.due_at).limit(BATCH)
 )
 
 
 async def sweep(ctx: Context) -> None:
     await bundles.sweep(ctx)
-    while due := await ctx.db.records(Reservation, _DUE):
+    while due := [Reservation.from_row(row) for row in await ctx.db.fetch(_DUE, {})]:
         current_rates = await rates.current(ctx)
         await all_of(_advance(ctx, reservation, current_rates) for reservation in due)
         if len(due) < BATCH:

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from broker import feed
 from broker.context import Context
-from broker.db import Now, among
+from broker.db import Now, Prepared, among
 from broker.discovery import flow as discoveries
 from broker.reservation.model import Reservation
 from broker.solver import steps, verdicts
@@ -26,7 +26,7 @@ _LINE = (
     .order_by(Solver.c.queued_at, Solver.c.id)
 )
 _IS_DUE = (Solver.c.phase == Phase.WAITING) & ((Solver.c.wait_until <= Now()) | (Solver.c.retry_at <= Now()))
-_ANYONE = select(_IS_DUE).where(_SEEKING).distinct()
+_ANYONE = Prepared(select(_IS_DUE).where(_SEEKING).distinct())
 
 
 @dataclass
@@ -41,7 +41,7 @@ def _progress(_: Context) -> _Progress:
 
 async def serve(ctx: Context) -> None:
     """Go through the line once, if anything has happened that could move it."""
-    due = await ctx.db.scalars(_ANYONE)
+    due = [is_due for (is_due,) in await ctx.db.fetch(_ANYONE, {})]
     if not due:
         return
     progress, latest = ctx.part(_progress), await feed.latest(ctx)

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from broker.allocation.model import Allocation
 from broker.background import Chore, Errands
 from broker.context import Context
-from broker.db import Now, among
+from broker.db import Now, Prepared, among
 from broker.discovery import flow as discoveries
 from broker.discovery.model import Discovery
 from broker.reservation.model import Reservation
@@ -33,7 +33,7 @@ _UNFINISHED = select(Now(), Solver.table).where(
     | ((Solver.c.phase == Phase.WAITING) & (Solver.c.wait_until <= Now()))
     | (among(Solver.c.phase, FINAL) & Solver.c.discovery.is_not(None))
 )
-_OF_WAITERS = (
+_OF_WAITERS = Prepared(
     select(Now(), Discovery.table)
     .join(Solver.table, Solver.c.discovery == Discovery.c.id)
     .where(Solver.c.phase == Phase.WAITING)
@@ -68,7 +68,7 @@ async def resume(ctx: Context) -> None:
 
 async def ask_again(ctx: Context) -> None:
     """A peer does not tell when it has room, so all who wait share one round of calls."""
-    rows = await ctx.db.rows(_OF_WAITERS)
+    rows = await ctx.db.fetch(_OF_WAITERS, {})
     waited_on = [Discovery.from_row(row, 1) for row in rows]
     if waited_on and _is_stale(ctx, waited_on, rows[0][0]):
         ctx.part(Errands).start("waiting solvers", partial(_refresh, ctx, waited_on))
