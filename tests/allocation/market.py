@@ -30,6 +30,20 @@ async def events(broker, subject):
     return [event["type"] for event in await broker.items(f"/v1/events?subject={subject}")]
 
 
+async def kubectl_of(plane, owner, allocation):
+    return plane.kubectl_with(await owner.get(f"{at(allocation)}/kubeconfig"))
+
+
+async def refused(attempt):
+    done = await attempt
+    assert done.returncode != 0, done.stdout
+    return done.stderr
+
+
+async def has_event(broker, subject, type):
+    return type in await events(broker, subject)
+
+
 async def reach(broker, id, deadline, kind=Contract):
     """Bring a deadline forward to now, in place of waiting for it."""
 

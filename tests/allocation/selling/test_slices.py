@@ -1,119 +1,35 @@
-"""Handovers into a real control plane, by the operator's chores with exactly the rights that they declare."""
+"""Slices, as fenced namespaces of the seller's cluster."""
 
 import asyncio
-import contextlib
 import json
 import math
 
 import pytest
-import yaml
 
-from broker import background, cluster
-from broker.allocation import admission, handovers, provisioning, rights, tenancy
+from broker.allocation import handovers, rights, tenancy
 from broker.allocation.model import Allocation, Handover
-from broker.gates import Gates
-from broker.operator import installing
 from tests.allocation.market import (
-    ENDPOINT,
     SLICE,
     allocate,
     at,
     buy,
-    cache,
     deployment,
     events,
-    passes,
+    has_event,
+    kubectl_of,
     pod,
-    publish,
     reach,
+    refused,
     template,
 )
-from tests.support.cluster import ControlPlane
 from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
-QUICK = {"handover_check_seconds": 0.5}
 HELD = {"finalizers": ["example.com/slow"]}
-PASSWORD = "go-template={{ .data.password | base64decode }}"
-LOGIN = {"user": "ada", "password": 'x"\nkind: Pod\n---\n{{ .user }}'}
-
-
-@pytest.fixture(scope="module")
-def plane():
-    with ControlPlane() as plane:
-        run, rbac = plane.kubectl.run, tenancy.ROLE.api_version
-        role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
-        account = tenancy.ACCOUNT.named("operator", "kube-system")
-        policies = [
-            p for _, p in installing.policies(Gates("")) if p["metadata"]["name"] in admission.POLICIES
-        ]
-        run("apply", "-f", "-", input=yaml.safe_dump_all([*policies, role, account, *rights.TENANT_ROLES]))
-        run(
-            "create",
-            "clusterrolebinding",
-            "op",
-            "--clusterrole=operator",
-            "--serviceaccount=kube-system:operator",
-        )
-        token = run("create", "token", "operator", "-n", "kube-system").stdout.strip()
-        plane.operator_kubeconfig = yaml.safe_load(plane.kubectl_as(token).kubeconfig.read_text())
-        yield plane
-
-
-class Chores:
-    def __init__(self, seller, plane):
-        self._seller, self._plane, self._running = seller, plane, contextlib.AsyncExitStack()
-
-    async def start(self):
-        client = await self._running.enter_async_context(cluster.connect(self._plane.operator_kubeconfig))
-        await handovers.beat(self._seller.ctx)
-        await self._running.enter_async_context(
-            background.running(self._seller.ctx, provisioning.chores(client))
-        )
-
-    async def stop(self):
-        await self._running.aclose()
-
-
-@pytest.fixture
-async def seller(brokers):
-    seller = await brokers.start("seller", **QUICK)
-    await seller.offer("pool", node="node-7", capacity={"storage": "100Gi", "gpu": 4})
-    return seller
-
-
-@pytest.fixture
-async def buyer(brokers, seller, proxy):
-    buyer = await brokers.start("buyer", **QUICK)
-    await buyer.buy_from(seller, via=proxy)
-    await buyer.discover()
-    return buyer
-
-
-@pytest.fixture(autouse=True)
-async def operator(seller, plane):
-    chores = Chores(seller, plane)
-    await chores.start()
-    yield chores
-    await chores.stop()
-
-
-async def kubectl_of(plane, owner, allocation):
-    return plane.kubectl_with(await owner.get(f"{at(allocation)}/kubeconfig"))
-
-
-async def refused(attempt):
-    done = await attempt
-    assert done.returncode != 0, done.stdout
-    return done.stderr
 
 
 async def is_locked_out(kubectl):
     return "Unauthorized" in (await kubectl("get", "--raw", "/api", check=False)).stderr
-
-
-async def has_event(broker, subject, type):
-    return type in await events(broker, subject)
 
 
 async def test_the_kubeconfig_gives_the_contract_and_no_more_until_its_release(plane, seller, buyer):
@@ -352,82 +268,3 @@ async def test_a_cluster_without_the_tenants_role_fails_and_its_admin_is_told_wh
     assert rights.SLICE_ROLE in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
     await seller.delete(f"/v1/contracts/{failed['contract']}")
     await seller.until(f"/v1/contracts/{failed['contract']}", phase="Ended")
-
-
-async def buy_cache(seller, buyer, templates, configuration=LOGIN, *, schema=None, phase="Active"):
-    await publish(seller, templates, schema)
-    await buyer.discover(type="Service")
-    return await allocate(buyer, await buy(buyer, "seller.cache", None, configuration=configuration), phase)
-
-
-async def test_a_service_is_rendered_and_its_endpoints_and_credentials_are_delivered(plane, seller, buyer):
-    extra = template("Secret", "for-the-buyer", labels=ENDPOINT, stringData={"db": "{{ .db }}/{{ .tls }}"})
-    schema = {"required": ["user", "password", "tls"], "properties": {"db": {"default": 0}}}
-    allocation = await buy_cache(seller, buyer, [*cache(), extra], LOGIN | {"tls": True}, schema=schema)
-    name = allocation["namespace"]
-    assert await buyer.get(f"{at(allocation)}/credentials") == {
-        "endpoints": [f"cache.{name}.svc:6379"],
-        "credentials": LOGIN | {"tls": "true", "db": "0/true"},
-    }
-    assert allocation["workload"] == {"ready": False, "message": "Deployment cache has 0 of 1 pods ready"}
-    shown = await plane.kubectl("get", "secret", "login", "-n", name, "-o", PASSWORD)
-    assert shown.stdout == LOGIN["password"]
-    refusal = await buyer.reserve("seller.cache", configuration={"user": "ada"}, expect=422)
-    assert "is a required property" in refusal["detail"]
-    assert "ada" not in json.dumps([await side.items("/v1/events") for side in (seller, buyer)]).split('"')
-
-    kubectl = await kubectl_of(plane, buyer, allocation)
-    assert "Forbidden" in await refused(kubectl("get", "secrets", check=False))
-    assert "Forbidden" in await refused(kubectl.apply(pod("mine", "10m"), check=False))
-    (running,) = (await kubectl.until(lambda pods: pods["items"], "pods"))["items"]
-    ready = json.dumps(
-        {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
-    )  # as a kubelet would
-    await plane.kubectl(
-        "patch", "pod", running["metadata"]["name"], "-n", name, "--subresource=status", "-p", ready
-    )
-    await buyer.until(at(allocation), workload={"ready": True, "message": "Every workload is ready"})
-
-
-@on_sqlite
-async def test_a_service_follows_its_blueprint_and_survives_a_bad_edit_of_it(plane, seller, buyer):
-    allocation = await buy_cache(seller, buyer, cache())
-    inside, contract = ("-n", allocation["namespace"]), allocation["contract"]
-    secret, service, _, upgraded = cache(image="redis:8")
-    await publish(seller, [secret, service, upgraded])
-    await plane.kubectl.until(lambda pods: len(pods["items"]) == 2, "pods", *inside)  # the quota has room
-    await passes(seller, contract, 1)
-    assert await plane.kubectl.get("service", "metrics", *inside) is None
-
-    await publish(seller, cache(imagePullPolicy="Sometimes"))
-    await reach(seller, contract, "refresh_at", Handover)
-    await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
-    await passes(seller, contract, 1)
-    assert "Sometimes" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
-    assert (await buyer.get(at(allocation)))["phase"] == "Active"
-
-
-@on_sqlite
-async def test_an_edit_that_a_buyers_value_does_not_fit_leaves_its_service_and_token(plane, seller, buyer):
-    schema = {"required": ["user", "password"]}
-    allocation = await buy_cache(seller, buyer, cache(), schema=schema)
-    inside, contract = ("-n", allocation["namespace"]), allocation["contract"]
-    await publish(seller, [template("ConfigMap", "{{ .password }}")], schema)
-    await passes(seller, contract, 1)
-    await reach(seller, contract, "refresh_at", Handover)
-    await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
-    assert "does not fit the service" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
-    assert await plane.kubectl.get("deployment", "cache", *inside)
-    assert (await plane.kubectl.get("quota", "broker-contract", *inside))["spec"]["hard"]["pods"] == "2"
-
-
-@on_sqlite
-@pytest.mark.parametrize("fault", [{"imagePullPolicy": "Sometimes"}, {"Sometimes": "unknown"}])
-async def test_a_template_that_the_cluster_refuses_fails_without_being_quoted(seller, buyer, fault):
-    failed = await buy_cache(seller, buyer, cache(**fault), phase="Failed")
-    assert failed["message"].endswith("The seller's cluster refuses Deployment/cache.")
-    assert "Sometimes" in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
-
-    await publish(seller, cache())
-    await buyer.post(f"{at(failed)}/retry", expect=202)
-    await buyer.until(at(failed), phase="Active")

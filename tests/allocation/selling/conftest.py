@@ -1,0 +1,77 @@
+"""Handovers into a real control plane, by the operator's chores with exactly the rights that they declare."""
+
+import contextlib
+
+import pytest
+import yaml
+
+from broker import background, cluster
+from broker.allocation import admission, handovers, provisioning, rights, tenancy
+from broker.gates import Gates
+from broker.operator import installing
+from tests.allocation.market import (
+    template,
+)
+from tests.support.cluster import ControlPlane
+
+QUICK = {"handover_check_seconds": 0.5}
+
+
+@pytest.fixture(scope="package")
+def plane():
+    with ControlPlane() as plane:
+        run, rbac = plane.kubectl.run, tenancy.ROLE.api_version
+        role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
+        account = tenancy.ACCOUNT.named("operator", "kube-system")
+        policies = [
+            p for _, p in installing.policies(Gates("")) if p["metadata"]["name"] in admission.POLICIES
+        ]
+        run("apply", "-f", "-", input=yaml.safe_dump_all([*policies, role, account, *rights.TENANT_ROLES]))
+        run(
+            "create",
+            "clusterrolebinding",
+            "op",
+            "--clusterrole=operator",
+            "--serviceaccount=kube-system:operator",
+        )
+        token = run("create", "token", "operator", "-n", "kube-system").stdout.strip()
+        plane.operator_kubeconfig = yaml.safe_load(plane.kubectl_as(token).kubeconfig.read_text())
+        yield plane
+
+
+class Chores:
+    def __init__(self, seller, plane):
+        self._seller, self._plane, self._running = seller, plane, contextlib.AsyncExitStack()
+
+    async def start(self):
+        client = await self._running.enter_async_context(cluster.connect(self._plane.operator_kubeconfig))
+        await handovers.beat(self._seller.ctx)
+        await self._running.enter_async_context(
+            background.running(self._seller.ctx, provisioning.chores(client))
+        )
+
+    async def stop(self):
+        await self._running.aclose()
+
+
+@pytest.fixture
+async def seller(brokers):
+    seller = await brokers.start("seller", **QUICK)
+    await seller.offer("pool", node="node-7", capacity={"storage": "100Gi", "gpu": 4})
+    return seller
+
+
+@pytest.fixture
+async def buyer(brokers, seller, proxy):
+    buyer = await brokers.start("buyer", **QUICK)
+    await buyer.buy_from(seller, via=proxy)
+    await buyer.discover()
+    return buyer
+
+
+@pytest.fixture(autouse=True)
+async def operator(seller, plane):
+    chores = Chores(seller, plane)
+    await chores.start()
+    yield chores
+    await chores.stop()
