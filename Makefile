@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 OLDEST := .venv/oldest
 PINNED := --quiet --constraint constraints.txt
+# One worker more than there are cores, since tests also wait. The files go out in the order of tests/conftest.py.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
+PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo demo-kubernetes test test-oldest wheel bench lint format crds migration
 
@@ -25,14 +28,14 @@ demo-kubernetes: install
 
 test: install
 	@$(BIN)/python -m compileall -q broker api migrations  # once, and not in each process that a test starts
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
 # The tests again, on the lowest version of each dependency that pyproject.toml allows.
 test-oldest: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct pyproject.toml -o $(OLDEST)/pins.txt
 	$(BIN)/uv pip install --quiet --python $(OLDEST) --compile-bytecode -c $(OLDEST)/pins.txt --editable '.[dev]'
-	$(OLDEST)/bin/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(OLDEST)/bin/pytest $(PARALLEL) $(ARGS)
 
 wheel: install
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
