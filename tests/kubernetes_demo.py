@@ -4,7 +4,6 @@ It lives with the tests because it borrows their control plane, which is no part
 """
 
 import asyncio
-import re
 import shlex
 import signal
 import sys
@@ -18,13 +17,7 @@ from tests.support import operator, tools
 from tests.support.brokers import Brokers, run_cli
 from tests.support.cluster import ControlPlane
 from tests.support.operator import HOME, OperatorProcess, has_reason, manifest
-
-ROOT = Path(__file__).parents[1]
-
-
-def lines_to_try():
-    """The guide's own, so that the two cannot differ."""
-    return re.search(r"## Reserve\n\n```sh\n(.*?)\n```", (ROOT / "docs/kubectl.md").read_text(), re.DOTALL)[1]
+from tests.support.pages import ROOT, example
 
 
 @asynccontextmanager
@@ -64,7 +57,7 @@ async def main():
     with ControlPlane() as plane, tempfile.TemporaryDirectory() as folder:
         async with running(plane, Path(folder)) as export:
             print(f"\nThey stay up until Ctrl-C. Try these in another terminal, in this folder:\n\n{export}")
-            print(lines_to_try(), flush=True)
+            print(example("docs/kubectl.md#reserve", "sh"), end="", flush=True)
             await stop.wait()
 
 
