@@ -50,6 +50,7 @@ class Page(Route):
         self._handler, self._form = handler, form
 
     async def _serve(self, request: Request) -> Response:
+        request.scope["route"] = self  # for metrics and the log, as FastAPI does only for its own routes
         visit = Visit(request, self.name)
         try:
             await self._admit(visit)

@@ -102,9 +102,11 @@ async def test_every_claim_is_in_one_group(unswept):
 async def test_no_text_of_a_caller_becomes_a_label(broker):
     await broker.get("/v1/reservations/intruder", expect=404)
     await broker.get("/intruder", expect=404)
+    await broker.send("GET", "/admin/flavors/intruder")
     await broker.call("PROPFIND", "/v1/reservations", expect=405)
     figures = await scrape(broker)
     assert figures("broker_http_request_duration_seconds_count", route="/v1/reservations/{id}", status="404")
+    assert figures("broker_http_request_duration_seconds_count", route="/admin/flavors/{name}")
     assert "intruder" not in figures.text
     assert "PROPFIND" not in figures.text
 
