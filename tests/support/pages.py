@@ -1,7 +1,8 @@
 """The manual's shell blocks, and a reader who types them in.
 
 A section is named as a link names it: `docs/cli.md#buy-capacity`. A `sh` block is run whole. In a `console`
-block the lines after `$ ` are run, and the others must be among what they print, with `…` for any text.
+block the lines after `$ ` are run, and each other line's words must come in that order on a line
+that they print. `…` stands for any text.
 
 `tests/docs/test_manual.py` fails for a block whose section no test names, unless the line before the block is
 `<!-- not run: REASON -->`.
@@ -111,10 +112,9 @@ class Reader:
             assert self._on_free_ports(old) in script, f"{old!r} is no longer in {names}"
             script = script.replace(self._on_free_ports(old), str(new))
         output = await self.run(script, **settings)
-        printed = re.sub(" +", " ", output)
         for line in (line for block in chosen for line in block.shown):
-            pieces = " ".join(self._on_free_ports(line).split()).split("…")
-            assert re.search(".*".join(map(re.escape, pieces)), printed), f"{line!r} is not in:\n{output}"
+            pieces = self._on_free_ports(line).replace("…", " ").split()  # a pipe gets more columns
+            assert re.search(".*".join(map(re.escape, pieces)), output), f"{line!r} is not in:\n{output}"
         return output
 
     async def run(self, script, **settings):
