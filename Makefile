@@ -16,7 +16,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Broker needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	! $(BIN)/pip config list | grep -qE '\.(index-url|no-index)=' && $(BIN)/pip install $(PINNED) uv \
-		&& $(BIN)/uv pip install --python .venv --compile-bytecode $(PINNED) --editable '.[dev]' \
+		&& $(BIN)/uv pip install --python .venv --compile-bytecode $(PINNED) -b constraints.txt --editable '.[dev]' \
 		|| $(BIN)/pip install $(PINNED) --editable '.[dev]'
 	@touch $@
 

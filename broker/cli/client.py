@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 from broker.addresses import is_loopback
 from broker.cli.exits import Unanswered, Unreachable, in_options
@@ -28,7 +28,7 @@ _MAX_PAGE = 1000
 _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 45  # a stream speaks every 10 s, if only to keep alive
 _YES = ("1", "true", "yes", "on")
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+_NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 
 
 class _GatewayError(Exception):
@@ -47,9 +47,9 @@ class Client:
             raise SetupError(
                 f"{self.url} is plain HTTP and exposes the token. Use https, or set BROKER_ALLOW_HTTP=true."
             )
-        self._http = httpx.Client(
+        self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {token}"},
-            timeout=httpx.Timeout(300, connect=_CONNECT_SECONDS),
+            timeout=httpx2.Timeout(300, connect=_CONNECT_SECONDS),
             verify=False if is_plain else _trust(pinned),  # loading certificates takes longer than most calls
             trust_env=not is_nearby,  # no proxy sees that token, and none could reach this machine's loopback
             follow_redirects=False,
@@ -115,12 +115,12 @@ class Client:
         request = self._http.build_request("GET", self.url + path, params=_given(query), timeout=seconds)
         try:
             return self._checked(self._http.send(request)).json()
-        except (httpx.HTTPError, _GatewayError, ValueError) as error:
+        except (httpx2.HTTPError, _GatewayError, ValueError) as error:
             raise self._unreachable(error) from None
 
     def stream(self, path: str, **query: Any) -> Iterator[Any]:
         """Server-sent events until the stream ends. None stands for a sign of life that has no event."""
-        timeout = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
+        timeout = httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
         accept = {"Accept": "text/event-stream"}
         try:
             with self._http.stream(
@@ -135,10 +135,10 @@ class Client:
                     *lines, rest = (rest + chunk).split(b"\n")
                     for line in filter(None, lines):
                         yield json.loads(line[5:]) if line.startswith(b"data:") else None
-        except (httpx.HTTPError, _GatewayError) as error:
+        except (httpx2.HTTPError, _GatewayError) as error:
             raise self._unreachable(error) from None
 
-    def _send(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx.Response:
+    def _send(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx2.Response:
         request = self._request(method, path, body, query, key)
         may_be_done = False
         for pause in (*PAUSES, None):
@@ -154,10 +154,10 @@ class Client:
                 if not may_be_done:
                     raise self._unreachable(error) from None
                 cause = error
-            except httpx.ReadTimeout as error:  # minutes have gone by already
+            except httpx2.ReadTimeout as error:  # minutes have gone by already
                 cause, may_be_done = error, True
                 break
-            except (httpx.HTTPError, _GatewayError) as error:
+            except (httpx2.HTTPError, _GatewayError) as error:
                 cause, may_be_done = error, True
             if pause is not None:
                 time.sleep(pause)
@@ -165,7 +165,7 @@ class Client:
             raise Unanswered(f"No answer from {self.url} ({_reason(cause)}), so this may or may not be done.")
         raise cause if isinstance(cause, Overloaded) else self._unreachable(cause)
 
-    def _request(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx.Request:
+    def _request(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx2.Request:
         if key is not None and not (key.isascii() and key.isprintable() and key == key.strip() != ""):
             raise InvalidRequest("--idempotency-key: must be 1 to 255 printable ASCII characters")
         headers = {"Idempotency-Key": key or new_key()} if method == "POST" else {}
@@ -176,7 +176,7 @@ class Client:
         except UnicodeEncodeError:
             raise InvalidRequest("An argument is not valid UTF-8.") from None
 
-    def _checked(self, reply: httpx.Response) -> httpx.Response:
+    def _checked(self, reply: httpx2.Response) -> httpx2.Response:
         if reply.is_success:
             return reply
         try:
@@ -191,7 +191,7 @@ class Client:
             raise _GatewayError(f"a gateway answered {reply.status_code}")
         raise self._stranger(reply)
 
-    def _stranger(self, reply: httpx.Response) -> Unreachable:
+    def _stranger(self, reply: httpx2.Response) -> Unreachable:
         return Unreachable(
             f"{self.url} answered {reply.status_code}, and not as a broker does. Check BROKER_URL."
         )
@@ -225,7 +225,7 @@ def _trust(pinned: Path | None) -> ssl.SSLContext:
             context = ssl.create_default_context(cadata=ssl.PEM_HEADER + leaf + ssl.PEM_FOOTER)
             context.check_hostname = False
         else:
-            context = ssl.create_default_context(cafile=file) if file else httpx.create_ssl_context()
+            context = ssl.create_default_context(cafile=file) if file else httpx2.create_ssl_context()
     except (OSError, TypeError) as error:
         cause = error.strerror if isinstance(error, OSError) and not isinstance(error, ssl.SSLError) else None
         raise SetupError(
@@ -235,11 +235,11 @@ def _trust(pinned: Path | None) -> ssl.SSLContext:
     return context
 
 
-def _address(url: str) -> httpx.URL:
+def _address(url: str) -> httpx2.URL:
     try:
-        address = httpx.URL(url)
-    except (httpx.InvalidURL, UnicodeError):
-        address = httpx.URL()
+        address = httpx2.URL(url)
+    except (httpx2.InvalidURL, UnicodeError):
+        address = httpx2.URL()
     if address.userinfo:
         raise SetupError("BROKER_URL takes no user or password. Give the token as BROKER_TOKEN.")
     if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:

@@ -47,14 +47,14 @@ async def test_two_brokers_are_connected_and_trade_with_no_configuration(brokers
 def test_help_loads_no_client_and_no_server(arguments):
     loaded = modules_loaded_by(*arguments)
     assert "typer" in loaded
-    assert not loaded & {*SERVER_SIDE, "httpx", "yaml", "rich.console", "pydantic_settings", "broker.schema"}
+    assert not loaded & {*SERVER_SIDE, "httpx2", "yaml", "rich.console", "pydantic_settings", "broker.schema"}
 
 
 @on_sqlite
 async def test_a_client_command_loads_no_server(broker):
     arguments = shlex.split("flavors set pool --arch arm64 --cpu 1 --memory 1Gi --pods 9 --price '1 EUR'")
     loaded = await asyncio.to_thread(modules_loaded_by, *arguments, url=broker.url, token=broker.token)
-    assert "httpx" in loaded
+    assert "httpx2" in loaded
     assert not loaded & SERVER_SIDE
 
 
