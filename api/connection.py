@@ -4,11 +4,12 @@ uvicorn by itself buffers headers of any size, and waits for ever for a client t
 """
 
 import asyncio
+import weakref
 from functools import cache
 from http import HTTPStatus
 
 from starlette.requests import Request
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from api import problems
 from broker.allowance import SMALL_BYTES, Allowance
@@ -40,6 +41,24 @@ def _bodies() -> Allowance:
 
 class _Pipelined(Exception):
     """Stops the parser."""
+
+
+class _OnePacket:
+    """Sends an answer's headers with its body. uvicorn writes them apart, which wakes the client twice."""
+
+    __slots__ = ("_cycle", "_head", "_transport", "close", "is_closing")
+
+    def __init__(self, transport: asyncio.Transport, cycle: RequestResponseCycle) -> None:
+        self._transport, self._cycle = transport, weakref.proxy(cycle)
+        self.close, self.is_closing = transport.close, transport.is_closing
+        self._head = b""
+
+    def write(self, data: bytes) -> None:
+        if self._cycle.expected_content_length and not self._head:  # so the rest follows
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
 
 
 class Connection(HttpToolsProtocol):
@@ -90,6 +109,8 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._head = 0
         super().on_headers_complete()
+        if self.cycle:
+            self.cycle.transport = _OnePacket(self.transport, self.cycle)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
         self._head = 0
