@@ -26,6 +26,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _unstorable = re.compile("[\0\ud800-\udfff]").search
+# In JSON, only an escape can spell such a character, and only these a number that is too large.
+_may_be_unstorable = re.compile(r"\\u|[0-9](?:[0-9]{18}|[eE])").search
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 _IN_PARTS = "Send it in smaller parts"
 _CHARACTERS_A_VALUE = 100
@@ -46,10 +48,11 @@ def decode(data: bytes) -> str:
 def read_json(data: bytes) -> Any:
     """Exactly one JSON value."""
     check_json_size(data)
-    values = list(_json_values(decode(data)))
+    values = list(_json_values(text := decode(data)))
     if len(values) != 1:
         raise InvalidRequest(f"expected one JSON document, found {len(values)}")
-    check(values[0])
+    if _may_be_unstorable(text) or text.count("{") + text.count("[") > MAX_DEPTH:
+        check(values[0])
     return values[0]
 
 
