@@ -204,7 +204,7 @@ class Items(GenericModel, Generic[V]):
 
     @classmethod
     def of(cls, page: Page[T], view: Callable[[T], V]) -> "Items[V]":
-        return cls(items=[view(item) for item in page.items], next=page.next)
+        return cls.trusted(items=[view(item) for item in page.items], next=page.next)
 
 
 def examples(**named: dict[str, Any]) -> Any:

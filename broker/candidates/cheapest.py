@@ -25,6 +25,7 @@ from broker.candidates.model import PeerFlavor
 from broker.candidates.ranking import Expression, Shape, Terms
 from broker.context import Context
 from broker.db import Prepared
+from broker.db.driver import Rows
 from broker.flavors.catalogue import Flavor
 
 Key = tuple[float, str]
@@ -32,16 +33,20 @@ Key = tuple[float, str]
 
 
 async def find(ctx: Context, shape: Shape, values: dict[str, Any]) -> list[Key]:
+    tables = (True, False)
+    first_walks = await ctx.db.fetch_all([(_walks(is_own, shape)[0], values) for is_own in tables])
     best: list[Key] = []
-    for kind in (Flavor, PeerFlavor):
-        best += await _of_table(ctx, kind is Flavor, shape, values)
+    for is_own, rows in zip(tables, first_walks, strict=True):
+        best += await _of_table(ctx, is_own, shape, values, rows)
     return sorted(best)[: shape.limit]
 
 
-async def _of_table(ctx: Context, is_own: bool, shape: Shape, values: dict[str, Any]) -> list[Key]:
+async def _of_table(
+    ctx: Context, is_own: bool, shape: Shape, values: dict[str, Any], first: Rows
+) -> list[Key]:
     found: set[Key] = set()
-    for walk in _walks(is_own, shape):
-        rows = await ctx.db.fetch(walk, values)
+    for number, walk in enumerate(_walks(is_own, shape)):
+        rows = await ctx.db.fetch(walk, values) if number else first
         found.update((cost, id) for cost, id, _ in rows)
         best = sorted(found)[: shape.limit]
         # Every row that this walk has not reached sorts after its last row's floor.

@@ -13,6 +13,7 @@ from broker.flavors.catalogue import Flavor
 from broker.flavors.listing import Listing, index_costs
 from broker.ledger import Pool
 from broker.names import LOCAL, peer_of, quoted
+from broker.offers import Offer
 
 
 class PeerFlavor(Listing, table="candidates"):
@@ -30,8 +31,18 @@ def listing_kind(candidate: str) -> type[Listing]:
     return Flavor if peer_of(candidate) == LOCAL else PeerFlavor
 
 
+class Summary(NamedTuple):
+    """A listing without the columns that only serve a search."""
+
+    id: str
+    peer: str
+    name: str
+    offer: Offer
+    updated_at: datetime
+
+
 class Candidate(NamedTuple):
-    listing: Listing
+    listing: Summary
     pool: Pool
     free: Amounts
     seen_at: datetime

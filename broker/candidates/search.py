@@ -1,6 +1,7 @@
 """Finding candidates in the database. No peer is called here."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Select, null, select
@@ -8,8 +9,8 @@ from sqlalchemy import Select, null, select
 from broker import paging, rates, slices
 from broker.amounts import NOTHING, Amounts
 from broker.candidates import cheapest, ranking
-from broker.candidates.model import Candidate, PeerFlavor, listing_kind, missing
-from broker.candidates.solver_links import Solvers, solvers_of
+from broker.candidates.model import Candidate, PeerFlavor, Summary, listing_kind, missing
+from broker.candidates.solver_links import LINKS, Solvers, solvers_in
 from broker.context import Context
 from broker.db import Now, Prepared, among
 from broker.flavors.catalogue import Flavor
@@ -23,16 +24,22 @@ from broker.slices import Shortfall
 
 MAX_MISSES = 5
 
-_QUERIES: dict[type[Listing], Select[Any]] = {
-    Flavor: select(Now(), null(), Pool.table, Flavor.table)
-    .join_from(Flavor.table, Pool.table)
-    .where(among(Flavor.c.id, "ids")),
-    PeerFlavor: select(Peer.c.seen_at, Peer.c.outcome, Pool.table, PeerFlavor.table)
-    .join_from(PeerFlavor.table, Pool.table)
-    .join(Peer.table, Peer.c.id == PeerFlavor.c.peer)
-    .where(among(PeerFlavor.c.id, "ids"), PeerFlavor.c.listed),
+
+def _details(kind: type[Listing], *peers: ranking.Expression) -> Select[*tuple[Any, ...]]:
+    columns = (*peers, *(kind.c[name] for name in Summary._fields), Pool.table)
+    return select(*columns).join_from(kind.table, Pool.table).where(among(kind.c.id, "ids"))
+
+
+_BY_IDS = {
+    Flavor: Prepared(_details(Flavor, Now(), null())),
+    PeerFlavor: Prepared(
+        _details(PeerFlavor, Peer.c.seen_at, Peer.c.outcome)
+        .join(Peer.table, Peer.c.id == PeerFlavor.c.peer)
+        .where(PeerFlavor.c.listed)
+    ),
 }
-_BY_IDS = {kind: Prepared(query) for kind, query in _QUERIES.items()}
+_POOL_START = 2 + len(Summary._fields)
+_NO_SOLVERS = Solvers()
 
 
 class Miss(Model):
@@ -55,17 +62,17 @@ async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = NOTHING) -
     """Those that still exist, in the order given, each priced for the asked slice."""
     if not ids:
         return []
-    current, solvers = await rates.current(ctx), await solvers_of(ctx, ids)
-    found = {}
-    for kind in set(map(listing_kind, ids)):
-        for row in await ctx.db.fetch(_BY_IDS[kind], {"ids": ids}):
-            pool, listing = Pool.from_row(row, 2), kind.from_row(row, 2 + len(Pool.c))
-            wanted = slices.cut(listing.offer, asked, free := pool.free)
-            cost = slices.cost_of(listing.offer, wanted, current)
-            seen_at, stale = row[0] or listing.updated_at, row[1] not in (None, Outcome.OK)
-            found[pool.id] = Candidate(
-                listing, pool, free, seen_at, stale, wanted, cost, *solvers.get(pool.id, Solvers())
-            )
+    queries = [LINKS, *(_BY_IDS[kind] for kind in set(map(listing_kind, ids)))]
+    links, *tables = await ctx.db.fetch_all([(query, {"ids": ids}) for query in queries])
+    current, solvers, found = await rates.current(ctx), solvers_in(links), {}
+    for row in chain(*tables):
+        listing, pool = Summary._make(row[2:_POOL_START]), Pool.from_row(row, _POOL_START)
+        wanted = slices.cut(listing.offer, asked, free := pool.free)
+        cost = slices.cost_of(listing.offer, wanted, current)
+        seen_at, stale = row[0] or listing.updated_at, row[1] not in (None, Outcome.OK)
+        found[pool.id] = Candidate(
+            listing, pool, free, seen_at, stale, wanted, cost, *solvers.get(pool.id, _NO_SOLVERS)
+        )
     return [found[id] for id in ids if id in found]
 
 
@@ -77,8 +84,8 @@ async def rank(
     if window.cursor:
         after = paging.read_cursor(window.cursor, [int, float, str])
         values |= zip(("after_preference", "after_score", "after_id"), after, strict=True)
-    shape = ranking.Shape(
-        frozenset(values), selector.type, selector.sort, only_available, only_fresh, window.limit + 1
+    shape = _shape(selector, values, window.limit + 1)._replace(
+        only_available=only_available, only_fresh=only_fresh
     )
     rows: Sequence[Sequence[Any]]
     if selector.sort == "cost" and not selector.prefer:
@@ -99,34 +106,19 @@ async def page(
 async def could_ever_match(ctx: Context, selector: Selector) -> bool:
     """Whether waiting can help: some candidate that is for sale would match if nothing of it were taken."""
     values = ranking.parameters(selector)
-    shape = ranking.Shape(
-        frozenset(values),
-        selector.type,
-        selector.sort,
-        only_available=True,
-        only_fresh=False,
-        limit=1,
-        when_empty=True,
-    )
+    shape = _shape(selector, values, 1)._replace(when_empty=True)
     return bool(await ctx.db.rows(ranking.matches(shape), values))
 
 
 async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
     values = ranking.parameters(selector)
-    shape = ranking.Shape(
-        frozenset(values),
-        selector.type,
-        selector.sort,
-        only_available=True,
-        only_fresh=True,
-        limit=MAX_MISSES,
-    )
+    shape = _shape(selector, values, MAX_MISSES)._replace(only_fresh=True)
     ids = [row.id for row in await ctx.db.rows(ranking.misses(shape), values)]
     current, misses = await rates.current(ctx), []
     for candidate in await get_many(ctx, ids, selector.slice):
         listing, pool = candidate.listing, candidate.pool
         if pool.is_open:
-            lacks = selector.lacks(listing.offer, pool.free, listing.peer, current)
+            lacks = selector.lacks(listing.offer, candidate.free, listing.peer, current)
         else:
             lacks = [Shortfall(constraint="forSale", asked="true", found="false")]
         if candidate.stale:
@@ -134,3 +126,7 @@ async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
         if lacks:
             misses.append(Miss(candidate=candidate.id, lacks=lacks))
     return misses
+
+
+def _shape(selector: Selector, values: dict[str, Any], limit: int) -> ranking.Shape:
+    return ranking.Shape(frozenset(values), selector.type, selector.sort, True, False, limit)

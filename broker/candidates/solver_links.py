@@ -1,13 +1,13 @@
 """Which solvers found or claimed a candidate. The links are plain text and confer no ownership."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Index, select
 
-from broker.context import Context
 from broker.db import Book, Prepared, Record, among
+from broker.db.driver import Rows
 from broker.ledger import Hold
 
 
@@ -29,13 +29,14 @@ class Solvers(NamedTuple):
     interested: tuple[str, ...] = ()
 
 
-_LINKS = Prepared(
+LINKS = Prepared(
     select(SolverLink.c.candidate, SolverLink.c.solver_id, SolverLink.c.claimed_at)
     .outerjoin_from(SolverLink.table, Hold.table, Hold.c.id == SolverLink.c.via)
     .where(among(SolverLink.c.candidate, "ids"))
     .where(SolverLink.c.claimed_at.is_(None) | (Hold.c.id.is_not(None) & Hold.c.ended_at.is_(None)))
     .order_by(SolverLink.c.claimed_at, SolverLink.c.solver_id)
 )
+"""The links of the candidates `ids`, for `solvers_in`."""
 
 
 def note_claim(book: Book, hold: Hold, solver_id: str) -> None:
@@ -55,10 +56,10 @@ async def note_interest(book: Book, via: str, solver_id: str, candidates: Iterab
         book.put(SolverLink(id=f"{via}/{candidate}", candidate=candidate, solver_id=solver_id, via=via))
 
 
-async def solvers_of(ctx: Context, candidates: Collection[str]) -> dict[str, Solvers]:
+def solvers_in(links: Rows) -> dict[str, Solvers]:
     """For each candidate that has any: the solver whose claim last succeeded and stands, and the finders."""
     found: dict[str, Solvers] = {}
-    for candidate, solver_id, claimed_at in await ctx.db.fetch(_LINKS, {"ids": candidates}):
+    for candidate, solver_id, claimed_at in links:
         claimant, interested = found.get(candidate, Solvers())
         if claimed_at:
             found[candidate] = Solvers(solver_id, interested)

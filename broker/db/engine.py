@@ -15,7 +15,7 @@ from sqlalchemy import Dialect, Executable, Row, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from broker.db.book import Book, R, by_ids
-from broker.db.driver import Driver, Prepared
+from broker.db.driver import Driver, Prepared, Question, Rows, together
 from broker.db.records import Record
 from broker.db.watchdog import Watchdog
 from broker.errors import Overloaded, SetupError
@@ -110,10 +110,16 @@ class Database:
 
         return await _persist(read)
 
-    async def fetch(self, query: Prepared, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
-        async def read() -> Sequence[Sequence[Any]]:
+    async def fetch(self, query: Prepared, values: Mapping[str, Any]) -> Rows:
+        (rows,) = await self.fetch_all([(query, values)])
+        return rows
+
+    async def fetch_all(self, questions: Sequence[Question]) -> list[Rows]:
+        """The rows of each query, for one round trip."""
+
+        async def read() -> list[Rows]:
             async with self.engine.connect() as connection:
-                return await query.rows(Driver(connection), values)
+                return await together(Driver(connection), questions)
 
         return await _persist(read)
 
