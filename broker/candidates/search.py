@@ -26,7 +26,7 @@ MAX_MISSES = 5
 
 
 def _details(kind: type[Listing], *peers: ranking.Expression) -> Select[*tuple[Any, ...]]:
-    columns = (*peers, *(kind.c[name] for name in Summary._fields), Pool.table)
+    columns = [*peers, *(kind.c[name] for name in Summary._fields), *Pool.c]
     return select(*columns).join_from(kind.table, Pool.table).where(among(kind.c.id, "ids"))
 
 
