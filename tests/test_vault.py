@@ -1,18 +1,23 @@
 """No secret is stored in the clear, logged, or shown a second time."""
 
-import json
 import sqlite3
 import stat
+import traceback
 
 import pytest
 
+from broker.context import open_context
+from broker.errors import SetupError
+from broker.settings import Settings
+from tests.console.visitor import Visitor
+from tests.support import leaks
 from tests.support.brokers import run_cli
-from tests.support.client import at
+from tests.support.client import Client, at
 
 pytestmark = pytest.mark.engines("sqlite")
 
 
-async def test_secrets_reach_no_table_no_log_and_no_answer(brokers):
+async def test_secrets_reach_no_table_no_log_no_metric_and_no_answer(brokers):
     broker = await brokers.start_process(log_level="debug")
     user = await broker.new_token("web")
     peer = await broker.buy_from(broker, "itself")
@@ -26,7 +31,27 @@ async def test_secrets_reach_no_table_no_log_and_no_answer(brokers):
     )
     keyed = await broker.post("/v1/tokens", {"name": "keyed"}, key="k")
 
+    solver = await user.post(
+        "/v1/solvers",
+        {"selector": {"type": "Service"}, "reserveAndBuy": True, "configuration": {"password": "solvers-pw"}},
+        expect=202,
+    )
+    link = (await user.post("/v1/console-links"))["path"]
+    visitor = Visitor(broker.url)
+    async with visitor.http:
+        pages = [await visitor.sign_in("a-guessed-token", expect=401), await visitor.open(link)]
+        pages += [await visitor.sign_in(broker.token), await visitor.open("/admin/peers/itself/edit")]
+        (cookie,) = [cookie.value for cookie in visitor.http.cookie_jar if "session" in cookie.key]
+
     answers = [
+        [page.html for page in pages],
+        await user.until(f"/v1/solvers/{solver['id']}", phase="Failed"),
+        await Client(broker.http, broker.url, "a-guessed-token").get("/v1/whoami", expect=401),
+        await user.get(f"/v1/flavors?access_token={user.token}", expect=422),
+        await user.get(f"/{user.token}", expect=404),
+        await user.reserve("local.db", configuration="misplaced-password", expect=422),
+        await user.reserve("itself.db", configuration={"password": "too-short"}, expect=422),
+        await user.post("/v1/reservations", data='{"configuration": {"password": "torn-password', expect=422),
         held,
         await peer.post(
             f"/api/v2/transactions/{held['transactionID']}/purchase",
@@ -36,19 +61,24 @@ async def test_secrets_reach_no_table_no_log_and_no_answer(brokers):
         await user.reserve("local.db", configuration={"password": "too-short"}, expect=422),
         await broker.put("/v1/peers/bad", {"url": broker.url, "token": "mistyped token"}, expect=422),
         await broker.put("/v1/peers/bad", {"url": "http://me:url-password@127.0.0.1:1"}, expect=422),
-        *[await broker.items(f"/v1/{noun}") for noun in ("tokens", "peers", "events", "contracts")],
+        *[
+            await broker.items(f"/v1/{noun}")
+            for noun in ("tokens", "peers", "events", "contracts", "reservations")
+        ],
     ]
+    metrics = await broker.get("/metrics")
     await broker.stop()
 
     folder = broker.settings["data_dir"]
     database = sqlite3.connect(folder / "broker.db")
     places = {
-        "answers": json.dumps(answers),
+        "answers": answers,
+        "metrics": metrics,
         "log": broker.log.read_text(),
         "db": "".join(database.iterdump()),
     }
     database.close()
-    assert bought["id"] in places["db"]
+    assert (bought["id"] in places["db"], '"level": "debug"' in places["log"]) == (True, True)
     secrets = [
         broker.token,
         user.token,
@@ -57,8 +87,30 @@ async def test_secrets_reach_no_table_no_log_and_no_answer(brokers):
         (folder / "secret-key").read_text().strip(),
     ]
     secrets += ["buyers-kubeconfig", "long-password", "too-short", "mistyped token", "url-password"]
-    assert [(place, s) for place, text in places.items() for s in secrets if s in text] == []
+    secrets += ["solvers-pw", "misplaced-password", "torn-password", "a-guessed-token"]
+    assert leaks.found(places, [*secrets, cookie, link.partition("=")[2]]) == []
     assert stat.S_IMODE((folder / "secret-key").stat().st_mode) == 0o600
 
     refused = await run_cli("db", "upgrade", data_dir=folder, secret_key="another")
     assert (refused.returncode, "secret key is not the one" in refused.stderr) == (1, True)
+
+
+@pytest.mark.engines("postgresql")
+async def test_a_database_that_cannot_be_opened_is_named_without_its_password(new_database, tmp_path):
+    url = new_database().replace("broker@", "broker:database-password@")
+    for wrong in (f"{url}_missing", url.replace("postgresql:", "oracle:"), url.replace("://", ":/")):
+        with pytest.raises(SetupError) as refusal:
+            async with open_context(Settings(data_dir=tmp_path, database_url=wrong)):
+                pass
+        assert "database-password" not in "".join(traceback.format_exception(refusal.value, limit=0))
+
+
+def test_a_leak_is_found_as_it_is_encoded_or_by_its_looks():
+    places = {
+        "plain": 'a"b',
+        "json": {"key": 'a"b'},
+        "base64": "YSJi",
+        "token": "brk_" + "x" * 43,
+        "clean": "ab",
+    }
+    assert [place for place, *_ in leaks.found(places, ['a"b'])] == ["plain", "json", "base64", "token"]

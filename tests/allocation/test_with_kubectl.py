@@ -3,13 +3,17 @@
 import asyncio
 import base64
 import contextlib
+import io
+import logging
 
 import aiohttp
 import pytest
 import pytest_asyncio
 
 from broker.allocation.model import Handover
+from broker.logs import JsonLines
 from tests.allocation.market import at, cache, passes, pod, reach, template
+from tests.support import leaks
 from tests.support.brokers import Brokers
 from tests.support.cluster import ControlPlane
 from tests.support.operator import HOME, OperatorProcess, has_reason, install, manifest, namespace, ready
@@ -31,11 +35,15 @@ async def sites(tmp_path_factory):
         http = await stack.enter_async_context(aiohttp.ClientSession())
         brokers = Brokers(http, tmp_path_factory.mktemp("brokers"), lambda **_: None)
         stack.push_async_callback(brokers.close)
+        log = logging.StreamHandler(io.StringIO())
+        log.setFormatter(JsonLines())
+        logging.root.addHandler(log)
+        stack.callback(logging.root.removeHandler, log)
 
         async def start(name):
             plane = await asyncio.to_thread(stack.enter_context, ControlPlane())
             await install(plane)
-            site = Site(plane, await brokers.start(name, handover_check_seconds=0.5))
+            site = Site(plane, await brokers.start(name, handover_check_seconds=0.5, log_level="debug"))
             await stack.enter_async_context(site.operator)
             return site
 
@@ -46,6 +54,21 @@ async def sites(tmp_path_factory):
         await buyer.broker.buy_from(seller.broker)
         await buyer.kubectl.apply(namespace("team"))
         yield seller, buyer
+        await check_for_leaks((seller, buyer), log.stream.getvalue())
+
+
+async def check_for_leaks(sites, log):
+    """Of the real kubeconfigs and passwords. Each operator's log and CRs are checked when it stops."""
+    places = {"the brokers' log": log}
+    for site in sites:
+        name = site.broker.node_id
+        places[f"{name}'s metrics"] = [
+            await site.broker.get("/metrics"),
+            await site.operator.probe("/metrics"),
+        ]
+        for noun in ("events", "reservations", "contracts", "allocations", "handovers", "flavors"):
+            places[f"{name}'s {noun}"] = await site.broker.items(f"/v1/{noun}")
+    assert leaks.found(places, {s for site in sites for s in leaks.in_cluster(site.plane)[1]}) == []
 
 
 def blueprint(name, templates, **spec):

@@ -27,18 +27,12 @@ from tests.support.waiting import free_port
 _CONTROLLERS = (
     "namespace,resourcequota,garbagecollector,serviceaccount,clusterrole-aggregation,deployment,replicaset"
 )
-_AUDIT_POLICY = {
-    "apiVersion": "audit.k8s.io/v1",
-    "kind": "Policy",
-    "omitStages": ["RequestReceived"],
-    "rules": [
-        {
-            "level": "Metadata",
-            "verbs": ["create", "update", "patch", "delete"],
-            "userGroups": ["system:serviceaccounts"],
-        }
-    ],
-}
+_AUDITED = {"verbs": ["create", "update", "patch", "delete"], "userGroups": ["system:serviceaccounts"]}
+_WITH_BODIES = [
+    *({"group": f"{name}.fluidos.eu"} for name in ("advertisement", "reservation", "nodecore", "network")),
+    {"group": "events.k8s.io"},
+    {"group": "", "resources": ["events", "secrets"]},
+]
 
 # Trades memory for CPU: these programs spend a third of their time collecting garbage.
 _GO = {"GOGC": "400"}
@@ -109,11 +103,12 @@ class Kubectl:
 class ControlPlane:
     """`kubectl` and `kubeconfig` are the admin's."""
 
-    def __init__(self, *apiserver_flags, controllers=()):
+    def __init__(self, *apiserver_flags, controllers=(), audit_bodies=True):
         self.bin = tools.install("kubernetes")
         self.folder = Path(tempfile.mkdtemp(prefix="broker-cluster-"))
         self.url = f"https://127.0.0.1:{free_port()}"
         self._flags, self._processes = apiserver_flags, []
+        self._audit_rules = [{"level": "Request", "resources": _WITH_BODIES}] if audit_bodies else []
         self._controllers = ",".join([_CONTROLLERS, *controllers])
 
     def __enter__(self):
@@ -152,13 +147,21 @@ class ControlPlane:
 
     def writes(self):
         """Every write by a service account so far, from the API server's audit log, as `VERB URI`."""
-        log = self.folder / "audit.log"
-        entries = [json.loads(line) for line in log.read_text().split("\n")[:-1]] if log.exists() else []
         return [
             f"{entry['verb']} {entry['requestURI']}"
-            for entry in entries
+            for entry in self._audit()
             if "dryRun" not in entry["requestURI"]
         ]
+
+    def written(self):
+        """Each CR, Event and Secret that a service account has written or patched, as (resource, body)."""
+        return [
+            (e["objectRef"]["resource"], e["requestObject"]) for e in self._audit() if "requestObject" in e
+        ]
+
+    def _audit(self):
+        log = self.folder / "audit.log"
+        return [json.loads(line) for line in log.read_text().split("\n")[:-1]] if log.exists() else []
 
     def _start(self):
         token, store, gossip = (
@@ -173,7 +176,9 @@ class ControlPlane:
         )
         (self.folder / "accounts.key").write_bytes(key)
         (self.folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
-        (self.folder / "audit.yaml").write_text(yaml.safe_dump(_AUDIT_POLICY))
+        rules = [rule | _AUDITED for rule in (*self._audit_rules, {"level": "Metadata"})]
+        policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"]}
+        (self.folder / "audit.yaml").write_text(json.dumps(policy | {"rules": rules}))
         self._spawn(
             "etcd",
             "--data-dir=etcd",

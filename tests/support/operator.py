@@ -11,6 +11,7 @@ import yaml
 from broker import cluster
 from broker.gates import Gates
 from broker.operator import installing, rbac
+from tests.support import leaks
 from tests.support.brokers import environment
 from tests.support.waiting import eventually, free_port
 
@@ -78,6 +79,9 @@ class OperatorProcess:
         log = self.log.read_text()
         assert '"level": "error", "logger": "broker' not in log, log
         assert "is forbidden: User" not in log, log
+        written, secrets = leaks.in_cluster(self.plane)
+        own = {self.settings["admin_token"]} if "admin_token" in self.settings else set()
+        assert leaks.found({"log": log, "CRs and Events": written}, secrets | own) == []
 
     async def start(self):
         if self.kubectl is None:
