@@ -16,7 +16,7 @@ ANSWER_SECONDS = 3.0
 RECHECK_SECONDS = 1.0
 """Anyone may call a probe, so its checks are shared for this long."""
 
-_ROOM_BYTES = 2**18
+ROOM_BYTES = 2**18
 # A changed row could fit into a page that is there already, and a temporary file cannot.
 _TRIAL_ON_POSTGRES = (
     "UPDATE facts SET value = value WHERE false;"  # refused by a read-only server
@@ -81,7 +81,7 @@ class _Checks:
 
 async def _fill(book: Book) -> None:
     await book.lock(Fact, "room")
-    book.put(Fact(id="room", value=secrets.token_hex(_ROOM_BYTES // 2)))
+    book.put(Fact(id="room", value=secrets.token_hex(ROOM_BYTES // 2)))
 
 
 async def _empty(book: Book) -> None:
@@ -91,4 +91,4 @@ async def _empty(book: Book) -> None:
 
 def _has_room(file: Path) -> bool:
     disk = os.statvfs(file)
-    return not disk.f_blocks or disk.f_bavail * disk.f_frsize >= _ROOM_BYTES  # some report no size at all
+    return not disk.f_blocks or disk.f_bavail * disk.f_frsize >= ROOM_BYTES  # some report no size at all

@@ -11,6 +11,8 @@ from broker.flavors.catalogue import Change, Stock
 from broker.offers import Offer
 from broker.schema import Model, Name
 
+MAX_AT_ONCE = 20_000
+
 router = Router("/v1/flavors", "Flavors")
 
 _GPU_NODE = {
@@ -64,7 +66,7 @@ OwnOffer = Annotated[Offer, AfterValidator(_sellable)]
 
 
 class FlavorImport(Model):
-    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=20_000)]
+    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=MAX_AT_ONCE)]
 
 
 class ImportResult(Model):

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 16 * 2**20
 MAX_REPLIES_BYTES = 128 * 2**20
+_MAX_CHUNKS = 10_000
 
 
 class PeerFailure(Exception):
@@ -149,18 +150,21 @@ async def _read(response: aiohttp.ClientResponse, replies: Allowance) -> bytes:
     # An error page of a proxy's may be compressed, and its status still tells what happened.
     if response.ok and response.headers.get("Content-Encoding", "identity").lower() != "identity":
         raise Unanswered(Outcome.INVALID, "its answer is compressed, which was not asked for")
-    body = bytearray()
+    chunks, size = [], 0  # buffers that grow side by side fragment the heap to three times their size
     try:
         async for chunk in response.content.iter_any():
-            body += chunk
-            if len(body) > MAX_REPLY_BYTES:
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
                 raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-            if not replies.admits(response, len(body)):
+            if not replies.admits(response, size):
                 raise Unanswered(Outcome.INVALID, "its answer is too large while so many are under way")
-        return bytes(body)
+            if len(chunks) > _MAX_CHUNKS:  # each costs 40 bytes, also one that holds a single byte
+                chunks = [b"".join(chunks)]
+        return b"".join(chunks)
     finally:
         replies.leave(response)
-        body.clear()  # a failure is kept until all peers have answered, and its traceback holds this frame
+        chunks.clear()  # a failure is kept until all peers have answered, and its traceback holds this frame
 
 
 def _cause(error: Exception) -> str:

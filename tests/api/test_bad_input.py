@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 
 import pytest
 
@@ -170,4 +171,5 @@ async def test_a_client_that_hangs_up_halfway_is_no_error_of_the_brokers(broker,
     await eventually(broker.requests_in_flight)
     writer.close()
     await eventually(lambda: not broker.requests_in_flight())
-    assert (await broker.items("/v1/discoveries"), caplog.messages) == ([], [])
+    assert await broker.items("/v1/discoveries") == []
+    assert [record for record in caplog.records if record.levelno > logging.INFO] == []

@@ -17,7 +17,9 @@ async def visit(caplog):
     yield start
     for visitor in visitors:
         await visitor.http.close()
-    assert [record.exc_text for record in caplog.get_records("call") if record.name.startswith("api.admin")] == []
+    assert [
+        record.exc_text for record in caplog.get_records("call") if record.name.startswith("api.admin")
+    ] == []
 
 
 @pytest.fixture

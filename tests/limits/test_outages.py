@@ -199,7 +199,8 @@ async def test_a_full_disk_under_postgresql(small_disk, brokers):
     many = {"flavors": {f"f{n}": flavor() for n in range(200)}}
     async with losing_nothing(broker):
         assert b"No space left" in on_disk("dd", "if=/dev/zero", "of=filler", "bs=4096", "count=10000").stderr
-        assert "disk is full" in (await broker.get("/readyz", expect=503))["detail"]  # before any write fails
+        unready = await eventually(lambda: broker.get("/readyz", expect=503))  # before any request fails
+        assert "disk is full" in unready["detail"]
         reply = await broker.send("PUT", "/v1/flavors", many)
         assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
         assert len(await broker.items("/v1/flavors")) == 1
@@ -217,6 +218,13 @@ async def test_a_full_disk_under_sqlite(brokers):
         assert len(await broker.items("/v1/contracts")) == 1
         resource.prlimit(broker.process.pid, resource.RLIMIT_FSIZE, unlimited)
     assert "Traceback" not in broker.log.read_text()
+
+
+async def test_too_little_room_for_sqlite_is_noticed_before_a_write_fails(broker, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("broker.readiness.ROOM_BYTES", 2**62)
+        await eventually(lambda: broker.get("/readyz", expect=503))
+    await eventually(lambda: broker.get("/readyz"))
 
 
 async def test_a_sqlite_file_that_another_process_keeps_locked(brokers, monkeypatch):

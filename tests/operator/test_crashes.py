@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import resource
 import sqlite3
 from contextlib import AsyncExitStack, closing
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 RESERVE, PURCHASE = "POST /api/v2/reservations", "/purchase"
 
 
-def blocking(resource, name):
+def blocking(plural, name):
     """An admission policy that stops the operator's writes to one object."""
     head = {
         "apiVersion": "admissionregistration.k8s.io/v1",
@@ -27,7 +28,7 @@ def blocking(resource, name):
         "apiGroups": ["reservation.fluidos.eu"],
         "apiVersions": ["*"],
         "operations": ["UPDATE"],
-        "resources": [resource],
+        "resources": [plural],
     }
     policy = {
         "matchConstraints": {"resourceRules": [rule]},
@@ -127,6 +128,24 @@ async def test_sigterm_lets_the_step_that_is_under_way_finish(site):
         assert await asyncio.to_thread(site.operator.process.wait, 30) == 0
     assert ready(await site.get("res", "at-sigterm"))["reason"] == "Purchased"
     await site.operator.start()
+
+
+async def test_a_full_disk_makes_it_unready_and_its_work_wait(site):
+    async def is_unready():
+        status, text = await site.operator.probe("/readyz")
+        return status == 503 and "disk is full" in text
+
+    await site.broker.offer("waiting")
+    pid = site.operator.process.pid
+    unlimited = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, unlimited[1]))
+    try:
+        await site.reserve("on-a-full-disk", "local.waiting")
+        await eventually(is_unready)
+    finally:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, unlimited)
+    await site.until("Held", "res", "on-a-full-disk")
+    await eventually(site.operator.is_ready)
 
 
 async def test_crs_that_vanish_while_it_is_down_free_a_hold_and_flag_a_contract(site):
