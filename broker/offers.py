@@ -8,7 +8,6 @@ from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from pydantic import AfterValidator, Field, model_validator
 from referencing import Registry
-from referencing.exceptions import Unresolvable
 
 from broker.amounts import NOTHING, CapacityAmounts, SomeAmounts
 from broker.errors import InvalidRequest
@@ -73,6 +72,8 @@ class Service(Model):
         except SchemaError as fault:
             where = field_path(["service.configurationSchema", *fault.absolute_path])
             raise ValueError(f"{where} is not valid JSON Schema: {printable(fault.message[:200])}") from None
+        except (OverflowError, RecursionError):
+            raise ValueError("service.configurationSchema has a pattern that is too large") from None
 
     def _validator(self) -> type[Validator]:
         if not isinstance(self.configuration_schema.get("$schema", ""), str):
@@ -88,7 +89,7 @@ class Service(Model):
             fault = best_match(
                 kind(self.configuration_schema, registry=Registry()).iter_errors(configuration)
             )
-        except (SchemaError, Unresolvable, RecursionError):
+        except Exception:  # a `$ref` can lead to what no metaschema has checked, and that fails in any way
             raise InvalidRequest.at("configuration", "the service's own schema is not usable") from None
         if fault is None:
             return
