@@ -7,7 +7,7 @@ PINNED := --quiet --constraint constraints.txt
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
 PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo demo-kubernetes test test-oldest wheel bench lint format crds migration
+.PHONY: install demo demo-kubernetes test test-oldest wheel bench lint format crds migration baseline
 
 install: $(INSTALLED)
 
@@ -55,6 +55,9 @@ format: install
 
 crds: install
 	$(BIN)/python -m broker.operator.files
+
+baseline: install
+	$(BIN)/python -m tests.releases
 
 migration: install
 	$(BIN)/python migrations/draft.py "$(NAME)"

@@ -36,6 +36,7 @@ def running(names: Sequence[str], first_port: int) -> Iterator[dict[str, Client]
             environment |= {
                 "BROKER_DATA_DIR": str(folder / name),
                 "BROKER_NODE_ID": name,
+                "BROKER_LOG_LEVEL": "warning",
                 "BROKER_ADMIN_TOKEN": clients[name].token,
             }
             command = [sys.executable, "-m", "broker", "serve", "--port", str(port)]

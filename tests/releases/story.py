@@ -1,0 +1,123 @@
+"""Trades until a broker has rows in every table and in most states, and records what it then answers."""
+
+import math
+import re
+from datetime import timedelta
+from unittest import mock
+
+from sqlalchemy import select, update
+
+from broker import sessions, tokens
+from broker.allocation import handovers
+from broker.db import Database, metadata
+from broker.db.columns import Timestamp
+from broker.settings import Settings
+from tests.allocation.market import allocate, buy, cache, publish
+from tests.support.client import Client, at
+from tests.support.servers import Proxy, serving
+
+SETTINGS = {"secret_key": "the-key-of-a-test-fixture", "feature_gates": "Bundles=true"}
+CONFIGURATION = {"user": "ada", "password": "Grüße, 'quoted' \\ and\nbroken"}
+KEYED_CLAIM = {"candidate": "local.pool", "resources": {"cpu": "2"}, "purchase": True, "durationSeconds": 0}
+ONE = {"cpu": "1"}
+AGE = timedelta(days=4000)
+
+
+def without_chores():
+    """A broker that starts meanwhile changes nothing by itself."""
+    return mock.patch("api.app.chores", return_value=[])
+
+
+async def keyed_user(home):
+    """Made under an Idempotency-Key, so a repeat gives the token back and the fixture need not show it."""
+    request = {"name": "ada", "role": "user", "limits": {"cpu": "64", "holds": 20}}
+    return Client(home.http, home.url, (await home.post("/v1/tokens", request, key="token"))["token"])
+
+
+async def write(brokers):
+    """Return the stopped broker, and what a later release needs to check its database."""
+    home, seller = await brokers.start(**SETTINGS), await brokers.start("seller")
+    proxy = Proxy(brokers.http, seller)
+    async with serving(proxy.handle) as proxy.url:
+        at_seller = await home.buy_from(seller, via=proxy)
+        await _stock(home, seller)
+        kept = await _trade(home, proxy)
+        await home.stop()
+        await _age(Settings(**home.settings).database())
+        with without_chores():
+            await home.start()
+        answers = {path: await home.get(path) for path in await _lists(home)}
+        await home.stop()
+    facts = {"peerUrl": proxy.url, "peerToken": tokens.hashed(at_seller.token), **kept}
+    return home, {"facts": facts, "answers": answers}
+
+
+async def _stock(home, seller):
+    await home.put("/v1/rates/USD", {"rate": "0.92"})
+    await home.put("/v1/namespaces/team/limits", {"cpu": "32", "gpu": 2})
+    await home.offer("pool", "32", "128Gi", price="3.20", capacity={"gpu": 2}, labels={"zone": "a"})
+    await home.offer("shrunk", "4")
+    await publish(home, cache())
+    await seller.offer("far", "16", price={"amount": "700", "currency": "USD", "period": "month"})
+    await home.new_token("eye", "viewer")
+    await sessions.sign_in(home.ctx, home.token)
+    await home.post("/v1/discoveries", {"selector": {"cpu": "1"}, "subscribe": True})
+
+
+async def _trade(home, proxy):
+    ada = await keyed_user(home)
+    standing = await ada.post("/v1/reservations", KEYED_CLAIM, key="claim")
+    held = await ada.reserve("local.pool", {"gpu": 1, "cpu": "500m"})
+    await ada.delete(at(await ada.reserve("local.pool", ONE, purchase=True)))
+    await ada.until(at(await ada.reserve("local.pool", ONE, holdSeconds=1)), phase="Expired")
+    await ada.reserve("seller.far", ONE, purchase=True, durationSeconds=3600)
+    items = [{"candidate": candidate, "resources": ONE} for candidate in ("local.pool", "seller.far")]
+    await ada.post("/v1/reservations", {"items": items})
+    await ada.reserve("local.shrunk", purchase=True, durationSeconds=0)
+    await ada.reserve("local.shrunk", expect=409, key="refused")
+    await home.offer("shrunk", "2")
+
+    await allocate(ada, await buy(ada, "seller.far", ONE, durationSeconds=0), "Failed")
+    await handovers.beat(home.ctx)
+    service = await buy(ada, "local.cache", None, configuration=CONFIGURATION, durationSeconds=0)
+    allocation = await allocate(ada, service, "Provisioning")
+    await ada.until(f"/v1/allocations/{allocation['id']}", message="Waiting for the seller's operator")
+
+    for cpu, phase in (("1", "Solved"), ("1000", "Waiting")):
+        solver = await ada.post("/v1/solvers", {"selector": {"cpu": cpu}, "reserveAndBuy": True}, expect=202)
+        await ada.until(f"/v1/solvers/{solver['id']}", phase=phase)
+
+    oslo = await home.new_token("oslo", "peer", nodeId="oslo")
+    order = {"flavorID": "pool", "configuration": {"type": "k8slice", "data": ONE}}
+    _, sold = [await oslo.post("/api/v2/reservations", order) for _ in range(2)]
+    await oslo.post(f"/api/v2/transactions/{sold['transactionID']}/purchase")
+
+    proxy.lose_reply("POST /api/v2/reservations", times=math.inf)
+    pending = await ada.reserve("seller.far", ONE, expect=202)
+    return {"standing": standing["id"], "held": held["id"], "service": service, "pending": pending["id"]}
+
+
+async def _age(url):
+    """Move every time back past every deadline, so that no later date can make a difference."""
+    db = Database(url)
+
+    async def work(book):
+        for table in metadata.tables.values():
+            times = [column for column in table.c if isinstance(column.type, Timestamp)]
+            rows = (await book.connection.execute(select(table.c.id, *times))).all()
+            for id, *values in rows if times else ():
+                earlier = {column: time and time - AGE for column, time in zip(times, values, strict=True)}
+                await book.connection.execute(update(table).where(table.c.id == id).values(earlier))
+
+    try:
+        await db.transact(work)
+    finally:
+        await db.close()
+
+
+async def _lists(home):
+    paths = (await home.get("/openapi.json"))["paths"]
+    lists = [path for path in paths if re.fullmatch(r"/v1/\w+", path) and "get" in paths[path]]
+    # A local candidate was always seen just now, and the flavors say the rest about it.
+    queries = {"/v1/events": "?limit=1000", "/v1/candidates": "?peer=seller"}
+    return [path + queries.get(path, "") for path in lists]
