@@ -50,9 +50,11 @@ class Shape(NamedTuple):
     parameters: frozenset[str]
     type: str
     sort: str
-    only_available: bool
-    only_fresh: bool
     limit: int
+    only_available: bool = True
+    only_fresh: bool = False
+    with_details: bool = False
+    """Read all that it takes to show each, and save the second query."""
     when_empty: bool = False
     """Take every pool as if nothing of it were in use."""
 
@@ -89,7 +91,7 @@ class Terms:
     """The expressions of one shape over one of the two tables of listings."""
 
     def __init__(self, kind: type[Listing], shape: Shape) -> None:
-        self.c, self.shape, self.is_own = kind.c, shape, kind is Flavor
+        self.kind, self.c, self.shape, self.is_own = kind, kind.c, shape, kind is Flavor
         self.source: FromClause = kind.table.join(Pool.table)
         if not self.is_own:
             self.source = self.source.join(Peer.table, Peer.c.id == kind.c.peer)

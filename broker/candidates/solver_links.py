@@ -1,13 +1,13 @@
 """Which solvers found or claimed a candidate. The links are plain text and confer no ownership."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Index, select
+from sqlalchemy import ColumnElement, Index, literal_column, select
 
+from broker.context import Context
 from broker.db import Book, Prepared, Record, among
-from broker.db.driver import Rows
 from broker.ledger import Hold
 
 
@@ -29,14 +29,23 @@ class Solvers(NamedTuple):
     interested: tuple[str, ...] = ()
 
 
-LINKS = Prepared(
+_LINKS = Prepared(
     select(SolverLink.c.candidate, SolverLink.c.solver_id, SolverLink.c.claimed_at)
     .outerjoin_from(SolverLink.table, Hold.table, Hold.c.id == SolverLink.c.via)
     .where(among(SolverLink.c.candidate, "ids"))
     .where(SolverLink.c.claimed_at.is_(None) | (Hold.c.id.is_not(None) & Hold.c.ended_at.is_(None)))
     .order_by(SolverLink.c.claimed_at, SolverLink.c.solver_id)
 )
-"""The links of the candidates `ids`, for `solvers_in`."""
+
+
+def exist_for(candidate: ColumnElement[str]) -> ColumnElement[str]:
+    """NULL if it has no link, as most have not. PostgreSQL might answer an EXISTS by reading them all."""
+    return (
+        select(SolverLink.c.via)
+        .where(SolverLink.c.candidate == candidate)
+        .limit(literal_column("1"))
+        .scalar_subquery()
+    )
 
 
 def note_claim(book: Book, hold: Hold, solver_id: str) -> None:
@@ -56,10 +65,12 @@ async def note_interest(book: Book, via: str, solver_id: str, candidates: Iterab
         book.put(SolverLink(id=f"{via}/{candidate}", candidate=candidate, solver_id=solver_id, via=via))
 
 
-def solvers_in(links: Rows) -> dict[str, Solvers]:
+async def solvers_of(ctx: Context, candidates: Collection[str]) -> dict[str, Solvers]:
     """For each candidate that has any: the solver whose claim last succeeded and stands, and the finders."""
     found: dict[str, Solvers] = {}
-    for candidate, solver_id, claimed_at in links:
+    for candidate, solver_id, claimed_at in (
+        await ctx.db.fetch(_LINKS, {"ids": candidates}) if candidates else ()
+    ):
         claimant, interested = found.get(candidate, Solvers())
         if claimed_at:
             found[candidate] = Solvers(solver_id, interested)
