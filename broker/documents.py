@@ -27,7 +27,7 @@ _MARKS = (
 )
 _unstorable = re.compile("[\0\ud800-\udfff]").search
 # In JSON, only an escape can spell such a character, and only these a number that is too large.
-_may_be_unstorable = re.compile(r"\\u|[0-9](?:[0-9]{18}|[eE])").search
+_may_be_unstorable = re.compile(r"\\u|[0-9]{19}|(?:^|[:,\[\s])-?[0-9.]+[eE]").search
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 _IN_PARTS = "Send it in smaller parts"
 _CHARACTERS_A_VALUE = 100

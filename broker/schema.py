@@ -1,6 +1,7 @@
 """The base of every document that people write, and plain-language messages for its faults."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -30,13 +31,18 @@ class Model(BaseModel):
         """From every field's value, unchecked: `model_construct` at a tenth of its cost."""
         model = object.__new__(cls)
         object.__setattr__(model, "__dict__", fields)
-        object.__setattr__(model, "__pydantic_fields_set__", set(fields))
+        object.__setattr__(model, "__pydantic_fields_set__", _every_field(cls))
         object.__setattr__(model, "__pydantic_extra__", None)
         object.__setattr__(model, "__pydantic_private__", None)
         return model
 
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
+
+
+@cache
+def _every_field(kind: type[Model]) -> set[str]:
+    return set(kind.model_fields)  # shared, which is safe since the models are frozen
 
 
 class GenericModel(Model):

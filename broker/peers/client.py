@@ -103,8 +103,8 @@ async def reserve(
     service_input: dict[str, Any] | None,
 ) -> wire.Transaction:
     configuration = wire.Configuration.of(amounts, service_input)
-    body = wire.ReserveRequest(
-        flavor_id=name, buyer=adverts.identity(ctx), configuration=configuration, broker=durations
+    body = wire.ReserveRequest.trusted(
+        flavor_id=name, buyer=ctx.part(adverts.identity), configuration=configuration, broker=durations
     )
     reply = await call(
         ctx, peer, "POST", "/reservations", body=body.as_json(), headers={"Idempotency-Key": key}

@@ -4,7 +4,7 @@ Like the node, we ignore the case of keys, unknown keys and nulls. Our extension
 which the node ignores in turn. These spellings appear nowhere outside `broker.peers`.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
@@ -126,11 +126,7 @@ class Configuration(Message):
     def of(cls, amounts: Amounts, service_input: dict[str, Any] | None = None) -> "Configuration":
         if amounts.instances:
             return cls(type="service", data=ConfigurationData(configuration_data=service_input or {}))
-        gpu = GpuRequest.model_construct(cores=amounts.gpu) if amounts.gpu else None
-        data = ConfigurationData.model_construct(
-            cpu=amounts.cpu, memory=amounts.memory, pods=amounts.pods, storage=amounts.storage, gpu=gpu
-        )
-        return cls(type="k8slice", data=data)
+        return _slice_of(amounts)
 
     @property
     def amounts(self) -> Amounts:
@@ -139,6 +135,15 @@ class Configuration(Message):
         data = self.data
         named = (data.cpu, data.memory, data.pods, data.storage, data.gpu and data.gpu.cores)
         return Amounts(*(amount or 0 for amount in named))
+
+
+@lru_cache(maxsize=1024)
+def _slice_of(amounts: Amounts) -> Configuration:
+    gpu = GpuRequest.model_construct(cores=amounts.gpu) if amounts.gpu else None
+    data = ConfigurationData.model_construct(
+        cpu=amounts.cpu, memory=amounts.memory, pods=amounts.pods, storage=amounts.storage, gpu=gpu
+    )
+    return Configuration(type="k8slice", data=data)
 
 
 class Durations(Message):

@@ -44,14 +44,14 @@ async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[Stock]) -> li
 
 def transaction(deal: Deal) -> wire.Transaction:
     sale, hold = deal.sale, deal.hold
-    return wire.Transaction(
+    return wire.Transaction.trusted(
         transaction_id=sale.id,
         flavor_id=sale.flavor,
         configuration=wire.Configuration.of(hold.amounts),
         buyer=sale.buyer,
         cluster_id=_cluster_of(sale.buyer),
         expiration_time=hold.expires_at or hold.ended_at or deal.now,
-        broker=wire.HoldStanding(
+        broker=wire.HoldStanding.trusted(
             state=hold.state.value,
             seconds_left=((hold.expires_at or deal.now) - deal.now).total_seconds(),
             price=sale.price,
