@@ -23,6 +23,13 @@ SLOWEST = [
     "console/",
     "processes/",
     "solver/",
+    "limits/",
+    "operations/",
+    "releases/",
+    "cli/",
+    "api/",
+    "candidates/",
+    "ledger/",
 ]
 
 for name in [

@@ -125,6 +125,13 @@ class ControlPlane:
             process.wait()
         shutil.rmtree(self.folder)
 
+    def restart_controllers(self):
+        """Left alone, the garbage collector takes up to 30 s to learn of a new CRD."""
+        manager = self._processes.pop()
+        manager.kill()
+        manager.wait()
+        self._start_controllers()
+
     def kubectl_with(self, kubeconfig):
         """kubectl under another kubeconfig, given as text."""
         path = self.folder / f"kubeconfig-{secrets.token_hex(4)}"
@@ -214,6 +221,9 @@ class ControlPlane:
         self.kubectl = self.kubectl_as(token)
         self.kubeconfig = self.kubectl.kubeconfig
         self._wait(lambda: self._is_ready(token))
+        self._start_controllers()
+
+    def _start_controllers(self):
         self._spawn(
             "kube-controller-manager",
             f"--kubeconfig={self.kubeconfig}",

@@ -11,6 +11,8 @@ import yaml
 from broker import cluster
 from broker.gates import Gates
 from broker.operator import installing, rbac
+from broker.operator.definition import CRD
+from broker.operator.registry import KINDS
 from tests.support import leaks
 from tests.support.brokers import environment
 from tests.support.waiting import eventually, free_port
@@ -56,7 +58,10 @@ def has_reason(reason):
 async def install(plane, gates=""):
     """Install the CRDs and their policies, and make the broker's own namespace."""
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
+        were_missing = await api.get(CRD, KINDS[0].crd_name) is None
         await installing.install(api, Gates(gates))
+    if were_missing:
+        plane.restart_controllers()
     await plane.kubectl.apply(namespace(HOME))
 
 

@@ -12,6 +12,7 @@ async def eventually(check, seconds=30):
     """Call `check` until it returns something true without a failed assertion, and return that."""
     deadline, pause = time.monotonic() + seconds, 0.005
     while True:
+        began = time.monotonic()
         try:
             result = check()
             result = await result if inspect.isawaitable(result) else result
@@ -19,7 +20,8 @@ async def eventually(check, seconds=30):
         except AssertionError:
             if time.monotonic() > deadline:
                 raise
-            await asyncio.sleep(pause)
+            # A costly check, such as a run of kubectl, must leave the CPU to what it waits for.
+            await asyncio.sleep(max(pause, min(2 * (time.monotonic() - began), 0.5)))
             pause = min(pause * 1.5, 0.1)  # prompt for what is quick, and light on what is slow
         else:
             return result
