@@ -21,8 +21,8 @@ PARTS = {
 async def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("--only", action="append", choices=PARTS, help="run only this part")
-    parser.add_argument("--rounds", type=int, default=3, help="how often each side runs")
-    parser.add_argument("--seconds", type=int, default=5, help="of each run under load")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each side runs")
+    parser.add_argument("--seconds", type=int, default=4, help="of each run under load")
     options = parser.parse_args()
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}", flush=True)
     async with open_bench(options.rounds, options.seconds) as bench:
@@ -30,7 +30,7 @@ async def main() -> int:
             print(f"\n{name}", flush=True)
             await PARTS[name](bench)
     print(f"\nThe ledger's audit passed on all {bench.audited} databases.\n")
-    print("| Measure | Ratio | Target | Met |\n|---|---|---|---|")
+    print("| Measure | Ratio | Range | Target | Met |\n|---|---|---|---|---|")
     for target in bench.targets:
         print(target)
     return 0 if all(target.is_met for target in bench.targets) else 1

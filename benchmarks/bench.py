@@ -1,8 +1,11 @@
 """What the parts share: PostgreSQL, brokers, Placement, and the taking of turns."""
 
+import asyncio
+import os
+import signal
 import statistics
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,9 +24,14 @@ Side = Callable[[], Awaitable[Sample]]
 
 class Target(NamedTuple):
     measure: str
-    ratio: float
+    ratios: Sequence[float]
+    """One for each round. A machine's speed drifts, so sides are compared only with their neighbours."""
     at_least: float | None = None
     at_most: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return statistics.median(self.ratios)
 
     @property
     def is_met(self) -> bool:
@@ -31,7 +39,8 @@ class Target(NamedTuple):
 
     def __str__(self) -> str:
         goal = f"at least {self.at_least:g}" if self.at_least else f"at most {self.at_most:g}"
-        return f"| {self.measure} | {self.ratio:.3g} | {goal} | {'yes' if self.is_met else 'NO'} |"
+        spread = f"{min(self.ratios):.3g} to {max(self.ratios):.3g}"
+        return f"| {self.measure} | {self.ratio:.3g} | {spread} | {goal} | {'yes' if self.is_met else 'NO'} |"
 
 
 @dataclass
@@ -42,6 +51,7 @@ class Bench:
     http: aiohttp.ClientSession
     postgres: Postgres
     brokers: Brokers
+    cleanup: AsyncExitStack
     targets: list[Target] = field(default_factory=list)
     audited: int = 0
     _placement: Placement | None = None
@@ -50,6 +60,8 @@ class Bench:
         if self._placement is None:
             self._placement = Placement(self.postgres, self.http, self.folder)
             await self._placement.prepare()
+            await self._placement.start()  # and stays up, and so warm: it does nothing between requests
+            self.cleanup.push_async_callback(self._placement.stop)
         return self._placement
 
     async def broker(
@@ -62,18 +74,31 @@ class Bench:
         settings = {"refresh_seconds": 5, **settings}
         return await self.brokers.start_process(name, arguments=["--workers", workers], **settings)
 
-    async def in_turn(self, sides: Mapping[str, Side]) -> dict[str, Sample]:
-        """Run each side once in each round, and give the medians."""
+    def pause(self, broker: BrokerProcess) -> BrokerProcess:
+        """Until it is `running`, so that its background work takes nothing from another side."""
+        _signal(broker, signal.SIGSTOP)
+        self.cleanup.callback(_signal, broker, signal.SIGCONT)
+        return broker
+
+    async def in_turn(self, sides: Mapping[str, Side]) -> dict[str, list[Sample]]:
+        """Run each side once in each round, and print the medians."""
         samples: dict[str, list[Sample]] = {name: [] for name in sides}
         for _ in range(self.rounds):
             for name, side in sides.items():
                 samples[name].append(await side())
-        medians = {}
         for name, runs in samples.items():
-            medians[name] = Sample(*(statistics.median(figures) for figures in zip(*runs, strict=True)))
+            median = Sample(*(statistics.median(figures) for figures in zip(*runs, strict=True)))
             each = " ".join(f"{run.rate:.0f}" if run.rate else f"{run.median_ms:.1f}" for run in runs)
-            print(f"  {name:42}{medians[name]}   (runs: {each})", flush=True)
-        return medians
+            print(f"  {name:28}{median}   (runs: {each})", flush=True)
+        return samples
+
+
+def rates(ours: Sequence[Sample], other: Sequence[Sample]) -> list[float]:
+    return [a.rate / b.rate for a, b in zip(ours, other, strict=True)]
+
+
+def times(ours: Sequence[Sample], other: Sequence[Sample]) -> list[float]:
+    return [a.median_ms / b.median_ms for a, b in zip(ours, other, strict=True)]
 
 
 @asynccontextmanager
@@ -84,17 +109,24 @@ async def open_bench(rounds: int, seconds: int) -> AsyncIterator[Bench]:
         http = await stack.enter_async_context(aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)))
         brokers = Brokers(http, folder, postgres.new_database)
         stack.push_async_callback(brokers.close)  # audits each ledger
-        yield Bench(rounds, seconds, folder, http, postgres, brokers)
+        yield Bench(rounds, seconds, folder, http, postgres, brokers, stack)
 
 
 @asynccontextmanager
-async def running(*servers: BrokerProcess | Placement) -> AsyncIterator[None]:
-    """Only the side whose turn it is runs, so that no other's background work takes from it."""
-    async with AsyncExitStack() as stack:
-        for server in servers:
-            await server.start()
-            stack.push_async_callback(server.stop)
+async def running(*paused: BrokerProcess) -> AsyncIterator[None]:
+    for broker in paused:
+        _signal(broker, signal.SIGCONT)
+    try:
         yield
+        await asyncio.sleep(0.3)  # for the requests that the load left behind
+    finally:
+        for broker in paused:
+            _signal(broker, signal.SIGSTOP)
+
+
+def _signal(broker: BrokerProcess, number: int) -> None:
+    if broker.process.poll() is None:
+        os.killpg(broker.process.pid, number)
 
 
 async def stock(broker: BrokerProcess, count: int, *, scale: int = 1) -> None:

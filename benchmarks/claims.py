@@ -6,7 +6,7 @@ import secrets
 from functools import partial
 
 from benchmarks import placement
-from benchmarks.bench import Bench, Target, running, stock
+from benchmarks.bench import Bench, Target, rates, running, stock
 from benchmarks.load import CONNECTIONS, Request, Sample, output_of, wrk
 from tests.support.brokers import BrokerProcess
 
@@ -26,55 +26,44 @@ INSERT INTO holds (pool, amount) SELECT id, 1 FROM debit;
 
 async def measure(bench: Bench) -> None:
     baseline = await bench.placement()
-    brokers = {
-        "main": await _stocked(bench, "main", workers=2),
-        "empty": await _stocked(bench, "empty", workers=2),
-        "aged": await _stocked(bench, "aged", workers=2),
-        "sqlite": await _stocked(bench, "sqlite", sqlite=True),
-    }
-    await _age(bench, brokers["aged"])
-    seller, buyer = await _stocked(bench, "seller"), await bench.broker("buyer")
-    async with running(seller):
+    spread, one, aged = [await _stocked(bench, name) for name in ("spread", "one", "aged")]
+    pair, sqlite = await _stocked(bench, "pair", workers=2), await _stocked(bench, "sqlite", sqlite=True)
+    await _age(bench, aged)
+    seller, buyer = await _stocked(bench, "seller"), bench.pause(await bench.broker("buyer"))
+    async with running(seller, buyer):
         await buyer.buy_from(seller)
         await buyer.post("/v1/discoveries", {"timeoutSeconds": 60})
-    await buyer.stop()
     bench.postgres.sql("CHECKPOINT")
 
-    async def theirs(spread: int) -> Sample:
-        async with running(baseline):
-            return await wrk(baseline.url, placement.claim(spread), bench.seconds)
-
+    # Those that are compared run one after the other, as far as that can be.
     got = await bench.in_turn(
         {
-            "Placement, spread": partial(theirs, FLAVORS),
-            "Placement, one provider": partial(theirs, 1),
+            "Through a peer": partial(_claim, bench, "seller", FLAVORS, buyer, seller),
+            "Placement, spread": partial(wrk, baseline.url, placement.claim(FLAVORS), bench.seconds),
+            "Spread": partial(_claim, bench, "local", FLAVORS, spread),
+            "With 1,000,000 ended": partial(_claim, bench, "local", FLAVORS, aged),
+            "On SQLite": partial(_claim, bench, "local", FLAVORS, sqlite),
+            "With two workers": partial(_claim, bench, "local", FLAVORS, pair),
+            "Placement, one provider": partial(wrk, baseline.url, placement.claim(1), bench.seconds),
+            "One flavor": partial(_claim, bench, "local", 1, one),
             "pgbench, one row": partial(_pgbench, bench),
-            "Broker, spread": partial(_claim, bench, "local", FLAVORS, brokers["empty"]),
-            "Broker, one flavor": partial(_claim, bench, "local", 1, brokers["main"]),
-            "Broker, through a peer": partial(_claim, bench, "seller", FLAVORS, buyer, seller),
-            "Broker, SQLite": partial(_claim, bench, "local", FLAVORS, brokers["sqlite"]),
-            "Broker, 1,000,000 ended": partial(_claim, bench, "local", FLAVORS, brokers["aged"]),
         }
     )
-
-    def ratio(ours: str, other: str) -> float:
-        return got[f"Broker, {ours}"].rate / got[other].rate
-
-    bench.targets += [
-        Target("Claims, spread, to Placement's", ratio("spread", "Placement, spread"), 30),
-        Target("Claims, one flavor, to Placement's", ratio("one flavor", "Placement, one provider"), 30),
-        Target("Claims, one flavor, to pgbench's", ratio("one flavor", "pgbench, one row"), 0.8),
-        Target("Claims through a peer, to Placement's", ratio("through a peer", "Placement, spread"), 8),
-        Target("Claims on SQLite, to PostgreSQL", ratio("SQLite", "Broker, spread"), 0.5),
-        Target("Claims with 1,000,000 ended, to none", ratio("1,000,000 ended", "Broker, spread"), 0.8),
-    ]
+    for measure, ours, other, at_least in (
+        ("Claims, spread, to Placement's", "Spread", "Placement, spread", 30),
+        ("Claims, one flavor, to Placement's", "One flavor", "Placement, one provider", 30),
+        ("Claims, one flavor, to pgbench's", "One flavor", "pgbench, one row", 0.8),
+        ("Claims through a peer, to Placement's", "Through a peer", "Placement, spread", 8),
+        ("Claims on SQLite, to PostgreSQL", "On SQLite", "Spread", 0.5),
+        ("Claims with 1,000,000 ended, to none", "With 1,000,000 ended", "Spread", 0.8),
+    ):
+        bench.targets.append(Target(measure, rates(got[ours], got[other]), at_least))
 
 
 async def _stocked(bench: Bench, name: str, **options: int) -> BrokerProcess:
     broker = await bench.broker(name, **options)
     await stock(broker, FLAVORS, scale=100_000)
-    await broker.stop()
-    return broker
+    return bench.pause(broker)
 
 
 async def _claim(

@@ -7,7 +7,7 @@ from functools import partial
 
 from aiohttp import web
 
-from benchmarks.bench import Bench, Target, stock
+from benchmarks.bench import Bench, Target, stock, times
 from benchmarks.load import Sample, timed
 from tests.support.brokers import BrokerProcess
 from tests.support.servers import serving
@@ -51,9 +51,7 @@ async def _many_peers(bench: Bench) -> None:
             await _discover(broker, count)
             sides[f"Discovery over {count}"] = partial(timed, partial(_discover, broker, count), 10)
         one, many = (await bench.in_turn(sides)).values()
-    bench.targets.append(
-        Target("Discovery over 100 peers, to one", many.median_ms / one.median_ms, at_most=4)
-    )
+    bench.targets.append(Target("Discovery over 100 peers, to one", times(many, one), at_most=4))
 
 
 async def _large_catalogue(bench: Bench) -> None:
@@ -74,5 +72,5 @@ async def _large_catalogue(bench: Bench) -> None:
         await bench.in_turn({"First fetch of 10,000": first, "The same, unchanged": again})
     ).values()
     await seller.stop()
-    ratio = unchanged.median_ms / fetched.median_ms
+    ratio = times(unchanged, fetched)
     bench.targets.append(Target("Refreshing 10,000 unchanged, to the first fetch", ratio, at_most=0.05))

@@ -15,7 +15,7 @@ import aiohttp
 import orjson
 import yaml
 
-from benchmarks.bench import Bench, Target, stock
+from benchmarks.bench import Bench, Target, stock, times
 from benchmarks.load import CONNECTIONS, Sample, timed
 from broker import cluster
 from broker.operator.kinds.reservation_model import KIND
@@ -88,7 +88,7 @@ async def measure(bench: Bench) -> None:
             }
         )
     for count in ("one", "1,000"):
-        ratio = got[f"Operator, {count}"].median_ms / got[f"Bare kopf, {count}"].median_ms
+        ratio = times(got[f"Operator, {count}"], got[f"Bare kopf, {count}"])
         bench.targets.append(Target(f"Reservation CRs to Ready, {count}, to bare kopf", ratio, at_most=5))
 
 

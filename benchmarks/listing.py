@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks import placement
-from benchmarks.bench import Bench, Target, running, stock
+from benchmarks.bench import Bench, Target, running, stock, times
 from benchmarks.load import Request, Sample, output_of, wrk
 
 _PATH = "/v1/candidates?cpu=1&memory=256Mi&storage=10Gi&limit=50"
@@ -14,13 +14,11 @@ async def measure(bench: Bench) -> None:
     for count in (1000, 100_000):
         broker = brokers[count] = await bench.broker(f"list-{count}")
         await stock(broker, count)
-        await broker.stop()
+        await broker.stop()  # so that its memory is that of serving, and not of the import
+        await broker.start()
+        bench.pause(broker)
         bench.postgres.sql("VACUUM ANALYZE", broker.settings["database_url"].rpartition("/")[2])
     megabytes: dict[int, float] = {}
-
-    async def theirs() -> Sample:
-        async with running(baseline):
-            return await wrk(baseline.url, placement.LISTING, bench.seconds, connections=1)
 
     async def ours(count: int) -> Sample:
         broker = brokers[count]
@@ -33,17 +31,17 @@ async def measure(bench: Bench) -> None:
             return sample
 
     sides = {
-        "Placement, 1,000": theirs,
+        "Placement, 1,000": partial(wrk, baseline.url, placement.LISTING, bench.seconds, connections=1),
         "Broker, 1,000": partial(ours, 1000),
         "Broker, 100,000": partial(ours, 100_000),
     }
-    other, few, many = (sample.median_ms for sample in (await bench.in_turn(sides)).values())
+    other, few, many = (await bench.in_turn(sides)).values()
     print(
         f"  A worker's memory: {megabytes[1000]:.0f} MB at 1,000, and {megabytes[100_000]:.0f} MB at 100,000"
     )
     bench.targets += [
-        Target("Listing 50 of 1,000: Placement's time to ours", other / few, 30),
-        Target("Listing 50 of 100,000, to 1,000", many / few, at_most=10),
-        Target("Memory at 100,000, to 1,000", megabytes[100_000] / megabytes[1000], at_most=1.5),
-        Target("Memory at 100,000, to 200 MB", megabytes[100_000] / 200, at_most=1),
+        Target("Listing 50 of 1,000: Placement's time to ours", times(other, few), 30),
+        Target("Listing 50 of 100,000, to 1,000", times(many, few), at_most=10),
+        Target("Memory at 100,000, to 1,000", [megabytes[100_000] / megabytes[1000]], at_most=1.5),
+        Target("Memory at 100,000, to 200 MB", [megabytes[100_000] / 200], at_most=1),
     ]

@@ -67,7 +67,7 @@ class Placement:
         for self.workers in (2, 3, 5):
             await self.start()
             try:
-                rates[self.workers] = (await wrk(self.url, claim(PROVIDERS), 3)).rate
+                rates[self.workers] = (await wrk(self.url, claim(PROVIDERS), 5)).rate
             finally:
                 await self.stop()
         self.workers = max(rates, key=rates.__getitem__)
