@@ -9,8 +9,8 @@ from starlette.types import Receive, Scope, Send
 
 import broker
 from api import admin, health, metrics, observing, problems, rear, rest, shortcut
-from api.chores import chores
 from broker import background, logs
+from broker.chores import chores
 from broker.context import open_context
 from broker.settings import Settings
 

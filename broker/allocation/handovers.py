@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
-from broker import ledger, paging
+from broker import ledger, paging, times
 from broker.allocation import blueprints
 from broker.allocation.model import Handover, HandoverPhase, tell
 from broker.auth import Principal
@@ -158,7 +158,7 @@ def _require_cluster(ctx: Context, book: Book) -> None:
         raise NotSupported(f"{ctx.node_id} does not offer a handover. Ask its admin how to use the contract.")
     heartbeat = book.find(Heartbeat, _OPERATOR)
     if heartbeat is None or book.now - heartbeat.at > SILENCE:
-        state = f"has been silent since {heartbeat.at:%Y-%m-%dT%H:%M:%SZ}" if heartbeat else "has never run"
+        state = f"has been silent since {times.spelled(heartbeat.at)}" if heartbeat else "has never run"
         raise NotSupported(
             f"{ctx.node_id} has no cluster to hand over: its operator {state}. "
             "Retry once `broker operator` runs there."

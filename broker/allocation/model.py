@@ -6,7 +6,7 @@ from typing import Annotated
 
 from sqlalchemy import Index
 
-from broker import events
+from broker import events, times
 from broker.auth import Principal
 from broker.db import Book, Record, References, sparse_index
 from broker.peers.wire import Workload
@@ -100,6 +100,6 @@ def tell(book: Book, who: Principal, record: Allocation | Handover, verb: str, d
 
 def warning(end: datetime) -> str:
     return (
-        f"The contract ends at {end:%Y-%m-%dT%H:%M:%SZ} unless it is renewed. "
+        f"The contract ends at {times.spelled(end)} unless it is renewed. "
         "Its namespace is then deleted, with everything in it."
     )

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Integer, bindparam, case, select
 
+from broker import times
 from broker.allocation.model import Allocation, Handover, tell, warning
 from broker.auth import SYSTEM
 from broker.background import Errands
@@ -98,8 +99,12 @@ def noted(book: Book, before: T, after: T, contract: Contract, seconds: float | 
         news.append((after.phase.lower(), after.message))
     if after.workload and after.workload != before.workload:
         news.append(("workload", after.workload.message))
-    if before.sealed_kubeconfig and after.sealed_kubeconfig not in (None, before.sealed_kubeconfig):
-        news.append(("refreshed", f"The new token lasts until {after.token_expires_at:%Y-%m-%dT%H:%M:%SZ}"))
+    is_refreshed = before.sealed_kubeconfig and after.sealed_kubeconfig not in (
+        None,
+        before.sealed_kubeconfig,
+    )
+    if is_refreshed and after.token_expires_at:
+        news.append(("refreshed", f"The new token lasts until {times.spelled(after.token_expires_at)}"))
     if after.endpoints and (after.endpoints, after.sealed_credentials) != (
         before.endpoints,
         before.sealed_credentials,

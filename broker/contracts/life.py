@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from broker import events, ledger, money, slices
+from broker import events, ledger, money, slices, times
 from broker.auth import Principal
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
 from broker.db import Book, replace
@@ -152,4 +152,4 @@ def _tell(book: Book, who: Principal, contract: Contract, verb: str, detail: str
 
 
 def _until(end: datetime | None) -> str:
-    return f"until {end:%Y-%m-%dT%H:%M:%SZ}" if end else "with no end"
+    return f"until {times.spelled(end)}" if end else "with no end"

@@ -1,8 +1,8 @@
 """Everything that the operator serves and runs."""
 
-from broker import retention
-from broker.allocation import delivery, provisioning
+from broker.allocation import provisioning
 from broker.background import Chore
+from broker.chores import chores as servers_chores
 from broker.operator.kinds import (
     allocation,
     blueprint,
@@ -15,8 +15,6 @@ from broker.operator.kinds import (
     solver,
 )
 from broker.operator.runtime import Controller, Operator
-from broker.reservation.chores import chores as reservation_chores
-from broker.solver.sweep import chores as solver_chores
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
@@ -35,12 +33,4 @@ KINDS = [controller.kind for controller in CONTROLLERS]
 
 def chores(op: Operator) -> list[Chore]:
     """A server's background work, so that an operator is whole without one, and the seller's handovers."""
-    settings = op.ctx.settings
-    selling = provisioning.chores(op.cluster) if op.is_home else []
-    return [
-        *reservation_chores(settings),
-        *solver_chores(settings),
-        Chore(delivery.sweep),
-        retention.CHORE,
-        *selling,
-    ]
+    return [*servers_chores(op.ctx.settings), *(provisioning.chores(op.cluster) if op.is_home else [])]

@@ -1,10 +1,12 @@
 """The parts that several kinds share. Their docstrings are what `kubectl explain` prints."""
 
-from datetime import UTC, datetime
+from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from broker import times
 from broker.schema import Model, Name, Text
 
 PhaseWord = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
@@ -23,7 +25,11 @@ def unchanged(field: str) -> str:
 
 
 def timestamp(time: datetime | None) -> str | None:
-    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if time else None
+    return times.spelled(time) if time else None
+
+
+def shown_cost(cost: Decimal | None) -> str:
+    return "unknown" if cost is None else f"{cost:f}"
 
 
 class Reference(Model):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from broker import ledger, logs
+from broker import ledger, logs, times
 from broker.auth import SYSTEM, Principal
 from broker.candidates.model import listing_kind
 from broker.context import Context
@@ -74,7 +74,7 @@ def hold_until(
     book: Book, who: Principal, reservation: Reservation, until: datetime, **changes: Any
 ) -> Reservation:
     ledger.extend(book, book.get(Hold, reservation.hold), until)
-    why = f"{reservation.resources} of {reservation.candidate}, held until {until:%Y-%m-%dT%H:%M:%SZ}"
+    why = f"{reservation.resources} of {reservation.candidate}, held until {times.spelled(until)}"
     return move(book, who, reservation, Phase.HELD, why, expires_at=until, due_at=until, **changes)
 
 

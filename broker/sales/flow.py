@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from broker import events, idempotency, ledger, metrics, rates, slices
+from broker import events, idempotency, ledger, metrics, rates, slices, times
 from broker.auth import Principal
 from broker.context import Context
 from broker.contracts import life
@@ -70,7 +70,7 @@ async def reserve(ctx: Context, buyer: Principal, request: wire.ReserveRequest, 
             created_at=book.now,
         )
         idempotency.keep(book, key, id)
-        _tell(book, buyer, sale, "held", f"{amounts} of {flavor.name}, held until {until:%Y-%m-%dT%H:%M:%SZ}")
+        _tell(book, buyer, sale, "held", f"{amounts} of {flavor.name}, held until {times.spelled(until)}")
         return Deal(book.put(sale), hold, None, book.now)
 
     needs = Needs([candidate], reads=[(Flavor, candidate), (Sale, id)], claimant=buyer, key=key)
@@ -125,7 +125,7 @@ async def renew_hold(ctx: Context, buyer: Principal, id: str, seconds: int) -> D
     def decide(book: Book, deal: Deal) -> None:
         until = max(_hold_end(ctx, book, seconds), deal.hold.expires_at or book.now)
         ledger.extend(book, deal.hold, until)
-        _tell(book, buyer, deal.sale, "renewed", f"Held until {until:%Y-%m-%dT%H:%M:%SZ}")
+        _tell(book, buyer, deal.sale, "renewed", f"Held until {times.spelled(until)}")
 
     return await _change(ctx, buyer, id, decide)
 

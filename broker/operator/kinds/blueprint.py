@@ -1,18 +1,18 @@
 """ServiceBlueprint: a service that this broker sells, with the templates that deploy one instance of it."""
 
-from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
 from broker import documents, schema
 from broker.allocation import blueprints, templates
-from broker.auth import SYSTEM
-from broker.errors import Conflict, InvalidRequest, NotFound
+from broker.errors import Conflict, InvalidRequest
 from broker.flavors import catalogue
 from broker.flavors.manifests import LoosePrice
 from broker.offers import Offer, Tags
 from broker.operator.definition import MESSAGE, READY, REASON, VERSION, Column, Kind
+from broker.operator.kinds.flavor import withdraw_vanished
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import Status
 from broker.operator.status import Report
@@ -162,11 +162,4 @@ def _offer(cr: Custom, spec: BlueprintSpec, configuration_schema: dict[str, Any]
     return schema.parse(Offer, fields)
 
 
-async def sweep(op: Operator) -> None:
-    for name in (await catalogue.names_by_source(op.ctx, _SOURCE)).values():
-        if await op.is_gone(KIND, op.ctx.settings.namespace, name):
-            with suppress(NotFound):
-                await catalogue.withdraw(op.ctx, SYSTEM, name)
-
-
-CONTROLLER = Controller(KIND, apply, sweep=sweep, home_only=True)
+CONTROLLER = Controller(KIND, apply, sweep=partial(withdraw_vanished, KIND, _SOURCE), home_only=True)

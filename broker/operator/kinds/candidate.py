@@ -20,7 +20,7 @@ from broker.operator.kinds import flavor
 from broker.operator.kinds.flavor import ShownFlavor
 from broker.operator.queue import Turn
 from broker.operator.runtime import Controller, Operator, Rule
-from broker.operator.shapes import SolverId, Status, timestamp
+from broker.operator.shapes import SolverId, Status, shown_cost, timestamp
 from broker.operator.status import Report
 from broker.peers import registry
 from broker.schema import Model
@@ -110,7 +110,7 @@ def figures_of(candidate: Candidate, discovery: Discovery) -> Object:
         "rank": listed.index(candidate.id) + 1 if candidate.id in listed else None,
         "free": spell_free(candidate.pool.free, candidate.listing.offer.capacity),
         "slice": spell_all(candidate.slice),
-        "costPerHour": "unknown" if cost is None else f"{cost:f}",
+        "costPerHour": shown_cost(cost),
         "creationTime": timestamp(discovery.created_at),
         "lastUpdateTime": timestamp(candidate.listing.updated_at),
     }

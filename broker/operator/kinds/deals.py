@@ -13,7 +13,7 @@ from broker.operator.definition import MESSAGE, REASON, Column, Kind
 from broker.operator.kinds import flavor
 from broker.operator.kinds.flavor import ShownFlavor
 from broker.operator.runtime import Controller, Custom, Operator
-from broker.operator.shapes import PhasedStatus, PhaseWord, timestamp, validations
+from broker.operator.shapes import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
 from broker.operator.status import Report
 from broker.reservation.model import Phase, Reservation
 from broker.schema import Model, Text
@@ -181,7 +181,7 @@ async def show_contract(op: Operator, cr: Custom, contract: Contract) -> None:
         "expirationTime": timestamp(contract.expires_at),
         "peeringTargetCredentials": {"clusterID": contract.seller},
     }
-    fields = {"costPerHour": "unknown" if contract.cost_per_hour is None else f"{contract.cost_per_hour:f}"}
+    fields = {"costPerHour": shown_cost(contract.cost_per_hour)}
     if contract.phase == ContractPhase.ACTIVE:
         report = Report(
             True, "Flagged" if contract.flag else "Active", contract.flag or "It stands.", fields=fields

@@ -1,6 +1,7 @@
 """Flavor: capacity that this broker offers. Also how other kinds show a whole flavor inside them."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from broker.amounts import Amounts, FreeAmounts, spell, spell_all, spell_free
@@ -93,14 +94,15 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
-async def sweep(op: Operator) -> None:
-    for name in (await catalogue.names_by_source(op.ctx, _SOURCE)).values():
-        if await op.is_gone(KIND, op.ctx.settings.namespace, name):
+async def withdraw_vanished(kind: Kind, source: str, op: Operator) -> None:
+    """The sweep of a kind whose objects become flavors."""
+    for name in (await catalogue.names_by_source(op.ctx, source)).values():
+        if await op.is_gone(kind, op.ctx.settings.namespace, name):
             with suppress(NotFound):
                 await catalogue.withdraw(op.ctx, SYSTEM, name)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=sweep, home_only=True)
+CONTROLLER = Controller(KIND, apply, sweep=partial(withdraw_vanished, KIND, _SOURCE), home_only=True)
 
 
 class ShownData(SliceData):

@@ -18,7 +18,7 @@ from broker.operator import runtime
 from broker.operator.kinds import deals, discovery, known_cluster
 from broker.operator.kinds.reservation_model import KIND, ReservationSpec
 from broker.operator.runtime import Controller, Custom, Operator
-from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator.shapes import PhaseWord, shown_cost, timestamp
 from broker.operator.status import Report, reason_for
 from broker.reservation import bundles, flow, origins
 from broker.reservation.model import Phase, Reservation
@@ -221,7 +221,7 @@ def _granted(cr: Custom, row: Reservation) -> Object:
         "state": row.phase,
         "peeringCandidate": {"name": row.candidate, "namespace": cr.namespace} if row.candidate else None,
         "resources": spell_all(row.resources),
-        "costPerHour": "unknown" if row.cost_per_hour is None else f"{row.cost_per_hour:f}",
+        "costPerHour": shown_cost(row.cost_per_hour),
         "expirationTime": None if row.has_ended else timestamp(row.expires_at),
         "transactionID": row.hold if _was_held(row) else None,
         "contract": {"name": row.contract, "namespace": cr.namespace} if row.contract else None,

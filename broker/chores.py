@@ -1,4 +1,4 @@
-"""The background work that every server process runs."""
+"""The background work that every server process and every operator runs."""
 
 from broker import retention
 from broker.allocation import delivery
