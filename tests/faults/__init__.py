@@ -1,0 +1,1 @@
+"""A seeded fault run in the manner of Jepsen. docs/reliability.md describes it."""

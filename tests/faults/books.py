@@ -1,0 +1,55 @@
+"""A broker's rows, read with plain SQL. None of the product's code stands between them and the checker."""
+
+import contextlib
+import sqlite3
+from collections import defaultdict
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import asyncpg
+
+_TABLES = {
+    "pools": "SELECT * FROM pools",
+    "holds": "SELECT * FROM holds",
+    "contracts": """SELECT id, side, phase, buyer, seller, candidate, flavor, hold, "transaction",
+        seller_contract, resources, price, expires_at, end_reason, created_at, ended_at FROM contracts""",
+    "reservations": """SELECT id, phase, solver_id, candidate, hold, "transaction", contract, intent
+        FROM reservations""",
+}
+_GRANTS = """SELECT subject, type, candidate, at FROM events WHERE candidate LIKE 'local.%' AND type IN
+    ('sale.held', 'sale.renewed', 'reservation.held', 'reservation.renewed', 'reservation.purchased')
+    ORDER BY at, id"""
+
+
+async def query(database, statement):
+    """Rows with attributes. A time is in seconds since 1970."""
+    if database.startswith("sqlite"):
+        with (
+            contextlib.closing(sqlite3.connect(database.removeprefix("sqlite:///"))) as connection,
+            connection,
+        ):
+            connection.row_factory = sqlite3.Row
+            return [_plain(row) for row in connection.execute(statement)]
+    connection = await asyncpg.connect(database)
+    try:
+        return [_plain(row) for row in await connection.fetch(statement)]
+    finally:
+        await connection.close()
+
+
+async def read(database):
+    """Each table by id, and `grants`: when each reservation or sale of an own flavor was made or renewed."""
+    tables = {name: {row.id: row for row in await query(database, sql)} for name, sql in _TABLES.items()}
+    grants = defaultdict(list)
+    for event in await query(database, _GRANTS):
+        grants[event.subject].append(event.at)
+    return SimpleNamespace(**tables, grants=grants)
+
+
+def _plain(row):
+    values = dict(row)
+    for name, value in values.items():
+        if value and (name == "at" or name.endswith("_at")):
+            moment = datetime.fromisoformat(value).replace(tzinfo=UTC) if isinstance(value, str) else value
+            values[name] = moment.timestamp()
+    return SimpleNamespace(**values)

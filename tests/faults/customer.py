@@ -1,0 +1,59 @@
+"""A careful client: it repeats a call under the same key until it knows the outcome, and records it all."""
+
+import asyncio
+import itertools
+import json
+import time
+
+from tests.faults.history import OK, UNKNOWN, Call, Operation
+from tests.faults.proxy import Request
+
+PATIENCE_SECONDS = 5
+ROUTES = {
+    "reserve": ("POST", "/v1/reservations"),
+    "purchase": ("POST", "/v1/reservations/{}/purchase"),
+    "renew": ("POST", "/v1/reservations/{}/renew"),
+    "release": ("DELETE", "/v1/reservations/{}"),
+    "revoke": ("DELETE", "/v1/contracts/{}"),
+}
+
+
+class Customer:
+    def __init__(self, proxy, history, name, broker, token):
+        self._proxy, self._history, self.broker, self._token = proxy, history, broker, token
+        self._keys = (f"{name}.{number}" for number in itertools.count())
+
+    async def do(self, kind, subject=None, body=None, *, hasty=False):
+        """A `hasty` client goes on after a 202, without waiting to learn what the seller said."""
+        key = next(self._keys)
+        if kind == "reserve":
+            body = {**body, "solverID": key}  # free text, by which every effect of the key can be found
+        operation = Operation(kind, self.broker, key, subject, body)
+        self._history.operations.append(operation)
+        pause = 0.2
+        while True:
+            call = await self.repeat(operation)
+            if call.outcome != UNKNOWN or (hasty and call.status == 202):
+                return operation
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, 2)
+
+    async def repeat(self, operation):
+        method, path = ROUTES[operation.kind]
+        headers = {"Authorization": f"Bearer {self._token}", "Idempotency-Key": operation.key}
+        body = json.dumps(operation.body).encode() if operation.body else b""
+        request, began = Request(method, path.format(operation.subject), headers, body), time.time()
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                reply = await self._proxy.carry(self.broker, request)
+        except TimeoutError:
+            reply = None
+        document = json.loads(reply.body) if reply and reply.body.startswith(b"{") else {}
+        operation.calls.append(Call(began, time.time(), reply and reply.status, document))
+        return operation.calls[-1]
+
+
+def shown(operation):
+    """The reservation as the answer showed it, or None after a refusal."""
+    answer = operation.answer
+    return answer.reply if answer.outcome == OK or answer.status == 202 else None

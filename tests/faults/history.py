@@ -1,0 +1,98 @@
+"""What the clients asked and were told, what crossed the network, and what was done to the brokers.
+
+Times are this machine's, which is also the clock of every database in the run.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+OK, FAILED, UNKNOWN = OUTCOMES = ("ok", "failed", "unknown")
+
+
+@dataclass(slots=True)
+class Call:
+    """One attempt, as its client saw it."""
+
+    began: float
+    ended: float
+    status: int | None
+    reply: dict[str, Any]
+
+    @property
+    def outcome(self):
+        if self.status in (200, 201):
+            return OK
+        if self.status and (400 <= self.status < 500 or self.reply.get("code") == "peer-unreachable"):
+            return FAILED
+        return UNKNOWN
+
+
+@dataclass(slots=True)
+class Operation:
+    """One wish of a client, with every attempt at it under the one key."""
+
+    kind: str
+    broker: str
+    key: str
+    subject: str | None
+    """The reservation, or for a revocation the contract. A reserve has none."""
+    body: dict[str, Any] | None
+    calls: list[Call] = field(default_factory=list)
+
+    @property
+    def began(self):
+        return self.calls[0].began
+
+    @property
+    def answer(self):
+        """The first call with a definite outcome, or else the last."""
+        return next((call for call in self.calls if call.outcome != UNKNOWN), self.calls[-1])
+
+    @property
+    def outcome(self):
+        return self.answer.outcome
+
+    @property
+    def code(self):
+        return self.answer.reply.get("code")
+
+    @property
+    def is_decided(self):
+        """A broker granted it or refused it on its merits, which "the seller is unreachable" is not."""
+        return self.outcome != UNKNOWN and self.code != "peer-unreachable"
+
+
+@dataclass(slots=True)
+class Delivery:
+    """A request that reached a broker, whatever then became of the reply."""
+
+    began: float
+    ended: float
+    process: str
+    request: str
+    key: str | None
+    fate: str | None
+    status: int | None
+
+
+@dataclass(slots=True)
+class Fault:
+    began: float
+    ended: float
+    kind: str
+    target: str
+
+
+@dataclass
+class History:
+    operations: list[Operation] = field(default_factory=list)
+    deliveries: list[Delivery] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    def save(self, file):
+        """As JSON lines, in the order in which things began."""
+        entries = [*(op for op in self.operations if op.calls), *self.deliveries, *self.faults]
+        with file.open("w") as lines:
+            for entry in sorted(entries, key=lambda entry: entry.began):
+                print(json.dumps({type(entry).__name__.lower(): asdict(entry)}), file=lines)

@@ -1,0 +1,190 @@
+"""The network: it balances requests over a broker's processes, and loses, delays and repeats them.
+
+Brokers reach each other through a loopback port for each seller. Clients live in this process, so they hand
+their requests to `carry` directly.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from typing import NamedTuple
+
+import aiohttp
+from aiohttp import web
+from yarl import URL
+
+from tests.faults.federation import PEER_TIMEOUT_SECONDS
+from tests.faults.history import Delivery
+from tests.support.waiting import free_port
+
+FATES = (
+    "drop request",
+    "drop reply",
+    "delay request",
+    "delay reply",
+    "duplicate request",
+    "duplicate reply",
+)
+SHARE = 0.3
+"""Of the messages to a broker that is under a spell."""
+LONGEST_DELAY_SECONDS = 3 * PEER_TIMEOUT_SECONDS
+"""Long enough for the sender to give up, repeat the call, and go on to the next."""
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    headers: dict[str, str]
+    body: bytes
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+class Proxy:
+    def __init__(self, http, sites, history, random):
+        self._http, self._sites, self._history, self._random = http, sites, history, random
+        self.doors = {name: Door(self, name) for name in sites}
+        self.spells = []
+        """The (broker, fate) that are in force."""
+        self.frozen = set()
+        """Processes that get few requests, as from a balancer that has begun to doubt them."""
+        self.fates = Counter()
+        self._kept_replies = {}
+        self._under_way = set()
+
+    async def __aenter__(self):
+        for door in self.doors.values():
+            await door.open()
+        return self
+
+    async def __aexit__(self, *_):
+        for door in self.doors.values():
+            await door.remove()
+        for task in self._under_way:
+            task.cancel()
+        await asyncio.gather(*self._under_way, return_exceptions=True)
+
+    async def drain(self):
+        """Wait until no late message is left."""
+        while self._under_way:
+            await asyncio.wait(self._under_way)
+
+    async def carry(self, broker, request):
+        """The reply, or None for a broken connection. A request travels on even if its sender gives up."""
+        return await asyncio.shield(self._launch(self._travel(broker, request)))
+
+    async def _travel(self, broker, request):
+        key = request.headers.get("Idempotency-Key")
+        if reply := self._kept_replies.pop((broker, key), None):
+            self.fates["duplicate reply"] += 1
+            return reply
+        fates = [fate for target, fate in self.spells if target == broker and self._random.random() < SHARE]
+        fate = self._random.choice(fates) if fates else None
+        if fate == "duplicate reply":
+            # HTTP has one reply for each request, so an old one can only come as the answer to a repeat.
+            reply = await self._deliver(broker, request, fate)
+            if key and reply:
+                self._kept_replies[broker, key] = reply
+            return None if key else reply
+        if fate:
+            self.fates[fate] += 1
+        if fate == "drop request":
+            return await self._nothing()
+        if fate == "duplicate request":
+            delay = self._random.choice([0, self._delay()])
+            self._launch(self._deliver(broker, request, fate, after=delay))
+        delay = self._delay() if fate == "delay request" else 0
+        reply = await self._deliver(broker, request, fate, after=delay)
+        if fate == "delay reply":
+            await asyncio.sleep(self._delay())
+        return await self._nothing() if fate == "drop reply" else reply
+
+    async def _deliver(self, broker, request, fate, after=0):
+        if after:
+            await asyncio.sleep(after)
+        processes = sorted(self._sites[broker].processes, key=self._preference)
+        began, reply = time.time(), None
+        for process in processes:
+            url = URL(process.url + request.path, encoded=True)
+            try:
+                async with self._http.request(
+                    request.method, url, headers=request.headers, data=request.body or None
+                ) as response:
+                    reply = Reply(response.status, _end_to_end(response.headers), await response.read())
+            except aiohttp.ClientConnectorError:
+                continue
+            except (aiohttp.ClientError, TimeoutError):
+                pass
+            line, key = f"{request.method} {request.path}", request.headers.get("Idempotency-Key")
+            self._history.deliveries.append(
+                Delivery(
+                    began, time.time(), f"{broker}-{process.port}", line, key, fate, reply and reply.status
+                )
+            )
+            break
+        return reply
+
+    def _preference(self, process):
+        return self._random.random() + 0.7 * (process in self.frozen)
+
+    async def _nothing(self):
+        """A loss shows as a broken connection, as silence, or as a gateway's error page."""
+        manner = self._random.choice(["cut", "silence", "gateway"])
+        if manner == "silence":
+            await asyncio.sleep(PEER_TIMEOUT_SECONDS + 0.2)
+        return Reply(self._random.choice([502, 504]), {}, b"") if manner == "gateway" else None
+
+    def _delay(self):
+        return LONGEST_DELAY_SECONDS * self._random.random() ** 2
+
+    def _launch(self, work):
+        task = asyncio.create_task(work)
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+        return task
+
+
+class Door:
+    """The address at which a seller's peers know it."""
+
+    def __init__(self, proxy, broker):
+        self._proxy, self._broker, self._port = proxy, broker, free_port()
+        self.url = f"http://127.0.0.1:{self._port}"
+        self._runner = self._listener = None
+
+    async def open(self):
+        if self._runner is None:
+            self._runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.1)
+            await self._runner.setup()
+        self._listener = web.TCPSite(self._runner, "127.0.0.1", self._port, backlog=1024)
+        await self._listener.start()
+
+    async def close(self):
+        """New connections are refused, which tells a buyer for certain that its call had no effect."""
+        listener, self._listener = self._listener, None
+        await listener.stop()
+
+    async def remove(self):
+        await self._runner.cleanup()
+
+    async def _handle(self, request):
+        reply = None
+        with contextlib.suppress(ConnectionError):  # its sender was killed
+            body = await request.read()
+            if self._listener:
+                message = Request(request.method, request.raw_path, _end_to_end(request.headers), body)
+                reply = await self._proxy.carry(self._broker, message)
+        if reply is None and request.transport:
+            request.transport.abort()
+        status, headers, body = reply or Reply(502, {}, b"")
+        return web.Response(status=status, headers=headers, body=body)
+
+
+def _end_to_end(headers):
+    hop = ("host", "connection", "content-length", "transfer-encoding")
+    return {name: value for name, value in headers.items() if name.lower() not in hop}

@@ -1,0 +1,45 @@
+"""Lets the brokers come to rest, and has them judged: by the checker, and by the product's own audit."""
+
+import asyncio
+import contextlib
+import time
+
+from broker.db import Database
+from broker.reservation.audit import audit
+from tests.faults import books, checker
+from tests.faults.checker import Violation
+from tests.faults.evidence import Evidence
+from tests.faults.federation import ROOMY
+
+_UNREST = f"""SELECT
+    (SELECT count(*) FROM reservations WHERE phase IN ('Pending', 'Held') OR intent IS NOT NULL)
+    + (SELECT count(*) FROM holds WHERE ended_at IS NULL AND (state = 'held' OR pool NOT LIKE '%.{ROOMY}'))
+    AS open,
+    (SELECT count(*) FROM contracts WHERE ended_at IS NULL AND side = 'bought')
+    - (SELECT count(*) FROM contracts WHERE ended_at IS NULL AND side = 'sold') AS unmatched"""
+
+
+async def judge(workload, seconds):
+    """The violations. What has not come to rest within `seconds` is judged as it is."""
+    sites = workload.sites
+    await workload.proxy.drain()
+    await _rest(sites, seconds)
+    last_claims = await workload.claim_everything()
+    await _rest(sites, seconds)
+    rows = {name: await books.read(site.database) for name, site in sites.items()}
+    violations = checker.check(Evidence(workload.history, rows, last_claims))
+    for name, site in sites.items():
+        async with contextlib.AsyncExitStack() as cleanup:
+            db = Database(site.database)
+            cleanup.push_async_callback(db.close)
+            violations += [Violation("broker db check", f"At {name}: {fault}") for fault in await audit(db)]
+    return violations
+
+
+async def _rest(sites, seconds):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        counts = [row for site in sites.values() for row in await books.query(site.database, _UNREST)]
+        if not any(row.open for row in counts) and not sum(row.unmatched for row in counts):
+            return
+        await asyncio.sleep(0.2)
