@@ -1,11 +1,21 @@
 """The fault run at its shortest. `make soak` is the same at length."""
 
+import pytest
+
 from tests.faults.figures import Figures
 from tests.faults.history import History
 from tests.faults.nemesis import KINDS
 from tests.faults.run import Plan, run
+from tests.support import tools
 
 
+@pytest.fixture
+def _postgres_installed():
+    """The run starts a server of its own, to crash."""
+    tools.install("postgresql")
+
+
+@pytest.mark.usefixtures("_postgres_installed")
 async def test_every_guarantee_holds_under_every_kind_of_fault():
     layout = {"milan": ("postgresql", 2), "oslo": ("sqlite", 1), "turin": ("sqlite", 1)}
     report = await run(
