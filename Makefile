@@ -7,7 +7,7 @@ PINNED := --quiet --constraint constraints.txt
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
 PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo demo-kubernetes test test-oldest wheel bench lint format crds migration baseline
+.PHONY: install demo demo-kubernetes test test-oldest wheel bench soak lint format crds migration baseline
 
 install: $(INSTALLED)
 
@@ -42,6 +42,10 @@ wheel: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: install
+	@$(BIN)/python -m compileall -q broker api migrations
+	$(BIN)/python -m tests.faults $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
