@@ -16,6 +16,29 @@ from tests.support.waiting import eventually
 INSTALL = "helm install broker deploy/chart -n fluidos --set image.repository=broker"
 SLICE = {"peeringCandidate": {"name": "local.general"}, "configuration": {"data": {"cpu": "4"}}}
 BUNDLE = manifest("Reservation", "bundle", items=[SLICE, SLICE])
+OPTIONS = """
+image: {repository: broker, tag: "1", pullSecrets: [registry]}
+rbac: {create: false}
+admissionPolicies: {create: false}
+api:
+  workers: 2
+  service: {annotations: {a: b}}
+  ingress: {enabled: true, host: milan.test, className: public, tlsSecretName: tls, annotations: {a: b}}
+pods:
+  listenAddress: "::"
+  securityContext: {runAsUser: null, runAsGroup: null, fsGroup: null}
+  labels: {team: a}
+  annotations: {a: b}
+  nodeSelector: {pool: system}
+  tolerations: [{key: system, operator: Exists}]
+  affinity:
+    podAntiAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {}}]
+  priorityClassName: high
+  env: [{name: PGSSLROOTCERT, value: /etc/database/ca.crt}]
+  volumes: [{name: database, secret: {secretName: database}}]
+  volumeMounts: [{name: database, mountPath: /etc/database}]
+"""
 
 
 @pytest.fixture
@@ -38,6 +61,7 @@ async def test_a_release_is_installed_upgraded_and_uninstalled(plane, admin, new
     async with Kubelet(plane, HOME, tmp_path / "pods").serving() as kubelet:
         await refuses_what_it_cannot_run_without(plane, admin)
         await installs(admin, kubelet)
+        await has_valid_optional_parts(admin)
         contract = await sells(plane.kubectl, kubelet, http)
         await keeps_its_pods_when_the_migration_fails(admin, kubelet)
         await upgrades(plane.kubectl, admin, kubelet, contract)
@@ -71,6 +95,14 @@ async def installs(admin, kubelet):
     migration, *others = kubelet.pods.values()
     assert migration.container.log.read_text() == "The database is up to date.\n"
     assert sorted(pod.spec["name"] for pod in others) == ["api", "api", "operator"]
+
+
+async def has_valid_optional_parts(admin):
+    (admin.folder / "options.yaml").write_text(OPTIONS)
+    render = "helm template other deploy/chart -n fluidos --values options.yaml"
+    accepted = await admin.run(f"{render} | kubectl create --dry-run=server --validate=strict -f -")
+    assert "ingress.networking.k8s.io/other-broker created" in accepted
+    assert "Warning" not in accepted
 
 
 async def sells(kubectl, kubelet, http):
