@@ -4,6 +4,7 @@ Like the node, we ignore the case of keys, unknown keys and nulls. Our extension
 which the node ignores in turn. These spellings appear nowhere outside `broker.peers`.
 """
 
+from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -21,9 +22,12 @@ NEXT = "Broker-Next-Cursor"
 
 Id = Annotated[Text, Field(min_length=1)]
 
+# Moments and not years, so that a time which passes in one zone also passes once it is written in UTC.
+_EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+
 
 def _in_reach(time: AwareDatetime) -> AwareDatetime:
-    if not 1970 < time.year < 9000:
+    if not _EARLIEST <= time < _LATEST:
         raise ValueError("is not a plausible time")
     return time
 
