@@ -71,6 +71,12 @@ Money = Annotated[
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": PATTERN}, {"type": "number", "minimum": 0}]}),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
+Cost = Annotated[
+    Decimal,
+    PlainSerializer(lambda amount: format(amount, "f")),
+    WithJsonSchema({"type": "string", "pattern": r"^[0-9]+\.[0-9]{2,6}$"}),
+]
+"""In an answer. A price times a rate, and per hour, can have more digits than `Money` may."""
 Currency = Annotated[str, AfterValidator(_currency)]
 
 

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from api import problems
 from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router
 from broker.allocation import handovers
@@ -19,7 +20,7 @@ async def rear_request_handover(call: Call, id: str, response: Response) -> wire
     return await handovers.request(call.ctx, call.who, id)
 
 
-@router.get("", openapi_extra=PEERS)
+@router.get("", openapi_extra=PEERS, responses=problems.documented(409))
 async def rear_get_handover(call: Call, id: str, response: Response) -> wire.Handover:
     """Once it is Ready, it has a kubeconfig with the newest token."""
     _guard(call, response)

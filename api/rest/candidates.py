@@ -10,7 +10,7 @@ from broker.amounts import FreeAmounts, SomeAmounts, spell_free
 from broker.candidates import search
 from broker.candidates.model import Candidate
 from broker.errors import InvalidRequest
-from broker.money import Money
+from broker.money import Cost
 from broker.names import quoted
 from broker.offers import FlavorType, Offer
 from broker.selectors import Selector, Sort
@@ -27,7 +27,7 @@ class CandidateView(Offer):
     free: FreeAmounts
     slice: SomeAmounts
     """What the selector's amounts come to on this flavor. All of it, if there are none."""
-    cost_per_hour: Money | None = None
+    cost_per_hour: Cost | None = None
     """Of the slice, in the broker's currency. Left out if unknown, which is not free."""
     seen_at: datetime
     stale: bool

@@ -9,7 +9,7 @@ from broker.auth import Principal
 from broker.context import Context
 from broker.contracts import queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.money import Money, Price
+from broker.money import Cost, Price
 from broker.reservation import flow as reservations
 from broker.sales import flow as sales
 from broker.schema import Model
@@ -32,7 +32,7 @@ class ContractView(Model):
     """For a bought contract: its id at the seller."""
     resources: SomeAmounts
     price: Price | None = None
-    cost_per_hour: Money | None = None
+    cost_per_hour: Cost | None = None
     expires_at: datetime | None = None
     flag: str | None = None
     """Why an admin should look at it."""

@@ -8,7 +8,7 @@ from pydantic import Field
 from api import problems
 from api.routing import ADMINS, READERS, USERS, Call, Caller, Items, Paging, Router, examples
 from broker.amounts import SomeAmounts
-from broker.money import Money, Price
+from broker.money import Cost, Price
 from broker.reservation import bundles, flow, overrides
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.requests import RenewRequest, ReservationRequest, SettleRequest
@@ -38,7 +38,7 @@ class ReservationView(Model):
     """What was granted."""
     price: Price | None = None
     """Of the slice, in the seller's terms."""
-    cost_per_hour: Money | None = None
+    cost_per_hour: Cost | None = None
     """In the broker's currency. Left out if unknown, which is not free."""
     expires_at: datetime | None = None
     """Of the hold, and then of the contract."""
