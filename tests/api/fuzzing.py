@@ -1,0 +1,144 @@
+"""Sends schemathesis's cases, and collects the answers that the OpenAPI document rules out."""
+
+import json
+
+import requests
+import schemathesis
+from schemathesis.checks import not_a_server_error
+from schemathesis.core import NOT_SET
+from schemathesis.core.failures import FailureGroup
+from schemathesis.specs.openapi import checks
+
+from tests.api.world import SERVICE, SLICE, noun_of
+from tests.support.client import Client, flavor
+
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+
+_PRICE = {"amount": "900", "currency": "EUR"}
+_OFFERS = [flavor(price="1"), SERVICE]
+_CLAIM = {"candidate": "seller.pool", "resources": SLICE}
+_SELECTORS = [{"cpu": "1"}, {"type": "Service", "category": "sql", "tags": []}]
+_SLICE = {"type": "k8slice", "data": SLICE}
+_SERVICE = {"type": "service", "data": {"configurationData": {}}}
+
+
+def good_bodies(world, things):
+    """Bodies that succeed, to be spoilt one field at a time. Other routes use their documented example."""
+    return {
+        "reserve": [
+            _CLAIM | {"purchase": True},
+            {"candidate": "seller.db", "configuration": {}, "purchase": True},
+            {"discovery": things["discoveries"]},
+            {"items": [_CLAIM, {"candidate": "local.db"}]},
+        ],
+        "renew": [{}],
+        "discover": [{"selector": selector} for selector in _SELECTORS],
+        "solve": [
+            {"selector": _SELECTORS[0]},
+            {"selector": _SELECTORS[1], "configuration": {}, "reserveAndBuy": True},
+        ],
+        "allocate": [{"contract": things["contracts"]}],
+        "put_flavor": _OFFERS,
+        "import_flavors": [{"flavors": {"key": _OFFERS[0]}}],
+        "put_peer": [{"url": world.seller.url}],
+        "rear_reserve": [
+            {"flavorID": "pool", "configuration": _SLICE},
+            {"flavorID": "db", "configuration": _SERVICE},
+        ],
+        "rear_purchase": [{}],
+        "rear_renew_transaction": [{"holdSeconds": 60}],
+        "rear_renew_contract": [{"maxPrice": _PRICE}],
+    }
+
+
+def confined(body, server):
+    """A broker calls a peer's `url`. So a generated one becomes a path on the test's own server."""
+    if isinstance(body, dict) and isinstance(url := body.get("url"), str) and url != server:
+        return body | {"url": f"{server}/{url}"}
+    return body
+
+
+class Target:
+    """An operation, with what a request needs to get past the first checks."""
+
+    def __init__(self, operation, thing, bodies, callers):
+        self.operation, self.thing, self.bodies, self.callers = operation, thing, bodies, callers
+        self.definition = operation.definition.raw
+        self.name, self.method = self.definition["operationId"], operation.method.upper()
+
+    def parameters(self, place):
+        return [p["name"] for p in self.definition.get("parameters", ()) if p["in"] == place]
+
+    @property
+    def takes_input(self):
+        return "requestBody" in self.definition or bool(self.parameters("query"))
+
+    def case(self, body=NOT_SET, thing=None, **parts):
+        in_path = dict.fromkeys(self.parameters("path"), thing or self.thing)
+        typed = {} if body is NOT_SET else {"body": body, "media_type": "application/json"}
+        return self.operation.Case(path_parameters=in_path, **typed, **parts)
+
+
+class Fuzzer:
+    """`send` blocks, so it runs in a thread beside the brokers' loop."""
+
+    @classmethod
+    async def start(cls, world):
+        fuzzer = cls()
+        fuzzer.world, fuzzer.faults = world, {}
+        fuzzer.document = await world.home.get("/openapi.json")
+        fuzzer.nobody = Client(None, world.home.url, None)
+        fuzzer.session = requests.Session()
+        fuzzer.session.trust_env = False  # no proxy
+        things = {noun: await world.make(noun) for noun in ("discoveries", "contracts")}
+        bodies, fuzzer.targets = good_bodies(world, things), []
+        for found in schemathesis.openapi.from_dict(fuzzer.document).get_all_operations():
+            operation = found.ok()
+            definition, noun, owner = (
+                operation.definition.raw,
+                noun_of(operation.path),
+                world.caller(operation.path),
+            )
+            examples = definition.get("requestBody", {}).get("content", {}).get("application/json", {})
+            documented = [example["value"] for example in examples.get("examples", {}).values()]
+            # Each has a thing of its own, made before any request can have used up the capacity.
+            target = Target(
+                operation,
+                noun and await world.make(noun),
+                bodies.get(definition["operationId"], documented or [NOT_SET]),
+                [owner, world.home] if {"user", "peer"} & set(definition["x-roles"]) else [world.home],
+            )
+            target.callers += [fuzzer.nobody] if owner is world.turin else []
+            fuzzer.targets.append(target)
+        fuzzer.targets.sort(key=lambda target: target.method == "GET")  # so that they read what was written
+        return fuzzer
+
+    def send(self, target, case, caller=None):
+        token = (caller or target.callers[0]).token
+        request = case.as_transport_kwargs(base_url=self.world.home.url)
+        request["headers"]["Authorization"] = token and f"Bearer {token}"  # requests leaves out a None
+        if request.get("json") is not None:
+            request["data"] = json.dumps(confined(request.pop("json"), self.world.seller.url))
+        response = self.session.request(**request, allow_redirects=False, timeout=60)
+        if response.status_code == 500:
+            self.session.close()  # the server hangs up after a crash, which would fail the next request
+        try:
+            case.validate_response(response, checks=CHECKS)
+        except FailureGroup as group:
+            for failure in group.exceptions:
+                sent = f"{response.url[:300]} {case.headers!a:.300} {request.get('data')!a:.1500}"
+                told = f"{failure.message[:500]}\n  sent {sent}\n  got {response.text[:500]}"
+                self.faults.setdefault(f"{target.name}: {failure.title} ({response.status_code})", told)
+        return response
+
+    def read_back(self):
+        """What was accepted can be shown again."""
+        for target in self.targets:
+            if target.method == "GET" and "limit" in target.parameters("query"):
+                assert self.send(target, target.case(query={"limit": 1000})).ok or self.faults

@@ -1,0 +1,27 @@
+"""Keeps this process, and so the brokers in it, from calling anything but the servers that a test names."""
+
+import socket
+
+LOOPBACK = "127.0.0.1"
+
+
+class Fence:
+    def __init__(self, monkeypatch):
+        self.ports, self.stopped = set(), []
+        resolve = socket.getaddrinfo
+
+        def getaddrinfo(host, port, *rest, **options):
+            self._check(host, port)
+            return resolve(host, port, *rest, **options)
+
+        def guarded(connect):
+            return lambda sock, address: self._check(*address[:2]) or connect(sock, address)
+
+        monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+        for name in ("connect", "connect_ex"):
+            monkeypatch.setattr(socket.socket, name, guarded(getattr(socket.socket, name)))
+
+    def _check(self, host, port):
+        if host != LOOPBACK or port not in self.ports:
+            self.stopped.append((host, port))
+            raise PermissionError(f"{host}:{port} is not a server of this test")
