@@ -7,7 +7,9 @@ from collections import Counter
 import pytest
 import pytest_asyncio
 
+from tests.support.client import Client
 from tests.support.operator import manifest, ready
+from tests.support.scraping import scrape
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -250,6 +252,25 @@ async def test_a_peer_that_is_gone_for_good_hangs_no_deletion(site):
     assert (await site.broker.get(f"/v1/contracts/{contract}"))["phase"] == "Ending"
     await site.broker.delete("/v1/peers/gone?force=true")
     assert (await site.broker.get(f"/v1/contracts/{contract}"))["phase"] == "Ended"
+
+
+async def test_the_operator_serves_the_counts_of_its_own_claims_and_logs_only_json(site):
+    def scraper(token):
+        return Client(site.broker.http, f"http://127.0.0.1:{site.operator.port}", token)
+
+    viewer = scraper((await site.broker.new_token("prometheus", "viewer")).token)
+    await site.broker.offer("counted")
+    before = await scrape(viewer)
+    await site.reserve("counted", "local.counted")
+    await site.until("Held", "res", "counted")
+    after = await scrape(viewer)
+    assert after.since(before)("broker_claims_total", side="buyer", outcome="granted") >= 1
+    assert after("broker_operator_ready") == after("broker_database_up") == 1
+    await scraper(None).get("/metrics", expect=401)
+    await scraper((await site.broker.new_token("not-a-viewer")).token).get("/metrics", expect=403)
+    assert {json.loads(line)["logger"] for line in site.operator.log.read_text().splitlines()}
+    await site.run("delete", "res", "counted")
+    await site.broker.delete("/v1/flavors/counted")
 
 
 async def test_a_known_cluster_names_a_missing_secret_and_never_shows_its_token(site, seller):

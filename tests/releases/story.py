@@ -120,4 +120,4 @@ async def _lists(home):
     lists = [path for path in paths if re.fullmatch(r"/v1/\w+", path) and "get" in paths[path]]
     # A local candidate was always seen just now, and the flavors say the rest about it.
     queries = {"/v1/events": "?limit=1000", "/v1/candidates": "?peer=seller"}
-    return [path + queries.get(path, "") for path in lists]
+    return [path + queries.get(path, "") for path in lists if path != "/v1/whoami"]
