@@ -4,7 +4,7 @@ import itertools
 import math
 from fractions import Fraction
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from broker import rates, slices
@@ -97,11 +97,20 @@ BOUNDS = {
 sorts = one_each(sort=["cost", "fit", "cost", "latency", "carbon"])
 for_nodes = merged(some(BOUNDS, 3), some(WORDS | WISHES, 2), sorts)
 for_services = merged(one_each(type=["Service"]), some(KINDS | LABELS | WISHES, 2), sorts)
+# With several amounts, the cheapest unit of one resource need not make the cheapest slice.
+for_the_cheapest = one_each(**{name: AMOUNTS[name][:3] for name in ("cpu", "memory", "pods")})
 # Each selector, with the size of a page.
 questions = st.tuples(
-    st.lists(st.tuples(for_nodes, st.integers(1, 4)), min_size=7, max_size=7),
-    st.lists(st.tuples(for_services, st.integers(1, 2)), min_size=1, max_size=1),
-).map(lambda both: both[0] + both[1])
+    st.lists(st.tuples(for_nodes, st.integers(1, 4)), min_size=6, max_size=6),
+    st.lists(st.tuples(for_services, st.integers(1, 2)), min_size=2, max_size=2),
+    st.lists(st.tuples(for_the_cheapest, st.integers(1, 3)), min_size=5, max_size=5),
+).map(lambda lists: list(itertools.chain(*lists)))
+
+
+# One price for all, so that only shapes and steps decide, and the first rows of an index mislead.
+SHAPES = list(itertools.product(AMOUNTS["cpu"][-3:], AMOUNTS["memory"][-3:]))
+LOPSIDED = [(flavor(cpu, memory, price="1"), None) for cpu, memory in SHAPES]
+COARSE = [(flavor(cpu, memory, price="1", step={"cpu": "8"}), None) for cpu, memory in SHAPES]
 
 
 def cost(offer, amounts):
@@ -199,7 +208,8 @@ async def test_the_database_finds_ranks_and_pages_what_the_selector_says(brokers
     numbers, matched = itertools.count(), []
 
     def explore(wait):
-        @generating.seeded(10)
+        @generating.seeded(6)
+        @example(LOPSIDED, COARSE, [({"cpu": "250m", "memory": memory}, 1) for memory in ("100Mi", "3G")])
         @given(catalogues, catalogues, questions)
         def agree(own, sellers, asked):
             everything = [f"local.{name}" for name in wait(stock(buyer, own, next(numbers)))]
