@@ -18,7 +18,7 @@ from api import binding, problems
 from broker import documents, tokens
 from broker.auth import Principal, Role
 from broker.context import Context
-from broker.errors import BrokerError, Forbidden, InvalidRequest, TooLarge, Unauthenticated
+from broker.errors import BrokerError, Forbidden, InvalidRequest, TooLarge
 from broker.idempotency import Key
 from broker.names import printable
 from broker.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
@@ -82,10 +82,7 @@ Call = Annotated[Caller, Depends(lambda: None)]
 
 
 async def bearer(ctx: Context, request: Request) -> Principal:
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
-        raise Unauthenticated("Send a token, as the header `Authorization: Bearer TOKEN`.")
-    return await tokens.authenticate(ctx, secret.strip())
+    return await tokens.authenticate(ctx, tokens.presented(request.headers.get("authorization", "")))
 
 
 class GuardedRoute(APIRoute):
