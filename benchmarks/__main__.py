@@ -11,8 +11,8 @@ from benchmarks.bench import open_bench
 from tests.support import tools
 
 PARTS = {
+    "listing": listing.measure,  # first, while Placement has no allocations to sum
     "claims": claims.measure,
-    "listing": listing.measure,
     "discovery": discovery.measure,
     "kubernetes": kubernetes.measure,
 }

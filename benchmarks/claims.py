@@ -49,12 +49,13 @@ async def measure(bench: Bench) -> None:
             "pgbench, one row": partial(_pgbench, bench),
         }
     )
+    got["Best"] = list(map(max, got["Spread"], got["With two workers"]))
     for measure, ours, other, at_least in (
         ("Claims, spread, to Placement's", "Spread", "Placement, spread", 30),
         ("Claims, one flavor, to Placement's", "One flavor", "Placement, one provider", 30),
         ("Claims, one flavor, to pgbench's", "One flavor", "pgbench, one row", 0.8),
         ("Claims through a peer, to Placement's", "Through a peer", "Placement, spread", 8),
-        ("Claims on SQLite, to PostgreSQL", "On SQLite", "Spread", 0.5),
+        ("Claims on SQLite, to PostgreSQL", "On SQLite", "Best", 0.5),
         ("Claims with 1,000,000 ended, to none", "With 1,000,000 ended", "Spread", 0.8),
     ):
         bench.targets.append(Target(measure, rates(got[ours], got[other]), at_least))

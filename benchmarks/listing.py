@@ -16,6 +16,8 @@ async def measure(bench: Bench) -> None:
         await stock(broker, count)
         await broker.stop()  # so that its memory is that of serving, and not of the import
         await broker.start()
+        if (listed := (len((await broker.get(_PATH))["items"]), await baseline.listed())) != (50, 50):
+            raise RuntimeError(f"The broker and Placement list {listed}, and should list 50 each")
         bench.pause(broker)
         bench.postgres.sql("VACUUM ANALYZE", broker.settings["database_url"].rpartition("/")[2])
     megabytes: dict[int, float] = {}

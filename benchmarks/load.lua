@@ -35,6 +35,6 @@ function response(status)
 end
 
 function done(summary, latency)
-  print(string.format('{"good": %d, "seconds": %f, "median": %f, "p99": %f}',
-    threads[1]:get("good"), summary.duration / 1e6, latency:percentile(50), latency:percentile(99)))
+  print(string.format('{"good": %d, "answered": %d, "seconds": %f, "median": %f, "p99": %f}',
+    threads[1]:get("good"), summary.requests, summary.duration / 1e6, latency:percentile(50), latency:percentile(99)))
 end

@@ -19,6 +19,8 @@ class Sample(NamedTuple):
     rate: float
     median_ms: float
     p99_ms: float
+    failed: float = 0
+    """The share of answers that did not count."""
 
     @classmethod
     def of(cls, seconds: Sequence[float], rate: float = 0) -> "Sample":
@@ -27,7 +29,8 @@ class Sample(NamedTuple):
 
     def __str__(self) -> str:
         rate = f"{self.rate:7.0f}/s" if self.rate else " " * 9
-        return f"{rate}   median {self.median_ms:8.1f} ms   p99 {self.p99_ms:8.1f} ms"
+        failed = f"   failed {self.failed:.1%}" if self.failed else ""
+        return f"{rate}   median {self.median_ms:8.1f} ms   p99 {self.p99_ms:8.1f} ms{failed}"
 
 
 class Request(NamedTuple):
@@ -75,7 +78,8 @@ async def wrk(url: str, request: Request, seconds: int, connections: int = CONNE
     printed, result = await run(seconds)
     if not result["good"]:
         raise RuntimeError(f"No request to {url}{request.path} succeeded: {printed}")
-    return Sample(result["good"] / result["seconds"], result["median"] / 1000, result["p99"] / 1000)
+    rate, failed = result["good"] / result["seconds"], 1 - result["good"] / result["answered"]
+    return Sample(rate, result["median"] / 1000, result["p99"] / 1000, failed)
 
 
 async def timed(action: Callable[[], Awaitable[object]], times: int = 1) -> Sample:

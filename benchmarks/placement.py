@@ -70,6 +70,7 @@ class Placement:
                 rates[self.workers] = (await wrk(self.url, claim(PROVIDERS), 5)).rate
             finally:
                 await self.stop()
+        self._postgres.sql("TRUNCATE allocations, consumers; ANALYZE", database.rpartition("/")[2])
         self.workers = max(rates, key=rates.__getitem__)
         print(
             f"  Placement's claims/s by workers: { {n: round(rate) for n, rate in rates.items()} }",
@@ -95,6 +96,10 @@ class Placement:
     async def stop(self) -> None:
         self._process.terminate()
         await asyncio.to_thread(self._process.wait)
+
+    async def listed(self) -> int:
+        async with self._http.get(self.url + LISTING.path, headers=_HEADERS) as reply:
+            return len((await reply.json())["allocation_requests"])
 
     async def _answers(self) -> bool:
         if self._process.poll() is not None:
