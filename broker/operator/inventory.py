@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial, reduce
 
 from broker import schema
+from broker.allocation.tenancy import NAMESPACE, SOLD_LABEL
 from broker.amounts import NOTHING, Amounts
 from broker.auth import SYSTEM
 from broker.cluster import Object, Resource
@@ -26,7 +27,6 @@ log = logging.getLogger(__name__)
 
 NODE = Resource("v1", "Node", "nodes")
 POD = Resource("v1", "Pod", "pods")
-NAMESPACE = Resource("v1", "Namespace", "namespaces")
 RULES = [
     Rule("seller", "", ["nodes"], ["get", "list", "watch"]),
     Rule("seller", "", ["pods"], ["list", "watch"]),
@@ -36,7 +36,7 @@ RULES = [
 LABEL = "node-role.fluidos.eu/resources"
 _SOURCE = "Node/"
 _LIVE = "status.phase!=Succeeded,status.phase!=Failed"
-_SLICES, _SLICE_OF = "broker.fluidos.eu/sold=slice", "broker.fluidos.eu/flavor"
+_SLICES, _SLICE_OF = f"{SOLD_LABEL}=slice", "broker.fluidos.eu/flavor"
 
 
 def terms(settings: Settings) -> NodeTerms:

@@ -9,13 +9,13 @@ from functools import partial
 
 from broker import background, cluster, feed, readiness
 from broker.background import Chore
-from broker.cluster import Cluster, ClusterError, Object
+from broker.cluster import Cluster, ClusterError
 from broker.context import Context, open_context
 from broker.errors import SetupError
 from broker.operator import installing, inventory, probes, reconciling, registry, watching
 from broker.operator.inventory import Inventory
 from broker.operator.kinds import candidate
-from broker.operator.runtime import Controller, Operator
+from broker.operator.runtime import Operator
 from broker.operator.watching import Watch
 from broker.settings import Settings
 
@@ -110,7 +110,9 @@ class _Supervisor:
 
         try:
             await resync()
-            watches = [Watch(c.kind.resource, partial(_observe, op, c)) for c in registry.CONTROLLERS]
+            watches = [
+                Watch(c.kind.resource, partial(reconciling.observe, op, c)) for c in registry.CONTROLLERS
+            ]
             chores = [*registry.chores(op), Chore(follower.follow)]
             async with background.running(op.ctx, chores), asyncio.TaskGroup() as tasks:
                 tasks.create_task(_until_it_fails(watches, op.namespaces))
@@ -158,10 +160,6 @@ class _Supervisor:
         if faults and faults != self._faults:
             log.warning("Not ready. %s", " ".join(faults))
         self._faults = faults
-
-
-def _observe(op: Operator, controller: Controller, body: Object, is_gone: bool) -> None:
-    reconciling.observe(op, controller, body, is_gone=is_gone)
 
 
 async def _until_it_fails(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from broker.operator.status import Report
 FINALIZER = "broker.fluidos.eu/release"
 
 
-def observe(op: Operator, controller: Controller, body: Object, *, is_gone: bool = False) -> None:
+def observe(op: Operator, controller: Controller, body: Object, is_gone: bool = False) -> None:
     kind, namespace, name = controller.kind, body["metadata"]["namespace"], body["metadata"]["name"]
     (op.forget if is_gone else op.remember)(kind, body)
     op.queue.announce([op.topic(kind, namespace, name), op.topic(kind, namespace)])

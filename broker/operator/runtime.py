@@ -28,6 +28,7 @@ SHOWS = "broker.fluidos.eu/shows"
 """On a CR that we made: the id of the row that it shows. Such a CR asks for nothing."""
 _APPLIED = "broker.fluidos.eu/applied"
 EVENT = Resource("v1", "Event", "events")
+SECRET = Resource("v1", "Secret", "secrets")
 
 
 @dataclass

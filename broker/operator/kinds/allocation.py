@@ -9,16 +9,15 @@ from typing import Literal
 from broker.allocation import flow
 from broker.allocation.model import Allocation, AllocationPhase, warning
 from broker.auth import Principal
-from broker.cluster import ClusterError, Resource
+from broker.cluster import ClusterError
 from broker.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
 from broker.names import is_name, slug
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import Controller, Custom, Operator, Rule
+from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
 from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
 from broker.schema import Model
 
-SECRET = Resource("v1", "Secret", "secrets")
 _is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch
 
 

@@ -11,8 +11,8 @@ from broker.errors import Conflict, InvalidRequest
 from broker.flavors import catalogue
 from broker.flavors.manifests import LoosePrice
 from broker.offers import Offer, Tags
+from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, VERSION, Column, Kind
-from broker.operator.kinds.flavor import withdraw_vanished
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import Status
 from broker.operator.status import Report
@@ -162,4 +162,4 @@ def _offer(cr: Custom, spec: BlueprintSpec, configuration_schema: dict[str, Any]
     return schema.parse(Offer, fields)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=partial(withdraw_vanished, KIND, _SOURCE), home_only=True)
+CONTROLLER = Controller(KIND, apply, sweep=partial(sweeping.withdraw_vanished, KIND, _SOURCE), home_only=True)

@@ -16,8 +16,7 @@ from broker.discovery import flow as discoveries
 from broker.discovery.model import Discovery
 from broker.names import LOCAL, peer_of
 from broker.operator.definition import Column, Kind
-from broker.operator.kinds import flavor
-from broker.operator.kinds.flavor import ShownFlavor
+from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
 from broker.operator.queue import Turn
 from broker.operator.runtime import Controller, Operator, Rule
 from broker.operator.shapes import SolverId, Status, shown_cost, timestamp
@@ -96,7 +95,7 @@ def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
     listing, available = candidate.listing, candidate.available
     seller = node_ids.get(listing.peer)
     return {
-        "flavor": flavor.show(listing.name, listing.offer, candidate.pool.free, seller, available=available),
+        "flavor": show_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
         "available": available,
         "solverID": candidate.solver_id,
         "interestedSolverIDs": candidate.interested_solver_ids or None,

@@ -10,8 +10,7 @@ from broker.contracts.model import Contract, ContractPhase, EndReason
 from broker.flavors.manifests import Identity
 from broker.offers import FlavorType
 from broker.operator.definition import MESSAGE, REASON, Column, Kind
-from broker.operator.kinds import flavor
-from broker.operator.kinds.flavor import ShownFlavor
+from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
 from broker.operator.status import Report
@@ -172,7 +171,7 @@ async def show_hold(op: Operator, cr: Custom, row: Reservation) -> None:
 async def show_contract(op: Operator, cr: Custom, contract: Contract) -> None:
     offer = contract.offer
     spec = {
-        "flavor": flavor.show(contract.flavor, offer, offer.capacity, contract.seller, available=False),
+        "flavor": show_flavor(contract.flavor, offer, offer.capacity, contract.seller, available=False),
         "transactionID": contract.transaction,
         "configuration": configuration_of(contract.resources),
         "buyer": _ourselves(op),

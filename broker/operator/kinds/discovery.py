@@ -5,13 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from broker import limits
 from broker.candidates import search
 from broker.cluster import Object
 from broker.discovery import flow
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
 from broker.errors import NotFound
-from broker.operator import selector
+from broker.operator import selector, sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds import candidate, known_cluster
 from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
@@ -156,11 +155,9 @@ async def _has_missed_a_peer(op: Operator, cr: Custom, row: Discovery) -> bool:
 
 async def sweep(op: Operator) -> None:
     """A discovery holds nothing, so it needs no finalizer."""
-    for row in await flow.with_origin(op.ctx):
-        namespace = limits.namespace_of(row.owner) or ""
-        if op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id):
-            with suppress(NotFound):
-                await flow.delete(op.ctx, await op.principal(namespace), row.id)
+    async for row, namespace in sweeping.deserted(op, KIND, await flow.with_origin(op.ctx)):
+        with suppress(NotFound):
+            await flow.delete(op.ctx, await op.principal(namespace), row.id)
 
 
 def spec_of(row: Discovery) -> Object:

@@ -1,21 +1,17 @@
-"""Flavor: capacity that this broker offers. Also how other kinds show a whole flavor inside them."""
+"""Flavor: capacity that this broker offers."""
 
-from contextlib import suppress
 from functools import partial
-from typing import Any
 
-from broker.amounts import Amounts, FreeAmounts, spell, spell_all, spell_free
+from broker.amounts import FreeAmounts, spell_free
 from broker.auth import SYSTEM
-from broker.cluster import Object
-from broker.errors import Conflict, InvalidRequest, NotFound
+from broker.errors import Conflict, InvalidRequest
 from broker.flavors import catalogue
-from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
-from broker.offers import FlavorType, Offer
+from broker.flavors.manifests import FlavorSpec
+from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report
-from broker.schema import Model
 
 _SOURCE = "Flavor/"
 
@@ -94,92 +90,4 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
-async def withdraw_vanished(kind: Kind, source: str, op: Operator) -> None:
-    """The sweep of a kind whose objects become flavors."""
-    for name in (await catalogue.names_by_source(op.ctx, source)).values():
-        if await op.is_gone(kind, op.ctx.settings.namespace, name):
-            with suppress(NotFound):
-                await catalogue.withdraw(op.ctx, SYSTEM, name)
-
-
-CONTROLLER = Controller(KIND, apply, sweep=partial(withdraw_vanished, KIND, _SOURCE), home_only=True)
-
-
-class ShownData(SliceData):
-    characteristics: Characteristics | None = None  # type: ignore[assignment]
-    """For a K8Slice: in a PeeringCandidate what is free, and in a Contract the whole flavor."""
-    name: str | None = None
-    """For a Service: its name."""
-    description: str | None = None
-    """For a Service: what it is."""
-    category: str | None = None
-    """For a Service: its category."""
-    tags: list[str] | None = None
-    """For a Service: its tags."""
-    hosting_policies: list[str] | None = None
-    """For a Service: where it can run."""
-    configuration_template: dict[str, Any] | None = None
-    """For a Service: the JSON Schema of a Reservation's configurationData."""
-
-
-class ShownType(Model):
-    type_identifier: FlavorType
-    """K8Slice or Service."""
-    type_data: ShownData
-    """The flavor itself."""
-
-
-class ShownSpec(FlavorSpec):
-    flavor_type: ShownType  # type: ignore[assignment]
-    """What is offered."""
-
-
-class ShownMetadata(Model):
-    name: str
-    """The flavor's name at its seller."""
-
-
-class ShownFlavor(Model):
-    metadata: ShownMetadata
-    """Its name."""
-    spec: ShownSpec
-    """As in a Flavor."""
-
-
-def _type_data(offer: Offer, amounts: Amounts) -> Object:
-    if offer.service:
-        service = offer.service.as_json()
-        return {
-            "configurationTemplate": service.pop("configurationSchema"),
-            **service,
-            "hostingPolicies": ["Provider"],
-        }
-    size = spell_all(amounts._replace(gpu=0), ("cpu", "memory", "pods", "storage"))
-    gpu = {"model": offer.gpu_model or "", "cores": amounts.gpu} if offer.capacity.gpu else None
-    rules = {
-        f"{resource}{rule}": spell(resource, amount)
-        for rule, given in (("Min", offer.minimum), ("Step", offer.step))
-        for resource, amount in given._replace(storage=0, instances=0).named().items()
-    }
-    return {
-        "characteristics": {"architecture": offer.architecture, **size, "gpu": gpu},
-        "policies": {"partitionability": rules},
-        "properties": {
-            "latency": offer.latency_ms,
-            "securityStandards": offer.security_standards,
-            "carbonFootprint": offer.carbon_footprint and offer.carbon_footprint.as_json(),
-        },
-    }
-
-
-def show(name: str, offer: Offer, amounts: Amounts, seller: str | None, *, available: bool) -> Object:
-    """A `ShownFlavor` with these amounts as its characteristics."""
-    spec = {
-        "flavorType": {"typeIdentifier": offer.type, "typeData": _type_data(offer, amounts)},
-        "availability": available,
-        "price": offer.price and offer.price.as_json(),
-        "location": offer.location and offer.location.as_json(),
-        "labels": offer.labels or None,
-        "providerID": seller,
-    }
-    return {"metadata": {"name": name}, "spec": spec}
+CONTROLLER = Controller(KIND, apply, sweep=partial(sweeping.withdraw_vanished, KIND, _SOURCE), home_only=True)

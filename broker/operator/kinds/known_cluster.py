@@ -11,12 +11,11 @@ from pydantic import Field
 from broker import schema
 from broker.auth import SYSTEM
 from broker.candidates import refresh
-from broker.cluster import Resource
 from broker.errors import Conflict, InvalidRequest, NotFound
 from broker.names import LABEL, slug
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.queue import Turn
-from broker.operator.runtime import Controller, Custom, Operator, Rule
+from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report, condition
 from broker.peers import registry
@@ -26,7 +25,6 @@ from broker.schema import Model, Name, Text
 
 log = logging.getLogger(__name__)
 
-SECRET = Resource("v1", "Secret", "secrets")
 _SOURCE = "KnownCluster/"
 RECHECK_SECONDS = 10
 JOINING = "Waiting for the first answer of a new KnownCluster."

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from broker import limits, slices
+from broker import slices
 from broker.amounts import NOTHING, spell_all
 from broker.auth import Principal
 from broker.candidates import search
@@ -14,7 +14,7 @@ from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
 from broker.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
 from broker.gates import BUNDLES
-from broker.operator import runtime
+from broker.operator import runtime, sweeping
 from broker.operator.kinds import deals, discovery, known_cluster
 from broker.operator.kinds.reservation_model import KIND, ReservationSpec
 from broker.operator.runtime import Controller, Custom, Operator
@@ -242,12 +242,8 @@ async def finalize(op: Operator, cr: Custom) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    for row in await origins.with_origin(op.ctx):
-        namespace = limits.namespace_of(row.owner) or ""
-        is_gone = op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id)
-        # Read again: its finalizer may have dealt with it since the list was made.
-        if is_gone and (current := await op.ctx.db.find(Reservation, row.id)) and current.origin:
-            await origins.orphan(op.ctx, current, f"Its Reservation {namespace}/{row.origin} vanished")
+    async for row, namespace in sweeping.deserted(op, KIND, await origins.with_origin(op.ctx)):
+        await origins.orphan(op.ctx, row, f"Its Reservation {namespace}/{row.origin} vanished")
 
 
 def spec_of(row: Reservation, discovery_name: str, *, purchase: bool) -> Object:

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from broker import limits
 from broker.candidates import search
 from broker.cluster import Object
 from broker.discovery.model import Discovery
 from broker.errors import BrokerError, FeatureDisabled, Overloaded
 from broker.gates import WAIT_FOR_CAPACITY
-from broker.operator import status
+from broker.operator import status, sweeping
 from broker.operator.kinds import solver_parts
 from broker.operator.kinds.solver_model import KIND, SolverSpec
 from broker.operator.runtime import Controller, Custom, Operator
@@ -106,12 +105,8 @@ async def finalize(op: Operator, cr: Custom) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    for row in await origins.with_origin(op.ctx):
-        namespace = limits.namespace_of(row.owner) or ""
-        is_gone = op.serves(namespace) and await op.is_gone(KIND, namespace, row.origin or "", row.id)
-        # Read again: its finalizer may have dealt with it since the list was made.
-        if is_gone and (current := await op.ctx.db.find(Solver, row.id)) and current.origin:
-            await origins.orphan(op.ctx, current, f"Its Solver {namespace}/{row.origin} vanished")
+    async for row, namespace in sweeping.deserted(op, KIND, await origins.with_origin(op.ctx)):
+        await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
 
 def _row_id(cr: Custom) -> str:

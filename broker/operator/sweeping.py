@@ -1,0 +1,36 @@
+"""Finds the rows whose CR is gone, for the controllers' sweeps."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from typing import TypeVar
+
+from broker import limits
+from broker.auth import SYSTEM
+from broker.discovery.model import Discovery
+from broker.errors import NotFound
+from broker.flavors import catalogue
+from broker.operator.definition import Kind
+from broker.operator.runtime import Operator
+from broker.reservation.model import Reservation
+from broker.solver.model import Solver
+
+Asked = TypeVar("Asked", Discovery, Reservation, Solver)
+"""A row whose `origin` names the CR that asked for it."""
+
+
+async def deserted(op: Operator, kind: Kind, rows: Iterable[Asked]) -> AsyncIterator[tuple[Asked, str]]:
+    """Those of this operator's namespaces whose CR is gone, each as it is now and with its namespace."""
+    for row in rows:
+        namespace = limits.namespace_of(row.owner) or ""
+        is_gone = op.serves(namespace) and await op.is_gone(kind, namespace, row.origin or "", row.id)
+        # Read again: a finalizer may have dealt with it since the list was made.
+        if is_gone and (current := await op.ctx.db.find(type(row), row.id)) and current.origin:
+            yield current, namespace
+
+
+async def withdraw_vanished(kind: Kind, source: str, op: Operator) -> None:
+    """The sweep of a kind whose objects become flavors."""
+    for name in (await catalogue.names_by_source(op.ctx, source)).values():
+        if await op.is_gone(kind, op.ctx.settings.namespace, name):
+            with suppress(NotFound):
+                await catalogue.withdraw(op.ctx, SYSTEM, name)
