@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Annotated, Any
 
 import orjson
@@ -17,11 +18,15 @@ from broker.names import LOCAL, digest, printable
 from broker.offers import FlavorType
 from broker.paging import MAX_LIMIT, Window
 from broker.peers import wire
+from broker.peers.transport import MAX_REPLY_BYTES
 from broker.sales import shopfront
 from broker.schema import Model
 from broker.selectors import BOUNDED, Selector
 
 router = Router("/api/v2/flavors", "REAR", RearRoute)
+
+MAX_PAGE_BYTES = MAX_REPLY_BYTES // 2
+"""A buyer refuses a longer reply than it has room for, and a full page of large flavors would be one."""
 
 # The node sends storage without the word `filter`.
 _FILTER = re.compile(r"(?:filter)?\[(\w+)\]\[(?:match|range\]\[(min|max))\]")
@@ -83,7 +88,7 @@ async def _catalogue(
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
-    cursor = query.cursor
+    cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
         page = await catalogue.page(call.ctx, Window(query.limit or MAX_LIMIT, cursor))
         shown = [
@@ -94,13 +99,23 @@ async def _catalogue(
         ]
         flavors += await shopfront.flavors(call.ctx, call.who, shown)
         cursor = page.next
-        if cursor is None or extended or query.limit:
+        if cursor is None or is_paged:
             break
+    body = orjson.dumps(flavors)
+    if is_paged and len(body) > MAX_PAGE_BYTES:
+        count = _fitting(flavors)
+        body, cursor = orjson.dumps(flavors[:count]), catalogue.cursor_after(shown[count - 1])
     if cursor:
         headers[wire.NEXT] = cursor
     if not flavors:
         return Response(status_code=204, headers=headers)
-    return Response(orjson.dumps(flavors), headers=headers, media_type="application/json")
+    return Response(body, headers=headers, media_type="application/json")
+
+
+def _fitting(flavors: list[dict[str, Any]]) -> int:
+    """How many of them a page has room for. At least one, or a buyer could never get past a huge one."""
+    sizes = accumulate(len(orjson.dumps(flavor)) + 1 for flavor in flavors)
+    return max(1, sum(size < MAX_PAGE_BYTES for size in sizes))
 
 
 def _selector(type: FlavorType, parameters: Mapping[str, str]) -> Selector:

@@ -109,7 +109,11 @@ async def page(ctx: Context, window: Window) -> Page[Stock]:
     found = await _read(ctx, query.limit(window.limit + 1))
     if len(found) <= window.limit:
         return Page(found)
-    return Page(found[:-1], paging.make_cursor([found[-2].flavor.id]))
+    return Page(found[:-1], cursor_after(found[-2]))
+
+
+def cursor_after(stock: Stock) -> str:
+    return paging.make_cursor([stock.flavor.id])
 
 
 async def names_by_source(ctx: Context, prefix: str) -> dict[str, str]:

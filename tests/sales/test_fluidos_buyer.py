@@ -172,6 +172,16 @@ async def test_the_etag_changes_with_every_figure_and_term_and_with_nothing_else
         etag = reply.headers["ETag"]
 
 
+async def test_a_broker_reads_a_catalogue_that_is_larger_than_any_one_reply_may_be(seller, brokers):
+    labels = {f"{number:0250}": "x" * 250 for number in range(500)}
+    flavors = {f"pool-{number}": flavor(labels=labels) for number in range(70)}  # 17 MiB
+    await seller.put("/v1/flavors", {"flavors": flavors})
+    buyer = await brokers.start("buyer", peer_timeout_seconds=60)
+    await buyer.buy_from(seller)
+    health = (await buyer.post("/v1/peers/seller/test"))["health"]
+    assert (health["outcome"], health["detail"]) == ("ok", "70 flavors")
+
+
 async def test_the_catalogue_comes_in_pages_for_those_who_ask(seller, node):
     await seller.put("/v1/flavors", {"flavors": dict.fromkeys("abc", flavor())})
     first = await node.send("GET", f"{FLAVORS}?limit=2")
