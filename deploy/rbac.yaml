@@ -28,6 +28,21 @@ rules:
   - serviceblueprints.nodecore.fluidos.eu
   - solvers.nodecore.fluidos.eu
 - apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - get
+  resourceNames:
+  - bundles.gates.broker.fluidos.eu
+  - finalizers.tenants.broker.fluidos.eu
+  - priorities.tenants.broker.fluidos.eu
+  - resources.tenants.broker.fluidos.eu
+  - templates.broker.fluidos.eu
+  - tokens.tenants.broker.fluidos.eu
+  - waitforcapacity.gates.broker.fluidos.eu
+- apiGroups:
   - ''
   resources:
   - events

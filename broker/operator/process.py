@@ -22,6 +22,7 @@ from broker.settings import Settings
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 10
+POLICY_CHECK_SECONDS = 60
 RETRY_SECONDS = 1
 SHUTDOWN_SECONDS = 20
 
@@ -119,6 +120,7 @@ class _Supervisor:
                 if nodes:
                     tasks.create_task(_until_it_fails(nodes.watches(), ()))
                 tasks.create_task(self._keep_checking(op))
+                tasks.create_task(_keep_warning_of_policies(op))
                 self._report([])
                 log.info("Serving %s", ", ".join(op.namespaces) or "all namespaces")
                 while True:
@@ -160,6 +162,23 @@ class _Supervisor:
         if faults and faults != self._faults:
             log.warning("Not ready. %s", " ".join(faults))
         self._faults = faults
+
+
+async def _keep_warning_of_policies(op: Operator) -> None:
+    """Only in the log: it can serve without them, and a Helm release installs them after its pods are up."""
+    told: list[str] = []
+    while True:
+        try:
+            faults = await installing.check_policies(op.cluster, op.ctx.settings.gates)
+        except ClusterError as error:
+            faults = [f"Cannot check the admission policies: {error}"]
+        for fault in faults:
+            if fault not in told:
+                log.warning("%s", fault)
+        if told and not faults:
+            log.info("The admission policies are up to date")
+        told = faults
+        await asyncio.sleep(POLICY_CHECK_SECONDS)
 
 
 async def _until_it_fails(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:

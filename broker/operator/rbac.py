@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from broker.allocation.rights import OPERATOR_RULES, TENANT_ROLES
 from broker.cluster import Object, Resource
-from broker.operator import inventory
+from broker.gates import Gates
+from broker.operator import installing, inventory
 from broker.operator.definition import CRD
+from broker.operator.installing import BINDING, POLICY
 from broker.operator.registry import CONTROLLERS, KINDS
 from broker.operator.runtime import Rule
 
@@ -15,6 +17,8 @@ _GROUP = "rbac.authorization.k8s.io"
 
 def rules() -> Iterator[Rule]:
     yield Rule("cluster", CRD.group, [CRD.plural], ["get"], [kind.crd_name for kind in KINDS])
+    policies = sorted({manifest["metadata"]["name"] for _, manifest in installing.policies(Gates(""))})
+    yield Rule("cluster", POLICY.group, [POLICY.plural, BINDING.plural], ["get"], policies)
     yield Rule("namespaces", "", ["events"], ["create"])
     for controller in CONTROLLERS:
         kind, verbs = controller.kind, ["get", "list", "watch"]

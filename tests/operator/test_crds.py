@@ -129,6 +129,16 @@ async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(
         await site.run("delete", "res", "ours")
 
 
+async def test_the_operator_warns_of_a_missing_policy_and_serves_all_the_same(plane, tmp_path):
+    await operator.install(plane)
+    await plane.kubectl("delete", "validatingadmissionpolicybinding", "templates.broker.fluidos.eu")
+    async with OperatorProcess(plane, {"data_dir": tmp_path / "data"}) as process:
+        warning = "templates.broker.fluidos.eu is missing. Run: broker crds install"
+        await eventually(lambda: warning in process.log.read_text())
+        assert process.log.read_text().count("broker crds install") == 1
+        assert await process.is_ready()
+
+
 async def test_losing_the_role_in_one_namespace_does_not_stop_the_others(plane, tmp_path):
     async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
         await site.run("delete", "rolebindings", "--all", namespace=site.other)

@@ -19,6 +19,23 @@ rules:
     - allocations.nodecore.fluidos.eu
     - serviceblueprints.nodecore.fluidos.eu
     - solvers.nodecore.fluidos.eu
+- scope: cluster
+  rule:
+    apiGroups:
+    - admissionregistration.k8s.io
+    resources:
+    - validatingadmissionpolicies
+    - validatingadmissionpolicybindings
+    verbs:
+    - get
+    resourceNames:
+    - bundles.gates.broker.fluidos.eu
+    - finalizers.tenants.broker.fluidos.eu
+    - priorities.tenants.broker.fluidos.eu
+    - resources.tenants.broker.fluidos.eu
+    - templates.broker.fluidos.eu
+    - tokens.tenants.broker.fluidos.eu
+    - waitforcapacity.gates.broker.fluidos.eu
 - scope: namespaces
   rule:
     apiGroups:
