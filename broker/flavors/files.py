@@ -89,9 +89,9 @@ def _offer(kind: object, item: Any, terms: NodeTerms) -> tuple[str, Offer, list[
         return node.name, *node.appraise(terms)
     if kind == "Flavor":
         manifest = schema.parse(_Manifest, item)
-        offer = manifest.spec.offer()
+        offer = manifest.spec.offer(manifest.labels or {})
         unset = {"price": offer.price or terms.price, "location": offer.location or terms.location}
-        offer = offer.model_copy(update={"labels": (manifest.labels or {}) | offer.labels, **unset})
+        offer = offer.model_copy(update=unset)
         return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.not_acted_on()]
     if not isinstance(item, dict):
         raise InvalidRequest("is not a Kubernetes object. For Nodes, use: kubectl get nodes -o json")

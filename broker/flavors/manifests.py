@@ -1,5 +1,6 @@
 """The spec of a FLUIDOS `Flavor` manifest, and its translation to an offer."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -17,8 +18,9 @@ from broker.amounts import (
     PodsSupply,
     amounts_of,
 )
+from broker.errors import InvalidRequest
 from broker.money import Price
-from broker.offers import Architecture, CarbonFootprint, Figure, Labels, Location, Offer, Tags
+from broker.offers import MAX_LABELS, Architecture, CarbonFootprint, Figure, Labels, Location, Offer, Tags
 from broker.schema import Model, Name, Text
 
 
@@ -154,7 +156,10 @@ class FlavorSpec(Model):
     network_property_type: Text | None = None
     """Ignored."""
 
-    def offer(self) -> Offer:
+    def offer(self, metadata_labels: Mapping[str, str]) -> Offer:
+        labels = {**metadata_labels, **(self.labels or {})}
+        if len(labels) > MAX_LABELS:
+            raise InvalidRequest.at("spec.labels", f"with metadata.labels, there are more than {MAX_LABELS}")
         data = self.flavor_type.type_data
         size, gpu = data.characteristics, data.characteristics.gpu or Gpu()
         rules = (data.policies and data.policies.partitionability) or Partitionability()
@@ -167,7 +172,7 @@ class FlavorSpec(Model):
             step=rules.amounts("step"),
             price=self.price.exact("spec.price") if self.price else None,
             location=self.location,
-            labels=self.labels or {},
+            labels=labels,
             latency_ms=properties.latency,
             carbon_footprint=properties.carbon_footprint,
             security_standards=properties.security_standards,

@@ -50,6 +50,17 @@ def read(content, **terms):
     return files.read([("file", text.encode() if isinstance(text, str) else text)], NodeTerms(**terms))
 
 
+def test_the_labels_of_metadata_and_spec_share_one_limit():
+    manifest = yaml.safe_load(MANIFEST.replace("NO", "SE"))
+    manifest["metadata"]["labels"] = {f"label-{n}": "metadata" for n in range(300)}
+    manifest["spec"]["labels"] = {f"label-{n}": "spec" for n in range(299, 512)}
+    labels = read(manifest).offers["fjord"].labels
+    assert (len(labels), labels["label-298"], labels["label-299"]) == (512, "metadata", "spec")
+    manifest["spec"]["labels"]["one-more"] = "spec"
+    with pytest.raises(InvalidRequest, match="more than 512"):
+        read(manifest)
+
+
 def test_a_manifest_is_read_exactly():
     assert read(MANIFEST).offers["fjord"].as_json() == {
         "type": "K8Slice",

@@ -61,14 +61,13 @@ async def apply(op: Operator, cr: Custom) -> Report:
         raise Conflict(f"The name {cr.name} is taken by the flavor of {stored.source}. Choose another.")
     try:
         spec = cr.spec(FlavorSpec)
-        offer = spec.offer()
+        offer = spec.offer(cr.body["metadata"].get("labels", {}))
     except InvalidRequest:
         # The edit may have been meant to stop the selling, or to raise the price.
         if stored and stored.source == source:
             paused = stored.offer.model_copy(update={"for_sale": False})
             await catalogue.put(op.ctx, SYSTEM, {cr.name: paused}, source)
         raise
-    offer = offer.model_copy(update={"labels": cr.body["metadata"].get("labels", {}) | offer.labels})
     if stored is None or (stored.offer, stored.source) != (offer, source):
         await catalogue.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
     flavor, pool = await catalogue.get(op.ctx, cr.name)
