@@ -155,6 +155,8 @@ def _claim(client: "Client", targets: list[str], amounts: Document, configuratio
     for item in items:
         if configuration and client.get(at("candidates", item["candidate"]))["type"] == "Service":
             item["configuration"] = configuration
+    if configuration and not any("configuration" in item for item in items):
+        raise typer.BadParameter("--config and --set are for a service, and this bundle has none")
     return {"items": items}
 
 

@@ -179,6 +179,7 @@ async def test_several_candidates_are_one_bundle(run, brokers):
     for name in "ab":
         await broker.offer(name, price="0.80")
     await run(broker, "reserve", "local.a", "local.b:cpu=9", "--cpu", "1", expect=3)
+    assert "has none" in (await run(broker, "reserve", "local.a", "local.b", "--set", "a=b", expect=2)).err
     id = (await run(broker, "reserve", "local.a", "local.b:cpu=2", "--cpu", "1", "-o", "id")).out.strip()
     assert [(await broker.free(name))["cpu"] for name in "ab"] == ["7", "6"]
     assert (
