@@ -1,6 +1,5 @@
 """Every error is an RFC 9457 problem document with a stable code."""
 
-import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -16,7 +15,6 @@ from broker.errors import BrokerError, Overloaded, Problem, Unauthenticated
 from broker.schema import Model
 
 MEDIA_TYPE = "application/problem+json"
-log = logging.getLogger(__name__)
 
 
 class ProblemDocument(Model):

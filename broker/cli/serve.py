@@ -45,7 +45,7 @@ def serve(
         str | None, typer.Option(metavar="FILE", help="Its PEM key, if that is in another file.")
     ] = None,
 ) -> None:
-    """Migrate the database, then serve REST and REAR and run the background work."""
+    """Migrate the database, then serve REST, REAR and the console, and run the background work."""
     import asyncio
 
     import uvicorn
