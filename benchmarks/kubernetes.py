@@ -60,7 +60,7 @@ async def measure(bench: Bench) -> None:
     broker = await bench.broker("operated")
     await stock(broker, 100, scale=1000)
     await broker.stop()
-    with ControlPlane(audit_bodies=False) as plane:
+    with ControlPlane(measured=True) as plane:
         await operator.install(plane)
         singles: dict[str, list[Sample]] = {"bare": [], "ours": []}
 

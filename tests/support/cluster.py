@@ -103,12 +103,14 @@ class Kubectl:
 class ControlPlane:
     """`kubectl` and `kubeconfig` are the admin's."""
 
-    def __init__(self, *apiserver_flags, controllers=(), audit_bodies=True):
+    def __init__(self, *apiserver_flags, controllers=(), measured=False):
+        """One that is `measured` keeps fsync and its own fairness on, and logs no bodies."""
         self.bin = tools.install("kubernetes")
         self.folder = Path(tempfile.mkdtemp(prefix="broker-cluster-"))
         self.url = f"https://127.0.0.1:{free_port()}"
         self._flags, self._processes = apiserver_flags, []
-        self._audit_rules = [{"level": "Request", "resources": _WITH_BODIES}] if audit_bodies else []
+        self._audit_rules = [] if measured else [{"level": "Request", "resources": _WITH_BODIES}]
+        self._measured = measured
         self._controllers = ",".join([_CONTROLLERS, *controllers])
 
     def __enter__(self):
@@ -189,7 +191,7 @@ class ControlPlane:
         self._spawn(
             "etcd",
             "--data-dir=etcd",
-            "--unsafe-no-fsync",  # no test cuts a cluster's power
+            f"--unsafe-no-fsync={not self._measured}",  # no test cuts a cluster's power
             f"--listen-client-urls={store}",
             f"--advertise-client-urls={store}",
             f"--listen-peer-urls={gossip}",
@@ -211,7 +213,7 @@ class ControlPlane:
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
             "--allow-privileged=true",
-            "--enable-priority-and-fairness=false",
+            f"--enable-priority-and-fairness={self._measured}",
             "--enable-admission-plugins=PodNodeSelector",
             "--audit-policy-file=audit.yaml",
             "--audit-log-path=audit.log",
