@@ -22,6 +22,10 @@ RowKey = tuple[type[Record], str]
 _CLOCK = select(Now())
 
 
+class Overtaken(Exception):
+    """Another transaction has added a row that this one took to be absent, so this one must run again."""
+
+
 @cache
 def by_ids(table: Table, *, lock: bool = False) -> Prepared:
     query = select(table).where(among(table.c.id, "ids"))
@@ -63,6 +67,13 @@ class Book:
         for (kind, ids), found in zip(wanted, answers, strict=False):
             self.adopt(map(kind.from_row, found), looked_for=[(kind, id) for id in ids])
         return answers[len(wanted) :]
+
+    def doubts(self, rows: Iterable[tuple[type[Record], Iterable[str]]]) -> list[Question]:
+        """Queries for those of these loaded rows that were absent, which no lock keeps so."""
+        if self.driver.is_sqlite:  # which has one writer at a time
+            return []
+        absent = ((kind, [id for id in ids if self._stored[kind, id] is None]) for kind, ids in rows)
+        return [(by_ids(kind.table), {"ids": ids}) for kind, ids in absent if ids]
 
     async def lock(self, kind: type[R], id: str) -> R | None:
         await self.load(kind, [id])

@@ -14,7 +14,7 @@ import asyncpg
 from sqlalchemy import Dialect, Executable, Row, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from broker.db.book import Book, R, by_ids
+from broker.db.book import Book, Overtaken, R, by_ids
 from broker.db.driver import Driver, Prepared, Question, Rows, together
 from broker.db.records import Record
 from broker.db.watchdog import Watchdog
@@ -195,6 +195,8 @@ async def _persist(attempt: Callable[[], Awaitable[T]]) -> T:
     for tries in range(_ATTEMPTS):
         try:
             return await attempt()
+        except Overtaken:
+            continue
         except _FAILURES as error:
             code = _code(error)
             disconnected = getattr(error, "connection_invalidated", False)

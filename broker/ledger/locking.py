@@ -12,6 +12,7 @@ from sqlalchemy import select, union_all
 
 from broker.auth import Principal
 from broker.db import Book, Now, Prepared, Record, among
+from broker.db.book import Overtaken
 from broker.db.columns import among_rows
 from broker.idempotency import Key, Receipt
 from broker.ledger import entries
@@ -57,7 +58,8 @@ async def lock(book: Book, needs: Sequence[Needs]) -> None:
     if limited := {need.claimant.name for need in needs if need.claimant and need.claimant.limits}:
         # An expired hold must not count against its owner's limit, whichever pool it is in.
         pools.update(pool for (pool,) in await _POOLS_DUE_TO.rows(book.driver, {"owners": limited}))
-    await book.load_all([(Pool, pools), *_by_table(row for need in needs for row in need.locks)])
+    locks = [(Pool, pools), *_by_table(row for need in needs for row in need.locks)]
+    await book.load_all(locks)
 
     # A statement of its own, so that it sees what those who held the locks before us have written.
     reads = [row for need in needs for row in need.reads]
@@ -66,12 +68,15 @@ async def lock(book: Book, needs: Sequence[Needs]) -> None:
         "claimants": claimants,
         "holds": [id for kind, id in reads if kind is Hold and id],
     }
-    clock_and_due, accounts = await book.load_all(
+    clock_and_due, accounts, *appeared = await book.load_all(
         _by_table(reads + [(Receipt, need.key.id) for need in needs if need.key]),
         (_CLOCK_AND_DUE, values),
         (_ACCOUNTS, values),
+        *book.doubts(locks),
         lock=False,
     )
+    if any(appeared):  # such as the contract of a purchase: the first statement saw the time before its wait
+        raise Overtaken
     book.now = clock_and_due[0][0]
     due = [Hold.from_row(row, 1) for row in clock_and_due if row[1]]
     book.adopt([*due, *map(Account.from_row, accounts)], looked_for=[(Account, name) for name in claimants])

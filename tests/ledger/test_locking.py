@@ -1,0 +1,45 @@
+"""Whoever has waited for a pool's lock decides on all that its last holder wrote."""
+
+import asyncio
+
+import pytest
+
+from broker.db import Book
+from broker.ledger import Pool
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.engines("postgresql")  # SQLite's one writer never waits within a transaction
+
+
+async def test_a_release_that_waited_behind_a_purchase_ends_its_contract(brokers, seller, postgres):
+    other = await brokers.start(beside=seller)
+    await seller.offer("pool")
+    sale = await seller.post("/api/v2/reservations", {"flavorID": "pool", "buyerID": {"ID": "buyer"}})
+    path = f"/api/v2/transactions/{sale['transactionID']}"
+    name = seller.database_url.rpartition("/")[2]
+    waiting = f"SELECT count(*) FROM pg_stat_activity WHERE datname = '{name}' AND wait_event_type = 'Lock'"
+    calls = []
+
+    async def line_up(book):
+        await book.lock(Pool, "local.pool")
+        for call in (seller.post(f"{path}/purchase", {}), other.delete(path, expect=(200, 204))):
+            calls.append(asyncio.create_task(call))
+            await eventually(lambda: int(postgres.sql(waiting)) == len(calls))
+
+    await seller.ctx.db.transact(line_up)
+    await asyncio.gather(*calls)
+    assert [contract["phase"] for contract in await seller.items("/v1/contracts")] == ["Ended"]
+
+
+async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(unswept, brokers, monkeypatch):
+    other, load_all = await brokers.start(beside=unswept), Book.load_all
+
+    async def then_offer(book, rows, *also, **how):
+        answers = await load_all(book, rows, *also, **how)
+        if (Pool, {"local.pool"}) in rows:
+            monkeypatch.undo()
+            await other.offer("pool")
+        return answers
+
+    monkeypatch.setattr(Book, "load_all", then_offer)
+    assert (await unswept.reserve("local.pool"))["phase"] == "Held"
