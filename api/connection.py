@@ -109,7 +109,7 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._head = 0
         super().on_headers_complete()
-        if self.cycle:
+        if self.cycle and self.cycle.scope["method"] != "HEAD":  # whose answer has a length, but no body
             self.cycle.transport = _OnePacket(self.transport, self.cycle)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
