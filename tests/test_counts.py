@@ -64,3 +64,10 @@ async def test_an_unchanged_catalogue_is_one_call_and_rewrites_no_candidate(sell
         await buyer.discover()
     assert [status for _, status in proxy.seen] == [200, 304]
     assert not [sql for sql in seen if "UPDATE pools" in sql or "UPDATE candidates" in sql]
+
+
+async def test_a_list_by_cost_is_one_round_trip_when_cpu_sets_the_price(stocked, engine):
+    with statements(stocked.ctx) as seen:
+        assert len((await stocked.get("/v1/candidates?cpu=100&memory=256Mi&limit=50"))["items"]) == 50
+    # Own flavors and the peers', which PostgreSQL takes as one.
+    assert len(seen) == {"postgresql": 1, "sqlite": 2}[engine], seen
