@@ -22,10 +22,6 @@ RowKey = tuple[type[Record], str]
 _CLOCK = select(Now())
 
 
-class Overtaken(Exception):
-    """Another transaction has added a row that this one took to be absent, so this one must run again."""
-
-
 @cache
 def by_ids(table: Table, *, lock: bool = False) -> Prepared:
     query = select(table).where(among(table.c.id, "ids"))

@@ -12,8 +12,8 @@ from sqlalchemy import select, union_all
 
 from broker.auth import Principal
 from broker.db import Book, Now, Prepared, Record, among
-from broker.db.book import Overtaken
 from broker.db.columns import among_rows
+from broker.db.failures import StaleRead
 from broker.idempotency import Key, Receipt
 from broker.ledger import entries
 from broker.ledger.model import Account, Hold, Pool
@@ -76,7 +76,7 @@ async def lock(book: Book, needs: Sequence[Needs]) -> None:
         lock=False,
     )
     if any(appeared):  # such as the contract of a purchase: the first statement saw the time before its wait
-        raise Overtaken
+        raise StaleRead
     book.now = clock_and_due[0][0]
     due = [Hold.from_row(row, 1) for row in clock_and_due if row[1]]
     book.adopt([*due, *map(Account.from_row, accounts)], looked_for=[(Account, name) for name in claimants])

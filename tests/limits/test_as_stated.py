@@ -9,7 +9,7 @@ from broker import auth, documents, offers, readiness
 from broker.allowance import SMALL_BYTES
 from broker.candidates import refresh
 from broker.cli import serve
-from broker.db import engine, watchdog
+from broker.db import sqlite, watchdog
 from broker.discovery.flow import MAX_SUBSCRIPTIONS
 from broker.ledger import groups
 from broker.operator import process
@@ -68,7 +68,7 @@ def test_the_outages():
     assert stated("Outages") == {
         "Is frozen or cut off": [watchdog.DOUBT_SECONDS, watchdog.SILENCE_SECONDS],
         "Has failed over, leaving connections dangling": [watchdog.SILENCE_SECONDS],
-        "Is a SQLite file that another process keeps locked": [engine.LOCKED_SECONDS],
+        "Is a SQLite file that another process keeps locked": [sqlite.LOCKED_SECONDS],
     }
     assert figures(section("Outages"))[-1] == readiness.ROOM_BYTES
     seconds = [int(figure) for figure in re.findall(r"(\d+) s\b", section("Stopping"))]

@@ -228,8 +228,8 @@ async def test_too_little_room_for_sqlite_is_noticed_before_a_write_fails(broker
 
 
 async def test_a_sqlite_file_that_another_process_keeps_locked(brokers, monkeypatch):
-    monkeypatch.setattr("broker.db.engine._BUSY_SECONDS", 0.1)
-    monkeypatch.setattr("broker.db.engine.LOCKED_SECONDS", 0.3)
+    monkeypatch.setattr("broker.db.sqlite._BUSY_SECONDS", 0.1)
+    monkeypatch.setattr("broker.db.sqlite.LOCKED_SECONDS", 0.3)
     broker = await brokers.start()
     async with losing_nothing(broker):
         with contextlib.closing(sqlite3.connect(broker.settings["data_dir"] / "broker.db")) as other:

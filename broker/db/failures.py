@@ -1,0 +1,70 @@
+"""What a database's error means: a conflict is absorbed, and an outage becomes `Overloaded`."""
+
+import asyncio
+import random
+import sqlite3
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import asyncpg
+from sqlalchemy import exc
+
+from broker.errors import Overloaded
+
+T = TypeVar("T")
+
+_ATTEMPTS = 30
+FAILURES = (
+    exc.DBAPIError,
+    exc.TimeoutError,
+    sqlite3.Error,
+    OSError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+)
+# Deadlock, serialization failure, and another transaction inserting the same id first.
+_POSTGRES_CONFLICTS = ("40P01", "40001", "23505")
+_SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CONSTRAINT_PRIMARYKEY")
+# Connection, read-only standby, idle time-out, login, missing database, resources, shutdown, I/O.
+_POSTGRES_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "57", "58")
+_SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_NOTADB")
+
+
+class Outage(Overloaded):
+    pass
+
+
+class StaleRead(Exception):
+    """Another transaction has added a row that this one took to be absent, so this one must run again."""
+
+
+async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    for tries in range(_ATTEMPTS):
+        try:
+            return await attempt()
+        except StaleRead:
+            continue
+        except FAILURES as error:
+            code = code_of(error)
+            disconnected = getattr(error, "connection_invalidated", False)
+            if code.startswith(_POSTGRES_CONFLICTS + _SQLITE_CONFLICTS):
+                await asyncio.sleep(random.uniform(0, 0.005 * tries))
+            elif disconnected and tries == 0:
+                continue  # a pooled connection from before the server restarted
+            elif disconnected or not code or code.startswith(_POSTGRES_OUTAGES + _SQLITE_OUTAGES):
+                raise outage(error) from None
+            else:
+                raise
+    raise Overloaded("The database is too busy. Try again shortly.")
+
+
+def code_of(error: BaseException) -> str:
+    cause = getattr(error, "orig", error)
+    return str(getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or "")
+
+
+def outage(error: BaseException) -> Overloaded:
+    cause = getattr(error, "orig", error)
+    refusal = Outage("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
+    refusal.add_note(str(cause) or type(cause).__name__)  # for the log, not for the caller
+    return refusal

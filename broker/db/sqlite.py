@@ -1,0 +1,62 @@
+"""How a SQLite file is opened, and how this process's writers take turns at it."""
+
+import asyncio
+import re
+import sqlite3
+import time
+from typing import Any
+
+from sqlalchemy import event, make_url
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from broker.db.failures import code_of, outage
+from broker.errors import SetupError
+
+LOCKED_SECONDS = 15.0
+"""How long another process may hold SQLite's write lock before that counts as an outage."""
+
+_BUSY_SECONDS = 5.0
+_LOCKED = "another process keeps it locked"
+
+
+def open_engine(url: str, **options: Any) -> AsyncEngine:
+    parsed = make_url(url).set(drivername="sqlite+aiosqlite") if re.match(r"[^:]+:///", url) else None
+    if parsed is None or parsed.database in (None, "", ":memory:"):
+        raise SetupError("BROKER_DATABASE_URL must name a file, such as sqlite:////var/lib/broker/broker.db.")
+    engine = create_async_engine(parsed, connect_args={"timeout": _BUSY_SECONDS}, **options)
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        cursor = connection.cursor()
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            cursor.execute(f"PRAGMA {pragma}")
+        cursor.close()
+
+    return engine
+
+
+class OneWriter:
+    """SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not."""
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._began_at = self._gave_up_at = 0.0
+        self._locked_since: float | None = None
+
+    async def __aenter__(self) -> None:
+        asked_at = time.monotonic()
+        await self._turn.acquire()
+        self._began_at = time.monotonic()
+        if self._gave_up_at > asked_at:  # or each in the line would wait as long again
+            self._turn.release()
+            raise outage(TimeoutError(_LOCKED))
+
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._turn.release()
+        if error is None or not code_of(error).startswith("SQLITE_BUSY"):
+            self._locked_since = None
+            return
+        self._locked_since = self._locked_since or self._began_at
+        if time.monotonic() - self._locked_since >= LOCKED_SECONDS:
+            self._gave_up_at = time.monotonic()
+            raise outage(TimeoutError(_LOCKED)) from None
