@@ -27,12 +27,12 @@ class Errands:
     """
 
     def __init__(self, ctx: Context) -> None:
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self._running: dict[str, asyncio.Task[object]] = {}
         ctx.cleanup.push_async_callback(self.stop)
 
     def start(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         if name not in self._running:
-            self._running[name] = asyncio.create_task(_logged(name, work))
+            self._running[name] = asyncio.create_task(_succeeds(name, work))
             self._running[name].add_done_callback(lambda _: self._running.pop(name))
 
     async def stop(self) -> None:
@@ -63,10 +63,6 @@ async def _repeat(ctx: Context, chore: Chore) -> None:
         await asyncio.sleep(chore.every if went_well else max(chore.every, 1))
 
 
-async def _logged(name: str, work: Callable[[], Awaitable[object]]) -> None:
-    await _succeeds(name, work)
-
-
 async def _succeeds(name: str, work: Callable[[], Awaitable[object]]) -> bool:
     try:
         await work()
@@ -80,7 +76,7 @@ async def _succeeds(name: str, work: Callable[[], Awaitable[object]]) -> bool:
     return False
 
 
-async def _cancel(tasks: Iterable[asyncio.Task[None]]) -> None:
+async def _cancel(tasks: Iterable[asyncio.Task[object]]) -> None:
     stopping = list(tasks)
     for task in stopping:
         task.cancel()

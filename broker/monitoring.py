@@ -4,8 +4,6 @@ import asyncio
 import os
 import secrets
 from collections.abc import Iterable, Mapping
-from functools import reduce
-from operator import add
 from typing import NamedTuple
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
@@ -23,6 +21,7 @@ from broker.db import Now, of_peer
 from broker.errors import Overloaded
 from broker.flavors import totals
 from broker.ledger import Pool
+from broker.ledger.model import TOTAL_OVERHANG
 from broker.names import LOCAL
 from broker.peers.registry import Outcome, Peer
 from broker.reservation.model import Intent, Reservation
@@ -116,8 +115,9 @@ async def _capacity(ctx: Context) -> list[Metric]:
         for resource, amount in zip(RESOURCES, figures, strict=True):
             unit, parts = _UNITS.get(resource, ("integer", 1))
             amounts[resource, unit, state] = amount / parts
-    overhang = reduce(add, [Pool.c[f"overhang_{resource}"] for resource in RESOURCES])
-    (shrunk,) = await ctx.db.scalars(select(func.count()).where(of_peer(Pool.c.id, LOCAL), overhang > 0))
+    (shrunk,) = await ctx.db.scalars(
+        select(func.count()).where(of_peer(Pool.c.id, LOCAL), TOTAL_OVERHANG > 0)
+    )
     return [
         gauge("broker_capacity", "The sum over this broker's flavors.", amounts, "resource", "unit", "state"),
         gauge("broker_shrunk_flavors", "Flavors that were shrunk below what is held and sold.", shrunk),

@@ -27,13 +27,14 @@ from sqlalchemy import (
     union_all,
 )
 
-from broker.amounts import ESSENTIAL, RESOURCES
+from broker.amounts import ESSENTIAL
 from broker.candidates.model import PeerFlavor
 from broker.db.columns import PLAIN_TEXT, Greatest, Least, Position
 from broker.flavors import listing
 from broker.flavors.catalogue import Flavor
 from broker.flavors.listing import UNKNOWN, Listing
 from broker.ledger import Pool
+from broker.ledger.model import TOTAL_OVERHANG
 from broker.peers.registry import Outcome, Peer
 from broker.selectors import BOUNDED, Selector
 
@@ -157,7 +158,7 @@ class Terms:
         needed = self.named
         if self.shape.only_available:
             needed = sorted({*needed, *(["instances"] if self.shape.type == "Service" else ESSENTIAL)})
-            fits = reduce(add, [Pool.c[f"overhang_{r}"] for r in RESOURCES]) == _ZERO
+            fits = TOTAL_OVERHANG == _ZERO
             yield Pool.c.selling if self.shape.when_empty else Pool.c.selling & fits
         for resource in needed:
             yield self.free(resource) >= self.granted(resource)

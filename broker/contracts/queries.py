@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import reduce
-from operator import add
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, select, union
 
 from broker import paging
-from broker.amounts import RESOURCES
 from broker.auth import Principal
 from broker.context import Context
 from broker.contracts.model import Contract, ContractPhase, Side
 from broker.db.book import by_ids
 from broker.errors import NotFound
 from broker.ledger import Pool
+from broker.ledger.model import TOTAL_OVERHANG
 from broker.names import quoted
 from broker.paging import Page, Window
 
@@ -53,7 +51,7 @@ async def changed_since(ctx: Context, owner: str, since: datetime | None, window
 
 
 def is_flagged() -> ColumnElement[bool]:
-    shrunk = select(Pool.c.id).where(reduce(add, [Pool.c[f"overhang_{r}"] for r in RESOURCES]) > 0)
+    shrunk = select(Pool.c.id).where(TOTAL_OVERHANG > 0)
     is_active = Contract.c.ended_at.is_(None) & (Contract.c.phase == ContractPhase.ACTIVE)
     return is_active & (Contract.c.flag.is_not(None) | Contract.c.candidate.in_(shrunk))
 

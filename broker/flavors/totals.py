@@ -1,7 +1,5 @@
 """This broker's own capacity, summed over its flavors."""
 
-from functools import reduce
-from operator import add
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Double, case, cast, func, select
@@ -11,6 +9,7 @@ from broker.context import Context
 from broker.db import of_peer
 from broker.flavors.catalogue import Flavor
 from broker.ledger import Hold, HoldState, Pool
+from broker.ledger.model import TOTAL_OVERHANG
 from broker.names import LOCAL
 
 
@@ -32,7 +31,7 @@ class Usage(NamedTuple):
 
 
 async def usage(ctx: Context) -> Usage:
-    is_open = Pool.c.selling & (reduce(add, [Pool.c[f"overhang_{r}"] for r in RESOURCES]) == 0)
+    is_open = Pool.c.selling & (TOTAL_OVERHANG == 0)
     unused = [Pool.c[f"capacity_{r}"] + Pool.c[f"overhang_{r}"] - Pool.c[f"used_{r}"] for r in RESOURCES]
     pools = select(
         *(_sum(case((is_open, amount), else_=0)) for amount in unused), *map(_sum, unused)

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 from enum import StrEnum
+from functools import reduce
+from operator import add
 from typing import Annotated
 
 from sqlalchemy import CheckConstraint, literal_column
@@ -46,6 +48,9 @@ for _resource in RESOURCES:
             name=f"{_resource}_not_oversold",
         )
     )
+
+TOTAL_OVERHANG = reduce(add, [Pool.c[f"overhang_{resource}"] for resource in RESOURCES])
+"""Above 0 while a pool is shrunk below what is in use."""
 
 
 class HoldState(StrEnum):

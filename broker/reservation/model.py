@@ -5,13 +5,13 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Any
 
-from sqlalchemy import Index
+from sqlalchemy import ColumnElement, Index
 
 from broker import events
 from broker.amounts import NOTHING, Amounts
 from broker.auth import Limits, Principal, Role
 from broker.contracts.model import Contract
-from broker.db import Book, Record, References, replace, sparse_index
+from broker.db import Book, Record, References, of_peer, replace, sparse_index
 from broker.errors import Problem
 from broker.idempotency import Key
 from broker.ledger import Hold, Needs
@@ -145,6 +145,12 @@ sparse_index("reservations_by_due", Reservation.c.due_at)
 sparse_index("reservations_by_contract", Reservation.c.contract)
 sparse_index("reservations_by_end", Reservation.c.ended_at)
 sparse_index("reservations_by_intent", Reservation.c.intent)
+
+
+def stands_with(peer: str) -> ColumnElement[bool]:
+    """It is on one of the peer's flavors, and has not ended or still owes the peer a call."""
+    is_open = Reservation.c.ended_at.is_(None) | Reservation.c.intent.is_not(None)
+    return of_peer(Reservation.c.candidate, peer) & is_open
 
 
 def move(

@@ -8,9 +8,9 @@ from sqlalchemy import Select, func, select
 from broker import paging
 from broker.auth import Principal
 from broker.context import Context
-from broker.db import among, of_peer
+from broker.db import among
 from broker.ledger.model import Account
-from broker.reservation.model import Phase, Reservation
+from broker.reservation.model import Phase, Reservation, stands_with
 
 
 async def unanswered(ctx: Context, who: Principal, limit: int) -> list[Reservation]:
@@ -42,8 +42,7 @@ async def self_renewing(ctx: Context, contracts: Collection[str]) -> set[str]:
 
 async def standing_with(ctx: Context, peer: str, limit: int) -> tuple[list[Reservation], int]:
     """Some of those that removing the peer would end, and how many there are."""
-    is_open = Reservation.c.ended_at.is_(None) | Reservation.c.intent.is_not(None)
-    standing = of_peer(Reservation.c.candidate, peer) & is_open
+    standing = stands_with(peer)
     (count,) = await ctx.db.scalars(select(func.count()).where(standing))
     query = select(Reservation.table).where(standing).order_by(Reservation.c.id).limit(limit)
     return await ctx.db.records(Reservation, query), count

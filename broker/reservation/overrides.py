@@ -1,21 +1,19 @@
 """What an admin can do when a seller cannot answer: settle an outcome, or remove the peer."""
 
-from typing import Any
-
-from sqlalchemy import Select, delete, select
+from sqlalchemy import delete, select
 
 from broker import events, idempotency, ledger
 from broker.auth import Principal
 from broker.candidates.model import PeerFlavor
 from broker.context import Context
-from broker.db import Book, of_peer
+from broker.db import Book
 from broker.errors import Conflict
 from broker.idempotency import AlreadyDone, Key
 from broker.peers import registry
 from broker.peers.registry import Peer
 from broker.peers.wire import Standing
 from broker.reservation import flow, transitions
-from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.model import Intent, Phase, Reservation, stands_with
 from broker.reservation.requests import SettleRequest
 
 _MAX_NAMED = 100
@@ -63,7 +61,8 @@ async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = 
         # With its pools locked, no new claim on the peer can slip in behind the check.
         pools = list(await book.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
         await book.load(ledger.Pool, pools)
-        standing = [Reservation.from_row(row) for row in await book.connection.execute(_standing_with(name))]
+        found = await book.connection.execute(select(Reservation.table).where(stands_with(name)))
+        standing = [Reservation.from_row(row) for row in found]
         if standing and not force:
             raise _still_in_use(name, standing)
         await ledger.lock(book, [ledger.Needs(pools), *(reservation.needs() for reservation in standing)])
@@ -77,11 +76,6 @@ async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = 
         return peer
 
     return await ctx.db.transact(work)
-
-
-def _standing_with(peer: str) -> Select[Any]:
-    is_open = Reservation.c.ended_at.is_(None) | Reservation.c.intent.is_not(None)
-    return select(Reservation.table).where(of_peer(Reservation.c.candidate, peer), is_open)
 
 
 def _still_in_use(peer: str, standing: list[Reservation]) -> Conflict:
