@@ -2,7 +2,7 @@
 
 import re
 
-from broker import quantities
+from broker import limits, quantities
 from broker.allocation import rights, workloads
 from broker.allocation.model import warning
 from broker.cluster import Object, Resource
@@ -132,6 +132,6 @@ def _default_size(contract: Contract) -> dict[str, str]:
 def _callers(contract: Contract) -> list[Object]:
     """A slice hears only itself. A service also hears its buyer's others, and a peer is one buyer."""
     selectors = [{BUYER_LABEL: digest(contract.owner)}] if contract.offer.service else []
-    if contract.offer.service and contract.owner.startswith("namespace:"):
-        selectors.append({"kubernetes.io/metadata.name": contract.owner.removeprefix("namespace:")})
+    if contract.offer.service and (home := limits.namespace_of(contract.owner)):
+        selectors.append({"kubernetes.io/metadata.name": home})
     return [{"podSelector": {}}, *({"namespaceSelector": {"matchLabels": labels}} for labels in selectors)]
