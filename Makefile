@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 OLDEST := .venv/oldest
 PINNED := --quiet --constraint constraints.txt
-# One worker more than there are cores, since tests also wait. The files go out in the order of tests/conftest.py.
+# One worker more than there are cores, since tests also wait. The files go out in the order of tests/support/scheduling.py.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
 PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 

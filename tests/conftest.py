@@ -12,25 +12,7 @@ from tests.support.pages import Reader
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
-SLOWEST = [
-    "faults/",
-    "deployment/",
-    "solver/test_with_kubectl",
-    "reservation/test_with_a_peer",
-    "allocation/",
-    "operator/",
-    "docs/",
-    "console/",
-    "processes/",
-    "solver/",
-    "limits/",
-    "operations/",
-    "releases/",
-    "cli/",
-    "api/",
-    "candidates/",
-    "ledger/",
-]
+pytest_plugins = ["tests.support.scheduling"]
 
 for name in [
     name for name in os.environ if name.startswith("BROKER_") and not name.startswith("BROKER_TEST_")
@@ -68,17 +50,6 @@ def pytest_configure():
     # A shell starts a background job with SIGINT ignored, and the commands under test would inherit that.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def pytest_collection_modifyitems(items):
-    """Workers take the files in this order, and a long one that starts last keeps all the others waiting."""
-
-    def rank(item):
-        return next(
-            (n for n, start in enumerate(SLOWEST) if item.nodeid.startswith(f"tests/{start}")), len(SLOWEST)
-        )
-
-    items.sort(key=rank)
 
 
 def pytest_collection_finish():

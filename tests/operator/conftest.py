@@ -17,7 +17,7 @@ from tests.support.operator import OperatorProcess, manifest
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def plane():
     with ControlPlane() as plane:
         yield plane
