@@ -39,7 +39,7 @@ _UNITS = {"cpu": ("core", 1000), "memory": ("byte", 1), "storage": ("byte", 1)}
 
 async def identify(ctx: Context, authorization: str) -> Principal:
     secret, own = tokens.presented(authorization), ctx.settings.metrics_token
-    if own and secrets.compare_digest(tokens.hashed(secret), tokens.hashed(own.get_secret_value().strip())):
+    if own and secrets.compare_digest(tokens.hashed(secret), tokens.hashed(own.get_secret_value())):
         return _SCRAPER
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):

@@ -31,6 +31,14 @@ def _https(url: str) -> str:
     return url
 
 
+def _trimmed(secret: SecretStr | None) -> SecretStr | None:
+    """A Kubernetes Secret that was made from a file keeps the file's last line break."""
+    return (secret and SecretStr(secret.get_secret_value().strip())) or None
+
+
+Secret = Annotated[SecretStr | None, AfterValidator(_trimmed)]
+
+
 def _known_gates(setting: str) -> str:
     Gates(setting)
     return setting
@@ -40,12 +48,12 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BROKER_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("broker"))
-    database_url: SecretStr | None = None
+    database_url: Secret = None
     node_id: NodeId | None = None
     domain: str = "fluidos.eu"
-    admin_token: SecretStr | None = None
-    secret_key: SecretStr | None = None
-    metrics_token: SecretStr | None = None
+    admin_token: Secret = None
+    secret_key: Secret = None
+    metrics_token: Secret = None
     public_url: str = "http://127.0.0.1:8080"
     tls_cert: Path | None = None
     tls_key: Path | None = None

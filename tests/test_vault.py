@@ -95,6 +95,19 @@ async def test_secrets_reach_no_table_no_log_no_metric_and_no_answer(brokers):
     assert (refused.returncode, "secret key is not the one" in refused.stderr) == (1, True)
 
 
+def test_a_secret_made_from_a_file_is_the_same_secret(tmp_path, monkeypatch):
+    names, generated = ("secret_key", "admin_token"), Settings(data_dir=tmp_path)
+    secrets = [generated.secret(name) for name in names]
+    for name in names:
+        monkeypatch.setenv(f"BROKER_{name.upper()}", generated.secret_file(name).read_text())
+    monkeypatch.setenv("BROKER_DATABASE_URL", "sqlite:///broker.db\n")
+    monkeypatch.setenv("BROKER_METRICS_TOKEN", "\n")
+
+    given = Settings(data_dir=tmp_path / "elsewhere")
+    assert [given.secret(name) for name in names] == secrets
+    assert (given.database(), given.metrics_token) == ("sqlite:///broker.db", None)
+
+
 @pytest.mark.engines("postgresql")
 async def test_a_database_that_cannot_be_opened_is_named_without_its_password(new_database, tmp_path):
     url = new_database().replace("broker@", "broker:database-password@")
