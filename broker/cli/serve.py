@@ -89,7 +89,8 @@ def serve(
         uvicorn.run(
             "api.worker:create",
             factory=True,
-            host=host,
+            # Several workers take IPv4 too on "::". One would not, and in a pod the commands call 127.0.0.1.
+            host="" if (host, workers) == ("::", 1) else host,
             port=port,
             workers=workers,
             ssl_context_factory=partial(_tls_context, cert, key) if cert else None,
