@@ -12,7 +12,7 @@ from broker.contracts.model import Contract
 from broker.db import Book
 from broker.errors import BrokerError
 from broker.ledger import Needs
-from broker.reservation import bundles, flow, transitions
+from broker.reservation import bundles, flow, standings, transitions
 from broker.reservation.model import Intent, Phase, Reservation, move, tell
 from broker.reservation.requests import ReservationRequest
 
@@ -31,6 +31,8 @@ async def record_refusal(
 
 async def set_auto_renew(ctx: Context, who: Principal, reservation: Reservation, wanted: bool) -> Reservation:
     def decide(book: Book, current: Reservation) -> Reservation:
+        if wanted and current.contract and standings.is_overcharged(book.get(Contract, current.contract)):
+            return current  # the spec has not agreed to that price
         current = replace(current, auto_renew=wanted)
         if current.contract and current.phase == Phase.PURCHASED and not current.intent:
             contract = book.get(Contract, current.contract)

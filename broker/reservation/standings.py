@@ -12,7 +12,7 @@ from broker.context import Context
 from broker.contracts import life
 from broker.contracts.model import Contract, EndReason
 from broker.db import Book, among, of_peer
-from broker.money import Rates, cost_per_hour
+from broker.money import Rates, cost_per_hour, is_dearer
 from broker.names import printable
 from broker.peers import client
 from broker.peers.registry import Peer
@@ -22,6 +22,7 @@ from broker.reservation import transitions
 from broker.reservation.model import Intent, Phase, Reservation
 
 MAX_PAGES = 1000
+_OVERCHARGED = "Its seller renewed it above the agreed price"
 
 
 def adopt(
@@ -40,7 +41,7 @@ def adopt(
         )
     flag = standing.flag and f"Its seller says: {printable(standing.flag)}"
     contract = book.get(Contract, reservation.contract or "")
-    if flag or (contract.flag or "").startswith("Its seller says"):
+    if (flag and not is_overcharged(contract)) or (contract.flag or "").startswith("Its seller says"):
         life.flag(book, SYSTEM, contract, flag)
     return reservation
 
@@ -48,13 +49,32 @@ def adopt(
 def adopt_terms(
     ctx: Context, book: Book, reservation: Reservation, standing: Standing, current_rates: Rates
 ) -> Reservation:
-    """The end and the price of a renewal that the seller has granted."""
+    """The end and the price of a renewal that the seller has granted.
+
+    A price above the agreed one is recorded too, since it is what the seller will bill. But it must not
+    become the ceiling of the next renewal unnoticed.
+    """
     before, cost = (
         book.get(Contract, reservation.contract or ""),
         cost_per_hour(standing.price, current_rates),
     )
     renewed = life.extend(book, ctx.settings, SYSTEM, before, standing.expiration_time, standing.price, cost)
+    ceiling = reservation.renewal.max_price if reservation.renewal else None
+    agreed = ceiling or before.price
+    has_changed = (renewed.expires_at, renewed.price) != (before.expires_at, before.price)
+    if has_changed and is_dearer(renewed.price, agreed, current_rates):
+        why = (
+            f"{_OVERCHARGED}: at {renewed.price or 'an unknown price'}, not {agreed or 'an unknown price'}. "
+            "It does not renew itself. Release it, or renew it with a maxCostPerHour that covers that."
+        )
+        renewed, reservation = life.flag(book, SYSTEM, renewed, why), replace(reservation, auto_renew=False)
+    elif has_changed and ceiling and is_overcharged(renewed):
+        renewed = life.flag(book, SYSTEM, renewed, None)
     return transitions.follow(ctx, book, SYSTEM, reservation, renewed, f"Renewed by {reservation.peer}")
+
+
+def is_overcharged(contract: Contract) -> bool:
+    return (contract.flag or "").startswith(_OVERCHARGED)
 
 
 async def watch_sellers(ctx: Context) -> None:
