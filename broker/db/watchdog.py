@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 DOUBT_SECONDS = 1.0
 SILENCE_SECONDS = 5.0
+_STEPS = 25
 
 # One that has been idle for so long has either not got its statement, or has answered into the void.
 _AT_WORK = (
@@ -80,7 +81,7 @@ class Watchdog:
 
     async def _examine(self, started: float) -> None:
         try:
-            at_work = await self._ask()
+            at_work = await self._ask_in_time()
         except (OSError, asyncpg.InterfaceError, asyncpg.ConnectionDoesNotExistError):  # or timed out
             if self._returned_at < started and not self._is_silent:
                 log.warning("The database does not answer")
@@ -93,16 +94,28 @@ class Watchdog:
         if at_work is not None:
             self._drop_lost(at_work, started)
 
+    async def _ask_in_time(self) -> set[int] | None:
+        """Waits in short steps, so that a stall of this process is not taken for the server's silence."""
+        asking = asyncio.create_task(self._ask())
+        try:
+            for _ in range(_STEPS):
+                await asyncio.wait([asking], timeout=SILENCE_SECONDS / _STEPS)
+                if asking.done():
+                    return asking.result()
+            raise TimeoutError
+        finally:
+            asking.cancel()
+            await asyncio.gather(asking, return_exceptions=True)
+
     async def _ask(self) -> set[int] | None:
         """The server's processes that are at work, or None behind a pooler, which hides their numbers."""
-        async with asyncio.timeout(SILENCE_SECONDS):
-            connection = await asyncpg.connect(self._dsn, server_settings={"application_name": "broker"})
-            try:
-                found = {row[0] for row in await connection.fetch(_AT_WORK, SILENCE_SECONDS)}
-                own = connection.get_server_pid()
-                await connection.close()
-            finally:
-                connection.terminate()
+        connection = await asyncpg.connect(self._dsn, server_settings={"application_name": "broker"})
+        try:
+            found = {row[0] for row in await connection.fetch(_AT_WORK, SILENCE_SECONDS)}
+            own = connection.get_server_pid()
+            await connection.close()
+        finally:
+            connection.terminate()
         return found if own in found else None
 
     def _drop_lost(self, at_work: set[int], asked_at: float) -> None:

@@ -7,11 +7,14 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
+import asyncpg
 import pytest
 from yarl import URL
 
+from broker.db import Database, watchdog
 from tests.support import tools
 from tests.support.client import at, flavor
 from tests.support.postgres import Postgres
@@ -152,11 +155,22 @@ async def test_connections_that_a_failover_has_left_dangling_are_replaced(link, 
         link.forget_connections()
 
 
-async def test_a_long_statement_is_no_outage(server, brokers, caplog):
-    broker = await brokers.start(database_url=server.new_database())
-    slow = asyncio.create_task(broker.ctx.db.transact(lambda book: book.driver.run("SELECT pg_sleep(1.5)")))
-    await broker.get("/readyz")
-    await slow
+async def test_a_long_statement_is_no_outage_even_if_this_process_stalls(server, monkeypatch, caplog):
+    db, connect, stalls = Database(server.new_database()), asyncpg.connect, []
+
+    async def connect_and_stall_once(*arguments, **options):
+        if not stalls:  # as in a large import, or in a throttled container
+            stalls.append(asyncio.get_running_loop().call_soon(time.sleep, watchdog.SILENCE_SECONDS))
+        return await connect(*arguments, **options)
+
+    async def work(book):
+        monkeypatch.setattr(asyncpg, "connect", connect_and_stall_once)
+        await book.driver.run("SELECT pg_sleep(1.5)")
+
+    async with contextlib.AsyncExitStack() as cleanup:
+        cleanup.push_async_callback(db.close)
+        await db.transact(work)
+    assert stalls
     assert [record for record in caplog.records if record.name == "broker.db.watchdog"] == []
 
 
