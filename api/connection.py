@@ -8,6 +8,7 @@ import weakref
 from functools import cache
 from http import HTTPStatus
 
+import httptools
 from starlette.requests import Request
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
@@ -20,6 +21,8 @@ MAX_HEAD_BYTES = 2**16
 MAX_BODIES_BYTES = 128 * 2**20
 ARRIVAL_SECONDS = 10.0
 """How long a request may take to arrive. Each `SMALL_BYTES` of its body earn as much again."""
+MAX_PERIODS_SAVED = 6
+"""Or a client that vanishes late in a large upload would keep its memory for an hour."""
 UNREAD_SECONDS = 60.0
 """How long an answer may wait for a client that reads nothing."""
 
@@ -69,8 +72,8 @@ class Connection(HttpToolsProtocol):
     """Bytes since the parser last handed anything on: headers, or the trailers of a chunked body."""
     _body = 0
     _ignored = 0
-    _body_at_check: int | None = None
-    """None unless this request was already arriving at the last check."""
+    _periods = 1.0
+    """How many more checks the request may be found unfinished at. The first can come at any moment."""
     _unsent = 0
     _unread_for = 0.0
 
@@ -91,19 +94,37 @@ class Connection(HttpToolsProtocol):
             room = MAX_HEAD_BYTES - self._head
             part, data = data[:room], data[room:]
             self._head += len(part)
-            super().data_received(part)
+            self._parse(part)
             if self._head >= MAX_HEAD_BYTES:
                 detail = f"The address and headers are larger than {MAX_HEAD_BYTES:,} bytes."
                 self._refuse(TooLarge(detail), 431)
         if data:
             self._ignore(data)
 
+    def _parse(self, data: bytes) -> None:
+        """The parser skips the body of a request that offers an upgrade, so that is parsed again without."""
+        self._unset_keepalive_if_required()
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserError:
+            self._refuse(InvalidRequest("The request is not valid HTTP/1.1."), 400)
+        except httptools.HttpParserUpgrade as offer:
+            if self._should_upgrade():
+                start = f"{self.scope['method']} %s HTTP/{self.scope['http_version']}".encode() % self.url
+                lines = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+                self.parser = httptools.HttpRequestParser(self)
+                self._parse(b"\r\n".join([start, *lines, b"", data[offer.args[0] :]]))
+
+    def _should_upgrade(self) -> bool:
+        """If so, uvicorn starts nothing for the request."""
+        return any(name == b"upgrade" for name, _ in self.headers)
+
     def on_message_begin(self) -> None:
         if self._is_answering:
             # Such requests could pile up without bound. HTTP has their client send them again.
             self._is_deaf, self.cycle.keep_alive = True, False
             raise _Pipelined
-        self._is_arriving, self._body, self._ignored = True, 0, 0
+        self._is_arriving, self._body, self._ignored, self._periods = True, 0, 0, 1
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
@@ -113,7 +134,7 @@ class Connection(HttpToolsProtocol):
             self.cycle.transport = _OnePacket(self.transport, self.cycle)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
-        self._head = 0
+        self._head, self._periods = 0, min(self._periods + len(body) / SMALL_BYTES, MAX_PERIODS_SAVED)
         if not self._is_answering:
             self._ignore(body)
             return
@@ -124,7 +145,7 @@ class Connection(HttpToolsProtocol):
             self._refuse(Overloaded("Too many large requests are under way. Try again shortly."))
 
     def on_message_complete(self) -> None:
-        self._is_arriving, self._head, self._body_at_check = False, 0, None
+        self._is_arriving, self._head = False, 0
         super().on_message_complete()
 
     def on_response_complete(self) -> None:
@@ -135,9 +156,6 @@ class Connection(HttpToolsProtocol):
     def resume_writing(self) -> None:
         self._unread_for = 0
         super().resume_writing()
-
-    def send_400_response(self, msg: str) -> None:
-        self._refuse(InvalidRequest("The request is not valid HTTP/1.1."), 400)
 
     def shutdown(self) -> None:
         self._is_stopping = True
@@ -174,11 +192,12 @@ class Connection(HttpToolsProtocol):
             )
 
     def _check_arrival(self) -> None:
-        before, self._body_at_check = self._body_at_check, self._body
-        if before is None or self._body - before >= SMALL_BYTES or self.flow.read_paused:
+        if self.flow.read_paused:  # so it is the client that waits
             return
-        if self._head or self._is_answering:
-            self._refuse(InvalidRequest(f"The request did not arrive within {ARRIVAL_SECONDS:g} s."), 408)
+        if self._periods >= 1:
+            self._periods -= 1
+        elif self._head or self._is_answering:
+            self._refuse(InvalidRequest("The request has stopped arriving, or arrives too slowly."), 408)
         else:  # it has asked nothing, or has had its answer
             self.transport.close()
 

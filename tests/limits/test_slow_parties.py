@@ -44,19 +44,44 @@ async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, 
     assert [record for record in caplog.records if record.exc_info] == []
 
 
-async def test_a_body_may_take_long_if_it_keeps_coming_but_not_if_it_drips(broker, impatient):
-    async def send(chunk):
-        async with wire(
-            broker, head(broker, "PUT /v1/flavors", Content_Length=len(chunk) * 30 + 15)
-        ) as client:
+async def test_a_body_may_take_long_and_pause_but_not_drip_or_stop(broker, impatient):
+    async def send(*parts, pause=0.02, missing=0):
+        parts = [*parts, b'{"flavors": {}}']
+        start = head(broker, "PUT /v1/flavors", Content_Length=sum(map(len, parts)) + missing)
+        async with wire(broker, start) as client:
             answer = asyncio.create_task(client.reply())
-            for part in [*[chunk] * 30, b'{"flavors": {}}']:
+            for part in parts:
                 client.writer.write(part)
-                if (await asyncio.wait([answer], timeout=0.02))[0]:
+                if (await asyncio.wait([answer], timeout=pause))[0]:
                     break
             return (await answer).status
 
-    assert await asyncio.gather(send(b" " * 2**18), send(b" ")) == [200, 408]
+    much = b" " * 2**19
+    honest = send(much, pause=0.5), send(*[b" " * 2**17] * 30)
+    dishonest = send(*[b" "] * 1000), send(much * 60, missing=1)
+    assert await asyncio.gather(*honest, *dishonest) == [200, 200, 408, 408]
+
+
+async def test_a_client_that_expects_100_gets_it_and_keeps_its_connection(broker):
+    async with wire(broker) as client:
+        for _ in range(2):
+            client.writer.write(head(broker, "POST /v1/discoveries", Content_Length=2, Expect="100-continue"))
+            assert await client.reader.readuntil(b"\r\n\r\n") == b"HTTP/1.1 100 Continue\r\n\r\n"
+            client.writer.write(b"{}")
+            assert (await client.reply()).status == 201
+
+
+async def test_an_offer_of_http_2_is_ignored_and_its_body_is_not(broker):
+    """Java's client makes one by default, and so does `curl --http2`."""
+    body = b'{"selector": {"cpu": "3"}}'
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    request = head(broker, "POST /v1/discoveries", Content_Length=len(body), **offer) + body
+    async with wire(broker) as client:
+        for cut in (len(request), -len(body), -3):
+            for part in (request[:cut], request[cut:]):
+                client.writer.write(part)
+                await asyncio.sleep(0.01)
+            assert "cpu" in (await client.reply()).body["selector"]
 
 
 async def test_requests_cannot_pile_up_on_one_connection(broker):
