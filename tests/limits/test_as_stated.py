@@ -48,6 +48,7 @@ def test_the_limits():
         "Values that YAML aliases add": [documents.MAX_ALIASED_VALUES],
         "Labels on a flavor or selector": [offers.MAX_LABELS],
         "Time to arrive": [connection.ARRIVAL_SECONDS, SMALL_BYTES],
+        "Pause in a body": [connection.ARRIVAL_SECONDS * connection.MAX_PERIODS_SAVED],
         "Time that its answer lies unread": [connection.UNREAD_SECONDS],
         "Live holds of a token": [auth.DEFAULT_LIVE_HOLDS],
         "Subscribed discoveries of an owner": [MAX_SUBSCRIPTIONS],

@@ -1,0 +1,40 @@
+"""Limits on how many there may be of a thing, most of them at smaller values than the stated ones."""
+
+import pytest
+
+from api.rest.flavors import MAX_AT_ONCE
+from tests.support.client import flavor
+
+pytestmark = pytest.mark.engines("sqlite")
+
+
+async def test_each_owner_has_only_so_many_at_one_time(broker, monkeypatch):
+    await broker.offer("pool")
+    ada, bob = await broker.new_token("ada"), await broker.new_token("bob")
+    slice = {"candidate": "local.pool", "resources": {"cpu": 1}}
+    for limit, path, body in [
+        ("ledger.entries.DEFAULT_LIVE_HOLDS", "/v1/reservations", slice),
+        ("discovery.flow.MAX_SUBSCRIPTIONS", "/v1/discoveries", {"subscribe": True}),
+        ("solver.flow.MAX_SEEKING", "/v1/solvers", {"selector": {"cpu": "100"}, "reserveAndBuy": True}),
+    ]:
+        monkeypatch.setattr(f"broker.{limit}", 1)
+        first = await ada.post(path, body, expect=(201, 202))
+        assert (await ada.post(path, body, expect=409))["code"] == "limit-exceeded"
+        await bob.post(path, body, expect=(201, 202))
+        await ada.delete(f"{path}/{first['id']}", expect=(200, 204))
+        await ada.post(path, body, expect=(201, 202))
+
+
+async def test_a_peer_has_only_so_many_flavors(seller, buyer, monkeypatch):
+    monkeypatch.setattr("broker.candidates.refresh.MAX_FLAVORS", 1)
+    await seller.offer("first")
+    assert (await buyer.discover())["peers"][0]["outcome"] == "ok"
+    await seller.offer("second")
+    (answer,) = (await buyer.discover())["peers"]
+    assert (answer["outcome"], "more than 1 flavors" in answer["detail"]) == ("invalid", True)
+
+
+async def test_an_import_has_only_so_many_flavors(broker):
+    many = {f"f{n}": flavor() for n in range(MAX_AT_ONCE + 1)}
+    assert str(MAX_AT_ONCE) in (await broker.put("/v1/flavors", {"flavors": many}, expect=422))["detail"]
+    assert await broker.items("/v1/flavors") == []
