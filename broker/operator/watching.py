@@ -4,6 +4,7 @@ Only event handlers are registered, so kopf writes nothing: no finalizer, no ann
 """
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -15,6 +16,11 @@ import kopf
 
 from broker import cluster
 from broker.cluster import Object, Resource
+
+# It says so of its own thread at each start, which would read as if the operator could not be stopped.
+logging.getLogger("kopf._core.reactor.running").addFilter(
+    lambda record: "OS signals are ignored" not in record.getMessage()
+)
 
 
 class Watch(NamedTuple):

@@ -84,6 +84,7 @@ class OperatorProcess:
         log = self.log.read_text()
         assert '"level": "error", "logger": "broker' not in log, log
         assert "is forbidden: User" not in log, log
+        assert "signals are ignored" not in log, log
         written, secrets = leaks.in_cluster(self.plane)
         own = {self.settings["admin_token"]} if "admin_token" in self.settings else set()
         assert leaks.found({"log": log, "CRs and Events": written}, secrets | own) == []
