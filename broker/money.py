@@ -64,16 +64,17 @@ def _period(text: str) -> str:
     return period
 
 
+_IN_DIGITS = PlainSerializer(lambda amount: f"{amount:f}")
 Money = Annotated[
     Decimal,
     PlainValidator(_money),
-    PlainSerializer(lambda amount: f"{amount:f}"),
+    _IN_DIGITS,
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": PATTERN}, {"type": "number", "minimum": 0}]}),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
 Cost = Annotated[
     Decimal,
-    PlainSerializer(lambda amount: format(amount, "f")),
+    _IN_DIGITS,
     WithJsonSchema({"type": "string", "pattern": r"^[0-9]+\.[0-9]{2,6}$"}),
 ]
 """In an answer. A price times a rate, and per hour, can have more digits than `Money` may."""
