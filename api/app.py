@@ -9,10 +9,11 @@ from starlette.types import Receive, Scope, Send
 
 import broker
 from api import admin, health, metrics, observing, problems, rear, rest, shortcut
-from broker import background, logs
-from broker.chores import chores
-from broker.context import open_context
-from broker.settings import Settings
+from broker.config.settings import Settings
+from broker.operations.jobs import chores
+from broker.runtime import background
+from broker.runtime.context import open_context
+from broker.telemetry import logs
 
 _DESCRIPTION = """
 Discover spare capacity across clusters, choose a candidate, and reserve it atomically.

@@ -13,8 +13,8 @@ from starlette.requests import Request
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from api import problems
-from broker.allowance import SMALL_BYTES, Allowance
-from broker.errors import BrokerError, InvalidRequest, Overloaded, TooLarge
+from broker.base.errors import BrokerError, InvalidRequest, Overloaded, TooLarge
+from broker.net.allowance import SMALL_BYTES, Allowance
 
 MAX_CONNECTIONS = 10_000
 MAX_HEAD_BYTES = 2**16

@@ -3,9 +3,9 @@
 from fastapi import Request
 
 from api.routing import ANYONE, Router
-from broker import readiness
-from broker.errors import Overloaded
-from broker.schema import Model
+from broker.base.errors import Overloaded
+from broker.base.schema import Model
+from broker.operations import readiness
 
 router = Router("", "Health")
 

@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import Request, Response
 
 from api.routing import READERS, Call, GuardedRoute, Router
-from broker import monitoring
-from broker.auth import Principal
-from broker.context import Context
+from broker.domain.principal import Principal
+from broker.operations import monitoring
+from broker.runtime.context import Context
 
 
 class ScrapeRoute(GuardedRoute):

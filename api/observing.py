@@ -10,7 +10,7 @@ from time import perf_counter
 
 from starlette.types import Message, Scope, Send
 
-from broker import logs, metrics
+from broker.telemetry import logs, metrics
 
 log = logging.getLogger("api.requests")
 

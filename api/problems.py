@@ -10,9 +10,9 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ConfigDict
 from starlette.exceptions import HTTPException
 
-from broker import schema
-from broker.errors import BrokerError, Overloaded, Problem, Unauthenticated
-from broker.schema import Model
+from broker.base import schema
+from broker.base.errors import BrokerError, Overloaded, Problem, Unauthenticated
+from broker.base.schema import Model
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -15,14 +15,15 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from api import binding, problems
-from broker import documents, tokens
-from broker.auth import Principal, Role
-from broker.context import Context
-from broker.errors import BrokerError, Forbidden, InvalidRequest, TooLarge
-from broker.idempotency import Key
-from broker.names import printable
-from broker.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
-from broker.schema import GenericModel, Model
+from broker.auth import tokens
+from broker.base import documents
+from broker.base.errors import BrokerError, Forbidden, InvalidRequest, TooLarge
+from broker.base.names import printable
+from broker.base.schema import GenericModel, Model
+from broker.db.idempotency import Key
+from broker.db.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
+from broker.domain.principal import Principal, Role
+from broker.runtime.context import Context
 
 T = TypeVar("T")
 V = TypeVar("V", bound=BaseModel)

@@ -17,7 +17,7 @@ import yaml
 
 from benchmarks.bench import Bench, Target, stock, times
 from benchmarks.load import CONNECTIONS, Sample, timed
-from broker import cluster
+from broker.kube import cluster
 from broker.operator.kinds.reservation_model import KIND
 from tests.support import operator
 from tests.support.cluster import ControlPlane

@@ -4,18 +4,18 @@ import asyncio
 
 import pytest
 
-from broker import rates
-from broker.idempotency import Key
-from broker.reservation import flow
-from broker.reservation.requests import ReservationRequest
-from broker.tokens import ADMIN
+from broker.auth.tokens import ADMIN
+from broker.db.idempotency import Key
+from broker.flavors import rates
+from broker.reservation import service as reservation_service
+from broker.reservation.schemas import ReservationRequest
 from tests.support.client import flavor
 from tests.support.counting import statements
 
 
 @pytest.fixture
 async def stocked(unswept, monkeypatch):
-    monkeypatch.setattr("broker.context.CACHE_SECONDS", 3600)
+    monkeypatch.setattr("broker.runtime.context.CACHE_SECONDS", 3600)
     flavors = {f"f{n}": flavor(cpu=1000, pods=1000, price=str(n + 1)) for n in range(60)}
     await unswept.put("/v1/flavors", {"flavors": flavors})
     await rates.current(unswept.ctx)
@@ -25,7 +25,9 @@ async def stocked(unswept, monkeypatch):
 def claims(ctx, count):
     requests = [ReservationRequest(candidate=f"local.f{n}", resources={"cpu": 1}) for n in range(count)]
     keys = [Key.of("admin", f"{count}-{n}", "same") for n in range(count)]
-    return asyncio.gather(*(flow.reserve(ctx, ADMIN, *claim) for claim in zip(requests, keys, strict=True)))
+    return asyncio.gather(
+        *(reservation_service.reserve(ctx, ADMIN, *claim) for claim in zip(requests, keys, strict=True))
+    )
 
 
 @pytest.mark.parametrize("count", [1, 50])
@@ -38,7 +40,7 @@ async def test_a_group_of_claims_takes_as_many_statements_as_one_claim(stocked, 
 
 async def test_purchases_and_releases_share_commits_too(stocked):
     held = await claims(stocked.ctx, 50)
-    for action in (flow.purchase, flow.release):
+    for action in (reservation_service.purchase, reservation_service.release):
         with statements(stocked.ctx, only="COMMIT") as commits:
             await asyncio.gather(*(action(stocked.ctx, ADMIN, reservation.id) for reservation in held))
         assert len(commits) == 1

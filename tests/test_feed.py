@@ -5,7 +5,7 @@ import json
 import pytest
 
 from broker import events
-from broker.auth import SYSTEM
+from broker.domain.principal import SYSTEM
 from tests.support.client import at, ids
 from tests.support.waiting import eventually
 

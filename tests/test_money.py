@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from pydantic import ValidationError
 
-from broker.money import Price, cost_per_hour, is_dearer
+from broker.domain.money import Price, cost_per_hour, is_dearer
 
 RATES = {"EUR": Decimal(1), "USD": Decimal("0.9")}
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from broker import quantities
+from broker.domain import quantities
 from tests.support.generating import seeded
 
 OVER = "over the limit"

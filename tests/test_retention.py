@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
-from broker import retention
+from broker.auth.tokens import ADMIN
 from broker.db import metadata
 from broker.db.columns import Timestamp
-from broker.reservation import flow
-from broker.reservation.requests import ReservationRequest
-from broker.tokens import ADMIN
+from broker.operations import retention
+from broker.reservation import service as reservation_service
+from broker.reservation.schemas import ReservationRequest
 
 
 async def pass_days(ctx, days):
@@ -67,7 +67,7 @@ async def test_each_kind_goes_after_its_own_retention_and_contracts_stay(broker)
 
 
 async def test_a_reservation_stays_while_its_cr_exists(broker):
-    await flow.reserve(
+    await reservation_service.reserve(
         broker.ctx, ADMIN, ReservationRequest(candidate="local.pool"), id="res-cr", origin="cr"
     )
     await broker.delete("/v1/reservations/res-cr")

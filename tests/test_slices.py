@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from broker import slices
-from broker.amounts import Resources, amounts_of, spell_all
-from broker.offers import Offer
+from broker.domain import slices
+from broker.domain.amounts import Resources, amounts_of, spell_all
+from broker.domain.offers import Offer
 from tests.support.client import flavor
 
 NODE = flavor("8", "32Gi", 80, capacity={"storage": "100Gi", "gpu": 4}, price="8")

@@ -6,9 +6,9 @@ import traceback
 
 import pytest
 
-from broker.context import open_context
-from broker.errors import SetupError
-from broker.settings import Settings
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
+from broker.runtime.context import open_context
 from tests.console.visitor import Visitor
 from tests.support import leaks
 from tests.support.brokers import run_cli

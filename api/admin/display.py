@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from decimal import ROUND_UP, Decimal
 from typing import Any
 
-from broker import quantities
-from broker.amounts import Amounts
-from broker.money import Price
-from broker.offers import Offer
+from broker.domain import quantities
+from broker.domain.amounts import Amounts
+from broker.domain.money import Price
+from broker.domain.offers import Offer
+from broker.domain.selectors import Selector
 from broker.reservation.model import Reservation
-from broker.selectors import Selector
 
 RESOURCE_NAMES = {
     "cpu": "CPU",

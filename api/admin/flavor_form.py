@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from api.admin import display, forms
-from broker import schema
-from broker.amounts import RESOURCES
-from broker.offers import Offer
+from broker.base import schema
+from broker.domain.amounts import RESOURCES
+from broker.domain.offers import Offer
 
 _PLAIN = (
     "architecture",

@@ -8,9 +8,9 @@ from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 from starlette.types import Message
 
-from broker import documents
-from broker.errors import InvalidRequest, TooLarge
-from broker.names import quoted
+from broker.base import documents
+from broker.base.errors import InvalidRequest, TooLarge
+from broker.base.names import quoted
 
 Upload = tuple[str, bytes]
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from fastapi import Request
 
 from api.routing import READERS, Call, Router
-from broker import sessions
-from broker.schema import Model
+from broker.auth import sessions
+from broker.base.schema import Model
 
 router = Router("/v1/console-links", "Console")
 

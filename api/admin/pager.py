@@ -1,7 +1,7 @@
 """Paging in both directions over cursors that only lead forward."""
 
 from api.admin.visit import Visit
-from broker.paging import Window
+from broker.db.paging import Window
 
 PAGE_SIZE = 25
 _REMEMBERED = 10

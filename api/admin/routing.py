@@ -12,8 +12,9 @@ from starlette.routing import Route
 
 from api.admin import forms
 from api.admin.visit import Visit
-from broker import documents, sessions
-from broker.errors import BrokerError, Forbidden, Unauthenticated
+from broker.auth import sessions
+from broker.base import documents
+from broker.base.errors import BrokerError, Forbidden, Unauthenticated
 
 Handler = Callable[..., Awaitable[Response]]
 H = TypeVar("H", bound=Handler)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from api.admin import forms
-from broker import schema
-from broker.selectors import BOUNDED, Selector
+from broker.base import schema
+from broker.domain.selectors import BOUNDED, Selector
 
 _OF_SLICES = (*BOUNDED, "architecture", "gpuModel")
 _OF_SERVICES = ("category", "tags")

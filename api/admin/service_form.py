@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from broker import documents
-from broker.errors import InvalidRequest
-from broker.offers import Service
+from broker.base import documents
+from broker.base.errors import InvalidRequest
+from broker.domain.offers import Service
 
 _MAX_FIELDS = 100
 

@@ -1,10 +1,10 @@
 """The history of one thing, from the audit trail."""
 
 from api.admin.visit import Visit
-from broker import feed
-from broker.events import Event
-from broker.feed import EventFilter
-from broker.paging import Window
+from broker.db.paging import Window
+from broker.events import feed
+from broker.events.feed import EventFilter
+from broker.events.model import Event
 
 LENGTH = 30
 

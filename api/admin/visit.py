@@ -17,10 +17,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from api.admin import cookies
 from api.admin.forms import Upload
 from api.admin.rendering import templates
-from broker.auth import Principal
-from broker.context import Context
-from broker.errors import BrokerError, Overloaded, Unauthenticated
-from broker.idempotency import Key
+from broker.base.errors import BrokerError, Overloaded, Unauthenticated
+from broker.db.idempotency import Key
+from broker.domain.principal import Principal
+from broker.runtime.context import Context
 
 _NOTICE_LIFE = timedelta(minutes=1)
 _MAX_NOTICE = 400

@@ -11,17 +11,18 @@ from pydantic import ConfigDict, Field
 
 from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router
-from broker import ledger, schema
-from broker.errors import InvalidRequest
-from broker.flavors import catalogue
-from broker.names import LOCAL, digest, printable
-from broker.offers import FlavorType
-from broker.paging import MAX_LIMIT, Window
+from broker import ledger
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import LOCAL, digest, printable
+from broker.base.schema import Model
+from broker.db.paging import MAX_LIMIT, Window
+from broker.domain.offers import FlavorType
+from broker.domain.selectors import BOUNDED, Selector
+from broker.flavors import service as flavor_service
 from broker.peers import wire
 from broker.peers.transport import MAX_REPLY_BYTES
-from broker.sales import shopfront
-from broker.schema import Model
-from broker.selectors import BOUNDED, Selector
+from broker.sales import rear_views
 
 router = Router("/api/v2/flavors", "REAR", RearRoute)
 
@@ -73,7 +74,7 @@ async def rear_list_services(call: Call, request: Request, query: Paged) -> Resp
 @router.get("/named/{name}", openapi_extra=PEERS, response_model=wire.Flavor)
 async def rear_get_flavor(call: Call, name: str) -> Response:
     await ledger.expire_due(call.ctx)  # a buyer refuses its user on this figure
-    (flavor,) = await shopfront.flavors(call.ctx, call.who, [await catalogue.get(call.ctx, name)])
+    (flavor,) = await rear_views.flavors(call.ctx, call.who, [await flavor_service.get(call.ctx, name)])
     return Response(orjson.dumps(flavor), media_type="application/json")
 
 
@@ -84,27 +85,27 @@ async def _catalogue(
     extended = wire.EXTENSIONS in request.headers
     headers = {}
     if not query.cursor:  # read before the flavors, so that it is never newer than they are
-        headers["ETag"] = f'"{digest(await catalogue.edition(call.ctx), call.who.name, str(extended))}"'
+        headers["ETag"] = f'"{digest(await flavor_service.edition(call.ctx), call.who.name, str(extended))}"'
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
     cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
-        page = await catalogue.page(call.ctx, Window(query.limit or MAX_LIMIT, cursor))
+        page = await flavor_service.page(call.ctx, Window(query.limit or MAX_LIMIT, cursor))
         shown = [
             stock
             for stock in page.items
-            if (extended or shopfront.is_available(stock))
+            if (extended or rear_views.is_available(stock))
             and not (selector and selector.lacks(stock.flavor.offer, stock.pool.free, LOCAL, {}))
         ]
-        flavors += await shopfront.flavors(call.ctx, call.who, shown)
+        flavors += await rear_views.flavors(call.ctx, call.who, shown)
         cursor = page.next
         if cursor is None or is_paged:
             break
     body = orjson.dumps(flavors)
     if is_paged and len(body) > MAX_PAGE_BYTES:
         count = _fitting(flavors)
-        body, cursor = orjson.dumps(flavors[:count]), catalogue.cursor_after(shown[count - 1])
+        body, cursor = orjson.dumps(flavors[:count]), flavor_service.cursor_after(shown[count - 1])
     if cursor:
         headers[wire.NEXT] = cursor
     if not flavors:

@@ -5,9 +5,9 @@ from fastapi import Response
 from api import problems
 from api.rear.routing import RearRoute
 from api.routing import PEERS, Call, Caller, Router
-from broker.allocation import handovers
-from broker.auth import ANONYMOUS
-from broker.errors import NotSupported
+from broker.allocation.seller import service as handover_service
+from broker.base.errors import NotSupported
+from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 
 router = Router("/api/v2/contracts/{id}/allocation", "REAR", RearRoute)
@@ -17,14 +17,14 @@ router = Router("/api/v2/contracts/{id}/allocation", "REAR", RearRoute)
 async def rear_request_handover(call: Call, id: str, response: Response) -> wire.Handover:
     """Repeating it is harmless, and starts one that has failed again."""
     _guard(call, response)
-    return await handovers.request(call.ctx, call.who, id)
+    return await handover_service.request(call.ctx, call.who, id)
 
 
 @router.get("", openapi_extra=PEERS, responses=problems.documented(409))
 async def rear_get_handover(call: Call, id: str, response: Response) -> wire.Handover:
     """Once it is Ready, it has a kubeconfig with the newest token."""
     _guard(call, response)
-    return await handovers.look_up(call.ctx, call.who, id)
+    return await handover_service.look_up(call.ctx, call.who, id)
 
 
 def _guard(call: Caller, response: Response) -> None:

@@ -7,12 +7,12 @@ from fastapi import Request, Response
 
 from api import problems
 from api.routing import GuardedRoute
-from broker import documents
-from broker.auth import ANONYMOUS, Principal, Role
-from broker.context import Context
-from broker.errors import BrokerError, HoldExpired, Unauthenticated
-from broker.names import is_name, slug
+from broker.base import documents
+from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
+from broker.base.names import is_name, slug
+from broker.domain.principal import ANONYMOUS, Principal, Role
 from broker.peers import wire
+from broker.runtime.context import Context
 
 
 class RearRoute(GuardedRoute):

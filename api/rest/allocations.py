@@ -5,10 +5,10 @@ from fastapi import Query, Response
 
 from api import problems
 from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
-from broker.allocation import flow
+from broker.allocation import service as allocation_service
 from broker.allocation.model import Allocation, AllocationPhase
+from broker.base.schema import Model, Text
 from broker.peers.wire import Workload
-from broker.schema import Model, Text
 
 router = Router("/v1/allocations", "Allocations")
 
@@ -63,38 +63,42 @@ class AllocationQuery(Paging):
 @router.post("", status_code=202, openapi_extra=USERS)
 async def allocate(call: Call, request: Annotated[AllocationRequest, _ALLOCATE]) -> AllocationView:
     """Have the seller hand a contract over. A contract has one allocation, so repeating it is harmless."""
-    return AllocationView.of(await flow.allocate(call.ctx, call.who, request.contract, call.key))
+    return AllocationView.of(
+        await allocation_service.allocate(call.ctx, call.who, request.contract, call.key)
+    )
 
 
 @router.get("", openapi_extra=READERS)
 async def list_allocations(call: Call, query: Annotated[AllocationQuery, Query()]) -> Items[AllocationView]:
     """Newest first."""
-    page = await flow.page(call.ctx, call.who, query.window, phase=query.phase, contract=query.contract)
+    page = await allocation_service.page(
+        call.ctx, call.who, query.window, phase=query.phase, contract=query.contract
+    )
     return Items[AllocationView].of(page, AllocationView.of)
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_allocation(call: Call, id: str) -> AllocationView:
-    return AllocationView.of(await flow.get(call.ctx, call.who, id))
+    return AllocationView.of(await allocation_service.get(call.ctx, call.who, id))
 
 
 @router.post("/{id}/retry", status_code=202, openapi_extra=USERS)
 async def retry_allocation(call: Call, id: str) -> AllocationView:
     """Start a Failed allocation again."""
-    return AllocationView.of(await flow.retry(call.ctx, call.who, id, call.key))
+    return AllocationView.of(await allocation_service.retry(call.ctx, call.who, id, call.key))
 
 
 @router.get("/{id}/kubeconfig", openapi_extra=USERS, response_class=Response, responses=_YAML)
 async def get_kubeconfig(call: Call, id: str) -> Response:
     """For its owner only, while it is Active. The token in it is short-lived: see `tokenExpiresAt`."""
-    text = await flow.kubeconfig(call.ctx, call.who, id)
+    text = await allocation_service.kubeconfig(call.ctx, call.who, id)
     return Response(text, media_type="application/yaml", headers=_SECRET)
 
 
 @router.get("/{id}/credentials", openapi_extra=USERS, responses=_IF_ACTIVE)
 async def get_credentials(call: Call, id: str, response: Response) -> CredentialsView:
     """Where a service listens and what signs in to it. For its owner only, while it is Active."""
-    credentials = await flow.credentials(call.ctx, call.who, id)
+    credentials = await allocation_service.credentials(call.ctx, call.who, id)
     response.headers.update(_SECRET)
-    allocation = await flow.get(call.ctx, call.who, id)
+    allocation = await allocation_service.get(call.ctx, call.who, id)
     return CredentialsView(endpoints=allocation.endpoints, credentials=credentials)

@@ -5,15 +5,15 @@ from fastapi import Query
 from pydantic import Field
 
 from api.routing import READERS, Call, Items, Paging, Router
-from broker import schema
-from broker.amounts import FreeAmounts, SomeAmounts, spell_free
-from broker.candidates import search
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import quoted
+from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
-from broker.errors import InvalidRequest
-from broker.money import Cost
-from broker.names import quoted
-from broker.offers import FlavorType, Offer
-from broker.selectors import Selector, Sort
+from broker.domain.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.domain.money import Cost
+from broker.domain.offers import FlavorType, Offer
+from broker.domain.selectors import Selector, Sort
 
 router = Router("/v1/candidates", "Candidates")
 
@@ -92,10 +92,12 @@ class CandidateQuery(Paging):
 @router.get("", openapi_extra=READERS)
 async def list_candidates(call: Call, query: Annotated[CandidateQuery, Query()]) -> Items[CandidateView]:
     """Ranked, from the database. No peer is called: a discovery does that."""
-    page = await search.page(call.ctx, query.selector(), query.window, only_available=not query.all)
+    page = await candidate_service.page(
+        call.ctx, query.selector(), query.window, only_available=not query.all
+    )
     return Items[CandidateView].of(page, CandidateView.of)
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_candidate(call: Call, id: str) -> CandidateView:
-    return CandidateView.of(await search.get(call.ctx, id))
+    return CandidateView.of(await candidate_service.get(call.ctx, id))

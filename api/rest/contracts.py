@@ -4,15 +4,15 @@ from typing import Annotated
 from fastapi import Query
 
 from api.routing import READERS, USERS, Call, Items, Paging, Router
-from broker.amounts import SomeAmounts
-from broker.auth import Principal
-from broker.context import Context
+from broker.base.schema import Model
 from broker.contracts import queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.money import Cost, Price
-from broker.reservation import flow as reservations
-from broker.sales import flow as sales
-from broker.schema import Model
+from broker.domain.amounts import SomeAmounts
+from broker.domain.money import Cost, Price
+from broker.domain.principal import Principal
+from broker.reservation import service as reservation_service
+from broker.runtime.context import Context
+from broker.sales import service as sale_service
 
 router = Router("/v1/contracts", "Contracts")
 
@@ -56,9 +56,9 @@ async def end(ctx: Context, who: Principal, id: str) -> Contract:
     """End a contract through the flow that made it."""
     contract = await queries.get(ctx, who, id)
     if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
-        await sales.release(ctx, who, contract.hold)
+        await sale_service.release(ctx, who, contract.hold)
     elif contract.phase == ContractPhase.ACTIVE:
-        await reservations.release(ctx, who, (await reservations.behind(ctx, id)).id)
+        await reservation_service.release(ctx, who, (await reservation_service.behind(ctx, id)).id)
     return await queries.get(ctx, who, id)
 
 

@@ -6,8 +6,8 @@ from fastapi import Query
 from api.rest.candidates import CandidateView
 from api.routing import READERS, USERS, Call, Caller, Items, Paging, Router, examples
 from broker.candidates.refresh import PeerAnswer
-from broker.candidates.search import Miss
-from broker.discovery import flow
+from broker.candidates.service import Miss
+from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery, DiscoveryPhase, DiscoveryRequest
 
 router = Router("/v1/discoveries", "Discoveries")
@@ -46,7 +46,10 @@ class DiscoveryView(DiscoverySummary):
 
 
 async def _view(call: Caller, discovery: Discovery) -> DiscoveryView:
-    candidates = [CandidateView.of(candidate) for candidate in await flow.candidates_of(call.ctx, discovery)]
+    candidates = [
+        CandidateView.of(candidate)
+        for candidate in await discovery_service.candidates_of(call.ctx, discovery)
+    ]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
 
@@ -55,20 +58,24 @@ async def discover(
     call: Call, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
 ) -> DiscoveryView:
     """Ask all peers at once, and rank what matches. Nothing is held."""
-    return await _view(call, await flow.discover(call.ctx, call.who, request or DiscoveryRequest(), call.key))
+    return await _view(
+        call, await discovery_service.discover(call.ctx, call.who, request or DiscoveryRequest(), call.key)
+    )
 
 
 @router.get("", openapi_extra=READERS)
 async def list_discoveries(call: Call, query: Annotated[Paging, Query()]) -> Items[DiscoverySummary]:
-    return Items[DiscoverySummary].of(await flow.page(call.ctx, call.who, query.window), DiscoverySummary.of)
+    return Items[DiscoverySummary].of(
+        await discovery_service.page(call.ctx, call.who, query.window), DiscoverySummary.of
+    )
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_discovery(call: Call, id: str) -> DiscoveryView:
-    return await _view(call, await flow.get(call.ctx, call.who, id))
+    return await _view(call, await discovery_service.get(call.ctx, call.who, id))
 
 
 @router.delete("/{id}", openapi_extra=USERS)
 async def delete_discovery(call: Call, id: str) -> DiscoverySummary:
     """Forget a discovery and end its subscription. Reservations made from it stand."""
-    return DiscoverySummary.of(await flow.delete(call.ctx, call.who, id))
+    return DiscoverySummary.of(await discovery_service.delete(call.ctx, call.who, id))

@@ -11,12 +11,13 @@ from pydantic import Field
 
 from api.connection import is_stopping
 from api.routing import READERS, Call, Caller, Items, Paging, Router, bearer
-from broker import feed, paging
-from broker.errors import BrokerError
-from broker.events import Event
-from broker.feed import EventFilter
-from broker.paging import Window
-from broker.schema import Model
+from broker.base.errors import BrokerError
+from broker.base.schema import Model
+from broker.db import paging
+from broker.db.paging import Window
+from broker.events import feed
+from broker.events.feed import EventFilter
+from broker.events.model import Event
 
 router = Router("/v1/events", "Events")
 

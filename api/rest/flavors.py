@@ -5,11 +5,11 @@ from fastapi import Query, Response
 from pydantic import AfterValidator, Field
 
 from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
-from broker.amounts import FreeAmounts, SomeAmounts, spell_free
-from broker.flavors import catalogue
-from broker.flavors.catalogue import Change, Stock
-from broker.offers import Offer
-from broker.schema import Model, Name
+from broker.base.schema import Model, Name
+from broker.domain.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.domain.offers import Offer
+from broker.flavors import service as flavor_service
+from broker.flavors.service import Change, Stock
 
 MAX_AT_ONCE = 20_000
 
@@ -75,7 +75,7 @@ class ImportResult(Model):
 
 @router.get("", openapi_extra=READERS)
 async def list_flavors(call: Call, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
-    return Items[FlavorView].of(await catalogue.page(call.ctx, query.window), FlavorView.of)
+    return Items[FlavorView].of(await flavor_service.page(call.ctx, query.window), FlavorView.of)
 
 
 @router.put("", openapi_extra=ADMINS_IN_BULK)
@@ -83,12 +83,12 @@ async def import_flavors(
     call: Call, body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})]
 ) -> ImportResult:
     """Create or replace several flavors, all or none. Flavors that are not named stay."""
-    return ImportResult(flavors=await catalogue.put(call.ctx, call.who, body.flavors))
+    return ImportResult(flavors=await flavor_service.put(call.ctx, call.who, body.flavors))
 
 
 @router.get("/{name}", openapi_extra=READERS)
 async def get_flavor(call: Call, name: str) -> FlavorView:
-    return FlavorView.of(await catalogue.get(call.ctx, name))
+    return FlavorView.of(await flavor_service.get(call.ctx, name))
 
 
 @router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": FlavorView}})
@@ -99,12 +99,12 @@ async def put_flavor(
     response: Response,
 ) -> FlavorView:
     """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
-    changes = await catalogue.put(call.ctx, call.who, {name: offer})
+    changes = await flavor_service.put(call.ctx, call.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
-    return FlavorView.of(await catalogue.get(call.ctx, name))
+    return FlavorView.of(await flavor_service.get(call.ctx, name))
 
 
 @router.delete("/{name}", openapi_extra=ADMINS)
 async def withdraw_flavor(call: Call, name: str) -> FlavorView:
     """Stop selling a flavor. Its contracts stand, flagged, until they end."""
-    return FlavorView.of(await catalogue.withdraw(call.ctx, call.who, name))
+    return FlavorView.of(await flavor_service.withdraw(call.ctx, call.who, name))

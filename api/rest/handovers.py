@@ -4,10 +4,10 @@ from typing import Annotated
 from fastapi import Query
 
 from api.routing import ADMINS, Call, Items, Paging, Router
-from broker.allocation import handovers
 from broker.allocation.model import Handover, HandoverPhase
+from broker.allocation.seller import service as handover_service
+from broker.base.schema import Model
 from broker.peers.wire import Workload
-from broker.schema import Model
 
 router = Router("/v1/handovers", "Allocations")
 
@@ -39,17 +39,17 @@ class HandoverQuery(Paging):
 @router.get("", openapi_extra=ADMINS)
 async def list_handovers(call: Call, query: Annotated[HandoverQuery, Query()]) -> Items[HandoverView]:
     """The seller's side of allocations: what buyers were given of this cluster, newest first."""
-    page = await handovers.page(call.ctx, query.window, phase=query.phase)
+    page = await handover_service.page(call.ctx, query.window, phase=query.phase)
     return Items[HandoverView].of(page, HandoverView.of)
 
 
 @router.get("/{id}", openapi_extra=ADMINS)
 async def get_handover(call: Call, id: str) -> HandoverView:
-    return HandoverView.of(await handovers.get(call.ctx, id))
+    return HandoverView.of(await handover_service.get(call.ctx, id))
 
 
 @router.delete("/{id}", openapi_extra=ADMINS)
 async def abandon_handover(call: Call, id: str) -> HandoverView:
     """Give an ended contract's capacity back without waiting for the operator. The namespace is left."""
     why = f"Abandoned by {call.who.name}, without proof that its namespace is gone"
-    return HandoverView.of(await handovers.close(call.ctx, call.who, id, why))
+    return HandoverView.of(await handover_service.close(call.ctx, call.who, id, why))

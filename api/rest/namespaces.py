@@ -3,11 +3,11 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from api.routing import ADMINS, Call, Items, Paging, Router, examples
-from broker import limits
-from broker.auth import Limits
-from broker.limits import NamespaceLimits
-from broker.names import LABEL
-from broker.schema import Model
+from broker.auth import limits
+from broker.auth.limits import NamespaceLimits
+from broker.base.names import LABEL
+from broker.base.schema import Model
+from broker.domain.principal import Limits
 
 router = Router("/v1/namespaces", "Namespaces")
 

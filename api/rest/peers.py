@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 
 from api.routing import ADMINS, READERS, Call, Items, Paging, Router, examples
+from broker.base.schema import Model
 from broker.candidates import refresh
-from broker.peers import registry
-from broker.peers.registry import Outcome, Peer, PeerName, PeerRequest
+from broker.peers import service as peer_service
+from broker.peers.service import Outcome, Peer, PeerName, PeerRequest
 from broker.reservation import overrides
-from broker.schema import Model
 
 router = Router("/v1/peers", "Peers")
 
@@ -62,12 +62,12 @@ class Removal(Model):
 
 @router.get("", openapi_extra=READERS)
 async def list_peers(call: Call, query: Annotated[Paging, Query()]) -> Items[PeerView]:
-    return Items[PeerView].of(await registry.page(call.ctx, query.window), PeerView.of)
+    return Items[PeerView].of(await peer_service.page(call.ctx, query.window), PeerView.of)
 
 
 @router.get("/{name}", openapi_extra=READERS)
 async def get_peer(call: Call, name: str) -> PeerView:
-    return PeerView.of(await registry.get(call.ctx, name))
+    return PeerView.of(await peer_service.get(call.ctx, name))
 
 
 @router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": PeerView}})
@@ -78,7 +78,7 @@ async def put_peer(
     response: Response,
 ) -> PeerView:
     """Add a peer, or change its address or token. The change needs no restart."""
-    peer, is_new = await registry.put(call.ctx, call.who, name, request)
+    peer, is_new = await peer_service.put(call.ctx, call.who, name, request)
     response.status_code = 201 if is_new else 200
     return PeerView.of(peer)
 

@@ -1,10 +1,10 @@
 from typing import Annotated
 
 from api.routing import ADMINS, READERS, Call, Caller, Router, examples
-from broker import rates
+from broker.base.schema import Model
 from broker.candidates import repricing
-from broker.money import Currency, Money, Rates
-from broker.schema import Model
+from broker.domain.money import Currency, Money, Rates
+from broker.flavors import rates
 
 router = Router("/v1/rates", "Currency rates")
 

@@ -7,12 +7,13 @@ from pydantic import Field
 
 from api import problems
 from api.routing import ADMINS, READERS, USERS, Call, Caller, Items, Paging, Router, examples
-from broker.amounts import SomeAmounts
-from broker.money import Cost, Price
-from broker.reservation import bundles, flow, overrides
+from broker.base.schema import Model
+from broker.domain.amounts import SomeAmounts
+from broker.domain.money import Cost, Price
+from broker.reservation import bundles, overrides
+from broker.reservation import service as reservation_service
 from broker.reservation.model import Intent, Phase, Reservation
-from broker.reservation.requests import RenewRequest, ReservationRequest, SettleRequest
-from broker.schema import Model
+from broker.reservation.schemas import RenewRequest, ReservationRequest, SettleRequest
 
 router = Router("/v1/reservations", "Reservations")
 
@@ -112,13 +113,15 @@ async def reserve(
     call: Call, request: Annotated[ReservationRequest, _RESERVE], response: Response
 ) -> ReservationView:
     """Claim a candidate, a slice of it, or the best one of a discovery that can still be had."""
-    return await _answer(call, await flow.reserve(call.ctx, call.who, request, call.key), response)
+    return await _answer(
+        call, await reservation_service.reserve(call.ctx, call.who, request, call.key), response
+    )
 
 
 @router.post("/{id}/purchase", openapi_extra=USERS, responses=_MAY_BE_PENDING)
 async def purchase(call: Call, id: str, response: Response) -> ReservationView:
     """Turn the hold into a contract. Repeating it is harmless."""
-    return await _answer(call, await flow.purchase(call.ctx, call.who, id, call.key), response)
+    return await _answer(call, await reservation_service.purchase(call.ctx, call.who, id, call.key), response)
 
 
 @router.post("/{id}/renew", openapi_extra=USERS, responses=_MAY_BE_PENDING)
@@ -132,7 +135,9 @@ async def renew(
 ) -> ReservationView:
     """Extend the hold or the contract."""
     return await _answer(
-        call, await flow.renew(call.ctx, call.who, id, request or RenewRequest(), call.key), response
+        call,
+        await reservation_service.renew(call.ctx, call.who, id, request or RenewRequest(), call.key),
+        response,
     )
 
 
@@ -147,7 +152,7 @@ async def settle(
 @router.delete("/{id}", openapi_extra=USERS)
 async def release(call: Call, id: str) -> ReservationView:
     """Release the hold or end the contract. Repeating it is harmless."""
-    return await _view(call, await flow.release(call.ctx, call.who, id))
+    return await _view(call, await reservation_service.release(call.ctx, call.who, id))
 
 
 @router.get("", openapi_extra=READERS)
@@ -155,11 +160,13 @@ async def list_reservations(
     call: Call, query: Annotated[ReservationQuery, Query()]
 ) -> Items[ReservationView]:
     """Newest first."""
-    page = await flow.page(call.ctx, call.who, query.window, phase=query.phase, candidate=query.candidate)
+    page = await reservation_service.page(
+        call.ctx, call.who, query.window, phase=query.phase, candidate=query.candidate
+    )
     items = await bundles.items_of(call.ctx, page.items)
     return Items[ReservationView].of(page, lambda reservation: ReservationView.of(reservation, items))
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_reservation(call: Call, id: str) -> ReservationView:
-    return await _view(call, await flow.get(call.ctx, call.who, id))
+    return await _view(call, await reservation_service.get(call.ctx, call.who, id))

@@ -4,9 +4,9 @@ from typing import Annotated
 from fastapi import Query
 
 from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
-from broker.solver import flow
+from broker.solver import service as solver_service
 from broker.solver.model import Phase, Solver
-from broker.solver.requests import SolverChange, SolverRequest, SolverTerms
+from broker.solver.schemas import SolverChange, SolverRequest, SolverTerms
 
 router = Router("/v1/solvers", "Solvers")
 
@@ -56,7 +56,7 @@ class SolverQuery(Paging):
 @router.post("", status_code=202, openapi_extra=USERS)
 async def solve(call: Call, request: Annotated[SolverRequest, _SOLVE]) -> SolverView:
     """Discover, buy and take over capacity in the background, as far as the three switches say."""
-    return SolverView.of(await flow.solve(call.ctx, call.who, request, call.key))
+    return SolverView.of(await solver_service.solve(call.ctx, call.who, request, call.key))
 
 
 @router.patch("/{id}", openapi_extra=USERS)
@@ -64,22 +64,22 @@ async def change_solver(
     call: Call, id: str, request: Annotated[SolverChange, examples(buy={"reserveAndBuy": True})]
 ) -> SolverView:
     """Turn a switch, or wait longer. It goes on from where it is, and one that gave up tries again."""
-    return SolverView.of(await flow.change(call.ctx, call.who, id, request))
+    return SolverView.of(await solver_service.change(call.ctx, call.who, id, request))
 
 
 @router.delete("/{id}", openapi_extra=USERS)
 async def delete_solver(call: Call, id: str) -> SolverView:
     """Stop it, and release what it holds. Repeating it is harmless."""
-    return SolverView.of(await flow.delete(call.ctx, call.who, id))
+    return SolverView.of(await solver_service.delete(call.ctx, call.who, id))
 
 
 @router.get("", openapi_extra=READERS)
 async def list_solvers(call: Call, query: Annotated[SolverQuery, Query()]) -> Items[SolverView]:
     """Newest first."""
-    page = await flow.page(call.ctx, call.who, query.window, phase=query.phase)
+    page = await solver_service.page(call.ctx, call.who, query.window, phase=query.phase)
     return Items[SolverView].of(page, SolverView.of)
 
 
 @router.get("/{id}", openapi_extra=READERS)
 async def get_solver(call: Call, id: str) -> SolverView:
-    return SolverView.of(await flow.get(call.ctx, call.who, id))
+    return SolverView.of(await solver_service.get(call.ctx, call.who, id))

@@ -4,10 +4,10 @@ from typing import Annotated
 from fastapi import Query
 
 from api.routing import ADMINS, Call, Items, Paging, Router, examples
-from broker import tokens
-from broker.auth import Limits, Role
-from broker.schema import Model
-from broker.tokens import Token, TokenRequest
+from broker.auth import tokens
+from broker.auth.tokens import Token, TokenRequest
+from broker.base.schema import Model
+from broker.domain.principal import Limits, Role
 
 router = Router("/v1/tokens", "Tokens")
 

@@ -1,7 +1,7 @@
 import broker
 from api.routing import READERS, Call, Router
-from broker.auth import Limits, Role
-from broker.schema import Model
+from broker.base.schema import Model
+from broker.domain.principal import Limits, Role
 
 router = Router("/v1/whoami", "Tokens")
 

@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 import yaml
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from broker import documents, schema
-from broker.errors import InvalidRequest
-from broker.names import LABEL
-from broker.schema import Model
+from broker.base import documents, schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import LABEL
+from broker.base.schema import Model
 
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 

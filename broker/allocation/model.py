@@ -6,11 +6,12 @@ from typing import Annotated
 
 from sqlalchemy import Index
 
-from broker import events, times
-from broker.auth import Principal
+from broker import events
+from broker.base import times
 from broker.db import Book, Record, References, sparse_index
+from broker.db.vault import Vault
+from broker.domain.principal import Principal
 from broker.peers.wire import Workload
-from broker.vault import Vault
 
 
 class Tended(Record):

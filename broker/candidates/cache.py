@@ -7,13 +7,13 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from broker import ledger
-from broker.amounts import NOTHING, Amounts
+from broker.base.names import candidate_id
 from broker.candidates.model import PeerFlavor
 from broker.db import Book, among
+from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.money import Rates
 from broker.flavors.listing import searchable
 from broker.ledger import Needs, Pool
-from broker.money import Rates
-from broker.names import candidate_id
 from broker.peers.adverts import Advert
 
 

@@ -25,10 +25,10 @@ from sqlalchemy import (
 from broker.candidates import details, ranking
 from broker.candidates.model import PeerFlavor
 from broker.candidates.ranking import Expression, Shape, Terms
-from broker.context import Context
 from broker.db import Prepared
 from broker.db.driver import Rows
-from broker.flavors.catalogue import Flavor
+from broker.flavors.service import Flavor
+from broker.runtime.context import Context
 
 _KEY = itemgetter(0, 1)
 

@@ -5,8 +5,8 @@ from collections import Counter
 from sqlalchemy import func, select
 
 from broker.candidates.model import PeerFlavor
-from broker.context import Context
-from broker.flavors.catalogue import Flavor
+from broker.flavors.service import Flavor
+from broker.runtime.context import Context
 
 
 async def in_use(ctx: Context) -> Counter[str]:

@@ -5,18 +5,19 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, null
 
-from broker import rates, slices
-from broker.amounts import Amounts
 from broker.candidates import solver_links
 from broker.candidates.model import Candidate, Summary
 from broker.candidates.solver_links import Solvers
-from broker.context import Context
 from broker.db import Now
 from broker.db.driver import Rows
-from broker.flavors.catalogue import Flavor
+from broker.domain import slices
+from broker.domain.amounts import Amounts
+from broker.flavors import rates
 from broker.flavors.listing import Listing
+from broker.flavors.service import Flavor
 from broker.ledger import Pool
-from broker.peers.registry import Outcome, Peer
+from broker.peers.service import Outcome, Peer
+from broker.runtime.context import Context
 
 _NO_SOLVERS = Solvers()
 _POOL = len(Summary._fields)

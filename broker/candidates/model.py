@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Index
 
-from broker import slices
-from broker.amounts import Amounts
-from broker.errors import NotFound
-from broker.flavors.catalogue import Flavor
+from broker.base.errors import NotFound
+from broker.base.names import LOCAL, peer_of, quoted
+from broker.domain import slices
+from broker.domain.amounts import Amounts
+from broker.domain.offers import Offer
 from broker.flavors.listing import Listing, index_costs
+from broker.flavors.service import Flavor
 from broker.ledger import Pool
-from broker.names import LOCAL, peer_of, quoted
-from broker.offers import Offer
 
 
 class PeerFlavor(Listing, table="candidates"):

@@ -27,16 +27,16 @@ from sqlalchemy import (
     union_all,
 )
 
-from broker.amounts import ESSENTIAL
 from broker.candidates.model import PeerFlavor
 from broker.db.columns import PLAIN_TEXT, Greatest, Least, Position
+from broker.domain.amounts import ESSENTIAL
+from broker.domain.selectors import BOUNDED, Selector
 from broker.flavors import listing
-from broker.flavors.catalogue import Flavor
 from broker.flavors.listing import UNKNOWN, Listing
+from broker.flavors.service import Flavor
 from broker.ledger import Pool
 from broker.ledger.model import TOTAL_OVERHANG
-from broker.peers.registry import Outcome, Peer
-from broker.selectors import BOUNDED, Selector
+from broker.peers.service import Outcome, Peer
 
 Expression = ColumnElement[Any]
 

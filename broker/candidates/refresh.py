@@ -11,20 +11,22 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import select
 
-from broker import events, rates
-from broker.auth import SYSTEM
-from broker.background import Errands
+from broker import events
+from broker.base.names import candidate_id, peer_of
+from broker.base.schema import Model
 from broker.candidates import cache
 from broker.candidates.model import PeerFlavor
-from broker.context import Context
 from broker.db import Book, Now
-from broker.money import Rates
-from broker.names import candidate_id, peer_of
-from broker.peers import client, registry
+from broker.domain.money import Rates
+from broker.domain.principal import SYSTEM
+from broker.flavors import rates
+from broker.peers import client
+from broker.peers import service as peer_service
 from broker.peers.adverts import Advert
-from broker.peers.registry import Outcome, Peer
+from broker.peers.service import Outcome, Peer
 from broker.peers.transport import PeerFailure, Unanswered
-from broker.schema import Model
+from broker.runtime.background import Errands
+from broker.runtime.context import Context
 
 MAX_FLAVORS = 200_000
 BACKGROUND_SECONDS = 120
@@ -243,5 +245,5 @@ async def _recheck(ctx: Context, id: str) -> PeerFailure | None:
 
 async def test(ctx: Context, name: str) -> Peer:
     """Ask one peer now, and return it with its health."""
-    await refresh(ctx, [await registry.get(ctx, name)], ctx.settings.peer_timeout_seconds)
-    return await registry.get(ctx, name)
+    await refresh(ctx, [await peer_service.get(ctx, name)], ctx.settings.peer_timeout_seconds)
+    return await peer_service.get(ctx, name)

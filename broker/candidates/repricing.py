@@ -4,15 +4,16 @@ from decimal import Decimal
 
 from sqlalchemy import bindparam, select, update
 
-from broker import events, rates
-from broker.auth import Principal
+from broker import events
+from broker.base.errors import InvalidRequest
 from broker.candidates.model import PeerFlavor
-from broker.context import Context
 from broker.db import Book
-from broker.errors import InvalidRequest
-from broker.flavors.catalogue import Flavor
+from broker.domain.money import Rates
+from broker.domain.principal import Principal
+from broker.flavors import rates
 from broker.flavors.listing import Listing, costs
-from broker.money import Rates
+from broker.flavors.service import Flavor
+from broker.runtime.context import Context
 
 _BATCH = 2000
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Index, literal_column, select
 
-from broker.context import Context
 from broker.db import Book, Prepared, Record, among
 from broker.ledger import Hold
+from broker.runtime.context import Context
 
 
 class SolverLink(Record, table="candidate_solvers"):

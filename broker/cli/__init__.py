@@ -14,8 +14,8 @@ from typing import Annotated
 import typer
 
 import broker
+from broker.base.errors import BrokerError, SetupError
 from broker.cli import exits, menu, terminal
-from broker.errors import BrokerError, SetupError
 
 app = typer.Typer(cls=menu.Menu, rich_markup_mode=None)
 

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from broker import quantities
 from broker.cli import durations
 from broker.cli.tables import Document
 from broker.cli.terminal import Span, Tone
+from broker.domain import quantities
 
 _TONES: dict[Tone, str] = {
     "good": "ok Active Purchased Ready Solved",

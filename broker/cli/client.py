@@ -15,10 +15,10 @@ from typing import Any
 
 import httpx2
 
-from broker.addresses import is_loopback
+from broker.base.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
+from broker.base.names import printable, quoted
 from broker.cli.exits import Unanswered, Unreachable, in_options
-from broker.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
-from broker.names import printable, quoted
+from broker.net.addresses import is_loopback
 
 Query = Mapping[str, Any]
 
@@ -63,7 +63,7 @@ class Client:
         if url and token:
             return cls(url, token)
 
-        from broker.settings import Settings
+        from broker.config.settings import Settings
 
         settings = Settings.load()
         local = _left_by_server(settings.url_file) or f"{settings.scheme}://127.0.0.1:8080"

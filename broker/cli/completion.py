@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from broker.base.errors import BrokerError, SetupError
 from broker.cli.connection import connect
-from broker.errors import BrokerError, SetupError
 
 Completer = Callable[[str], list[str]]
 

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from typing import Annotated
 
+from broker.base.errors import InvalidRequest
 from broker.cli import options
 from broker.cli.options import text
 from broker.cli.tables import Document
-from broker.errors import InvalidRequest
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Configuration:
 def _read(file: str) -> Document:
     import yaml
 
-    from broker import documents
+    from broker.base import documents
 
     name, data = options.read(file)
     try:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from broker.base.errors import NotFound, Overloaded
+from broker.base.names import quoted
 from broker.cli import terminal
 from broker.cli.exits import Code, Failure, Unanswered, Unreachable
 from broker.cli.tables import Document
-from broker.errors import NotFound, Overloaded
-from broker.names import quoted
 
 if TYPE_CHECKING:
     from broker.cli.client import Client

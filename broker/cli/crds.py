@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from broker.base.errors import SetupError
 from broker.cli.operator import Namespaces
-from broker.errors import SetupError
 
 if TYPE_CHECKING:
-    from broker.cluster import Cluster
-    from broker.gates import Gates
+    from broker.config.gates import Gates
+    from broker.kube.cluster import Cluster
 
 app = typer.Typer(help="The CRDs, their admission policies, and the operator's RBAC.", no_args_is_help=True)
 
@@ -18,8 +18,8 @@ app = typer.Typer(help="The CRDs, their admission policies, and the operator's R
 @app.command("print")
 def print_manifests() -> None:
     """Print the CRDs, and the admission policies for BROKER_FEATURE_GATES."""
+    from broker.config.settings import Settings
     from broker.operator import installing
-    from broker.settings import Settings
 
     _print([manifest for _, manifest in installing.manifests(Settings.load().gates)])
 
@@ -52,8 +52,8 @@ def rbac(
     account_namespace: Annotated[str | None, typer.Option(help="Where the operator runs.")] = None,
 ) -> None:
     """Print a service account with the least rights that `broker operator` needs for the same namespaces."""
+    from broker.config.settings import Settings
     from broker.operator import rbac
-    from broker.settings import Settings
 
     _print(rbac.manifests(Settings.load().namespace, namespaces or (), account_namespace))
 
@@ -67,8 +67,8 @@ def _print(manifests: list[dict[str, Any]]) -> None:
 def _in_cluster(work: "Callable[[Cluster, Gates], Awaitable[list[str]]]") -> list[str]:
     import asyncio
 
-    from broker import cluster
-    from broker.settings import Settings
+    from broker.config.settings import Settings
+    from broker.kube import cluster
 
     async def run() -> list[str]:
         gates = Settings.load().gates

@@ -15,8 +15,8 @@ def upgrade() -> None:
     """Bring the database to this release's schema."""
     import asyncio
 
-    from broker.context import open_context
-    from broker.settings import Settings
+    from broker.config.settings import Settings
+    from broker.runtime.context import open_context
 
     async def run() -> None:
         async with open_context(Settings.load()):
@@ -30,9 +30,9 @@ def check() -> None:
     """Audit the ledger's invariants, and exit with 1 if one fails. Safe beside a running broker."""
     import asyncio
 
-    from broker.context import open_context
+    from broker.config.settings import Settings
     from broker.reservation.audit import audit
-    from broker.settings import Settings
+    from broker.runtime.context import open_context
 
     async def run() -> list[str]:
         async with open_context(Settings.load(), upgrade=False) as ctx:
@@ -46,8 +46,8 @@ def check() -> None:
 @app.command()
 def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
     """Copy a SQLite database and the secrets beside it. Safe beside a running broker."""
-    from broker.backup import write
-    from broker.settings import Settings
+    from broker.config.settings import Settings
+    from broker.operations.backup import write
 
     settings = Settings.load()
     write(settings, folder)

@@ -4,7 +4,7 @@ import re
 
 import typer
 
-from broker.names import quoted
+from broker.base.names import quoted
 
 _UNITS = {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"([0-9]{1,10})([wdhms])"

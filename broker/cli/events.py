@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from broker.base.errors import Overloaded
 from broker.cli import cells, tables, terminal
 from broker.cli.connection import connect, given
 from broker.cli.exits import Unreachable
@@ -13,7 +14,6 @@ from broker.cli.options import Output, text
 from broker.cli.output import Format
 from broker.cli.tables import Column, Document
 from broker.cli.terminal import Span
-from broker.errors import Overloaded
 
 if TYPE_CHECKING:
     from broker.cli.client import Client

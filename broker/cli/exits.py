@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import typer
 
+from broker.base.errors import BrokerError, SetupError
 from broker.cli import terminal
-from broker.errors import BrokerError, SetupError
 
 
 class Code(IntEnum):

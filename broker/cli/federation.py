@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from broker.base.errors import SetupError
 from broker.cli.client import Client
-from broker.errors import SetupError
 
 START_SECONDS = 90
 

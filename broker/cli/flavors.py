@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from broker.base.errors import InvalidRequest, NotFound
 from broker.cli import cells, completion, menu, offers, options, terminal
 from broker.cli.connection import at, connect, given
 from broker.cli.options import LIMIT, Limit, Output, Resources, Yes, asks, grouped, text
 from broker.cli.output import Format
 from broker.cli.tables import Cell, Column, Document
-from broker.errors import InvalidRequest, NotFound
 
 if TYPE_CHECKING:
-    from broker.offers import Offer
+    from broker.domain.offers import Offer
 
 app = menu.noun("What this broker offers.")
 
@@ -94,9 +94,9 @@ def set_flavor(
     broker flavors set pool --arch amd64 --cpu 64 --memory 256Gi --pods 110
     broker flavors set pool --price '3.20 EUR/hour' --step cpu=500m
     """
-    from broker import schema
+    from broker.base import schema
+    from broker.domain.offers import Offer
     from broker.flavors.nodes import NodeTerms
-    from broker.offers import Offer
 
     dropped = {pair[:-1] for pair in label or () if pair.endswith("-") and "=" not in pair}
     parts = given(
@@ -137,7 +137,7 @@ def set_flavor(
 
 
 def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> None:
-    from broker.amounts import Resources, amounts_of
+    from broker.domain.amounts import Resources, amounts_of
 
     for flavor in present:
         if offer := wanted.get(flavor["name"]):
@@ -165,7 +165,7 @@ def import_files(
 
     It reads Flavor manifests and `kubectl get nodes -o json|yaml` output. All are imported, or none.
     """
-    from broker import schema
+    from broker.base import schema
     from broker.flavors import files as reader
     from broker.flavors.nodes import NodeTerms
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from broker.names import LABEL
+from broker.base.names import LABEL
 
 
 def check_namespaces(names: list[str] | None) -> list[str]:
@@ -34,9 +34,9 @@ def operator(
     import asyncio
     import sys
 
-    from broker import logs
+    from broker.config.settings import Settings
     from broker.operator import process
-    from broker.settings import Settings
+    from broker.telemetry import logs
 
     settings = Settings.load()
     logs.configure(settings.log_level, settings.log_format)

@@ -11,12 +11,12 @@ from typing import Annotated, Any
 
 import typer
 
+from broker.base.errors import InvalidRequest
+from broker.base.names import quoted
 from broker.cli import durations, terminal
 from broker.cli.connection import given
 from broker.cli.output import Format
 from broker.cli.tables import Document
-from broker.errors import InvalidRequest
-from broker.names import quoted
 
 
 def text(metavar: str, help: str, *names: str, **settings: Any) -> Any:

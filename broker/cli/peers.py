@@ -7,15 +7,15 @@ from urllib.parse import urlsplit
 
 import typer
 
-from broker import names
-from broker.addresses import is_loopback
+from broker.base import names
+from broker.base.errors import Conflict
 from broker.cli import cells, completion, events, menu, options, terminal
 from broker.cli.connection import at, connect, given
 from broker.cli.exits import Code, Failure, in_options
 from broker.cli.options import LIMIT, Limit, Limits, Output, Yes, asks, grouped, text
 from broker.cli.output import Format
 from broker.cli.tables import Column, Document
-from broker.errors import Conflict
+from broker.net.addresses import is_loopback
 
 app = menu.noun(
     "The brokers that this one trades with. To connect two, run invite on the seller, "

@@ -6,9 +6,9 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
+from broker.base.errors import BrokerError
 from broker.cli import tour
 from broker.cli.client import Client
-from broker.errors import BrokerError
 
 HOUR, DAY = 3600, 86400
 JOB_SECONDS = 4

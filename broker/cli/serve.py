@@ -15,8 +15,8 @@ from typing import Annotated, Any
 
 import typer
 
-from broker.addresses import cannot_listen
-from broker.errors import SetupError
+from broker.base.errors import SetupError
+from broker.net.addresses import cannot_listen
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,10 @@ def serve(
 
     import uvicorn
 
-    from broker import logs, tls
-    from broker.context import open_context
-    from broker.settings import Settings
+    from broker.config.settings import Settings
+    from broker.net import tls
+    from broker.runtime.context import open_context
+    from broker.telemetry import logs
 
     # Workers read their settings from the environment.
     flags = {"BROKER_TLS_CERT": tls_cert, "BROKER_TLS_KEY": tls_key}
@@ -117,7 +118,7 @@ def _shared_counts() -> Iterator[None]:
 
 def _tls_context(cert: Path, key: Path | None, *_: object) -> ssl.SSLContext:
     """Runs in each worker, since a context cannot be handed to another process."""
-    from broker import tls
+    from broker.net import tls
 
     return tls.renewing(cert, key)
 

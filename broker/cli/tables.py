@@ -10,9 +10,9 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
+from broker.base.names import printable
 from broker.cli import terminal
 from broker.cli.terminal import Span, Tone
-from broker.names import printable
 
 Document = dict[str, Any]
 Cell = str | Span | None

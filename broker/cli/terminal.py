@@ -12,7 +12,7 @@ from typing import Literal
 
 import typer
 
-from broker.names import printable
+from broker.base.names import printable
 
 Tone = Literal["plain", "strong", "faint", "good", "wary", "bad"]
 Span = tuple[str, Tone]

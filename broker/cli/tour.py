@@ -7,9 +7,9 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from broker import shipped
+from broker.base.errors import CandidateUnavailable, SetupError
 from broker.cli.client import Client
-from broker.errors import CandidateUnavailable, SetupError
+from broker.config import shipped
 from broker.flavors import files
 from broker.flavors.nodes import NodeTerms
 

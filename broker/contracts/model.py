@@ -7,11 +7,11 @@ from typing import Annotated
 
 from sqlalchemy import Index
 
-from broker.amounts import Amounts
 from broker.db import Record, References, sparse_index
+from broker.domain.amounts import Amounts
+from broker.domain.money import Price
+from broker.domain.offers import Offer
 from broker.ledger import Hold, Needs, Pool
-from broker.money import Price
-from broker.offers import Offer
 
 
 class Side(StrEnum):

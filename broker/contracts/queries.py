@@ -7,16 +7,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, select, union
 
-from broker import paging
-from broker.auth import Principal
-from broker.context import Context
+from broker.base.errors import NotFound
+from broker.base.names import quoted
 from broker.contracts.model import Contract, ContractPhase, Side
+from broker.db import paging
 from broker.db.book import by_ids
-from broker.errors import NotFound
+from broker.db.paging import Page, Window
+from broker.domain.principal import Principal
 from broker.ledger import Pool
 from broker.ledger.model import TOTAL_OVERHANG
-from broker.names import quoted
-from broker.paging import Page, Window
+from broker.runtime.context import Context
 
 
 async def get(ctx: Context, who: Principal, id: str) -> Contract:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
-from broker.auth import Principal
-from broker.context import Context
 from broker.contracts.model import Contract, ContractPhase, Side
+from broker.domain.principal import Principal
+from broker.runtime.context import Context
 
 
 class Turnover(NamedTuple):

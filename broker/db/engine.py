@@ -9,13 +9,13 @@ from typing import Any, TypeVar, cast
 from sqlalchemy import Executable, Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from broker.base.errors import SetupError
 from broker.db import postgres, sqlite
 from broker.db.book import Book, R, by_ids
 from broker.db.driver import Driver, Prepared, Question, Rows, together
 from broker.db.failures import FAILURES, Outage, outage, persist
 from broker.db.records import Record
 from broker.db.watchdog import Watchdog
-from broker.errors import SetupError
 
 T = TypeVar("T")
 AnyRow = Row[*tuple[Any, ...]]

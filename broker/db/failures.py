@@ -9,7 +9,7 @@ from typing import TypeVar
 import asyncpg
 from sqlalchemy import exc
 
-from broker.errors import Overloaded
+from broker.base.errors import Overloaded
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
-from broker import shipped
+from broker.base.errors import SetupError
+from broker.config import shipped
 from broker.db.book import Book
 from broker.db.engine import Database
-from broker.errors import SetupError
 
 _LOCK = int.from_bytes(b"broker")
 

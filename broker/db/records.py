@@ -30,8 +30,8 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Integer,
 from sqlalchemy.sql.base import ReadOnlyColumnCollection
 from sqlalchemy.types import TypeEngine
 
-from broker.amounts import RESOURCES, Amounts
 from broker.db.columns import PLAIN_TEXT, Encoded, Timestamp, metadata
+from broker.domain.amounts import RESOURCES, Amounts
 
 Spread = Annotated[Amounts, "one column for each resource"]
 """Amounts that SQL must see, stored as `FIELD_cpu`, `FIELD_memory` and so on."""

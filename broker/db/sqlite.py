@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import event, make_url
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from broker.base.errors import SetupError
 from broker.db.failures import code_of, outage
-from broker.errors import SetupError
 
 LOCKED_SECONDS = 15.0
 """How long another process may hold SQLite's write lock before that counts as an outage."""

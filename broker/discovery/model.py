@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import Index
 
+from broker.base.schema import Model, Numeric, Text
 from broker.candidates.refresh import PeerAnswer
-from broker.candidates.search import Miss
+from broker.candidates.service import Miss
 from broker.db import Record, sparse_index
-from broker.schema import Model, Numeric, Text
-from broker.selectors import Selector
+from broker.domain.selectors import Selector
 
 MAX_CANDIDATES = 1000
 MAX_TIMEOUT_SECONDS = 120

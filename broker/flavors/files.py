@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import AliasPath, ConfigDict, Field
 
-from broker import documents, schema
-from broker.errors import InvalidRequest
+from broker.base import documents, schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import printable, quoted
+from broker.base.schema import MAX_REPORTED, Model, Name
+from broker.domain.offers import Labels, Offer
 from broker.flavors.manifests import FlavorSpec
 from broker.flavors.nodes import Node, NodeTerms
-from broker.names import printable, quoted
-from broker.offers import Labels, Offer
-from broker.schema import MAX_REPORTED, Model, Name
 
 
 class _Manifest(Model):

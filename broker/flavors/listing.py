@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from sqlalchemy import Index
 
-from broker import money, slices
-from broker.amounts import Amounts
 from broker.db import Record, References, Spread
-from broker.money import Rates
-from broker.offers import Offer
-from broker.selectors import BOUNDED
+from broker.domain import money, slices
+from broker.domain.amounts import Amounts
+from broker.domain.money import Rates
+from broker.domain.offers import Offer
+from broker.domain.selectors import BOUNDED
 
 UNKNOWN = 1e200
 """Stands for an unknown cost, latency or footprint, so that it ranks last."""

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from broker import schema
-from broker.amounts import (
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.schema import Model, Name, Text
+from broker.domain.amounts import (
     Amounts,
     BytesDemand,
     BytesSupply,
@@ -18,10 +20,17 @@ from broker.amounts import (
     PodsSupply,
     amounts_of,
 )
-from broker.errors import InvalidRequest
-from broker.money import Price
-from broker.offers import MAX_LABELS, Architecture, CarbonFootprint, Figure, Labels, Location, Offer, Tags
-from broker.schema import Model, Name, Text
+from broker.domain.money import Price
+from broker.domain.offers import (
+    MAX_LABELS,
+    Architecture,
+    CarbonFootprint,
+    Figure,
+    Labels,
+    Location,
+    Offer,
+    Tags,
+)
 
 
 class Identity(Model):

@@ -7,13 +7,13 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AliasPath, BeforeValidator, ConfigDict, Field
 
-from broker import schema
-from broker.amounts import NOTHING, Amounts, BytesSupply, CpuSupply, GpuSupply, PodsSupply, spell
-from broker.errors import InvalidRequest
-from broker.money import Price
-from broker.names import quoted
-from broker.offers import Labels, Location, Offer
-from broker.schema import Model, Name, Text
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import quoted
+from broker.base.schema import Model, Name, Text
+from broker.domain.amounts import NOTHING, Amounts, BytesSupply, CpuSupply, GpuSupply, PodsSupply, spell
+from broker.domain.money import Price
+from broker.domain.offers import Labels, Location, Offer
 
 PRICE_ANNOTATION = "broker.fluidos.eu/price"
 SHARE_ANNOTATION = "broker.fluidos.eu/share"

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from broker import quantities
-from broker.amounts import NOTHING, Amounts
+from broker.domain import quantities
+from broker.domain.amounts import NOTHING, Amounts
 
 _NAMES = {
     "cpu": "cpu",

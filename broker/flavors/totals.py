@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Double, case, cast, func, select
 
-from broker.amounts import NOTHING, RESOURCES, Amounts
-from broker.context import Context
+from broker.base.names import LOCAL
 from broker.db import of_peer
-from broker.flavors.catalogue import Flavor
+from broker.domain.amounts import NOTHING, RESOURCES, Amounts
+from broker.flavors.service import Flavor
 from broker.ledger import Hold, HoldState, Pool
 from broker.ledger.model import TOTAL_OVERHANG
-from broker.names import LOCAL
+from broker.runtime.context import Context
 
 
 class Usage(NamedTuple):

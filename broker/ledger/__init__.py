@@ -5,10 +5,10 @@ A pool's row lock guards the pool, its holds and whatever stands on them. Change
 """
 
 from broker.ledger.entries import extend, hold, release, require_live, restock, sell, stop_selling
-from broker.ledger.groups import commit
+from broker.ledger.group_commit import commit
 from broker.ledger.locking import Needs, lock
 from broker.ledger.model import Hold, HoldState, Pool
-from broker.ledger.upkeep import expire_due, held_by
+from broker.ledger.queries import expire_due, held_by
 
 __all__ = [
     "Hold",

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from broker.amounts import NOTHING, Amounts
+from broker.domain.amounts import NOTHING, Amounts
 from broker.ledger.model import Account, Hold, HoldState, Pool
-from broker.ledger.upkeep import summed_amounts
+from broker.ledger.queries import summed_amounts
 
 _IS_LIVE = Hold.c.state.in_([HoldState.HELD, HoldState.SOLD])
 

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
-from broker import events, slices
-from broker.amounts import NOTHING, RESOURCES, Amounts, spell
-from broker.auth import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
+from broker import events
+from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
 from broker.db import Book, replace
-from broker.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
+from broker.domain import slices
+from broker.domain.amounts import NOTHING, RESOURCES, Amounts, spell
+from broker.domain.principal import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
 from broker.ledger.model import Account, Hold, HoldState, Pool
 
 

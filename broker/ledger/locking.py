@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from sqlalchemy import select, union_all
 
-from broker.auth import Principal
 from broker.db import Book, Now, Prepared, Record, among
 from broker.db.columns import among_rows
 from broker.db.failures import StaleRead
-from broker.idempotency import Key, Receipt
+from broker.db.idempotency import Key, Receipt
+from broker.domain.principal import Principal
 from broker.ledger import entries
 from broker.ledger.model import Account, Hold, Pool
 

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from sqlalchemy import CheckConstraint, literal_column
 
-from broker.amounts import NOTHING, RESOURCES, Amounts
 from broker.db import Record, References, Spread, sparse_index
+from broker.domain.amounts import NOTHING, RESOURCES, Amounts
 
 
 class Pool(Record, table="pools"):

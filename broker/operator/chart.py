@@ -2,13 +2,13 @@
 
 import yaml
 
-from broker import gates, shipped
-from broker.allocation.rights import TENANT_ROLES
-from broker.cluster import Object
-from broker.gates import Gate, Gates
+from broker.allocation.namespace.rights import TENANT_ROLES
+from broker.config import gates, shipped
+from broker.config.gates import Gate, Gates
+from broker.config.settings import Settings
+from broker.kube.cluster import Object
 from broker.operator import installing, rbac
 from broker.operator.registry import KINDS
-from broker.settings import Settings
 
 
 def data() -> dict[str, object]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from broker.cluster import Object, Resource
+from broker.base.schema import Model
+from broker.kube.cluster import Object, Resource
 from broker.operator.shapes import Status
-from broker.schema import Model
 
 VERSION = "v1alpha1"
 CRD = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")

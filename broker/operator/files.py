@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from broker.gates import Gates
+from broker.config.gates import Gates
 from broker.operator import chart, installing, rbac
 from broker.operator.registry import KINDS
 

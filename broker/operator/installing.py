@@ -4,11 +4,11 @@ import asyncio
 import time
 from typing import Any
 
-from broker import gates
-from broker.allocation import admission
-from broker.cluster import Cluster, Object, Resource
-from broker.errors import SetupError
-from broker.gates import Gate, Gates
+from broker.allocation.namespace import admission
+from broker.base.errors import SetupError
+from broker.config import gates
+from broker.config.gates import Gate, Gates
+from broker.kube.cluster import Cluster, Object, Resource
 from broker.operator.definition import CRD, VERSION, Kind
 from broker.operator.kinds import blueprint
 from broker.operator.registry import KINDS

@@ -8,20 +8,20 @@ import logging
 from contextlib import suppress
 from functools import partial, reduce
 
-from broker import schema
-from broker.allocation.tenancy import NAMESPACE, SOLD_LABEL
-from broker.amounts import NOTHING, Amounts
-from broker.auth import SYSTEM
-from broker.cluster import Object, Resource
-from broker.errors import InvalidRequest, NotFound, SetupError
-from broker.flavors import catalogue
-from broker.flavors.catalogue import DECLARED, Flavor
+from broker.allocation.namespace.tenancy import NAMESPACE, SOLD_LABEL
+from broker.base import schema
+from broker.base.errors import InvalidRequest, NotFound, SetupError
+from broker.config.settings import Settings
+from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.principal import SYSTEM
+from broker.flavors import service as flavor_service
 from broker.flavors.nodes import Node, NodeTerms
 from broker.flavors.pods import requests_of
+from broker.flavors.service import DECLARED, Flavor
+from broker.kube.cluster import Object, Resource
 from broker.operator.queue import Turn
 from broker.operator.runtime import Operator, Rule
 from broker.operator.watching import Watch
-from broker.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Inventory:
 
     def refresh_all(self) -> None:
         async def job(_: Turn) -> None:
-            offered = await catalogue.names_by_source(self._op.ctx, _SOURCE)
+            offered = await flavor_service.names_by_source(self._op.ctx, _SOURCE)
             labelled = await self._op.cluster.list(NODE, labels=f"{LABEL}=true")
             for name in {*offered.values(), *(node["metadata"]["name"] for node in labelled)}:
                 self._refresh_soon(name)
@@ -90,13 +90,13 @@ class Inventory:
     async def _refresh(self, name: str, turn: Turn) -> None:
         ctx, source, turn.rest = self._op.ctx, _SOURCE + name, 0.5
         body = await self._op.cluster.get(NODE, name)
-        flavor = await ctx.db.find(Flavor, catalogue.pool_id(name))
+        flavor = await ctx.db.find(Flavor, flavor_service.pool_id(name))
         if body is None or body["metadata"].get("labels", {}).get(LABEL) != "true":
             self._nodes.discard(name)
             self._warned.pop(name, None)
             if flavor and flavor.source == source:
                 with suppress(NotFound):
-                    await catalogue.withdraw(ctx, SYSTEM, name)
+                    await flavor_service.withdraw(ctx, SYSTEM, name)
             return
         turn.watch(f"flavor/{name}")
         # A flavor that was imported from this very Node is taken over, or the Node would be sold twice.
@@ -109,7 +109,7 @@ class Inventory:
         except InvalidRequest as fault:
             await self._warn(body, [f"not for sale, since it cannot be read: {fault.detail}"])
             if flavor:
-                await catalogue.put(
+                await flavor_service.put(
                     ctx, SYSTEM, {name: flavor.offer.model_copy(update={"for_sale": False})}, source
                 )
             return
@@ -118,7 +118,7 @@ class Inventory:
         if flavor is None and not offer.for_sale:
             return
         if flavor is None or (flavor.offer, flavor.source) != (offer, source):
-            await catalogue.put(ctx, SYSTEM, {name: offer}, source)
+            await flavor_service.put(ctx, SYSTEM, {name: offer}, source)
             await self._warn(body, warnings)
 
     async def _in_use(self, name: str) -> Amounts:

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from broker import monitoring
-from broker.addresses import cannot_listen
-from broker.context import Context
-from broker.errors import Unauthenticated
+from broker.base.errors import Unauthenticated
+from broker.net.addresses import cannot_listen
+from broker.operations import monitoring
+from broker.runtime.context import Context
 
 
 @asynccontextmanager

@@ -7,17 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from broker import background, cluster, feed, readiness
-from broker.background import Chore
-from broker.cluster import Cluster, ClusterError
-from broker.context import Context, open_context
-from broker.errors import SetupError
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
+from broker.events import feed
+from broker.kube import cluster
+from broker.kube.cluster import Cluster, ClusterError
+from broker.operations import readiness
 from broker.operator import installing, inventory, probes, reconciling, registry, watching
 from broker.operator.inventory import Inventory
 from broker.operator.kinds import candidate
 from broker.operator.runtime import Operator
 from broker.operator.watching import Watch
-from broker.settings import Settings
+from broker.runtime import background
+from broker.runtime.background import Chore
+from broker.runtime.context import Context, open_context
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
-from broker import metrics
-from broker.cluster import ClusterError
-from broker.errors import Overloaded
+from broker.base.errors import Overloaded
+from broker.kube.cluster import ClusterError
+from broker.telemetry import metrics
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from broker.allocation.rights import OPERATOR_RULES, TENANT_ROLES
-from broker.cluster import Object, Resource
-from broker.gates import Gates
+from broker.allocation.namespace.rights import OPERATOR_RULES, TENANT_ROLES
+from broker.config.gates import Gates
+from broker.kube.cluster import Object, Resource
 from broker.operator import installing, inventory
 from broker.operator.definition import CRD
 from broker.operator.installing import BINDING, POLICY

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from broker import feed
-from broker.auth import SYSTEM
-from broker.cluster import Object
-from broker.errors import BrokerError, Overloaded
-from broker.feed import EventFilter
+from broker.base.errors import BrokerError, Overloaded
+from broker.domain.principal import SYSTEM
+from broker.events import feed
+from broker.events.feed import EventFilter
+from broker.kube.cluster import Object
 from broker.operator.queue import Turn
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.status import Report

@@ -1,8 +1,7 @@
 """Everything that the operator serves and runs."""
 
-from broker.allocation import provisioning
-from broker.background import Chore
-from broker.chores import chores as servers_chores
+from broker.allocation.namespace import provisioning
+from broker.operations.jobs import chores as servers_chores
 from broker.operator.kinds import (
     allocation,
     blueprint,
@@ -15,6 +14,7 @@ from broker.operator.kinds import (
     solver,
 )
 from broker.operator.runtime import Controller, Operator
+from broker.runtime.background import Chore
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,

@@ -9,18 +9,19 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from broker import limits, schema
-from broker.auth import Principal
-from broker.cluster import Cluster, ClusterError, Object, Resource
-from broker.context import Context
-from broker.events import Event
-from broker.names import digest
+from broker.auth import limits
+from broker.base import schema
+from broker.base.names import digest
+from broker.base.schema import M
+from broker.domain.principal import Principal
+from broker.events.model import Event
+from broker.kube.cluster import Cluster, ClusterError, Object, Resource
 from broker.operator import status
 from broker.operator.definition import CRD, Kind
 from broker.operator.queue import Queue, Turn
 from broker.operator.shapes import timestamp
 from broker.operator.status import Report
-from broker.schema import M
+from broker.runtime.context import Context
 
 log = logging.getLogger(__name__)
 

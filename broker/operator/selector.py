@@ -4,13 +4,13 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from broker import schema
-from broker.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
-from broker.money import Money
-from broker.offers import FlavorType, Labels
+from broker.base import schema
+from broker.base.schema import GenericModel, Model, Text
+from broker.domain.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
+from broker.domain.money import Money
+from broker.domain.offers import FlavorType, Labels
+from broker.domain.selectors import BOUNDED, Selector, Sort
 from broker.operator.shapes import validations
-from broker.schema import GenericModel, Model, Text
-from broker.selectors import BOUNDED, Selector, Sort
 
 Q = TypeVar("Q")
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from broker import times
-from broker.schema import Model, Name, Text
+from broker.base import times
+from broker.base.schema import Model, Name, Text
 
 PhaseWord = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
 SolverId = Annotated[Text | None, Field(alias="solverID")]

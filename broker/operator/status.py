@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from broker.cluster import Object
-from broker.errors import BrokerError
+from broker.base.errors import BrokerError
+from broker.kube.cluster import Object
 from broker.operator.definition import Kind
 from broker.operator.shapes import PhaseWord, timestamp
 

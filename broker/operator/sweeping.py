@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
-from broker import limits
-from broker.auth import SYSTEM
+from broker.auth import limits
+from broker.base.errors import NotFound
 from broker.discovery.model import Discovery
-from broker.errors import NotFound
-from broker.flavors import catalogue
+from broker.domain.principal import SYSTEM
+from broker.flavors import service as flavor_service
 from broker.operator.definition import Kind
 from broker.operator.runtime import Operator
 from broker.reservation.model import Reservation
@@ -30,7 +30,7 @@ async def deserted(op: Operator, kind: Kind, rows: Iterable[Asked]) -> AsyncIter
 
 async def withdraw_vanished(kind: Kind, source: str, op: Operator) -> None:
     """The sweep of a kind whose objects become flavors."""
-    for name in (await catalogue.names_by_source(op.ctx, source)).values():
+    for name in (await flavor_service.names_by_source(op.ctx, source)).values():
         if await op.is_gone(kind, op.ctx.settings.namespace, name):
             with suppress(NotFound):
-                await catalogue.withdraw(op.ctx, SYSTEM, name)
+                await flavor_service.withdraw(op.ctx, SYSTEM, name)

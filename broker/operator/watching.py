@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import aiohttp
 import kopf
 
-from broker import cluster
-from broker.cluster import Object, Resource
+from broker.kube import cluster
+from broker.kube.cluster import Object, Resource
 
 # It says so of its own thread at each start, which would read as if the operator could not be stopped.
 logging.getLogger("kopf._core.reactor.running").addFilter(

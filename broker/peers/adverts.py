@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, ValidationError
 
-from broker import documents, schema
-from broker.amounts import (
+from broker.base import documents, schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import quoted
+from broker.domain.amounts import (
     NOTHING,
     Amounts,
     BytesDemand,
@@ -19,14 +21,12 @@ from broker.amounts import (
     PodsSupply,
     spell_all,
 )
-from broker.context import Context
-from broker.errors import InvalidRequest
-from broker.money import Price
-from broker.names import quoted
-from broker.offers import Offer
+from broker.domain.money import Price
+from broker.domain.offers import Offer
+from broker.domain.quantities import render
 from broker.peers import wire
 from broker.peers.wire import Message
-from broker.quantities import render
+from broker.runtime.context import Context
 
 
 class Advert(NamedTuple):

@@ -10,17 +10,24 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from broker import documents, schema
-from broker.amounts import Amounts
-from broker.context import Context
-from broker.errors import BrokerError, CandidateUnavailable, Conflict, HoldExpired, InvalidRequest, NotFound
-from broker.names import printable, quoted
+from broker.base import documents, schema
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    Conflict,
+    HoldExpired,
+    InvalidRequest,
+    NotFound,
+)
+from broker.base.names import printable, quoted
+from broker.base.schema import M
+from broker.domain.amounts import Amounts
+from broker.domain.slices import Shortfall
 from broker.peers import adverts, wire
 from broker.peers.adverts import Advert
-from broker.peers.registry import Outcome, Peer
+from broker.peers.service import Outcome, Peer
 from broker.peers.transport import NotReached, PeerFailure, Reply, Unanswered, call
-from broker.schema import M
-from broker.slices import Shortfall
+from broker.runtime.context import Context
 
 MAX_PAGE_FLAVORS = 20_000
 MAX_PAGE_SKIPPED = 1000

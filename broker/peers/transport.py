@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import aiohttp
 import orjson
 
-from broker import documents, logs, metrics
-from broker.allowance import Allowance
-from broker.context import Context
-from broker.errors import InvalidRequest
-from broker.names import printable
-from broker.peers import registry, wire
-from broker.peers.registry import Outcome, Peer
+from broker.base import documents
+from broker.base.errors import InvalidRequest
+from broker.base.names import printable
+from broker.net.allowance import Allowance
+from broker.peers import service, wire
+from broker.peers.service import Outcome, Peer
+from broker.runtime.context import Context
+from broker.telemetry import logs, metrics
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ async def call(
     """Call the configured address and no other: a redirect is never followed."""
     seconds = ctx.settings.peer_timeout_seconds if seconds is None else max(seconds, 0.001)
     sent = {**(headers or {}), logs.REQUEST_ID_HEADER: logs.request_id.get() or logs.new_request_id()}
-    if token := registry.token_of(ctx, peer):
+    if token := service.token_of(ctx, peer):
         sent["Authorization"] = f"Bearer {token}"
     if body is not None:
         sent["Content-Type"] = "application/json"

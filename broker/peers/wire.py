@@ -10,9 +10,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
 
-from broker.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, SomeAmounts
-from broker.money import Price
-from broker.schema import Model, PositiveSeconds, Seconds, Text
+from broker.base.schema import Model, PositiveSeconds, Seconds, Text
+from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, SomeAmounts
+from broker.domain.money import Price
 
 EXTENSIONS = "Broker-Extensions"
 """Sent by both sides when they speak our extensions."""

@@ -14,24 +14,25 @@ from typing import Any
 
 from sqlalchemy import select
 
-from broker import idempotency, ledger, paging
-from broker.amounts import NOTHING, Amounts
-from broker.auth import SYSTEM, Principal
-from broker.background import Errands
+from broker import ledger
+from broker.base.errors import BrokerError, Conflict, NotSupported
+from broker.base.names import new_id
 from broker.candidates.model import listing_kind
-from broker.context import Context
-from broker.db import Book, among
-from broker.errors import BrokerError, Conflict, NotSupported
-from broker.idempotency import Key
+from broker.db import Book, among, idempotency, paging
+from broker.db.idempotency import Key
+from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.money import Rates
+from broker.domain.principal import SYSTEM, Principal
+from broker.domain.slices import too_dear, unavailable
 from broker.ledger import Needs
-from broker.money import Rates
-from broker.names import new_id
-from broker.peers.registry import Peer
-from broker.reservation import renewal, seller, transitions
+from broker.peers.service import Peer
+from broker.reservation import renewal, transitions
 from broker.reservation.claim import Claim
 from broker.reservation.model import IS_LIVE_BUNDLE, Intent, Phase, Reservation, move
-from broker.reservation.requests import Item, RenewRequest, seal
-from broker.slices import too_dear, unavailable
+from broker.reservation.remote import outbox
+from broker.reservation.schemas import Item, RenewRequest, seal
+from broker.runtime.background import Errands
+from broker.runtime.context import Context
 
 Action = Callable[[Book, Reservation, list[Reservation]], object]
 
@@ -72,7 +73,7 @@ def place(book: Book, claim: Claim, draft: Reservation, items: Sequence[Item]) -
 async def start(ctx: Context, bundle: Reservation) -> Reservation:
     """Make the first calls for a bundle that was just placed."""
     items = await items_of(ctx, [bundle])
-    await asyncio.gather(*(seller.pursue(ctx, item) for item in items if item.attempts == 1))
+    await asyncio.gather(*(outbox.pursue(ctx, item) for item in items if item.attempts == 1))
     return await drive(ctx, bundle)
 
 
@@ -122,7 +123,7 @@ async def drive(
             continue
         if not owed and (bundle.phase != Phase.PENDING or not await _outwait_calls(ctx, bundle, seen)):
             return bundle
-        await asyncio.gather(*(seller.pursue(ctx, item) for item in owed))
+        await asyncio.gather(*(outbox.pursue(ctx, item) for item in owed))
         act = key = None
 
 

@@ -7,14 +7,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from broker import ledger, rates, slices
-from broker.amounts import Amounts
-from broker.auth import Principal
-from broker.candidates import refresh, solver_links
-from broker.candidates.model import PeerFlavor, listing_kind, missing
-from broker.context import Context
-from broker.db import Book, replace
-from broker.errors import (
+from broker import ledger
+from broker.base.errors import (
     BrokerError,
     CandidateUnavailable,
     InvalidRequest,
@@ -23,14 +17,22 @@ from broker.errors import (
     NotSupported,
     PeerUnreachable,
 )
+from broker.base.names import LOCAL, new_id, peer_of
+from broker.candidates import refresh, solver_links
+from broker.candidates.model import PeerFlavor, listing_kind, missing
+from broker.db import Book, replace
+from broker.domain import slices
+from broker.domain.amounts import Amounts
+from broker.domain.money import Rates, cost_per_hour
+from broker.domain.principal import Principal
+from broker.flavors import rates
 from broker.flavors.listing import Listing
 from broker.ledger import Needs, Pool
-from broker.money import Rates, cost_per_hour
-from broker.names import LOCAL, new_id, peer_of
-from broker.peers.registry import Peer
+from broker.peers.service import Peer
 from broker.peers.transport import PeerFailure
 from broker.reservation import transitions
 from broker.reservation.model import Intent, Reservation
+from broker.runtime.context import Context
 
 
 class _Doubt(Exception):

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 from sqlalchemy import ColumnElement, Index
 
 from broker import events
-from broker.amounts import NOTHING, Amounts
-from broker.auth import Limits, Principal, Role
+from broker.base.errors import Problem
+from broker.base.names import LOCAL, peer_of
 from broker.contracts.model import Contract
 from broker.db import Book, Record, References, of_peer, replace, sparse_index
-from broker.errors import Problem
-from broker.idempotency import Key
+from broker.db.idempotency import Key
+from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.money import Price
+from broker.domain.principal import Limits, Principal, Role
 from broker.ledger import Hold, Needs
-from broker.money import Price
-from broker.names import LOCAL, peer_of
 from broker.peers.wire import ContractRenewal
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from broker import ledger
-from broker.auth import SYSTEM, Principal
-from broker.context import Context
-from broker.contracts import life
+from broker.base.errors import BrokerError
+from broker.contracts import lifecycle
 from broker.contracts.model import Contract
 from broker.db import Book
-from broker.errors import BrokerError
+from broker.domain.principal import SYSTEM, Principal
 from broker.ledger import Needs
-from broker.reservation import bundles, flow, standings, transitions
+from broker.reservation import bundles, service, transitions
 from broker.reservation.model import Intent, Phase, Reservation, move, tell
-from broker.reservation.requests import ReservationRequest
+from broker.reservation.remote import contract_sync
+from broker.reservation.schemas import ReservationRequest
+from broker.runtime.context import Context
 
 
 async def record_refusal(
@@ -31,7 +32,7 @@ async def record_refusal(
 
 async def set_auto_renew(ctx: Context, who: Principal, reservation: Reservation, wanted: bool) -> Reservation:
     def decide(book: Book, current: Reservation) -> Reservation:
-        if wanted and current.contract and standings.is_overcharged(book.get(Contract, current.contract)):
+        if wanted and current.contract and contract_sync.is_overcharged(book.get(Contract, current.contract)):
             return current  # the spec has not agreed to that price
         current = replace(current, auto_renew=wanted)
         if current.contract and current.phase == Phase.PURCHASED and not current.intent:
@@ -53,7 +54,7 @@ async def with_origin(ctx: Context) -> list[Reservation]:
 
 async def withdraw(ctx: Context, who: Principal, reservation: Reservation) -> None:
     """Its owner has deleted the CR: release it."""
-    await _detach(ctx, who, await flow.release(ctx, who, reservation.id), "deleted", "Its CR was deleted")
+    await _detach(ctx, who, await service.release(ctx, who, reservation.id), "deleted", "Its CR was deleted")
 
 
 async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
@@ -61,7 +62,7 @@ async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
 
     def keep(book: Book, current: Reservation) -> Reservation:
         if current.contract:
-            life.flag(
+            lifecycle.flag(
                 book, SYSTEM, book.get(Contract, current.contract), f"{why}. Release it if it is not in use."
             )
         return current
@@ -73,7 +74,7 @@ async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
         for part in parts:
             await transitions.change(ctx, part, keep)
     else:
-        reservation = await flow.release(ctx, SYSTEM, reservation.id)
+        reservation = await service.release(ctx, SYSTEM, reservation.id)
     await _detach(ctx, SYSTEM, reservation, "orphaned", why)
 
 

@@ -2,19 +2,20 @@
 
 from sqlalchemy import delete, select
 
-from broker import events, idempotency, ledger
-from broker.auth import Principal
+from broker import events, ledger
+from broker.base.errors import Conflict
 from broker.candidates.model import PeerFlavor
-from broker.context import Context
-from broker.db import Book
-from broker.errors import Conflict
-from broker.idempotency import AlreadyDone, Key
-from broker.peers import registry
-from broker.peers.registry import Peer
+from broker.db import Book, idempotency
+from broker.db.idempotency import AlreadyDone, Key
+from broker.domain.principal import Principal
+from broker.peers import service as peer_service
+from broker.peers.service import Peer
 from broker.peers.wire import Standing
-from broker.reservation import flow, transitions
+from broker.reservation import service as reservation_service
+from broker.reservation import transitions
 from broker.reservation.model import Intent, Phase, Reservation, stands_with
-from broker.reservation.requests import SettleRequest
+from broker.reservation.schemas import SettleRequest
+from broker.runtime.context import Context
 
 _MAX_NAMED = 100
 
@@ -44,11 +45,11 @@ async def settle(
         )
         return transitions.purchase(ctx, book, who, reservation, sold, peer.node_id or peer.id)
 
-    seen = await flow.get(ctx, who, id)
+    seen = await reservation_service.get(ctx, who, id)
     try:
         return await transitions.change(ctx, seen, decide, key=key, also=(Peer, seen.peer))
     except AlreadyDone:
-        return await flow.get(ctx, who, id)
+        return await reservation_service.get(ctx, who, id)
 
 
 async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
@@ -57,7 +58,7 @@ async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = 
     async def work(book: Book) -> Peer:
         peer = await book.lock(Peer, name)
         if peer is None:
-            raise registry.missing(name)
+            raise peer_service.missing(name)
         # With its pools locked, no new claim on the peer can slip in behind the check.
         pools = list(await book.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
         await book.load(ledger.Pool, pools)

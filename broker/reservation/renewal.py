@@ -7,19 +7,19 @@ from decimal import Decimal
 from fractions import Fraction
 
 from broker import ledger
-from broker.auth import Principal
-from broker.context import Context
-from broker.contracts import life
+from broker.base.errors import Conflict, InvalidRequest
+from broker.base.schema import MAX_SECONDS
+from broker.contracts import lifecycle
 from broker.contracts.model import Contract
 from broker.db import Book
-from broker.errors import Conflict, InvalidRequest
+from broker.domain.money import Price, Rates
+from broker.domain.principal import Principal
 from broker.ledger import Hold
-from broker.money import Price, Rates
 from broker.peers.wire import ContractRenewal
 from broker.reservation import transitions
 from broker.reservation.model import Intent, Phase, Reservation, tell
-from broker.reservation.requests import RenewRequest
-from broker.schema import MAX_SECONDS
+from broker.reservation.schemas import RenewRequest
+from broker.runtime.context import Context
 
 
 def renew(
@@ -58,7 +58,7 @@ def _renew_contract(
     if request.hold_seconds is not None:
         raise InvalidRequest.at("holdSeconds", "is for a hold. For a contract, give durationSeconds")
     contract = book.get(Contract, reservation.contract or "")
-    life.require_active(book, contract)
+    lifecycle.require_active(book, contract)
     until = request.expires_at or _later_end(book, contract, request.duration_seconds)
     if contract.expires_at is None or (until and until <= contract.expires_at):
         return book.put(replace(reservation, problem=None))
@@ -72,7 +72,7 @@ def _renew_contract(
         return book.put(replace(reservation, renewal=renewal, problem=None, updated_at=book.now, **owed))
     listing = transitions.listing_of(book, reservation)
     offer = listing.offer if listing else None
-    renewed = life.renew(
+    renewed = lifecycle.renew(
         book, ctx.settings, who, contract, until, offer=offer, max_price=max_price, rates=rates
     )
     return transitions.follow(ctx, book, who, reservation, renewed, f"Renewed {contract.id}")

@@ -5,21 +5,23 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from broker import ledger, logs, times
-from broker.auth import SYSTEM, Principal
+from broker import ledger
+from broker.base import times
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, HoldExpired
+from broker.base.names import new_id
 from broker.candidates.model import listing_kind
-from broker.context import Context
-from broker.contracts import life
+from broker.contracts import lifecycle
 from broker.contracts.model import Contract, EndReason, Side
 from broker.db import Book, replace
-from broker.errors import BrokerError, CandidateUnavailable, Conflict, HoldExpired
+from broker.db.idempotency import Key
+from broker.domain.principal import SYSTEM, Principal
 from broker.flavors.listing import Listing
-from broker.idempotency import Key
 from broker.ledger import Hold, HoldState
 from broker.ledger.locking import Row
-from broker.names import new_id
 from broker.peers.wire import Standing
 from broker.reservation.model import Intent, Phase, Reservation, move, tell
+from broker.runtime.context import Context
+from broker.telemetry import logs
 
 Decision = Callable[[Book, Reservation], Reservation]
 
@@ -106,7 +108,7 @@ def record_overtaken(
 ) -> Reservation:
     """The seller had sold it before it heard of the end. The contract is over, and both sides keep it."""
     contract = _sign(ctx, book, SYSTEM, reservation, sold, seller)
-    life.end(book, SYSTEM, contract, EndReason.RELEASED)
+    lifecycle.end(book, SYSTEM, contract, EndReason.RELEASED)
     return replace(reservation, contract=contract.id)
 
 
@@ -135,10 +137,10 @@ def _sign(
         duration_seconds=reservation.duration_seconds,
         expires_at=sold.expiration_time
         if sold
-        else life.term_end(ctx.settings, book.now, reservation.duration_seconds),
+        else lifecycle.term_end(ctx.settings, book.now, reservation.duration_seconds),
         created_at=book.now,
     )
-    return life.sign(book, ctx.settings, who, contract)
+    return lifecycle.sign(book, ctx.settings, who, contract)
 
 
 def _contract_id(book: Book, sold: Standing | None) -> str:
@@ -167,7 +169,7 @@ def follow(
 
 def next_deadline(ctx: Context, book: Book, reservation: Reservation, contract: Contract) -> datetime | None:
     """The time to renew, or else the end. After a refused renewal, half of what is left."""
-    lead = 2 * life.notice(ctx.settings, book.now, contract)
+    lead = 2 * lifecycle.notice(ctx.settings, book.now, contract)
     if contract.expires_at and reservation.auto_renew and lead > timedelta(seconds=0.2):
         return contract.expires_at - lead
     return contract.expires_at
@@ -198,7 +200,7 @@ def end(
     if reservation.contract:
         reason = EndReason.RELEASED if who.name == reservation.owner else EndReason.REVOKED
         reason = EndReason.EXPIRED if phase == Phase.EXPIRED else reason
-        life.end(book, who, book.get(Contract, reservation.contract), reason, wait=tell_seller)
+        lifecycle.end(book, who, book.get(Contract, reservation.contract), reason, wait=tell_seller)
     elif not tell_seller:
         ledger.release(book, book.get(Hold, reservation.hold))
     owed = owing(ctx, book, Intent.RELEASE) if tell_seller else {}
@@ -210,7 +212,7 @@ def end(
 def let_go(book: Book, who: Principal, reservation: Reservation, why: str) -> Reservation:
     """Free what an ended reservation kept while its seller had not heard of the end."""
     if reservation.contract:
-        life.close(book, who, book.get(Contract, reservation.contract))
+        lifecycle.close(book, who, book.get(Contract, reservation.contract))
     else:
         ledger.release(book, book.get(Hold, reservation.hold))
     tell(book, who, reservation, "settled", why)

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 
 from broker.contracts.model import Contract
 from broker.db import Record, References
-from broker.flavors.catalogue import Flavor
-from broker.idempotency import Key
+from broker.db.idempotency import Key
+from broker.domain.money import Price
+from broker.flavors.service import Flavor
 from broker.ledger import Hold, Needs
-from broker.money import Price
 from broker.peers.wire import Identity
 
 

@@ -10,13 +10,13 @@ from pydantic.alias_generators import to_snake
 from sqlalchemy import Index
 
 from broker import events
-from broker.allocation.flow import id_for
 from broker.allocation.model import Allocation
-from broker.auth import Principal
-from broker.context import Context
+from broker.allocation.service import id_for
 from broker.db import Book, Record, sparse_index
+from broker.domain.principal import Principal
 from broker.reservation.model import Reservation
-from broker.solver.requests import SolverTerms
+from broker.runtime.context import Context
+from broker.solver.schemas import SolverTerms
 
 
 class Phase(StrEnum):

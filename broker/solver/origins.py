@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from broker.auth import SYSTEM, Principal
-from broker.context import Context
 from broker.db import Book
+from broker.domain.principal import SYSTEM, Principal
 from broker.reservation import origins as reservations
 from broker.reservation.model import Reservation
-from broker.solver import flow
+from broker.runtime.context import Context
+from broker.solver import service
 from broker.solver.model import FINAL, Solver, tell
 
 
@@ -19,7 +19,7 @@ async def with_origin(ctx: Context) -> list[Solver]:
 
 async def withdraw(ctx: Context, who: Principal, solver: Solver) -> None:
     """Its owner has deleted the CR."""
-    await flow.delete(ctx, who, solver.id)
+    await service.delete(ctx, who, solver.id)
     await _detach(ctx, who, solver, "detached", "Its CR was deleted")
 
 
@@ -27,7 +27,7 @@ async def orphan(ctx: Context, solver: Solver, why: str) -> None:
     """The CR is gone, and maybe not by its owner's will. A search ends; a purchase is left to an admin."""
     reservation = await ctx.db.find(Reservation, solver.claim)
     if solver.phase in FINAL or reservation is None or reservation.has_ended:
-        await flow.delete(ctx, SYSTEM, solver.id)
+        await service.delete(ctx, SYSTEM, solver.id)
     elif reservation.contract:
         await reservations.orphan(ctx, reservation, why)
     else:

@@ -6,21 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from broker import limits
-from broker.allocation import flow as allocations
-from broker.auth import SYSTEM, Principal, Role
-from broker.background import Errands
-from broker.context import Context
+from broker.allocation import service as allocation_service
+from broker.auth import limits
+from broker.auth.tokens import ADMIN, Token
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
 from broker.db import Book
-from broker.discovery import flow as discoveries
+from broker.discovery import service as discovery_service
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
-from broker.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
-from broker.reservation import flow as reservations
+from broker.domain.principal import SYSTEM, Principal, Role
+from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation
-from broker.reservation.requests import ReservationRequest
-from broker.solver import configuration, verdicts
+from broker.reservation.schemas import ReservationRequest
+from broker.runtime.background import Errands
+from broker.runtime.context import Context
+from broker.solver import configuration, transitions
 from broker.solver.model import FINAL, Phase, Solver, record
-from broker.tokens import ADMIN, Token
 
 MAX_CANDIDATES = 20
 
@@ -49,7 +49,7 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
             configuration=await _service_input(ctx, solver, discovery),
             solver_id=solver.name,
         )
-        await reservations.reserve(ctx, await _buyer(ctx, solver), request, id=solver.claim)
+        await reservation_service.reserve(ctx, await _buyer(ctx, solver), request, id=solver.claim)
     except Overloaded:
         raise
     except BrokerError as refusal:
@@ -60,7 +60,7 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
 async def pass_over(ctx: Context, solver: Solver) -> Solver:
     """Say why there is no room for it, and give up if its time is over."""
     discovery = await _ranked_again(ctx, solver)
-    return await record(ctx, solver, lambda book: verdicts.no_room(book, solver, discovery))
+    return await record(ctx, solver, lambda book: transitions.no_room(book, solver, discovery))
 
 
 async def explain(ctx: Context, solver: Solver, discovery: Discovery) -> None:
@@ -68,9 +68,9 @@ async def explain(ctx: Context, solver: Solver, discovery: Discovery) -> None:
     if solver.message == discovery.message:
         return
     if not solver.wants_to_buy:
-        await record(ctx, solver, lambda book: verdicts.discovered(book, solver, discovery))
+        await record(ctx, solver, lambda book: transitions.discovered(book, solver, discovery))
     elif not discovery.candidates:
-        await record(ctx, solver, lambda book: verdicts.no_room(book, solver, discovery))
+        await record(ctx, solver, lambda book: transitions.no_room(book, solver, discovery))
 
 
 async def follow(ctx: Context, solver: Solver) -> Solver:
@@ -84,18 +84,18 @@ async def follow(ctx: Context, solver: Solver) -> Solver:
         return solver
     if reservation:  # most looks find nothing new, and must not take SQLite's one write lock for that
         allocation = (
-            await allocations.of_contract(ctx, reservation.contract) if reservation.contract else None
+            await allocation_service.of_contract(ctx, reservation.contract) if reservation.contract else None
         )
-        if verdicts.is_up_to_date(solver, reservation, allocation):
+        if transitions.is_up_to_date(solver, reservation, allocation):
             return solver
-    return await record(ctx, solver, lambda book: verdicts.reserved(ctx, book, solver))
+    return await record(ctx, solver, lambda book: transitions.reserved(ctx, book, solver))
 
 
 async def clear_up(ctx: Context, who: Principal, solver: Solver) -> Solver:
     """Give back what a solver in a final phase still has."""
     await _release(ctx, who, await ctx.db.find(Reservation, solver.claim))
     with suppress(NotFound):
-        await discoveries.delete(ctx, who, solver.discovery_id)
+        await discovery_service.delete(ctx, who, solver.discovery_id)
     if solver.discovery is None:
         return solver
     return await record(ctx, solver, lambda book: book.put(replace(solver, discovery=None)))
@@ -119,7 +119,7 @@ async def _step(ctx: Context, solver: Solver) -> Solver:
         return await _hand_over(ctx, solver)
     else:
         return solver
-    return await record(ctx, solver, lambda book: verdicts.discovered(book, solver, discovery))
+    return await record(ctx, solver, lambda book: transitions.discovered(book, solver, discovery))
 
 
 async def _discover(ctx: Context, solver: Solver) -> Discovery:
@@ -130,12 +130,12 @@ async def _discover(ctx: Context, solver: Solver) -> Discovery:
         solver_id=solver.name,
     )
     owner = Principal(solver.owner, Role.USER)
-    return await discoveries.discover(ctx, owner, request, id=solver.discovery_id)
+    return await discovery_service.discover(ctx, owner, request, id=solver.discovery_id)
 
 
 async def _ranked_again(ctx: Context, solver: Solver) -> Discovery:
     if discovery := await ctx.db.find(Discovery, solver.discovery_id):
-        await discoveries.rank_again(ctx, discovery)
+        await discovery_service.rank_again(ctx, discovery)
     # Its owner can delete the discovery at any time.
     return await ctx.db.find(Discovery, solver.discovery_id) or await _discover(ctx, solver)
 
@@ -152,7 +152,7 @@ async def _service_input(ctx: Context, solver: Solver, discovery: Discovery) -> 
     if solver.terms.selector.type != "Service":
         return None
     given = json.loads(ctx.vault.open(solver.sealed_configuration)) if solver.sealed_configuration else {}
-    schema = await discoveries.service_schema(ctx, discovery)
+    schema = await discovery_service.service_schema(ctx, discovery)
     if schema is None:
         raise CandidateUnavailable("The last instance of the service has just been taken.")
     return configuration.complete(schema, given)
@@ -162,12 +162,12 @@ def _refused_here(ctx: Context, solver: Solver, refusal: BrokerError, book: Book
     # A seller's refusal leaves a reservation, and `follow` reads it there.
     if book.find(Reservation, solver.claim) or isinstance(refusal, NotFound):
         return solver
-    return verdicts.refused(ctx, book, solver, refusal)
+    return transitions.refused(ctx, book, solver, refusal)
 
 
 async def _hand_over(ctx: Context, solver: Solver) -> Solver:
     with suppress(Conflict):  # the contract has just ended, and the solver will follow
-        await allocations.allocate(ctx, Principal(solver.owner, Role.USER), solver.contract or "")
+        await allocation_service.allocate(ctx, Principal(solver.owner, Role.USER), solver.contract or "")
     return await follow(ctx, solver)
 
 
@@ -176,4 +176,4 @@ async def _release(ctx: Context, who: Principal, reservation: Reservation | None
         # A purchase whose outcome only an admin can settle is released by the sweep, once it is settled.
         with suppress(Conflict):
             as_whom = Principal(reservation.owner, Role.USER) if who == SYSTEM else who
-            await reservations.release(ctx, as_whom, reservation.id)
+            await reservation_service.release(ctx, as_whom, reservation.id)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from broker.allocation import blueprints, handovers
-from broker.auth import SYSTEM
+from broker.allocation.seller import blueprints
+from broker.allocation.seller import service as handover_service
 from broker.contracts.model import Contract
-from broker.offers import Offer
+from broker.domain.offers import Offer
+from broker.domain.principal import SYSTEM
 from tests.support.waiting import eventually
 
 SLICE = {"cpu": "2", "memory": "4Gi", "pods": 5}
@@ -58,7 +59,7 @@ async def passes(seller, contract, count):
     seen = set()
 
     async def has_passed():
-        seen.add((await handovers.get(seller.ctx, contract)).due_at)
+        seen.add((await handover_service.get(seller.ctx, contract)).due_at)
         return len(seen) > count + 1
 
     await eventually(has_passed)

@@ -13,9 +13,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from broker.allocation import handovers, kubeconfigs, trial
+from broker.allocation import kubeconfigs
+from broker.allocation.buyer import verify_credentials
 from broker.allocation.kubeconfigs import Access
-from broker.errors import InvalidRequest, PeerUnreachable
+from broker.allocation.seller import service as handover_service
+from broker.base.errors import InvalidRequest, PeerUnreachable
 from tests.allocation.market import allocate, at, buy, events
 from tests.support.client import Client
 from tests.support.fluidos import FluidosNode, advert
@@ -47,15 +49,15 @@ async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stands(se
 
 @on_sqlite
 async def test_a_seller_whose_operator_has_gone_silent_has_no_cluster(seller, buyer, contract, monkeypatch):
-    await handovers.beat(seller.ctx)
-    monkeypatch.setattr(handovers, "SILENCE", datetime.timedelta())
+    await handover_service.beat(seller.ctx)
+    monkeypatch.setattr(handover_service, "SILENCE", datetime.timedelta())
     assert "its operator has been silent since" in (await allocate(buyer, contract, "Failed"))["message"]
 
 
 @on_sqlite
 async def test_a_seller_that_offers_no_handover_says_so(brokers):
     broker = await brokers.start(handover=False)
-    await handovers.beat(broker.ctx)
+    await handover_service.beat(broker.ctx)
     await broker.offer("pool")
     failed = await allocate(broker, await buy(broker, "local.pool"), "Failed")
     assert "does not offer a handover" in failed["message"]
@@ -71,7 +73,7 @@ async def test_a_fluidos_node_is_not_asked_for_a_handover(broker, serve):
 
 @on_sqlite
 async def test_a_service_with_no_blueprint_is_not_handed_over(broker):
-    await handovers.beat(broker.ctx)
+    await handover_service.beat(broker.ctx)
     service = {"type": "Service", "capacity": {"instances": 1}, "service": {"name": "db"}}
     await broker.put("/v1/flavors/db", service)
     failed = await allocate(broker, await buy(broker, "local.db", None), "Failed")
@@ -113,7 +115,7 @@ async def test_a_buyer_with_no_token_gets_no_credentials(brokers, http):
 async def test_a_lost_reply_is_asked_again_and_an_admin_can_abandon_a_dead_cluster(
     seller, buyer, proxy, contract
 ):
-    await handovers.beat(seller.ctx)  # and then the operator dies
+    await handover_service.beat(seller.ctx)  # and then the operator dies
     proxy.lose_reply("/allocation", times=2)
     allocation = await allocate(buyer, contract, "Provisioning")
     await buyer.until(at(allocation), message="Waiting for the seller's operator", reason=None)
@@ -282,17 +284,17 @@ async def test_refused_credentials_are_withdrawn_and_an_outage_is_sat_out(
 async def test_the_trial_is_one_bounded_call(impostor, answer, complaint):
     impostor.answer = answer
     with pytest.raises(PeerUnreachable, match=complaint):
-        await trial.use(impostor.access, nearby=True, seconds=20)
+        await verify_credentials.use(impostor.access, nearby=True, seconds=20)
     assert impostor.paths == ["/api/v1/namespaces/space/resourcequotas"]
 
 
 async def test_the_token_goes_only_to_a_server_that_the_kubeconfig_vouches_for(impostor):
     with pytest.raises(PeerUnreachable, match="TLS failed"):
-        await trial.use(impostor.access._replace(authority=None), nearby=True, seconds=20)
+        await verify_credentials.use(impostor.access._replace(authority=None), nearby=True, seconds=20)
     assert impostor.paths == []
 
 
 async def test_a_distant_seller_cannot_name_this_machine(impostor):
     with pytest.raises(PeerUnreachable, match="local to this machine"):
-        await trial.use(impostor.access, nearby=False, seconds=20)
+        await verify_credentials.use(impostor.access, nearby=False, seconds=20)
     assert impostor.paths == []

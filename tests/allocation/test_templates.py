@@ -7,9 +7,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from broker.allocation import blueprints, templates, workloads
-from broker.errors import InvalidRequest
-from broker.offers import Service
+from broker.allocation.namespace import templates, workloads
+from broker.allocation.seller import blueprints
+from broker.base.errors import InvalidRequest
+from broker.domain.offers import Service
 from broker.operator.kinds.blueprint import BlueprintSpec
 from broker.solver import configuration
 from tests.allocation.market import cache, deployment, template

@@ -11,7 +11,7 @@ import pytest
 import pytest_asyncio
 
 from broker.allocation.model import Handover
-from broker.logs import JsonLines
+from broker.telemetry.logs import JsonLines
 from tests.allocation.market import at, cache, passes, pod, reach, template
 from tests.support import leaks
 from tests.support.brokers import Brokers

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from api.app import create_app
-from broker.settings import Settings
+from broker.config.settings import Settings
 
 PAGE = Path(__file__).parents[2] / "docs" / "access.md"
 MARK = "<!-- The rest is written by `python -m tests.api.access_table`. -->\n"

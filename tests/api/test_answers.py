@@ -8,7 +8,7 @@ pytestmark = pytest.mark.engines("sqlite")
 
 
 async def test_a_crash_in_a_route_is_a_problem_document_that_keeps_its_cause_to_the_log(broker, monkeypatch):
-    monkeypatch.setattr("broker.tokens.page", lambda *_: {}["hush"])
+    monkeypatch.setattr("broker.auth.tokens.page", lambda *_: {}["hush"])
     reply = await broker.send("GET", "/v1/tokens")
     assert (reply.status, reply.headers["Content-Type"]) == (500, "application/problem+json")
     assert reply.body["detail"] == "The broker failed. Its log has the cause."

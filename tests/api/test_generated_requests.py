@@ -13,8 +13,8 @@ from hypothesis import Phase, given
 from schemathesis import GenerationMode
 from schemathesis.core import NOT_SET
 
-from broker.paging import make_cursor
-from broker.schema import MAX_SECONDS
+from broker.base.schema import MAX_SECONDS
+from broker.db.paging import make_cursor
 from tests.api.fuzzing import Fuzzer, confined
 from tests.api.world import World
 from tests.console.visitor import Visitor

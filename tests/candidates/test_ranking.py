@@ -7,11 +7,12 @@ from fractions import Fraction
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from broker import rates, slices
-from broker.candidates import search
-from broker.paging import Window
-from broker.peers import registry
-from broker.selectors import Selector
+from broker.candidates import service as candidate_service
+from broker.db.paging import Window
+from broker.domain import slices
+from broker.domain.selectors import Selector
+from broker.flavors import rates
+from broker.peers import service as peer_service
 from tests.support import generating
 from tests.support.client import flavor
 
@@ -177,9 +178,12 @@ async def stock(broker, catalogue, number):
 
 async def check(ctx, everything, selector, page_size):
     """Returns how many match."""
-    candidates = {c.id: c for c in await search.get_many(ctx, everything, selector.slice)}
-    latency = {"local": 0, "seller": (await registry.get(ctx, "seller")).latency_ms}
-    ranked, current = (await search.rank(ctx, selector, Window(100))).items, await rates.current(ctx)
+    candidates = {c.id: c for c in await candidate_service.get_many(ctx, everything, selector.slice)}
+    latency = {"local": 0, "seller": (await peer_service.get(ctx, "seller")).latency_ms}
+    ranked, current = (
+        (await candidate_service.rank(ctx, selector, Window(100))).items,
+        await rates.current(ctx),
+    )
     assert sorted(ranked) == sorted(id for id, c in candidates.items() if matches(selector, c))
     assert set(ranked) == {
         id
@@ -190,14 +194,14 @@ async def check(ctx, everything, selector, page_size):
     assert [pair for pair in itertools.pairwise(keys) if not in_order(*pair)] == []
 
     # A short page is found from the indexes' first rows, and a long one by reading all.
-    pages = [await search.rank(ctx, selector, Window(page_size))]
+    pages = [await candidate_service.rank(ctx, selector, Window(page_size))]
     while pages[-1].next and len(pages) <= len(ranked):
-        pages.append(await search.rank(ctx, selector, Window(page_size, pages[-1].next)))
+        pages.append(await candidate_service.rank(ctx, selector, Window(page_size, pages[-1].next)))
     assert [id for page in pages for id in page.items] == ranked
 
     others = {id for id, c in candidates.items() if c.listing.offer.type == selector.type} - set(ranked)
-    misses = {miss.candidate for miss in await search.nearest_misses(ctx, selector)}
-    assert (len(misses), misses - others) == (min(search.MAX_MISSES, len(others)), set())
+    misses = {miss.candidate for miss in await candidate_service.nearest_misses(ctx, selector)}
+    assert (len(misses), misses - others) == (min(candidate_service.MAX_MISSES, len(others)), set())
     return len(ranked)
 
 

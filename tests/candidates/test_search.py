@@ -1,7 +1,7 @@
 import pytest
 
-from broker.candidates import search
-from broker.selectors import Selector
+from broker.candidates import service as candidate_service
+from broker.domain.selectors import Selector
 from tests.support.client import at, flavor, ids
 
 FLAVORS = {
@@ -113,5 +113,7 @@ async def test_waiting_can_help_only_if_a_flavor_for_sale_is_large_enough(broker
     await broker.offer("closed", cpu="64", forSale=False)
     await broker.reserve("local.pool")
     selectors = [{"cpu": 8}, {"cpu": {"min": 1, "max": 2}}, {"cpu": 9}, {"architecture": "arm64"}]
-    answers = [await search.could_ever_match(broker.ctx, Selector(**selector)) for selector in selectors]
+    answers = [
+        await candidate_service.could_ever_match(broker.ctx, Selector(**selector)) for selector in selectors
+    ]
     assert answers == [True, True, False, False]

@@ -47,7 +47,14 @@ async def test_two_brokers_are_connected_and_trade_with_no_configuration(brokers
 def test_help_loads_no_client_and_no_server(arguments):
     loaded = modules_loaded_by(*arguments)
     assert "typer" in loaded
-    assert not loaded & {*SERVER_SIDE, "httpx2", "yaml", "rich.console", "pydantic_settings", "broker.schema"}
+    assert not loaded & {
+        *SERVER_SIDE,
+        "httpx2",
+        "yaml",
+        "rich.console",
+        "pydantic_settings",
+        "broker.base.schema",
+    }
 
 
 @on_sqlite

@@ -8,8 +8,10 @@ import sys
 import pytest
 import yaml
 
-from broker import background, cluster
-from broker.allocation import handovers, provisioning, rights
+from broker.allocation.namespace import provisioning, rights
+from broker.allocation.seller import service as handover_service
+from broker.kube import cluster
+from broker.runtime import background
 from tests.allocation.market import cache, publish
 from tests.cli.shell import on_terminal
 from tests.support.brokers import environment
@@ -78,7 +80,7 @@ def plane():
 @pytest.fixture
 async def _handing_over(seller, plane):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
-        await handovers.beat(seller.ctx)
+        await handover_service.beat(seller.ctx)
         async with background.running(seller.ctx, provisioning.chores(api)):
             yield
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from broker import shipped
+from broker.config import shipped
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from api.admin import display
-from broker.amounts import Amounts
+from broker.domain.amounts import Amounts
 from broker.flavors import totals
 from tests.support.client import flavor
 from tests.support.waiting import eventually

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from broker import sessions
-from broker.sessions import Session
+from broker.auth import sessions
+from broker.auth.sessions import Session
 from tests.support.client import Client
 
 on_sqlite = pytest.mark.engines("sqlite")

@@ -1,9 +1,9 @@
 import pytest
 from sqlalchemy import text
 
-from broker.context import open_context
-from broker.errors import SetupError
-from broker.settings import Settings
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
+from broker.runtime.context import open_context
 from tests.support.waiting import free_port
 
 

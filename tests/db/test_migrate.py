@@ -9,10 +9,10 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import CheckConstraint, inspect, text
 
 import broker
-from broker.context import open_context
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
 from broker.db import metadata
-from broker.errors import SetupError
-from broker.settings import Settings
+from broker.runtime.context import open_context
 from tests.support.brokers import run_cli
 
 

@@ -8,8 +8,8 @@ import re
 import aiohttp
 import yaml
 
-from broker import cluster
-from broker.cluster import Resource
+from broker.kube import cluster
+from broker.kube.cluster import Resource
 from tests.deployment.containers import Container
 from tests.support.waiting import free_port
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import broker
-from broker.gates import Gates
+from broker.config.gates import Gates
 from broker.operator import installing, rbac
 from tests.deployment.containers import instruction
 from tests.support.pages import ROOT

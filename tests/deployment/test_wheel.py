@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import yaml
 
-from broker.gates import Gates
+from broker.config.gates import Gates
 from broker.operator import installing
 from tests.support.pages import ROOT
 from tests.support.waiting import eventually

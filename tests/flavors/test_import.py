@@ -4,7 +4,7 @@ import json
 import pytest
 import yaml
 
-from broker.errors import InvalidRequest
+from broker.base.errors import InvalidRequest
 from broker.flavors import files
 from broker.flavors.nodes import NodeTerms
 from tests.support.brokers import run_cli

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from broker import ledger
-from broker.amounts import Amounts
-from broker.auth import Limits, Principal, Role
-from broker.context import open_context
-from broker.errors import BrokerError
+from broker.base.errors import BrokerError
+from broker.config.settings import Settings
+from broker.domain.amounts import Amounts
+from broker.domain.principal import Limits, Principal, Role
 from broker.ledger import Hold, Needs, Pool
 from broker.ledger.audit import audit
-from broker.settings import Settings
+from broker.runtime.context import open_context
 from tests.support import generating
 
 pytestmark = generating.pytestmark

@@ -8,11 +8,11 @@ from asyncpg import CheckViolationError
 from sqlalchemy import exc, update
 
 from broker import ledger
-from broker.amounts import RESOURCES, Amounts
-from broker.errors import CandidateUnavailable
-from broker.ledger import Hold, Needs, Pool, groups
-from broker.names import new_id
-from broker.tokens import ADMIN
+from broker.auth.tokens import ADMIN
+from broker.base.errors import CandidateUnavailable
+from broker.base.names import new_id
+from broker.domain.amounts import RESOURCES, Amounts
+from broker.ledger import Hold, Needs, Pool, group_commit
 from tests.support.counting import statements
 
 POOL = "local.pool"
@@ -85,7 +85,7 @@ async def test_the_database_itself_refuses_to_oversell_any_resource(ctx):
 
 @pytest.mark.engines("sqlite")
 async def test_a_full_queue_answers_503_and_says_when_to_come_back(ctx, unswept, monkeypatch):
-    monkeypatch.setattr(groups, "MAX_QUEUED", 0)
+    monkeypatch.setattr(group_commit, "MAX_QUEUED", 0)
     reply = await unswept.send("POST", "/v1/reservations", {"candidate": POOL})
     assert (reply.status, reply.body["code"], reply.headers["Retry-After"]) == (503, "overloaded", "1")
     assert await used_cpus(ctx) == 0

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from api import connection, routing
 from api.rest.flavors import MAX_AT_ONCE
-from broker import auth, documents, offers, readiness
-from broker.allowance import SMALL_BYTES
+from broker.base import documents
 from broker.candidates import refresh
 from broker.cli import serve
 from broker.db import sqlite, watchdog
-from broker.discovery.flow import MAX_SUBSCRIPTIONS
-from broker.ledger import groups
+from broker.discovery.service import MAX_SUBSCRIPTIONS
+from broker.domain import offers, principal
+from broker.ledger import group_commit
+from broker.net.allowance import SMALL_BYTES
+from broker.operations import readiness
 from broker.operator import process
 from broker.peers import client, transport
-from broker.solver.flow import MAX_SEEKING
+from broker.solver.service import MAX_SEEKING
 from tests.limits.test_under_a_memory_cap import CAP
 
 PAGE = (Path(__file__).parents[2] / "docs/reliability.md").read_text()
@@ -50,10 +52,10 @@ def test_the_limits():
         "Time to arrive": [connection.ARRIVAL_SECONDS, SMALL_BYTES],
         "Pause in a body": [connection.ARRIVAL_SECONDS * connection.MAX_PERIODS_SAVED],
         "Time that its answer lies unread": [connection.UNREAD_SECONDS],
-        "Live holds of a token": [auth.DEFAULT_LIVE_HOLDS],
+        "Live holds of a token": [principal.DEFAULT_LIVE_HOLDS],
         "Subscribed discoveries of an owner": [MAX_SUBSCRIPTIONS],
         "Seeking solvers of an owner": [MAX_SEEKING],
-        "Claims that wait for a commit, *shared*": [groups.MAX_QUEUED],
+        "Claims that wait for a commit, *shared*": [group_commit.MAX_QUEUED],
         "Connections, *shared*": [connection.MAX_CONNECTIONS],
         "Bodies above 64 KiB, *shared*": [SMALL_BYTES, connection.MAX_BODIES_BYTES],
         "Reply": [transport.MAX_REPLY_BYTES],

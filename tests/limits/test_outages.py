@@ -35,7 +35,7 @@ def server():
 def impatient(monkeypatch):
     monkeypatch.setattr("broker.db.watchdog.DOUBT_SECONDS", 0.2)
     monkeypatch.setattr("broker.db.watchdog.SILENCE_SECONDS", 0.7)
-    monkeypatch.setattr("broker.readiness.RECHECK_SECONDS", 0)
+    monkeypatch.setattr("broker.operations.readiness.RECHECK_SECONDS", 0)
 
 
 async def is_out_of_service(broker, cause):
@@ -236,7 +236,7 @@ async def test_a_full_disk_under_sqlite(brokers):
 
 async def test_too_little_room_for_sqlite_is_noticed_before_a_write_fails(broker, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("broker.readiness.ROOM_BYTES", 2**62)
+        patch.setattr("broker.operations.readiness.ROOM_BYTES", 2**62)
         await eventually(lambda: broker.get("/readyz", expect=503))
     await eventually(lambda: broker.get("/readyz"))
 

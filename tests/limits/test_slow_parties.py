@@ -8,7 +8,7 @@ from aiohttp import web
 
 from api import connection
 from broker import events
-from broker.auth import SYSTEM
+from broker.domain.principal import SYSTEM
 from tests.limits.wire import head, wire
 from tests.support.waiting import eventually
 from tests.test_feed import stream, take

@@ -13,7 +13,7 @@ import pytest
 import pytest_asyncio
 from aiohttp import web
 
-from broker.ledger.groups import MAX_GROUP, MAX_QUEUED
+from broker.ledger.group_commit import MAX_GROUP, MAX_QUEUED
 from tests.limits.wire import head, wire
 from tests.support.brokers import Brokers
 from tests.support.client import flavor

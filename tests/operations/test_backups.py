@@ -6,9 +6,9 @@ import stat
 
 import pytest
 
-from broker import backup
-from broker.errors import SetupError
-from broker.settings import Settings
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
+from broker.operations import backup
 from tests.allocation.market import buy
 from tests.support import tools
 from tests.support.client import ids

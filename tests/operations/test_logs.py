@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from broker import logs
+from broker.telemetry import logs
 from tests.support.client import Client, at
 from tests.support.waiting import eventually
 
@@ -82,7 +82,7 @@ async def test_by_default_only_what_went_wrong_is_logged(broker, http, lines, mo
     assert line.items() >= {"level": "info", "route": "/v1/flavors/{name}", "status": 401}.items()
     assert line["requestId"] == refused.headers["X-Request-ID"]
 
-    monkeypatch.setattr("broker.tokens.page", None)
+    monkeypatch.setattr("broker.auth.tokens.page", None)
     crashed = await broker.send("GET", "/v1/tokens")
     assert lines(requestId=crashed.headers["X-Request-ID"], level="warning", status=500)
     (cause,) = await eventually(lambda: lines(requestId=crashed.headers["X-Request-ID"], level="error"))

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from broker import monitoring
-from broker.errors import Overloaded
+from broker.base.errors import Overloaded
+from broker.operations import monitoring
 from broker.reservation.model import Reservation
 from tests.allocation.market import reach
 from tests.support.client import Client, at

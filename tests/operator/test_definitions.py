@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from broker import gates, schema
-from broker.amounts import Amounts
+from broker.base import schema
+from broker.config import gates
+from broker.domain.amounts import Amounts
+from broker.domain.selectors import Selector
 from broker.flavors.pods import requests_of
 from broker.operator import files, selector
 from broker.operator.registry import KINDS
-from broker.selectors import Selector
 
 ROOT = Path(__file__).parents[2]
 

@@ -6,9 +6,11 @@ import pytest
 from aiohttp import web
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption
 
-from broker import cli, schema, tls
-from broker.errors import InvalidRequest
-from broker.peers.registry import PeerRequest
+from broker import cli
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.net import tls
+from broker.peers.service import PeerRequest
 from tests.support.certificates import Certificate
 from tests.support.client import Client, at
 

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from broker import shipped
+from broker.config import shipped
 
 FOLDER = Path(__file__).parent
 RELEASES = sorted(FOLDER.glob("[0-9]*"))

@@ -6,7 +6,7 @@ import re
 import sqlite3
 import subprocess
 
-from broker.settings import Settings
+from broker.config.settings import Settings
 from tests.support import tools
 
 

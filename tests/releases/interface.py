@@ -8,10 +8,10 @@ import typer
 import yaml
 
 from broker import cli
+from broker.base.errors import BrokerError
 from broker.cli import exits, menu
-from broker.errors import BrokerError
+from broker.config.settings import Settings
 from broker.operator.registry import KINDS
-from broker.settings import Settings
 from tests.support.pages import ROOT
 from tests.support.scraping import scrape
 

@@ -7,11 +7,11 @@ from unittest import mock
 
 from sqlalchemy import select, update
 
-from broker import sessions, tokens
-from broker.allocation import handovers
+from broker.allocation.seller import service as handover_service
+from broker.auth import sessions, tokens
+from broker.config.settings import Settings
 from broker.db import Database, metadata
 from broker.db.columns import Timestamp
-from broker.settings import Settings
 from tests.allocation.market import allocate, buy, cache, publish
 from tests.support.client import Client, at
 from tests.support.servers import Proxy, serving
@@ -78,7 +78,7 @@ async def _trade(home, proxy):
     await home.offer("shrunk", "2")
 
     await allocate(ada, await buy(ada, "seller.far", ONE, durationSeconds=0), "Failed")
-    await handovers.beat(home.ctx)
+    await handover_service.beat(home.ctx)
     service = await buy(ada, "local.cache", None, configuration=CONFIGURATION, durationSeconds=0)
     allocation = await allocate(ada, service, "Provisioning")
     await ada.until(f"/v1/allocations/{allocation['id']}", message="Waiting for the seller's operator")

@@ -6,13 +6,15 @@ import pytest
 from aiohttp import web
 from sqlalchemy import func, select
 
-from broker import shipped, tokens
-from broker.allocation import blueprints, handovers
-from broker.context import open_context
+from broker.allocation.seller import blueprints
+from broker.allocation.seller import service as handover_service
+from broker.auth import tokens
+from broker.config import shipped
+from broker.config.settings import Settings
 from broker.db import metadata
 from broker.reservation.audit import audit
 from broker.reservation.model import Reservation
-from broker.settings import Settings
+from broker.runtime.context import open_context
 from tests.allocation.market import cache
 from tests.releases import RELEASES, dumps, migration_checksums, story
 from tests.support.waiting import eventually
@@ -79,7 +81,7 @@ async def test_a_released_database_upgrades_reads_as_it_did_and_carries_on(
     # What was hashed, fingerprinted or sealed still opens.
     ada, facts = await story.keyed_user(home), recorded["facts"]
     assert (await ada.post("/v1/reservations", story.KEYED_CLAIM, key="claim"))["id"] == facts["standing"]
-    service = await handovers.contract_of(home.ctx, facts["service"])
+    service = await handover_service.contract_of(home.ctx, facts["service"])
     assert blueprints.values(home.ctx, service) == story.CONFIGURATION
     assert await blueprints.behind(home.ctx, service) == cache()
 

@@ -5,8 +5,9 @@ import math
 
 import pytest
 
-from broker.auth import SYSTEM
-from broker.reservation import flow, origins
+from broker.domain.principal import SYSTEM
+from broker.reservation import origins
+from broker.reservation import service as reservation_service
 from tests.support.client import at, flavor
 from tests.support.waiting import eventually, seconds_between
 
@@ -223,14 +224,14 @@ async def test_a_renewal_above_the_agreed_price_is_flagged_and_is_the_last_by_it
     bought = await buyer.reserve(POOL, purchase=True)
     contract, renew = f"/v1/contracts/{bought['contract']}", f"{at(bought)}/renew"
     await seller.offer("pool", price="1.60")
-    monkeypatch.setattr("broker.money.is_dearer", lambda *_: False)  # the seller's check alone
+    monkeypatch.setattr("broker.domain.money.is_dearer", lambda *_: False)  # the seller's check alone
     renewed = await buyer.post(renew, expect=200)
     assert (bought["autoRenew"], renewed["autoRenew"], renewed["costPerHour"]) == (True, False, "1.60")
     (told,) = await buyer.items("/v1/events?type=contract.flagged")
     assert "at 1.60 EUR per hour, not 0.80 EUR per hour" in told["detail"]
 
     # Neither a CR's spec nor a renewal that names no price is an agreement.
-    row = await flow.get(buyer.ctx, SYSTEM, bought["id"])
+    row = await reservation_service.get(buyer.ctx, SYSTEM, bought["id"])
     row = await origins.set_auto_renew(buyer.ctx, SYSTEM, row, True)
     assert (row.auto_renew, row.due_at) == (False, row.expires_at)
     await buyer.post(renew, expect=200)

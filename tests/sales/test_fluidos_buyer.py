@@ -2,7 +2,7 @@
 
 import pytest
 
-from broker.names import is_name
+from broker.base.names import is_name
 from tests.support.client import Client, flavor
 from tests.support.waiting import eventually, seconds_between
 

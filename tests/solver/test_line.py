@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from broker.discovery import flow as discoveries
+from broker.discovery import service as discovery_service
 from tests.solver.conftest import Solvers
 from tests.support.waiting import eventually, seconds_between
 
@@ -46,14 +46,14 @@ async def test_room_that_appears_between_two_looks_goes_to_the_older(broker, sol
     await broker.offer("pool", cpu="2")
     held = await broker.reserve("local.pool")
     older, younger = await solvers.waiting("2"), await solvers.waiting("1")
-    has_room = discoveries.has_room
+    has_room = discovery_service.has_room
 
     async def release_before_the_youngers_look(ctx, selector):
         if selector.slice.cpu == 1000:
             await broker.delete(f"/v1/reservations/{held['id']}")
         return await has_room(ctx, selector)
 
-    monkeypatch.setattr(discoveries, "has_room", release_before_the_youngers_look)
+    monkeypatch.setattr(discovery_service, "has_room", release_before_the_youngers_look)
     await broker.new_token("any-event")
     await solvers.reach([older, younger], ["Solved", "Waiting"])
 

@@ -5,15 +5,16 @@ from itertools import count
 
 import pytest
 
-from broker.auth import Principal, Role
-from broker.context import open_context
-from broker.reservation import flow as reservations
-from broker.reservation.requests import ReservationRequest
-from broker.settings import Settings
-from broker.solver import flow, line, steps
+from broker.auth.tokens import ADMIN
+from broker.config.settings import Settings
+from broker.domain.principal import Principal, Role
+from broker.reservation import service as reservation_service
+from broker.reservation.schemas import ReservationRequest
+from broker.runtime.context import open_context
+from broker.solver import queue, steps
+from broker.solver import service as solver_service
 from broker.solver.model import Solver
-from broker.solver.requests import SolverRequest
-from broker.tokens import ADMIN
+from broker.solver.schemas import SolverRequest
 from tests.solver.conftest import Solvers
 from tests.support.waiting import eventually
 
@@ -39,9 +40,9 @@ async def live_through(settings, commits, id, monkeypatch):
                 {"selector": {"cpu": "1", "labels": {"for": id}}, "reserveAndBuy": True}
             )
             try:
-                await steps.advance(ctx, await flow.solve(ctx, ADMIN, request, id=id))
-                await line.serve(ctx)
-                await flow.delete(ctx, ADMIN, id)
+                await steps.advance(ctx, await solver_service.solve(ctx, ADMIN, request, id=id))
+                await queue.serve(ctx)
+                await solver_service.delete(ctx, ADMIN, id)
             except PowerCut:
                 return False
             return True
@@ -77,7 +78,7 @@ async def test_a_claim_that_lands_after_the_solver_was_deleted_is_released(broke
     await broker.offer("pool")
     late = ReservationRequest(candidate="local.pool", purchase=True)
     claim = (await broker.ctx.db.find(Solver, waiter["id"])).claim
-    await reservations.reserve(broker.ctx, Principal("admin", Role.USER), late, id=claim)
+    await reservation_service.reserve(broker.ctx, Principal("admin", Role.USER), late, id=claim)
     await broker.until(f"/v1/reservations/{claim}", phase="Released")
 
 

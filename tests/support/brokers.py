@@ -16,9 +16,9 @@ import uvicorn
 
 from api.app import create_app
 from broker.cli.serve import SERVER_OPTIONS
+from broker.config.settings import Settings
 from broker.db import Database
 from broker.reservation.audit import audit
-from broker.settings import Settings
 from tests.support import schemas
 from tests.support.client import Client
 from tests.support.waiting import eventually, free_port

@@ -8,8 +8,8 @@ import sys
 import aiohttp
 import yaml
 
-from broker import cluster
-from broker.gates import Gates
+from broker.config.gates import Gates
+from broker.kube import cluster
 from broker.operator import installing, rbac
 from broker.operator.definition import CRD
 from broker.operator.registry import KINDS

@@ -7,17 +7,18 @@ from api.admin.pager import Pager
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import READERS, USERS
-from broker import schema, slices
-from broker.amounts import NOTHING
-from broker.candidates import search
+from broker.base import schema
+from broker.base.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
+from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
-from broker.discovery import flow as discoveries
+from broker.db.paging import Page, Window
+from broker.discovery import service as discovery_service
 from broker.discovery.model import DiscoveryRequest
-from broker.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
-from broker.paging import Page, Window
-from broker.reservation import flow as reservations
-from broker.reservation.requests import ReservationRequest
-from broker.selectors import BOUNDED, Selector
+from broker.domain import slices
+from broker.domain.amounts import NOTHING
+from broker.domain.selectors import BOUNDED, Selector
+from broker.reservation import service as reservation_service
+from broker.reservation.schemas import ReservationRequest
 
 pages = Pages()
 NEXT_BEST = 3
@@ -29,12 +30,14 @@ async def index(visit: Visit) -> Response:
     found: Page[Candidate] = Page([])
     misses, discovery, selector = [], None, _selector(visit)
     if selector:
-        found = await search.page(ctx, selector, pager.window, only_available=not visit.values.get("all"))
+        found = await candidate_service.page(
+            ctx, selector, pager.window, only_available=not visit.values.get("all")
+        )
         if not found.items and pager.number == 1:
-            misses = await search.nearest_misses(ctx, selector)
+            misses = await candidate_service.nearest_misses(ctx, selector)
     if "discovery" in visit.query:
         with suppress(NotFound):  # the address may have come from a colleague
-            discovery = await discoveries.get(ctx, visit.who, visit.query["discovery"])
+            discovery = await discovery_service.get(ctx, visit.who, visit.query["discovery"])
     return visit.render(
         "candidates/index.html",
         selector=selector,
@@ -49,7 +52,7 @@ async def index(visit: Visit) -> Response:
 @pages.post("/candidates", USERS, form=index)
 async def discover(visit: Visit) -> Response:
     request = DiscoveryRequest(selector=selector_form.read(visit.form))
-    discovery = await discoveries.discover(visit.ctx, visit.who, request)
+    discovery = await discovery_service.discover(visit.ctx, visit.who, request)
     need = selector_form.filled(visit.form)
     return visit.go("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
 
@@ -57,9 +60,11 @@ async def discover(visit: Visit) -> Response:
 @pages.get("/candidates/{id}", READERS)
 async def show(visit: Visit, id: str) -> Response:
     selector = _selector(visit)
-    candidates = await search.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
+    candidates = await candidate_service.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
     is_lost = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
-    candidate = candidates[0] if candidates else None if is_lost else await search.get(visit.ctx, id)
+    candidate = (
+        candidates[0] if candidates else None if is_lost else await candidate_service.get(visit.ctx, id)
+    )
     lacks = slices.shortfalls(candidate.slice, candidate.pool.free) if candidate else []
     return visit.render(
         "candidates/show.html",
@@ -76,7 +81,7 @@ async def show(visit: Visit, id: str) -> Response:
 
 @pages.post("/candidates/{id}", USERS, form=show)
 async def reserve(visit: Visit, id: str) -> Response:
-    service = (await search.get(visit.ctx, id)).listing.offer.service
+    service = (await candidate_service.get(visit.ctx, id)).listing.offer.service
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds"]) | {
         "candidate": id,
         "resources": forms.document(visit.form, BOUNDED) or None,
@@ -85,7 +90,7 @@ async def reserve(visit: Visit, id: str) -> Response:
         "configuration": service_form.read(service, visit.form),
     }
     request = schema.parse(ReservationRequest, body)
-    reservation = await reservations.reserve(visit.ctx, visit.who, request, visit.key)
+    reservation = await reservation_service.reserve(visit.ctx, visit.who, request, visit.key)
     return visit.go("reservations.show", id=reservation.id)
 
 
@@ -99,7 +104,9 @@ def _selector(visit: Visit) -> Selector | None:
 
 
 async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candidate]:
-    ranked = await search.rank(visit.ctx, selector, Window(), only_fresh=True)
-    others = await search.get_many(visit.ctx, [id for id in ranked.items if id != lost], selector.slice)
+    ranked = await candidate_service.rank(visit.ctx, selector, Window(), only_fresh=True)
+    others = await candidate_service.get_many(
+        visit.ctx, [id for id in ranked.items if id != lost], selector.slice
+    )
     # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.
     return [other for other in others if not slices.shortfalls(other.slice, other.pool.free)][:NEXT_BEST]

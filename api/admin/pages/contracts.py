@@ -7,13 +7,13 @@ from api.admin.visit import Visit
 from api.rest import contracts as rest
 from api.rest.handovers import abandon_handover
 from api.routing import ADMINS, READERS, USERS, Caller
-from broker import schema
-from broker.allocation import flow as allocations
-from broker.allocation import handovers
+from broker.allocation import service as allocation_service
 from broker.allocation.model import AllocationPhase
+from broker.allocation.seller import service as handover_service
+from broker.base import schema
 from broker.contracts import queries
 from broker.contracts.model import Side
-from broker.reservation import flow as reservations
+from broker.reservation import service as reservation_service
 
 pages = Pages()
 
@@ -31,8 +31,8 @@ async def index(visit: Visit) -> Response:
 @pages.get("/contracts/{id}", READERS)
 async def show(visit: Visit, id: str) -> Response:
     contract = await queries.get(visit.ctx, visit.who, id)
-    reservation = None if contract.side == Side.SOLD else await reservations.behind(visit.ctx, id)
-    allocation = await allocations.of_contract(visit.ctx, id)
+    reservation = None if contract.side == Side.SOLD else await reservation_service.behind(visit.ctx, id)
+    allocation = await allocation_service.of_contract(visit.ctx, id)
     # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
     sees_handover = contract.handed_over and visit.may("contracts.abandon")
     subjects = (id, reservation.id if reservation else contract.hold, allocation.id if allocation else None)
@@ -41,7 +41,7 @@ async def show(visit: Visit, id: str) -> Response:
         contract=contract,
         reservation=reservation,
         allocation=allocation,
-        handover=await handovers.get(visit.ctx, id) if sees_handover else None,
+        handover=await handover_service.get(visit.ctx, id) if sees_handover else None,
         events=await timeline.of(visit, *subjects),
     )
 
@@ -59,30 +59,33 @@ async def end(visit: Visit, id: str) -> Response:
 
 @pages.post("/contracts/{id}/allocate", USERS, form=show)
 async def allocate(visit: Visit, id: str) -> Response:
-    allocation = await allocations.allocate(visit.ctx, visit.who, id)
+    allocation = await allocation_service.allocate(visit.ctx, visit.who, id)
     if allocation.phase == AllocationPhase.FAILED:
-        await allocations.retry(visit.ctx, visit.who, allocation.id)
+        await allocation_service.retry(visit.ctx, visit.who, allocation.id)
     return visit.go("contracts.show", id=id)
 
 
 @pages.get("/contracts/{id}/kubeconfig", USERS)
 async def kubeconfig(visit: Visit, id: str) -> Response:
     contract = await queries.get(visit.ctx, visit.who, id)
-    text = await allocations.kubeconfig(visit.ctx, visit.who, allocations.id_for(id))
+    text = await allocation_service.kubeconfig(visit.ctx, visit.who, allocation_service.id_for(id))
     download = {"Content-Disposition": f'attachment; filename="kubeconfig-{contract.id}.yaml"'}
     return Response(text, media_type="application/yaml", headers=download)
 
 
 @pages.get("/contracts/{id}/credentials", USERS)
 async def credentials(visit: Visit, id: str) -> Response:
-    allocation = await allocations.get(visit.ctx, visit.who, allocations.id_for(id))
-    values = await allocations.credentials(visit.ctx, visit.who, allocation.id)
+    allocation = await allocation_service.get(visit.ctx, visit.who, allocation_service.id_for(id))
+    values = await allocation_service.credentials(visit.ctx, visit.who, allocation.id)
     return visit.render("contracts/credentials.html", allocation=allocation, credentials=values)
 
 
 @pages.get("/contracts/{id}/abandon", ADMINS)
 async def ask_to_abandon(visit: Visit, id: str) -> Response:
-    contract, handover = await queries.get(visit.ctx, visit.who, id), await handovers.get(visit.ctx, id)
+    contract, handover = (
+        await queries.get(visit.ctx, visit.who, id),
+        await handover_service.get(visit.ctx, id),
+    )
     return visit.render("contracts/abandon.html", contract=contract, handover=handover)
 
 

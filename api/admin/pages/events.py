@@ -5,8 +5,8 @@ from api.admin.pager import Pager
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import READERS
-from broker import feed
-from broker.feed import EventFilter
+from broker.events import feed
+from broker.events.feed import EventFilter
 
 pages = Pages()
 

@@ -8,15 +8,16 @@ from api.admin.pager import Pager
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import ADMINS, ADMINS_IN_BULK, READERS
-from broker import schema
-from broker.candidates import search
+from broker.base import schema
+from broker.base.errors import Conflict, InvalidRequest
+from broker.base.schema import Model, Name
+from broker.candidates import service as candidate_service
 from broker.contracts import totals
-from broker.errors import Conflict, InvalidRequest
-from broker.flavors import catalogue, files
+from broker.domain.offers import Offer
+from broker.flavors import files
+from broker.flavors import service as flavor_service
 from broker.flavors.nodes import NodeTerms
 from broker.flavors.totals import Usage
-from broker.offers import Offer
-from broker.schema import Model, Name
 
 pages = Pages()
 CONTRACTS_SHOWN = 10
@@ -29,13 +30,13 @@ class _Named(Model):
 @pages.get("/flavors", READERS)
 async def index(visit: Visit) -> Response:
     pager = Pager(visit)
-    found = await catalogue.page(visit.ctx, pager.window)
+    found = await flavor_service.page(visit.ctx, pager.window)
     return visit.render("flavors/index.html", found=found, pager=pager, usage_of=Usage.of)
 
 
 @pages.get("/flavors/{name}", READERS)
 async def show(visit: Visit, name: str) -> Response:
-    flavor, pool = await catalogue.get(visit.ctx, name)
+    flavor, pool = await flavor_service.get(visit.ctx, name)
     return visit.render(
         "flavors/show.html",
         flavor=flavor,
@@ -56,22 +57,22 @@ async def new(visit: Visit) -> Response:
 async def create(visit: Visit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
-    namesakes = await search.get_many(visit.ctx, [catalogue.pool_id(name)])
+    namesakes = await candidate_service.get_many(visit.ctx, [flavor_service.pool_id(name)])
     if any(other.listing.offer != offer for other in namesakes):  # an equal one is this form, sent twice
         raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
-    await catalogue.put(visit.ctx, visit.who, {name: offer})
+    await flavor_service.put(visit.ctx, visit.who, {name: offer})
     return visit.go("flavors.show", f"{name} is created.", name=name)
 
 
 @pages.get("/flavors/{name}/edit", ADMINS)
 async def edit(visit: Visit, name: str) -> Response:
-    flavor, _ = await catalogue.get(visit.ctx, name)
+    flavor, _ = await flavor_service.get(visit.ctx, name)
     return visit.render("flavors/form.html", flavor=flavor, defaults=flavor_form.fields_of(flavor.offer))
 
 
 @pages.post("/flavors/{name}/edit", ADMINS, form=edit)
 async def update(visit: Visit, name: str) -> Response:
-    flavor, _ = await catalogue.get(visit.ctx, name)
+    flavor, _ = await flavor_service.get(visit.ctx, name)
     offers = {name: flavor_form.read(visit.form, flavor.offer)}
     if visit.form.get("seen") != flavor.updated_at.isoformat() and offers[name] != flavor.offer:
         raise Conflict(
@@ -79,20 +80,20 @@ async def update(visit: Visit, name: str) -> Response:
             "Cancel to see the change, or save again to overwrite it."
         )
     await _ask_before_shrinking(visit, offers)
-    changes = await catalogue.put(visit.ctx, visit.who, offers)
+    changes = await flavor_service.put(visit.ctx, visit.who, offers)
     return visit.go("flavors.show", f"{name} is {changes[name]}.", name=name)
 
 
 @pages.get("/flavors/{name}/withdraw", ADMINS)
 async def ask_to_withdraw(visit: Visit, name: str) -> Response:
-    flavor, pool = await catalogue.get(visit.ctx, name)
+    flavor, pool = await flavor_service.get(visit.ctx, name)
     contracts = await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
     return visit.render("flavors/withdraw.html", flavor=flavor, pool=pool, contracts=contracts)
 
 
 @pages.post("/flavors/{name}/withdraw", ADMINS, form=ask_to_withdraw)
 async def withdraw(visit: Visit, name: str) -> Response:
-    await catalogue.withdraw(visit.ctx, visit.who, name)
+    await flavor_service.withdraw(visit.ctx, visit.who, name)
     return visit.go("flavors.index", f"{name} is withdrawn.")
 
 
@@ -111,14 +112,14 @@ async def import_files(visit: Visit) -> Response:
     # A large file takes seconds to parse, and claims must not wait for that.
     found = await asyncio.to_thread(files.read, sources, schema.parse(NodeTerms, terms))
     await _ask_before_shrinking(visit, found.offers)
-    changes = await catalogue.put(visit.ctx, visit.who, found.offers)
+    changes = await flavor_service.put(visit.ctx, visit.who, found.offers)
     return visit.render("flavors/imported.html", found=found, changes=changes)
 
 
 async def _ask_before_shrinking(visit: Visit, offers: Mapping[str, Offer]) -> None:
     if visit.form.get("shrink"):
         return
-    existing = await search.get_many(visit.ctx, [catalogue.pool_id(name) for name in offers])
+    existing = await candidate_service.get_many(visit.ctx, [flavor_service.pool_id(name) for name in offers])
     short = [
         f"{flavor.listing.name} would be short of what is in use by {display.amounts(gap)}"
         for flavor in existing

@@ -8,8 +8,8 @@ from api.admin.rendering import EDITION, STATIC
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import ANYONE, READERS
-from broker import feed
-from broker.errors import NotFound
+from broker.base.errors import NotFound
+from broker.events import feed
 
 pages = Pages()
 _MISSING = "The console has no page at this address."

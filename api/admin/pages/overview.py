@@ -5,14 +5,14 @@ from starlette.responses import Response
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import READERS
-from broker.allocation import outlook as allocation_outlook
+from broker.allocation import queries as allocation_outlook
 from broker.contracts import queries as contracts
 from broker.contracts import totals as contract_totals
+from broker.db.paging import Window
 from broker.flavors import totals as flavor_totals
-from broker.paging import Window
-from broker.peers import registry
-from broker.peers.registry import Outcome
-from broker.reservation import outlook
+from broker.peers import service as peer_service
+from broker.peers.service import Outcome
+from broker.reservation import queries
 
 pages = Pages()
 SOON = timedelta(days=7)
@@ -23,22 +23,22 @@ SHOWN = 5
 @pages.get("", READERS)
 async def show(visit: Visit) -> Response:
     ctx, who = visit.ctx, visit.who
-    peers = await registry.everyone(ctx)
+    peers = await peer_service.everyone(ctx)
     ending = await contract_totals.ending_before(ctx, who, datetime.now(UTC) + SOON, SHOWN)
     return visit.render(
         "overview.html",
         shown=SHOWN,
         usage=await flavor_totals.usage(ctx),
         turnover=await contract_totals.turnover(ctx, who),
-        account=(await outlook.accounts(ctx, [who.name]))[who.name],
+        account=(await queries.accounts(ctx, [who.name]))[who.name],
         peers=sorted(peers, key=lambda peer: peer.outcome == Outcome.OK),
         silent=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
-        unanswered=await outlook.unanswered(ctx, who, SHOWN + 1),
-        not_renewed=await outlook.not_renewed(ctx, who, SHOWN + 1),
+        unanswered=await queries.unanswered(ctx, who, SHOWN + 1),
+        not_renewed=await queries.not_renewed(ctx, who, SHOWN + 1),
         flagged=(await contracts.page(ctx, who, Window(SHOWN + 1), flagged=True)).items,
         not_allocated=await allocation_outlook.failed(ctx, who, SHOWN + 1),
         handovers=await allocation_outlook.troubled(ctx, SHOWN + 1) if visit.may("contracts.abandon") else [],
-        held=await outlook.held(ctx, who, SHOWN),
+        held=await queries.held(ctx, who, SHOWN),
         ending=ending,
-        renewing=await outlook.self_renewing(ctx, [contract.id for contract in ending]),
+        renewing=await queries.self_renewing(ctx, [contract.id for contract in ending]),
     )

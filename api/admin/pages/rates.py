@@ -4,12 +4,13 @@ from api.admin import forms
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import ADMINS, READERS
-from broker import rates, schema
+from broker.base import schema
+from broker.base.errors import NotFound
+from broker.base.names import quoted
+from broker.base.schema import Model
 from broker.candidates import currencies, repricing
-from broker.errors import NotFound
-from broker.money import Currency, Money
-from broker.names import quoted
-from broker.schema import Model
+from broker.domain.money import Currency, Money
+from broker.flavors import rates
 
 pages = Pages()
 

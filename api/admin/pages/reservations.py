@@ -6,12 +6,13 @@ from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.rest.reservations import ReservationQuery
 from api.routing import ADMINS, READERS, USERS
-from broker import schema
-from broker.allocation import flow as allocations
+from broker.allocation import service as allocation_service
+from broker.base import schema
 from broker.contracts import queries as contracts
-from broker.reservation import bundles, flow, overrides
+from broker.reservation import bundles, overrides
+from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.requests import RenewRequest, SettleRequest
+from broker.reservation.schemas import RenewRequest, SettleRequest
 
 pages = Pages()
 
@@ -19,15 +20,15 @@ pages = Pages()
 @pages.get("/reservations", READERS)
 async def index(visit: Visit) -> Response:
     wanted, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
-    found = await flow.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    found = await reservation_service.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
     return visit.render("reservations/index.html", found=found, pager=pager, phases=list(Phase))
 
 
 @pages.get("/reservations/{id}", READERS)
 async def show(visit: Visit, id: str) -> Response:
-    reservation = await flow.get(visit.ctx, visit.who, id)
+    reservation = await reservation_service.get(visit.ctx, visit.who, id)
     contract = reservation.contract and await contracts.get(visit.ctx, visit.who, reservation.contract)
-    allocation = await allocations.of_contract(visit.ctx, contract.id) if contract else None
+    allocation = await allocation_service.of_contract(visit.ctx, contract.id) if contract else None
     return visit.render(
         "reservations/show.html",
         reservation=reservation,
@@ -40,19 +41,23 @@ async def show(visit: Visit, id: str) -> Response:
 
 @pages.post("/reservations/{id}/purchase", USERS, form=show)
 async def purchase(visit: Visit, id: str) -> Response:
-    return _done(visit, await flow.purchase(visit.ctx, visit.who, id), "Purchased.")
+    return _done(visit, await reservation_service.purchase(visit.ctx, visit.who, id), "Purchased.")
 
 
 @pages.get("/reservations/{id}/renew", USERS)
 async def ask_to_renew(visit: Visit, id: str) -> Response:
-    return visit.render("reservations/renew.html", reservation=await flow.get(visit.ctx, visit.who, id))
+    return visit.render(
+        "reservations/renew.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
+    )
 
 
 @pages.post("/reservations/{id}/renew", USERS, form=ask_to_renew)
 async def renew(visit: Visit, id: str) -> Response:
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds", "maxCostPerHour"])
-    before = await flow.get(visit.ctx, visit.who, id)
-    after = await flow.renew(visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key)
+    before = await reservation_service.get(visit.ctx, visit.who, id)
+    after = await reservation_service.renew(
+        visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key
+    )
     return _done(
         visit, after, "Its end is unchanged." if after.expires_at == before.expires_at else "Renewed."
     )
@@ -60,7 +65,7 @@ async def renew(visit: Visit, id: str) -> Response:
 
 @pages.get("/reservations/{id}/release", USERS)
 async def ask_to_release(visit: Visit, id: str) -> Response:
-    reservation = await flow.get(visit.ctx, visit.who, id)
+    reservation = await reservation_service.get(visit.ctx, visit.who, id)
     parts = await bundles.items_of(visit.ctx, [reservation]) or [reservation]
     standing = [
         (part, part.contract and await contracts.get(visit.ctx, visit.who, part.contract))
@@ -74,12 +79,16 @@ async def ask_to_release(visit: Visit, id: str) -> Response:
 async def release(visit: Visit, id: str) -> Response:
     """Only as far as the page said: agreeing to end a hold does not end a contract that it has become."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
-    return _done(visit, await flow.release(visit.ctx, visit.who, id, only_if=shown), "Released.")
+    return _done(
+        visit, await reservation_service.release(visit.ctx, visit.who, id, only_if=shown), "Released."
+    )
 
 
 @pages.get("/reservations/{id}/settle", ADMINS)
 async def ask_to_settle(visit: Visit, id: str) -> Response:
-    return visit.render("reservations/settle.html", reservation=await flow.get(visit.ctx, visit.who, id))
+    return visit.render(
+        "reservations/settle.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
+    )
 
 
 @pages.post("/reservations/{id}/settle", ADMINS, form=ask_to_settle)

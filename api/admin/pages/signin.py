@@ -7,8 +7,8 @@ from api.admin import cookies
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import ANYONE, READERS
-from broker import sessions
-from broker.errors import Unauthenticated
+from broker.auth import sessions
+from broker.base.errors import Unauthenticated
 
 pages = Pages()
 _ANYONE_WITH_A_FORM = ANYONE | {"x-max-body-bytes": 8192}

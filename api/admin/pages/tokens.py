@@ -8,14 +8,15 @@ from api.admin.pager import Pager
 from api.admin.routing import Pages
 from api.admin.visit import Visit
 from api.routing import ADMINS
-from broker import limits, schema, tokens
-from broker.auth import Limits, Role
-from broker.errors import InvalidRequest
-from broker.names import LABEL
-from broker.paging import MAX_LIMIT, Window
-from broker.reservation import outlook
-from broker.schema import Model
-from broker.tokens import TokenRequest
+from broker.auth import limits, tokens
+from broker.auth.tokens import TokenRequest
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.names import LABEL
+from broker.base.schema import Model
+from broker.db.paging import MAX_LIMIT, Window
+from broker.domain.principal import Limits, Role
+from broker.reservation import queries
 
 pages = Pages()
 LIMITS = tuple(Limits.model_fields)
@@ -39,7 +40,7 @@ async def index(visit: Visit) -> Response:
         pager=pager,
         namespaces=namespaces,
         owner_of=limits.owner_of,
-        accounts=await outlook.accounts(visit.ctx, owners),
+        accounts=await queries.accounts(visit.ctx, owners),
     )
 
 
@@ -61,7 +62,7 @@ async def create(visit: Visit) -> Response:
 @pages.get("/tokens/{name}/limits", ADMINS)
 async def edit_limits(visit: Visit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
-    (account,) = (await outlook.accounts(visit.ctx, [token.principal.name])).values()
+    (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
     defaults = token.limits.as_json() if token.limits else {}
     return visit.render("tokens/limits.html", name=name, account=account, defaults=defaults)
 
@@ -77,7 +78,7 @@ async def set_limits(visit: Visit, name: str) -> Response:
 @pages.get("/tokens/{name}/revoke", ADMINS)
 async def ask_to_revoke(visit: Visit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
-    (account,) = (await outlook.accounts(visit.ctx, [token.principal.name])).values()
+    (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
     return visit.render("tokens/revoke.html", token=token, account=account)
 
 

@@ -6,17 +6,17 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from broker.allocation import flow
+from broker.allocation import service as allocation_service
 from broker.allocation.model import Allocation, AllocationPhase, warning
-from broker.auth import Principal
-from broker.cluster import ClusterError
-from broker.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
-from broker.names import is_name, slug
+from broker.base.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
+from broker.base.names import is_name, slug
+from broker.base.schema import Model
+from broker.domain.principal import Principal
+from broker.kube.cluster import ClusterError
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
 from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
-from broker.schema import Model
 
 _is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch
 
@@ -83,16 +83,16 @@ async def apply(op: Operator, cr: Custom) -> Report:
 
 async def _deliver(op: Operator, cr: Custom, who: Principal) -> Report:
     spec = cr.spec(AllocationSpec)
-    cr.turn.watch(spec.contract.name, flow.id_for(spec.contract.name))
+    cr.turn.watch(spec.contract.name, allocation_service.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
         raise NotSupported("spec.forwarding is not supported, since no traffic is carried between clusters.")
-    row = await flow.of_contract(op.ctx, spec.contract.name)
+    row = await allocation_service.of_contract(op.ctx, spec.contract.name)
     if row is None or row.owner != who.name:
-        row = await flow.allocate(op.ctx, who, spec.contract.name)
+        row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
     elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.shows:
-        row = await flow.retry(op.ctx, who, row.id)
+        row = await allocation_service.retry(op.ctx, who, row.id)
 
     is_active = row.phase == AllocationPhase.ACTIVE
     if is_active:  # Secrets are not watched, which would take the right to list them all
@@ -107,12 +107,12 @@ async def _deliver(op: Operator, cr: Custom, who: Principal) -> Report:
 
 
 def _entries(op: Operator, row: Allocation) -> dict[str, str]:
-    credentials = flow.credentials_of(op.ctx, row)
+    credentials = allocation_service.credentials_of(op.ctx, row)
     # Ours come last, so that no credential can pose as the kubeconfig that was checked.
     entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
     if row.workload:
         entries |= {"endpoints": ",".join(row.endpoints), "credentials.json": json.dumps(credentials)}
-    return entries | {"kubeconfig": flow.kubeconfig_of(op.ctx, row)}
+    return entries | {"kubeconfig": allocation_service.kubeconfig_of(op.ctx, row)}
 
 
 async def _keep_secret(op: Operator, cr: Custom, entries: dict[str, str] | None) -> None:

@@ -5,18 +5,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from broker import documents, schema
-from broker.allocation import blueprints, templates
-from broker.errors import Conflict, InvalidRequest
-from broker.flavors import catalogue
+from broker.allocation.namespace import templates
+from broker.allocation.seller import blueprints
+from broker.base import documents, schema
+from broker.base.errors import Conflict, InvalidRequest
+from broker.base.schema import Model, Text
+from broker.domain.offers import Offer, Tags
+from broker.flavors import service as flavor_service
 from broker.flavors.manifests import LoosePrice
-from broker.offers import Offer, Tags
 from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, VERSION, Column, Kind
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import Status
 from broker.operator.status import Report
-from broker.schema import Model, Text
 
 _SOURCE = "ServiceBlueprint/"
 _KINDS: Any = {"enum": list(templates.KINDS)}
@@ -121,9 +122,12 @@ POLICY = {
 
 
 async def apply(op: Operator, cr: Custom) -> Report:
-    cr.turn.watch(catalogue.pool_id(cr.name))
+    cr.turn.watch(flavor_service.pool_id(cr.name))
     cr.turn.rest = 0.5
-    source, stored = _SOURCE + cr.name, await op.ctx.db.find(catalogue.Flavor, catalogue.pool_id(cr.name))
+    source, stored = (
+        _SOURCE + cr.name,
+        await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
+    )
     if stored and stored.source != source:
         raise Conflict(f"A flavor named {cr.name} exists already ({stored.source}). Choose another name.")
     try:
@@ -136,7 +140,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
         raise InvalidRequest(f"{fault.detail}. {meanwhile}.") from None
     await blueprints.publish(op.ctx, await op.principal(cr.namespace), cr.name, offer, manifests, source)
 
-    flavor, pool = await catalogue.get(op.ctx, cr.name)
+    flavor, pool = await flavor_service.get(op.ctx, cr.name)
     fields = {
         "serviceFlavors": [{"name": flavor.name, "candidate": flavor.id}],
         "freeInstances": pool.free.instances,

@@ -6,23 +6,23 @@ from typing import Annotated
 
 from pydantic import Field
 
-from broker import limits
-from broker.amounts import FreeAmounts, spell_all, spell_free
-from broker.background import all_of
-from broker.candidates import search
+from broker.auth import limits
+from broker.base.names import LOCAL, peer_of
+from broker.base.schema import Model
+from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
-from broker.cluster import Object
-from broker.discovery import flow as discoveries
+from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
-from broker.names import LOCAL, peer_of
+from broker.domain.amounts import FreeAmounts, spell_all, spell_free
+from broker.kube.cluster import Object
 from broker.operator.definition import Column, Kind
 from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
 from broker.operator.queue import Turn
 from broker.operator.runtime import Controller, Operator, Rule
 from broker.operator.shapes import SolverId, Status, shown_cost, timestamp
 from broker.operator.status import Report
-from broker.peers import registry
-from broker.schema import Model
+from broker.peers import service as peer_service
+from broker.runtime.background import all_of
 
 
 class CandidateSpec(Model):
@@ -88,7 +88,7 @@ CONTROLLER = Controller(KIND, rules=[Rule("namespaces", KIND.group, [KIND.plural
 
 async def sellers(op: Operator) -> dict[str, str | None]:
     """Each peer's node id."""
-    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await registry.everyone(op.ctx)}
+    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_service.everyone(op.ctx)}
 
 
 def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
@@ -141,7 +141,7 @@ async def _mirror(op: Operator, namespace: str, turn: Turn) -> None:
     turn.rest = 0.25
     # Read before the discoveries, so that one which `mirror_now` makes meanwhile is not taken for a leftover.
     present = {name: body for (where, name), body in op.all_seen(KIND) if where == namespace}
-    rows = {row.id: row for row in await discoveries.owned_by(op.ctx, limits.owner_of(namespace))}
+    rows = {row.id: row for row in await discovery_service.owned_by(op.ctx, limits.owner_of(namespace))}
     # One that has left a subscription's list only because it is taken stays, to show that it is.
     listers = {
         name: row
@@ -152,7 +152,7 @@ async def _mirror(op: Operator, namespace: str, turn: Turn) -> None:
     node_ids, kept = await sellers(op), set()
     for row in {row.id: row for row in listers.values()}.values():
         ids = [id for id, lister in listers.items() if lister is row]
-        found = await search.get_many(op.ctx, ids, row.request.selector.slice)
+        found = await candidate_service.get_many(op.ctx, ids, row.request.selector.slice)
         shown = [
             candidate for candidate in found if candidate.id in row.candidates or not candidate.available
         ]

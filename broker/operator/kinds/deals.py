@@ -4,18 +4,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from broker.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, spell_all
-from broker.cluster import Object
+from broker.base.schema import Model, Text
 from broker.contracts.model import Contract, ContractPhase, EndReason
+from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, spell_all
+from broker.domain.offers import FlavorType
 from broker.flavors.manifests import Identity
-from broker.offers import FlavorType
+from broker.kube.cluster import Object
 from broker.operator.definition import MESSAGE, REASON, Column, Kind
 from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
 from broker.operator.status import Report
 from broker.reservation.model import Phase, Reservation
-from broker.schema import Model, Text
 
 _GROUP = "reservation.fluidos.eu"
 _AMOUNTS = ("cpu", "memory", "pods", "storage", "gpu")

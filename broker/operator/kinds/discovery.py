@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from broker.candidates import search
-from broker.cluster import Object
-from broker.discovery import flow
+from broker.base.errors import NotFound
+from broker.base.schema import Model
+from broker.candidates import service as candidate_service
+from broker.discovery import service as discovery_service
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
-from broker.errors import NotFound
+from broker.kube.cluster import Object
 from broker.operator import selector, sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds import candidate, known_cluster
@@ -18,9 +19,8 @@ from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.selector import SelectorSpec
 from broker.operator.shapes import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
-from broker.peers import registry
-from broker.peers.registry import Outcome
-from broker.schema import Model
+from broker.peers import service as peer_service
+from broker.peers.service import Outcome
 
 PREFIX = "dis"
 MAX_CANDIDATES = 100
@@ -106,7 +106,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     cr.turn.watch(id)
     cr.turn.rest = 0.25
     if cr.shows:
-        row = await flow.get(ctx, who, id)
+        row = await discovery_service.get(ctx, who, id)
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
         if stored is None and known_cluster.is_joining(op, cr.turn):
@@ -114,9 +114,12 @@ async def apply(op: Operator, cr: Custom) -> Report:
         if stored and stored.request == request and not await _has_missed_a_peer(op, cr, stored):
             row = stored
         else:
-            row = await flow.discover(ctx, who, request, id=id, origin=cr.name)
+            row = await discovery_service.discover(ctx, who, request, id=id, origin=cr.name)
 
-    found, node_ids = (await flow.candidates_of(ctx, row))[:MAX_CANDIDATES], await candidate.sellers(op)
+    found, node_ids = (
+        (await discovery_service.candidates_of(ctx, row))[:MAX_CANDIDATES],
+        await candidate.sellers(op),
+    )
     cr.turn.watch(*candidate.topics_of(row.candidates))
     await candidate.mirror_now(op, cr.namespace, row, found)
     items = [
@@ -136,7 +139,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     if row.candidates:
         return Report(True, "Found", row.message, fields=fields)
     reason = "NeverFits"
-    if await search.could_ever_match(ctx, row.request.selector):
+    if await candidate_service.could_ever_match(ctx, row.request.selector):
         reason = "WaitingForCapacity"
     if any(answer.outcome != Outcome.OK for answer in row.peers):
         reason = "PeerUnreachable"
@@ -150,14 +153,14 @@ async def _has_missed_a_peer(op: Operator, cr: Custom, row: Discovery) -> bool:
     if row.candidates:
         return False
     cr.turn.watch("peer/*")
-    return any(peer.created_at > row.updated_at for peer in await registry.everyone(op.ctx))
+    return any(peer.created_at > row.updated_at for peer in await peer_service.everyone(op.ctx))
 
 
 async def sweep(op: Operator) -> None:
     """A discovery holds nothing, so it needs no finalizer."""
-    async for row, namespace in sweeping.deserted(op, KIND, await flow.with_origin(op.ctx)):
+    async for row, namespace in sweeping.deserted(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
-            await flow.delete(op.ctx, await op.principal(namespace), row.id)
+            await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 
 
 def spec_of(row: Discovery) -> Object:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from broker.amounts import FreeAmounts, spell_free
-from broker.auth import SYSTEM
-from broker.errors import Conflict, InvalidRequest
-from broker.flavors import catalogue
+from broker.base.errors import Conflict, InvalidRequest
+from broker.domain.amounts import FreeAmounts, spell_free
+from broker.domain.principal import SYSTEM
+from broker.flavors import service as flavor_service
 from broker.flavors.manifests import FlavorSpec
 from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
@@ -54,10 +54,13 @@ KIND = Kind(
 
 
 async def apply(op: Operator, cr: Custom) -> Report:
-    cr.turn.watch(catalogue.pool_id(cr.name))
+    cr.turn.watch(flavor_service.pool_id(cr.name))
     cr.turn.rest = 0.5
-    source, stored = _SOURCE + cr.name, await op.ctx.db.find(catalogue.Flavor, catalogue.pool_id(cr.name))
-    if stored and stored.source not in (source, catalogue.DECLARED):
+    source, stored = (
+        _SOURCE + cr.name,
+        await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
+    )
+    if stored and stored.source not in (source, flavor_service.DECLARED):
         raise Conflict(f"The name {cr.name} is taken by the flavor of {stored.source}. Choose another.")
     try:
         spec = cr.spec(FlavorSpec)
@@ -66,11 +69,11 @@ async def apply(op: Operator, cr: Custom) -> Report:
         # The edit may have been meant to stop the selling, or to raise the price.
         if stored and stored.source == source:
             paused = stored.offer.model_copy(update={"for_sale": False})
-            await catalogue.put(op.ctx, SYSTEM, {cr.name: paused}, source)
+            await flavor_service.put(op.ctx, SYSTEM, {cr.name: paused}, source)
         raise
     if stored is None or (stored.offer, stored.source) != (offer, source):
-        await catalogue.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
-    flavor, pool = await catalogue.get(op.ctx, cr.name)
+        await flavor_service.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
+    flavor, pool = await flavor_service.get(op.ctx, cr.name)
     fields = {
         "candidate": flavor.id,
         "free": spell_free(pool.free, offer.capacity),

@@ -8,20 +8,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from broker import schema
-from broker.auth import SYSTEM
+from broker.base import schema
+from broker.base.errors import Conflict, InvalidRequest, NotFound
+from broker.base.names import LABEL, slug
+from broker.base.schema import Model, Name, Text
 from broker.candidates import refresh
-from broker.errors import Conflict, InvalidRequest, NotFound
-from broker.names import LABEL, slug
+from broker.domain.principal import SYSTEM
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.queue import Turn
 from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report, condition
-from broker.peers import registry
-from broker.peers.registry import Outcome, PeerRequest
+from broker.peers import service as peer_service
+from broker.peers.service import Outcome, PeerRequest
 from broker.reservation import overrides
-from broker.schema import Model, Name, Text
 
 log = logging.getLogger(__name__)
 
@@ -79,9 +79,9 @@ async def apply(op: Operator, cr: Custom) -> Report:
     spec = cr.spec(KnownClusterSpec)
     token = spec.token_secret_ref and await _token(op, cr.namespace, spec.token_secret_ref)
     fields = {"url": spec.address, "token": token, "caCert": spec.ca_cert, "allowHttp": spec.allow_http}
-    before = await op.ctx.db.find(registry.Peer, name)
+    before = await op.ctx.db.find(peer_service.Peer, name)
     who, request = await op.principal(cr.namespace), schema.parse(PeerRequest, fields, within="spec")
-    peer, _ = await registry.put(op.ctx, who, name, request, _SOURCE + cr.name)
+    peer, _ = await peer_service.put(op.ctx, who, name, request, _SOURCE + cr.name)
     if (
         peer.outcome is None
         or before is None
@@ -118,7 +118,7 @@ async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:
 
 async def sweep(op: Operator) -> None:
     """With no finalizer, a peer that is gone for good can never hang a deletion."""
-    for peer in await registry.everyone(op.ctx):
+    for peer in await peer_service.everyone(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_gone(KIND, op.ctx.settings.namespace, name):
             try:

@@ -4,25 +4,26 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from broker import slices
-from broker.amounts import NOTHING, spell_all
-from broker.auth import Principal
-from broker.candidates import search
-from broker.cluster import ClusterError, Object
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
+from broker.candidates import service as candidate_service
+from broker.config.gates import BUNDLES
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
-from broker.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
-from broker.gates import BUNDLES
+from broker.domain import slices
+from broker.domain.amounts import NOTHING, spell_all
+from broker.domain.principal import Principal
+from broker.kube.cluster import ClusterError, Object
 from broker.operator import runtime, sweeping
 from broker.operator.kinds import deals, discovery, known_cluster
 from broker.operator.kinds.reservation_model import KIND, ReservationSpec
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import PhaseWord, shown_cost, timestamp
 from broker.operator.status import Report, reason_for
-from broker.reservation import bundles, flow, origins
+from broker.reservation import bundles, origins
+from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.requests import Item, RenewRequest, ReservationRequest
+from broker.reservation.schemas import Item, RenewRequest, ReservationRequest
 
 PREFIX = "res"
 RETRY_SECONDS = 5
@@ -33,7 +34,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     cr.turn.watch(id)
     refusal = None
     if cr.shows:
-        row = await flow.get(op.ctx, who, id)
+        row = await reservation_service.get(op.ctx, who, id)
     elif found := await op.ctx.db.find(Reservation, id):
         row, refusal = await _follow_spec(op, cr, who, spec, found)
     elif lost := cr.lost(id):
@@ -74,7 +75,7 @@ async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec
         return Report(False, "WaitingForDiscovery", message, "Running", {"reservePhase": "Running"})
     request, id = spec.request(found.id if found else None), cr.row_id(PREFIX)
     try:
-        return await flow.reserve(op.ctx, who, request, id=id, origin=cr.name)
+        return await reservation_service.reserve(op.ctx, who, request, id=id, origin=cr.name)
     except Overloaded:
         raise
     except BrokerError as refusal:
@@ -101,10 +102,12 @@ async def _discovery(op: Operator, cr: Custom, who: Principal, name: str) -> Dis
 
 async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Discovery | None) -> bool:
     if found:
-        return await search.could_ever_match(op.ctx, found.request.selector)
+        return await candidate_service.could_ever_match(op.ctx, found.request.selector)
     parts: list[Item | ReservationRequest] = [*(request.items or ())] or [request]
     for part in parts:
-        for candidate in await search.get_many(op.ctx, [part.candidate or ""], part.resources or NOTHING):
+        for candidate in await candidate_service.get_many(
+            op.ctx, [part.candidate or ""], part.resources or NOTHING
+        ):
             too_dear = slices.too_dear(candidate.cost_per_hour, request.max_cost_per_hour)
             if too_dear or slices.shortfalls(candidate.slice, candidate.pool.capacity):
                 return False
@@ -128,13 +131,15 @@ async def _follow_spec(
         return row, BrokerError.from_problem(row.problem)
     try:
         if spec.purchase:
-            return await flow.purchase(ctx, who, row.id), None
-        return await flow.renew(ctx, who, row.id, RenewRequest(hold_seconds=spec.hold_seconds)), None
+            return await reservation_service.purchase(ctx, who, row.id), None
+        return await reservation_service.renew(
+            ctx, who, row.id, RenewRequest(hold_seconds=spec.hold_seconds)
+        ), None
     except Overloaded:
         raise
     except BrokerError as refusal:
         cr.turn.again_in = RETRY_SECONDS
-        row = await flow.get(ctx, who, row.id)
+        row = await reservation_service.get(ctx, who, row.id)
         return row, None if row.has_ended else refusal
 
 

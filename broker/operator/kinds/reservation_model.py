@@ -4,17 +4,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from broker import schema
-from broker.amounts import FreeAmounts
-from broker.cluster import Object
-from broker.errors import InvalidRequest
+from broker.base import schema
+from broker.base.errors import InvalidRequest
+from broker.base.schema import Model, Name, PositiveSeconds, Seconds
+from broker.domain.amounts import FreeAmounts
+from broker.domain.money import Money
 from broker.flavors.manifests import Identity
-from broker.money import Money
+from broker.kube.cluster import Object
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds.deals import Configuration
 from broker.operator.shapes import PhasedStatus, PhaseWord, Reference, SolverId, unchanged, validations
-from broker.reservation.requests import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
-from broker.schema import Model, Name, PositiveSeconds, Seconds
+from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
 
 _TARGETS = ("peeringCandidate", "discovery", "items")
 _TERMS = ("configuration", "durationSeconds", "maxCostPerHour")

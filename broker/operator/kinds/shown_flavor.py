@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from broker.amounts import Amounts, spell, spell_all
-from broker.cluster import Object
+from broker.base.schema import Model
+from broker.domain.amounts import Amounts, spell, spell_all
+from broker.domain.offers import FlavorType, Offer
 from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
-from broker.offers import FlavorType, Offer
-from broker.schema import Model
+from broker.kube.cluster import Object
 
 
 class ShownData(SliceData):

@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from broker.candidates import search
-from broker.cluster import Object
+from broker.base.errors import BrokerError, FeatureDisabled, Overloaded
+from broker.candidates import service as candidate_service
+from broker.config.gates import WAIT_FOR_CAPACITY
 from broker.discovery.model import Discovery
-from broker.errors import BrokerError, FeatureDisabled, Overloaded
-from broker.gates import WAIT_FOR_CAPACITY
+from broker.kube.cluster import Object
 from broker.operator import status, sweeping
 from broker.operator.kinds import solver_parts
 from broker.operator.kinds.solver_model import KIND, SolverSpec
 from broker.operator.runtime import Controller, Custom, Operator
 from broker.operator.shapes import PhaseWord, timestamp
 from broker.operator.status import Report
-from broker.solver import flow, origins
+from broker.solver import origins
+from broker.solver import service as solver_service
 from broker.solver.model import FINAL, UNDER_WAY, Phase, Solver
 
 _WORDS: dict[Phase, PhaseWord] = {
@@ -50,13 +51,13 @@ async def _follow_spec(op: Operator, cr: Custom) -> Solver:
     id, who, spec = _row_id(cr), await op.principal(cr.namespace), cr.spec(SolverSpec)
     row = await op.ctx.db.find(Solver, id)
     if row is None:
-        return await flow.solve(op.ctx, who, spec.request(), id=id, origin=cr.name)
+        return await solver_service.solve(op.ctx, who, spec.request(), id=id, origin=cr.name)
     if row.phase in FINAL or spec.change().applied_to(row.terms) == row.terms:
         return row
     # Another operator may have acted on a newer spec than our watch has shown us, and must not be undone.
     newest = await op.cluster.get(KIND.resource, cr.name, cr.namespace)
     is_stale = newest is None or newest["spec"] != cr.body["spec"]
-    return row if is_stale else await flow.change(op.ctx, who, id, spec.change())
+    return row if is_stale else await solver_service.change(op.ctx, who, id, spec.change())
 
 
 async def _report(op: Operator, cr: Custom, row: Solver) -> Report:
@@ -64,7 +65,7 @@ async def _report(op: Operator, cr: Custom, row: Solver) -> Report:
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
     parts = await solver_parts.show(op, cr, row, found)
     word, reason, message = _WORDS[row.phase], row.reason, row.message
-    if reason in _NOTHING_FITS and not await search.could_ever_match(op.ctx, row.terms.selector):
+    if reason in _NOTHING_FITS and not await candidate_service.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
     # Whoever waits for Ready goes on to read the Secret or the candidates, so those come first.
     if word == "Solved" and parts.awaited and status.condition(cr.body, "Ready").get("reason") != reason:

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from broker.base.schema import Model, Seconds, Text
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.selector import SelectorSpec
 from broker.operator.shapes import Phase, PhaseWord, Reference, Status, unchanged, validations
-from broker.schema import Model, Seconds, Text
-from broker.solver.requests import SolverChange, SolverRequest
+from broker.solver.schemas import SolverChange, SolverRequest
 
 _FIXED = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")
 

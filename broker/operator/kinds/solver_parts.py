@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from broker import names
-from broker.cluster import Object
+from broker.base import names
 from broker.discovery.model import Discovery
+from broker.kube.cluster import Object
 from broker.operator import status
 from broker.operator.definition import Kind
 from broker.operator.kinds import allocation, discovery, reservation

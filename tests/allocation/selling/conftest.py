@@ -5,10 +5,12 @@ import contextlib
 import pytest
 import yaml
 
-from broker import background, cluster
-from broker.allocation import admission, handovers, provisioning, rights, tenancy
-from broker.gates import Gates
+from broker.allocation.namespace import admission, provisioning, rights, tenancy
+from broker.allocation.seller import service as handover_service
+from broker.config.gates import Gates
+from broker.kube import cluster
 from broker.operator import installing
+from broker.runtime import background
 from tests.allocation.market import (
     template,
 )
@@ -45,7 +47,7 @@ class Chores:
 
     async def start(self):
         client = await self._running.enter_async_context(cluster.connect(self._plane.operator_kubeconfig))
-        await handovers.beat(self._seller.ctx)
+        await handover_service.beat(self._seller.ctx)
         await self._running.enter_async_context(
             background.running(self._seller.ctx, provisioning.chores(client))
         )

@@ -6,8 +6,9 @@ import math
 
 import pytest
 
-from broker.allocation import handovers, rights, tenancy
 from broker.allocation.model import Allocation, Handover
+from broker.allocation.namespace import rights, tenancy
+from broker.allocation.seller import service as handover_service
 from tests.allocation.market import (
     SLICE,
     allocate,
@@ -206,7 +207,7 @@ async def test_the_token_is_short_lived_refreshed_and_outlasts_an_outage_of_the_
     contract = await buy(buyer)
     allocation = await allocate(buyer, contract)
     first = await buyer.get(f"{at(allocation)}/kubeconfig")
-    handover = await handovers.get(seller.ctx, contract)
+    handover = await handover_service.get(seller.ctx, contract)
     assert 1700 < (handover.token_expires_at - handover.refresh_at).total_seconds() < 1900
 
     proxy.lose_request("/allocation", times=math.inf)

@@ -1,0 +1,1 @@
+"""The buyer's side of a handover: fetching, verifying and refreshing credentials."""

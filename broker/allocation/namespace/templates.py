@@ -1,0 +1,176 @@
+"""A service's templates: Kubernetes objects whose string values may hold `{{ .name }}`.
+
+They are filled in as data and never as YAML text, so no value can add a field or an object.
+"""
+
+import base64
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from broker.base.errors import InvalidRequest
+from broker.base.names import MAX_NAME, is_name, quoted
+from broker.base.schema import field_path
+from broker.kube.cluster import Object, Resource
+
+Path = tuple[str | int, ...]
+
+_ALLOWED = (
+    Resource("v1", "ConfigMap", "configmaps"),
+    Resource("v1", "Secret", "secrets"),
+    Resource("v1", "Service", "services"),
+    Resource("v1", "ServiceAccount", "serviceaccounts"),
+    Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims"),
+    Resource("apps/v1", "Deployment", "deployments"),
+    Resource("apps/v1", "StatefulSet", "statefulsets"),
+    Resource("batch/v1", "Job", "jobs"),
+    Resource("networking.k8s.io/v1", "Ingress", "ingresses"),
+    Resource("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"),
+)
+KINDS = {resource.kind: resource for resource in _ALLOWED}
+"""What a template may be. All are namespaced, and none can grant a right or lift the quota."""
+RESERVED_PREFIX = "broker-"
+TOKEN_SECRET = "kubernetes.io/service-account-token"
+_LONGEST_NAME = {"Service": 63, "Job": 63, "StatefulSet": 52}
+"""These kinds' names end up in a DNS label or a label's value, a StatefulSet's with a hash after it."""
+
+PLACEHOLDER = r"\{\{ *\.([A-Za-z_][A-Za-z0-9_]*) *\}\}"
+_PLACEHOLDER = re.compile(PLACEHOLDER)
+_in_a_reference = re.compile(r"\$(\([^)]*)?\{\{").search
+
+
+def check(manifests: list[Object]) -> list[str]:
+    """Refuse what cannot be filled in safely, and return the names of the placeholders."""
+    names: set[str] = set()
+
+    def collect(text: str, path: Path) -> str:
+        if "{{" in _PLACEHOLDER.sub("_", text):
+            raise refusal(path, "has template syntax other than {{ .name }}")
+        if _is_expanded(path) and _in_a_reference(text.replace("$$", "_")):
+            raise refusal(
+                path,
+                "has a placeholder after $ or inside $( ), so a buyer could name a variable. Write $ as $$",
+            )
+        names.update(_PLACEHOLDER.findall(text))
+        return text
+
+    for index, manifest in enumerate(manifests):
+        _check_object(manifest, (index,))
+        _map_strings(manifest, (index,), collect)
+    # A name with a placeholder can only be judged once it is filled in.
+    _check_names(manifests, lambda name: _PLACEHOLDER.sub(lambda found: _stand_in(found[1]), name))
+    return sorted(names)
+
+
+def room_in_names(manifests: list[Object]) -> dict[str, int]:
+    """The placeholders that are part of an object's name, and the longest value that each can take."""
+    room: dict[str, int] = {}
+    for manifest in manifests:
+        name = manifest["metadata"]["name"]
+        left = _LONGEST_NAME.get(manifest["kind"], MAX_NAME) - len(_PLACEHOLDER.sub("", name))
+        found = _PLACEHOLDER.findall(name)
+        for placeholder in found:
+            room[placeholder] = min(max(left // len(found), 1), room.get(placeholder, MAX_NAME))
+    return room
+
+
+def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
+    def fill(text: str, path: Path) -> str:
+        def value(found: re.Match[str]) -> str:
+            if found[1] not in values:
+                raise InvalidRequest.at(f"configuration.{found[1]}", "is required")
+            # Here the kubelet would replace $(NAME) with a variable, which may be the seller's secret.
+            return values[found[1]].replace("$", "$$") if _is_expanded(path) else values[found[1]]
+
+        return _PLACEHOLDER.sub(value, text)
+
+    rendered = [_stored_form(_map_strings(manifest, (), fill)) for manifest in manifests]
+    _check_names(rendered, str)
+    return rendered
+
+
+def refusal(path: Path, message: str) -> InvalidRequest:
+    """`path` starts with the template's position."""
+    return InvalidRequest.at(field_path(["templates", path[0], "serviceData", *path[1:]]), message)
+
+
+def _check_object(manifest: Object, path: Path) -> None:
+    kind, metadata = str(manifest.get("kind")), manifest.get("metadata")
+    if kind not in KINDS:
+        allowed = ", ".join(KINDS)
+        raise refusal(
+            (*path, "kind"), f"{quoted(kind)} is cluster-scoped or not supported. Use one of {allowed}"
+        )
+    if manifest.get("apiVersion") != KINDS[kind].api_version:
+        raise refusal((*path, "apiVersion"), f"must be {KINDS[kind].api_version} for a {kind}")
+    if not isinstance(metadata, dict) or not isinstance(metadata.get("name"), str):
+        raise refusal((*path, "metadata", "name"), "is required")
+    for field in metadata.keys() - {"name", "labels", "annotations"}:
+        raise refusal((*path, "metadata", field), "cannot be set: give only name, labels and annotations")
+    _require_text(metadata, ("labels", "annotations"), (*path, "metadata"))
+    if kind == "Secret" and manifest.get("type") == TOKEN_SECRET:
+        raise refusal((*path, "type"), "is not allowed in a sold namespace, since its token never expires")
+    if kind in ("Secret", "ConfigMap"):
+        _require_text(manifest, ("data", "stringData", "binaryData"), path)
+        encoded, plain = ("data", "stringData") if kind == "Secret" else ("binaryData", "data")
+        if any("{{" in value for value in (manifest.get(encoded) or {}).values()):
+            raise refusal((*path, encoded), f"is base64, so it cannot have a placeholder. Use {plain}")
+
+
+def _require_text(parent: Object, fields: tuple[str, ...], path: Path) -> None:
+    for field in fields:
+        entries = parent.get(field) or {}
+        if not isinstance(entries, dict) or not all(isinstance(value, str) for value in entries.values()):
+            raise refusal((*path, field), "must map names to strings. Put numbers and true in quotes")
+
+
+def _check_names(manifests: list[Object], spell: Callable[[str], str]) -> None:
+    seen = set()
+    for index, manifest in enumerate(manifests):
+        path, name = (index, "metadata", "name"), spell(manifest["metadata"]["name"])
+        if not is_name(name):
+            raise refusal(path, "is not a valid name: use lower-case letters, digits, '-' and '.'")
+        if name.startswith(RESERVED_PREFIX):
+            raise refusal(path, f"cannot start with {RESERVED_PREFIX}, as the broker's own objects do")
+        if (manifest["kind"], name) in seen:
+            raise refusal(path, f"is that of an earlier {manifest['kind']}")
+        seen.add((manifest["kind"], name))
+
+
+def _stand_in(placeholder: str) -> str:
+    return f"x{placeholder.encode().hex()[:40]}"
+
+
+def _map_strings(value: Any, path: Path, change: Callable[[str, Path], str]) -> Any:
+    if isinstance(value, str):
+        return change(value, path)
+    if isinstance(value, list):
+        return [_map_strings(item, (*path, index), change) for index, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return value
+    for key in value:
+        if "{{" in key:
+            raise refusal((*path, key), "is a key, and only values can have a placeholder")
+    return {key: _map_strings(item, (*path, key), change) for key, item in value.items()}
+
+
+def _is_expanded(path: Path) -> bool:
+    match path:
+        case (*_, "containers" | "initContainers", int(), "command" | "args", int()):
+            return True
+        case (*_, "containers" | "initContainers", int(), "env", int(), "value"):
+            return True
+        case (*_, "livenessProbe" | "readinessProbe" | "startupProbe", "exec", "command", int()):
+            return True
+        case (*_, "volumeMounts", int(), "subPathExpr"):
+            return True
+    return False
+
+
+def _stored_form(manifest: Object) -> Object:
+    """The API server folds a Secret's stringData into data, and then nobody is seen to own those entries."""
+    if manifest["kind"] != "Secret":
+        return manifest
+    plain = manifest.pop("stringData", None) or {}
+    encoded = {key: base64.b64encode(text.encode()).decode() for key, text in plain.items()}
+    return manifest | {"data": (manifest.get("data") or {}) | encoded}

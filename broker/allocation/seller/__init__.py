@@ -1,0 +1,1 @@
+"""The seller's side of a handover: taking requests and reporting their status."""

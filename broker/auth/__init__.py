@@ -1,0 +1,1 @@
+"""Owners, their tokens and limits, and console sessions."""

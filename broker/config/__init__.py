@@ -1,0 +1,1 @@
+"""Settings, feature gates, and the files that ship with the package."""

@@ -1,0 +1,1 @@
+"""Value types with no storage: quantities, money, offers, slices, selectors and the principal."""

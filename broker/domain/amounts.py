@@ -1,0 +1,190 @@
+"""A figure for each resource, and how documents spell one."""
+
+import operator
+from functools import lru_cache, partial
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import (
+    BaseModel,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    PlainSerializer,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import core_schema
+
+from broker.base.schema import Model
+from broker.domain import quantities
+
+
+class Amounts(NamedTuple):
+    """Millicores, bytes and counts. In a request, zero means that the resource was not named."""
+
+    cpu: int = 0
+    memory: int = 0
+    pods: int = 0
+    storage: int = 0
+    gpu: int = 0
+    instances: int = 0
+
+    def plus(self, other: "Amounts") -> "Amounts":
+        return tuple.__new__(Amounts, map(operator.add, self, other))
+
+    def minus(self, other: "Amounts") -> "Amounts":
+        """What is left of each resource, never below zero."""
+        left = tuple.__new__(Amounts, map(operator.sub, self, other))
+        return left if min(left) >= 0 else Amounts._make([max(amount, 0) for amount in left])
+
+    def at_most(self, other: "Amounts") -> "Amounts":
+        return Amounts._make(map(min, self, other))
+
+    def named(self) -> dict[str, int]:
+        return {resource: amount for resource, amount in zip(RESOURCES, self, strict=True) if amount}
+
+    def __str__(self) -> str:
+        return _in_words(self)
+
+
+RESOURCES = Amounts._fields
+ESSENTIAL = ("cpu", "memory", "pods")
+"""No slice of a node is of any use without some of each of these."""
+NOTHING = Amounts()
+
+
+@lru_cache(maxsize=4096)
+def spell(resource: str, amount: int) -> str | int:
+    return amount if resource in quantities.COUNTS else quantities.render(resource, amount)
+
+
+@lru_cache(maxsize=1024)
+def _in_words(amounts: Amounts) -> str:
+    return ", ".join(f"{name} {spelled}" for name, spelled in spell_all(amounts).items()) or "nothing"
+
+
+def spell_all(amounts: Amounts, always: tuple[str, ...] = ()) -> dict[str, str | int]:
+    return _spell_all(amounts, always).copy()
+
+
+@lru_cache(maxsize=4096)
+def _spell_all(amounts: Amounts, always: tuple[str, ...]) -> dict[str, str | int]:
+    return {r: spell(r, a) for r, a in zip(RESOURCES, amounts, strict=True) if a or r in always}
+
+
+QUANTITY_SCHEMA = {
+    "anyOf": [
+        {"type": "string", "pattern": quantities.PATTERN, "maxLength": quantities.MAX_LENGTH},
+        {"type": "number", "minimum": 0},
+    ]
+}
+
+
+class Quantity:
+    """Marks an `int` field as a quantity of one resource, rounded as demand or as supply."""
+
+    def __init__(self, resource: str, *, demand: bool) -> None:
+        self._parts = (
+            PlainValidator(partial(quantities.parse, resource, demand=demand)),
+            PlainSerializer(lambda amount: spell(resource, amount)),
+            WithJsonSchema(QUANTITY_SCHEMA),
+        )
+
+    def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        return handler.generate_schema(Annotated[int, *self._parts])
+
+
+CpuDemand = Annotated[int, Quantity("cpu", demand=True)]
+BytesDemand = Annotated[int, Quantity("memory", demand=True)]
+PodsDemand = Annotated[int, Quantity("pods", demand=True)]
+GpuDemand = Annotated[int, Quantity("gpu", demand=True)]
+CpuSupply = Annotated[int, Quantity("cpu", demand=False)]
+BytesSupply = Annotated[int, Quantity("memory", demand=False)]
+PodsSupply = Annotated[int, Quantity("pods", demand=False)]
+GpuSupply = Annotated[int, Quantity("gpu", demand=False)]
+InstancesSupply = Annotated[int, Quantity("instances", demand=False)]
+
+
+class Resources(Model):
+    """Amounts of resources, as Kubernetes quantities."""
+
+    cpu: CpuDemand | None = None
+    memory: BytesDemand | None = None
+    pods: PodsDemand | None = None
+    storage: BytesDemand | None = None
+    gpu: GpuDemand | None = None
+    instances: InstancesSupply | None = None
+    """Instances of a service."""
+
+
+class Capacity(Model):
+    """What a flavor has. A K8Slice needs cpu, memory and pods, and a Service needs instances."""
+
+    cpu: CpuSupply | None = None
+    memory: BytesSupply | None = None
+    pods: PodsSupply | None = None
+    storage: BytesSupply | None = None
+    gpu: GpuSupply | None = None
+    instances: InstancesSupply | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> "Capacity":
+        missing = [resource for resource in ESSENTIAL if getattr(self, resource) is None]
+        if missing and self.instances is None:
+            raise ValueError(f"{' and '.join(missing)} {'is' if len(missing) == 1 else 'are'} required")
+        return self
+
+
+class Slice(Resources):
+    """The amounts wanted. CPU, memory and pods that are left out come in proportion."""
+
+    @model_validator(mode="after")
+    def _names_something(self) -> "Slice":
+        given = {resource: amount for resource, amount in vars(self).items() if amount is not None}
+        for resource, amount in given.items():
+            if amount == 0 and (resource in ESSENTIAL or not any(given.values())):
+                raise ValueError(f"{resource} must be more than 0, or be left out")
+        return self
+
+
+def amounts_of(document: BaseModel) -> Amounts:
+    return Amounts._make([getattr(document, resource, 0) or 0 for resource in RESOURCES])
+
+
+class SpelledAs:
+    """Marks an `Amounts` field as written in documents the way that `model` describes."""
+
+    def __init__(self, model: type[Model], *, zeros: bool = False) -> None:
+        self._model, self._zeros = model, zeros
+
+    def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        return core_schema.no_info_wrap_validator_function(
+            lambda value, read: value if isinstance(value, Amounts) else amounts_of(read(value)),
+            handler.generate_schema(self._model),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lru_cache(maxsize=4096)(self._spell), info_arg=False
+            ),
+        )
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        return handler(schema["schema"])
+
+    def _spell(self, amounts: Amounts) -> dict[str, str | int]:
+        return spell_all(amounts, ESSENTIAL if self._zeros and not amounts.instances else ())
+
+
+SomeAmounts = Annotated[Amounts, SpelledAs(Resources)]
+CapacityAmounts = Annotated[Amounts, SpelledAs(Capacity, zeros=True)]
+SliceAmounts = Annotated[Amounts, SpelledAs(Slice)]
+FreeAmounts = dict[str, str | int]
+
+
+def spell_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
+    """Every resource that the flavor has, so that one which is used up shows as 0."""
+    return spell_all(free, _shown(capacity))
+
+
+@lru_cache(maxsize=1024)
+def _shown(capacity: Amounts) -> tuple[str, ...]:
+    return (*capacity.named(), *(() if capacity.instances else ESSENTIAL))

@@ -1,0 +1,149 @@
+"""Prices, and what they come to per hour in the broker's currency."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated
+
+from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
+
+from broker.base.names import quoted
+from broker.base.schema import Model
+
+HOURS = {
+    "second": Fraction(1, 3600),
+    "minute": Fraction(1, 60),
+    "hour": Fraction(1),
+    "day": Fraction(24),
+    "week": Fraction(168),
+    "month": Fraction(730),
+    "year": Fraction(8760),
+}
+_SPELLINGS = {
+    "second": "s sec",
+    "minute": "min",
+    "hour": "h hr hourly",
+    "day": "d daily",
+    "week": "w wk weekly",
+    "month": "mo monthly",
+    "year": "y yr yearly annual annually",
+}
+_PERIODS = {word: period for period, words in _SPELLINGS.items() for word in (period, *words.split())}
+
+PATTERN = r"^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$"
+
+Rates = Mapping[str, Decimal]
+"""What one unit of each currency is worth in the broker's own."""
+
+
+def _money(value: object) -> Decimal:
+    if isinstance(value, Decimal):
+        return value
+    text = format(Decimal(repr(value)), "f") if isinstance(value, float) else str(value)
+    if not re.fullmatch(PATTERN, text):
+        raise ValueError(
+            f"{quoted(value)} is not an amount of money: write it like 3.20, "
+            "with at most 12 digits on each side of the point"
+        )
+    return Decimal(text)
+
+
+def _currency(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", text):
+        raise ValueError(f"{quoted(text)} is not a currency: write a three-letter code such as EUR")
+    return text.upper()
+
+
+def _period(text: str) -> str:
+    word = re.sub(r"^(per |/|1 ?)", "", text.strip().lower())
+    period = _PERIODS.get(word) or _PERIODS.get(word.removesuffix("s"))
+    if period is None:
+        raise ValueError(f"{quoted(text)} is not a period: write one of {', '.join(HOURS)}")
+    return period
+
+
+_IN_DIGITS = PlainSerializer(lambda amount: f"{amount:f}")
+Money = Annotated[
+    Decimal,
+    PlainValidator(_money),
+    _IN_DIGITS,
+    WithJsonSchema({"anyOf": [{"type": "string", "pattern": PATTERN}, {"type": "number", "minimum": 0}]}),
+    WithJsonSchema({"type": "string"}, mode="serialization"),
+]
+Cost = Annotated[
+    Decimal,
+    _IN_DIGITS,
+    WithJsonSchema({"type": "string", "pattern": r"^[0-9]+\.[0-9]{2,6}$"}),
+]
+"""In an answer. A price times a rate, and per hour, can have more digits than `Money` may."""
+Currency = Annotated[str, AfterValidator(_currency)]
+
+
+class Price(Model):
+    amount: Money
+    currency: Currency
+    period: Annotated[str, AfterValidator(_period)] = "hour"
+    """second, minute, hour, day, week, month (730 hours) or year."""
+
+    def times(self, share: Fraction) -> "Price":
+        return self.part(share.numerator, share.denominator)
+
+    def part(self, part: int, whole: int) -> "Price":
+        return _part(self.amount, self.currency, self.period, part, whole)
+
+    def hourly(self) -> Fraction:
+        return Fraction(self.amount) / HOURS[self.period]
+
+    def __str__(self) -> str:
+        return f"{self.amount:f} {self.currency} per {self.period}"
+
+
+def exact_cost(price: Price | None, rates: Rates) -> Fraction | None:
+    """Per hour, in the broker's currency. None if the price is unknown or cannot be converted."""
+    if price is None or price.currency not in rates:
+        return None
+    return price.hourly() * Fraction(rates[price.currency])
+
+
+def cost_per_hour(price: Price | None, rates: Rates, part: int = 1, whole: int = 1) -> Decimal | None:
+    """The cost of `price.part(part, whole)` as shown: rounded up to a millionth, so that none looks free."""
+    if price is None or price.currency not in rates:
+        return None
+    return _cost(price.amount, price.period, rates[price.currency], part, whole)
+
+
+# Prices and the sizes of slices repeat, and every claim and every listed row needs these two.
+@lru_cache(maxsize=4096)
+def _part(amount: Decimal, currency: str, period: str, part: int, whole: int) -> Price:
+    amount = _decimal(_trillionths(amount, part, whole), 12)
+    return Price.trusted(amount=amount, currency=currency, period=period)
+
+
+@lru_cache(maxsize=4096)
+def _cost(amount: Decimal, period: str, rate: Decimal, part: int, whole: int) -> Decimal:
+    (units, per), hours = rate.as_integer_ratio(), HOURS[period]
+    cost = _trillionths(amount, part, whole) * units * hours.denominator
+    return _decimal(-(-cost // (per * hours.numerator * 10**6)), 6)
+
+
+def _trillionths(amount: Decimal, part: int, whole: int) -> int:
+    # Within PATTERN, or it could be neither sent to a peer nor read back from the database.
+    units, per = amount.as_integer_ratio()
+    return min(units * part * 10**12 // (per * whole), 10**24 - 1)
+
+
+def is_dearer(new: Price | None, old: Price | None, rates: Rates) -> bool:
+    """Whether `new` may cost more than `old`. Prices that cannot be compared count as dearer."""
+    if new is None or old is None:
+        return new != old
+    if new.currency == old.currency:
+        return new.hourly() > old.hourly()
+    new_cost, old_cost = exact_cost(new, rates), exact_cost(old, rates)
+    return new_cost is None or old_cost is None or new_cost > old_cost
+
+
+def _decimal(units: int, places: int) -> Decimal:
+    whole, part = divmod(units, 10**places)
+    return Decimal(f"{whole}.{str(part).zfill(places).rstrip('0'):0<2}")

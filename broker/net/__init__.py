@@ -1,0 +1,1 @@
+"""Addresses, TLS, and the memory budget of network buffers."""

@@ -1,0 +1,1 @@
+"""A reservation's calls to its seller, sent through an outbox."""
