@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 import broker
 from api import admin, health, metrics, observing, problems, rear, rest, shortcut
 from broker.config.settings import Settings
-from broker.operations.jobs import chores
+from broker.operations.jobs import periodic_jobs
 from broker.runtime import background
 from broker.runtime.context import open_context
 from broker.telemetry import logs
@@ -49,7 +49,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
-        async with open_context(chosen) as ctx, background.running(ctx, chores(chosen)):
+        async with open_context(chosen) as ctx, background.running(ctx, periodic_jobs(chosen)):
             yield {"ctx": ctx}
 
     app = Application(

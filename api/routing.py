@@ -20,8 +20,8 @@ from broker.base import documents
 from broker.base.errors import BrokerError, Forbidden, InvalidRequest, TooLarge
 from broker.base.names import printable
 from broker.base.schema import GenericModel, Model
-from broker.db.idempotency import Key
-from broker.db.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, Window
+from broker.db.idempotency import IdempotencyKey
+from broker.db.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, PageRequest
 from broker.domain.principal import Principal, Role
 from broker.runtime.context import Context
 
@@ -61,7 +61,7 @@ ANYONE: dict[str, Any] = {"x-roles": [], "x-max-body-bytes": 0}
 class Caller:
     ctx: Context
     who: Principal
-    key: Key | None
+    key: IdempotencyKey | None
 
 
 async def _read_body(request: Request, limit: int) -> Any:
@@ -157,7 +157,9 @@ class GuardedRoute(APIRoute):
         return {field.alias: get_origin(field.annotation) is list for field in fields}
 
 
-def _key(ctx: Context, who: Principal, request: Request, body: Any, may_differ: frozenset[str]) -> Key | None:
+def _key(
+    ctx: Context, who: Principal, request: Request, body: Any, may_differ: frozenset[str]
+) -> IdempotencyKey | None:
     text = request.headers.get("idempotency-key") if request.method == "POST" else None
     if text is None:
         return None
@@ -167,7 +169,7 @@ def _key(ctx: Context, who: Principal, request: Request, body: Any, may_differ: 
     if may_differ and isinstance(document, dict):
         document = {name: value for name, value in document.items() if name.lower() not in may_differ}
     canonical = orjson.dumps([request.scope["path"], document], option=orjson.OPT_SORT_KEYS)
-    return Key.of(who.name, text, ctx.vault.fingerprint(canonical))
+    return IdempotencyKey.of(who.name, text, ctx.vault.fingerprint(canonical))
 
 
 class Router(APIRouter):
@@ -192,8 +194,8 @@ class Paging(Model):
     """The `next` of the page before."""
 
     @property
-    def window(self) -> Window:
-        return Window(self.limit, self.cursor)
+    def window(self) -> PageRequest:
+        return PageRequest(self.limit, self.cursor)
 
 
 class Items(GenericModel, Generic[V]):

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from broker.auth.tokens import ADMIN
-from broker.db.idempotency import Key
+from broker.db.idempotency import IdempotencyKey
 from broker.flavors import rates
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
@@ -24,7 +24,7 @@ async def stocked(unswept, monkeypatch):
 
 def claims(ctx, count):
     requests = [ReservationRequest(candidate=f"local.f{n}", resources={"cpu": 1}) for n in range(count)]
-    keys = [Key.of("admin", f"{count}-{n}", "same") for n in range(count)]
+    keys = [IdempotencyKey.of("admin", f"{count}-{n}", "same") for n in range(count)]
     return asyncio.gather(
         *(reservation_service.reserve(ctx, ADMIN, *claim) for claim in zip(requests, keys, strict=True))
     )

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from pydantic import ValidationError
 
-from broker.domain.money import Price, cost_per_hour, is_dearer
+from broker.domain.money import Price, cost_per_hour, is_more_expensive
 
 RATES = {"EUR": Decimal(1), "USD": Decimal("0.9")}
 
@@ -53,7 +53,7 @@ def test_a_price_that_could_be_misread_is_refused(text):
     ],
 )
 def test_a_price_that_cannot_be_compared_counts_as_dearer(new, old, dearer):
-    assert is_dearer(price(new), price(old), RATES) is dearer
+    assert is_more_expensive(price(new), price(old), RATES) is dearer
 
 
 @pytest.mark.parametrize("factor", [Fraction(1, 3), Fraction(1, 10**30), Fraction(10**6)])

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from broker.domain import slices
-from broker.domain.amounts import Resources, amounts_of, spell_all
+from broker.domain.amounts import Resources, amounts_of, format_amounts
 from broker.domain.offers import Offer
 from tests.support.client import flavor
 
@@ -42,7 +42,7 @@ CUTS = {
 def test_a_request_becomes_a_slice(asked, rules, taken, granted):
     offer = Offer(**NODE | rules)
     cut = slices.cut(offer, amounts(asked), offer.capacity.minus(amounts(taken)))
-    assert spell_all(cut) == spell_all(amounts(granted))
+    assert format_amounts(cut) == format_amounts(amounts(granted))
 
 
 @pytest.mark.parametrize(

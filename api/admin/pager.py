@@ -1,7 +1,7 @@
 """Paging in both directions over cursors that only lead forward."""
 
 from api.admin.visit import Visit
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 
 PAGE_SIZE = 25
 _REMEMBERED = 10
@@ -18,8 +18,8 @@ class Pager:
         self.number = max(int(number) if is_number else 0, len(self._trail) + 1) if self._trail else 1
 
     @property
-    def window(self) -> Window:
-        return Window(PAGE_SIZE, self._trail[-1] if self._trail else None)
+    def window(self) -> PageRequest:
+        return PageRequest(PAGE_SIZE, self._trail[-1] if self._trail else None)
 
     @property
     def skipped(self) -> int:

@@ -1,7 +1,7 @@
 """The history of one thing, from the audit trail."""
 
 from api.admin.visit import Visit
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.events.model import Event
@@ -14,5 +14,5 @@ async def of(visit: Visit, *subjects: str | None, noun: str | None = None) -> li
     found: list[Event] = []
     for subject in filter(None, subjects):
         wanted = EventFilter(subject=subject, type=noun)
-        found += (await feed.page(visit.ctx, visit.who, wanted, Window(LENGTH), newest_first=True)).items
+        found += (await feed.page(visit.ctx, visit.who, wanted, PageRequest(LENGTH), newest_first=True)).items
     return sorted(found, key=lambda event: event.id, reverse=True)[:LENGTH]

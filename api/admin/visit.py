@@ -18,7 +18,7 @@ from api.admin import cookies
 from api.admin.forms import Upload
 from api.admin.rendering import templates
 from broker.base.errors import BrokerError, Overloaded, Unauthenticated
-from broker.db.idempotency import Key
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
 from broker.runtime.context import Context
 
@@ -54,12 +54,12 @@ class Visit:
         return self.ctx.vault.fingerprint(f"csrf {self.session}".encode())
 
     @property
-    def key(self) -> Key | None:
+    def key(self) -> IdempotencyKey | None:
         """The same for a form that is sent twice, so that a double click reserves or renews once."""
         if not self.form.get("nonce"):
             return None
         sent = self.ctx.vault.fingerprint(json.dumps([self.request.url.path, self.form]).encode())
-        return Key.of(self.who.name, f"console {sent}", sent)
+        return IdempotencyKey.of(self.who.name, f"console {sent}", sent)
 
     @property
     def is_refresh(self) -> bool:

@@ -16,7 +16,7 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import LOCAL, digest, printable
 from broker.base.schema import Model
-from broker.db.paging import MAX_LIMIT, Window
+from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.offers import FlavorType
 from broker.domain.selectors import BOUNDED, Selector
 from broker.flavors import service as flavor_service
@@ -91,7 +91,7 @@ async def _catalogue(
     flavors: list[dict[str, Any]] = []
     cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
-        page = await flavor_service.page(call.ctx, Window(query.limit or MAX_LIMIT, cursor))
+        page = await flavor_service.page(call.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
         shown = [
             stock
             for stock in page.items

@@ -12,7 +12,7 @@ from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
-from broker.db.idempotency import Key
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 from broker.sales import rear_views
@@ -54,14 +54,14 @@ async def rear_purchase(call: Call, id: str, request: wire.PurchaseRequest | Non
 @router.get("/reservations/{key}", openapi_extra=PEERS)
 async def rear_get_reservation(call: Call, key: str) -> wire.Transaction:
     """Look a transaction up by the Idempotency-Key of its reserve."""
-    id = sale_service.transaction_id(Key.of(call.who.name, key, None))
+    id = sale_service.transaction_id(IdempotencyKey.of(call.who.name, key, None))
     return rear_views.transaction(await sale_service.look_up(call.ctx, call.who, id))
 
 
 @router.delete("/reservations/{key}", status_code=204, openapi_extra=PEERS)
 async def rear_release_reservation(call: Call, key: str) -> None:
     """End what the reserve with this Idempotency-Key led to. If it has yet to arrive, it will be refused."""
-    await sale_service.release_by_key(call.ctx, call.who, Key.of(call.who.name, key, None))
+    await sale_service.release_by_key(call.ctx, call.who, IdempotencyKey.of(call.who.name, key, None))
 
 
 @router.get("/transactions/{id}", openapi_extra=PEERS)
@@ -80,7 +80,9 @@ async def rear_release_transaction(call: Call, id: str) -> wire.Transaction:
 
 
 @router.get("/contracts", openapi_extra=PEERS)
-async def rear_list_changed_contracts(call: Call, query: Annotated[ChangesQuery, Query()]) -> wire.Standings:
+async def rear_list_changed_contracts(
+    call: Call, query: Annotated[ChangesQuery, Query()]
+) -> wire.ContractStatusList:
     """The caller's contracts that have changed since they were signed, or since `since`."""
     if call.who.name == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
@@ -95,12 +97,12 @@ async def rear_get_contract(call: Call, id: str) -> wire.Contract:
 
 
 @router.post("/contracts/{id}/renew", openapi_extra=PEERS)
-async def rear_renew_contract(call: Call, id: str, request: wire.ContractRenewal) -> wire.Standing:
+async def rear_renew_contract(call: Call, id: str, request: wire.ContractRenewal) -> wire.ContractStatus:
     return rear_views.standing(_signed(await sale_service.renew_contract(call.ctx, call.who, id, request)))
 
 
 @router.delete("/contracts/{id}", openapi_extra=PEERS)
-async def rear_release_contract(call: Call, id: str) -> wire.Standing:
+async def rear_release_contract(call: Call, id: str) -> wire.ContractStatus:
     contract = await contracts.get(call.ctx, call.who, id)
     return rear_views.standing(_signed(await sale_service.release(call.ctx, call.who, contract.hold)))
 

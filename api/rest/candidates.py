@@ -10,7 +10,7 @@ from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
-from broker.domain.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.money import Cost
 from broker.domain.offers import FlavorType, Offer
 from broker.domain.selectors import Selector, Sort
@@ -44,7 +44,7 @@ class CandidateView(Offer):
             peer=listing.peer,
             flavor=listing.name,
             available=candidate.available,
-            free=spell_free(candidate.free, listing.offer.capacity),
+            free=format_free(candidate.free, listing.offer.capacity),
             slice=candidate.slice,
             cost_per_hour=candidate.cost_per_hour,
             seen_at=candidate.seen_at,

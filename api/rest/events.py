@@ -14,7 +14,7 @@ from api.routing import READERS, Call, Caller, Items, Paging, Router, bearer
 from broker.base.errors import BrokerError
 from broker.base.schema import Model
 from broker.db import paging
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.events.model import Event
@@ -72,7 +72,9 @@ async def list_events(
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingResponse(_stream(call, request, wanted, start), 200, headers, "text/event-stream")
     window = (
-        query.window if after is None else Window(query.limit, query.cursor or paging.make_cursor([after]))
+        query.window
+        if after is None
+        else PageRequest(query.limit, query.cursor or paging.make_cursor([after]))
     )
     newest_first = query.order == "newest" and after is None
     return Items[EventView].of(

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
 from broker.base.schema import Model, Name
-from broker.domain.amounts import FreeAmounts, SomeAmounts, spell_free
+from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.offers import Offer
 from broker.flavors import service as flavor_service
 from broker.flavors.service import Change, Stock
@@ -47,7 +47,7 @@ class FlavorView(Offer):
             **dict(flavor.offer),
             name=flavor.name,
             candidate=flavor.id,
-            free=spell_free(pool.free, flavor.offer.capacity),
+            free=format_free(pool.free, flavor.offer.capacity),
             held=pool.used.minus(pool.sold),
             sold=pool.sold,
             overhang=pool.overhang if any(pool.overhang) else None,

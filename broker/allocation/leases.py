@@ -13,13 +13,13 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Integer, bindparam, case, select
 
-from broker.allocation.model import Allocation, Handover, tell, warning
+from broker.allocation.model import Allocation, Handover, record_event, warning
 from broker.base import times
 from broker.config.settings import Settings
 from broker.contracts.model import Contract, ContractPhase
-from broker.db import Book, Now, Prepared
+from broker.db import Now, Prepared, UnitOfWork
 from broker.domain.principal import SYSTEM
-from broker.runtime.background import Errands
+from broker.runtime.background import BackgroundTasks
 from broker.runtime.context import Context
 
 T = TypeVar("T", Allocation, Handover)
@@ -53,18 +53,18 @@ async def start(
     at_once: int,
 ) -> None:
     """Start `work`, which must be done within `seconds`, for each one that no other process has taken."""
-    running = ctx.part(_running).setdefault(kind, set())
+    running = ctx.singleton(_running).setdefault(kind, set())
     ids = [id for (id,) in await ctx.db.fetch(query, {"room": max(at_once - len(running), 0)})]
     if not ids:
         return
 
-    async def take(book: Book) -> list[T]:
-        await book.load(kind, ids)
-        await book.read_clock()
-        until = book.now + timedelta(seconds=seconds + _GRACE_SECONDS)
-        found = [book.get(kind, id) for id in ids]
-        free = [one for one in found if not one.ended_at and (one.busy_until or book.now) <= book.now]
-        return [book.put(replace(one, busy_until=until)) for one in free]
+    async def take(uow: UnitOfWork) -> list[T]:
+        await uow.load(kind, ids)
+        await uow.read_clock()
+        until = uow.now + timedelta(seconds=seconds + _GRACE_SECONDS)
+        found = [uow.get(kind, id) for id in ids]
+        free = [one for one in found if not one.ended_at and (one.busy_until or uow.now) <= uow.now]
+        return [uow.put(replace(one, busy_until=until)) for one in free]
 
     async def run(record: T) -> None:
         try:
@@ -77,21 +77,21 @@ async def start(
 
     for record in await ctx.db.transact(take, clock=False):
         running.add(record.id)
-        ctx.part(Errands).start(f"{record.id} turn {record.busy_until}", partial(run, record))
+        ctx.singleton(BackgroundTasks).start(f"{record.id} turn {record.busy_until}", partial(run, record))
 
 
-async def finish(ctx: Context, seen: T, decide: Callable[[Book, T], T]) -> None:
+async def finish(ctx: Context, seen: T, decide: Callable[[UnitOfWork, T], T]) -> None:
     """End a turn with a decision, unless the turn has passed to another."""
 
-    async def work(book: Book) -> None:
-        current = await book.lock(type(seen), seen.id)
+    async def work(uow: UnitOfWork) -> None:
+        current = await uow.lock(type(seen), seen.id)
         if current and current.busy_until == seen.busy_until:
-            book.put(replace(decide(book, current), busy_until=None))
+            uow.put(replace(decide(uow, current), busy_until=None))
 
     await ctx.db.transact(work)
 
 
-def noted(book: Book, before: T, after: T, contract: Contract, seconds: float | None) -> T:
+def noted(uow: UnitOfWork, before: T, after: T, contract: Contract, seconds: float | None) -> T:
     """`after`, with an event for each thing that it changes, and due again after `seconds`."""
     after = replace(after, ends_at=contract.warned_end)
     news = []
@@ -104,7 +104,7 @@ def noted(book: Book, before: T, after: T, contract: Contract, seconds: float | 
         before.sealed_kubeconfig,
     )
     if is_refreshed and after.token_expires_at:
-        news.append(("refreshed", f"The new token lasts until {times.spelled(after.token_expires_at)}"))
+        news.append(("refreshed", f"The new token lasts until {times.format_time(after.token_expires_at)}"))
     if after.endpoints and (after.endpoints, after.sealed_credentials) != (
         before.endpoints,
         before.sealed_credentials,
@@ -113,18 +113,18 @@ def noted(book: Book, before: T, after: T, contract: Contract, seconds: float | 
     if after.ends_at != before.ends_at and contract.is_active:
         news.append(("expiring", warning(after.ends_at)) if after.ends_at else ("extended", "It was renewed"))
     for verb, detail in news:
-        tell(book, SYSTEM, after, verb, detail)
+        record_event(uow, SYSTEM, after, verb, detail)
     return replace(
         after,
-        updated_at=book.now if news else before.updated_at,
-        due_at=None if seconds is None else book.now + timedelta(seconds=seconds),
+        updated_at=uow.now if news else before.updated_at,
+        due_at=None if seconds is None else uow.now + timedelta(seconds=seconds),
     )
 
 
-def pause(settings: Settings, book: Book, record: T, *, settled: bool) -> float:
+def pause(settings: Settings, uow: UnitOfWork, record: T, *, settled: bool) -> float:
     """Short while something is awaited, and longer the longer that has gone on."""
     longest = settings.handover_check_seconds
-    return longest if settled else min(max((book.now - record.updated_at).total_seconds() / 8, 0.2), longest)
+    return longest if settled else min(max((uow.now - record.updated_at).total_seconds() / 8, 0.2), longest)
 
 
 def _running(_: Context) -> dict[type, set[str]]:

@@ -8,7 +8,7 @@ from sqlalchemy import Index
 
 from broker import events
 from broker.base import times
-from broker.db import Book, Record, References, sparse_index
+from broker.db import Record, References, UnitOfWork, sparse_index
 from broker.db.vault import Vault
 from broker.domain.principal import Principal
 from broker.peers.wire import Workload
@@ -94,13 +94,15 @@ def resealed(vault: Vault, sealed: str | None, text: str) -> str:
     return sealed if sealed and vault.open(sealed) == text else vault.seal(text)
 
 
-def tell(book: Book, who: Principal, record: Allocation | Handover, verb: str, detail: str) -> None:
+def record_event(
+    uow: UnitOfWork, who: Principal, record: Allocation | Handover, verb: str, detail: str
+) -> None:
     noun = "allocation" if isinstance(record, Allocation) else "handover"
-    events.record(book, who, f"{noun}.{verb}", record.id, detail, owner=record.owner)
+    events.record(uow, who, f"{noun}.{verb}", record.id, detail, owner=record.owner)
 
 
 def warning(end: datetime) -> str:
     return (
-        f"The contract ends at {times.spelled(end)} unless it is renewed. "
+        f"The contract ends at {times.format_time(end)} unless it is renewed. "
         "Its namespace is then deleted, with everything in it."
     )

@@ -3,80 +3,82 @@
 import json
 from dataclasses import replace
 
-from broker.allocation.model import Allocation, AllocationPhase, tell
+from broker.allocation.model import Allocation, AllocationPhase, record_event
 from broker.base.errors import Conflict, Forbidden, NotFound
 from broker.base.names import digest, quoted
 from broker.contracts import lifecycle
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract, Side
-from broker.db import Book, idempotency, paging
-from broker.db.idempotency import AlreadyDone, Key
-from broker.db.paging import Page, Window
+from broker.db import UnitOfWork, idempotency, paging
+from broker.db.idempotency import DuplicateRequest, IdempotencyKey
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.runtime.context import Context
 
 _ASKING = "Asking the seller to hand it over"
 
 
-async def allocate(ctx: Context, who: Principal, contract_id: str, key: Key | None = None) -> Allocation:
+async def allocate(
+    ctx: Context, who: Principal, contract_id: str, key: IdempotencyKey | None = None
+) -> Allocation:
     """Start the handover of a contract. It has one allocation, so repeating this returns the first."""
     contract, id = await contracts.get(ctx, who, contract_id), id_for(contract_id)
     if contract.side == Side.SOLD:
         raise Conflict(f"{contract.id} was sold to {contract.buyer}, and only its buyer can allocate it.")
 
-    async def work(book: Book) -> Allocation:
-        await idempotency.check(book, key)
-        idempotency.keep(book, key, id)
-        if first := await book.lock(Allocation, id):
+    async def work(uow: UnitOfWork) -> Allocation:
+        await idempotency.check(uow, key)
+        idempotency.keep(uow, key, id)
+        if first := await uow.lock(Allocation, id):
             return first
-        lifecycle.require_active(book, contract)
+        lifecycle.require_active(uow, contract)
         allocation = Allocation(
             id=id,
             owner=contract.owner,
             contract=contract.id,
             message=_ASKING,
-            trying_since=book.now,
-            due_at=book.now,
-            created_at=book.now,
-            updated_at=book.now,
+            trying_since=uow.now,
+            due_at=uow.now,
+            created_at=uow.now,
+            updated_at=uow.now,
         )
-        tell(book, who, allocation, "requested", f"{contract.resources} of {contract.id}")
-        return book.put(allocation)
+        record_event(uow, who, allocation, "requested", f"{contract.resources} of {contract.id}")
+        return uow.put(allocation)
 
     try:
         return await ctx.db.transact(work)
-    except AlreadyDone:
+    except DuplicateRequest:
         return await get(ctx, who, id)
 
 
-async def retry(ctx: Context, who: Principal, id: str, key: Key | None = None) -> Allocation:
+async def retry(ctx: Context, who: Principal, id: str, key: IdempotencyKey | None = None) -> Allocation:
     """Start a Failed allocation again. Any other is left as it is."""
     contract = await contracts.get(ctx, who, (await get(ctx, who, id)).contract)
 
-    async def work(book: Book) -> Allocation:
-        await idempotency.check(book, key)
-        idempotency.keep(book, key, id)
-        await book.load(Allocation, [id])
-        lifecycle.require_active(book, contract)
-        failed = book.get(Allocation, id)
+    async def work(uow: UnitOfWork) -> Allocation:
+        await idempotency.check(uow, key)
+        idempotency.keep(uow, key, id)
+        await uow.load(Allocation, [id])
+        lifecycle.require_active(uow, contract)
+        failed = uow.get(Allocation, id)
         if failed.phase != AllocationPhase.FAILED:
             return failed
-        tell(book, who, failed, "retried", _ASKING)
+        record_event(uow, who, failed, "retried", _ASKING)
         again = replace(failed, phase=AllocationPhase.PROVISIONING, message=_ASKING, reason=None)
-        return book.put(
+        return uow.put(
             replace(
                 again,
                 accepted=False,
-                trying_since=book.now,
-                due_at=book.now,
-                updated_at=book.now,
+                trying_since=uow.now,
+                due_at=uow.now,
+                updated_at=uow.now,
                 ended_at=None,
             )
         )
 
     try:
         return await ctx.db.transact(work)
-    except AlreadyDone:
+    except DuplicateRequest:
         return await get(ctx, who, id)
 
 
@@ -99,7 +101,7 @@ async def of_contract(ctx: Context, contract_id: str) -> Allocation | None:
 async def page(
     ctx: Context,
     who: Principal,
-    window: Window,
+    window: PageRequest,
     *,
     phase: AllocationPhase | None = None,
     contract: str | None = None,

@@ -4,8 +4,8 @@ from sqlalchemy import select
 
 from broker import events
 from broker.auth.tokens import Token
-from broker.db import Book, Record, paging
-from broker.db.paging import Page, Window
+from broker.db import Record, UnitOfWork, paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Limits, Principal, Role
 from broker.runtime.context import BriefCache, Context
 
@@ -37,24 +37,24 @@ def _known(ctx: Context) -> BriefCache[Principal]:
 
 async def principal(ctx: Context, owner: str) -> Principal:
     """An owner with its present limits, for work that is done on its behalf."""
-    return await ctx.part(_known).get(owner)
+    return await ctx.singleton(_known).get(owner)
 
 
 async def put(ctx: Context, who: Principal, namespace: str, limits: Limits) -> NamespaceLimits:
     """Replace a namespace's limits. With none in them, it is no longer listed."""
     wanted = NamespaceLimits(id=namespace, limits=limits)
 
-    async def work(book: Book) -> None:
-        await book.lock(NamespaceLimits, namespace)
-        (book.put if limits.as_json() else book.delete)(wanted)
+    async def work(uow: UnitOfWork) -> None:
+        await uow.lock(NamespaceLimits, namespace)
+        (uow.put if limits.as_json() else uow.delete)(wanted)
         detail = f"Limits set to {limits.as_json() or 'none'}"
-        events.record(book, who, "namespace.limited", namespace, detail, owner=owner_of(namespace))
+        events.record(uow, who, "namespace.limited", namespace, detail, owner=owner_of(namespace))
 
     await ctx.db.transact(work)
-    ctx.part(_known).clear()
+    ctx.singleton(_known).clear()
     return wanted
 
 
-async def page(ctx: Context, window: Window) -> Page[NamespaceLimits]:
+async def page(ctx: Context, window: PageRequest) -> Page[NamespaceLimits]:
     query = paging.matching(NamespaceLimits)
     return await paging.read(ctx.db, NamespaceLimits, query, window, by=["id"], descending=False)

@@ -12,7 +12,7 @@ from sqlalchemy import delete, select
 from broker import events
 from broker.auth import tokens
 from broker.base.errors import Forbidden, Unauthenticated
-from broker.db import Book, Now, Record
+from broker.db import Now, Record, UnitOfWork
 from broker.domain.principal import Principal, Role
 from broker.runtime.context import Context
 
@@ -33,9 +33,9 @@ async def sign_in(ctx: Context, token: str) -> str:
     token_hash = tokens.hashed(token)
     who = await _person(ctx, token_hash)
 
-    async def work(book: Book) -> str:
-        _tell(book, who, "opened", "Signed in to the console")
-        return await _issue(book, token_hash, is_link=False)
+    async def work(uow: UnitOfWork) -> str:
+        _record_event(uow, who, "opened", "Signed in to the console")
+        return await _issue(uow, token_hash, is_link=False)
 
     return await ctx.db.transact(work)
 
@@ -45,9 +45,9 @@ async def make_link(ctx: Context, token: str) -> tuple[str, datetime]:
     token_hash = tokens.hashed(token)
     who = await _person(ctx, token_hash)
 
-    async def work(book: Book) -> tuple[str, datetime]:
-        _tell(book, who, "invited", "Made a link that signs in to the console once")
-        return await _issue(book, token_hash, is_link=True), book.now + LINK_LIFE
+    async def work(uow: UnitOfWork) -> tuple[str, datetime]:
+        _record_event(uow, who, "invited", "Made a link that signs in to the console once")
+        return await _issue(uow, token_hash, is_link=True), uow.now + LINK_LIFE
 
     return await ctx.db.transact(work)
 
@@ -60,12 +60,12 @@ async def follow_link(ctx: Context, code: str) -> str:
         raise spent
     who = await _person(ctx, link.token_hash)
 
-    async def work(book: Book) -> str:
-        if not await book.lock(Session, link.id):
+    async def work(uow: UnitOfWork) -> str:
+        if not await uow.lock(Session, link.id):
             raise spent
-        book.delete(link)
-        _tell(book, who, "opened", "Signed in to the console with a link")
-        return await _issue(book, link.token_hash, is_link=False)
+        uow.delete(link)
+        _record_event(uow, who, "opened", "Signed in to the console with a link")
+        return await _issue(uow, link.token_hash, is_link=False)
 
     return await ctx.db.transact(work)
 
@@ -78,10 +78,10 @@ async def identify(ctx: Context, secret: str) -> Principal:
 
 
 async def sign_out(ctx: Context, who: Principal, secret: str) -> None:
-    async def work(book: Book) -> None:
-        if session := await book.lock(Session, tokens.hashed(secret)):
-            book.delete(session)
-            _tell(book, who, "closed", "Signed out of the console")
+    async def work(uow: UnitOfWork) -> None:
+        if session := await uow.lock(Session, tokens.hashed(secret)):
+            uow.delete(session)
+            _record_event(uow, who, "closed", "Signed out of the console")
 
     await ctx.db.transact(work)
 
@@ -100,13 +100,13 @@ async def _live(ctx: Context, secret: str, *, is_link: bool) -> Session | None:
     return next(iter(await ctx.db.records(Session, query)), None)
 
 
-async def _issue(book: Book, token_hash: str, *, is_link: bool) -> str:
+async def _issue(uow: UnitOfWork, token_hash: str, *, is_link: bool) -> str:
     # Rows come only from here, so clearing the expired ones here keeps the table small without a sweep.
-    await book.connection.execute(delete(Session.table).where(Session.c.expires_at <= book.now))
-    secret, until = secrets.token_urlsafe(32), book.now + (LINK_LIFE if is_link else SESSION_LIFE)
-    book.put(Session(id=tokens.hashed(secret), token_hash=token_hash, is_link=is_link, expires_at=until))
+    await uow.connection.execute(delete(Session.table).where(Session.c.expires_at <= uow.now))
+    secret, until = secrets.token_urlsafe(32), uow.now + (LINK_LIFE if is_link else SESSION_LIFE)
+    uow.put(Session(id=tokens.hashed(secret), token_hash=token_hash, is_link=is_link, expires_at=until))
     return secret
 
 
-def _tell(book: Book, who: Principal, verb: str, detail: str) -> None:
-    events.record(book, who, f"session.{verb}", who.name, detail, owner=who.name)
+def _record_event(uow: UnitOfWork, who: Principal, verb: str, detail: str) -> None:
+    events.record(uow, who, f"session.{verb}", who.name, detail, owner=who.name)

@@ -14,9 +14,9 @@ from broker.base.errors import Conflict, NotFound, Unauthenticated
 from broker.base.names import TOKEN_NAME, quoted
 from broker.base.schema import Model
 from broker.config.settings import NodeId
-from broker.db import Book, Record, idempotency, paging
-from broker.db.idempotency import AlreadyDone, Key
-from broker.db.paging import Page, Window
+from broker.db import Record, UnitOfWork, idempotency, paging
+from broker.db.idempotency import DuplicateRequest, IdempotencyKey
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import ANONYMOUS, SYSTEM, Limits, Principal, Role
 from broker.runtime.context import BriefCache, Context
 
@@ -87,28 +87,28 @@ async def authenticate(ctx: Context, secret: str) -> Principal:
 
 async def authenticate_hash(ctx: Context, hash: str) -> Principal:
     """For a console session, which knows only the hash of the token that opened it."""
-    return await ctx.part(_known).get(hash)
+    return await ctx.singleton(_known).get(hash)
 
 
 async def create(
-    ctx: Context, who: Principal, request: TokenRequest, key: Key | None = None
+    ctx: Context, who: Principal, request: TokenRequest, key: IdempotencyKey | None = None
 ) -> tuple[Token, str]:
     """Return the token and its secret."""
     secret = f"brk_{secrets.token_urlsafe(32)}"
 
-    async def work(book: Book) -> Token:
-        existing = await book.lock(Token, request.name)
-        await idempotency.check(book, key)
+    async def work(uow: UnitOfWork) -> Token:
+        existing = await uow.lock(Token, request.name)
+        await idempotency.check(uow, key)
         if existing or request.name in (ADMIN.name, SYSTEM.name, ANONYMOUS):
             raise Conflict(f"The name {request.name} is taken. Choose another, or revoke that token first.")
-        idempotency.keep(book, key, ctx.vault.seal(secret))
-        events.record(book, who, "token.created", request.name, f"Created with the role {request.role}")
+        idempotency.keep(uow, key, ctx.vault.seal(secret))
+        events.record(uow, who, "token.created", request.name, f"Created with the role {request.role}")
         details = {field: value for field, value in request if field != "name"}
-        return book.put(Token(id=request.name, hash=hashed(secret), created_at=book.now, **details))
+        return uow.put(Token(id=request.name, hash=hashed(secret), created_at=uow.now, **details))
 
     try:
         return await ctx.db.transact(work), secret
-    except AlreadyDone as first:
+    except DuplicateRequest as first:
         token, secret = await ctx.db.find(Token, request.name), ctx.vault.open(first.result)
         if token is None or token.hash != hashed(secret):
             raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.") from None
@@ -116,25 +116,25 @@ async def create(
 
 
 async def set_limits(ctx: Context, who: Principal, name: str, limits: Limits) -> Token:
-    async def work(book: Book) -> Token:
-        token = await book.lock(Token, name) or _missing(name)
-        events.record(book, who, "token.limited", name, f"Limits set to {limits.as_json() or 'none'}")
-        return book.put(replace(token, limits=limits if limits.as_json() else None))
+    async def work(uow: UnitOfWork) -> Token:
+        token = await uow.lock(Token, name) or _missing(name)
+        events.record(uow, who, "token.limited", name, f"Limits set to {limits.as_json() or 'none'}")
+        return uow.put(replace(token, limits=limits if limits.as_json() else None))
 
     token = await ctx.db.transact(work)
-    ctx.part(_known).clear()
+    ctx.singleton(_known).clear()
     return token
 
 
 async def revoke(ctx: Context, who: Principal, name: str) -> Token:
-    async def work(book: Book) -> Token:
-        token = await book.lock(Token, name) or _missing(name)
-        book.delete(token)
-        events.record(book, who, "token.revoked", name, "Revoked. What it holds stands")
+    async def work(uow: UnitOfWork) -> Token:
+        token = await uow.lock(Token, name) or _missing(name)
+        uow.delete(token)
+        events.record(uow, who, "token.revoked", name, "Revoked. What it holds stands")
         return token
 
     token = await ctx.db.transact(work)
-    ctx.part(_known).clear()
+    ctx.singleton(_known).clear()
     return token
 
 
@@ -142,7 +142,7 @@ async def get(ctx: Context, name: str) -> Token:
     return await ctx.db.find(Token, name) or _missing(name)
 
 
-async def page(ctx: Context, window: Window) -> Page[Token]:
+async def page(ctx: Context, window: PageRequest) -> Page[Token]:
     return await paging.read(ctx.db, Token, paging.matching(Token), window, by=["id"], descending=False)
 
 

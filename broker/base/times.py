@@ -3,6 +3,6 @@
 from datetime import UTC, datetime
 
 
-def spelled(time: datetime) -> str:
+def format_time(time: datetime) -> str:
     """RFC 3339 in UTC, to the second."""
     return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from broker import ledger
 from broker.base.names import candidate_id
 from broker.candidates.model import PeerFlavor
-from broker.db import Book, among
+from broker.db import UnitOfWork, among
 from broker.domain.amounts import NOTHING, Amounts
 from broker.domain.money import Rates
 from broker.flavors.listing import searchable
@@ -17,44 +17,44 @@ from broker.ledger import Needs, Pool
 from broker.peers.adverts import Advert
 
 
-async def listed_ids(book: Book, peers: Collection[str]) -> list[str]:
+async def listed_ids(uow: UnitOfWork, peers: Collection[str]) -> list[str]:
     query = select(PeerFlavor.c.id).where(among(PeerFlavor.c.peer, peers), PeerFlavor.c.listed)
-    return list(await book.connection.scalars(query))
+    return list(await uow.connection.scalars(query))
 
 
-async def lock(book: Book, ids: Collection[str]) -> None:
+async def lock(uow: UnitOfWork, ids: Collection[str]) -> None:
     if ids:
-        await ledger.lock(book, [Needs(pools=ids, reads=[(PeerFlavor, id) for id in ids])])
+        await ledger.lock(uow, [Needs(pools=ids, reads=[(PeerFlavor, id) for id in ids])])
 
 
 def update(
-    book: Book, peer: str, adverts: Iterable[Advert], gone: Iterable[str], rates: Rates
+    uow: UnitOfWork, peer: str, adverts: Iterable[Advert], gone: Iterable[str], rates: Rates
 ) -> Counter[str]:
     """Count what was new, changed and withdrawn. What is unchanged is not written."""
-    changes = Counter(change for advert in adverts if (change := _store(book, peer, advert, rates)))
+    changes = Counter(change for advert in adverts if (change := _store(uow, peer, advert, rates)))
     for id in gone:
-        flavor = book.find(PeerFlavor, id)
+        flavor = uow.find(PeerFlavor, id)
         if flavor and flavor.listed:
-            book.put(replace(flavor, listed=False))
-            ledger.stop_selling(book, id)
+            uow.put(replace(flavor, listed=False))
+            ledger.stop_selling(uow, id)
             changes["withdrawn"] += 1
     return changes
 
 
-def _store(book: Book, peer: str, advert: Advert, rates: Rates) -> str | None:
+def _store(uow: UnitOfWork, peer: str, advert: Advert, rates: Rates) -> str | None:
     id = candidate_id(peer, advert.name)
-    before, pool = book.find(PeerFlavor, id), book.find(Pool, id)
+    before, pool = uow.find(PeerFlavor, id), uow.find(Pool, id)
     capacity, elsewhere = _figures(advert, pool)
     offer = advert.offer
     if capacity != offer.capacity:
         offer = offer.model_copy(update={"capacity": capacity})
     change = None
     if pool is None or (pool.capacity, pool.elsewhere, pool.selling) != (capacity, elsewhere, offer.for_sale):
-        ledger.restock(book, id, capacity, selling=offer.for_sale, elsewhere=elsewhere)
+        ledger.set_capacity(uow, id, capacity, selling=offer.for_sale, elsewhere=elsewhere)
         change = "changed"
     if before is None or not before.listed or before.offer != offer:
         columns = searchable(offer, rates)
-        book.put(PeerFlavor(id=id, peer=peer, name=advert.name, offer=offer, updated_at=book.now, **columns))
+        uow.put(PeerFlavor(id=id, peer=peer, name=advert.name, offer=offer, updated_at=uow.now, **columns))
         change = "changed" if before and before.listed else "new"
     return change
 

@@ -16,7 +16,7 @@ from broker.base.names import candidate_id, peer_of
 from broker.base.schema import Model
 from broker.candidates import cache
 from broker.candidates.model import PeerFlavor
-from broker.db import Book, Now
+from broker.db import Now, UnitOfWork
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -25,7 +25,7 @@ from broker.peers import service as peer_service
 from broker.peers.adverts import Advert
 from broker.peers.service import Outcome, Peer
 from broker.peers.transport import PeerFailure, Unanswered
-from broker.runtime.background import Errands
+from broker.runtime.background import BackgroundTasks
 from broker.runtime.context import Context
 
 MAX_FLAVORS = 200_000
@@ -101,7 +101,9 @@ async def refresh(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[P
 
 
 def _read_in_background(ctx: Context, peer: Peer) -> None:
-    ctx.part(Errands).start(f"check {peer.id}", partial(refresh, ctx, [peer], BACKGROUND_SECONDS))
+    ctx.singleton(BackgroundTasks).start(
+        f"check {peer.id}", partial(refresh, ctx, [peer], BACKGROUND_SECONDS)
+    )
 
 
 async def check_idle_peers(ctx: Context) -> None:
@@ -140,26 +142,26 @@ async def _read(ctx: Context, visit: _Visit, deadline: float) -> None:
 
 
 async def _save(ctx: Context, visits: Sequence[_Visit], *, final: bool) -> None:
-    async def work(book: Book) -> list[tuple[_Visit, Peer, Peer]]:
-        current = await rates.pinned(ctx, book)
-        await book.load(Peer, [visit.peer.id for visit in visits])
+    async def work(uow: UnitOfWork) -> list[tuple[_Visit, Peer, Peer]]:
+        current = await rates.pinned(ctx, uow)
+        await uow.load(Peer, [visit.peer.id for visit in visits])
         # A peer that was removed or moved meanwhile gets nothing from its old address.
-        known = [(v, p) for v in visits if (p := book.find(Peer, v.peer.id)) and p.url == v.peer.url]
+        known = [(v, p) for v in visits if (p := uow.find(Peer, v.peer.id)) and p.url == v.peer.url]
         whole = {visit.peer.id: visit for visit, _ in known if final and visit.is_whole}
-        listed = await cache.listed_ids(book, whole) if whole else []
+        listed = await cache.listed_ids(uow, whole) if whole else []
         gone = [id for id in listed if id not in whole[peer_of(id)].seen]
-        await cache.lock(book, gone + [candidate_id(p.id, a.name) for v, p in known for a in v.unsaved])
+        await cache.lock(uow, gone + [candidate_id(p.id, a.name) for v, p in known for a in v.unsaved])
         saved = []
         for visit, before in known:
             peer = _update(
-                book, before, visit.unsaved, [id for id in gone if peer_of(id) == before.id], current
+                uow, before, visit.unsaved, [id for id in gone if peer_of(id) == before.id], current
             )
             # With the first of its candidates, or a claim on one would take it for a FLUIDOS node.
             nature = {name: visit.learned[name] for name in ("extended", "node_id") if name in visit.learned}
             if any(getattr(peer, name) != value for name, value in nature.items()):
-                peer = book.put(replace(peer, **nature))
+                peer = uow.put(replace(peer, **nature))
             if final and not visit.was_rushed:
-                peer = _conclude(book, visit, peer, overlapped=before.revision != visit.peer.revision)
+                peer = _conclude(uow, visit, peer, overlapped=before.revision != visit.peer.revision)
             saved.append((visit, before, peer))
         return saved
 
@@ -168,31 +170,29 @@ async def _save(ctx: Context, visits: Sequence[_Visit], *, final: bool) -> None:
         visit.peer, visit.unsaved = peer, []
 
 
-def _update(book: Book, peer: Peer, adverts: list[Advert], gone: list[str], current: Rates) -> Peer:
-    changes = cache.update(book, peer.id, adverts, gone, current)
+def _update(uow: UnitOfWork, peer: Peer, adverts: list[Advert], gone: list[str], current: Rates) -> Peer:
+    changes = cache.update(uow, peer.id, adverts, gone, current)
     if not changes:
         return peer
     summary = ", ".join(f"{count} {change}" for change, count in sorted(changes.items()))
-    events.record(book, SYSTEM, "peer.refreshed", peer.id, f"Its flavors: {summary}")
-    return book.put(replace(peer, revision=peer.revision + 1, etag=None))
+    events.record(uow, SYSTEM, "peer.refreshed", peer.id, f"Its flavors: {summary}")
+    return uow.put(replace(peer, revision=peer.revision + 1, etag=None))
 
 
-def _conclude(book: Book, visit: _Visit, peer: Peer, *, overlapped: bool) -> Peer:
+def _conclude(uow: UnitOfWork, visit: _Visit, peer: Peer, *, overlapped: bool) -> Peer:
     answer = visit.answer()
     if visit.is_cut_short:  # it is alive, so its candidates count
-        return book.put(
-            replace(peer, outcome=Outcome.OK, detail=answer.detail, checked_at=book.now, etag=None)
-        )
+        return uow.put(replace(peer, outcome=Outcome.OK, detail=answer.detail, checked_at=uow.now, etag=None))
     if answer.outcome != peer.outcome:
         change = "peer.answered" if answer.outcome == Outcome.OK else "peer.failed"
-        events.record(book, SYSTEM, change, peer.id, f"{answer.outcome}: {answer.detail}")
-    fields: dict[str, Any] = {"outcome": answer.outcome, "detail": answer.detail, "checked_at": book.now}
+        events.record(uow, SYSTEM, change, peer.id, f"{answer.outcome}: {answer.detail}")
+    fields: dict[str, Any] = {"outcome": answer.outcome, "detail": answer.detail, "checked_at": uow.now}
     if answer.outcome == Outcome.OK:
-        fields |= visit.learned | {"seen_at": book.now}
+        fields |= visit.learned | {"seen_at": uow.now}
     # The ETag vouches for the rows only if they all came from this one reading.
     if answer.outcome != Outcome.OK or (visit.is_whole and (overlapped or visit.overlapped)):
         fields["etag"] = None
-    return book.put(replace(peer, **fields))
+    return uow.put(replace(peer, **fields))
 
 
 class _Recheck:
@@ -211,7 +211,7 @@ def _rechecks(_: Context) -> WeakValueDictionary[str, _Recheck]:
 async def recheck(ctx: Context, id: str) -> PeerFailure | None:
     """Get one candidate's figures from its seller, newer than this call. Returns why not, if not."""
     asked_at = time.monotonic()
-    shared = ctx.part(_rechecks).setdefault(id, _Recheck())
+    shared = ctx.singleton(_rechecks).setdefault(id, _Recheck())
     async with shared.turn:
         if shared.started < asked_at:
             started = time.monotonic()
@@ -233,11 +233,11 @@ async def _recheck(ctx: Context, id: str) -> PeerFailure | None:
         return failure
     adverts = [advert._replace(name=flavor.name)] if advert else []
 
-    async def work(book: Book) -> None:
-        current = await rates.pinned(ctx, book)
-        if (locked := await book.lock(Peer, peer.id)) and locked.url == peer.url:
-            await cache.lock(book, [id])
-            _update(book, locked, adverts, [] if adverts else [id], current)
+    async def work(uow: UnitOfWork) -> None:
+        current = await rates.pinned(ctx, uow)
+        if (locked := await uow.lock(Peer, peer.id)) and locked.url == peer.url:
+            await cache.lock(uow, [id])
+            _update(uow, locked, adverts, [] if adverts else [id], current)
 
     await ctx.db.transact(work)
     return None

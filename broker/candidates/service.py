@@ -10,7 +10,7 @@ from broker.base.schema import Model
 from broker.candidates import cheapest, details, ranking
 from broker.candidates.model import Candidate, PeerFlavor, listing_kind, missing
 from broker.db import Prepared, among, paging
-from broker.db.paging import Page, Window
+from broker.db.paging import Page, PageRequest
 from broker.domain.amounts import NOTHING, Amounts
 from broker.domain.selectors import Selector
 from broker.domain.slices import Shortfall
@@ -62,7 +62,12 @@ async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = NOTHING) -
 
 
 async def rank(
-    ctx: Context, selector: Selector, window: Window, *, only_available: bool = True, only_fresh: bool = False
+    ctx: Context,
+    selector: Selector,
+    window: PageRequest,
+    *,
+    only_available: bool = True,
+    only_fresh: bool = False,
 ) -> Page[str]:
     """The ids of the matching candidates, best first."""
     ranked = await _ranked(ctx, selector, window, only_available=only_available, only_fresh=only_fresh)
@@ -70,7 +75,7 @@ async def rank(
 
 
 async def page(
-    ctx: Context, selector: Selector, window: Window, *, only_available: bool = True
+    ctx: Context, selector: Selector, window: PageRequest, *, only_available: bool = True
 ) -> Page[Candidate]:
     ranked = await _ranked(ctx, selector, window, only_available=only_available, with_details=True)
     if _is_by_cost(selector):
@@ -80,7 +85,7 @@ async def page(
     return Page(found, ranked.next)
 
 
-async def _ranked(ctx: Context, selector: Selector, window: Window, **how: bool) -> Page[Sequence[Any]]:
+async def _ranked(ctx: Context, selector: Selector, window: PageRequest, **how: bool) -> Page[Sequence[Any]]:
     """Rows of (preference, score, id). The cheapest come with their details, if those are asked for."""
     values = ranking.parameters(selector)
     if window.cursor:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Index, literal_column, select
 
-from broker.db import Book, Prepared, Record, among
+from broker.db import Prepared, Record, UnitOfWork, among
 from broker.ledger import Hold
 from broker.runtime.context import Context
 
@@ -48,21 +48,19 @@ def exist_for(candidate: ColumnElement[str]) -> ColumnElement[str]:
     )
 
 
-def note_claim(book: Book, hold: Hold, solver_id: str) -> None:
-    book.put(
-        SolverLink(id=hold.id, candidate=hold.pool, solver_id=solver_id, via=hold.id, claimed_at=book.now)
-    )
+def note_claim(uow: UnitOfWork, hold: Hold, solver_id: str) -> None:
+    uow.put(SolverLink(id=hold.id, candidate=hold.pool, solver_id=solver_id, via=hold.id, claimed_at=uow.now))
 
 
-async def note_interest(book: Book, via: str, solver_id: str, candidates: Iterable[str]) -> None:
+async def note_interest(uow: UnitOfWork, via: str, solver_id: str, candidates: Iterable[str]) -> None:
     """Make these the candidates that one discovery links to its solver."""
     wanted = set(candidates)
-    for link in await book.select(SolverLink, select(SolverLink.table).where(SolverLink.c.via == via)):
+    for link in await uow.select(SolverLink, select(SolverLink.table).where(SolverLink.c.via == via)):
         if link.candidate not in wanted:
-            book.delete(link)
+            uow.delete(link)
         wanted.discard(link.candidate)
     for candidate in wanted:
-        book.put(SolverLink(id=f"{via}/{candidate}", candidate=candidate, solver_id=solver_id, via=via))
+        uow.put(SolverLink(id=f"{via}/{candidate}", candidate=candidate, solver_id=solver_id, via=via))
 
 
 async def solvers_of(ctx: Context, candidates: Collection[str]) -> dict[str, Solvers]:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 TIMEOUT = 120
 Timeout = Annotated[int, duration("How long to wait for a seller that does not answer. 2m by default.")]
-Standing = Annotated[
+ContractStatus = Annotated[
     str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *STANDING))
 ]
 
@@ -99,7 +99,7 @@ def purchase(
 
 
 def renew(
-    id: Standing,
+    id: ContractStatus,
     hold: Annotated[int | None, duration("For a hold: how long from now.")] = None,
     length: Annotated[int | None, term("For a contract: how much to add, or forever.")] = None,
     max_cost: Annotated[str | None, text("AMOUNT", "Agree to a risen price, up to this per hour.")] = None,
@@ -121,7 +121,7 @@ def renew(
     output.done(renewed, f"Renewed {id} at {cells.hourly(renewed, money)}. {_ending(renewed)}")
 
 
-def release(id: Standing, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def release(id: ContractStatus, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Give back a hold, or end a contract. Repeating it is harmless.
 
     It takes a contract's id too. At a terminal, it asks before it ends a contract.

@@ -7,7 +7,7 @@ from sqlalchemy import select, union
 from broker import ledger
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract, EndReason
-from broker.db import Book, Now, Prepared
+from broker.db import Now, Prepared, UnitOfWork
 from broker.domain.principal import SYSTEM
 from broker.runtime.background import all_of
 from broker.runtime.context import Context
@@ -21,9 +21,9 @@ async def sweep(ctx: Context) -> None:
     await all_of(ledger.commit(ctx, partial(_catch_up, id=contract.id), contract.needs) for contract in due)
 
 
-def _catch_up(book: Book, id: str) -> None:
-    contract = book.get(Contract, id)
-    if contract.warn_at and contract.warn_at <= book.now:
-        lifecycle.warn(book, SYSTEM, contract)
-    if contract.due_at and contract.due_at <= book.now:
-        lifecycle.end(book, SYSTEM, book.get(Contract, id), EndReason.EXPIRED)
+def _catch_up(uow: UnitOfWork, id: str) -> None:
+    contract = uow.get(Contract, id)
+    if contract.warn_at and contract.warn_at <= uow.now:
+        lifecycle.warn(uow, SYSTEM, contract)
+    if contract.due_at and contract.due_at <= uow.now:
+        lifecycle.end(uow, SYSTEM, uow.get(Contract, id), EndReason.EXPIRED)

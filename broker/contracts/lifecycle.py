@@ -9,7 +9,7 @@ from broker.base import times
 from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, PriceChanged
 from broker.config.settings import Settings
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.db import Book, replace
+from broker.db import UnitOfWork, replace
 from broker.domain import money, slices
 from broker.domain.money import Price, Rates
 from broker.domain.offers import Offer
@@ -36,22 +36,22 @@ def notice(settings: Settings, now: datetime, contract: Contract) -> timedelta:
     return min(left / 4, term / 4, timedelta(seconds=settings.end_warning_seconds))
 
 
-def sign(book: Book, settings: Settings, who: Principal, contract: Contract) -> Contract:
+def sign(uow: UnitOfWork, settings: Settings, who: Principal, contract: Contract) -> Contract:
     """Turn the contract's hold into a sale."""
-    ledger.sell(book, book.get(Hold, contract.hold), agreed=contract.side == Side.BOUGHT)
+    ledger.sell(uow, uow.get(Hold, contract.hold), agreed=contract.side == Side.BOUGHT)
     price = contract.price or "an unknown price"
     detail = f"{contract.resources} of {contract.candidate} at {price}, {_until(contract.expires_at)}"
-    _tell(book, who, contract, "signed", detail)
-    return book.put(_scheduled(book, settings, contract))
+    _record_event(uow, who, contract, "signed", detail)
+    return uow.put(_scheduled(uow, settings, contract))
 
 
-def require_active(book: Book, contract: Contract) -> None:
-    if contract.phase != ContractPhase.ACTIVE or (contract.expires_at and contract.expires_at <= book.now):
+def require_active(uow: UnitOfWork, contract: Contract) -> None:
+    if contract.phase != ContractPhase.ACTIVE or (contract.expires_at and contract.expires_at <= uow.now):
         raise Conflict("The contract has ended. Make a new reservation.")
 
 
 def renew(
-    book: Book,
+    uow: UnitOfWork,
     settings: Settings,
     who: Principal,
     contract: Contract,
@@ -62,28 +62,28 @@ def renew(
     rates: Rates,
 ) -> Contract:
     """As the seller: extend at the flavor's present price, if that is no more than the buyer agrees to."""
-    require_active(book, contract)
-    if until and until <= book.now:
+    require_active(uow, contract)
+    if until and until <= uow.now:
         raise InvalidRequest.at("expiresAt", "is in the past")
-    until = capped(settings, book.now, until)
+    until = capped(settings, uow.now, until)
     if contract.expires_at is None or (until and until <= contract.expires_at):
         return contract
-    if offer is None or any(book.get(Pool, contract.candidate).overhang):
+    if offer is None or any(uow.get(Pool, contract.candidate).overhang):
         raise CandidateUnavailable(
             f"{contract.flavor} was withdrawn or shrunk, so the contract runs only until its present end.",
             candidate=contract.candidate,
         )
     price, agreed = slices.price_of(offer, contract.resources), max_price or contract.price
-    if money.is_dearer(price, agreed, rates):
+    if money.is_more_expensive(price, agreed, rates):
         raise PriceChanged(
             f"The price is now {price or 'unknown'}, and {agreed or 'an unknown price'} was agreed. "
             "Renew with a maxCostPerHour that covers it."
         )
-    return extend(book, settings, who, contract, until, price, money.cost_per_hour(price, rates))
+    return extend(uow, settings, who, contract, until, price, money.cost_per_hour(price, rates))
 
 
 def extend(
-    book: Book,
+    uow: UnitOfWork,
     settings: Settings,
     who: Principal,
     contract: Contract,
@@ -91,67 +91,69 @@ def extend(
     price: Price | None,
     cost: Decimal | None,
 ) -> Contract:
-    renewed = _scheduled(book, settings, replace(contract, expires_at=until, price=price, cost_per_hour=cost))
-    return _change(book, who, renewed, "renewed", f"At {price or 'an unknown price'}, {_until(until)}")
+    renewed = _scheduled(uow, settings, replace(contract, expires_at=until, price=price, cost_per_hour=cost))
+    return _change(uow, who, renewed, "renewed", f"At {price or 'an unknown price'}, {_until(until)}")
 
 
-def warn(book: Book, who: Principal, contract: Contract) -> None:
-    _tell(book, who, contract, "expiring", f"Runs {_until(contract.expires_at)} unless it is renewed")
-    book.put(replace(contract, warn_at=None))
+def warn(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    _record_event(uow, who, contract, "expiring", f"Runs {_until(contract.expires_at)} unless it is renewed")
+    uow.put(replace(contract, warn_at=None))
 
 
-def flag(book: Book, who: Principal, contract: Contract, reason: str | None) -> Contract:
+def flag(uow: UnitOfWork, who: Principal, contract: Contract, reason: str | None) -> Contract:
     """Ask for an admin's attention, or with None, stop asking."""
     if contract.flag == reason or contract.phase != ContractPhase.ACTIVE:
         return contract
     return _change(
-        book, who, contract, "flagged" if reason else "unflagged", reason or "In order", flag=reason
+        uow, who, contract, "flagged" if reason else "unflagged", reason or "In order", flag=reason
     )
 
 
-def hand_over(book: Book, contract: Contract) -> None:
+def hand_over(uow: UnitOfWork, contract: Contract) -> None:
     """From now on something of the buyer's may be in the cluster, so an end must wait for the teardown."""
-    book.put(replace(contract, handed_over=True))
+    uow.put(replace(contract, handed_over=True))
 
 
-def end(book: Book, who: Principal, contract: Contract, reason: EndReason, *, wait: bool = False) -> Contract:
+def end(
+    uow: UnitOfWork, who: Principal, contract: Contract, reason: EndReason, *, wait: bool = False
+) -> Contract:
     """End it. If it was handed over, or if told to `wait`, its capacity stays taken until `close`."""
     if contract.phase != ContractPhase.ACTIVE:
         return contract
     over = replace(contract, end_reason=reason, warn_at=None, due_at=None)
     if not (wait or contract.handed_over):
-        return close(book, who, over)
+        return close(uow, who, over)
     detail = f"{reason.capitalize()}. Its capacity returns once it is free"
-    return _change(book, who, over, "ending", detail, phase=ContractPhase.ENDING)
+    return _change(uow, who, over, "ending", detail, phase=ContractPhase.ENDING)
 
 
-def close(book: Book, who: Principal, contract: Contract) -> Contract:
+def close(uow: UnitOfWork, who: Principal, contract: Contract) -> Contract:
     """Give the capacity of an ended contract back to its pool."""
     if contract.phase == ContractPhase.ENDED:
         return contract
-    ledger.release(book, book.get(Hold, contract.hold))
+    ledger.release(uow, uow.get(Hold, contract.hold))
     detail = f"{str(contract.end_reason).capitalize()}: {contract.resources} returned"
-    return _change(book, who, contract, "ended", detail, phase=ContractPhase.ENDED, ended_at=book.now)
+    return _change(uow, who, contract, "ended", detail, phase=ContractPhase.ENDED, ended_at=uow.now)
 
 
-def _scheduled(book: Book, settings: Settings, contract: Contract) -> Contract:
+def _scheduled(uow: UnitOfWork, settings: Settings, contract: Contract) -> Contract:
     end = contract.expires_at
-    warn_at = end and end - notice(settings, book.now, contract)
+    warn_at = end and end - notice(settings, uow.now, contract)
     return replace(contract, warn_at=warn_at, due_at=end if contract.side == Side.SOLD else None)
 
 
 def _change(
-    book: Book, who: Principal, contract: Contract, verb: str, detail: str, **fields: Any
+    uow: UnitOfWork, who: Principal, contract: Contract, verb: str, detail: str, **fields: Any
 ) -> Contract:
-    _tell(book, who, contract, verb, detail)
-    return book.put(replace(contract, changed_at=book.now, **fields))
+    _record_event(uow, who, contract, verb, detail)
+    return uow.put(replace(contract, changed_at=uow.now, **fields))
 
 
-def _tell(book: Book, who: Principal, contract: Contract, verb: str, detail: str) -> None:
+def _record_event(uow: UnitOfWork, who: Principal, contract: Contract, verb: str, detail: str) -> None:
     events.record(
-        book, who, f"contract.{verb}", contract.id, detail, owner=contract.owner, candidate=contract.candidate
+        uow, who, f"contract.{verb}", contract.id, detail, owner=contract.owner, candidate=contract.candidate
     )
 
 
 def _until(end: datetime | None) -> str:
-    return f"until {times.spelled(end)}" if end else "with no end"
+    return f"until {times.format_time(end)}" if end else "with no end"

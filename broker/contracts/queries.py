@@ -11,8 +11,8 @@ from broker.base.errors import NotFound
 from broker.base.names import quoted
 from broker.contracts.model import Contract, ContractPhase, Side
 from broker.db import paging
-from broker.db.book import by_ids
-from broker.db.paging import Page, Window
+from broker.db.paging import Page, PageRequest
+from broker.db.unit_of_work import by_ids
 from broker.domain.principal import Principal
 from broker.ledger import Pool
 from broker.ledger.model import TOTAL_OVERHANG
@@ -29,7 +29,7 @@ async def get(ctx: Context, who: Principal, id: str) -> Contract:
 async def page(
     ctx: Context,
     who: Principal,
-    window: Window,
+    window: PageRequest,
     *,
     phase: ContractPhase | None = None,
     side: Side | None = None,
@@ -39,7 +39,9 @@ async def page(
     return await _page(ctx, query.where(is_flagged()) if flagged else query, window)
 
 
-async def changed_since(ctx: Context, owner: str, since: datetime | None, window: Window) -> Page[Contract]:
+async def changed_since(
+    ctx: Context, owner: str, since: datetime | None, window: PageRequest
+) -> Page[Contract]:
     """One buyer's contracts that may stand otherwise than they did at `since`, or at their signing."""
     since = since or datetime.fromisoformat("2000-01-01T00:00Z")
     restocked = select(Pool.c.id).where(Pool.c.restocked_at >= since)
@@ -56,7 +58,7 @@ def is_flagged() -> ColumnElement[bool]:
     return is_active & (Contract.c.flag.is_not(None) | Contract.c.candidate.in_(shrunk))
 
 
-async def _page(ctx: Context, query: Select[Any], window: Window) -> Page[Contract]:
+async def _page(ctx: Context, query: Select[Any], window: PageRequest) -> Page[Contract]:
     found = await paging.read(ctx.db, Contract, query, window)
     return Page(await _with_trouble(ctx, found.items), found.next)
 

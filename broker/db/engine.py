@@ -11,10 +11,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from broker.base.errors import SetupError
 from broker.db import postgres, sqlite
-from broker.db.book import Book, R, by_ids
 from broker.db.driver import Driver, Prepared, Question, Rows, together
 from broker.db.failures import FAILURES, Outage, outage, persist
 from broker.db.records import Record
+from broker.db.unit_of_work import R, UnitOfWork, by_ids
 from broker.db.watchdog import Watchdog
 
 T = TypeVar("T")
@@ -103,16 +103,16 @@ class Database:
         records = map(kind.from_row, await self.fetch(by_ids(kind.table), {"ids": ids}))
         return {record.__dict__["id"]: record for record in records}
 
-    async def transact(self, work: Callable[[Book], Awaitable[T]], *, clock: bool = True) -> T:
+    async def transact(self, work: Callable[[UnitOfWork], Awaitable[T]], *, clock: bool = True) -> T:
         """Run `work` and commit its book. It may run again after a conflict, so it must do nothing else."""
 
         async def attempt() -> T:
             async with self._writer, self._begin("BEGIN IMMEDIATE", _BEGIN) as connection:
-                book = Book(connection, Driver(connection))
+                uow = UnitOfWork(connection, Driver(connection))
                 if clock:
-                    await book.read_clock()
-                result = await work(book)
-                await book.flush()
+                    await uow.read_clock()
+                result = await work(uow)
+                await uow.flush()
                 return result
 
         try:

@@ -11,10 +11,10 @@ from sqlalchemy import Index
 
 from broker.base.errors import BrokerError, IdempotencyMismatch, Problem
 from broker.base.names import digest
-from broker.db import Book, Record
+from broker.db import Record, UnitOfWork
 
 
-class Receipt(Record, table="receipts"):
+class IdempotencyRecord(Record, table="receipts"):
     id: str
     fingerprint: str | None
     """Of the request. A tombstone has none, and answers any request."""
@@ -23,10 +23,10 @@ class Receipt(Record, table="receipts"):
     created_at: datetime
 
 
-Index("receipts_by_age", Receipt.c.created_at)
+Index("receipts_by_age", IdempotencyRecord.c.created_at)
 
 
-class AlreadyDone(Exception):
+class DuplicateRequest(Exception):
     """The key was used before, and `result` is what the flow kept then, usually an id."""
 
     def __init__(self, result: str) -> None:
@@ -35,15 +35,15 @@ class AlreadyDone(Exception):
 
 
 @dataclass(frozen=True)
-class Key:
+class IdempotencyKey:
     id: str
     fingerprint: str | None
 
     @classmethod
-    def of(cls, caller: str, key: str, fingerprint: str | None) -> "Key":
+    def of(cls, caller: str, key: str, fingerprint: str | None) -> "IdempotencyKey":
         return cls(digest(caller, key), fingerprint)
 
-    def check(self, receipt: Receipt | None) -> None:
+    def check(self, receipt: IdempotencyRecord | None) -> None:
         """Raise the first outcome if there was one."""
         if receipt is None:
             return
@@ -52,20 +52,22 @@ class Key:
         raise (
             BrokerError.from_problem(receipt.refusal)
             if receipt.refusal
-            else AlreadyDone(receipt.result or "")
+            else DuplicateRequest(receipt.result or "")
         )
 
-    def keep_refusal(self, book: Book, refusal: BrokerError) -> None:
+    def keep_refusal(self, uow: UnitOfWork, refusal: BrokerError) -> None:
         problem = refusal.as_problem()
-        book.put(Receipt(id=self.id, fingerprint=self.fingerprint, refusal=problem, created_at=book.now))
+        uow.put(
+            IdempotencyRecord(id=self.id, fingerprint=self.fingerprint, refusal=problem, created_at=uow.now)
+        )
 
 
-async def check(book: Book, key: Key | None) -> None:
+async def check(uow: UnitOfWork, key: IdempotencyKey | None) -> None:
     """For a flow's own transaction. `ledger.commit` checks the keys of a whole group at once."""
     if key:
-        key.check(await book.lock(Receipt, key.id))
+        key.check(await uow.lock(IdempotencyRecord, key.id))
 
 
-def keep(book: Book, key: Key | None, result: str) -> None:
+def keep(uow: UnitOfWork, key: IdempotencyKey | None, result: str) -> None:
     if key:
-        book.put(Receipt(id=key.id, fingerprint=key.fingerprint, result=result, created_at=book.now))
+        uow.put(IdempotencyRecord(id=key.id, fingerprint=key.fingerprint, result=result, created_at=uow.now))

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, func, select
 
 from broker.base.errors import SetupError
 from broker.config import shipped
-from broker.db.book import Book
 from broker.db.engine import Database
+from broker.db.unit_of_work import UnitOfWork
 
 _LOCK = int.from_bytes(b"broker")
 
@@ -21,17 +21,17 @@ def configuration(connection: Connection | None = None) -> Config:
 
 
 async def upgrade(db: Database) -> None:
-    async def work(book: Book) -> None:
+    async def work(uow: UnitOfWork) -> None:
         if not db.is_sqlite:  # there, BEGIN IMMEDIATE is the lock
-            await book.connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        await book.connection.run_sync(_upgrade)
+            await uow.connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        await uow.connection.run_sync(_upgrade)
 
     await db.transact(work)
 
 
 async def require_current(db: Database) -> None:
-    async def work(book: Book) -> bool:
-        return await book.connection.run_sync(_is_current)
+    async def work(uow: UnitOfWork) -> bool:
+        return await uow.connection.run_sync(_is_current)
 
     if not await db.transact(work):
         raise SetupError(

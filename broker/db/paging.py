@@ -12,7 +12,7 @@ from sqlalchemy import Select, literal, select, tuple_
 
 from broker.base.errors import InvalidRequest
 from broker.db import Database, Record
-from broker.db.book import R
+from broker.db.unit_of_work import R
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ _CURSOR_PARTS: dict[type, TypeAdapter[Any]] = {
 
 
 @dataclass(frozen=True)
-class Window:
+class PageRequest:
     limit: int = DEFAULT_LIMIT
     cursor: str | None = None
 
@@ -62,7 +62,7 @@ async def read(
     db: Database,
     kind: type[R],
     query: Select[Any],
-    window: Window,
+    window: PageRequest,
     *,
     by: Sequence[str] = ("created_at", "id"),
     descending: bool = True,

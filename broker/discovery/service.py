@@ -14,14 +14,14 @@ from broker.candidates import refresh, solver_links
 from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
 from broker.candidates.refresh import PeerAnswer
-from broker.db import Book, Now, Prepared, idempotency, paging
-from broker.db.idempotency import AlreadyDone, Key
-from broker.db.paging import Page, Window
+from broker.db import Now, Prepared, UnitOfWork, idempotency, paging
+from broker.db.idempotency import DuplicateRequest, IdempotencyKey
+from broker.db.paging import Page, PageRequest
 from broker.discovery.model import Discovery, DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal
 from broker.domain.selectors import Selector
 from broker.peers import service as peer_service
-from broker.runtime.background import Errands
+from broker.runtime.background import BackgroundTasks
 from broker.runtime.context import Context
 
 MAX_SUBSCRIPTIONS = 1000
@@ -35,7 +35,7 @@ async def discover(
     ctx: Context,
     who: Principal,
     request: DiscoveryRequest,
-    key: Key | None = None,
+    key: IdempotencyKey | None = None,
     *,
     id: str | None = None,
     origin: str | None = None,
@@ -43,27 +43,27 @@ async def discover(
     """Ask, rank and store. Given the `id` of an earlier discovery, this takes its place."""
     found = await _survey(ctx, request, await _ask(ctx, request))
 
-    async def work(book: Book) -> Discovery:
-        before = await book.lock(Discovery, id) if id else None
-        await idempotency.check(book, key)
+    async def work(uow: UnitOfWork) -> Discovery:
+        before = await uow.lock(Discovery, id) if id else None
+        await idempotency.check(uow, key)
         if request.subscribe and not (before and before.due_at):
-            await _check_subscriptions(book, who)
+            await _check_subscriptions(uow, who)
         discovery = Discovery(
             id=id or new_id("dis"),
             owner=who.name,
             origin=origin,
             request=request,
-            created_at=before.created_at if before else book.now,
-            updated_at=book.now,
-            due_at=_next_refresh(ctx, book, request),
+            created_at=before.created_at if before else uow.now,
+            updated_at=uow.now,
+            due_at=_next_refresh(ctx, uow, request),
             **found,
         )
-        idempotency.keep(book, key, discovery.id)
-        return await _save(book, who, before, discovery)
+        idempotency.keep(uow, key, discovery.id)
+        return await _save(uow, who, before, discovery)
 
     try:
         return await ctx.db.transact(work)
-    except AlreadyDone as first:
+    except DuplicateRequest as first:
         return await get(ctx, who, first.result)
 
 
@@ -94,18 +94,18 @@ async def with_origin(ctx: Context) -> list[Discovery]:
     return await ctx.db.records(Discovery, select(Discovery.table).where(Discovery.c.origin.is_not(None)))
 
 
-async def page(ctx: Context, who: Principal, window: Window) -> Page[Discovery]:
+async def page(ctx: Context, who: Principal, window: PageRequest) -> Page[Discovery]:
     return await paging.read(ctx.db, Discovery, paging.matching(Discovery, owner=who.only_owner), window)
 
 
 async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
     """Forget it, and end its subscription. Reservations made from it stand."""
 
-    async def work(book: Book) -> Discovery:
-        discovery = _own(who, id, await book.lock(Discovery, id))
-        await solver_links.note_interest(book, id, "", [])
-        book.delete(discovery)
-        events.record(book, who, "discovery.deleted", id, "Deleted", owner=discovery.owner)
+    async def work(uow: UnitOfWork) -> Discovery:
+        discovery = _own(who, id, await uow.lock(Discovery, id))
+        await solver_links.note_interest(uow, id, "", [])
+        uow.delete(discovery)
+        events.record(uow, who, "discovery.deleted", id, "Deleted", owner=discovery.owner)
         return discovery
 
     return await ctx.db.transact(work)
@@ -113,7 +113,7 @@ async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
 
 async def refresh_subscriptions(ctx: Context) -> None:
     if discoveries := [Discovery.from_row(row) for row in await ctx.db.fetch(_DUE, {})]:
-        ctx.part(Errands).start("subscriptions", partial(refresh_all, ctx, discoveries))
+        ctx.singleton(BackgroundTasks).start("subscriptions", partial(refresh_all, ctx, discoveries))
 
 
 async def refresh_all(ctx: Context, discoveries: list[Discovery]) -> None:
@@ -140,7 +140,7 @@ async def rank_again(ctx: Context, discovery: Discovery) -> None:
 async def has_room(ctx: Context, selector: Selector) -> bool:
     """Whether a claim on a discovery of this would find room, by the figures at hand. Nothing is written."""
     is_whole = selector.type == "K8Slice" and not any(selector.slice)
-    window = Window(DiscoveryRequest().max_candidates if is_whole else 1)
+    window = PageRequest(DiscoveryRequest().max_candidates if is_whole else 1)
     ranked = await candidate_service.rank(ctx, selector, window, only_fresh=True)
     if not is_whole:
         return bool(ranked.items)
@@ -149,10 +149,10 @@ async def has_room(ctx: Context, selector: Selector) -> bool:
     )
 
 
-async def _update(ctx: Context, id: str, found: dict[str, Any], book: Book) -> None:
-    if before := await book.lock(Discovery, id):
-        after = replace(before, **found, updated_at=book.now, due_at=_next_refresh(ctx, book, before.request))
-        await _save(book, SYSTEM, before, after)
+async def _update(ctx: Context, id: str, found: dict[str, Any], uow: UnitOfWork) -> None:
+    if before := await uow.lock(Discovery, id):
+        after = replace(before, **found, updated_at=uow.now, due_at=_next_refresh(ctx, uow, before.request))
+        await _save(uow, SYSTEM, before, after)
 
 
 async def _ask(ctx: Context, request: DiscoveryRequest) -> list[PeerAnswer]:
@@ -169,35 +169,35 @@ def _concerns(request: DiscoveryRequest, peer: str) -> bool:
 async def _survey(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswer]) -> dict[str, Any]:
     await ledger.expire_due(ctx)
     ranked = await candidate_service.rank(
-        ctx, request.selector, Window(request.max_candidates), only_fresh=True
+        ctx, request.selector, PageRequest(request.max_candidates), only_fresh=True
     )
     misses = [] if ranked.next else await candidate_service.nearest_misses(ctx, request.selector)
     return {"candidates": ranked.items, "has_more": bool(ranked.next), "peers": answers, "misses": misses}
 
 
-async def _save(book: Book, who: Principal, before: Discovery | None, after: Discovery) -> Discovery:
+async def _save(uow: UnitOfWork, who: Principal, before: Discovery | None, after: Discovery) -> Discovery:
     """A run that finds what the last one found is no event."""
     if before and (before.request, before.candidates, before.message) == (
         after.request,
         after.candidates,
         after.message,
     ):
-        return book.put(after)
+        return uow.put(after)
     if solver_id := after.request.solver_id:
-        await solver_links.note_interest(book, after.id, solver_id, after.candidates)
+        await solver_links.note_interest(uow, after.id, solver_id, after.candidates)
     type = "discovery.changed" if before else "discovery.created"
-    events.record(book, who, type, after.id, after.message, owner=after.owner)
-    return book.put(after)
+    events.record(uow, who, type, after.id, after.message, owner=after.owner)
+    return uow.put(after)
 
 
-async def _check_subscriptions(book: Book, who: Principal) -> None:
+async def _check_subscriptions(uow: UnitOfWork, who: Principal) -> None:
     live = select(func.count()).where(Discovery.c.owner == who.name, Discovery.c.due_at.is_not(None))
-    if (await book.connection.execute(live)).scalar_one() >= MAX_SUBSCRIPTIONS:
+    if (await uow.connection.execute(live)).scalar_one() >= MAX_SUBSCRIPTIONS:
         raise LimitExceeded(f"You have {MAX_SUBSCRIPTIONS:,} subscribed discoveries. Delete one first.")
 
 
-def _next_refresh(ctx: Context, book: Book, request: DiscoveryRequest) -> datetime | None:
-    return book.now + timedelta(seconds=ctx.settings.refresh_seconds) if request.subscribe else None
+def _next_refresh(ctx: Context, uow: UnitOfWork, request: DiscoveryRequest) -> datetime | None:
+    return uow.now + timedelta(seconds=ctx.settings.refresh_seconds) if request.subscribe else None
 
 
 def _own(who: Principal, id: str, discovery: Discovery | None) -> Discovery:

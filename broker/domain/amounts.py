@@ -55,22 +55,22 @@ NOTHING = Amounts()
 
 
 @lru_cache(maxsize=4096)
-def spell(resource: str, amount: int) -> str | int:
+def format_quantity(resource: str, amount: int) -> str | int:
     return amount if resource in quantities.COUNTS else quantities.render(resource, amount)
 
 
 @lru_cache(maxsize=1024)
 def _in_words(amounts: Amounts) -> str:
-    return ", ".join(f"{name} {spelled}" for name, spelled in spell_all(amounts).items()) or "nothing"
+    return ", ".join(f"{name} {spelled}" for name, spelled in format_amounts(amounts).items()) or "nothing"
 
 
-def spell_all(amounts: Amounts, always: tuple[str, ...] = ()) -> dict[str, str | int]:
+def format_amounts(amounts: Amounts, always: tuple[str, ...] = ()) -> dict[str, str | int]:
     return _spell_all(amounts, always).copy()
 
 
 @lru_cache(maxsize=4096)
 def _spell_all(amounts: Amounts, always: tuple[str, ...]) -> dict[str, str | int]:
-    return {r: spell(r, a) for r, a in zip(RESOURCES, amounts, strict=True) if a or r in always}
+    return {r: format_quantity(r, a) for r, a in zip(RESOURCES, amounts, strict=True) if a or r in always}
 
 
 QUANTITY_SCHEMA = {
@@ -87,7 +87,7 @@ class Quantity:
     def __init__(self, resource: str, *, demand: bool) -> None:
         self._parts = (
             PlainValidator(partial(quantities.parse, resource, demand=demand)),
-            PlainSerializer(lambda amount: spell(resource, amount)),
+            PlainSerializer(lambda amount: format_quantity(resource, amount)),
             WithJsonSchema(QUANTITY_SCHEMA),
         )
 
@@ -152,7 +152,7 @@ def amounts_of(document: BaseModel) -> Amounts:
     return Amounts._make([getattr(document, resource, 0) or 0 for resource in RESOURCES])
 
 
-class SpelledAs:
+class SerializedAs:
     """Marks an `Amounts` field as written in documents the way that `model` describes."""
 
     def __init__(self, model: type[Model], *, zeros: bool = False) -> None:
@@ -171,18 +171,18 @@ class SpelledAs:
         return handler(schema["schema"])
 
     def _spell(self, amounts: Amounts) -> dict[str, str | int]:
-        return spell_all(amounts, ESSENTIAL if self._zeros and not amounts.instances else ())
+        return format_amounts(amounts, ESSENTIAL if self._zeros and not amounts.instances else ())
 
 
-SomeAmounts = Annotated[Amounts, SpelledAs(Resources)]
-CapacityAmounts = Annotated[Amounts, SpelledAs(Capacity, zeros=True)]
-SliceAmounts = Annotated[Amounts, SpelledAs(Slice)]
+SomeAmounts = Annotated[Amounts, SerializedAs(Resources)]
+CapacityAmounts = Annotated[Amounts, SerializedAs(Capacity, zeros=True)]
+SliceAmounts = Annotated[Amounts, SerializedAs(Slice)]
 FreeAmounts = dict[str, str | int]
 
 
-def spell_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
+def format_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
     """Every resource that the flavor has, so that one which is used up shows as 0."""
-    return spell_all(free, _shown(capacity))
+    return format_amounts(free, _shown(capacity))
 
 
 @lru_cache(maxsize=1024)

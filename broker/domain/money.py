@@ -134,7 +134,7 @@ def _trillionths(amount: Decimal, part: int, whole: int) -> int:
     return min(units * part * 10**12 // (per * whole), 10**24 - 1)
 
 
-def is_dearer(new: Price | None, old: Price | None, rates: Rates) -> bool:
+def is_more_expensive(new: Price | None, old: Price | None, rates: Rates) -> bool:
     """Whether `new` may cost more than `old`. Prices that cannot be compared count as dearer."""
     if new is None or old is None:
         return new != old

@@ -17,7 +17,7 @@ from pydantic_core import CoreSchema
 from broker.base.names import quoted
 from broker.base.schema import Model, Word
 from broker.domain import quantities, slices
-from broker.domain.amounts import NOTHING, QUANTITY_SCHEMA, Amounts, spell
+from broker.domain.amounts import NOTHING, QUANTITY_SCHEMA, Amounts, format_quantity
 from broker.domain.money import Money, Rates
 from broker.domain.offers import Architecture, FlavorType, Labels, Offer, Tags
 from broker.domain.slices import Shortfall
@@ -61,8 +61,10 @@ class _BoundOn:
         return bound
 
     def _write(self, bound: Bound) -> Any:
-        least = spell(self._resource, bound.min)
-        return least if bound.max is None else {"min": least, "max": spell(self._resource, bound.max)}
+        least = format_quantity(self._resource, bound.min)
+        return (
+            least if bound.max is None else {"min": least, "max": format_quantity(self._resource, bound.max)}
+        )
 
 
 class Selector(Model):
@@ -117,15 +119,15 @@ class Selector(Model):
             *slices.shortfalls(needed, free, self.slice),
             *self._excesses(free),
             *self._mismatches(offer, peer),
-            *slices.too_dear(cost, self.max_cost_per_hour),
+            *slices.exceeds_max_cost(cost, self.max_cost_per_hour),
         ]
 
     def _excesses(self, free: Amounts) -> Iterator[Shortfall]:
         for resource, bound in self.bounds.items():
             left = getattr(free, resource)
             if bound.max is not None and left > bound.max:
-                asked = f"at most {spell(resource, bound.max)}"
-                yield Shortfall(constraint=resource, asked=asked, free=spell(resource, left))
+                asked = f"at most {format_quantity(resource, bound.max)}"
+                yield Shortfall(constraint=resource, asked=asked, free=format_quantity(resource, left))
 
     def _mismatches(self, offer: Offer, peer: str) -> Iterator[Shortfall]:
         words = {

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from broker.base.errors import CandidateUnavailable
 from broker.base.schema import Model
-from broker.domain.amounts import ESSENTIAL, NOTHING, RESOURCES, Amounts, spell
+from broker.domain.amounts import ESSENTIAL, NOTHING, RESOURCES, Amounts, format_quantity
 from broker.domain.money import Price, Rates, cost_per_hour
 from broker.domain.offers import Offer
 
@@ -94,12 +94,12 @@ def shortfalls(wanted: Amounts, free: Amounts, asked: Amounts = NOTHING) -> list
     """What does not fit. Once something `asked` for is short, what only comes with it is left out."""
     short = [row for row in zip(RESOURCES, wanted, free, asked, strict=True) if row[1] > row[2]]
     return [
-        Shortfall(constraint=name, asked=spell(name, amount), free=spell(name, left))
+        Shortfall(constraint=name, asked=format_quantity(name, amount), free=format_quantity(name, left))
         for name, amount, left, _ in [row for row in short if row[3]] or short
     ]
 
 
-def too_dear(cost: Decimal | None, most: Decimal | None) -> list[Shortfall]:
+def exceeds_max_cost(cost: Decimal | None, most: Decimal | None) -> list[Shortfall]:
     """An unknown cost never passes a bound."""
     if most is None or (cost is not None and cost <= most):
         return []

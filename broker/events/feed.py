@@ -10,7 +10,7 @@ from sqlalchemy import Select, func, select, text
 
 from broker.db import Prepared, paging
 from broker.db.columns import Position
-from broker.db.paging import Page, Window
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.events.model import Event
 from broker.runtime.context import Context
@@ -65,11 +65,11 @@ class _Horizon:
 
 async def latest(ctx: Context) -> int:
     """The id after which `follow` gives exactly the events that are still to come."""
-    return await ctx.part(_Horizon).get(time.monotonic())
+    return await ctx.singleton(_Horizon).get(time.monotonic())
 
 
 async def page(
-    ctx: Context, who: Principal, wanted: EventFilter, window: Window, *, newest_first: bool = False
+    ctx: Context, who: Principal, wanted: EventFilter, window: PageRequest, *, newest_first: bool = False
 ) -> Page[Event]:
     query = _visible(who, wanted)
     if not newest_first:  # the cursor must not pass an event that is still being committed
@@ -82,7 +82,7 @@ async def follow(ctx: Context, who: Principal, wanted: EventFilter, after: int) 
     query = _visible(who, wanted).order_by(Event.c.id).limit(_BATCH)
 
     async def poll(after: int) -> tuple[list[Event], int]:
-        horizon = await ctx.part(_Horizon).get(time.monotonic() - POLL_SECONDS / 2)
+        horizon = await ctx.singleton(_Horizon).get(time.monotonic() - POLL_SECONDS / 2)
         if horizon <= after:
             return [], after
         batch = await ctx.db.records(Event, query.where(Event.c.id > after, Event.c.id <= horizon))

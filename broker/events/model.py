@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import Index
 
-from broker.db import Book, Record
+from broker.db import Record, UnitOfWork
 from broker.db.records import Serial
 from broker.domain.principal import Principal
 
@@ -29,7 +29,7 @@ Index("events_by_owner", Event.c.owner, Event.c.id)
 
 
 def record(
-    book: Book,
+    uow: UnitOfWork,
     who: Principal,
     type: str,
     subject: str,
@@ -38,9 +38,9 @@ def record(
     owner: str | None = None,
     candidate: str | None = None,
 ) -> None:
-    book.append(
+    uow.append(
         Event(
-            at=book.now,
+            at=uow.now,
             actor=who.name,
             type=type,
             subject=subject,

@@ -11,7 +11,15 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.base.schema import Model, Name, Text
-from broker.domain.amounts import NOTHING, Amounts, BytesSupply, CpuSupply, GpuSupply, PodsSupply, spell
+from broker.domain.amounts import (
+    NOTHING,
+    Amounts,
+    BytesSupply,
+    CpuSupply,
+    GpuSupply,
+    PodsSupply,
+    format_quantity,
+)
 from broker.domain.money import Price
 from broker.domain.offers import Labels, Location, Offer
 
@@ -103,7 +111,8 @@ class Node(_Part):
         share = terms.share if self.share is None else self.share
         capacity = Amounts._make([math.floor(amount * Fraction(share) / 100) for amount in spare])
         warnings = [
-            f"{share:f}% of {spell(resource, amount)} {resource} rounds to none, so no {resource} is offered"
+            f"{share:f}% of {format_quantity(resource, amount)} {resource} rounds to none, "
+            f"so no {resource} is offered"
             for resource, amount in spare.named().items()
             if share and not getattr(capacity, resource)
         ]

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from sqlalchemy import select
 
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.money import Rates
 from broker.runtime.context import BriefCache, Context, Fact
 
@@ -22,28 +22,28 @@ def _cache(ctx: Context) -> BriefCache[Rates]:
 
 
 async def current(ctx: Context) -> Rates:
-    return await ctx.part(_cache).get(_FACT)
+    return await ctx.singleton(_cache).get(_FACT)
 
 
-async def pinned(ctx: Context, book: Book) -> Rates:
+async def pinned(ctx: Context, uow: UnitOfWork) -> Rates:
     """The rates, which cannot change until this transaction ends. Take them before any other lock."""
-    await book.connection.execute(_GUARD.with_for_update(read=True))
-    await book.load(Fact, [_FACT], lock=False)
-    return _parse(ctx, book.find(Fact, _FACT))
+    await uow.connection.execute(_GUARD.with_for_update(read=True))
+    await uow.load(Fact, [_FACT], lock=False)
+    return _parse(ctx, uow.find(Fact, _FACT))
 
 
-async def lock(ctx: Context, book: Book) -> Rates:
+async def lock(ctx: Context, uow: UnitOfWork) -> Rates:
     """The rates, for the one transaction that may `store` others."""
-    await book.connection.execute(_GUARD.with_for_update())
-    return await pinned(ctx, book)
+    await uow.connection.execute(_GUARD.with_for_update())
+    return await pinned(ctx, uow)
 
 
-def store(book: Book, rates: Rates) -> None:
-    book.put(Fact(id=_FACT, value=json.dumps({code: f"{rate:f}" for code, rate in sorted(rates.items())})))
+def store(uow: UnitOfWork, rates: Rates) -> None:
+    uow.put(Fact(id=_FACT, value=json.dumps({code: f"{rate:f}" for code, rate in sorted(rates.items())})))
 
 
 def forget(ctx: Context) -> None:
-    ctx.part(_cache).clear()
+    ctx.singleton(_cache).clear()
 
 
 def _parse(ctx: Context, fact: Fact | None) -> Rates:

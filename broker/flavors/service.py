@@ -8,8 +8,8 @@ from sqlalchemy import Select, func, select
 from broker import events, ledger
 from broker.base.errors import Conflict, NotFound
 from broker.base.names import LOCAL, candidate_id, digest, quoted
-from broker.db import Book, of_peer, paging
-from broker.db.paging import Page, Window
+from broker.db import UnitOfWork, of_peer, paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.amounts import NOTHING
 from broker.domain.money import Rates
 from broker.domain.offers import Offer
@@ -45,27 +45,27 @@ async def put(
 ) -> dict[str, Change]:
     """Create or replace flavors, all or none. One that is unchanged is not written."""
 
-    async def work(book: Book) -> dict[str, Change]:
-        current = await rates.pinned(ctx, book)
-        await _lock(book, list(offers))
-        return {name: _put(book, who, name, offer, source, current) for name, offer in offers.items()}
+    async def work(uow: UnitOfWork) -> dict[str, Change]:
+        current = await rates.pinned(ctx, uow)
+        await _lock(uow, list(offers))
+        return {name: _put(uow, who, name, offer, source, current) for name, offer in offers.items()}
 
     return await ctx.db.transact(work)
 
 
-def _put(book: Book, who: Principal, name: str, offer: Offer, source: str, current: Rates) -> Change:
+def _put(uow: UnitOfWork, who: Principal, name: str, offer: Offer, source: str, current: Rates) -> Change:
     id = pool_id(name)
-    before = book.find(Flavor, id)
+    before = uow.find(Flavor, id)
     if before and (before.offer, before.source) == (offer, source):
         return "unchanged"
-    if before and book.get(Pool, id).open_holds:
+    if before and uow.get(Pool, id).open_holds:
         _require_same_thing(name, before.offer, offer)
-    pool = ledger.restock(book, id, offer.capacity, selling=offer.for_sale)
+    pool = ledger.set_capacity(uow, id, offer.capacity, selling=offer.for_sale)
     columns = searchable(offer, current)
-    book.put(Flavor(id=id, peer=LOCAL, name=name, offer=offer, source=source, updated_at=book.now, **columns))
+    uow.put(Flavor(id=id, peer=LOCAL, name=name, offer=offer, source=source, updated_at=uow.now, **columns))
     change: Change = "updated" if before else "created"
     events.record(
-        book, who, f"flavor.{change}", name, f"Offers {offer.capacity}{_warning(pool)}", candidate=id
+        uow, who, f"flavor.{change}", name, f"Offers {offer.capacity}{_warning(pool)}", candidate=id
     )
     return change
 
@@ -84,14 +84,14 @@ def _require_same_thing(name: str, before: Offer, after: Offer) -> None:
 async def withdraw(ctx: Context, who: Principal, name: str) -> Stock:
     """Stop selling a flavor for good. Its contracts stand, flagged, until they end."""
 
-    async def work(book: Book) -> Stock:
-        await _lock(book, [name])
-        flavor = book.find(Flavor, pool_id(name))
+    async def work(uow: UnitOfWork) -> Stock:
+        await _lock(uow, [name])
+        flavor = uow.find(Flavor, pool_id(name))
         if flavor is None:
             raise missing(name)
-        book.delete(flavor)
-        pool = ledger.restock(book, flavor.id, NOTHING, selling=False)
-        events.record(book, who, "flavor.withdrawn", name, f"Withdrawn{_warning(pool)}", candidate=flavor.id)
+        uow.delete(flavor)
+        pool = ledger.set_capacity(uow, flavor.id, NOTHING, selling=False)
+        events.record(uow, who, "flavor.withdrawn", name, f"Withdrawn{_warning(pool)}", candidate=flavor.id)
         return Stock(flavor, pool)
 
     return await ctx.db.transact(work)
@@ -103,7 +103,7 @@ async def get(ctx: Context, name: str) -> Stock:
     raise missing(name)
 
 
-async def page(ctx: Context, window: Window) -> Page[Stock]:
+async def page(ctx: Context, window: PageRequest) -> Page[Stock]:
     after = paging.read_cursor(window.cursor, [str])[0] if window.cursor else ""
     # The bound is given for both tables, or a merge join reads the pools from their beginning.
     query = _stock().where(Flavor.c.id > after, Pool.c.id > after).order_by(Flavor.c.id)
@@ -134,9 +134,9 @@ def missing(name: str) -> NotFound:
     return NotFound(f"There is no flavor named {quoted(name)}.")
 
 
-async def _lock(book: Book, names: Sequence[str]) -> None:
+async def _lock(uow: UnitOfWork, names: Sequence[str]) -> None:
     ids = [pool_id(name) for name in names]
-    await ledger.lock(book, [Needs(pools=ids, locks=[(Flavor, id) for id in ids])])
+    await ledger.lock(uow, [Needs(pools=ids, locks=[(Flavor, id) for id in ids])])
 
 
 def _warning(pool: Pool) -> str:

@@ -4,7 +4,7 @@ A pool's row lock guards the pool, its holds and whatever stands on them. Change
 `Book`; `commit` runs many of them in one transaction.
 """
 
-from broker.ledger.entries import extend, hold, release, require_live, restock, sell, stop_selling
+from broker.ledger.entries import extend, hold, release, require_live, sell, set_capacity, stop_selling
 from broker.ledger.group_commit import commit
 from broker.ledger.locking import Needs, lock
 from broker.ledger.model import Hold, HoldState, Pool
@@ -23,7 +23,7 @@ __all__ = [
     "lock",
     "release",
     "require_live",
-    "restock",
     "sell",
+    "set_capacity",
     "stop_selling",
 ]

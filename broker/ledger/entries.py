@@ -4,15 +4,15 @@ from datetime import datetime
 
 from broker import events
 from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
-from broker.db import Book, replace
+from broker.db import UnitOfWork, replace
 from broker.domain import slices
-from broker.domain.amounts import NOTHING, RESOURCES, Amounts, spell
+from broker.domain.amounts import NOTHING, RESOURCES, Amounts, format_quantity
 from broker.domain.principal import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
 from broker.ledger.model import Account, Hold, HoldState, Pool
 
 
 def hold(
-    book: Book,
+    uow: UnitOfWork,
     id: str,
     pool_id: str,
     who: Principal,
@@ -21,14 +21,14 @@ def hold(
     asked: Amounts = NOTHING,
 ) -> Hold:
     """Check and debit. `asked` is what the claimant named of the amounts, to word a refusal by."""
-    pool = book.get(Pool, pool_id)
-    account = book.find(Account, who.name) or Account(id=who.name)
+    pool = uow.get(Pool, pool_id)
+    account = uow.find(Account, who.name) or Account(id=who.name)
     _check_limits(who, account, amounts)
     _check_room(pool, amounts, asked)
     used = pool.used.plus(amounts)
-    book.put(replace(pool, used=used, open_holds=pool.open_holds + 1, version=pool.version + 1))
-    book.put(Account(id=account.id, used=account.used.plus(amounts), open_holds=account.open_holds + 1))
-    return book.put(
+    uow.put(replace(pool, used=used, open_holds=pool.open_holds + 1, version=pool.version + 1))
+    uow.put(Account(id=account.id, used=account.used.plus(amounts), open_holds=account.open_holds + 1))
+    return uow.put(
         Hold(id=id, pool=pool_id, owner=who.name, amounts=amounts, state=HoldState.HELD, expires_at=until)
     )
 
@@ -41,40 +41,42 @@ def require_live(hold: Hold) -> None:
         raise Conflict(f"The hold was {hold.state} already.")
 
 
-def extend(book: Book, hold: Hold, until: datetime | None) -> Hold:
+def extend(uow: UnitOfWork, hold: Hold, until: datetime | None) -> Hold:
     """Move the expiry. With None, the hold cannot expire."""
     require_live(hold)
-    return book.put(replace(hold, expires_at=until))
+    return uow.put(replace(hold, expires_at=until))
 
 
-def sell(book: Book, hold: Hold, *, agreed: bool = False) -> Hold:
+def sell(uow: UnitOfWork, hold: Hold, *, agreed: bool = False) -> Hold:
     """Turn a hold into a sale. `agreed` records one that a peer has made, and so cannot be refused."""
     require_live(hold)
-    pool, account = book.get(Pool, hold.pool), book.get(Account, hold.owner)
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner)
     if any(pool.overhang) and not agreed:
         raise _closed(pool)
-    book.put(replace(pool, sold=pool.sold.plus(hold.amounts), open_holds=pool.open_holds - 1))
-    book.put(replace(account, open_holds=account.open_holds - 1))
-    return book.put(replace(hold, state=HoldState.SOLD, expires_at=None))
+    uow.put(replace(pool, sold=pool.sold.plus(hold.amounts), open_holds=pool.open_holds - 1))
+    uow.put(replace(account, open_holds=account.open_holds - 1))
+    return uow.put(replace(hold, state=HoldState.SOLD, expires_at=None))
 
 
-def release(book: Book, hold: Hold) -> Hold:
+def release(uow: UnitOfWork, hold: Hold) -> Hold:
     """Credit what was held or sold. A hold that has ended stays as it is."""
     if hold.ended_at:
         return hold
-    return _credit(book, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
+    return _credit(uow, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
 
 
-def expire(book: Book, hold: Hold) -> None:
-    _credit(book, hold, HoldState.EXPIRED)
+def expire(uow: UnitOfWork, hold: Hold) -> None:
+    _credit(uow, hold, HoldState.EXPIRED)
     detail = f"Not purchased in time: {hold.amounts} returned"
-    events.record(book, SYSTEM, "hold.expired", hold.id, detail, owner=hold.owner, candidate=hold.pool)
+    events.record(uow, SYSTEM, "hold.expired", hold.id, detail, owner=hold.owner, candidate=hold.pool)
 
 
-def restock(book: Book, id: str, capacity: Amounts, *, selling: bool, elsewhere: Amounts = NOTHING) -> Pool:
+def set_capacity(
+    uow: UnitOfWork, id: str, capacity: Amounts, *, selling: bool, elsewhere: Amounts = NOTHING
+) -> Pool:
     """Create or resize a pool. What is in use stays, even if it no longer fits."""
-    pool = book.find(Pool, id) or Pool(id=id, capacity=capacity, selling=selling, restocked_at=book.now)
-    return book.put(
+    pool = uow.find(Pool, id) or Pool(id=id, capacity=capacity, selling=selling, restocked_at=uow.now)
+    return uow.put(
         replace(
             pool,
             capacity=capacity,
@@ -82,21 +84,21 @@ def restock(book: Book, id: str, capacity: Amounts, *, selling: bool, elsewhere:
             elsewhere=elsewhere,
             selling=selling,
             version=pool.version + 1,
-            restocked_at=book.now,
+            restocked_at=uow.now,
         )
     )
 
 
-def stop_selling(book: Book, id: str) -> None:
-    pool = book.get(Pool, id)
-    book.put(replace(pool, selling=False, version=pool.version + 1))
+def stop_selling(uow: UnitOfWork, id: str) -> None:
+    pool = uow.get(Pool, id)
+    uow.put(replace(pool, selling=False, version=pool.version + 1))
 
 
-def _credit(book: Book, hold: Hold, state: HoldState) -> Hold:
-    pool, account = book.get(Pool, hold.pool), book.get(Account, hold.owner)
+def _credit(uow: UnitOfWork, hold: Hold, state: HoldState) -> Hold:
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner)
     was_open = hold.state == HoldState.HELD
     used = pool.used.minus(hold.amounts)
-    book.put(
+    uow.put(
         replace(
             pool,
             used=used,
@@ -105,13 +107,11 @@ def _credit(book: Book, hold: Hold, state: HoldState) -> Hold:
             open_holds=pool.open_holds - was_open,
             version=pool.version + 1,
             # The end of an overhang lifts the flag of the pool's contracts, which buyers must hear of.
-            restocked_at=book.now if any(pool.overhang) else pool.restocked_at,
+            restocked_at=uow.now if any(pool.overhang) else pool.restocked_at,
         )
     )
-    book.put(
-        replace(account, used=account.used.minus(hold.amounts), open_holds=account.open_holds - was_open)
-    )
-    return book.put(replace(hold, state=state, expires_at=None, ended_at=book.now))
+    uow.put(replace(account, used=account.used.minus(hold.amounts), open_holds=account.open_holds - was_open))
+    return uow.put(replace(hold, state=state, expires_at=None, ended_at=uow.now))
 
 
 def _check_room(pool: Pool, amounts: Amounts, asked: Amounts) -> None:
@@ -139,7 +139,9 @@ def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
     for resource, asked, used in zip(RESOURCES, amounts, account.used, strict=True):
         limit = getattr(limits, resource)
         if asked and limit is not None and used + asked > limit:
-            raise _over_limit(resource, *(spell(resource, amount) for amount in (asked, used, limit)))
+            raise _over_limit(
+                resource, *(format_quantity(resource, amount) for amount in (asked, used, limit))
+            )
 
 
 def _over_limit(what: str, asked: str | int, used: str | int, limit: str | int) -> LimitExceeded:

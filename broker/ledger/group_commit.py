@@ -9,8 +9,8 @@ from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from broker.base.errors import BrokerError, Overloaded
-from broker.db import Book
-from broker.db.idempotency import Receipt
+from broker.db import UnitOfWork
+from broker.db.idempotency import IdempotencyRecord
 from broker.ledger.locking import Needs, lock
 from broker.runtime.context import Context
 from broker.telemetry import logs, metrics
@@ -21,17 +21,17 @@ MAX_GROUP = 250
 MAX_QUEUED = 5000
 
 
-async def commit(ctx: Context, decide: Callable[[Book], T], needs: Needs) -> T:
+async def commit(ctx: Context, decide: Callable[[UnitOfWork], T], needs: Needs) -> T:
     """Run `decide` on a book that holds what it needs, and return once its changes are committed.
 
     If it raises, its changes are dropped and the rest of its group goes on. It may be run more than once.
     """
-    result: T = await ctx.part(_Queue).join(decide, needs)
+    result: T = await ctx.singleton(_Queue).join(decide, needs)
     return result
 
 
 class _Entry(NamedTuple):
-    decide: Callable[[Book], Any]
+    decide: Callable[[UnitOfWork], Any]
     needs: Needs
     answer: asyncio.Future[Any]
     request_id: str | None
@@ -44,7 +44,7 @@ class _Queue:
         self._draining: asyncio.Task[None] | None = None
         ctx.cleanup.push_async_callback(self._finish)
 
-    def join(self, decide: Callable[[Book], Any], needs: Needs) -> asyncio.Future[Any]:
+    def join(self, decide: Callable[[UnitOfWork], Any], needs: Needs) -> asyncio.Future[Any]:
         if len(self._waiting) >= MAX_QUEUED:
             raise Overloaded(f"{MAX_QUEUED:,} claims are waiting already. Try again shortly.")
         answer = asyncio.get_running_loop().create_future()
@@ -66,9 +66,9 @@ class _Queue:
             metrics.GROUP_SIZE.observe(len(group))
 
     async def _commit(self, group: list[_Entry]) -> None:
-        async def work(book: Book) -> list[Any]:
-            await lock(book, [entry.needs for entry in group])
-            return [_decide(book, entry) for entry in group]
+        async def work(uow: UnitOfWork) -> list[Any]:
+            await lock(uow, [entry.needs for entry in group])
+            return [_decide(uow, entry) for entry in group]
 
         try:
             outcomes = await self._db.transact(work, clock=False)
@@ -88,20 +88,20 @@ class _Queue:
                 entry.answer.set_result(outcome)
 
 
-def _decide(book: Book, entry: _Entry) -> Any:
+def _decide(uow: UnitOfWork, entry: _Entry) -> Any:
     """The decision's result, or the exception that it raised."""
     key = entry.needs.key
     logs.request_id.set(entry.request_id)  # it runs in the queue's task, not in its request's
     try:
         if key:
-            key.check(book.find(Receipt, key.id))
+            key.check(uow.find(IdempotencyRecord, key.id))
         try:
-            with book.attempt():
-                return entry.decide(book)
+            with uow.savepoint():
+                return entry.decide(uow)
         except BrokerError as refusal:
             # A refusal is an outcome too: a delayed copy of the request must not succeed later.
             if key and refusal.status in (404, 409, 502):
-                key.keep_refusal(book, refusal)
+                key.keep_refusal(uow, refusal)
             raise
     except Exception as error:
         return error

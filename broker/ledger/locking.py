@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from sqlalchemy import select, union_all
 
-from broker.db import Book, Now, Prepared, Record, among
+from broker.db import Now, Prepared, Record, UnitOfWork, among
 from broker.db.columns import among_rows
 from broker.db.failures import StaleRead
-from broker.db.idempotency import Key, Receipt
+from broker.db.idempotency import IdempotencyKey, IdempotencyRecord
 from broker.domain.principal import Principal
 from broker.ledger import entries
 from broker.ledger.model import Account, Hold, Pool
@@ -29,7 +29,7 @@ class Needs(NamedTuple):
     reads: Collection[Row] = ()
     """Holds, and other rows that only change under the lock of one of `pools`."""
     claimant: Principal | None = None
-    key: Key | None = None
+    key: IdempotencyKey | None = None
 
 
 _clock = select(Now().label("now")).subquery()
@@ -51,15 +51,15 @@ _ACCOUNTS = Prepared(
 )
 
 
-async def lock(book: Book, needs: Sequence[Needs]) -> None:
+async def lock(uow: UnitOfWork, needs: Sequence[Needs]) -> None:
     """Prepare the book, read the clock after the wait for the pools, and expire what is due in them."""
     pools = {pool for need in needs for pool in need.pools}
     claimants = {need.claimant.name for need in needs if need.claimant}
     if limited := {need.claimant.name for need in needs if need.claimant and need.claimant.limits}:
         # An expired hold must not count against its owner's limit, whichever pool it is in.
-        pools.update(pool for (pool,) in await _POOLS_DUE_TO.rows(book.driver, {"owners": limited}))
+        pools.update(pool for (pool,) in await _POOLS_DUE_TO.rows(uow.driver, {"owners": limited}))
     locks = [(Pool, pools), *_by_table(row for need in needs for row in need.locks)]
-    await book.load_all(locks)
+    await uow.load_all(locks)
 
     # A statement of its own, so that it sees what those who held the locks before us have written.
     reads = [row for need in needs for row in need.reads]
@@ -68,20 +68,20 @@ async def lock(book: Book, needs: Sequence[Needs]) -> None:
         "claimants": claimants,
         "holds": [id for kind, id in reads if kind is Hold and id],
     }
-    clock_and_due, accounts, *appeared = await book.load_all(
-        _by_table(reads + [(Receipt, need.key.id) for need in needs if need.key]),
+    clock_and_due, accounts, *appeared = await uow.load_all(
+        _by_table(reads + [(IdempotencyRecord, need.key.id) for need in needs if need.key]),
         (_CLOCK_AND_DUE, values),
         (_ACCOUNTS, values),
-        *book.doubts(locks),
+        *uow.recheck_missing_rows(locks),
         lock=False,
     )
     if any(appeared):  # such as the contract of a purchase: the first statement saw the time before its wait
         raise StaleRead
-    book.now = clock_and_due[0][0]
+    uow.now = clock_and_due[0][0]
     due = [Hold.from_row(row, 1) for row in clock_and_due if row[1]]
-    book.adopt([*due, *map(Account.from_row, accounts)], looked_for=[(Account, name) for name in claimants])
+    uow.adopt([*due, *map(Account.from_row, accounts)], looked_for=[(Account, name) for name in claimants])
     for hold in due:
-        entries.expire(book, hold)
+        entries.expire(uow, hold)
 
 
 def _by_table(rows: Iterable[Row]) -> list[tuple[type[Record], set[str]]]:

@@ -3,10 +3,10 @@
 from broker.allocation.buyer import jobs
 from broker.config.settings import Settings
 from broker.operations import retention
-from broker.reservation.chores import chores as reservation_chores
-from broker.runtime.background import Chore
-from broker.solver.jobs import chores as solver_chores
+from broker.reservation.periodic_jobs import periodic_jobs as reservation_chores
+from broker.runtime.background import PeriodicJob
+from broker.solver.jobs import periodic_jobs as solver_chores
 
 
-def chores(settings: Settings) -> list[Chore]:
-    return [*reservation_chores(settings), *solver_chores(settings), Chore(jobs.sweep), retention.CHORE]
+def periodic_jobs(settings: Settings) -> list[PeriodicJob]:
+    return [*reservation_chores(settings), *solver_chores(settings), PeriodicJob(jobs.sweep), retention.CHORE]

@@ -53,7 +53,7 @@ async def scrape(ctx: Context, who: Principal, *also: Metric) -> bytes:
     """A caller whose token could not be checked learns only what /readyz tells anyone."""
     if who is _UNCHECKED:
         return generate_latest(_Families([_database_up(False)]))
-    figures = await ctx.part(_Reader).figures()
+    figures = await ctx.singleton(_Reader).figures()
     version = gauge("broker_build_info", "Always 1.", {(broker.__version__,): 1}, "version")
     known = [version, _database_up(figures is not None), *(figures or ()), *also]
     return await asyncio.to_thread(lambda: generate_latest(_Families([*known, *_counted()])))

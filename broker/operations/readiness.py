@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from broker.base.errors import Overloaded
-from broker.db import Book, Now
+from broker.db import Now, UnitOfWork
 from broker.runtime.context import Context, Fact
 
 ANSWER_SECONDS = 3.0
@@ -30,7 +30,7 @@ _FULL = "The database takes no writes: its disk is full, or it is read-only or l
 async def obstacle(ctx: Context) -> str | None:
     try:
         # Shielded, since to cancel a statement is to wait for the server once more.
-        return await asyncio.wait_for(asyncio.shield(ctx.part(_Checks).run()), ANSWER_SECONDS)
+        return await asyncio.wait_for(asyncio.shield(ctx.singleton(_Checks).run()), ANSWER_SECONDS)
     except TimeoutError:
         return _SILENT
 
@@ -68,7 +68,7 @@ class _Checks:
         db, started = self._db, time.monotonic()
         try:
             if not db.is_sqlite:
-                await db.transact(lambda book: book.driver.run(_TRIAL_ON_POSTGRES), clock=False)
+                await db.transact(lambda uow: uow.driver.run(_TRIAL_ON_POSTGRES), clock=False)
             elif db.write_failed_at > self._passed_at:  # only then, to spare an idle broker's disk
                 await db.transact(_fill, clock=False)
                 await db.transact(_empty, clock=False)
@@ -79,14 +79,14 @@ class _Checks:
         self._tried_at = time.monotonic()
 
 
-async def _fill(book: Book) -> None:
-    await book.lock(Fact, "room")
-    book.put(Fact(id="room", value=secrets.token_hex(ROOM_BYTES // 2)))
+async def _fill(uow: UnitOfWork) -> None:
+    await uow.lock(Fact, "room")
+    uow.put(Fact(id="room", value=secrets.token_hex(ROOM_BYTES // 2)))
 
 
-async def _empty(book: Book) -> None:
-    if filler := await book.lock(Fact, "room"):
-        book.delete(filler)
+async def _empty(uow: UnitOfWork) -> None:
+    if filler := await uow.lock(Fact, "room"):
+        uow.delete(filler)
 
 
 def _has_room(file: Path) -> bool:

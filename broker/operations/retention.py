@@ -9,13 +9,13 @@ from sqlalchemy import ColumnElement, Select, delete, select
 
 from broker.candidates.solver_links import SolverLink
 from broker.config.settings import Settings
-from broker.db import Book, Now, Record
-from broker.db.idempotency import Receipt
+from broker.db import Now, Record, UnitOfWork
+from broker.db.idempotency import IdempotencyRecord
 from broker.discovery.model import Discovery
 from broker.events.model import Event
 from broker.ledger.model import IS_UNSOLD_AND_ENDED, Hold
 from broker.reservation.model import Reservation
-from broker.runtime.background import Chore
+from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 from broker.sales.model import Sale
 from broker.solver.model import Solver
@@ -32,15 +32,15 @@ async def prune(ctx: Context) -> None:
             await asyncio.sleep(_PAUSE_SECONDS)  # on SQLite, this is the claims' turn
 
 
-CHORE = Chore(prune, every=60)
+CHORE = PeriodicJob(prune, every=60)
 
 
 async def _delete(ctx: Context, kind: type[Record], ids: Select[Any]) -> int:
     # Rows that another transaction has are skipped, so pruning never waits while it holds any.
     batch = ids.limit(BATCH).with_for_update(skip_locked=True, of=kind.table).correlate(None)
 
-    async def work(book: Book) -> int:
-        return (await book.connection.execute(delete(kind.table).where(kind.c.id.in_(batch)))).rowcount
+    async def work(uow: UnitOfWork) -> int:
+        return (await uow.connection.execute(delete(kind.table).where(kind.c.id.in_(batch)))).rowcount
 
     return await ctx.db.transact(work, clock=False)
 
@@ -55,7 +55,7 @@ def _prunable(settings: Settings, now: datetime) -> Iterator[tuple[type[Record],
     def none(column: ColumnElement[Any], value: ColumnElement[Any]) -> ColumnElement[bool]:
         return ~select(column).where(column == value).exists()
 
-    yield of(Receipt, Receipt.c.created_at < now - KEY_RETENTION)
+    yield of(IdempotencyRecord, IdempotencyRecord.c.created_at < now - KEY_RETENTION)
     # A row whose CR exists stays, or the CR would look new and buy again. So does what a solver has made.
     yield of(Solver, Solver.c.ended_at < old, Solver.c.origin.is_(None))
     yield of(

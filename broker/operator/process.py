@@ -19,7 +19,7 @@ from broker.operator.kinds import candidate
 from broker.operator.runtime import Operator
 from broker.operator.watching import Watch
 from broker.runtime import background
-from broker.runtime.background import Chore
+from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context, open_context
 
 log = logging.getLogger(__name__)
@@ -117,8 +117,8 @@ class _Supervisor:
             watches = [
                 Watch(c.kind.resource, partial(reconciling.observe, op, c)) for c in registry.CONTROLLERS
             ]
-            chores = [*registry.chores(op), Chore(follower.follow)]
-            async with background.running(op.ctx, chores), asyncio.TaskGroup() as tasks:
+            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
+            async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
                 tasks.create_task(_until_it_fails(watches, op.namespaces))
                 if nodes:
                     tasks.create_task(_until_it_fails(nodes.watches(), ()))

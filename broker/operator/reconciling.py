@@ -9,7 +9,7 @@ from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.kube.cluster import Object
 from broker.operator.queue import Turn
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.status import Report
 
 FINALIZER = "broker.fluidos.eu/release"
@@ -72,7 +72,7 @@ async def _reconcile(op: Operator, controller: Controller, namespace: str, name:
     body = op.seen(controller.kind, namespace, name)
     if body is None or controller.apply is None:
         return
-    cr, finalizers = Custom(controller.kind, body, turn), body["metadata"].get("finalizers", [])
+    cr, finalizers = CustomResource(controller.kind, body, turn), body["metadata"].get("finalizers", [])
     if "deletionTimestamp" in body["metadata"]:
         if controller.finalize and FINALIZER in finalizers:
             await controller.finalize(op, cr)
@@ -95,7 +95,7 @@ async def _reconcile(op: Operator, controller: Controller, namespace: str, name:
     await op.write_status(cr.kind, cr.body, report)
 
 
-async def _set_finalizers(op: Operator, cr: Custom, finalizers: list[str]) -> bool:
+async def _set_finalizers(op: Operator, cr: CustomResource, finalizers: list[str]) -> bool:
     """False if the object is gone."""
     patch = {
         "metadata": {"finalizers": finalizers, "resourceVersion": cr.body["metadata"]["resourceVersion"]}

@@ -1,7 +1,7 @@
 """Everything that the operator serves and runs."""
 
 from broker.allocation.namespace import provisioning
-from broker.operations.jobs import chores as servers_chores
+from broker.operations.jobs import periodic_jobs as servers_chores
 from broker.operator.kinds import (
     allocation,
     blueprint,
@@ -14,7 +14,7 @@ from broker.operator.kinds import (
     solver,
 )
 from broker.operator.runtime import Controller, Operator
-from broker.runtime.background import Chore
+from broker.runtime.background import PeriodicJob
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
@@ -31,6 +31,6 @@ CONTROLLERS: list[Controller] = [
 KINDS = [controller.kind for controller in CONTROLLERS]
 
 
-def chores(op: Operator) -> list[Chore]:
+def periodic_jobs(op: Operator) -> list[PeriodicJob]:
     """A server's background work, so that an operator is whole without one, and the seller's handovers."""
-    return [*servers_chores(op.ctx.settings), *(provisioning.chores(op.cluster) if op.is_home else [])]
+    return [*servers_chores(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.is_home else [])]

@@ -33,7 +33,7 @@ SECRET = Resource("v1", "Secret", "secrets")
 
 
 @dataclass
-class Custom:
+class CustomResource:
     """One custom resource, for one turn."""
 
     kind: Kind
@@ -101,9 +101,9 @@ class Rule(NamedTuple):
 @dataclass(frozen=True)
 class Controller:
     kind: Kind
-    apply: "Callable[[Operator, Custom], Awaitable[Report]] | None" = None
+    apply: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
     """Make the database follow the spec, and report. A `BrokerError` becomes the report."""
-    finalize: "Callable[[Operator, Custom], Awaitable[None]] | None" = None
+    finalize: "Callable[[Operator, CustomResource], Awaitable[None]] | None" = None
     """Runs before an object may go. It must not depend on a peer's answer, or the deletion could hang."""
     sweep: "Callable[[Operator], Awaitable[None]] | None" = None
     """Deals with rows whose CR is gone. Runs after any deletion, and at each resync."""

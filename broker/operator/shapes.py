@@ -25,7 +25,7 @@ def unchanged(field: str) -> str:
 
 
 def timestamp(time: datetime | None) -> str | None:
-    return times.spelled(time) if time else None
+    return times.format_time(time) if time else None
 
 
 def shown_cost(cost: Decimal | None) -> str:

@@ -18,7 +18,7 @@ Asked = TypeVar("Asked", Discovery, Reservation, Solver)
 """A row whose `origin` names the CR that asked for it."""
 
 
-async def deserted(op: Operator, kind: Kind, rows: Iterable[Asked]) -> AsyncIterator[tuple[Asked, str]]:
+async def orphaned_rows(op: Operator, kind: Kind, rows: Iterable[Asked]) -> AsyncIterator[tuple[Asked, str]]:
     """Those of this operator's namespaces whose CR is gone, each as it is now and with its namespace."""
     for row in rows:
         namespace = limits.namespace_of(row.owner) or ""

@@ -19,7 +19,7 @@ from broker.domain.amounts import (
     GpuSupply,
     PodsDemand,
     PodsSupply,
-    spell_all,
+    format_amounts,
 )
 from broker.domain.money import Price
 from broker.domain.offers import Offer
@@ -53,8 +53,8 @@ def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: boo
     offer, price, place = advert.offer, advert.offer.price, advert.offer.location
     extension = {
         "offer": offer.model_dump(mode="json", exclude_none=True, exclude={"node"}),
-        "free": spell_all(advert.free),
-        "yours": spell_all(advert.yours or NOTHING),
+        "free": format_amounts(advert.free),
+        "yours": format_amounts(advert.yours or NOTHING),
     }
     data = _service_data(offer) if offer.service else _slice_data(offer, advert.free)
     data["properties"]["additionalProperties"] = {"broker": extension}

@@ -43,7 +43,7 @@ class Refused(PeerFailure):
         super().__init__(Outcome.REFUSED, self.error.detail)
 
 
-class Broke(Unanswered):
+class PeerServerError(Unanswered):
     """The seller answered 500: it is no longer working on the call, but may have acted."""
 
 
@@ -111,7 +111,7 @@ async def reserve(
 ) -> wire.Transaction:
     configuration = wire.Configuration.of(amounts, service_input)
     body = wire.ReserveRequest.trusted(
-        flavor_id=name, buyer=ctx.part(adverts.identity), configuration=configuration, broker=durations
+        flavor_id=name, buyer=ctx.singleton(adverts.identity), configuration=configuration, broker=durations
     )
     reply = await call(
         ctx, peer, "POST", "/reservations", body=body.as_json(), headers={"Idempotency-Key": key}
@@ -122,10 +122,10 @@ async def reserve(
     return answer(wire.Transaction, peer, reply)
 
 
-async def purchase(ctx: Context, peer: Peer, transaction: str) -> wire.Standing:
+async def purchase(ctx: Context, peer: Peer, transaction: str) -> wire.ContractStatus:
     reply = await call(ctx, peer, "POST", f"/transactions/{segment(transaction)}/purchase", body={})
-    contract = answer(wire.Receipt, peer, reply)
-    return contract.broker or wire.Standing(
+    contract = answer(wire.PurchaseResponse, peer, reply)
+    return contract.broker or wire.ContractStatus(
         contract_id=contract.contract_id, transaction_id=transaction, expiration_time=contract.expiration_time
     )
 
@@ -151,14 +151,14 @@ async def renew_hold(ctx: Context, peer: Peer, transaction: str, seconds: int) -
 
 async def renew_contract(
     ctx: Context, peer: Peer, contract: str, renewal: wire.ContractRenewal
-) -> wire.Standing:
+) -> wire.ContractStatus:
     reply = await call(ctx, peer, "POST", f"/contracts/{segment(contract)}/renew", body=renewal.as_json())
-    return answer(wire.Standing, peer, reply)
+    return answer(wire.ContractStatus, peer, reply)
 
 
-async def changed_contracts(ctx: Context, peer: Peer, cursor: str | None) -> wire.Standings:
+async def changed_contracts(ctx: Context, peer: Peer, cursor: str | None) -> wire.ContractStatusList:
     query = {name: value for name, value in (("since", peer.contracts_mark), ("cursor", cursor)) if value}
-    return answer(wire.Standings, peer, await call(ctx, peer, "GET", "/contracts", query=query))
+    return answer(wire.ContractStatusList, peer, await call(ctx, peer, "GET", "/contracts", query=query))
 
 
 async def handover(ctx: Context, peer: Peer, contract: str, *, start: bool) -> wire.Handover:
@@ -195,7 +195,7 @@ def _accepted(peer: Peer, reply: Reply) -> Reply:
         raise NotReached(Outcome.INVALID, f"it redirects ({status}), which is never followed. Check url")
     if 400 <= status < 500:
         raise NotReached(Outcome.REFUSED, f"it answered {status}")
-    raise (Broke if status == 500 else Unanswered)(Outcome.REFUSED, f"it answered {status}")
+    raise (PeerServerError if status == 500 else Unanswered)(Outcome.REFUSED, f"it answered {status}")
 
 
 def _refusal(peer: Peer, reply: Reply) -> BrokerError:

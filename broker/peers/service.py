@@ -14,8 +14,8 @@ from broker import events
 from broker.base.errors import InvalidRequest, NotFound
 from broker.base.names import LABEL, LOCAL, quoted
 from broker.base.schema import Model
-from broker.db import Book, Record, paging
-from broker.db.paging import Page, Window
+from broker.db import Record, UnitOfWork, paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.net import addresses
 from broker.runtime.context import Context
@@ -112,17 +112,17 @@ async def put(
         raise InvalidRequest.at("name", f"{LOCAL} stands for this broker itself: choose another name")
     token = request.token.get_secret_value() if request.token else None
 
-    async def work(book: Book) -> tuple[Peer, bool]:
-        before = await book.lock(Peer, name)
-        peer = before or Peer(id=name, url=request.url, source=source, created_at=book.now)
+    async def work(uow: UnitOfWork) -> tuple[Peer, bool]:
+        before = await uow.lock(Peer, name)
+        peer = before or Peer(id=name, url=request.url, source=source, created_at=uow.now)
         peer = replace(
             peer, url=request.url, ca_cert=request.ca_cert, allow_http=request.allow_http, source=source
         )
         if before == peer and token_of(ctx, peer) == token:
             return peer, False
-        events.record(book, who, "peer.updated" if before else "peer.added", name, f"Called at {peer.url}")
+        events.record(uow, who, "peer.updated" if before else "peer.added", name, f"Called at {peer.url}")
         sealed = ctx.vault.seal(token) if token else None
-        return book.put(replace(peer, sealed_token=sealed, etag=None)), before is None
+        return uow.put(replace(peer, sealed_token=sealed, etag=None)), before is None
 
     return await ctx.db.transact(work)
 
@@ -142,7 +142,7 @@ async def everyone(ctx: Context) -> list[Peer]:
     return await ctx.db.records(Peer, paging.matching(Peer).order_by(Peer.c.id))
 
 
-async def page(ctx: Context, window: Window) -> Page[Peer]:
+async def page(ctx: Context, window: PageRequest) -> Page[Peer]:
     return await paging.read(ctx.db, Peer, paging.matching(Peer), window, by=["id"], descending=False)
 
 

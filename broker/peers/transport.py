@@ -124,7 +124,7 @@ async def _exchange(
     seconds: float,
 ) -> Reply:
     try:
-        async with ctx.part(_session).request(
+        async with ctx.singleton(_session).request(
             method,
             f"{peer.url}/api/v2{path}",
             params=query,
@@ -134,7 +134,7 @@ async def _exchange(
             ssl=_trust(peer.ca_cert) if peer.ca_cert else True,
             timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),
         ) as response:
-            return Reply(response.status, response.headers, await _read(response, ctx.part(_replies)))
+            return Reply(response.status, response.headers, await _read(response, ctx.singleton(_replies)))
     except aiohttp.ClientSSLError as error:
         raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check url and caCert") from None
     except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:

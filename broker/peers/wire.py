@@ -183,7 +183,7 @@ class ContractRenewal(Message):
     """The most that the buyer agrees to. Left out, it is the contract's price."""
 
 
-class Standing(Message):
+class ContractStatus(Message):
     """How a contract stands at its seller."""
 
     contract_id: Annotated[Id, Field(alias="contractID")]
@@ -196,20 +196,20 @@ class Standing(Message):
     end_reason: Text | None = None
 
 
-class Standings(Message):
-    items: list[Standing]
+class ContractStatusList(Message):
+    items: list[ContractStatus]
     mark: Text
     """Send it as `since` next time."""
     next: Annotated[str, Field(max_length=1000)] | None = None
 
 
-class HoldStanding(Message):
+class HoldStatus(Message):
     state: Literal["held", "sold", "released", "expired", "returned"]
     seconds_left: Annotated[float, Field(ge=0, le=10**9)] = 0
     """A length and not a time, so that the two clocks need not agree."""
     price: Price | None = None
     """Of the slice."""
-    contract: Standing | None = None
+    contract: ContractStatus | None = None
 
 
 class Transaction(Message):
@@ -219,7 +219,7 @@ class Transaction(Message):
     buyer: Identity | None = None
     cluster_id: Annotated[Text, Field(alias="clusterID")] = ""
     expiration_time: OptionalTime = None
-    broker: HoldStanding | None = None
+    broker: HoldStatus | None = None
 
 
 class Credentials(Message):
@@ -229,16 +229,16 @@ class Credentials(Message):
     kubeconfig: str = ""
 
 
-class Receipt(Message):
+class PurchaseResponse(Message):
     """The little of a contract that a buyer reads, so that no oddity in the rest can lose a purchase."""
 
     contract_id: Annotated[Id, Field(alias="contractID")]
     transaction_id: Annotated[Text, Field(alias="transactionID")] = ""
     expiration_time: OptionalTime = None
-    broker: Standing | None = None
+    broker: ContractStatus | None = None
 
 
-class Contract(Receipt):
+class Contract(PurchaseResponse):
     flavor: dict[str, Any]
     buyer: Annotated[Identity, Field(alias="buyerID")]
     buyer_cluster_id: Annotated[Text, Field(alias="buyerClusterID")]

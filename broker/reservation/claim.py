@@ -20,7 +20,7 @@ from broker.base.errors import (
 from broker.base.names import LOCAL, new_id, peer_of
 from broker.candidates import refresh, solver_links
 from broker.candidates.model import PeerFlavor, listing_kind, missing
-from broker.db import Book, replace
+from broker.db import UnitOfWork, replace
 from broker.domain import slices
 from broker.domain.amounts import Amounts
 from broker.domain.money import Rates, cost_per_hour
@@ -51,13 +51,13 @@ class Claim:
     rates: Rates
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
 
-    def place(self, book: Book, reservation: Reservation, choices: Sequence[str]) -> Reservation:
+    def place(self, uow: UnitOfWork, reservation: Reservation, choices: Sequence[str]) -> Reservation:
         doubted: list[str] = []
         refusals: list[BrokerError] = []
         for candidate in choices:
             try:
-                with book.attempt():
-                    placed = self._claim(book, reservation, candidate)
+                with uow.savepoint():
+                    placed = self._claim(uow, reservation, candidate)
                     if doubted:  # a better one may be free after all
                         raise _Doubt([])
                     return placed
@@ -71,37 +71,37 @@ class Claim:
             raise _Doubt(doubted)
         raise _none_left(reservation.discovery, refusals) if reservation.discovery else refusals[0]
 
-    def _claim(self, book: Book, reservation: Reservation, candidate: str) -> Reservation:
+    def _claim(self, uow: UnitOfWork, reservation: Reservation, candidate: str) -> Reservation:
         ctx, who = self.ctx, self.who
-        listing = book.find(listing_kind(candidate), candidate)
+        listing = uow.find(listing_kind(candidate), candidate)
         if listing is None:
             raise missing(candidate)
-        pool = book.get(Pool, candidate)
+        pool = uow.get(Pool, candidate)
         amounts = slices.cut(listing.offer, reservation.asked, pool.free)
         price = slices.price_of(listing.offer, amounts)
         cost = cost_per_hour(price, self.rates)
 
         self._check_input(reservation, listing)
         if isinstance(listing, PeerFlavor):
-            self._check_peer(book, reservation, pool, listing, amounts)
-        if too_dear := slices.too_dear(cost, reservation.max_cost_per_hour):
+            self._check_peer(uow, reservation, pool, listing, amounts)
+        if exceeds_max_cost := slices.exceeds_max_cost(cost, reservation.max_cost_per_hour):
             if isinstance(listing, PeerFlavor) and candidate not in self.rechecked:
                 raise _Doubt([candidate])
-            raise slices.unavailable(candidate, too_dear)
-        hold = ledger.hold(book, new_id("hold"), candidate, who, amounts, until=None, asked=reservation.asked)
+            raise slices.unavailable(candidate, exceeds_max_cost)
+        hold = ledger.hold(uow, new_id("hold"), candidate, who, amounts, until=None, asked=reservation.asked)
 
         if reservation.solver_id:
-            solver_links.note_claim(book, hold, reservation.solver_id)
+            solver_links.note_claim(uow, hold, reservation.solver_id)
         granted: dict[str, Any] = {"resources": amounts, "price": price, "cost_per_hour": cost}
         reservation = replace(reservation, candidate=candidate, flavor=listing.name, hold=hold.id, **granted)
         if isinstance(listing, PeerFlavor):
             return transitions.await_seller(
-                ctx, book, who, replace(reservation, limits=who.limits), Intent.RESERVE
+                ctx, uow, who, replace(reservation, limits=who.limits), Intent.RESERVE
             )
         if reservation.buy:
-            return transitions.purchase(ctx, book, who, reservation)
+            return transitions.purchase(ctx, uow, who, reservation)
         seconds = min(reservation.hold_seconds, ctx.settings.max_hold_seconds)
-        return transitions.hold_until(book, who, reservation, book.now + timedelta(seconds=seconds))
+        return transitions.hold_until(uow, who, reservation, uow.now + timedelta(seconds=seconds))
 
     def _check_input(self, reservation: Reservation, listing: Listing) -> None:
         service = listing.offer.service
@@ -116,9 +116,9 @@ class Claim:
             service.check(service_input(self.ctx, reservation) or {})
 
     def _check_peer(
-        self, book: Book, reservation: Reservation, pool: Pool, listing: Listing, amounts: Amounts
+        self, uow: UnitOfWork, reservation: Reservation, pool: Pool, listing: Listing, amounts: Amounts
     ) -> None:
-        peer = book.get(Peer, listing.peer)
+        peer = uow.get(Peer, listing.peer)
         if {peer.id, pool.id, attempt(pool.id, amounts)} & set(reservation.tried or ()):
             raise CandidateUnavailable(
                 f"The seller of {pool.id} has refused this already.", candidate=pool.id
@@ -149,7 +149,7 @@ async def commit(
     ctx: Context,
     who: Principal,
     choices: Sequence[str],
-    decide: Callable[[Book, Claim], Reservation],
+    decide: Callable[[UnitOfWork, Claim], Reservation],
     also: Needs,
 ) -> Reservation:
     """Commit a decision that places a claim, first asking any seller whose cached figure would refuse it."""
@@ -159,7 +159,7 @@ async def commit(
     needs = Needs([*choices, *also.pools], also.locks, [*reads, *peers, *also.reads], who, also.key)
     while True:
         try:
-            return await ledger.commit(ctx, lambda book: decide(book, claim), needs)
+            return await ledger.commit(ctx, lambda uow: decide(uow, claim), needs)
         except _Doubt as doubt:
             failures = await asyncio.gather(*(refresh.recheck(ctx, id) for id in doubt.candidates))
             claim.rechecked.update(zip(doubt.candidates, failures, strict=True))

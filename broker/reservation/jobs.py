@@ -6,7 +6,7 @@ from functools import partial
 from sqlalchemy import select
 
 from broker.base.errors import BrokerError, NotSupported
-from broker.db import Book, Now, Prepared
+from broker.db import Now, Prepared, UnitOfWork
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -15,7 +15,7 @@ from broker.reservation import bundles, renewal, transitions
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.remote import outbox
 from broker.reservation.schemas import RenewRequest
-from broker.runtime.background import Errands, all_of
+from broker.runtime.background import BackgroundTasks, all_of
 from broker.runtime.context import Context
 
 BATCH = 250
@@ -36,33 +36,33 @@ async def sweep(ctx: Context) -> None:
 async def _advance(ctx: Context, seen: Reservation, current_rates: Rates) -> None:
     has_turn = False
 
-    def decide(book: Book, reservation: Reservation) -> Reservation:
+    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
         nonlocal has_turn
         has_turn = False
-        if reservation.due_at is None or reservation.due_at > book.now:
+        if reservation.due_at is None or reservation.due_at > uow.now:
             return reservation  # another process was here first
         if reservation.intent:
-            turn_ends = transitions.turn_ends(ctx, book)
-            reservation = book.put(replace(reservation, attempts=reservation.attempts + 1, due_at=turn_ends))
+            turn_ends = transitions.turn_ends(ctx, uow)
+            reservation = uow.put(replace(reservation, attempts=reservation.attempts + 1, due_at=turn_ends))
         else:
-            reservation = transitions.expire_if_due(ctx, book, reservation)
+            reservation = transitions.expire_if_due(ctx, uow, reservation)
             if reservation.phase == Phase.PURCHASED:
-                reservation = _auto_renew(ctx, book, reservation, current_rates)
+                reservation = _auto_renew(ctx, uow, reservation, current_rates)
         has_turn = reservation.intent is not None
         return reservation
 
     reservation = await transitions.change(ctx, seen, decide, also=(Peer, seen.peer))
     if has_turn:
-        ctx.part(Errands).start(
-            f"{reservation.id} turn {reservation.due_at}", partial(outbox.pursue, ctx, reservation)
+        ctx.singleton(BackgroundTasks).start(
+            f"{reservation.id} turn {reservation.due_at}", partial(outbox.run_pending_calls, ctx, reservation)
         )
 
 
-def _auto_renew(ctx: Context, book: Book, reservation: Reservation, current_rates: Rates) -> Reservation:
-    peer = book.find(Peer, reservation.peer)
+def _auto_renew(ctx: Context, uow: UnitOfWork, reservation: Reservation, current_rates: Rates) -> Reservation:
+    peer = uow.find(Peer, reservation.peer)
     try:
         if peer and not peer.extended:
             raise NotSupported(f"{peer.id} is a FLUIDOS node, which cannot renew.")
-        return renewal.renew(ctx, book, SYSTEM, reservation, RenewRequest(), current_rates)
+        return renewal.renew(ctx, uow, SYSTEM, reservation, RenewRequest(), current_rates)
     except BrokerError as refusal:
-        return transitions.not_renewed(ctx, book, reservation, refusal)
+        return transitions.not_renewed(ctx, uow, reservation, refusal)

@@ -11,8 +11,8 @@ from broker import events
 from broker.base.errors import Problem
 from broker.base.names import LOCAL, peer_of
 from broker.contracts.model import Contract
-from broker.db import Book, Record, References, of_peer, replace, sparse_index
-from broker.db.idempotency import Key
+from broker.db import Record, References, UnitOfWork, of_peer, replace, sparse_index
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.amounts import NOTHING, Amounts
 from broker.domain.money import Price
 from broker.domain.principal import Limits, Principal, Role
@@ -129,7 +129,7 @@ class Reservation(Record, table="reservations"):
     def claimant(self) -> Principal:
         return Principal(self.owner, Role.USER, self.limits)
 
-    def needs(self, key: Key | None = None) -> Needs:
+    def needs(self, key: IdempotencyKey | None = None) -> Needs:
         """What a decision about it needs, as long as it keeps this hold and this contract."""
         locks = [(Reservation, self.id), (Contract, self.contract)]
         return Needs(pools=[self.candidate], locks=locks, reads=[(Hold, self.hold)], key=key)
@@ -154,18 +154,18 @@ def stands_with(peer: str) -> ColumnElement[bool]:
 
 
 def move(
-    book: Book, who: Principal, before: Reservation, phase: Phase, why: str, **changes: Any
+    uow: UnitOfWork, who: Principal, before: Reservation, phase: Phase, why: str, **changes: Any
 ) -> Reservation:
     """The only way that a phase changes: checked against `NEXT`, and with its event."""
     if phase not in NEXT[before.phase]:
         raise RuntimeError(f"{before.id} cannot go from {before.phase} to {phase}")
     fields: dict[str, Any] = {"intent": None, "attempts": 0, "renewal": None, "problem": None, "due_at": None}
-    fields |= {"updated_at": book.now, "ended_at": None if NEXT[phase] else book.now, **changes}
-    after = book.put(replace(before, phase=phase, **fields))
-    tell(book, who, after, "renewed" if phase == before.phase != Phase.PENDING else phase.lower(), why)
+    fields |= {"updated_at": uow.now, "ended_at": None if NEXT[phase] else uow.now, **changes}
+    after = uow.put(replace(before, phase=phase, **fields))
+    record_event(uow, who, after, "renewed" if phase == before.phase != Phase.PENDING else phase.lower(), why)
     return after
 
 
-def tell(book: Book, who: Principal, reservation: Reservation, verb: str, why: str) -> None:
+def record_event(uow: UnitOfWork, who: Principal, reservation: Reservation, verb: str, why: str) -> None:
     where = {"owner": reservation.owner, "candidate": reservation.candidate or None}
-    events.record(book, who, f"reservation.{verb}", reservation.id, why, **where)
+    events.record(uow, who, f"reservation.{verb}", reservation.id, why, **where)

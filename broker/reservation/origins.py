@@ -8,11 +8,11 @@ from broker import ledger
 from broker.base.errors import BrokerError
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.principal import SYSTEM, Principal
 from broker.ledger import Needs
 from broker.reservation import bundles, service, transitions
-from broker.reservation.model import Intent, Phase, Reservation, move, tell
+from broker.reservation.model import Intent, Phase, Reservation, move, record_event
 from broker.reservation.remote import contract_sync
 from broker.reservation.schemas import ReservationRequest
 from broker.runtime.context import Context
@@ -21,25 +21,25 @@ from broker.runtime.context import Context
 async def record_refusal(
     ctx: Context, who: Principal, request: ReservationRequest, id: str, origin: str, refusal: BrokerError
 ) -> Reservation:
-    def decide(book: Book) -> Reservation:
-        if existing := book.find(Reservation, id):
+    def decide(uow: UnitOfWork) -> Reservation:
+        if existing := uow.find(Reservation, id):
             return existing
-        draft = replace(request.draft(ctx, book, who, id, origin), sealed_configuration=None)
-        return move(book, who, draft, Phase.FAILED, refusal.detail, problem=refusal.as_problem())
+        draft = replace(request.draft(ctx, uow, who, id, origin), sealed_configuration=None)
+        return move(uow, who, draft, Phase.FAILED, refusal.detail, problem=refusal.as_problem())
 
     return await ledger.commit(ctx, decide, Needs(locks=[(Reservation, id)]))
 
 
 async def set_auto_renew(ctx: Context, who: Principal, reservation: Reservation, wanted: bool) -> Reservation:
-    def decide(book: Book, current: Reservation) -> Reservation:
-        if wanted and current.contract and contract_sync.is_overcharged(book.get(Contract, current.contract)):
+    def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
+        if wanted and current.contract and contract_sync.is_overcharged(uow.get(Contract, current.contract)):
             return current  # the spec has not agreed to that price
         current = replace(current, auto_renew=wanted)
         if current.contract and current.phase == Phase.PURCHASED and not current.intent:
-            contract = book.get(Contract, current.contract)
-            current = replace(current, due_at=transitions.next_deadline(ctx, book, current, contract))
-        tell(book, who, current, "changed", f"autoRenew is {'on' if wanted else 'off'}")
-        return book.put(current)
+            contract = uow.get(Contract, current.contract)
+            current = replace(current, due_at=transitions.next_deadline(ctx, uow, current, contract))
+        record_event(uow, who, current, "changed", f"autoRenew is {'on' if wanted else 'off'}")
+        return uow.put(current)
 
     for item in await bundles.items_of(ctx, [reservation]):
         await transitions.change(ctx, item, decide)
@@ -60,10 +60,10 @@ async def withdraw(ctx: Context, who: Principal, reservation: Reservation) -> No
 async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
     """The CR is gone, and maybe not by its owner's will. A hold is freed, and a purchase left to an admin."""
 
-    def keep(book: Book, current: Reservation) -> Reservation:
+    def keep(uow: UnitOfWork, current: Reservation) -> Reservation:
         if current.contract:
             lifecycle.flag(
-                book, SYSTEM, book.get(Contract, current.contract), f"{why}. Release it if it is not in use."
+                uow, SYSTEM, uow.get(Contract, current.contract), f"{why}. Release it if it is not in use."
             )
         return current
 
@@ -79,9 +79,9 @@ async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
 
 
 async def _detach(ctx: Context, who: Principal, reservation: Reservation, verb: str, why: str) -> None:
-    def decide(book: Book) -> None:
-        current = book.get(Reservation, reservation.id)
+    def decide(uow: UnitOfWork) -> None:
+        current = uow.get(Reservation, reservation.id)
         if current.origin:
-            tell(book, who, book.put(replace(current, origin=None)), verb, why)
+            record_event(uow, who, uow.put(replace(current, origin=None)), verb, why)
 
     await ledger.commit(ctx, decide, Needs(locks=[(Reservation, reservation.id)]))

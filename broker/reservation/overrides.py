@@ -5,12 +5,12 @@ from sqlalchemy import delete, select
 from broker import events, ledger
 from broker.base.errors import Conflict
 from broker.candidates.model import PeerFlavor
-from broker.db import Book, idempotency
-from broker.db.idempotency import AlreadyDone, Key
+from broker.db import UnitOfWork, idempotency
+from broker.db.idempotency import DuplicateRequest, IdempotencyKey
 from broker.domain.principal import Principal
 from broker.peers import service as peer_service
 from broker.peers.service import Peer
-from broker.peers.wire import Standing
+from broker.peers.wire import ContractStatus
 from broker.reservation import service as reservation_service
 from broker.reservation import transitions
 from broker.reservation.model import Intent, Phase, Reservation, stands_with
@@ -21,59 +21,59 @@ _MAX_NAMED = 100
 
 
 async def settle(
-    ctx: Context, who: Principal, id: str, request: SettleRequest, key: Key | None = None
+    ctx: Context, who: Principal, id: str, request: SettleRequest, key: IdempotencyKey | None = None
 ) -> Reservation:
     """Record what became of a reservation without hearing it from the seller."""
 
-    def decide(book: Book, reservation: Reservation) -> Reservation:
-        idempotency.keep(book, key, id)
+    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
+        idempotency.keep(uow, key, id)
         if not reservation.is_remote:
             raise Conflict(
                 "This is on one of the broker's own flavors, so no outcome is in doubt. Release it."
             )
         if request.outcome == "released":
-            return _force_release(ctx, who, book, reservation)
+            return _force_release(ctx, who, uow, reservation)
         if reservation.intent != Intent.PURCHASE:
             raise Conflict(f"No purchase is in doubt: the reservation is {reservation.phase}.")
-        peer, transaction = book.get(Peer, reservation.peer), reservation.transaction or ""
+        peer, transaction = uow.get(Peer, reservation.peer), reservation.transaction or ""
         if peer.extended:
             raise Conflict(
                 f"{peer.id} will say whether it sold this once it answers. Wait, or settle it as released."
             )
-        sold = Standing(
+        sold = ContractStatus(
             contract_id=transaction, transaction_id=transaction, expiration_time=request.expires_at
         )
-        return transitions.purchase(ctx, book, who, reservation, sold, peer.node_id or peer.id)
+        return transitions.purchase(ctx, uow, who, reservation, sold, peer.node_id or peer.id)
 
     seen = await reservation_service.get(ctx, who, id)
     try:
         return await transitions.change(ctx, seen, decide, key=key, also=(Peer, seen.peer))
-    except AlreadyDone:
+    except DuplicateRequest:
         return await reservation_service.get(ctx, who, id)
 
 
 async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
     """Forget a peer and its candidates. With `force`, what stands with it is ended on this side alone."""
 
-    async def work(book: Book) -> Peer:
-        peer = await book.lock(Peer, name)
+    async def work(uow: UnitOfWork) -> Peer:
+        peer = await uow.lock(Peer, name)
         if peer is None:
             raise peer_service.missing(name)
         # With its pools locked, no new claim on the peer can slip in behind the check.
-        pools = list(await book.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
-        await book.load(ledger.Pool, pools)
-        found = await book.connection.execute(select(Reservation.table).where(stands_with(name)))
+        pools = list(await uow.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
+        await uow.load(ledger.Pool, pools)
+        found = await uow.connection.execute(select(Reservation.table).where(stands_with(name)))
         standing = [Reservation.from_row(row) for row in found]
         if standing and not force:
             raise _still_in_use(name, standing)
-        await ledger.lock(book, [ledger.Needs(pools), *(reservation.needs() for reservation in standing)])
+        await ledger.lock(uow, [ledger.Needs(pools), *(reservation.needs() for reservation in standing)])
         for reservation in standing:
-            _force_release(ctx, who, book, book.get(Reservation, reservation.id))
+            _force_release(ctx, who, uow, uow.get(Reservation, reservation.id))
         for pool in pools:
-            ledger.stop_selling(book, pool)
-        await book.connection.execute(delete(PeerFlavor.table).where(PeerFlavor.c.peer == name))
-        book.delete(peer)
-        events.record(book, who, "peer.removed", name, f"Removed, ending {len(standing)} reservations")
+            ledger.stop_selling(uow, pool)
+        await uow.connection.execute(delete(PeerFlavor.table).where(PeerFlavor.c.peer == name))
+        uow.delete(peer)
+        events.record(uow, who, "peer.removed", name, f"Removed, ending {len(standing)} reservations")
         return peer
 
     return await ctx.db.transact(work)
@@ -89,8 +89,8 @@ def _still_in_use(peer: str, standing: list[Reservation]) -> Conflict:
     )
 
 
-def _force_release(ctx: Context, who: Principal, book: Book, reservation: Reservation) -> Reservation:
+def _force_release(ctx: Context, who: Principal, uow: UnitOfWork, reservation: Reservation) -> Reservation:
     why = f"Released by {who.name} without the word of {reservation.peer}"
     if not reservation.has_ended:
-        return transitions.end(ctx, book, who, reservation, Phase.RELEASED, why)
-    return transitions.let_go(book, who, reservation, why) if reservation.intent else reservation
+        return transitions.end(ctx, uow, who, reservation, Phase.RELEASED, why)
+    return transitions.finish_release(uow, who, reservation, why) if reservation.intent else reservation

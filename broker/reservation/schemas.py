@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.amounts import NOTHING, SliceAmounts
 from broker.domain.money import Money
 from broker.domain.principal import Principal
@@ -55,7 +55,9 @@ class ReservationRequest(Model):
             raise ValueError("with items, give resources and configuration in each item")
         return self
 
-    def draft(self, ctx: Context, book: Book, who: Principal, id: str, origin: str | None) -> Reservation:
+    def draft(
+        self, ctx: Context, uow: UnitOfWork, who: Principal, id: str, origin: str | None
+    ) -> Reservation:
         """The reservation before anything is claimed for it, with the defaults filled in."""
         is_timed = self.duration_seconds is not None
         return Reservation(
@@ -73,8 +75,8 @@ class ReservationRequest(Model):
             max_cost_per_hour=self.max_cost_per_hour,
             sealed_configuration=seal(ctx, self.configuration),
             solver_id=self.solver_id,
-            created_at=book.now,
-            updated_at=book.now,
+            created_at=uow.now,
+            updated_at=uow.now,
         )
 
 

@@ -9,9 +9,9 @@ from broker import ledger
 from broker.base.errors import BrokerError, Conflict, NotFound, NotSupported
 from broker.base.names import new_id, quoted
 from broker.config.gates import BUNDLES
-from broker.db import Book, idempotency, paging
-from broker.db.idempotency import AlreadyDone, Key, Receipt
-from broker.db.paging import Page, Window
+from broker.db import UnitOfWork, idempotency, paging
+from broker.db.idempotency import DuplicateRequest, IdempotencyKey, IdempotencyRecord
+from broker.db.paging import Page, PageRequest
 from broker.discovery import service as discovery_service
 from broker.domain.principal import Principal
 from broker.flavors import rates
@@ -31,7 +31,7 @@ async def reserve(
     ctx: Context,
     who: Principal,
     request: ReservationRequest,
-    key: Key | None = None,
+    key: IdempotencyKey | None = None,
     *,
     id: str | None = None,
     origin: str | None = None,
@@ -43,25 +43,25 @@ async def reserve(
     if request.items:
         ctx.settings.gates.require(BUNDLES)
 
-    def decide(book: Book, attempt: Claim) -> Reservation:
-        if id and book.find(Reservation, id):
-            raise AlreadyDone(id)
-        draft = request.draft(ctx, book, who, id or new_id("res"), origin)
-        idempotency.keep(book, key, draft.id)
+    def decide(uow: UnitOfWork, attempt: Claim) -> Reservation:
+        if id and uow.find(Reservation, id):
+            raise DuplicateRequest(id)
+        draft = request.draft(ctx, uow, who, id or new_id("res"), origin)
+        idempotency.keep(uow, key, draft.id)
         if request.items:
-            return bundles.place(book, attempt, draft, request.items)
-        return attempt.place(book, draft, choices)
+            return bundles.place(uow, attempt, draft, request.items)
+        return attempt.place(uow, draft, choices)
 
     with metrics.TimedClaim("buyer") as timed:
         try:
             if key and request.discovery:  # a repeat gets its result even if the discovery is gone by now
-                key.check(await ctx.db.find(Receipt, key.id))
+                key.check(await ctx.db.find(IdempotencyRecord, key.id))
             request, choices = await _resolve(ctx, who, request)
             placed = await claim.commit(ctx, who, choices, decide, Needs(locks=[(Reservation, id)], key=key))
-            reservation = await (bundles.start if placed.items else outbox.pursue)(ctx, placed)
+            reservation = await (bundles.start if placed.items else outbox.run_pending_calls)(ctx, placed)
             if reservation.phase == Phase.PENDING:
                 timed.outcome = "pending"
-        except AlreadyDone as first:
+        except DuplicateRequest as first:
             timed.outcome = "repeated"
             reservation = await _wait_for_call(ctx, await get(ctx, who, first.result))
         if reservation.phase == Phase.FAILED or (reservation.phase == Phase.EXPIRED and reservation.problem):
@@ -84,17 +84,17 @@ async def _resolve(
     return request.model_copy(update=inherited), found.candidates
 
 
-async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None) -> Reservation:
-    def decide(book: Book, reservation: Reservation) -> Reservation:
-        transitions.require_standing(reservation)
+async def purchase(ctx: Context, who: Principal, id: str, key: IdempotencyKey | None = None) -> Reservation:
+    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
+        transitions.require_not_ended(reservation)
         if reservation.phase == Phase.PURCHASED or reservation.intent == Intent.PURCHASE:
             return reservation
         if reservation.phase == Phase.PENDING:  # the purchase follows as soon as the hold is known
-            return book.put(replace(reservation, buy=True))
-        ledger.require_live(book.get(Hold, reservation.hold))
+            return uow.put(replace(reservation, buy=True))
+        ledger.require_live(uow.get(Hold, reservation.hold))
         if reservation.is_remote:
-            return transitions.await_seller(ctx, book, who, reservation, Intent.PURCHASE)
-        return transitions.purchase(ctx, book, who, reservation)
+            return transitions.await_seller(ctx, uow, who, reservation, Intent.PURCHASE)
+        return transitions.purchase(ctx, uow, who, reservation)
 
     seen = await get(ctx, who, id)
     if seen.bundle:
@@ -108,20 +108,20 @@ async def purchase(ctx: Context, who: Principal, id: str, key: Key | None = None
     # What was bought may be over by the time of this answer, or of a repeat. It was not refused for that.
     parts = await bundles.items_of(ctx, [reservation]) or [reservation]
     if not all(part.contract for part in parts):
-        transitions.require_standing(reservation)
+        transitions.require_not_ended(reservation)
     return reservation
 
 
 async def renew(
-    ctx: Context, who: Principal, id: str, request: RenewRequest, key: Key | None = None
+    ctx: Context, who: Principal, id: str, request: RenewRequest, key: IdempotencyKey | None = None
 ) -> Reservation:
     seen, current_rates = await get(ctx, who, id), await rates.current(ctx)
     if seen.is_remote and not seen.has_ended and not await _is_extended(ctx, seen):
         raise NotSupported(f"{seen.peer} is a FLUIDOS node, which cannot renew. Make a new reservation.")
 
-    def decide(book: Book, reservation: Reservation) -> Reservation:
-        transitions.require_standing(reservation)
-        return renewal.renew(ctx, book, who, reservation, request, current_rates)
+    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
+        transitions.require_not_ended(reservation)
+        return renewal.renew(ctx, uow, who, reservation, request, current_rates)
 
     if seen.items:
         return await _once(ctx, seen, bundles.renew(ctx, who, seen, request, current_rates, key))
@@ -147,9 +147,9 @@ async def release(ctx: Context, who: Principal, id: str, *, only_if: Phase | Non
         return await bundles.release(ctx, who, seen)
     is_blind = seen.is_remote and not await _is_extended(ctx, seen)
 
-    def decide(book: Book, reservation: Reservation) -> Reservation:
+    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
         require_as_seen(reservation)
-        reservation = transitions.expire_if_due(ctx, book, reservation)
+        reservation = transitions.expire_if_due(ctx, uow, reservation)
         if reservation.has_ended:
             return reservation
         if is_blind and reservation.intent == Intent.PURCHASE:
@@ -160,7 +160,7 @@ async def release(ctx: Context, who: Principal, id: str, *, only_if: Phase | Non
         if is_blind:
             why += f". {reservation.peer} has no way to be told, so it may keep this until its end"
         tell_seller = reservation.is_remote and not is_blind and reservation.intent != Intent.CHOOSE
-        return transitions.end(ctx, book, who, reservation, Phase.RELEASED, why, tell_seller=tell_seller)
+        return transitions.end(ctx, uow, who, reservation, Phase.RELEASED, why, tell_seller=tell_seller)
 
     return await _act(ctx, seen, decide, None)
 
@@ -179,34 +179,39 @@ async def behind(ctx: Context, contract: str) -> Reservation:
 
 
 async def page(
-    ctx: Context, who: Principal, window: Window, *, phase: Phase | None = None, candidate: str | None = None
+    ctx: Context,
+    who: Principal,
+    window: PageRequest,
+    *,
+    phase: Phase | None = None,
+    candidate: str | None = None,
 ) -> Page[Reservation]:
     query = paging.matching(Reservation, owner=who.only_owner, phase=phase, candidate=candidate)
     return await paging.read(ctx.db, Reservation, query, window)
 
 
-async def _act(ctx: Context, seen: Reservation, decide: Decision, key: Key | None) -> Reservation:
+async def _act(ctx: Context, seen: Reservation, decide: Decision, key: IdempotencyKey | None) -> Reservation:
     """Commit a decision, and make the call if this very decision made one due."""
     has_turn = False
 
-    def recorded(book: Book, before: Reservation) -> Reservation:
+    def recorded(uow: UnitOfWork, before: Reservation) -> Reservation:
         nonlocal has_turn
-        after = decide(book, before)
+        after = decide(uow, before)
         has_turn = after.intent != before.intent
-        idempotency.keep(book, key, after.id)
+        idempotency.keep(uow, key, after.id)
         return after
 
     try:
         reservation = await transitions.change(ctx, seen, recorded, key=key)
-    except AlreadyDone:
+    except DuplicateRequest:
         reservation, has_turn = await ctx.db.find(Reservation, seen.id) or seen, False
-    return await (outbox.pursue if has_turn else _wait_for_call)(ctx, reservation)
+    return await (outbox.run_pending_calls if has_turn else _wait_for_call)(ctx, reservation)
 
 
 async def _once(ctx: Context, seen: Reservation, action: Awaitable[Reservation]) -> Reservation:
     try:
         return await action
-    except AlreadyDone:
+    except DuplicateRequest:
         return await ctx.db.find(Reservation, seen.id) or seen
 
 

@@ -15,12 +15,12 @@ log = logging.getLogger(__name__)
 TICK_SECONDS = 0.25
 
 
-class Chore(NamedTuple):
+class PeriodicJob(NamedTuple):
     run: Callable[[Context], Awaitable[object]]
     every: float = TICK_SECONDS
 
 
-class Errands:
+class BackgroundTasks:
     """Tasks that a chore starts and does not wait for, at most one under each name.
 
     A call to a silent peer takes its whole deadline, and must not delay an expiry or another peer.
@@ -40,13 +40,13 @@ class Errands:
 
 
 @asynccontextmanager
-async def running(ctx: Context, chores: Iterable[Chore]) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(_repeat(ctx, chore)) for chore in chores]
+async def running(ctx: Context, periodic_jobs: Iterable[PeriodicJob]) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_repeat(ctx, chore)) for chore in periodic_jobs]
     try:
         yield
     finally:
         await _cancel(tasks)
-        await ctx.part(Errands).stop()
+        await ctx.singleton(BackgroundTasks).stop()
 
 
 async def all_of(work: Iterable[Coroutine[Any, Any, object]]) -> None:
@@ -56,7 +56,7 @@ async def all_of(work: Iterable[Coroutine[Any, Any, object]]) -> None:
             raise outcome
 
 
-async def _repeat(ctx: Context, chore: Chore) -> None:
+async def _repeat(ctx: Context, chore: PeriodicJob) -> None:
     name = f"{chore.run.__module__}.{chore.run.__name__}"
     while True:
         went_well = await _succeeds(name, lambda: chore.run(ctx))

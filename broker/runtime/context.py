@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from broker.base.errors import Overloaded, SetupError
 from broker.config.settings import Settings
-from broker.db import Book, Database, Record, migrate
+from broker.db import Database, Record, UnitOfWork, migrate
 from broker.db.vault import Vault
 
 T = TypeVar("T")
@@ -34,13 +34,13 @@ class Context:
     vault: Vault
     node_id: str
     cleanup: AsyncExitStack
-    _parts: dict[object, object] = field(default_factory=dict)
+    _singletons: dict[object, object] = field(default_factory=dict)
 
-    def part(self, make: Callable[["Context"], T]) -> T:
+    def singleton(self, make: Callable[["Context"], T]) -> T:
         """This process's one queue, cache or connection pool of a kind, made on first use."""
-        if make not in self._parts:
-            self._parts[make] = make(self)
-        return cast(T, self._parts[make])
+        if make not in self._singletons:
+            self._singletons[make] = make(self)
+        return cast(T, self._singletons[make])
 
 
 class BriefCache(Generic[T]):
@@ -88,9 +88,9 @@ async def _identify(db: Database, settings: Settings, vault: Vault) -> str:
         "currency": settings.currency,
     }
 
-    async def work(book: Book) -> dict[str, Any]:
-        await book.load(Fact, ours)
-        return {id: (book.find(Fact, id) or book.put(Fact(id=id, value=ours[id]))).value for id in ours}
+    async def work(uow: UnitOfWork) -> dict[str, Any]:
+        await uow.load(Fact, ours)
+        return {id: (uow.find(Fact, id) or uow.put(Fact(id=id, value=ours[id]))).value for id in ours}
 
     stored = await db.transact(work)
     if stored["key-check"] != ours["key-check"]:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from broker.contracts.model import Contract
 from broker.db import Record, References
-from broker.db.idempotency import Key
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.money import Price
 from broker.flavors.service import Flavor
 from broker.ledger import Hold, Needs
@@ -27,7 +27,7 @@ class Sale(Record, table="sales"):
     """The id that its contract has, or will have."""
     created_at: datetime
 
-    def needs(self, key: Key | None = None) -> Needs:
+    def needs(self, key: IdempotencyKey | None = None) -> Needs:
         reads = [(Hold, self.id), (Flavor, self.candidate)]
         return Needs(pools=[self.candidate], locks=[(Contract, self.contract)], reads=reads, key=key)
 

@@ -10,7 +10,7 @@ from broker import ledger
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
 from broker.db import Now
-from broker.db.paging import MAX_LIMIT, Window
+from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain import slices
 from broker.domain.amounts import NOTHING
 from broker.domain.principal import Principal
@@ -52,7 +52,7 @@ def transaction(deal: Deal) -> wire.Transaction:
         buyer=sale.buyer,
         cluster_id=_cluster_of(sale.buyer),
         expiration_time=hold.expires_at or hold.ended_at or deal.now,
-        broker=wire.HoldStanding.trusted(
+        broker=wire.HoldStatus.trusted(
             state=hold.state.value,
             seconds_left=((hold.expires_at or deal.now) - deal.now).total_seconds(),
             price=sale.price,
@@ -78,8 +78,8 @@ def contract(ctx: Context, buyer: wire.Identity, sold: Contract) -> wire.Contrac
     )
 
 
-def standing(sold: Contract) -> wire.Standing:
-    return wire.Standing(
+def standing(sold: Contract) -> wire.ContractStatus:
+    return wire.ContractStatus(
         contract_id=sold.id,
         transaction_id=sold.transaction,
         phase=sold.phase.value,
@@ -92,10 +92,10 @@ def standing(sold: Contract) -> wire.Standing:
 
 async def changes(
     ctx: Context, buyer: Principal, since: wire.Time | None, cursor: str | None
-) -> wire.Standings:
+) -> wire.ContractStatusList:
     (now,) = await ctx.db.scalars(select(Now()))
-    page = await contracts.changed_since(ctx, buyer.name, since, Window(MAX_LIMIT, cursor))
-    return wire.Standings(
+    page = await contracts.changed_since(ctx, buyer.name, since, PageRequest(MAX_LIMIT, cursor))
+    return wire.ContractStatusList(
         items=list(map(standing, page.items)), mark=(now - _COMMIT_LAG).isoformat(), next=page.next
     )
 

@@ -11,7 +11,7 @@ from broker.db import Now, Prepared, among
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.reservation.model import Reservation
-from broker.runtime.background import Chore, Errands
+from broker.runtime.background import BackgroundTasks, PeriodicJob
 from broker.runtime.context import Context
 from broker.solver import queue, steps
 from broker.solver.model import FINAL, Phase, Solver
@@ -40,12 +40,12 @@ _OF_WAITERS = Prepared(
 )
 
 
-def chores(settings: Settings) -> list[Chore]:
+def periodic_jobs(settings: Settings) -> list[PeriodicJob]:
     return [
-        Chore(queue.serve),
-        Chore(catch_up, every=0.5),
-        Chore(resume, every=RESUME_SECONDS),
-        Chore(ask_again, every=settings.refresh_seconds),
+        PeriodicJob(queue.serve),
+        PeriodicJob(catch_up, every=0.5),
+        PeriodicJob(resume, every=RESUME_SECONDS),
+        PeriodicJob(ask_again, every=settings.refresh_seconds),
     ]
 
 
@@ -71,7 +71,7 @@ async def ask_again(ctx: Context) -> None:
     rows = await ctx.db.fetch(_OF_WAITERS, {})
     waited_on = [Discovery.from_row(row, 1) for row in rows]
     if waited_on and _is_stale(ctx, waited_on, rows[0][0]):
-        ctx.part(Errands).start("waiting solvers", partial(_refresh, ctx, waited_on))
+        ctx.singleton(BackgroundTasks).start("waiting solvers", partial(_refresh, ctx, waited_on))
 
 
 def _is_stale(ctx: Context, waited_on: list[Discovery], now: datetime) -> bool:

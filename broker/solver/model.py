@@ -12,7 +12,7 @@ from sqlalchemy import Index
 from broker import events
 from broker.allocation.model import Allocation
 from broker.allocation.service import id_for
-from broker.db import Book, Record, sparse_index
+from broker.db import Record, UnitOfWork, sparse_index
 from broker.domain.principal import Principal
 from broker.reservation.model import Reservation
 from broker.runtime.context import Context
@@ -111,7 +111,7 @@ sparse_index("solvers_by_end", Solver.c.ended_at)
 
 
 def move(
-    book: Book, who: Principal, before: Solver, phase: Phase, reason: str, message: str, **changes: Any
+    uow: UnitOfWork, who: Principal, before: Solver, phase: Phase, reason: str, message: str, **changes: Any
 ) -> Solver:
     """Write the change with its event. If nothing differs, nothing is written."""
     if before.phase in FINAL and phase != before.phase:
@@ -120,33 +120,33 @@ def move(
     if after == before:
         return before
     if (phase, message) != (before.phase, before.message):
-        tell(book, who, after, to_snake(phase).replace("_", "-"), message)
+        record_event(uow, who, after, to_snake(phase).replace("_", "-"), message)
     has_ended = phase in FINAL or (phase in (Phase.FAILED, Phase.TIMED_OUT) and not after.contract)
-    ended_at = (before.ended_at or book.now) if has_ended else None
-    return book.put(replace(after, updated_at=book.now, ended_at=ended_at))
+    ended_at = (before.ended_at or uow.now) if has_ended else None
+    return uow.put(replace(after, updated_at=uow.now, ended_at=ended_at))
 
 
-def tell(book: Book, who: Principal, solver: Solver, verb: str, detail: str) -> None:
-    events.record(book, who, f"solver.{verb}", solver.id, detail, owner=solver.owner)
+def record_event(uow: UnitOfWork, who: Principal, solver: Solver, verb: str, detail: str) -> None:
+    events.record(uow, who, f"solver.{verb}", solver.id, detail, owner=solver.owner)
 
 
-async def load_claim(book: Book, solver: Solver) -> Reservation | None:
+async def load_claim(uow: UnitOfWork, solver: Solver) -> Reservation | None:
     """Bring in its reservation, if that exists, and the allocation of what it bought."""
-    await book.load(Reservation, [solver.claim], lock=False)
-    reservation = book.find(Reservation, solver.claim)
+    await uow.load(Reservation, [solver.claim], lock=False)
+    reservation = uow.find(Reservation, solver.claim)
     if reservation and reservation.contract:
-        await book.load(Allocation, [id_for(reservation.contract)], lock=False)
+        await uow.load(Allocation, [id_for(reservation.contract)], lock=False)
     return reservation
 
 
-async def record(ctx: Context, seen: Solver, decide: Callable[[Book], Solver]) -> Solver:
+async def record(ctx: Context, seen: Solver, decide: Callable[[UnitOfWork], Solver]) -> Solver:
     """Commit a decision about the solver as it was seen. If it has changed since, return it as it is."""
 
-    async def work(book: Book) -> Solver:
-        current = await book.lock(Solver, seen.id)
+    async def work(uow: UnitOfWork) -> Solver:
+        current = await uow.lock(Solver, seen.id)
         if current != seen:
             return current or seen
-        await load_claim(book, seen)
-        return decide(book)
+        await load_claim(uow, seen)
+        return decide(uow)
 
     return await ctx.db.transact(work)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.principal import SYSTEM, Principal
 from broker.reservation import origins as reservations
 from broker.reservation.model import Reservation
 from broker.runtime.context import Context
 from broker.solver import service
-from broker.solver.model import FINAL, Solver, tell
+from broker.solver.model import FINAL, Solver, record_event
 
 
 async def with_origin(ctx: Context) -> list[Solver]:
@@ -36,9 +36,9 @@ async def orphan(ctx: Context, solver: Solver, why: str) -> None:
 
 
 async def _detach(ctx: Context, who: Principal, solver: Solver, verb: str, why: str) -> None:
-    async def work(book: Book) -> None:
-        current = await book.lock(Solver, solver.id)
+    async def work(uow: UnitOfWork) -> None:
+        current = await uow.lock(Solver, solver.id)
         if current and current.origin:
-            tell(book, who, book.put(replace(current, origin=None)), verb, why)
+            record_event(uow, who, uow.put(replace(current, origin=None)), verb, why)
 
     await ctx.db.transact(work)

@@ -44,7 +44,7 @@ async def serve(ctx: Context) -> None:
     due = [is_due for (is_due,) in await ctx.db.fetch(_ANYONE, {})]
     if not due:
         return
-    progress, latest = ctx.part(_progress), await feed.latest(ctx)
+    progress, latest = ctx.singleton(_progress), await feed.latest(ctx)
     if (latest != progress.event or any(due)) and await _round(ctx):
         progress.event = latest
 
@@ -117,7 +117,7 @@ async def _is_pausing(ctx: Context, solver: Solver, now: datetime) -> bool:
     if solver.retry_at is None or solver.retry_at <= now:
         return False
     if solver.wait_until <= now:
-        await record(ctx, solver, lambda book: transitions.wait(book, solver, solver.reason, solver.message))
+        await record(ctx, solver, lambda uow: transitions.wait(uow, solver, solver.reason, solver.message))
     return True
 
 

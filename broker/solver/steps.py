@@ -10,14 +10,14 @@ from broker.allocation import service as allocation_service
 from broker.auth import limits
 from broker.auth.tokens import ADMIN, Token
 from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.discovery import service as discovery_service
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal, Role
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation
 from broker.reservation.schemas import ReservationRequest
-from broker.runtime.background import Errands
+from broker.runtime.background import BackgroundTasks
 from broker.runtime.context import Context
 from broker.solver import configuration, transitions
 from broker.solver.model import FINAL, Phase, Solver, record
@@ -27,7 +27,7 @@ MAX_CANDIDATES = 20
 
 def start(ctx: Context, solver: Solver) -> None:
     """Advance it in the background."""
-    ctx.part(Errands).start(f"advance {solver.id}", partial(_advance_from_row, ctx, solver.id))
+    ctx.singleton(BackgroundTasks).start(f"advance {solver.id}", partial(_advance_from_row, ctx, solver.id))
 
 
 async def advance(ctx: Context, solver: Solver) -> Solver:
@@ -60,7 +60,7 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
 async def pass_over(ctx: Context, solver: Solver) -> Solver:
     """Say why there is no room for it, and give up if its time is over."""
     discovery = await _ranked_again(ctx, solver)
-    return await record(ctx, solver, lambda book: transitions.no_room(book, solver, discovery))
+    return await record(ctx, solver, lambda uow: transitions.no_room(uow, solver, discovery))
 
 
 async def explain(ctx: Context, solver: Solver, discovery: Discovery) -> None:
@@ -68,9 +68,9 @@ async def explain(ctx: Context, solver: Solver, discovery: Discovery) -> None:
     if solver.message == discovery.message:
         return
     if not solver.wants_to_buy:
-        await record(ctx, solver, lambda book: transitions.discovered(book, solver, discovery))
+        await record(ctx, solver, lambda uow: transitions.discovered(uow, solver, discovery))
     elif not discovery.candidates:
-        await record(ctx, solver, lambda book: transitions.no_room(book, solver, discovery))
+        await record(ctx, solver, lambda uow: transitions.no_room(uow, solver, discovery))
 
 
 async def follow(ctx: Context, solver: Solver) -> Solver:
@@ -88,7 +88,7 @@ async def follow(ctx: Context, solver: Solver) -> Solver:
         )
         if transitions.is_up_to_date(solver, reservation, allocation):
             return solver
-    return await record(ctx, solver, lambda book: transitions.reserved(ctx, book, solver))
+    return await record(ctx, solver, lambda uow: transitions.reserved(ctx, uow, solver))
 
 
 async def clear_up(ctx: Context, who: Principal, solver: Solver) -> Solver:
@@ -98,7 +98,7 @@ async def clear_up(ctx: Context, who: Principal, solver: Solver) -> Solver:
         await discovery_service.delete(ctx, who, solver.discovery_id)
     if solver.discovery is None:
         return solver
-    return await record(ctx, solver, lambda book: book.put(replace(solver, discovery=None)))
+    return await record(ctx, solver, lambda uow: uow.put(replace(solver, discovery=None)))
 
 
 async def _advance_from_row(ctx: Context, id: str) -> None:
@@ -119,7 +119,7 @@ async def _step(ctx: Context, solver: Solver) -> Solver:
         return await _hand_over(ctx, solver)
     else:
         return solver
-    return await record(ctx, solver, lambda book: transitions.discovered(book, solver, discovery))
+    return await record(ctx, solver, lambda uow: transitions.discovered(uow, solver, discovery))
 
 
 async def _discover(ctx: Context, solver: Solver) -> Discovery:
@@ -158,11 +158,11 @@ async def _service_input(ctx: Context, solver: Solver, discovery: Discovery) -> 
     return configuration.complete(schema, given)
 
 
-def _refused_here(ctx: Context, solver: Solver, refusal: BrokerError, book: Book) -> Solver:
+def _refused_here(ctx: Context, solver: Solver, refusal: BrokerError, uow: UnitOfWork) -> Solver:
     # A seller's refusal leaves a reservation, and `follow` reads it there.
-    if book.find(Reservation, solver.claim) or isinstance(refusal, NotFound):
+    if uow.find(Reservation, solver.claim) or isinstance(refusal, NotFound):
         return solver
-    return transitions.refused(ctx, book, solver, refusal)
+    return transitions.refused(ctx, uow, solver, refusal)
 
 
 async def _hand_over(ctx: Context, solver: Solver) -> Solver:

@@ -8,7 +8,7 @@ from broker.allocation.model import Allocation, AllocationPhase
 from broker.allocation.service import id_for
 from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, PeerUnreachable, PriceChanged
 from broker.base.names import new_id
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.discovery.model import Discovery
 from broker.domain.principal import SYSTEM
 from broker.reservation.model import Phase as ReservationPhase
@@ -23,18 +23,18 @@ MAX_PAUSE_SECONDS = 60
 _PASSING = (CandidateUnavailable, PeerUnreachable, HoldExpired, PriceChanged)
 
 
-def discovered(book: Book, solver: Solver, discovery: Discovery) -> Solver:
+def discovered(uow: UnitOfWork, solver: Solver, discovery: Discovery) -> Solver:
     if solver.wants_to_buy:  # whether it waits or gives up is for the line to say
         message = f"{discovery.message} It has its place in the line."
-        return move(book, SYSTEM, solver, Phase.RESERVING, "InLine", message, discovery=discovery.id)
+        return move(uow, SYSTEM, solver, Phase.RESERVING, "InLine", message, discovery=discovery.id)
     if not discovery.candidates:
-        return wait(book, solver, "WaitingForMatch", discovery.message, discovery=discovery.id)
+        return wait(uow, solver, "WaitingForMatch", discovery.message, discovery=discovery.id)
     message = f"{discovery.message} Turn reserveAndBuy on to buy the best."
-    return move(book, SYSTEM, solver, Phase.SOLVED, "Found", message, discovery=discovery.id)
+    return move(uow, SYSTEM, solver, Phase.SOLVED, "Found", message, discovery=discovery.id)
 
 
-def no_room(book: Book, solver: Solver, discovery: Discovery) -> Solver:
-    if book.find(Reservation, solver.claim):
+def no_room(uow: UnitOfWork, solver: Solver, discovery: Discovery) -> Solver:
+    if uow.find(Reservation, solver.claim):
         return solver  # what took the room is its own claim, made by another process
     why = discovery.message
     if discovery.candidates:
@@ -42,47 +42,47 @@ def no_room(book: Book, solver: Solver, discovery: Discovery) -> Solver:
         if selector.type != "K8Slice" or any(selector.slice):
             return solver  # room has appeared this moment
         why = "A selector with no amounts asks for a whole flavor, and every match is partly taken."
-    return wait(book, solver, "WaitingForCapacity", why, refusals=0, retry_at=None)
+    return wait(uow, solver, "WaitingForCapacity", why, refusals=0, retry_at=None)
 
 
-def wait(book: Book, solver: Solver, reason: str, why: str, **changes: Any) -> Solver:
+def wait(uow: UnitOfWork, solver: Solver, reason: str, why: str, **changes: Any) -> Solver:
     """Wait if there is time left, and else give up."""
-    if book.now < solver.wait_until:
-        return move(book, SYSTEM, solver, Phase.WAITING, reason, why, **changes)
+    if uow.now < solver.wait_until:
+        return move(uow, SYSTEM, solver, Phase.WAITING, reason, why, **changes)
     if not solver.may_wait:
-        return move(book, SYSTEM, solver, Phase.FAILED, "NothingFits", why, **changes)
+        return move(uow, SYSTEM, solver, Phase.FAILED, "NothingFits", why, **changes)
     seconds = (solver.wait_until - solver.queued_at).total_seconds()
     message = f"Gave up after {seconds:.0f} s. {why}"
-    return move(book, SYSTEM, solver, Phase.TIMED_OUT, "NothingFitInTime", message, **changes)
+    return move(uow, SYSTEM, solver, Phase.TIMED_OUT, "NothingFitInTime", message, **changes)
 
 
-def refused(ctx: Context, book: Book, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
+def refused(ctx: Context, uow: UnitOfWork, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
     if not isinstance(refusal, _PASSING):
-        return failed(book, solver, refusal, **changes)
+        return failed(uow, solver, refusal, **changes)
     refusals = solver.refusals + 1
     seconds = min(ctx.settings.refresh_seconds * 2 ** min(refusals - PROMPT_RETRIES, 20), MAX_PAUSE_SECONDS)
-    retry_at = book.now + timedelta(seconds=seconds) if refusals > PROMPT_RETRIES else None
-    return wait(book, solver, "Refused", refusal.detail, refusals=refusals, retry_at=retry_at, **changes)
+    retry_at = uow.now + timedelta(seconds=seconds) if refusals > PROMPT_RETRIES else None
+    return wait(uow, solver, "Refused", refusal.detail, refusals=refusals, retry_at=retry_at, **changes)
 
 
-def failed(book: Book, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
+def failed(uow: UnitOfWork, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
     reason = refusal.code.title().replace("-", "")
-    return move(book, SYSTEM, solver, Phase.FAILED, reason, refusal.detail, **changes)
+    return move(uow, SYSTEM, solver, Phase.FAILED, reason, refusal.detail, **changes)
 
 
-def reserved(ctx: Context, book: Book, solver: Solver) -> Solver:
+def reserved(ctx: Context, uow: UnitOfWork, solver: Solver) -> Solver:
     """Follow a reservation that has existed, and its allocation if there is one."""
-    reservation = book.find(Reservation, solver.claim)
+    reservation = uow.find(Reservation, solver.claim)
     if reservation is None:
-        return move(book, SYSTEM, solver, Phase.RELEASED, "ReservationReleased", "Its reservation has ended.")
+        return move(uow, SYSTEM, solver, Phase.RELEASED, "ReservationReleased", "Its reservation has ended.")
     if reservation.has_ended and reservation.problem and not _was_released(reservation):
         refusal = BrokerError.from_problem(reservation.problem)
         afresh = {"claim": new_id("res"), "reservation": None, "reservation_phase": None}
         if solver.wants_to_buy:
-            return refused(ctx, book, solver, refusal, **afresh)
-        return failed(book, solver, refusal, **afresh)
-    allocation = book.find(Allocation, id_for(reservation.contract)) if reservation.contract else None
-    return move(book, SYSTEM, solver, **_following(solver, reservation, allocation))
+            return refused(ctx, uow, solver, refusal, **afresh)
+        return failed(uow, solver, refusal, **afresh)
+    allocation = uow.find(Allocation, id_for(reservation.contract)) if reservation.contract else None
+    return move(uow, SYSTEM, solver, **_following(solver, reservation, allocation))
 
 
 def is_up_to_date(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from broker.candidates import service as candidate_service
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 from broker.domain import slices
 from broker.domain.selectors import Selector
 from broker.flavors import rates
@@ -181,7 +181,7 @@ async def check(ctx, everything, selector, page_size):
     candidates = {c.id: c for c in await candidate_service.get_many(ctx, everything, selector.slice)}
     latency = {"local": 0, "seller": (await peer_service.get(ctx, "seller")).latency_ms}
     ranked, current = (
-        (await candidate_service.rank(ctx, selector, Window(100))).items,
+        (await candidate_service.rank(ctx, selector, PageRequest(100))).items,
         await rates.current(ctx),
     )
     assert sorted(ranked) == sorted(id for id, c in candidates.items() if matches(selector, c))
@@ -194,9 +194,9 @@ async def check(ctx, everything, selector, page_size):
     assert [pair for pair in itertools.pairwise(keys) if not in_order(*pair)] == []
 
     # A short page is found from the indexes' first rows, and a long one by reading all.
-    pages = [await candidate_service.rank(ctx, selector, Window(page_size))]
+    pages = [await candidate_service.rank(ctx, selector, PageRequest(page_size))]
     while pages[-1].next and len(pages) <= len(ranked):
-        pages.append(await candidate_service.rank(ctx, selector, Window(page_size, pages[-1].next)))
+        pages.append(await candidate_service.rank(ctx, selector, PageRequest(page_size, pages[-1].next)))
     assert [id for page in pages for id in page.items] == ranked
 
     others = {id for id, c in candidates.items() if c.listing.offer.type == selector.type} - set(ranked)

@@ -81,7 +81,7 @@ def plane():
 async def _handing_over(seller, plane):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         await handover_service.beat(seller.ctx)
-        async with background.running(seller.ctx, provisioning.chores(api)):
+        async with background.running(seller.ctx, provisioning.periodic_jobs(api)):
             yield
 
 

@@ -48,7 +48,7 @@ changes = st.one_of(
     st.tuples(st.just("sell"), some_hold, st.booleans()),
     st.tuples(st.just("release"), some_hold),
     st.tuples(st.just("extend"), some_hold, st.sampled_from([HOUR, None])),
-    st.tuples(st.just("restock"), pools, capacities, mostly, st.just(Counter()) | counts(2)),
+    st.tuples(st.just("set_capacity"), pools, capacities, mostly, st.just(Counter()) | counts(2)),
 )
 
 
@@ -106,7 +106,7 @@ class Model:
         hold = self.holds[id]
         hold.state = {"held": "released", "sold": "returned"}.get(hold.state, hold.state)
 
-    def restock(self, pool, capacity, selling, elsewhere):
+    def set_capacity(self, pool, capacity, selling, elsewhere):
         self.capacity[pool], self.selling[pool], self.elsewhere[pool] = capacity, selling, elsewhere
 
     def stop_selling(self, pool):
@@ -131,7 +131,7 @@ class Ledger(RuleBasedStateMachine):
     @initialize(sizes=st.tuples(capacities, capacities))
     def stock(self, sizes):
         self.commit(
-            [(("restock", p, size, True, Counter()), True) for p, size in zip(POOLS, sizes, strict=True)]
+            [(("set_capacity", p, size, True, Counter()), True) for p, size in zip(POOLS, sizes, strict=True)]
         )
 
     @rule(claim=claims)
@@ -197,22 +197,22 @@ class Ledger(RuleBasedStateMachine):
                 limits = self.model.limits[owner]
                 who = Principal(self.id(owner), Role.USER, Limits(**limits) if limits else None)
                 return (
-                    lambda book: ledger.hold(book, id, self.id(pool), who, amounts(count), book.now + HOUR),
+                    lambda uow: ledger.hold(uow, id, self.id(pool), who, amounts(count), uow.now + HOUR),
                     Needs([self.id(pool)], claimant=who),
                 )
-            case "restock", pool, capacity, selling, elsewhere:
+            case "set_capacity", pool, capacity, selling, elsewhere:
                 terms = {"capacity": amounts(capacity), "selling": selling, "elsewhere": amounts(elsewhere)}
-                return lambda book: ledger.restock(book, self.id(pool), **terms), Needs([self.id(pool)])
+                return lambda uow: ledger.set_capacity(uow, self.id(pool), **terms), Needs([self.id(pool)])
             case "stop_selling", pool:
-                return lambda book: ledger.stop_selling(book, self.id(pool)), Needs([self.id(pool)])
+                return lambda uow: ledger.stop_selling(uow, self.id(pool)), Needs([self.id(pool)])
         id, *rest = arguments
         change = {
-            "sell": lambda book, hold: ledger.sell(book, hold, agreed=rest[0]),
-            "extend": lambda book, hold: ledger.extend(book, hold, rest[0] and book.now + rest[0]),
+            "sell": lambda uow, hold: ledger.sell(uow, hold, agreed=rest[0]),
+            "extend": lambda uow, hold: ledger.extend(uow, hold, rest[0] and uow.now + rest[0]),
             "release": ledger.release,
         }[verb]
         needs = Needs([self.id(self.model.holds[id].pool)], reads=[(Hold, id)])
-        return lambda book: change(book, book.get(Hold, id)), needs
+        return lambda uow: change(uow, uow.get(Hold, id)), needs
 
     async def compare(self):
         model, db = self.model, self.ctx.db
@@ -235,8 +235,8 @@ class Ledger(RuleBasedStateMachine):
 
 
 def crashing(decide):
-    def then_crash(book):
-        decide(book)
+    def then_crash(uow):
+        decide(uow)
         raise Crash
 
     return then_crash
@@ -267,5 +267,5 @@ async def test_the_ledger_decides_and_counts_as_the_model_does(ctx):
         run_state_machine_as_test(machine, settings=generating.settings(30, stateful_step_count=30))
 
     await generating.in_thread(explore)
-    assert await ctx.db.transact(lambda book: audit(book.connection)) == []
+    assert await ctx.db.transact(lambda uow: audit(uow.connection)) == []
     assert outcomes >= {None, "candidate-unavailable", "limit-exceeded", "conflict", "crashed"}

@@ -29,7 +29,7 @@ async def change(unswept):
     await unswept.offer("pool")
     for purchase in (True, False):
         await unswept.reserve("local.pool", {"cpu": "1"}, purchase=purchase)
-    return lambda what: unswept.ctx.db.transact(lambda book: book.connection.execute(text(f"UPDATE {what}")))
+    return lambda what: unswept.ctx.db.transact(lambda uow: uow.connection.execute(text(f"UPDATE {what}")))
 
 
 async def test_each_kind_of_fault_is_found(unswept, change):

@@ -30,11 +30,11 @@ def commits(ctx):
         yield seen
 
 
-def claim(ctx, cpus, then=lambda book: None):
-    def decide(book):
-        until = book.now + timedelta(minutes=5)
-        hold = ledger.hold(book, new_id("hold"), POOL, ADMIN, Amounts(cpu=cpus * 1000), until)
-        then(book)
+def claim(ctx, cpus, then=lambda uow: None):
+    def decide(uow):
+        until = uow.now + timedelta(minutes=5)
+        hold = ledger.hold(uow, new_id("hold"), POOL, ADMIN, Amounts(cpu=cpus * 1000), until)
+        then(uow)
         return hold
 
     return ledger.commit(ctx, decide, Needs([POOL], claimant=ADMIN))
@@ -61,9 +61,9 @@ async def test_a_claim_that_crashes_halfway_is_undone_and_its_group_goes_on(ctx,
 
 
 async def test_a_write_that_the_database_refuses_fails_only_its_own_claim(engine, ctx):
-    def oversell(book):
-        pool = book.get(Pool, POOL)
-        book.put(replace(pool, used=pool.used._replace(gpu=1)))
+    def oversell(uow):
+        pool = uow.get(Pool, POOL)
+        uow.put(replace(pool, used=pool.used._replace(gpu=1)))
 
     decided = await outcomes(claim(ctx, 1), claim(ctx, 4, then=oversell), claim(ctx, 2))
     assert decided == [Hold, {"sqlite": IntegrityError, "postgresql": CheckViolationError}[engine], Hold]
@@ -80,7 +80,7 @@ async def test_the_database_itself_refuses_to_oversell_any_resource(ctx):
         for amount in (Pool.c[f"capacity_{resource}"] + 1, -1):
             write = update(Pool.table).values({f"used_{resource}": amount})
             with pytest.raises(exc.IntegrityError, match=f"{resource}_not_oversold"):
-                await ctx.db.transact(lambda book, write=write: book.connection.execute(write))
+                await ctx.db.transact(lambda uow, write=write: uow.connection.execute(write))
 
 
 @pytest.mark.engines("sqlite")

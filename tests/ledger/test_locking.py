@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.ledger import Pool
 from tests.support.waiting import eventually
 
@@ -20,8 +20,8 @@ async def test_a_release_that_waited_behind_a_purchase_ends_its_contract(brokers
     waiting = f"SELECT count(*) FROM pg_stat_activity WHERE datname = '{name}' AND wait_event_type = 'Lock'"
     calls = []
 
-    async def line_up(book):
-        await book.lock(Pool, "local.pool")
+    async def line_up(uow):
+        await uow.lock(Pool, "local.pool")
         for call in (seller.post(f"{path}/purchase", {}), other.delete(path, expect=(200, 204))):
             calls.append(asyncio.create_task(call))
             await eventually(lambda: int(postgres.sql(waiting)) == len(calls))
@@ -32,14 +32,14 @@ async def test_a_release_that_waited_behind_a_purchase_ends_its_contract(brokers
 
 
 async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(unswept, brokers, monkeypatch):
-    other, load_all = await brokers.start(beside=unswept), Book.load_all
+    other, load_all = await brokers.start(beside=unswept), UnitOfWork.load_all
 
-    async def then_offer(book, rows, *also, **how):
-        answers = await load_all(book, rows, *also, **how)
+    async def then_offer(uow, rows, *also, **how):
+        answers = await load_all(uow, rows, *also, **how)
         if (Pool, {"local.pool"}) in rows:
             monkeypatch.undo()
             await other.offer("pool")
         return answers
 
-    monkeypatch.setattr(Book, "load_all", then_offer)
+    monkeypatch.setattr(UnitOfWork, "load_all", then_offer)
     assert (await unswept.reserve("local.pool"))["phase"] == "Held"

@@ -25,7 +25,7 @@ AGE = timedelta(days=4000)
 
 def without_chores():
     """A broker that starts meanwhile changes nothing by itself."""
-    return mock.patch("api.app.chores", return_value=[])
+    return mock.patch("api.app.periodic_jobs", return_value=[])
 
 
 async def keyed_user(home):

@@ -224,7 +224,7 @@ async def test_a_renewal_above_the_agreed_price_is_flagged_and_is_the_last_by_it
     bought = await buyer.reserve(POOL, purchase=True)
     contract, renew = f"/v1/contracts/{bought['contract']}", f"{at(bought)}/renew"
     await seller.offer("pool", price="1.60")
-    monkeypatch.setattr("broker.domain.money.is_dearer", lambda *_: False)  # the seller's check alone
+    monkeypatch.setattr("broker.domain.money.is_more_expensive", lambda *_: False)  # the seller's check alone
     renewed = await buyer.post(renew, expect=200)
     assert (bought["autoRenew"], renewed["autoRenew"], renewed["costPerHour"]) == (True, False, "1.60")
     (told,) = await buyer.items("/v1/events?type=contract.flagged")

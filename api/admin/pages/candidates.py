@@ -11,7 +11,7 @@ from broker.base import schema
 from broker.base.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
 from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
-from broker.db.paging import Page, Window
+from broker.db.paging import Page, PageRequest
 from broker.discovery import service as discovery_service
 from broker.discovery.model import DiscoveryRequest
 from broker.domain import slices
@@ -104,7 +104,7 @@ def _selector(visit: Visit) -> Selector | None:
 
 
 async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candidate]:
-    ranked = await candidate_service.rank(visit.ctx, selector, Window(), only_fresh=True)
+    ranked = await candidate_service.rank(visit.ctx, selector, PageRequest(), only_fresh=True)
     others = await candidate_service.get_many(
         visit.ctx, [id for id in ranked.items if id != lost], selector.slice
     )

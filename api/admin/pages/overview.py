@@ -8,7 +8,7 @@ from api.routing import READERS
 from broker.allocation import queries as allocation_outlook
 from broker.contracts import queries as contracts
 from broker.contracts import totals as contract_totals
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 from broker.flavors import totals as flavor_totals
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome
@@ -35,7 +35,7 @@ async def show(visit: Visit) -> Response:
         silent=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
         unanswered=await queries.unanswered(ctx, who, SHOWN + 1),
         not_renewed=await queries.not_renewed(ctx, who, SHOWN + 1),
-        flagged=(await contracts.page(ctx, who, Window(SHOWN + 1), flagged=True)).items,
+        flagged=(await contracts.page(ctx, who, PageRequest(SHOWN + 1), flagged=True)).items,
         not_allocated=await allocation_outlook.failed(ctx, who, SHOWN + 1),
         handovers=await allocation_outlook.troubled(ctx, SHOWN + 1) if visit.may("contracts.abandon") else [],
         held=await queries.held(ctx, who, SHOWN),

@@ -12,7 +12,7 @@ from broker.base.errors import InvalidRequest
 from broker.candidates import service as candidate_service
 from broker.config.gates import WAIT_FOR_CAPACITY
 from broker.contracts import queries as contracts
-from broker.db.paging import Window
+from broker.db.paging import PageRequest
 from broker.solver import service as solver_service
 from broker.solver.model import Phase
 from broker.solver.schemas import SolverChange, SolverRequest
@@ -56,7 +56,7 @@ async def show(visit: Visit, id: str) -> Response:
     solver = await solver_service.get(visit.ctx, visit.who, id)
     may_buy = solver.phase == Phase.SOLVED and not solver.contract
     best = (
-        await candidate_service.rank(visit.ctx, solver.terms.selector, Window(1), only_fresh=True)
+        await candidate_service.rank(visit.ctx, solver.terms.selector, PageRequest(1), only_fresh=True)
         if may_buy
         else None
     )

@@ -14,7 +14,7 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import LABEL
 from broker.base.schema import Model
-from broker.db.paging import MAX_LIMIT, Window
+from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.principal import Limits, Role
 from broker.reservation import queries
 
@@ -30,7 +30,7 @@ class _Namespace(Model):
 async def index(visit: Visit) -> Response:
     pager = Pager(visit)
     found = await tokens.page(visit.ctx, pager.window)
-    namespaces = await limits.page(visit.ctx, Window(MAX_LIMIT))
+    namespaces = await limits.page(visit.ctx, PageRequest(MAX_LIMIT))
     owners = [token.principal.name for token in found.items] + [
         limits.owner_of(n.id) for n in namespaces.items
     ]

@@ -21,7 +21,7 @@ from broker.base.errors import (
 )
 from broker.base.names import peer_of, printable
 from broker.contracts.model import Contract, ContractPhase, Side
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.principal import Principal, Role
 from broker.peers import client, wire
 from broker.peers import service as peer_service
@@ -32,7 +32,7 @@ from broker.runtime.context import Context
 AT_ONCE = 64
 _DUE = leases.due(Allocation, Allocation.c.contract, over=Contract.c.phase != ContractPhase.ACTIVE)
 
-Outcome = Callable[[Book, Allocation], Allocation]
+Outcome = Callable[[UnitOfWork, Allocation], Allocation]
 
 
 async def sweep(ctx: Context) -> None:
@@ -54,9 +54,9 @@ async def _tend(ctx: Context, seen: Allocation) -> None:
     except BrokerError as refusal:
         decide = partial(_failed, why=refusal.detail, reason=refusal.code)
 
-    def record(book: Book, before: Allocation) -> Allocation:
-        after = decide(book, before)
-        return leases.noted(book, before, after, contract, _pause(ctx, book, after))
+    def record(uow: UnitOfWork, before: Allocation) -> Allocation:
+        after = decide(uow, before)
+        return leases.noted(uow, before, after, contract, _pause(ctx, uow, after))
 
     await leases.finish(ctx, seen, record)
 
@@ -69,7 +69,7 @@ async def _fetch(ctx: Context, seen: Allocation, contract: Contract) -> Outcome:
     if phase in (HandoverPhase.ENDING, HandoverPhase.RELEASED):
         return partial(_released, why="The seller has ended the contract")
     if phase == HandoverPhase.PROVISIONING:
-        return lambda book, current: _held_up(ctx, book, replace(_emptied(current), accepted=True), why=says)
+        return lambda uow, current: _held_up(ctx, uow, replace(_emptied(current), accepted=True), why=says)
     try:
         access = kubeconfigs.read(handover.kubeconfig)
     except InvalidRequest as fault:
@@ -96,7 +96,7 @@ async def _ask(ctx: Context, contract: Contract, *, start: bool) -> tuple[wire.H
 
 
 def _active(
-    ctx: Context, book: Book, current: Allocation, *, handover: wire.Handover, access: Access
+    ctx: Context, uow: UnitOfWork, current: Allocation, *, handover: wire.Handover, access: Access
 ) -> Allocation:
     sealed = resealed(ctx.vault, current.sealed_kubeconfig, kubeconfigs.write(access))
     is_new = sealed != current.sealed_kubeconfig
@@ -111,7 +111,7 @@ def _active(
         server=access.server,
         namespace=access.namespace,
         sealed_kubeconfig=sealed,
-        token_expires_at=book.now + timedelta(seconds=handover.seconds_left)
+        token_expires_at=uow.now + timedelta(seconds=handover.seconds_left)
         if is_new
         else current.token_expires_at,
         endpoints=tuple(map(printable, handover.endpoints)),
@@ -122,30 +122,30 @@ def _active(
 
 
 def _held_up(
-    ctx: Context, book: Book, current: Allocation, *, why: str, reason: str | None = None
+    ctx: Context, uow: UnitOfWork, current: Allocation, *, why: str, reason: str | None = None
 ) -> Allocation:
     """An outage of the seller's broker leaves a token that works alone, until it runs out."""
     patience = ctx.settings.handover_timeout_seconds
-    if current.trying_since and book.now - current.trying_since > timedelta(seconds=patience):
+    if current.trying_since and uow.now - current.trying_since > timedelta(seconds=patience):
         why = f"Not handed over within {patience:g} s. {why}"
-        return _failed(book, current, why=why, reason=reason or Conflict.code)
-    if not (current.token_expires_at and current.token_expires_at > book.now):
+        return _failed(uow, current, why=why, reason=reason or Conflict.code)
+    if not (current.token_expires_at and current.token_expires_at > uow.now):
         current = replace(_emptied(current), phase=AllocationPhase.PROVISIONING)
     return replace(current, message=why, reason=reason)
 
 
-def _locked_out(ctx: Context, book: Book, current: Allocation, *, why: str, reason: str) -> Allocation:
-    return _held_up(ctx, book, _emptied(current), why=why, reason=reason)
+def _locked_out(ctx: Context, uow: UnitOfWork, current: Allocation, *, why: str, reason: str) -> Allocation:
+    return _held_up(ctx, uow, _emptied(current), why=why, reason=reason)
 
 
-def _failed(book: Book, current: Allocation, *, why: str, reason: str) -> Allocation:
+def _failed(uow: UnitOfWork, current: Allocation, *, why: str, reason: str) -> Allocation:
     phase = AllocationPhase.FAILED
-    return replace(_emptied(current), phase=phase, message=why, reason=reason, ended_at=book.now)
+    return replace(_emptied(current), phase=phase, message=why, reason=reason, ended_at=uow.now)
 
 
-def _released(book: Book, current: Allocation, *, why: str) -> Allocation:
+def _released(uow: UnitOfWork, current: Allocation, *, why: str) -> Allocation:
     phase = AllocationPhase.RELEASED
-    return replace(_emptied(current), phase=phase, message=why, reason=None, ended_at=book.now)
+    return replace(_emptied(current), phase=phase, message=why, reason=None, ended_at=uow.now)
 
 
 def _emptied(current: Allocation) -> Allocation:
@@ -159,9 +159,9 @@ def _emptied(current: Allocation) -> Allocation:
     )
 
 
-def _pause(ctx: Context, book: Book, allocation: Allocation) -> float | None:
+def _pause(ctx: Context, uow: UnitOfWork, allocation: Allocation) -> float | None:
     if allocation.ended_at:
         return None
     is_starting = allocation.workload and not allocation.workload.ready
     is_settled = allocation.phase == AllocationPhase.ACTIVE and not is_starting and not allocation.reason
-    return leases.pause(ctx.settings, book, allocation, settled=is_settled)
+    return leases.pause(ctx.settings, uow, allocation, settled=is_settled)

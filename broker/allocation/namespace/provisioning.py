@@ -11,7 +11,7 @@ from pathlib import Path
 
 from broker.allocation import kubeconfigs, leases
 from broker.allocation.kubeconfigs import Access
-from broker.allocation.model import Handover, HandoverPhase, resealed, tell
+from broker.allocation.model import Handover, HandoverPhase, record_event, resealed
 from broker.allocation.namespace import templates, tenancy, workloads
 from broker.allocation.namespace.applier import Rejected, Upkeep
 from broker.allocation.seller import blueprints
@@ -20,10 +20,10 @@ from broker.base.errors import InvalidRequest, SetupError
 from broker.base.names import digest
 from broker.config.settings import MIN_TOKEN_SECONDS, Settings
 from broker.contracts.model import Contract, ContractPhase
-from broker.db import Book
+from broker.db import UnitOfWork
 from broker.domain.principal import SYSTEM
 from broker.kube.cluster import Cluster, ClusterError, Object, Resource
-from broker.runtime.background import Chore
+from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
 AT_ONCE = 8
@@ -38,15 +38,15 @@ _DUE = leases.due(
     over=(Contract.c.phase != ContractPhase.ACTIVE) & (Handover.c.phase != HandoverPhase.ENDING),
 )
 
-Outcome = Callable[[Book, Handover], Handover]
+Outcome = Callable[[UnitOfWork, Handover], Handover]
 
 
-def chores(cluster: Cluster) -> list[Chore]:
+def periodic_jobs(cluster: Cluster) -> list[PeriodicJob]:
     async def sweep(ctx: Context) -> None:
         work = partial(_tend, ctx, cluster)
         await leases.start(ctx, Handover, _DUE, work, seconds=TURN_SECONDS, at_once=AT_ONCE)
 
-    return [Chore(handover_service.beat, every=handover_service.HEARTBEAT_SECONDS), Chore(sweep)]
+    return [PeriodicJob(handover_service.beat, every=handover_service.HEARTBEAT_SECONDS), PeriodicJob(sweep)]
 
 
 async def _tend(ctx: Context, cluster: Cluster, seen: Handover) -> None:
@@ -73,13 +73,13 @@ async def _tend(ctx: Context, cluster: Cluster, seen: Handover) -> None:
         await handover_service.close(ctx, SYSTEM, seen.id, f"The namespace {seen.namespace} is gone")
         return
 
-    def record(book: Book, before: Handover) -> Handover:
-        after = replace(outcome(book, before), applied=upkeep.marks)
+    def record(uow: UnitOfWork, before: Handover) -> Handover:
+        after = replace(outcome(uow, before), applied=upkeep.marks)
         if not contract.is_active:
             after = replace(handover_service.withdrawn(after), phase=HandoverPhase.ENDING)
         if upkeep.written:
-            tell(book, SYSTEM, after, "reapplied", ", ".join(upkeep.written))
-        return leases.noted(book, before, after, contract, _pause(ctx.settings, book, after))
+            record_event(uow, SYSTEM, after, "reapplied", ", ".join(upkeep.written))
+        return leases.noted(uow, before, after, contract, _pause(ctx.settings, uow, after))
 
     await leases.finish(ctx, seen, record)
 
@@ -104,7 +104,7 @@ async def _build(
     (namespace,) = await upkeep.ensure([tenancy.namespace(ctx.settings, contract, name)])
     if namespace["metadata"].get("deletionTimestamp"):
         return partial(_building, f"Someone deleted the namespace {name}. It is made again once it is gone")
-    fences = await upkeep.ensure(tenancy.fences(contract, service))
+    fences = await upkeep.ensure(tenancy.isolation_manifests(contract, service))
     if is_new and not (
         all(map(_is_in_force, fences)) and await cluster.get(tenancy.ACCOUNT, "default", name)
     ):
@@ -113,19 +113,19 @@ async def _build(
     await upkeep.ensure(tenancy.notices(contract, name))
     with_token = await _token(ctx, cluster, seen, contract, account)
     if service is None:
-        return lambda book, current: replace(with_token(book, current), cause=misfit)
+        return lambda uow, current: replace(with_token(uow, current), cause=misfit)
     try:
         live = await upkeep.ensure(service)
     except ClusterError as error:
         if is_new:
             raise
         cause = str(error)
-        return lambda book, current: replace(with_token(book, current), cause=cause)
+        return lambda uow, current: replace(with_token(uow, current), cause=cause)
     await upkeep.prune()
 
     credentials = json.dumps(workloads.credentials(live, values), sort_keys=True)
-    return lambda book, current: replace(
-        with_token(book, current),
+    return lambda uow, current: replace(
+        with_token(uow, current),
         phase=HandoverPhase.READY,
         message=f"The namespace {name} is ready",
         cause=None,
@@ -161,11 +161,11 @@ async def _token(
     granted = await cluster.create(tenancy.ACCOUNT, request, seen.namespace, tenancy.TENANT, "token")
     life = timedelta(seconds=granted["spec"]["expirationSeconds"])
     text = kubeconfigs.write(Access(server, authority, seen.namespace, granted["status"]["token"]))
-    return lambda book, current: replace(
+    return lambda uow, current: replace(
         current,
         sealed_kubeconfig=ctx.vault.seal(text),
         token_for=purpose,
-        token_expires_at=book.now + life,
+        token_expires_at=uow.now + life,
         refresh_at=now + life / 2,
     )
 
@@ -209,21 +209,21 @@ def _lingering(pod: Object) -> str:
     return f"The pod {pod['metadata']['name']} is {f'held by {finalizers}' if finalizers else 'stopping'}"
 
 
-def _as_it_is(_: Book, current: Handover) -> Handover:
+def _as_it_is(_: UnitOfWork, current: Handover) -> Handover:
     return current
 
 
-def _building(why: str, _: Book, current: Handover) -> Handover:
+def _building(why: str, _: UnitOfWork, current: Handover) -> Handover:
     return replace(
         handover_service.withdrawn(current), phase=HandoverPhase.PROVISIONING, message=why, cause=None
     )
 
 
-def _delayed(cause: str, _: Book, current: Handover) -> Handover:
+def _delayed(cause: str, _: UnitOfWork, current: Handover) -> Handover:
     return replace(current, message="The seller's operator cannot get through to its cluster", cause=cause)
 
 
-def _failed(why: str, cause: str | None, _: Book, current: Handover) -> Handover:
+def _failed(why: str, cause: str | None, _: UnitOfWork, current: Handover) -> Handover:
     """What is in use is not taken away. Its admin sees the cause, and the next pass tries again."""
     if current.phase == HandoverPhase.READY:
         return replace(current, cause=cause or why)
@@ -232,8 +232,8 @@ def _failed(why: str, cause: str | None, _: Book, current: Handover) -> Handover
     )
 
 
-def _pause(settings: Settings, book: Book, handover: Handover) -> float | None:
+def _pause(settings: Settings, uow: UnitOfWork, handover: Handover) -> float | None:
     if handover.phase == HandoverPhase.FAILED:
         return None
     is_settled = handover.phase == HandoverPhase.READY and (not handover.workload or handover.workload.ready)
-    return leases.pause(settings, book, handover, settled=is_settled)
+    return leases.pause(settings, uow, handover, settled=is_settled)

@@ -48,7 +48,7 @@ def namespace(settings: Settings, contract: Contract, name: str) -> Object:
     return NAMESPACE.named(name, labels=labels, annotations=annotations)
 
 
-def fences(contract: Contract, service: list[Object] | None) -> list[Object]:
+def isolation_manifests(contract: Contract, service: list[Object] | None) -> list[Object]:
     """What must be in force before anything runs.
 
     `service` is the rendered templates, if it is one. None leaves out the quota, which is sized by them.

@@ -12,7 +12,7 @@ from broker.allocation.namespace import templates, workloads
 from broker.base.errors import InvalidRequest
 from broker.base.names import digest, printable
 from broker.contracts.model import Contract
-from broker.db import Book, Record
+from broker.db import Record, UnitOfWork
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
 from broker.flavors import service as flavor_service
@@ -65,13 +65,13 @@ async def publish(
     """Offer the service. Its running instances follow the new templates, if the schema is still theirs."""
     id, text = _id(name, offer), json.dumps(manifests, sort_keys=True)
 
-    async def work(book: Book) -> None:
-        before = await book.lock(Blueprint, id)
+    async def work(uow: UnitOfWork) -> None:
+        before = await uow.lock(Blueprint, id)
         sealed = resealed(ctx.vault, before.sealed_templates if before else None, text)
         if not before or before.sealed_templates != sealed:
             verb = "updated" if before else "created"
-            events.record(book, who, f"blueprint.{verb}", name, f"Deploys {len(manifests)} objects")
-            book.put(Blueprint(id=id, flavor=name, sealed_templates=sealed))
+            events.record(uow, who, f"blueprint.{verb}", name, f"Deploys {len(manifests)} objects")
+            uow.put(Blueprint(id=id, flavor=name, sealed_templates=sealed))
 
     await ctx.db.transact(work)  # first, so that nothing is on sale that cannot be deployed
     await flavor_service.put(ctx, who, {name: offer}, source)

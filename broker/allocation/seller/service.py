@@ -7,15 +7,15 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 
 from broker import ledger
-from broker.allocation.model import Handover, HandoverPhase, tell
+from broker.allocation.model import Handover, HandoverPhase, record_event
 from broker.allocation.seller import blueprints
 from broker.base import times
 from broker.base.errors import Conflict, NotFound, NotSupported
 from broker.base.names import quoted
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract, Side
-from broker.db import Book, Now, Record, paging
-from broker.db.paging import Page, Window
+from broker.db import Now, Record, UnitOfWork, paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.ledger import Needs
 from broker.peers import wire
@@ -36,9 +36,9 @@ class Heartbeat(Record, table="heartbeats"):
 async def beat(ctx: Context) -> None:
     """Tell the API's processes, which have no cluster access, that an operator is there to do the work."""
 
-    async def work(book: Book) -> None:
-        await book.load(Heartbeat, [_OPERATOR])
-        book.put(Heartbeat(id=_OPERATOR, at=book.now))
+    async def work(uow: UnitOfWork) -> None:
+        await uow.load(Heartbeat, [_OPERATOR])
+        uow.put(Heartbeat(id=_OPERATOR, at=uow.now))
 
     await ctx.db.transact(work)
 
@@ -48,27 +48,27 @@ async def request(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hand
     contract = await _sold_to(ctx, buyer, contract_id)
     has_templates = not contract.offer.service or await blueprints.behind(ctx, contract)
 
-    def decide(book: Book) -> None:
-        current, before = book.get(Contract, contract.id), book.find(Handover, contract.id)
+    def decide(uow: UnitOfWork) -> None:
+        current, before = uow.get(Contract, contract.id), uow.find(Handover, contract.id)
         if before and before.phase != HandoverPhase.FAILED:
             return
-        lifecycle.require_active(book, current)
-        _require_cluster(ctx, book)
+        lifecycle.require_active(uow, current)
+        _require_cluster(ctx, uow)
         if not has_templates:
             raise NotSupported(f"The service {contract.flavor} has no ServiceBlueprint to be deployed from.")
-        lifecycle.hand_over(book, current)
+        lifecycle.hand_over(uow, current)
         handover = before or Handover(
             id=contract.id,
             owner=contract.owner,
             message=_WAITING,
             applied={},
-            due_at=book.now,
-            created_at=book.now,
-            updated_at=book.now,
+            due_at=uow.now,
+            created_at=uow.now,
+            updated_at=uow.now,
         )
-        tell(book, buyer, handover, "requested", f"{contract.resources}, as {handover.namespace}")
+        record_event(uow, buyer, handover, "requested", f"{contract.resources}, as {handover.namespace}")
         phase = HandoverPhase.PROVISIONING
-        book.put(replace(handover, phase=phase, message=_WAITING, due_at=book.now, updated_at=book.now))
+        uow.put(replace(handover, phase=phase, message=_WAITING, due_at=uow.now, updated_at=uow.now))
 
     needs = _needs(contract)
     await ledger.commit(ctx, decide, needs._replace(reads=[*needs.reads, (Heartbeat, _OPERATOR)]))
@@ -102,16 +102,16 @@ async def close(ctx: Context, who: Principal, contract_id: str, why: str) -> Han
     """Give the capacity back. The caller vouches that nothing of the buyer's is left in the cluster."""
     contract = await contract_of(ctx, (await get(ctx, contract_id)).id)
 
-    def decide(book: Book) -> Handover:
-        current, handover = book.get(Contract, contract.id), book.get(Handover, contract.id)
+    def decide(uow: UnitOfWork) -> Handover:
+        current, handover = uow.get(Contract, contract.id), uow.get(Handover, contract.id)
         if current.is_active:
             raise Conflict(f"The contract {contract.id} is still Active. End it first.")
         if handover.ended_at:
             return handover
-        lifecycle.close(book, who, current)
-        tell(book, who, handover, "released", why)
+        lifecycle.close(uow, who, current)
+        record_event(uow, who, handover, "released", why)
         over = replace(withdrawn(handover), phase=HandoverPhase.RELEASED, message=why, cause=None, applied={})
-        return book.put(replace(over, due_at=None, busy_until=None, updated_at=book.now, ended_at=book.now))
+        return uow.put(replace(over, due_at=None, busy_until=None, updated_at=uow.now, ended_at=uow.now))
 
     return await ledger.commit(ctx, decide, _needs(contract))
 
@@ -136,7 +136,7 @@ async def get(ctx: Context, contract_id: str) -> Handover:
     return handover
 
 
-async def page(ctx: Context, window: Window, *, phase: HandoverPhase | None = None) -> Page[Handover]:
+async def page(ctx: Context, window: PageRequest, *, phase: HandoverPhase | None = None) -> Page[Handover]:
     return await paging.read(ctx.db, Handover, paging.matching(Handover, phase=phase), window)
 
 
@@ -154,12 +154,12 @@ async def _sold_to(ctx: Context, buyer: Principal, id: str) -> Contract:
     return contract
 
 
-def _require_cluster(ctx: Context, book: Book) -> None:
+def _require_cluster(ctx: Context, uow: UnitOfWork) -> None:
     if not ctx.settings.handover:
         raise NotSupported(f"{ctx.node_id} does not offer a handover. Ask its admin how to use the contract.")
-    heartbeat = book.find(Heartbeat, _OPERATOR)
-    if heartbeat is None or book.now - heartbeat.at > SILENCE:
-        state = f"has been silent since {times.spelled(heartbeat.at)}" if heartbeat else "has never run"
+    heartbeat = uow.find(Heartbeat, _OPERATOR)
+    if heartbeat is None or uow.now - heartbeat.at > SILENCE:
+        state = f"has been silent since {times.format_time(heartbeat.at)}" if heartbeat else "has never run"
         raise NotSupported(
             f"{ctx.node_id} has no cluster to hand over: its operator {state}. "
             "Retry once `broker operator` runs there."

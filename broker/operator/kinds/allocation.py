@@ -14,7 +14,7 @@ from broker.base.schema import Model
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
+from broker.operator.runtime import SECRET, Controller, CustomResource, Operator, Rule
 from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
 
@@ -71,7 +71,7 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     try:
         report = await _deliver(op, cr, await op.principal(cr.namespace))
     except Overloaded:
@@ -81,7 +81,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return replace(report, fields=report.fields | {"message": report.message})
 
 
-async def _deliver(op: Operator, cr: Custom, who: Principal) -> Report:
+async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
     spec = cr.spec(AllocationSpec)
     cr.turn.watch(spec.contract.name, allocation_service.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
@@ -115,7 +115,7 @@ def _entries(op: Operator, row: Allocation) -> dict[str, str]:
     return entries | {"kubeconfig": allocation_service.kubeconfig_of(op.ctx, row)}
 
 
-async def _keep_secret(op: Operator, cr: Custom, entries: dict[str, str] | None) -> None:
+async def _keep_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
     name = _secret_name(cr)
     live = await op.cluster.get(SECRET, name, cr.namespace)
     owners = live["metadata"].get("ownerReferences", []) if live else []
@@ -136,12 +136,12 @@ async def _keep_secret(op: Operator, cr: Custom, entries: dict[str, str] | None)
         )
 
 
-def _secret_name(cr: Custom) -> str:
+def _secret_name(cr: CustomResource) -> str:
     name = f"{cr.name}-credentials"
     return name if is_name(name) else slug(name)
 
 
-def _report(cr: Custom, row: Allocation) -> Report:
+def _report(cr: CustomResource, row: Allocation) -> Report:
     is_active, has_failed = row.phase == AllocationPhase.ACTIVE, row.phase == AllocationPhase.FAILED
     fields = {
         "status": "Error" if has_failed else row.phase,

@@ -15,7 +15,7 @@ from broker.flavors import service as flavor_service
 from broker.flavors.manifests import LoosePrice
 from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, VERSION, Column, Kind
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.shapes import Status
 from broker.operator.status import Report
 
@@ -121,7 +121,7 @@ POLICY = {
 }
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     cr.turn.watch(flavor_service.pool_id(cr.name))
     cr.turn.rest = 0.5
     source, stored = (
@@ -152,7 +152,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
-def _offer(cr: Custom, spec: BlueprintSpec, configuration_schema: dict[str, Any]) -> Offer:
+def _offer(cr: CustomResource, spec: BlueprintSpec, configuration_schema: dict[str, Any]) -> Offer:
     if "Provider" not in spec.hosting_policies:
         raise InvalidRequest.at("hostingPolicies", "must include Provider, the only one that is supported")
     service = spec.model_dump(include={"description", "category", "tags"})

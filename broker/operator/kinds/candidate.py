@@ -13,7 +13,7 @@ from broker.candidates import service as candidate_service
 from broker.candidates.model import Candidate
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
-from broker.domain.amounts import FreeAmounts, spell_all, spell_free
+from broker.domain.amounts import FreeAmounts, format_amounts, format_free
 from broker.kube.cluster import Object
 from broker.operator.definition import Column, Kind
 from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
@@ -107,8 +107,8 @@ def figures_of(candidate: Candidate, discovery: Discovery) -> Object:
     return {
         "peer": candidate.listing.peer,
         "rank": listed.index(candidate.id) + 1 if candidate.id in listed else None,
-        "free": spell_free(candidate.pool.free, candidate.listing.offer.capacity),
-        "slice": spell_all(candidate.slice),
+        "free": format_free(candidate.pool.free, candidate.listing.offer.capacity),
+        "slice": format_amounts(candidate.slice),
         "costPerHour": shown_cost(cost),
         "creationTime": timestamp(discovery.created_at),
         "lastUpdateTime": timestamp(candidate.listing.updated_at),

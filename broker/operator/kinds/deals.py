@@ -6,13 +6,13 @@ from pydantic import Field
 
 from broker.base.schema import Model, Text
 from broker.contracts.model import Contract, ContractPhase, EndReason
-from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, spell_all
+from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, format_amounts
 from broker.domain.offers import FlavorType
 from broker.flavors.manifests import Identity
 from broker.kube.cluster import Object
 from broker.operator.definition import MESSAGE, REASON, Column, Kind
 from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.shapes import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
 from broker.operator.status import Report
 from broker.reservation.model import Phase, Reservation
@@ -67,7 +67,7 @@ def configuration_of(amounts: Amounts) -> Object:
     if amounts.instances:
         return {"type": "Service", "data": {}}
     gpu = {"cores": amounts.gpu} if amounts.gpu else None
-    return {"type": "K8Slice", "data": {**spell_all(amounts._replace(gpu=0)), "gpu": gpu}}
+    return {"type": "K8Slice", "data": {**format_amounts(amounts._replace(gpu=0)), "gpu": gpu}}
 
 
 class TransactionSpec(Model):
@@ -149,7 +149,7 @@ CONTRACT = Kind(
 TRANSACTIONS, CONTRACTS = Controller(TRANSACTION), Controller(CONTRACT)
 
 
-async def show_hold(op: Operator, cr: Custom, row: Reservation) -> None:
+async def show_hold(op: Operator, cr: CustomResource, row: Reservation) -> None:
     is_held = row.phase == Phase.HELD
     spec = {
         "flavorID": row.flavor,
@@ -168,7 +168,7 @@ async def show_hold(op: Operator, cr: Custom, row: Reservation) -> None:
     await op.project(cr.turn, TRANSACTION, cr.child(TRANSACTION, row.hold, row.hold, spec), report)
 
 
-async def show_contract(op: Operator, cr: Custom, contract: Contract) -> None:
+async def show_contract(op: Operator, cr: CustomResource, contract: Contract) -> None:
     offer = contract.offer
     spec = {
         "flavor": show_flavor(contract.flavor, offer, offer.capacity, contract.seller, available=False),

@@ -15,7 +15,7 @@ from broker.operator import selector, sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds import candidate, known_cluster
 from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.selector import SelectorSpec
 from broker.operator.shapes import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
@@ -101,7 +101,7 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     ctx, id, who = op.ctx, cr.row_id(PREFIX), await op.principal(cr.namespace)
     cr.turn.watch(id)
     cr.turn.rest = 0.25
@@ -148,7 +148,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return Report(False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields)
 
 
-async def _has_missed_a_peer(op: Operator, cr: Custom, row: Discovery) -> bool:
+async def _has_missed_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
     """One that found nothing is run again when a peer is added."""
     if row.candidates:
         return False
@@ -158,7 +158,7 @@ async def _has_missed_a_peer(op: Operator, cr: Custom, row: Discovery) -> bool:
 
 async def sweep(op: Operator) -> None:
     """A discovery holds nothing, so it needs no finalizer."""
-    async for row, namespace in sweeping.deserted(op, KIND, await discovery_service.with_origin(op.ctx)):
+    async for row, namespace in sweeping.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
             await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 

@@ -3,13 +3,13 @@
 from functools import partial
 
 from broker.base.errors import Conflict, InvalidRequest
-from broker.domain.amounts import FreeAmounts, spell_free
+from broker.domain.amounts import FreeAmounts, format_free
 from broker.domain.principal import SYSTEM
 from broker.flavors import service as flavor_service
 from broker.flavors.manifests import FlavorSpec
 from broker.operator import sweeping
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report
 
@@ -53,7 +53,7 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     cr.turn.watch(flavor_service.pool_id(cr.name))
     cr.turn.rest = 0.5
     source, stored = (
@@ -76,7 +76,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
     flavor, pool = await flavor_service.get(op.ctx, cr.name)
     fields = {
         "candidate": flavor.id,
-        "free": spell_free(pool.free, offer.capacity),
+        "free": format_free(pool.free, offer.capacity),
         "creationTime": cr.body["metadata"]["creationTimestamp"],
         "lastUpdateTime": timestamp(flavor.updated_at),
     }

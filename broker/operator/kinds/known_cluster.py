@@ -16,7 +16,7 @@ from broker.candidates import refresh
 from broker.domain.principal import SYSTEM
 from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.queue import Turn
-from broker.operator.runtime import SECRET, Controller, Custom, Operator, Rule
+from broker.operator.runtime import SECRET, Controller, CustomResource, Operator, Rule
 from broker.operator.shapes import Status, timestamp
 from broker.operator.status import Report, condition
 from broker.peers import service as peer_service
@@ -72,7 +72,7 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     name = cr.name if re.fullmatch(LABEL, cr.name) else slug(cr.name)
     cr.turn.watch(f"peer/{name}")
     cr.turn.again_in = RECHECK_SECONDS  # Secrets are not watched, which would take the right to list them all

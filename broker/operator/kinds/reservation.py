@@ -11,13 +11,13 @@ from broker.contracts import queries as contracts
 from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
 from broker.domain import slices
-from broker.domain.amounts import NOTHING, spell_all
+from broker.domain.amounts import NOTHING, format_amounts
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError, Object
 from broker.operator import runtime, sweeping
 from broker.operator.kinds import deals, discovery, known_cluster
 from broker.operator.kinds.reservation_model import KIND, ReservationSpec
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.shapes import PhaseWord, shown_cost, timestamp
 from broker.operator.status import Report, reason_for
 from broker.reservation import bundles, origins
@@ -29,7 +29,7 @@ PREFIX = "res"
 RETRY_SECONDS = 5
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     id, who, spec = cr.row_id(PREFIX), await op.principal(cr.namespace), cr.spec(ReservationSpec)
     cr.turn.watch(id)
     refusal = None
@@ -53,12 +53,14 @@ async def apply(op: Operator, cr: Custom) -> Report:
     return replace(report, ignored=spec.not_acted_on(cr.namespace))
 
 
-def _applied(cr: Custom) -> int | None:
+def _applied(cr: CustomResource) -> int | None:
     seconds: int | None = cr.body.get("status", {}).get("holdSeconds")
     return seconds
 
 
-async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec) -> Reservation | Report:
+async def _claim(
+    op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec
+) -> Reservation | Report:
     """The row, or why there is none yet."""
     if spec.items and not op.ctx.settings.gates.is_on(BUNDLES):
         return Report(False, "FeatureDisabled", BUNDLES.refusal("spec."))
@@ -84,7 +86,7 @@ async def _claim(op: Operator, cr: Custom, who: Principal, spec: ReservationSpec
         return await origins.record_refusal(op.ctx, who, request, id, cr.name, refusal)
 
 
-async def _discovery(op: Operator, cr: Custom, who: Principal, name: str) -> Discovery | None:
+async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str) -> Discovery | None:
     """Its row, once that answers its present spec. An empty subscription is waited for."""
     cr.turn.watch(op.topic(discovery.KIND, cr.namespace, name))
     body = op.seen(discovery.KIND, cr.namespace, name)
@@ -108,14 +110,14 @@ async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Disc
         for candidate in await candidate_service.get_many(
             op.ctx, [part.candidate or ""], part.resources or NOTHING
         ):
-            too_dear = slices.too_dear(candidate.cost_per_hour, request.max_cost_per_hour)
-            if too_dear or slices.shortfalls(candidate.slice, candidate.pool.capacity):
+            exceeds_max_cost = slices.exceeds_max_cost(candidate.cost_per_hour, request.max_cost_per_hour)
+            if exceeds_max_cost or slices.shortfalls(candidate.slice, candidate.pool.capacity):
                 return False
     return True
 
 
 async def _follow_spec(
-    op: Operator, cr: Custom, who: Principal, spec: ReservationSpec, row: Reservation
+    op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec, row: Reservation
 ) -> tuple[Reservation, BrokerError | None]:
     """Act on the fields that may change after the claim."""
     ctx = op.ctx
@@ -144,7 +146,7 @@ async def _follow_spec(
 
 
 async def _report(
-    op: Operator, cr: Custom, who: Principal, row: Reservation, *, wants_purchase: bool
+    op: Operator, cr: CustomResource, who: Principal, row: Reservation, *, wants_purchase: bool
 ) -> Report:
     items = await bundles.items_of(op.ctx, [row])
     signed = [await contracts.get(op.ctx, who, part.contract) for part in items or [row] if part.contract]
@@ -166,7 +168,12 @@ async def _report(
 
 
 def _describe(
-    cr: Custom, row: Reservation, items: list[Reservation], signed: list[Contract], *, wants_purchase: bool
+    cr: CustomResource,
+    row: Reservation,
+    items: list[Reservation],
+    signed: list[Contract],
+    *,
+    wants_purchase: bool,
 ) -> Report:
     phase, problem = row.phase, row.problem or {}
     was_held, was_bought = all(map(_was_held, items or [row])), bool(signed)
@@ -219,13 +226,13 @@ def _standing(row: Reservation, signed: list[Contract]) -> tuple[str, str] | Non
     return None
 
 
-def _granted(cr: Custom, row: Reservation) -> Object:
+def _granted(cr: CustomResource, row: Reservation) -> Object:
     if not (row.hold or row.items):
         return {"state": row.phase}
     return {
         "state": row.phase,
         "peeringCandidate": {"name": row.candidate, "namespace": cr.namespace} if row.candidate else None,
-        "resources": spell_all(row.resources),
+        "resources": format_amounts(row.resources),
         "costPerHour": shown_cost(row.cost_per_hour),
         "expirationTime": None if row.has_ended else timestamp(row.expires_at),
         "transactionID": row.hold if _was_held(row) else None,
@@ -233,7 +240,7 @@ def _granted(cr: Custom, row: Reservation) -> Object:
     }
 
 
-async def finalize(op: Operator, cr: Custom) -> None:
+async def finalize(op: Operator, cr: CustomResource) -> None:
     row = await op.ctx.db.find(Reservation, f"{PREFIX}-{cr.body['metadata']['uid']}")
     if row is None:
         return
@@ -247,7 +254,7 @@ async def finalize(op: Operator, cr: Custom) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    async for row, namespace in sweeping.deserted(op, KIND, await origins.with_origin(op.ctx)):
+    async for row, namespace in sweeping.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Reservation {namespace}/{row.origin} vanished")
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from broker.base.schema import Model
-from broker.domain.amounts import Amounts, spell, spell_all
+from broker.domain.amounts import Amounts, format_amounts, format_quantity
 from broker.domain.offers import FlavorType, Offer
 from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
 from broker.kube.cluster import Object
@@ -58,10 +58,10 @@ def _type_data(offer: Offer, amounts: Amounts) -> Object:
             **service,
             "hostingPolicies": ["Provider"],
         }
-    size = spell_all(amounts._replace(gpu=0), ("cpu", "memory", "pods", "storage"))
+    size = format_amounts(amounts._replace(gpu=0), ("cpu", "memory", "pods", "storage"))
     gpu = {"model": offer.gpu_model or "", "cores": amounts.gpu} if offer.capacity.gpu else None
     rules = {
-        f"{resource}{rule}": spell(resource, amount)
+        f"{resource}{rule}": format_quantity(resource, amount)
         for rule, given in (("Min", offer.minimum), ("Step", offer.step))
         for resource, amount in given._replace(storage=0, instances=0).named().items()
     }

@@ -10,7 +10,7 @@ from broker.kube.cluster import Object
 from broker.operator import status, sweeping
 from broker.operator.kinds import solver_parts
 from broker.operator.kinds.solver_model import KIND, SolverSpec
-from broker.operator.runtime import Controller, Custom, Operator
+from broker.operator.runtime import Controller, CustomResource, Operator
 from broker.operator.shapes import PhaseWord, timestamp
 from broker.operator.status import Report
 from broker.solver import origins
@@ -29,7 +29,7 @@ _WORDS: dict[Phase, PhaseWord] = {
 _NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
 
 
-async def apply(op: Operator, cr: Custom) -> Report:
+async def apply(op: Operator, cr: CustomResource) -> Report:
     id = _row_id(cr)
     cr.turn.watch(id)
     if (lost := cr.lost(id)) and await op.ctx.db.find(Solver, id) is None:
@@ -47,7 +47,7 @@ async def apply(op: Operator, cr: Custom) -> Report:
         return refusal
 
 
-async def _follow_spec(op: Operator, cr: Custom) -> Solver:
+async def _follow_spec(op: Operator, cr: CustomResource) -> Solver:
     id, who, spec = _row_id(cr), await op.principal(cr.namespace), cr.spec(SolverSpec)
     row = await op.ctx.db.find(Solver, id)
     if row is None:
@@ -60,7 +60,7 @@ async def _follow_spec(op: Operator, cr: Custom) -> Solver:
     return row if is_stale else await solver_service.change(op.ctx, who, id, spec.change())
 
 
-async def _report(op: Operator, cr: Custom, row: Solver) -> Report:
+async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
     cr.turn.watch(row.discovery)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
     parts = await solver_parts.show(op, cr, row, found)
@@ -97,7 +97,7 @@ def _stages(row: Solver, found: Discovery | None) -> Object:
     }
 
 
-async def finalize(op: Operator, cr: Custom) -> None:
+async def finalize(op: Operator, cr: CustomResource) -> None:
     row = await op.ctx.db.find(Solver, _row_id(cr))
     if row and await op.is_uninstalling(KIND):
         await origins.orphan(op.ctx, row, "Its Solver went with the CRD")
@@ -106,11 +106,11 @@ async def finalize(op: Operator, cr: Custom) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    async for row, namespace in sweeping.deserted(op, KIND, await origins.with_origin(op.ctx)):
+    async for row, namespace in sweeping.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
 
-def _row_id(cr: Custom) -> str:
+def _row_id(cr: CustomResource) -> str:
     """Always by the uid: no Solver is made by us to show a row, whatever its annotations say."""
     return f"sol-{cr.body['metadata']['uid']}"
 

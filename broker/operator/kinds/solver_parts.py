@@ -9,7 +9,7 @@ from broker.operator import status
 from broker.operator.definition import Kind
 from broker.operator.kinds import allocation, discovery, reservation
 from broker.operator.kinds.reservation_model import KIND as RESERVATION
-from broker.operator.runtime import Custom, Operator, Rule, shown_by
+from broker.operator.runtime import CustomResource, Operator, Rule, shown_by
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 
@@ -29,7 +29,7 @@ class Parts:
     notes: list[str] = field(default_factory=list)
 
 
-async def show(op: Operator, cr: Custom, row: Solver, found: Discovery | None) -> Parts:
+async def show(op: Operator, cr: CustomResource, row: Solver, found: Discovery | None) -> Parts:
     parts = Parts()
 
     async def keep(kind: Kind, id: str | None, spec: Object | None) -> Object:
@@ -74,6 +74,6 @@ def _is_awaited(kind: Kind, row: Solver) -> bool:
     return kind is holders.get(row.reason)
 
 
-def _name(kind: Kind, cr: Custom) -> str:
+def _name(kind: Kind, cr: CustomResource) -> str:
     plain = f"{kind.name.lower()}-{cr.name}"
     return plain if names.is_name(plain) else names.slug(plain)

@@ -7,7 +7,7 @@ from broker import ledger
 from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound, PeerUnreachable
 from broker.candidates import refresh
 from broker.contracts.model import Contract
-from broker.db import Book, replace
+from broker.db import UnitOfWork, replace
 from broker.discovery.model import Discovery
 from broker.domain import slices
 from broker.domain.money import Rates, cost_per_hour
@@ -15,7 +15,7 @@ from broker.domain.principal import SYSTEM
 from broker.ledger import Hold, Pool
 from broker.ledger.locking import Row
 from broker.peers import client, wire
-from broker.peers.client import Broke, Refused
+from broker.peers.client import PeerServerError, Refused
 from broker.peers.service import Peer
 from broker.peers.transport import NotReached, PeerFailure
 from broker.reservation import claim, transitions
@@ -29,7 +29,7 @@ MAX_SLICES_TRIED = 3
 """A seller may refuse a slice that was cut from old figures, and grant one cut from new ones."""
 
 
-class Overtaken(Exception):
+class ConcurrentUpdate(Exception):
     """Another process or the user has moved the reservation on, and it is theirs to pursue."""
 
     def __init__(self, current: Reservation) -> None:
@@ -62,7 +62,7 @@ class Turn:
 
         price = granted.broker.price if granted.broker else seen.price
         cost = cost_per_hour(price, self.rates)
-        objection = self._objection(granted, slices.too_dear(cost, seen.max_cost_per_hour))
+        objection = self._objection(granted, slices.exceeds_max_cost(cost, seen.max_cost_per_hour))
         if objection:
             if peer.extended:
                 await client.release(ctx, peer, seen.hold)
@@ -72,9 +72,9 @@ class Turn:
                 HoldExpired(f"The hold ended at {peer.id} before its answer got here.")
             )
 
-        def decide(book: Book, current: Reservation) -> Reservation:
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
             terms = replace(current, transaction=granted.transaction_id, price=price, cost_per_hour=cost)
-            return self._held(book, terms, granted)
+            return self._held(uow, terms, granted)
 
         return await self.record(decide)
 
@@ -85,13 +85,13 @@ class Turn:
             await refresh.recheck(ctx, seen.candidate)
         discovery = await ctx.db.find(Discovery, seen.discovery) if seen.discovery else None
 
-        def decide(book: Book, again: Claim) -> Reservation:
-            current = self._unchanged(book.get(Reservation, seen.id))
+        def decide(uow: UnitOfWork, again: Claim) -> Reservation:
+            current = self._unchanged(uow.get(Reservation, seen.id))
             try:
-                return again.place(book, current, choices)
+                return again.place(uow, current, choices)
             except BrokerError:
                 return transitions.end(
-                    ctx, book, SYSTEM, current, Phase.FAILED, refusal.detail, problem=refusal
+                    ctx, uow, SYSTEM, current, Phase.FAILED, refusal.detail, problem=refusal
                 )
 
         choices = discovery.candidates if discovery and discovery.candidates else [seen.candidate]
@@ -110,7 +110,7 @@ class Turn:
             if self.seen.buy:
                 raise
             return await self._stay_held(claim.unreachable(peer.id, failure), unsent=failure)
-        except Broke as failure:
+        except PeerServerError as failure:
             if not peer.extended:
                 raise
             found = (await client.look_up(ctx, peer, self.transaction)).broker
@@ -118,9 +118,9 @@ class Turn:
                 return await self._lose(claim.unreachable(peer.id, failure))
             sold = found.contract
 
-        def decide(book: Book, current: Reservation) -> Reservation:
-            bought = transitions.purchase(ctx, book, SYSTEM, current, sold, peer.node_id or peer.id)
-            return contract_sync.adopt(ctx, book, bought, sold, self.rates)
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
+            bought = transitions.purchase(ctx, uow, SYSTEM, current, sold, peer.node_id or peer.id)
+            return contract_sync.adopt(ctx, uow, bought, sold, self.rates)
 
         return await self.record(decide, also=(Contract, sold.contract_id))
 
@@ -133,17 +133,17 @@ class Turn:
             return await self._lose(refused.error)
         except NotReached as failure:
             return await self._stay_held(claim.unreachable(self.peer.id, failure), unsent=failure)
-        return await self.record(lambda book, current: self._held(book, current, granted))
+        return await self.record(lambda uow, current: self._held(uow, current, granted))
 
     async def release(self) -> Reservation:
         ctx, peer, seen = self.ctx, self.peer, self.seen
         await client.release(ctx, peer, seen.hold)
         sold = await self._standing() if seen.buy and seen.transaction and not seen.contract else None
 
-        def decide(book: Book, current: Reservation) -> Reservation:
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
             if sold:
-                current = transitions.record_overtaken(ctx, book, current, sold, peer.node_id or peer.id)
-            return transitions.let_go(book, SYSTEM, current, f"{peer.id} has let it go")
+                current = transitions.record_overtaken(ctx, uow, current, sold, peer.node_id or peer.id)
+            return transitions.finish_release(uow, SYSTEM, current, f"{peer.id} has let it go")
 
         return await self.record(decide, also=(Contract, sold.contract_id) if sold else None)
 
@@ -151,7 +151,7 @@ class Turn:
         ctx, contract = self.ctx, await self.ctx.db.find(Contract, self.seen.contract or "")
 
         def refuse(error: BrokerError) -> Decision:
-            return lambda book, current: transitions.not_renewed(ctx, book, current, error)
+            return lambda uow, current: transitions.not_renewed(ctx, uow, current, error)
 
         try:
             standing = await client.renew_contract(
@@ -166,13 +166,13 @@ class Turn:
         except NotReached as failure:
             return await self.record(refuse(claim.unreachable(self.peer.id, failure)), unsent=failure)
 
-        def decide(book: Book, current: Reservation) -> Reservation:
-            renewed = contract_sync.adopt_terms(ctx, book, current, standing, self.rates)
-            return contract_sync.adopt(ctx, book, renewed, standing, self.rates)
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
+            renewed = contract_sync.adopt_terms(ctx, uow, current, standing, self.rates)
+            return contract_sync.adopt(ctx, uow, renewed, standing, self.rates)
 
         return await self.record(decide)
 
-    async def _standing(self) -> wire.Standing | None:
+    async def _standing(self) -> wire.ContractStatus | None:
         """The contract that the seller has for this reservation, if it has one."""
         try:
             found = (await client.look_up(self.ctx, self.peer, self.transaction)).broker
@@ -193,7 +193,9 @@ class Turn:
             f"{self.peer.id} no longer offers {candidate}. Choose another candidate.", candidate=candidate
         )
 
-    def _objection(self, granted: wire.Transaction, too_dear: list[slices.Shortfall]) -> BrokerError | None:
+    def _objection(
+        self, granted: wire.Transaction, exceeds_max_cost: list[slices.Shortfall]
+    ) -> BrokerError | None:
         """Why what the seller granted will not do, if it will not."""
         seen = self.seen
         amounts = granted.configuration and granted.configuration.amounts
@@ -203,24 +205,24 @@ class Turn:
                 "A FLUIDOS node does that until an earlier hold of ours has run out there.",
                 candidate=seen.candidate,
             )
-        return slices.unavailable(seen.candidate, too_dear) if too_dear else None
+        return slices.unavailable(seen.candidate, exceeds_max_cost) if exceeds_max_cost else None
 
-    def _held(self, book: Book, current: Reservation, granted: wire.Transaction) -> Reservation:
+    def _held(self, uow: UnitOfWork, current: Reservation, granted: wire.Transaction) -> Reservation:
         if granted.broker:
             # Counted from now, so the hold ends here just after it does there, and never blocks a new one.
             left = timedelta(seconds=granted.broker.seconds_left)
         else:
             wanted = timedelta(seconds=current.hold_seconds)
-            left = min(wanted, granted.expiration_time - book.now) if granted.expiration_time else wanted
+            left = min(wanted, granted.expiration_time - uow.now) if granted.expiration_time else wanted
         if current.buy:
-            return transitions.await_seller(self.ctx, book, SYSTEM, current, Intent.PURCHASE)
-        return transitions.hold_until(book, SYSTEM, current, book.now + left)
+            return transitions.await_seller(self.ctx, uow, SYSTEM, current, Intent.PURCHASE)
+        return transitions.hold_until(uow, SYSTEM, current, uow.now + left)
 
     async def _give_up(self, refusal: BrokerError, *, unsent: PeerFailure | None = None) -> Reservation:
         """Undo the local claim, and go on to the next best choice."""
 
-        def decide(book: Book, current: Reservation) -> Reservation:
-            ledger.release(book, book.get(Hold, current.hold))
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
+            ledger.release(uow, uow.get(Hold, current.hold))
             tried = current.tried or ()
             slices_tried = sum(entry.startswith(f"{current.candidate} ") for entry in tried) + 1
             if isinstance(refusal, CandidateUnavailable) and slices_tried < MAX_SLICES_TRIED:
@@ -231,9 +233,9 @@ class Turn:
                 tried += (current.peer if unsent else current.candidate,)
             gone = isinstance(refusal, NotFound)
             problem = CandidateUnavailable(refusal.detail, candidate=current.candidate) if gone else refusal
-            owed = transitions.owing(self.ctx, book, Intent.CHOOSE)
+            owed = transitions.start_intent(self.ctx, uow, Intent.CHOOSE)
             return move(
-                book,
+                uow,
                 SYSTEM,
                 current,
                 Phase.PENDING,
@@ -250,15 +252,15 @@ class Turn:
         expired = isinstance(error, HoldExpired)
         phase, tell_seller = Phase.EXPIRED if expired else Phase.FAILED, self.peer.extended and not expired
         return await self.record(
-            lambda book, current: transitions.end(
-                self.ctx, book, SYSTEM, current, phase, error.detail, tell_seller=tell_seller, problem=error
+            lambda uow, current: transitions.end(
+                self.ctx, uow, SYSTEM, current, phase, error.detail, tell_seller=tell_seller, problem=error
             )
         )
 
     async def _stay_held(self, error: BrokerError, *, unsent: PeerFailure) -> Reservation:
-        def decide(book: Book, current: Reservation) -> Reservation:
-            until = current.expires_at or book.now
-            return transitions.hold_until(book, SYSTEM, current, until, buy=False, problem=error.as_problem())
+        def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
+            until = current.expires_at or uow.now
+            return transitions.hold_until(uow, SYSTEM, current, until, buy=False, problem=error.as_problem())
 
         return await self.record(decide, unsent=unsent)
 
@@ -267,19 +269,19 @@ class Turn:
     ) -> Reservation:
         """Commit the outcome, unless the reservation has moved on since this turn began."""
 
-        def guarded(book: Book, current: Reservation) -> Reservation:
+        def guarded(uow: UnitOfWork, current: Reservation) -> Reservation:
             self._unchanged(current)
             # That a call was never sent settles the matter only if it was the only one.
             if unsent and current.attempts > 1:
                 raise unsent
-            return decide(book, current)
+            return decide(uow, current)
 
         return await transitions.change(self.ctx, self.seen, guarded, also=also)
 
     def _unchanged(self, current: Reservation) -> Reservation:
         seen = self.seen
         if (current.hold, current.intent, current.updated_at) != (seen.hold, seen.intent, seen.updated_at):
-            raise Overtaken(current)
+            raise ConcurrentUpdate(current)
         return current
 
 

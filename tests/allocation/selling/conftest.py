@@ -49,7 +49,7 @@ class Chores:
         client = await self._running.enter_async_context(cluster.connect(self._plane.operator_kubeconfig))
         await handover_service.beat(self._seller.ctx)
         await self._running.enter_async_context(
-            background.running(self._seller.ctx, provisioning.chores(client))
+            background.running(self._seller.ctx, provisioning.periodic_jobs(client))
         )
 
     async def stop(self):
@@ -73,7 +73,7 @@ async def buyer(brokers, seller, proxy):
 
 @pytest.fixture(autouse=True)
 async def operator(seller, plane):
-    chores = Chores(seller, plane)
-    await chores.start()
-    yield chores
-    await chores.stop()
+    periodic_jobs = Chores(seller, plane)
+    await periodic_jobs.start()
+    yield periodic_jobs
+    await periodic_jobs.stop()

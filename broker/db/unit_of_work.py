@@ -34,7 +34,7 @@ def _write_order(table: Table) -> int:
     return metadata.sorted_tables.index(table)
 
 
-class Book:
+class UnitOfWork:
     now: datetime
     """The database's clock, as last read in this transaction."""
 
@@ -64,7 +64,7 @@ class Book:
             self.adopt(map(kind.from_row, found), looked_for=[(kind, id) for id in ids])
         return answers[len(wanted) :]
 
-    def doubts(self, rows: Iterable[tuple[type[Record], Iterable[str]]]) -> list[Question]:
+    def recheck_missing_rows(self, rows: Iterable[tuple[type[Record], Iterable[str]]]) -> list[Question]:
         """Queries for those of these loaded rows that were absent, which no lock keeps so."""
         if self.driver.is_sqlite:  # which has one writer at a time
             return []
@@ -110,7 +110,7 @@ class Book:
         """Insert a row that the database numbers."""
         self._appended.append(record)
 
-    def attempt(self) -> "_Attempt":
+    def savepoint(self) -> "_Attempt":
         """Keep the changes made inside only if no exception leaves: a savepoint that costs no statement."""
         return _Attempt(self, len(self._undo), len(self._appended))
 
@@ -159,7 +159,7 @@ class Book:
 
 @dataclass(slots=True)
 class _Attempt:
-    book: Book
+    uow: UnitOfWork
     changes: int
     appended: int
 
@@ -168,7 +168,7 @@ class _Attempt:
 
     def __exit__(self, failure: object, *_: object) -> None:
         if failure:
-            self.book.undo(self.changes, self.appended)
+            self.uow.undo(self.changes, self.appended)
 
 
 def _key(record: Record) -> RowKey:

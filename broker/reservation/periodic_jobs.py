@@ -7,15 +7,15 @@ from broker.contracts import jobs as contract_sweep
 from broker.discovery.service import refresh_subscriptions
 from broker.reservation import jobs
 from broker.reservation.remote import contract_sync
-from broker.runtime.background import Chore
+from broker.runtime.background import PeriodicJob
 
 
-def chores(settings: Settings) -> list[Chore]:
+def periodic_jobs(settings: Settings) -> list[PeriodicJob]:
     return [
-        Chore(ledger.expire_due),
-        Chore(jobs.sweep),
-        Chore(contract_sweep.sweep),
-        Chore(refresh_subscriptions),
-        Chore(contract_sync.watch_sellers, every=settings.refresh_seconds),
-        Chore(check_idle_peers, every=settings.peer_check_seconds / 4),
+        PeriodicJob(ledger.expire_due),
+        PeriodicJob(jobs.sweep),
+        PeriodicJob(contract_sweep.sweep),
+        PeriodicJob(refresh_subscriptions),
+        PeriodicJob(contract_sync.watch_sellers, every=settings.refresh_seconds),
+        PeriodicJob(check_idle_peers, every=settings.peer_check_seconds / 4),
     ]
