@@ -1,10 +1,12 @@
 """A Kubernetes API server, spoken to in plain dicts. lightkube reads the kubeconfig and authenticates."""
 
 import asyncio
+import base64
 import os
 import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -59,6 +61,17 @@ class Cluster:
     def __init__(self, config: SingleConfig, http: httpx2.AsyncClient) -> None:
         self.config, self._http = config, http
         self._turns = asyncio.Semaphore(_CONCURRENT_CALLS)
+
+    @property
+    def server(self) -> str:
+        return self.config.cluster.server
+
+    def certificate_authority(self) -> str:
+        """Return the PEM certificates that the kubeconfig trusts, or "" if it uses the system's."""
+        own = self.config.cluster
+        if own.certificate_auth_data:
+            return base64.b64decode(own.certificate_auth_data).decode()
+        return Path(self.config.abs_file(own.certificate_auth)).read_text() if own.certificate_auth else ""
 
     async def get(self, resource: Resource, name: str, namespace: str | None = None) -> Object | None:
         return await self._unless_gone("GET", resource.path(namespace, name))

@@ -1,13 +1,11 @@
 """The seller's work in its cluster: builds each sold namespace, keeps it as built, and tears it down."""
 
 import asyncio
-import base64
 import json
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 
 from broker.allocation import kubeconfigs, leases
 from broker.allocation.kubeconfigs import Access
@@ -172,18 +170,12 @@ async def _token(
 
 def _address(settings: Settings, cluster: Cluster) -> tuple[str, str | None]:
     """Where buyers reach the API server, and the certificates that they are to trust there."""
-    own = cluster.config.cluster
-    file = settings.cluster_ca_file or (
-        own.certificate_auth and cluster.config.abs_file(own.certificate_auth)
-    )
+    file = settings.cluster_ca_file
     try:
-        if own.certificate_auth_data and not settings.cluster_ca_file:
-            authority = base64.b64decode(own.certificate_auth_data).decode()
-        else:
-            authority = Path(file).read_text() if file else ""
+        authority = file.read_text() if file else cluster.certificate_authority()
     except (OSError, ValueError) as error:
         raise SetupError(f"Cannot read the cluster's CA certificate: {error}") from None
-    return settings.cluster_url or own.server, kubeconfigs.certificates_in(authority)
+    return settings.cluster_url or cluster.server, kubeconfigs.certificates_in(authority)
 
 
 async def _tear_down(cluster: Cluster, name: str) -> Outcome | None:
