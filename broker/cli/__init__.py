@@ -15,9 +15,10 @@ import typer
 
 import broker
 from broker.base.errors import BrokerError, SetupError
-from broker.cli import exits, menu, terminal
+from broker.cli import command_registry, exit_codes
+from broker.cli.output import terminal
 
-app = typer.Typer(cls=menu.Menu, rich_markup_mode=None)
+app = typer.Typer(cls=command_registry.Menu, rich_markup_mode=None)
 
 
 def _show_version(asked: bool) -> None:
@@ -43,14 +44,16 @@ def run(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
     try:
         code = command.main(arguments or ["--help"], prog_name="broker", standalone_mode=False)
-    except (BrokerError, SetupError, exits.Failure, typer.TyperException, typer.Abort) as error:
-        return exits.report(error)
+    except (BrokerError, SetupError, exit_codes.Failure, typer.TyperException, typer.Abort) as error:
+        return exit_codes.report(error)
     except Exception as error:
-        if os.environ.get("BROKER_TRACEBACK") or arguments[0] in menu.SERVERS:  # a server's log needs it
+        if (
+            os.environ.get("BROKER_TRACEBACK") or arguments[0] in command_registry.SERVERS
+        ):  # a server's log needs it
             raise
         terminal.error(f"Unexpected {type(error).__name__}: {error}. BROKER_TRACEBACK=1 shows where.")
-        return exits.Code.FAILED
-    return code or exits.Code.DONE
+        return exit_codes.Code.FAILED
+    return code or exit_codes.Code.DONE
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ import httpx2
 
 from broker.base.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
 from broker.base.names import printable, quoted
-from broker.cli.exits import Unanswered, Unreachable, in_options
+from broker.cli.exit_codes import Unanswered, Unreachable, in_options
 from broker.net.addresses import is_loopback
 
 Query = Mapping[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from broker.base.errors import BrokerError, SetupError
-from broker.cli.connection import connect
+from broker.cli.api_calls import connect
 
 Completer = Callable[[str], list[str]]
 

@@ -13,10 +13,11 @@ import typer
 
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
-from broker.cli import durations, terminal
-from broker.cli.connection import given
-from broker.cli.output import Format
-from broker.cli.tables import Document
+from broker.cli import durations
+from broker.cli.api_calls import given
+from broker.cli.output import terminal
+from broker.cli.output.formats import Format
+from broker.cli.output.tables import Document
 
 
 def text(metavar: str, help: str, *names: str, **settings: Any) -> Any:

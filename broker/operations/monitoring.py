@@ -74,7 +74,7 @@ class _Families(NamedTuple):
 
 
 def _counted() -> Iterable[Metric]:
-    """Several workers count into files, which outlast a worker that dies: see `broker.cli.serve`."""
+    """Several workers count into files, which outlast a worker that dies: see `broker.cli.commands.serve`."""
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         return MultiProcessCollector(None).collect()  # type: ignore[no-untyped-call, no-any-return]
     return metrics.REGISTRY.collect()

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from broker.cli import exits, menu
+from broker.cli import command_registry, exit_codes
 from tests.support.certificates import self_signed
 from tests.support.waiting import free_port
 
@@ -136,10 +136,10 @@ async def test_a_token_follows_no_redirect(run, gateway, serve):
 
 def test_the_manual_has_every_exit_code_and_every_command():
     manual = MANUAL.read_text()
-    assert [int(code) for code in re.findall(r"^\| (\d+) \|", manual, re.MULTILINE)] == list(exits.Code)
-    assert [name for name in menu.ENTRIES if f"`{name}" not in manual] == []
+    assert [int(code) for code in re.findall(r"^\| (\d+) \|", manual, re.MULTILINE)] == list(exit_codes.Code)
+    assert [name for name in command_registry.ENTRIES if f"`{name}" not in manual] == []
 
 
-@pytest.mark.parametrize("name", menu.ENTRIES)
+@pytest.mark.parametrize("name", command_registry.ENTRIES)
 async def test_every_command_of_the_menu_has_its_help(run, name):
     assert (await run(None, name, "--help")).out.startswith(f"Usage: broker {name} ")

@@ -2,8 +2,9 @@ import pytest
 import typer
 from rich.cells import cell_len
 
-from broker.cli import durations, tables
-from broker.cli.tables import Column
+from broker.cli import durations
+from broker.cli.output import tables
+from broker.cli.output.tables import Column
 
 COLUMNS = [
     Column("ID", lambda item: item["id"]),

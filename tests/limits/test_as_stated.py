@@ -7,7 +7,7 @@ from api import connection, routing
 from api.rest.flavors import MAX_AT_ONCE
 from broker.base import documents
 from broker.candidates import refresh
-from broker.cli import serve
+from broker.cli.commands import serve
 from broker.db import sqlite, watchdog
 from broker.discovery.service import MAX_SUBSCRIPTIONS
 from broker.domain import offers, principal

@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from broker import cli
-from broker.cli.serve import SHUTDOWN_SECONDS
+from broker.cli.commands.serve import SHUTDOWN_SECONDS
 from tests.limits.test_slow_parties import fill_the_trail
 from tests.limits.wire import head, wire
 from tests.support.certificates import Certificate

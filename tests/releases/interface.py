@@ -9,7 +9,7 @@ import yaml
 
 from broker import cli
 from broker.base.errors import BrokerError
-from broker.cli import exits, menu
+from broker.cli import command_registry, exit_codes
 from broker.config.settings import Settings
 from broker.operator.registry import KINDS
 from tests.support.pages import ROOT
@@ -42,7 +42,7 @@ async def describe(broker):
             for family in (await scrape(broker)).families
         },
         "error codes": {error.code: error.status for error in (BrokerError, *BrokerError.__subclasses__())},
-        "exit codes": {code.name: code.value for code in exits.Code},
+        "exit codes": {code.name: code.value for code in exit_codes.Code},
     }
     return json.loads(json.dumps(document))
 
@@ -92,8 +92,8 @@ def _commands(name, command):
         schema["properties"] |= dict.fromkeys(spellings, _value(parameter))
         schema["required"] += spellings[:1] * parameter.required
     yield name, schema
-    is_root = isinstance(command, menu.Menu)
-    for word in menu.ENTRIES if is_root else getattr(command, "commands", ()):
+    is_root = isinstance(command, command_registry.Menu)
+    for word in command_registry.ENTRIES if is_root else getattr(command, "commands", ()):
         inner = command.resolve_command(None, [word])[1] if is_root else command.commands[word]
         yield from _commands(f"{name} {word}", inner)
 

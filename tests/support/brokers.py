@@ -15,7 +15,7 @@ import aiohttp
 import uvicorn
 
 from api.app import create_app
-from broker.cli.serve import SERVER_OPTIONS
+from broker.cli.commands.serve import SERVER_OPTIONS
 from broker.config.settings import Settings
 from broker.db import Database
 from broker.reservation.audit import audit

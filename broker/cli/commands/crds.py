@@ -1,0 +1,81 @@
+"""`broker crds`: what a cluster needs before the operator can run in it."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from broker.base.errors import SetupError
+from broker.cli.commands.operator import Namespaces
+
+if TYPE_CHECKING:
+    from broker.config.gates import Gates
+    from broker.kube.cluster import Cluster
+
+app = typer.Typer(help="The CRDs, their admission policies, and the operator's RBAC.", no_args_is_help=True)
+
+
+@app.command("print")
+def print_manifests() -> None:
+    """Print the CRDs, and the admission policies for BROKER_FEATURE_GATES."""
+    from broker.config.settings import Settings
+    from broker.operator import installing
+
+    _print([manifest for _, manifest in installing.manifests(Settings.load().gates)])
+
+
+@app.command()
+def install() -> None:
+    """Create or upgrade them in the cluster of KUBECONFIG. Run it again after changing a feature gate."""
+    from broker.operator import installing
+
+    for applied in _in_cluster(installing.install):
+        print(f"{applied} applied")
+
+
+@app.command()
+def check() -> None:
+    """Name each that is missing or outdated, and exit with 1 if there is any."""
+    from broker.operator import installing
+
+    async def faults(cluster: "Cluster", gates: "Gates") -> list[str]:
+        return [*await installing.check_crds(cluster), *await installing.check_policies(cluster, gates)]
+
+    if found := _in_cluster(faults):
+        raise SetupError("\n".join(found))
+    print("The CRDs and their admission policies are up to date.")
+
+
+@app.command()
+def rbac(
+    namespaces: Namespaces = None,
+    account_namespace: Annotated[str | None, typer.Option(help="Where the operator runs.")] = None,
+) -> None:
+    """Print a service account with the least rights that `broker operator` needs for the same namespaces."""
+    from broker.config.settings import Settings
+    from broker.operator import rbac
+
+    _print(rbac.manifests(Settings.load().namespace, namespaces or (), account_namespace))
+
+
+def _print(manifests: list[dict[str, Any]]) -> None:
+    from broker.operator.files import as_yaml
+
+    print(as_yaml(manifests), end="")
+
+
+def _in_cluster(work: "Callable[[Cluster, Gates], Awaitable[list[str]]]") -> list[str]:
+    import asyncio
+
+    from broker.config.settings import Settings
+    from broker.kube import cluster
+
+    async def run() -> list[str]:
+        gates = Settings.load().gates
+        async with cluster.connect() as api:
+            return await work(api, gates)
+
+    try:
+        return asyncio.run(run())
+    except cluster.ClusterError as error:
+        raise SetupError(f"The cluster refused: {error}" if error.status else str(error)) from None

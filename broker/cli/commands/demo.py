@@ -1,0 +1,26 @@
+"""`broker demo`."""
+
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    exit: Annotated[bool, typer.Option("--exit", help="Stop after the guided run.")] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="For the buyer. Another is taken if it is busy.")
+    ] = 8080,
+) -> None:
+    """Run three brokers on loopback, and take a guided run through them. Nothing is kept."""
+    from broker.cli.demo import demo_data, local_brokers, walkthrough
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the brokers are stopped too
+    with suppress(KeyboardInterrupt), local_brokers.running(walkthrough.BROKERS, port) as brokers:
+        users = walkthrough.run(brokers)
+        if not exit:
+            demo_data.build(brokers, users)
+            walkthrough.invite(brokers[walkthrough.BUYER], users["web-team"])
+            demo_data.keep_busy(brokers[walkthrough.BUYER])

@@ -1,0 +1,108 @@
+"""`broker events`."""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from broker.base.errors import Overloaded
+from broker.cli.api_calls import connect, given
+from broker.cli.exit_codes import Unreachable
+from broker.cli.options import Output, text
+from broker.cli.output import formatting, tables, terminal
+from broker.cli.output.formats import Format
+from broker.cli.output.tables import Column, Document
+from broker.cli.output.terminal import Span
+
+if TYPE_CHECKING:
+    from broker.cli.client import Client
+
+RECONNECT_SECONDS = 1.0
+_ROOM_FOR_DATES = 76
+
+_TIME = Column("TIME", lambda event: formatting.clock(event["at"]), spare=1)
+_TYPE = Column("EVENT", lambda event: event["type"])
+_ACTOR = Column("BY", lambda event: event["actor"], spare=2)
+_DETAIL = Column("DETAIL", lambda event: event["detail"], is_prose=True)
+
+
+def events(
+    subject: Annotated[
+        str | None, typer.Argument(metavar="[SUBJECT]", help="Only those of this id or name.")
+    ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Go on with new ones, until Ctrl-C.")
+    ] = False,
+    type: Annotated[str | None, text("TYPE", "Such as reservation.held, or reservation.", "--type")] = None,
+    actor: Annotated[str | None, text("NAME", "Only what this caller did.")] = None,
+    search: Annotated[str | None, text("TEXT", "Only those with this text anywhere.")] = None,
+    after: Annotated[int | None, text("ID", "All after this event, in place of the latest.", min=0)] = None,
+    limit: Annotated[int, text("N", "How many of the latest. 0 shows all.", "--limit", "-n", min=0)] = 20,
+    output: Output = Format.TABLE,
+) -> None:
+    """Show the audit trail, oldest first.
+
+    --follow outlasts a restart of the broker, and neither misses nor repeats an event. With it, -o json
+    writes one event on each line.
+    """
+    client, wanted = connect(), given(subject=subject, type=type, actor=actor, search=search)
+    if after is None:
+        past = client.page("/v1/events", limit, order="newest", **wanted)["items"][::-1]
+    else:
+        past = client.page("/v1/events", 1 if follow else 0, after=after, **wanted)["items"]
+    if follow:
+        # The stream repeats the past ones, since only it is sure to leave no gap behind them.
+        for event in _follow(client, wanted, past[0]["id"] - 1 if past else after or 0):
+            _tell(event, output)
+    elif output.is_for_people and past:
+        for event in past:
+            _tell(event, output)
+    else:
+        output.listing({"items": past}, [], "No events match.")
+
+
+def timeline(client: "Client", subject: str, output: Format) -> None:
+    """What has happened to one object, to show below it."""
+    if output.is_for_people and (
+        past := client.page("/v1/events", 20, order="newest", subject=subject)["items"]
+    ):
+        terminal.say()
+        tables.table([_TIME, _TYPE, _ACTOR, _DETAIL], past[::-1], output.width)
+
+
+def _follow(client: "Client", wanted: Document, after: int) -> Iterator[Document]:
+    is_lost = False
+    while True:
+        try:
+            for event in client.stream("/v1/events", after=after, **wanted):
+                if is_lost:
+                    terminal.note("Connected again.")
+                    is_lost = False
+                if event:
+                    after = event["id"]
+                    yield event
+        except (Unreachable, Overloaded):
+            if not is_lost:
+                terminal.warn(f"Lost the connection to {client.url}. Trying again until it is back.")
+            is_lost = True
+        time.sleep(RECONNECT_SECONDS)
+
+
+def _tell(event: Document, output: Format) -> None:
+    """As a line of a log, since a table cannot know how wide the events to come will be."""
+    if not output.is_for_people:
+        output.data(event, in_stream=True)
+        return
+    detail, width, at = f"{event['detail']} ({event['actor']})", output.width, formatting.clock(event["at"])
+    head: list[Span] = [
+        (f"{at.split()[1] if width and width < _ROOM_FOR_DATES else at}  ", "faint"),
+        (f"{event['type']:<21}  ", formatting.state(event["type"].rpartition(".")[2].title())[1]),
+        (event["subject"], "strong"),
+    ]
+    if not width or len(detail) + sum(len(text) for text, _ in head) + 2 <= width:
+        terminal.write(*head, (f"  {detail}", "plain"))
+        return
+    terminal.write(*head)
+    for line in tables.wrap(detail, max(width - 4, 20)):
+        terminal.say(f"    {line}")

@@ -1,0 +1,200 @@
+"""`broker flavors`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from broker.base.errors import InvalidRequest, NotFound
+from broker.cli import command_registry, completion, options
+from broker.cli.api_calls import at, connect, given
+from broker.cli.options import LIMIT, Limit, Output, Resources, Yes, asks, grouped, text
+from broker.cli.output import formatting, offers, terminal
+from broker.cli.output.formats import Format
+from broker.cli.output.tables import Cell, Column, Document
+
+if TYPE_CHECKING:
+    from broker.domain.offers import Offer
+
+app = command_registry.noun("What this broker offers.")
+
+MAX_FILE_BYTES = 256 * 2**20
+
+Name = Annotated[str, typer.Argument(metavar="FLAVOR", autocompletion=completion.of("flavors"))]
+
+
+def _caveat(flavor: Document) -> Cell:
+    if "overhang" in flavor:
+        return "overcommitted", "bad"
+    return None if flavor["forSale"] else ("not for sale", "wary")
+
+
+_COLUMNS = [
+    Column("FLAVOR", lambda flavor: flavor["name"]),
+    *offers.SLICE_COLUMNS,
+    offers.INSTANCES,
+    Column("PRICE", formatting.price, spare=1),
+    offers.LOCATION,
+    Column("NOTE", _caveat),
+]
+
+
+@app.command("list")
+def list_flavors(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+    """List flavors, with what is free of each."""
+    empty = "No flavors. Try: kubectl get nodes -o json | broker flavors import -"
+    output.listing(connect().page("/v1/flavors", limit), _COLUMNS, empty)
+
+
+@app.command()
+def show(name: Name, output: Output = Format.TABLE) -> None:
+    """Show a flavor, and how much of it is held and sold."""
+    flavor = connect().get(at("flavors", name))
+    output.details(
+        flavor,
+        [
+            ("Flavor", flavor["name"]),
+            ("State", _caveat(flavor) or ("for sale", "good")),
+            *offers.fields(flavor),
+            ("Held", formatting.amounts(flavor["held"]) or "nothing"),
+            ("Sold", formatting.amounts(flavor["sold"]) or "nothing"),
+            ("Short by", formatting.amounts(flavor.get("overhang"))),
+            ("Node", flavor.get("node")),
+            ("Source", flavor["source"]),
+            ("Updated", formatting.moment(flavor["updatedAt"])),
+        ],
+    )
+
+
+@app.command("set")
+@grouped
+def set_flavor(
+    name: Name,
+    capacity: Resources,
+    arch: Annotated[str | None, text("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None,
+    gpu_model: Annotated[str | None, text("MODEL", "Such as NVIDIA-L4.")] = None,
+    price: Annotated[
+        str | None, text("PRICE", "For all of it, such as '3.20 EUR/hour', or none.", "--price")
+    ] = None,
+    minimum: Annotated[list[str] | None, text("RESOURCE=QUANTITY", "The least that a slice gets.")] = None,
+    step: Annotated[list[str] | None, text("RESOURCE=QUANTITY", "Slices come in multiples of it.")] = None,
+    country: Annotated[str | None, text("CODE", "Such as IT.")] = None,
+    city: Annotated[str | None, text("NAME", "Such as Turin.")] = None,
+    label: Annotated[list[str] | None, text("KEY=VALUE", "KEY- removes one.", "--label", "-l")] = None,
+    for_sale: Annotated[
+        bool | None, typer.Option("--for-sale/--not-for-sale", help="Take new claims, or pause.")
+    ] = None,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Create a flavor, or change what is given of one.
+
+    A new one needs --arch, --cpu, --memory and --pods.
+
+    \b
+    broker flavors set pool --arch amd64 --cpu 64 --memory 256Gi --pods 110
+    broker flavors set pool --price '3.20 EUR/hour' --step cpu=500m
+    """
+    from broker.base import schema
+    from broker.domain.offers import Offer
+    from broker.flavors.nodes import NodeTerms
+
+    dropped = {pair[:-1] for pair in label or () if pair.endswith("-") and "=" not in pair}
+    parts = given(
+        capacity=capacity.amounts(),
+        minimum=options.pairs("--minimum", minimum),
+        step=options.pairs("--step", step),
+        location=given(country=country, city=city),
+        labels=options.pairs("--label", (pair for pair in label or () if pair[:-1] not in dropped)),
+    )
+    client, path = connect(), at("flavors", name)
+    try:
+        before = client.get(path)
+    except NotFound:
+        before = {}
+        needed = {"arch": arch, "cpu": capacity.cpu, "memory": capacity.memory, "pods": capacity.pods}
+        if missing := [f"--{option}" for option, value in needed.items() if value is None]:
+            raise InvalidRequest(
+                f"There is no flavor {name} yet, and a new one needs {', '.join(missing)}."
+            ) from None
+    writable = {field.alias for field in Offer.model_fields.values()}
+    offer = {field: value for field, value in before.items() if field in writable}
+    offer |= {field: offer.get(field, {}) | values for field, values in parts.items()}
+    offer |= given(architecture=arch, gpuModel=gpu_model, forSale=for_sale)
+    offer["labels"] = {key: value for key, value in offer.get("labels", {}).items() if key not in dropped}
+    if price is not None:
+        offer["price"] = (
+            None if price == "none" else schema.parse(NodeTerms, {"price": price}).as_json()["price"]
+        )
+    if before and asks(yes):
+        _confirm_shrinking([before], {name: schema.parse(Offer, offer)})
+    flavor = client.call("PUT", path, offer)
+    terms = f"{formatting.amounts(flavor['capacity'])}, {formatting.price(flavor) or 'no price'}"
+    output.done(flavor, f"{'Updated' if before else 'Created'} {name}: {terms}.")
+    if "overhang" in flavor:
+        terminal.warn(
+            f"It is short of what is in use by {formatting.amounts(flavor['overhang'])}, so selling stops."
+        )
+
+
+def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> None:
+    from broker.domain.amounts import Resources, amounts_of
+
+    for flavor in present:
+        if offer := wanted.get(flavor["name"]):
+            held, sold = (amounts_of(Resources(**flavor[part])) for part in ("held", "sold"))
+            if any(short := held.plus(sold).minus(offer.capacity)):
+                fate = "Selling stops, and its contracts are flagged."
+                terminal.confirm(f"Shrink {flavor['name']} below what is in use, by {short}? {fate}")
+
+
+@app.command("import")
+def import_files(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="JSON or YAML. - is standard input.")],
+    price: Annotated[
+        str | None, typer.Option(help="For each that has none, such as '3.20 EUR/hour'.")
+    ] = None,
+    share: Annotated[str, typer.Option(help="The percentage of each Node to offer.")] = "100",
+    country: Annotated[str | None, typer.Option(help="For each that has no location.")] = None,
+    city: Annotated[str | None, typer.Option(help="For each that has no location.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what the files hold, and change nothing.")
+    ] = False,
+    yes: Yes = False,
+) -> None:
+    """Offer the Flavors and Nodes in files.
+
+    It reads Flavor manifests and `kubectl get nodes -o json|yaml` output. All are imported, or none.
+    """
+    from broker.base import schema
+    from broker.flavors import files as reader
+    from broker.flavors.nodes import NodeTerms
+
+    location = {"country": country, "city": city} if country or city else None
+    terms = schema.parse(NodeTerms, {"price": price, "share": share, "location": location})
+    found = reader.read((options.read(file, MAX_FILE_BYTES) for file in files), terms, any_size=True)
+    for warning in found.warnings:
+        terminal.warn(warning)
+    changes = dict.fromkeys(found.offers, "read")
+    if not dry_run:
+        body = {"flavors": {name: offer.as_json() for name, offer in found.offers.items()}}
+        client = connect()
+        if asks(yes) and "-" not in files:
+            _confirm_shrinking(client.page("/v1/flavors")["items"], found.offers)
+        changes = client.call("PUT", "/v1/flavors", body)["flavors"]
+    for name, offer in found.offers.items():
+        terminal.say(
+            f"{name} {changes[name]}: {offer.architecture}, {offer.capacity}, {offer.price or 'no price'}"
+        )
+    terminal.say(", ".join(f"{count} {change}" for change, count in Counter(changes.values()).items()))
+
+
+@app.command()
+def withdraw(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
+    """Stop selling a flavor. Its contracts stand until they end."""
+    client, path = connect(), at("flavors", name)
+    if asks(yes):
+        sold = formatting.amounts(client.get(path)["sold"])
+        fate = f"Its contracts for {sold} will stand, flagged." if sold else "None of it is sold."
+        terminal.confirm(f"Withdraw {name}? {fate}")
+    output.done(client.call("DELETE", path), f"Withdrew {name}.")

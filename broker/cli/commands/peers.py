@@ -1,0 +1,207 @@
+"""`broker peers`."""
+
+import re
+import shlex
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from broker.base import names
+from broker.base.errors import Conflict
+from broker.cli import command_registry, completion, options
+from broker.cli.api_calls import at, connect, given
+from broker.cli.commands import events
+from broker.cli.exit_codes import Code, Failure, in_options
+from broker.cli.options import LIMIT, Limit, Limits, Output, Yes, asks, grouped, text
+from broker.cli.output import formatting, terminal
+from broker.cli.output.formats import Format
+from broker.cli.output.tables import Column, Document
+from broker.net.addresses import is_loopback
+
+app = command_registry.noun(
+    "The brokers that this one trades with. To connect two, run invite on the seller, "
+    "and the line that it prints on the buyer."
+)
+
+Name = Annotated[str, typer.Argument(metavar="PEER", autocompletion=completion.of("peers"))]
+
+
+def _latency(peer: Document) -> str:
+    return f"{peer['health']['latencyMs']:.0f} ms" if "latencyMs" in peer["health"] else ""
+
+
+_COLUMNS = [
+    Column("PEER", lambda peer: peer["name"]),
+    Column("HEALTH", lambda peer: formatting.state(peer["health"]["outcome"])),
+    Column("URL", lambda peer: peer["url"], spare=1),
+    Column("LATENCY", _latency, spare=3),
+    Column("SEEN", lambda peer: formatting.when(peer["health"].get("seenAt")) or "never", spare=2),
+    Column("DETAIL", lambda peer: peer["health"]["detail"], is_prose=True),
+]
+
+
+@app.command("list")
+def list_peers(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+    """List peers, with how each last answered."""
+    empty = "No peers. Ask a seller's admin to run: broker peers invite NAME"
+    output.listing(connect().page("/v1/peers", limit), _COLUMNS, empty)
+
+
+@app.command()
+def show(name: Name, output: Output = Format.TABLE) -> None:
+    """Show a peer, and what has happened to it."""
+    client = connect()
+    peer = client.get(at("peers", name))
+    health = peer["health"]
+    output.details(
+        peer,
+        [
+            ("Peer", peer["name"]),
+            ("URL", peer["url"]),
+            ("Node id", peer.get("nodeId")),
+            ("Health", formatting.state(health["outcome"])),
+            ("Detail", health["detail"]),
+            ("Latency", _latency(peer)),
+            ("Checked", formatting.moment(health.get("checkedAt"))),
+            ("Seen", formatting.moment(health.get("seenAt")) or "never"),
+            ("Token", "set" if peer["hasToken"] else "none"),
+            ("Trusts", "its own CA" if "caCert" in peer else None),
+            ("Can renew", ("yes" if peer["extensions"] else "no") if "seenAt" in health else None),
+        ],
+    )
+    events.timeline(client, name, output)
+
+
+@app.command()
+@grouped
+def invite(
+    buyer: Annotated[
+        str, typer.Argument(metavar="BUYER", help="Your name for it. Its token gets this name.")
+    ],
+    limits: Limits,
+    url: Annotated[
+        str | None, text("URL", "Where the buyer reaches this broker. BROKER_PUBLIC_URL by default.", "--url")
+    ] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Let another broker buy from this one.
+
+    Prints the command to run on that broker, with a new token in it. The amounts limit what it may hold and
+    buy at once. To undo it, revoke the token.
+    """
+    client = connect()
+    here = client.get("/v1/whoami")["broker"]
+    address = url or here["publicUrl"]
+    flags, caveat = _reach(address)
+    body = given(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
+    token = client.call("POST", "/v1/tokens", body)
+    seller = _peer_name(here["nodeId"])
+    command = shlex.join(["broker", "peers", "add", seller, address, "--token", token["token"], *flags])
+    if output.is_for_people:
+        terminal.note(f"Run this on {buyer}. It holds a secret, and is shown only this once.")
+    output.done(token | {"url": address, "command": command}, command)
+    if caveat:
+        terminal.warn(caveat)
+
+
+@app.command()
+def add(
+    name: Annotated[
+        str, typer.Argument(metavar="PEER", help="Your name for it. Its candidates start with it.")
+    ],
+    url: Annotated[str, typer.Argument(metavar="URL")],
+    token: Annotated[str | None, text("TOKEN", "From its admin. - reads it from stdin.", "--token")] = None,
+    ca_cert: Annotated[str | None, text("FILE", "PEM certificates to trust for it.")] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Send the token unencrypted, beyond this machine.")
+    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Give a known peer another URL.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Add a peer to buy from, or change its token, and test it."""
+    client, path = connect(), at("peers", name)
+    # An invitation chooses the name, and must not quietly take the place of another seller.
+    known = next((peer for peer in client.page("/v1/peers")["items"] if peer["name"] == name), None)
+    if known and not replace and known["url"] not in (url.rstrip("/"), f"http://{url.rstrip('/')}"):
+        raise Conflict(
+            f"{name} is already the peer at {known['url']}. Choose another name, or add --replace."
+        )
+    if known and known["hasToken"] and token is None:
+        raise Conflict(
+            f"{name} has a token, which would be lost. Give --token again, or --token '' for none."
+        )
+    kept = known if known and not replace else {}  # trust in one address does not carry over to another
+    body = given(
+        url=url,
+        token=(_content("-").strip() if token == "-" else token) or None,
+        caCert=_content(ca_cert) if ca_cert else kept.get("caCert"),
+        allowHttp=allow_http or kept.get("allowHttp"),
+    )
+    client.call("PUT", path, body)
+    peer = client.call("POST", f"{path}/test")
+    _tell_health(peer, f"{'Updated' if known else 'Added'} {name}", output, "broker discover")
+
+
+@app.command("test")
+def probe(name: Name, output: Output = Format.TABLE) -> None:
+    """Ask a peer for its flavors now, and show how it answered."""
+    _tell_health(connect().call("POST", f"{at('peers', name)}/test"), f"Tested {name}", output)
+
+
+@app.command()
+def remove(
+    name: Name,
+    force: Annotated[
+        bool, typer.Option("--force", help="End what stands with it, on this side alone. It is not told.")
+    ] = False,
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Forget a peer and its candidates."""
+    client, path = connect(), at("peers", name)
+    if asks(yes):
+        ends = ", and end all holds and contracts with it without telling it" if force else ""
+        terminal.confirm(f"Forget {name} at {client.get(path)['url']} and its token{ends}?")
+    output.done(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
+
+
+def _tell_health(peer: Document, done: str, output: Format, then: str | None = None) -> None:
+    outcome, detail = peer["health"]["outcome"], in_options(peer["health"]["detail"]).rstrip(".")
+    if outcome == "ok":
+        output.done(peer, f"{done}. It answered in {_latency(peer)}: {detail}.", then=then)
+        return
+    if not output.is_for_people:
+        output.data(peer)
+    raise Failure(f"{done}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
+
+
+def _reach(url: str) -> tuple[list[str], str | None]:
+    """The options that a buyer needs for an address, and what its admin should know of it."""
+    try:
+        parts = urlsplit(url)
+        scheme, host = parts.scheme, parts.hostname or ""
+    except ValueError:
+        scheme = host = ""
+    if scheme not in ("http", "https") or host in ("", "0.0.0.0", "::"):
+        raise Failure(
+            f"No buyer can call {names.quoted(url)}. Give --url https://HOST:PORT, or set BROKER_PUBLIC_URL."
+        )
+    if is_loopback(host):
+        return (
+            [],
+            f"Only a broker on the same machine can reach {url}. For another, change the URL in that line.",
+        )
+    if scheme == "http":
+        return ["--allow-http"], f"{url} is plain HTTP: whoever is on the way can read the token."
+    return [], None
+
+
+def _peer_name(node_id: str) -> str:
+    """A node id may have capitals, dots and underscores, and a peer's name may not."""
+    name = re.sub(r"[^a-z0-9]+", "-", node_id.lower()).strip("-")
+    return "seller" if name == names.LOCAL else name
+
+
+def _content(file: str) -> str:
+    return options.read(file)[1].decode(errors="replace")

@@ -1,0 +1,50 @@
+"""`broker rates`."""
+
+from typing import Annotated
+
+import typer
+
+from broker.cli import command_registry
+from broker.cli.api_calls import at, connect
+from broker.cli.options import Output
+from broker.cli.output.formats import Format
+from broker.cli.output.tables import Column
+
+app = command_registry.noun(
+    "What other currencies are worth in the broker's own, in which costs are compared."
+)
+
+Currency = Annotated[str, typer.Argument(metavar="CURRENCY", help="Such as USD.")]
+
+
+@app.command("list")
+def list_rates(output: Output = Format.TABLE) -> None:
+    """List the rates."""
+    answer = connect().get("/v1/rates")
+    if output in (Format.JSON, Format.YAML):
+        output.data(answer)
+        return
+    columns = [
+        Column("CURRENCY", lambda rate: rate["name"]),
+        Column(f"IN {answer['currency']}", lambda rate: rate["worth"]),
+    ]
+    rates = [{"name": name, "worth": worth} for name, worth in sorted(answer["rates"].items())]
+    output.listing({"items": rates}, columns, "No rates.")
+
+
+@app.command("set")
+def set_rate(
+    currency: Currency,
+    rate: Annotated[str, typer.Argument(metavar="RATE", help="What one unit is worth, such as 0.92.")],
+    output: Output = Format.TABLE,
+) -> None:
+    """Set a rate. Candidates are ranked by it at once."""
+    answer = connect().call("PUT", at("rates", currency), {"rate": rate})
+    output.done(answer, f"1 {currency.upper()} is now {rate} {answer['currency']}.")
+
+
+@app.command()
+def remove(currency: Currency, output: Output = Format.TABLE) -> None:
+    """Remove a rate. Costs in that currency become unknown."""
+    answer = connect().call("DELETE", at("rates", currency))
+    output.done(answer, f"Costs in {currency.upper()} are now unknown, and rank last.")

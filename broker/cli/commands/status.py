@@ -1,0 +1,43 @@
+"""`broker status`."""
+
+from broker.cli.api_calls import at, connect
+from broker.cli.options import Output
+from broker.cli.output import formatting
+from broker.cli.output.formats import Format
+
+_LATEST_FAILURES = 10
+
+
+def status(output: Output = Format.TABLE) -> None:
+    """Show which broker the commands reach, who you are to it, and what needs attention."""
+    client = connect()
+    me = client.get("/v1/whoami")
+    here = me["broker"]
+    if not output.is_for_people:
+        output.data(me)
+        return
+    peers = client.page("/v1/peers")["items"]
+    silent = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
+    attention = [f"{name} does not answer well: broker peers test {name}" for name in silent]
+    if client.page("/v1/reservations", 1, phase="Pending")["items"]:
+        attention.append("A seller's answer is not known: broker reservations --phase Pending")
+    if client.page("/v1/contracts", 1, phase="Active", flagged=True)["items"]:
+        attention.append("A contract is flagged: broker contracts --flagged")
+    for allocation in client.page("/v1/allocations", _LATEST_FAILURES, phase="Failed")["items"]:
+        if client.get(at("contracts", allocation["contract"]))["phase"] == "Active":
+            attention.append(
+                f"A contract stands, but was not handed over: broker allocations show {allocation['id']}"
+            )
+    output.details(
+        me,
+        [
+            ("Broker", f"{here['nodeId']} at {client.url}"),
+            ("Public URL", here["publicUrl"] if here["publicUrl"] != client.url else None),
+            ("Version", here["version"]),
+            ("Currency", here["currency"]),
+            ("You", f"{me['name']}, with the role {me['role']}"),
+            ("Limits", formatting.amounts(me.get("limits"))),
+            ("Peers", str(len(peers))),
+            ("Attention", attention or ("nothing needs it", "good")),
+        ],
+    )

@@ -1,0 +1,84 @@
+"""Gives the demo's console something to show: real trade among its three brokers, all over REST."""
+
+import random
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from broker.base.errors import BrokerError
+from broker.cli.client import Client
+from broker.cli.demo import walkthrough
+
+HOUR, DAY = 3600, 86400
+JOB_SECONDS = 4
+JOBS = 5000
+"""After these, some hours in, the demo rests."""
+
+_IN_TURIN = {"country": "IT", "city": "Turin"}
+_TRAINER = {
+    "architecture": "amd64",
+    "capacity": {"cpu": "48", "memory": "384Gi", "pods": 110, "storage": "2Ti", "gpu": 8},
+    "gpuModel": "NVIDIA-A100",
+    "price": {"amount": "14.40", "currency": "EUR"},
+    "location": _IN_TURIN,
+}
+_BUILDERS = {
+    "architecture": "arm64",
+    "capacity": {"cpu": "32", "memory": "128Gi", "pods": 220},
+    "price": {"amount": "1.12", "currency": "EUR"},
+    "location": _IN_TURIN,
+    "labels": {"tier": "spot"},
+}
+
+
+def build(brokers: dict[str, Client], users: dict[str, Client]) -> None:
+    turin, milan, oslo = (brokers[name] for name in walkthrough.BROKERS)
+    web, ml = users["web-team"], users["ml-team"]
+    turin.call("PUT", "/v1/flavors", {"flavors": {"gpu-a100": _TRAINER, "builders": _BUILDERS}})
+    turin.call("PUT", "/v1/tokens/ml-team/limits", {"cpu": "128", "gpu": 16})
+    turin.call("POST", "/v1/tokens", {"name": "finance", "role": "viewer"})
+
+    # turin sells as well as buys.
+    for name in walkthrough.SELLERS:
+        walkthrough.connect(brokers, name, walkthrough.BUYER)
+        brokers[name].call("POST", "/v1/discoveries")
+    _buy(milan, "turin.gpu-a100", 3 * DAY, gpu=3, storage="600Gi")
+    _buy(oslo, "turin.builders", 14 * DAY, cpu=6)
+
+    _buy(web, "local.worker-1", 30 * DAY, cpu=4)
+    _buy(web, "milan.edge", 30 * DAY, cpu=1)
+    _buy(ml, "oslo.high-memory", 5 * HOUR, memory="256Gi")
+    _hold(ml, "local.gpu-a100", gpu=2, storage="256Gi")
+    _hold(web, "milan.general", cpu=8)
+    ml.call("POST", "/v1/solvers", {"selector": {"gpu": 1, "gpuModel": "NVIDIA-L4"}, "reserveAndBuy": True})
+    ml.call("POST", "/v1/solvers", {"selector": {"gpu": 6}, "reserveAndBuy": True, "waitSeconds": DAY})
+
+    # A flavor that is withdrawn under a contract gives the overview something that needs attention.
+    milan.call("DELETE", "/v1/flavors/edge")
+
+
+def keep_busy(turin: Client) -> None:
+    """Never returns. Build jobs come and go, so that the pages have changes to show."""
+    ci = Client(turin.url, turin.call("POST", "/v1/tokens", {"name": "ci", "role": "user"})["token"])
+    running: deque[str] = deque()
+    for _ in range(JOBS):
+        with suppress(BrokerError):  # the visitor may have taken the capacity, or revoked the token
+            if len(running) > 2:
+                ci.call("DELETE", f"/v1/reservations/{running.popleft()}")
+            else:
+                running.append(_buy(ci, "local.builders", 8 * DAY, cpu=random.choice((2, 4, 6))))
+        time.sleep(JOB_SECONDS)
+    while True:
+        time.sleep(HOUR)
+
+
+def _buy(buyer: Client, candidate: str, seconds: int, **resources: Any) -> str:
+    body = {"candidate": candidate, "resources": resources, "purchase": True, "durationSeconds": seconds}
+    return str(buyer.call("POST", "/v1/reservations", body)["id"])
+
+
+def _hold(buyer: Client, candidate: str, **resources: Any) -> None:
+    buyer.call(
+        "POST", "/v1/reservations", {"candidate": candidate, "resources": resources, "holdSeconds": HOUR}
+    )

@@ -1,0 +1,1 @@
+"""Terminal output: formats, tables and the text of values."""

@@ -1,0 +1,74 @@
+"""What `-o` chooses between. JSON and YAML are the API's own documents, in pure ASCII."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Any
+
+from broker.cli.output import tables, terminal
+from broker.cli.output.tables import Cell, Column, Document
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    WIDE = "wide"
+    JSON = "json"
+    YAML = "yaml"
+    ID = "id"
+
+    @property
+    def is_for_people(self) -> bool:
+        return self in (Format.TABLE, Format.WIDE)
+
+    @property
+    def width(self) -> int | None:
+        return None if self == Format.WIDE else terminal.width()
+
+    def listing(self, page: Document, columns: Sequence[Column], empty: str) -> None:
+        if self == Format.ID:
+            for item in page["items"]:
+                self.data(item)
+        elif not self.is_for_people:
+            self.data(page)
+        elif page["items"]:
+            tables.table(columns, page["items"], self.width)
+        else:
+            terminal.note(empty)
+        if "next" in page:
+            terminal.note(f"There are more than these {len(page['items'])}. --limit 0 lists all.")
+
+    def details(self, document: Document, fields: Iterable[tuple[str, Cell | list[str]]]) -> None:
+        if self.is_for_people:
+            tables.details(fields, self.width)
+        else:
+            self.data(document)
+
+    def done(self, document: Document, *sentences: str, then: str | None = None) -> None:
+        """The result of a change, and for people the command that usually follows it."""
+        if not self.is_for_people:
+            self.data(document)
+            return
+        for sentence in sentences:
+            terminal.say(sentence)
+        if then:
+            terminal.note(f"Next: {then}")
+
+    def data(self, document: Document, *, in_stream: bool = False) -> None:
+        if self == Format.ID:
+            terminal.say(str(document.get("id") or document.get("name") or document["currency"]))
+        elif self == Format.JSON:
+            print(json.dumps(document, indent=None if in_stream else 2))
+        else:
+            print(_yaml(document, explicit_start=in_stream), end="")
+
+
+def _yaml(document: Document, **options: Any) -> str:
+    import yaml
+
+    class Dumper(yaml.SafeDumper):
+        """Also quotes the text that readers other than PyYAML take for a number or a switch."""
+
+    lookalike = re.compile(r"([yYnN]|0o[0-7]+|[-+]?[0-9.]+([eE][-+]?[0-9]+)?)$")
+    Dumper.add_implicit_resolver("!lookalike", lookalike, None)
+    return str(yaml.dump(document, Dumper=Dumper, sort_keys=False, width=2**20, **options))

@@ -1,0 +1,103 @@
+"""The API's values as people read them."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from broker.cli import durations
+from broker.cli.output.tables import Document
+from broker.cli.output.terminal import Span, Tone
+from broker.domain import quantities
+
+_TONES: dict[Tone, str] = {
+    "good": "ok Active Purchased Ready Solved",
+    "wary": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
+    "bad": "Failed TimedOut invalid refused timeout unreachable",
+    "faint": "Ended Expired Released unknown",
+}
+
+
+def state(word: str) -> Span:
+    return word, next((tone for tone, words in _TONES.items() if word in words.split()), "plain")
+
+
+def amount(amounts: Document, resource: str) -> str:
+    """Bytes are rounded, since a slice's share of them is seldom round. `-o json` has the exact figure."""
+    value = amounts.get(resource)
+    if value is not None and resource in ("memory", "storage"):
+        return quantities.approximate(resource, int(quantities.exact(value)))
+    if value is not None and resource == "cpu" and (cores := quantities.exact(value)) > 1:
+        return str(Decimal(cores.numerator) / cores.denominator)
+    return "" if value is None else str(value)
+
+
+def amounts(document: Document | None) -> str:
+    return ", ".join(f"{resource} {amount(document or {}, resource)}" for resource in document or ())
+
+
+def claim(held: Document) -> str:
+    """What a reservation, a bundle or a contract is for."""
+    return "; ".join(
+        f"{amounts(part['resources'])} of {part['candidate']}" for part in held.get("items", [held])
+    )
+
+
+def free_of(offer: Document, resource: str) -> str:
+    if not offer["capacity"].get(resource):
+        return ""
+    return f"{amount(offer['free'], resource) or 0}/{amount(offer['capacity'], resource)}"
+
+
+def cost(document: Document) -> str:
+    return str(document.get("costPerHour", "unknown"))
+
+
+def hourly(document: Document, currency: str) -> str:
+    if "costPerHour" in document:
+        return f"{document['costPerHour']} {currency}/hour"
+    why = f" (no rate for {document['price']['currency']})" if "price" in document else ""
+    return f"an unknown cost{why}"
+
+
+def price(document: Document) -> str:
+    if not (terms := document.get("price")):
+        return ""
+    figure = Decimal(terms["amount"])
+    shown = f"{figure:.6f}" if len(terms["amount"].partition(".")[2]) > 6 else f"{figure:f}"
+    return f"{shown} {terms['currency']}/{terms['period']}"
+
+
+def place(offer: Document) -> str:
+    location = offer.get("location", {})
+    return ", ".join(location[part] for part in ("city", "country") if location.get(part))
+
+
+def pairs(mapping: Document | None) -> list[str]:
+    return [f"{key}={value}" for key, value in (mapping or {}).items()]
+
+
+def shortfall(lack: Document) -> str:
+    has = f"free {lack['free']}" if "free" in lack else f"found {lack.get('found') or 'none'}"
+    return f"{lack['constraint']}: asked {lack['asked']}, {has}"
+
+
+def when(time: str | None) -> str:
+    """`in 5m`, or `3h ago`."""
+    if time is None:
+        return ""
+    seconds = (datetime.fromisoformat(time) - datetime.now(UTC)).total_seconds()
+    if abs(seconds) < 1:
+        return "now"
+    return f"in {durations.roughly(seconds)}" if seconds > 0 else f"{durations.roughly(-seconds)} ago"
+
+
+def clock(time: str) -> str:
+    """In this machine's time zone."""
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def moment(time: str | None) -> str:
+    return f"{clock(time)} {datetime.fromisoformat(time).astimezone():%Z} ({when(time)})" if time else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,57 @@
+"""How an offer is shown, whether as this broker's flavor or as a candidate."""
+
+from broker.cli.output import formatting
+from broker.cli.output.tables import Cell, Column, Document
+
+
+def _gpus(offer: Document) -> str:
+    return f"{formatting.free_of(offer, 'gpu')} {offer.get('gpuModel', '')}".strip()
+
+
+SLICE_COLUMNS = [
+    Column("ARCH", lambda offer: offer.get("architecture"), spare=2),
+    Column("FREE CPU", lambda offer: formatting.free_of(offer, "cpu")),
+    Column("FREE MEMORY", lambda offer: formatting.free_of(offer, "memory"), spare=1),
+    Column("FREE PODS", lambda offer: formatting.free_of(offer, "pods"), spare=6),
+    Column("FREE GPU", _gpus, spare=3),
+]
+INSTANCES = Column("FREE INSTANCES", lambda offer: formatting.free_of(offer, "instances"))
+SERVICE_COLUMNS = [
+    Column("SERVICE", lambda offer: offer["service"]["name"], spare=1),
+    Column("CATEGORY", lambda offer: offer["service"]["category"], spare=2),
+    Column("TAGS", lambda offer: ",".join(offer["service"]["tags"]), spare=3),
+    INSTANCES,
+]
+LOCATION = Column("LOCATION", formatting.place, spare=4)
+
+
+def fields(offer: Document) -> list[tuple[str, Cell | list[str]]]:
+    service = offer.get("service", {})
+    return [
+        ("Architecture", offer.get("architecture")),
+        ("Service", service.get("name")),
+        ("Description", service.get("description")),
+        ("Category", service.get("category")),
+        ("Tags", ", ".join(service.get("tags", ()))),
+        ("Settings", _settings(service.get("configurationSchema", {}))),
+        ("Capacity", formatting.amounts(offer["capacity"])),
+        ("Free", formatting.amounts(offer["free"])),
+        ("GPU model", offer.get("gpuModel")),
+        ("Minimum", formatting.amounts(offer.get("minimum"))),
+        ("Step", formatting.amounts(offer.get("step"))),
+        ("Price", formatting.price(offer) or "unknown"),
+        ("Location", formatting.place(offer)),
+        ("Notes", offer.get("location", {}).get("additionalNotes")),
+        ("Latency", f"{offer['latencyMs']} ms" if "latencyMs" in offer else None),
+        ("Standards", ", ".join(offer.get("securityStandards", ()))),
+        ("Labels", formatting.pairs(offer.get("labels"))),
+    ]
+
+
+def _settings(schema: Document) -> list[str]:
+    """The schema is the seller's, and may be of any shape."""
+    properties, required = schema.get("properties"), schema.get("required")
+    names = list(properties) if isinstance(properties, dict) else []
+    return [
+        f"{name} (required)" if isinstance(required, list) and name in required else name for name in names
+    ]

@@ -1,0 +1,106 @@
+"""Lays out lists and single objects for people.
+
+A narrow terminal loses whole columns, the least useful first, and never part of an id that one would copy.
+Rich's tables shorten every column instead, and take minutes over a list of 100,000 rows.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from broker.base.names import printable
+from broker.cli.output import terminal
+from broker.cli.output.terminal import Span, Tone
+
+Document = dict[str, Any]
+Cell = str | Span | None
+
+_GAP = 2
+_LEAST_PROSE = 24
+_MOST_SPARE = 40
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    cell: Callable[[Document], Cell]
+    spare: int = 0
+    """Above 0, it may be left out of a narrow terminal, the highest first, and a long cell is cut short."""
+    is_prose: bool = False
+    """Wraps to fit. Only for the last column."""
+
+
+def table(columns: Sequence[Column], items: Iterable[Document], width: int | None) -> None:
+    rows = [[_span(column.cell(item)) for column in columns] for item in items]
+    # A column that is empty all the way down says nothing. A pipe keeps it, so that fields keep their place.
+    shown = [index for index in range(len(columns)) if not width or any(row[index][0] for row in rows)]
+    rows.insert(0, [(column.title, "strong") for column in columns])
+    natural = {index: max(cell_len(row[index][0]) for row in rows) for index in shown}
+    sizes = _fit(columns, natural, width) if width else natural
+    for row in rows:
+        cells = [
+            _cut(row[index], natural[index] if columns[index].is_prose else size)
+            for index, size in sizes.items()
+        ]
+        _write_row(cells, list(sizes.values()))
+
+
+def details(fields: Iterable[tuple[str, Cell | list[str]]], width: int | None) -> None:
+    """One object: a line for each field that has a value, or for each of its values."""
+    rows: list[list[Span]] = []
+    for name, value in fields:
+        cells: list[Cell] = [*value] if isinstance(value, list) else [value]
+        spans = [span for span in map(_span, cells) if span[0]]
+        rows += [[("" if index else name, "strong"), span] for index, span in enumerate(spans)]
+    left, right = (max(cell_len(row[side][0]) for row in rows) for side in (0, 1))
+    for row in rows:
+        _write_row(row, [left, max(width - left - _GAP, _LEAST_PROSE) if width else right])
+
+
+def wrap(text: str, size: int) -> list[str]:
+    text = printable(text)
+    if cell_len(text) <= size:
+        return [text]
+    from rich.console import Console
+    from rich.text import Text
+
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), size)]
+
+
+def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict[int, int]:
+    sizes = {}
+    for index, size in natural.items():
+        most = _LEAST_PROSE if columns[index].is_prose else _MOST_SPARE if columns[index].spare else size
+        sizes[index] = min(size, most)
+
+    def room() -> int:
+        return width - sum(sizes.values()) - _GAP * (len(sizes) - 1)
+
+    for index in sorted(sizes, key=lambda index: -columns[index].spare):
+        if room() < 0 and columns[index].spare:
+            del sizes[index]
+    sizes[max(sizes)] += max(room(), 0)
+    return sizes
+
+
+def _write_row(cells: Sequence[Span], sizes: Sequence[int]) -> None:
+    """The last cell wraps."""
+    lead: list[Span] = []
+    for (text, tone), size in zip(cells[:-1], sizes, strict=False):
+        lead += [(text, tone), (" " * (size + _GAP - cell_len(text)), "plain")]
+    text, tone = cells[-1]
+    for line in wrap(text, sizes[-1]):
+        terminal.write(*lead, (line, tone))
+        lead = [(" " * sum(size + _GAP for size in sizes[:-1]), "plain")]
+
+
+def _cut(span: Span, size: int) -> Span:
+    text, tone = span
+    return (text or "-") if cell_len(text) <= size else f"{set_cell_size(text, size - 1)}…", tone
+
+
+def _span(cell: Cell) -> Span:
+    tone: Tone = cell[1] if isinstance(cell, tuple) else "plain"
+    return printable(cell[0] if isinstance(cell, tuple) else cell or ""), tone
