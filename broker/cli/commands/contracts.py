@@ -86,7 +86,8 @@ def end(
     client, path = connect(), at("contracts", id)
     if asks(yes) and (before := client.get(path))["phase"] == "Active":
         terminal.confirm(
-            f"End the contract of {before['owner']} for {formatting.claim(before)}? What runs there will stop."
+            f"End the contract of {before['owner']} for {formatting.claim(before)}? "
+            "What runs there will stop."
         )
     contract = client.call("DELETE", path)
     output.done(contract, f"{contract['phase']} {id}: {formatting.claim(contract)}.")
