@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import compiling, tools
 from tests.support.brokers import Brokers
+from tests.support.clock import CLOCK
 from tests.support.pages import Reader
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
@@ -46,6 +47,7 @@ def _no_skips_in_ci(report):
 
 def pytest_configure():
     compiling.share()
+    CLOCK.install()
     gc.set_threshold(50_000)
     # A shell starts a background job with SIGINT ignored, and the commands under test would inherit that.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -70,12 +72,20 @@ def postgres():
 
 
 @pytest.fixture
-def new_database(engine, request):
+def clock():
+    """`await clock.advance(seconds)` moves the database's time for every broker in this process."""
+    yield CLOCK
+    CLOCK.reset()
+
+
+@pytest.fixture
+def new_database(engine, request, clock):
     """Makes a database with no rows and returns its URL, or None for the default SQLite file."""
     if engine == "sqlite":
         yield lambda **_: None
         return
     server, urls = request.getfixturevalue("postgres"), []
+    clock.attach(server)
 
     def create(**options):
         urls.append(server.new_database(**options))

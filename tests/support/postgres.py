@@ -83,6 +83,14 @@ class Postgres:
         command = [self.bin / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", self.url(database), "-c", statement]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
+    def configure(self, name, value):
+        """Change a setting for all sessions. Those that are open apply it before their next statement."""
+        self.sql(f"ALTER SYSTEM SET {name} = '{value}'")
+        self.process.send_signal(signal.SIGHUP)
+        # The server signals its open sessions before it accepts another with the new value.
+        while self.sql(f"SELECT current_setting('{name}', true)") != value:
+            time.sleep(0.005)
+
     def new_database(self, *, migrated=True):
         name = f"test_{next(self._numbers)}"
         template = self._template if migrated else "template1"
