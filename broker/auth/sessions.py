@@ -1,7 +1,6 @@
-"""Console sessions, and the one-use links that open one.
+"""Console sessions, and the single-use links that open one.
 
-A session stands for the token that opened it and has no rights of its own, so revoking the token ends it.
-Only hashes are stored, of the token and of the session's own secret.
+A session acts as the token that opened it and has no rights of its own, so revoking the token ends it.
 """
 
 import secrets
@@ -11,102 +10,93 @@ from sqlalchemy import delete, select
 
 from broker import events
 from broker.auth import tokens
+from broker.auth.model import ConsoleSession
 from broker.base.errors import Forbidden, Unauthenticated
-from broker.db import Now, Record, UnitOfWork
+from broker.db import Now, Transaction
 from broker.domain.principal import Principal, Role
 from broker.runtime.context import Context
 
-SESSION_LIFE = timedelta(hours=12)
-LINK_LIFE = timedelta(minutes=15)
-
-
-class Session(Record, table="sessions"):
-    id: str
-    token_hash: str
-    is_link: bool
-    """A link's code opens no page. It can only be exchanged for a session, once."""
-    expires_at: datetime
+SESSION_LIFETIME = timedelta(hours=12)
+LINK_LIFETIME = timedelta(minutes=15)
 
 
 async def sign_in(ctx: Context, token: str) -> str:
     """Return the secret of a new session."""
-    token_hash = tokens.hashed(token)
-    who = await _person(ctx, token_hash)
-
-    async def work(uow: UnitOfWork) -> str:
-        _record_event(uow, who, "opened", "Signed in to the console")
-        return await _issue(uow, token_hash, is_link=False)
-
-    return await ctx.db.transact(work)
+    token_hash = tokens.hash_secret(token)
+    who = await _authenticate(ctx, token_hash)
+    return await ctx.db.transact(lambda tx: _open(tx, who, token_hash, "Signed in to the console"))
 
 
 async def make_link(ctx: Context, token: str) -> tuple[str, datetime]:
-    """Return a code that is good for one sign-in as this token, and when it expires."""
-    token_hash = tokens.hashed(token)
-    who = await _person(ctx, token_hash)
+    """Return a code that signs in as this token once, and the time at which it expires."""
+    token_hash = tokens.hash_secret(token)
+    who = await _authenticate(ctx, token_hash)
 
-    async def work(uow: UnitOfWork) -> tuple[str, datetime]:
-        _record_event(uow, who, "invited", "Made a link that signs in to the console once")
-        return await _issue(uow, token_hash, is_link=True), uow.now + LINK_LIFE
+    async def work(tx: Transaction) -> tuple[str, datetime]:
+        detail = "Made a link that signs in to the console once"
+        return await _open(tx, who, token_hash, detail, is_link=True), tx.now + LINK_LIFETIME
 
     return await ctx.db.transact(work)
 
 
 async def follow_link(ctx: Context, code: str) -> str:
     """Use up a link, and return the secret of a new session."""
-    spent = Unauthenticated("This link was used already, or it has expired. Sign in with a token.")
-    link = await _live(ctx, code, is_link=True)
-    if link is None:
-        raise spent
-    who = await _person(ctx, link.token_hash)
+    used = Unauthenticated("This link was used already, or it has expired. Sign in with a token.")
+    seen = await _find_unexpired(ctx, code, is_link=True)
+    if seen is None:
+        raise used
+    who = await _authenticate(ctx, seen.token_hash)
 
-    async def work(uow: UnitOfWork) -> str:
-        if not await uow.lock(Session, link.id):
-            raise spent
-        uow.delete(link)
-        _record_event(uow, who, "opened", "Signed in to the console with a link")
-        return await _issue(uow, link.token_hash, is_link=False)
+    async def work(tx: Transaction) -> str:
+        link = await tx.lock(ConsoleSession, seen.id)
+        if link is None:
+            raise used
+        await tx.delete(link)
+        return await _open(tx, who, link.token_hash, "Signed in to the console with a link")
 
     return await ctx.db.transact(work)
 
 
 async def identify(ctx: Context, secret: str) -> Principal:
-    session = await _live(ctx, secret, is_link=False)
+    session = await _find_unexpired(ctx, secret, is_link=False)
     if session is None:
         raise Unauthenticated("Your session has ended. Sign in again.")
-    return await _person(ctx, session.token_hash)
+    return await _authenticate(ctx, session.token_hash)
 
 
 async def sign_out(ctx: Context, who: Principal, secret: str) -> None:
-    async def work(uow: UnitOfWork) -> None:
-        if session := await uow.lock(Session, tokens.hashed(secret)):
-            uow.delete(session)
-            _record_event(uow, who, "closed", "Signed out of the console")
+    async def work(tx: Transaction) -> None:
+        if session := await tx.lock(ConsoleSession, tokens.hash_secret(secret)):
+            await tx.delete(session)
+            detail, before = "Signed out of the console", session.event_state()
+            events.record(tx, who, "session.closed", who.name, detail, before=before, after=None, owner=who)
 
     await ctx.db.transact(work)
 
 
-async def _person(ctx: Context, token_hash: str) -> Principal:
+async def _authenticate(ctx: Context, token_hash: str) -> Principal:
     who = await tokens.authenticate_hash(ctx, token_hash)
     if who.role == Role.PEER:
         raise Forbidden("This token is for a peer broker. The console needs a viewer, user or admin token.")
     return who
 
 
-async def _live(ctx: Context, secret: str, *, is_link: bool) -> Session | None:
-    query = select(Session.table).where(
-        Session.c.id == tokens.hashed(secret), Session.c.is_link == is_link, Session.c.expires_at > Now()
+async def _find_unexpired(ctx: Context, secret: str, *, is_link: bool) -> ConsoleSession | None:
+    query = select(ConsoleSession).filter_by(id=tokens.hash_secret(secret), is_link=is_link)
+    return next(iter(await ctx.db.all(query.where(ConsoleSession.expires_at > Now()))), None)
+
+
+async def _open(tx: Transaction, who: Principal, token_hash: str, detail: str, *, is_link: bool = False) -> str:
+    # Sessions are only added here, so deleting the expired ones here keeps the table small without a job.
+    await tx.session.execute(delete(ConsoleSession).where(ConsoleSession.expires_at <= tx.now))
+    secret = secrets.token_urlsafe(32)
+    session = ConsoleSession(
+        id=tokens.hash_secret(secret),
+        token_hash=token_hash,
+        is_link=is_link,
+        expires_at=tx.now + (LINK_LIFETIME if is_link else SESSION_LIFETIME),
     )
-    return next(iter(await ctx.db.records(Session, query)), None)
-
-
-async def _issue(uow: UnitOfWork, token_hash: str, *, is_link: bool) -> str:
-    # Rows come only from here, so clearing the expired ones here keeps the table small without a sweep.
-    await uow.connection.execute(delete(Session.table).where(Session.c.expires_at <= uow.now))
-    secret, until = secrets.token_urlsafe(32), uow.now + (LINK_LIFE if is_link else SESSION_LIFE)
-    uow.put(Session(id=tokens.hashed(secret), token_hash=token_hash, is_link=is_link, expires_at=until))
+    tx.add(session)
+    type = "session.invited" if is_link else "session.opened"
+    events.record(tx, who, type, who.name, detail, before=None, after=session.event_state(), owner=who)
     return secret
-
-
-def _record_event(uow: UnitOfWork, who: Principal, verb: str, detail: str) -> None:
-    events.record(uow, who, f"session.{verb}", who.name, detail, owner=who.name)

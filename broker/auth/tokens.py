@@ -1,150 +1,168 @@
-"""Bearer tokens. Only a hash of each is stored."""
+"""Creates, authenticates and revokes bearer tokens."""
 
 import hashlib
 import secrets
-from dataclasses import replace
-from datetime import datetime
 from typing import Annotated
 
+from async_lru import alru_cache
 from pydantic import Field, model_validator
-from sqlalchemy import Index
+from sqlalchemy import select
 
 from broker import events
+from broker.auth import owners
+from broker.auth.model import Owner, Token
 from broker.base.errors import Conflict, NotFound, Unauthenticated
-from broker.base.names import TOKEN_NAME, quoted
+from broker.base.names import TOKEN_NAME, new_id, quoted
 from broker.base.schema import Model
 from broker.config.settings import NodeId
-from broker.db import Record, UnitOfWork, idempotency, paging
-from broker.db.idempotency import DuplicateRequest, IdempotencyKey
+from broker.db import Transaction, idempotency, paging
+from broker.db.idempotency import IdempotencyKey
 from broker.db.paging import Page, PageRequest
-from broker.domain.principal import ANONYMOUS, SYSTEM, Limits, Principal, Role
-from broker.runtime.context import BriefCache, Context
-
-ADMIN = Principal("admin", Role.ADMIN)
+from broker.domain.principal import ADMIN, ANONYMOUS, SYSTEM, Limits, Principal, Role
+from broker.runtime.context import CACHE_SECONDS, Context
 
 
 class TokenRequest(Model):
     name: Annotated[str, Field(pattern=TOKEN_NAME)]
-    """Owns what the token reserves. A later token of the same name takes that over."""
+    """name identifies the token and its owner. A later token with the same name gets the same owner."""
     role: Role = Role.USER
+    """role decides which routes the token may call. Defaults to user."""
     node_id: NodeId | None = None
-    """For a peer: the buyer that it stands for. Tokens with the same one share their contracts."""
+    """nodeId is the buyer that a peer token acts for. Tokens with the same nodeId have the same owner."""
     limits: Limits | None = None
+    """limits bounds what the token's owner may hold and buy at once. By default there is no bound."""
 
     @model_validator(mode="after")
-    def _peers_name_their_node(self) -> "TokenRequest":
+    def _require_node_id_for_peer(self) -> "TokenRequest":
         if (self.role == Role.PEER) != (self.node_id is not None):
             raise ValueError("nodeId is required for the role peer, and only for it")
         return self
 
 
-class Token(Record, table="tokens"):
-    id: str
-    hash: str
-    role: Role
-    node_id: str | None
-    limits: Limits | None
-    created_at: datetime
-
-    @property
-    def principal(self) -> Principal:
-        name = f"peer:{self.node_id}" if self.role == Role.PEER else self.id
-        return Principal(name, self.role, self.limits, node_id=self.node_id)
-
-
-Index("tokens_by_hash", Token.c.hash, unique=True)
-
-
-def hashed(secret: str) -> str:
-    # Tokens are long and random, so a slow password hash would add nothing.
+def hash_secret(secret: str) -> str:
+    # Secrets are long and random, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def _known(ctx: Context) -> BriefCache[Principal]:
-    admin = hashed(ctx.settings.secret("admin_token"))
-
-    async def look_up(hash: str) -> Principal:
-        if secrets.compare_digest(hash, admin):
-            return ADMIN
-        for token in await ctx.db.records(Token, paging.matching(Token, hash=hash)):
-            return token.principal
-        raise Unauthenticated("This token is unknown or revoked. Ask the broker's admin for one.")
-
-    return BriefCache(look_up)
-
-
-def presented(authorization: str) -> str:
-    """The secret in an Authorization header."""
+def bearer_token(authorization: str) -> str:
+    """Return the secret in an Authorization header."""
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated("Send a token, as the header `Authorization: Bearer TOKEN`.")
     return secret.strip()
 
 
+class _Cache:
+    def __init__(self, ctx: Context) -> None:
+        admin = hash_secret(ctx.settings.secret("admin_token"))
+
+        async def load(hash: str) -> Principal:
+            if secrets.compare_digest(hash, admin):
+                return ADMIN
+            for token in await ctx.db.all(select(Token).where(Token.hash == hash)):
+                return token.principal
+            raise Unauthenticated("This token is unknown or revoked. Ask the broker's admin for one.")
+
+        self.principal = alru_cache(maxsize=4096, ttl=CACHE_SECONDS)(load)
+
+
 async def authenticate(ctx: Context, secret: str) -> Principal:
-    return await authenticate_hash(ctx, hashed(secret))
+    return await authenticate_hash(ctx, hash_secret(secret))
 
 
 async def authenticate_hash(ctx: Context, hash: str) -> Principal:
-    """For a console session, which knows only the hash of the token that opened it."""
-    return await ctx.singleton(_known).get(hash)
+    """Authenticate a console session, which knows only the hash of the token that opened it."""
+    return await ctx.singleton(_Cache).principal(hash)
 
 
 async def create(
     ctx: Context, who: Principal, request: TokenRequest, key: IdempotencyKey | None = None
 ) -> tuple[Token, str]:
-    """Return the token and its secret."""
-    secret = f"brk_{secrets.token_urlsafe(32)}"
+    """Return the new token and its secret."""
 
-    async def work(uow: UnitOfWork) -> Token:
-        existing = await uow.lock(Token, request.name)
-        await idempotency.check(uow, key)
+    async def work(tx: Transaction) -> tuple[Token, str]:
+        existing = await tx.lock(Token, request.name)
+        if sealed := await idempotency.load_first_result(tx, key):
+            secret = ctx.vault.open(sealed)
+            if existing is None or existing.hash != hash_secret(secret):
+                raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.")
+            return existing, secret
         if existing or request.name in (ADMIN.name, SYSTEM.name, ANONYMOUS):
             raise Conflict(f"The name {request.name} is taken. Choose another, or revoke that token first.")
-        idempotency.keep(uow, key, ctx.vault.seal(secret))
-        events.record(uow, who, "token.created", request.name, f"Created with the role {request.role}")
-        details = {field: value for field, value in request if field != "name"}
-        return uow.put(Token(id=request.name, hash=hashed(secret), created_at=uow.now, **details))
 
-    try:
-        return await ctx.db.transact(work), secret
-    except DuplicateRequest as first:
-        token, secret = await ctx.db.find(Token, request.name), ctx.vault.open(first.result)
-        if token is None or token.hash != hashed(secret):
-            raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.") from None
-        return token, secret
+        secret = f"brk_{secrets.token_urlsafe(32)}"
+        token = Token(
+            id=request.name,
+            hash=hash_secret(secret),
+            role=request.role,
+            node_id=request.node_id,
+            owner=await _owner_for(tx, request),
+            created_at=tx.now,
+        )
+        idempotency.store_result(tx, key, ctx.vault.seal(secret))
+        detail = f"Created with the role {request.role}"
+        events.record(tx, who, "token.created", token.id, detail, before=None, after=token.event_state())
+        return tx.add(token), secret
+
+    created = await ctx.db.transact(work)
+    _clear_caches(ctx)
+    return created
+
+
+async def _owner_for(tx: Transaction, request: TokenRequest) -> Owner:
+    """Find or create the owner of a new token, and give it the request's limits."""
+    name = f"peer:{request.node_id}" if request.role == Role.PEER else request.name
+    owner = await tx.session.scalar(select(Owner).where(Owner.name == name).with_for_update(key_share=True))
+    if owner is None:
+        id = name if request.role == Role.PEER else new_id("own")
+        owner = tx.add(Owner(id=id, name=name, created_at=tx.now))
+    # A peer's second token, as during a rotation, must not lift the limits that its first one has.
+    has_token = await tx.session.scalar(select(Token.id).where(Token.owner_id == owner.id).limit(1))
+    if request.limits or not has_token:
+        owner.limits = request.limits
+    return owner
 
 
 async def set_limits(ctx: Context, who: Principal, name: str, limits: Limits) -> Token:
-    async def work(uow: UnitOfWork) -> Token:
-        token = await uow.lock(Token, name) or _missing(name)
-        events.record(uow, who, "token.limited", name, f"Limits set to {limits.as_json() or 'none'}")
-        return uow.put(replace(token, limits=limits if limits.as_json() else None))
+    """Replace the limits of the token's owner."""
+
+    async def work(tx: Transaction) -> Token:
+        token = _require(await tx.lock(Token, name), name)
+        owners.set_limits(tx, who, token.owner, limits, "token.limited", name)
+        return token
 
     token = await ctx.db.transact(work)
-    ctx.singleton(_known).clear()
+    _clear_caches(ctx)
     return token
 
 
 async def revoke(ctx: Context, who: Principal, name: str) -> Token:
-    async def work(uow: UnitOfWork) -> Token:
-        token = await uow.lock(Token, name) or _missing(name)
-        uow.delete(token)
-        events.record(uow, who, "token.revoked", name, "Revoked. What it holds stands")
+    async def work(tx: Transaction) -> Token:
+        token = _require(await tx.lock(Token, name), name)
+        await tx.delete(token)
+        detail = "Revoked. Its owner's holds and contracts stay active"
+        events.record(tx, who, "token.revoked", name, detail, before=token.event_state(), after=None)
         return token
 
     token = await ctx.db.transact(work)
-    ctx.singleton(_known).clear()
+    _clear_caches(ctx)
     return token
 
 
 async def get(ctx: Context, name: str) -> Token:
-    return await ctx.db.find(Token, name) or _missing(name)
+    return _require(await ctx.db.find(Token, name), name)
 
 
-async def page(ctx: Context, window: PageRequest) -> Page[Token]:
-    return await paging.read(ctx.db, Token, paging.matching(Token), window, by=["id"], descending=False)
+async def page(ctx: Context, request: PageRequest) -> Page[Token]:
+    return await paging.read(ctx.db, select(Token), request, by=["id"], descending=False)
 
 
-def _missing(name: str) -> Token:
-    raise NotFound(f"There is no token named {quoted(name)}.")
+def _require(token: Token | None, name: str) -> Token:
+    if token is None:
+        raise NotFound(f"There is no token named {quoted(name)}.")
+    return token
+
+
+def _clear_caches(ctx: Context) -> None:
+    ctx.singleton(_Cache).principal.cache_clear()
+    owners.clear_cache(ctx)

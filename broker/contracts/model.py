@@ -1,32 +1,37 @@
-"""A contract is a purchased hold, with its price and its end. Contracts are kept for ever."""
+"""A contract is what was purchased, with a history of terms. Contracts and their terms are kept for ever."""
 
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated
+from functools import reduce
 
-from sqlalchemy import Index
+from sqlalchemy import ColumnElement, Index, SQLColumnExpression, select
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from broker.db import Record, References, sparse_index
-from broker.domain.amounts import Amounts
+from broker.auth.model import Owned
+from broker.base.schema import Model
+from broker.db import Base, Document, foreign_key, partial_index
+from broker.domain.amounts import Amounts, format_amounts
 from broker.domain.money import Price
 from broker.domain.offers import Offer
+from broker.events import State
 from broker.ledger import Hold, Needs, Pool
 
 
 class Side(StrEnum):
     BOUGHT = "bought"
-    """From a peer."""
+    """Bought from a peer."""
     SOLD = "sold"
-    """To a peer."""
+    """Sold to a peer."""
     LOCAL = "local"
-    """By one of this broker's users, of one of its own flavors."""
+    """Bought by one of this broker's users, from one of its own flavors."""
 
 
 class ContractPhase(StrEnum):
     ACTIVE = "Active"
     ENDING = "Ending"
-    """Over, but its capacity is not yet free: a handover is being torn down, or a seller must be told."""
+    """The contract is over, but its handover is being torn down, or its seller has not been told yet."""
     ENDED = "Ended"
 
 
@@ -36,44 +41,146 @@ class EndReason(StrEnum):
     REVOKED = "revoked"
 
 
-class Contract(Record, table="contracts"):
-    id: str
-    side: Side
-    phase: ContractPhase = ContractPhase.ACTIVE
-    owner: str
-    buyer: str
-    """A node id, like `seller`."""
-    seller: str
-    candidate: str
-    flavor: str
-    offer: Offer
+class ConditionCode(StrEnum):
+    """Why a contract needs an admin's attention. The most urgent comes first."""
+
+    FLAVOR_WITHDRAWN = "FlavorWithdrawn"
+    FLAVOR_SHRUNK = "FlavorShrunk"
+    OVERCHARGED = "Overcharged"
+    """The seller renewed the contract above the agreed price."""
+    FLAGGED_BY_SELLER = "FlaggedBySeller"
+    ORPHANED = "Orphaned"
+    """The custom resource that bought the contract has disappeared."""
+
+
+class Condition(Model):
+    code: ConditionCode
+    message: str
+
+
+class ContractLine(Base):
+    """What one term of a contract has of one flavor."""
+
+    __tablename__ = "contract_lines"
+
+    term: Mapped[str] = mapped_column(foreign_key("contract_terms.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    candidate: Mapped[str] = mapped_column(foreign_key("pools.id"))
+    flavor: Mapped[str]
+    """The flavor's name at its seller."""
+    offer: Mapped[Offer] = mapped_column(Document(Offer, cached=True))
     """The flavor as it was at the purchase."""
-    hold: Annotated[str, References("holds.id")]
-    transaction: str
-    """The seller's id of the hold."""
-    seller_contract: str | None = None
-    """For a bought contract: the seller's id of it, which is ours too unless that could not be."""
-    resources: Amounts
-    price: Price | None
-    cost_per_hour: Decimal | None
-    """At the rates of its purchase or last renewal."""
-    sealed_configuration: str | None
-    duration_seconds: int
-    expires_at: datetime | None = None
-    warn_at: datetime | None = None
-    due_at: datetime | None = None
-    """When this package's sweep ends it. A buyer's contract is ended by its reservation instead."""
-    handed_over: bool = False
-    flag: str | None = None
-    end_reason: EndReason | None = None
-    created_at: datetime
-    changed_at: datetime | None = None
-    ended_at: datetime | None = None
+    hold: Mapped[str] = mapped_column(foreign_key("holds.id"))
+    resources: Mapped[Amounts]
+
+    pool: Mapped[Pool] = relationship(lazy="joined", viewonly=True, compare=False, repr=False)
+
+
+Index("contract_lines_by_hold", ContractLine.hold)
+Index("contract_lines_by_candidate", ContractLine.candidate)
+
+
+class Term(Base):
+    """One period of a contract, at one price. Terms are only ever appended.
+
+    If the periods of two terms overlap, the one with the higher revision applies.
+    """
+
+    __tablename__ = "contract_terms"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    contract: Mapped[str] = mapped_column(foreign_key("contracts.id"))
+    revision: Mapped[int]
+    starts_at: Mapped[datetime]
+    ends_at: Mapped[datetime | None]
+    price_amount: Mapped[Decimal | None]
+    price_currency: Mapped[str | None]
+    price_period: Mapped[str | None]
+    exchange_rate: Mapped[Decimal | None]
+    """What one unit of the price's currency was worth in the broker's when the term was agreed."""
+    cost_per_hour: Mapped[Decimal | None]
+    """The price per hour in the broker's currency, at that exchange rate."""
+    created_at: Mapped[datetime]
+
+    lines: Mapped[list[ContractLine]] = relationship(
+        lazy="joined", cascade="all, delete-orphan", order_by=ContractLine.position
+    )
 
     @property
-    def needs(self) -> Needs:
-        """What a decision that may end it needs."""
-        return Needs(pools=[self.candidate], locks=[(Contract, self.id)], reads=[(Hold, self.hold)])
+    def price(self) -> Price | None:
+        if self.price_amount is None or self.price_currency is None or self.price_period is None:
+            return None
+        return Price(amount=self.price_amount, currency=self.price_currency, period=self.price_period)
+
+
+Index("contract_terms_by_contract", Term.contract, Term.revision, unique=True)
+
+
+class Contract(Owned, Base):
+    __tablename__ = "contracts"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    side: Mapped[Side]
+    phase: Mapped[ContractPhase] = mapped_column(default=ContractPhase.ACTIVE)
+    seller_id: Mapped[str] = mapped_column(foreign_key("sellers.id"))
+    peer: Mapped[str]
+    """The seller's name, which is `local` for this broker itself."""
+    buyer: Mapped[str]
+    """The buyer's node id."""
+    seller: Mapped[str]
+    """The seller's node id."""
+    transaction: Mapped[str]
+    """The seller's id of the hold."""
+    seller_contract: Mapped[str | None] = mapped_column(default=None)
+    """For a bought contract, the seller's id of it. It equals `id` where that was possible."""
+    sealed_configuration: Mapped[str | None]
+    duration_seconds: Mapped[int]
+    """The length that was asked for, which a renewal adds by default. 0 means no end."""
+    term_id: Mapped[str]
+    """The id of the latest term. It is not a foreign key, because that would form a cycle."""
+    warn_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When to warn that the contract is about to end."""
+    due_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When `contracts.jobs` ends a sold contract. Any other is ended by its reservation."""
+    handed_over: Mapped[bool] = mapped_column(default=False)
+    recorded_conditions: Mapped[tuple[Condition, ...] | None] = mapped_column(
+        Document(tuple[Condition, ...]), default=None
+    )
+    end_reason: Mapped[EndReason | None] = mapped_column(default=None)
+    created_at: Mapped[datetime]
+    changed_at: Mapped[datetime | None] = mapped_column(default=None)
+    ended_at: Mapped[datetime | None] = mapped_column(default=None)
+
+    term: Mapped[Term] = relationship(
+        primaryjoin="foreign(Contract.term_id) == Term.id", lazy="joined", viewonly=True
+    )
+
+    @hybrid_property
+    def expires_at(self) -> datetime | None:
+        return self.term.ends_at
+
+    @expires_at.inplace.expression
+    @classmethod
+    def _expires_at_in_sql(cls) -> SQLColumnExpression[datetime | None]:
+        return select(Term.ends_at).where(Term.id == cls.term_id).correlate_except(Term).scalar_subquery()
+
+    @property
+    def price(self) -> Price | None:
+        return self.term.price
+
+    @property
+    def cost_per_hour(self) -> Decimal | None:
+        return self.term.cost_per_hour
+
+    @property
+    def resources(self) -> Amounts:
+        return reduce(Amounts.plus, (line.resources for line in self.term.lines))
+
+    @property
+    def line(self) -> ContractLine:
+        """The only line of a contract for one flavor."""
+        (line,) = self.term.lines
+        return line
 
     @property
     def is_active(self) -> bool:
@@ -81,26 +188,64 @@ class Contract(Record, table="contracts"):
 
     @property
     def warned_end(self) -> datetime | None:
-        """Its end, from the warning of it until it is renewed or over."""
+        """The contract's end, from the time of the warning until it is renewed or over."""
         return self.expires_at if self.is_active and not self.warn_at else None
 
-    def trouble(self, pool: Pool) -> str | None:
-        """Why an admin should look at it. A shrunken flavor is read off the pool, so it cannot be missed."""
-        if self.phase != ContractPhase.ACTIVE:
-            return None
-        if not any(pool.overhang):
-            return self.flag
-        if not any(pool.capacity):
-            return "Its flavor is gone. Release the contract, or have its seller offer the flavor again."
-        remedy = "Release a contract, or have its seller restore the flavor."
-        return f"Its flavor shrank below what is sold, by {pool.overhang}. {remedy}"
+    @property
+    def conditions(self) -> list[Condition]:
+        """What needs attention, most urgent first. A pool's condition is derived, so it cannot be stale."""
+        if not self.is_active:
+            return []
+        of_pools = [_condition_of(line.pool) for line in self.term.lines if line.pool.is_overcommitted]
+        conditions = [*of_pools, *(self.recorded_conditions or ())]
+        return sorted(conditions, key=lambda condition: list(ConditionCode).index(condition.code))
+
+    @property
+    def flag(self) -> str | None:
+        """The message of the most urgent condition."""
+        return next((condition.message for condition in self.conditions), None)
+
+    def has_condition(self, code: ConditionCode) -> bool:
+        return any(condition.code == code for condition in self.conditions)
+
+    def needs(self) -> Needs:
+        """Return what a command needs in order to change or end this contract."""
+        lines = self.term.lines
+        reads = [(Contract, self.id), *((Hold, line.hold) for line in lines)]
+        return Needs(pools=[line.candidate for line in lines], reads=reads)
+
+    def event_state(self) -> State:
+        return {
+            "phase": self.phase,
+            "revision": self.term.revision,
+            "resources": format_amounts(self.resources),
+            "price": self.price,
+            "costPerHour": self.cost_per_hour,
+            "expiresAt": self.expires_at,
+            "conditions": [condition.code for condition in self.recorded_conditions or ()],
+            "endReason": self.end_reason,
+        }
 
 
-Index("contracts_by_hold", Contract.c.hold, unique=True)
-Index("contracts_by_age", Contract.c.created_at, Contract.c.id)
-Index("contracts_by_owner", Contract.c.owner, Contract.c.created_at, Contract.c.id)
-sparse_index("contracts_live_by_candidate", Contract.c.candidate, where=Contract.c.ended_at.is_(None))
-sparse_index("contracts_by_seller_contract", Contract.c.seller_contract)
-sparse_index("contracts_by_warning", Contract.c.warn_at)
-sparse_index("contracts_by_due", Contract.c.due_at)
-sparse_index("contracts_by_change", Contract.c.changed_at)
+Index("contracts_by_age", Contract.created_at, Contract.id)
+Index("contracts_by_owner", Contract.owner_id, Contract.created_at, Contract.id)
+partial_index("contracts_live_by_term", Contract.term_id, where=Contract.ended_at.is_(None))
+partial_index("contracts_live_by_seller", Contract.seller_id, where=Contract.ended_at.is_(None))
+partial_index("contracts_by_seller_contract", Contract.seller_contract)
+partial_index("contracts_by_warning", Contract.warn_at)
+partial_index("contracts_by_due", Contract.due_at)
+partial_index("contracts_by_change", Contract.changed_at)
+
+
+def has_line(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Return a filter for the contracts whose latest term has a line that meets the conditions."""
+    return Contract.term_id.in_(select(ContractLine.term).where(*conditions))
+
+
+def _condition_of(pool: Pool) -> Condition:
+    if not pool.capacity:
+        message = "Its flavor is gone. Release the contract, or have its seller offer the flavor again."
+        return Condition(code=ConditionCode.FLAVOR_WITHDRAWN, message=message)
+    remedy = "Release a contract, or have its seller restore the flavor."
+    message = f"Its flavor shrank below what is sold, by {pool.overcommitted}. {remedy}"
+    return Condition(code=ConditionCode.FLAVOR_SHRUNK, message=message)

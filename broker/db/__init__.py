@@ -1,22 +1,19 @@
-"""Storage on SQLite or PostgreSQL: records, the book that a transaction writes in, and the engine."""
+"""Storage on SQLite or PostgreSQL: the declarative base, column types, and transactions."""
 
-from broker.db.columns import Now, among, metadata, of_peer, sparse_index
-from broker.db.driver import Prepared
+from broker.db.base import Base, foreign_key, partial_index
 from broker.db.engine import Database
-from broker.db.records import Record, References, Spread, replace
-from broker.db.unit_of_work import UnitOfWork
+from broker.db.expressions import Now, among
+from broker.db.types import Document
+from broker.db.unit_of_work import Transaction, UnitOfWork
 
 __all__ = [
+    "Base",
     "Database",
+    "Document",
     "Now",
-    "Prepared",
-    "Record",
-    "References",
-    "Spread",
+    "Transaction",
     "UnitOfWork",
     "among",
-    "metadata",
-    "of_peer",
-    "replace",
-    "sparse_index",
+    "foreign_key",
+    "partial_index",
 ]

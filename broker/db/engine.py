@@ -1,30 +1,30 @@
-"""Reads and transactions, the same on either database. `failures` says which of them run again."""
+"""Reads and transactions, which work the same on either database. `errors` decides what is retried."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from functools import cache
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import Executable, Row
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Executable, Select, bindparam, inspect, select
+from sqlalchemy import Row as ResultRow
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
 
 from broker.base.errors import SetupError
 from broker.db import postgres, sqlite
-from broker.db.driver import Driver, Prepared, Question, Rows, together
-from broker.db.failures import FAILURES, Outage, outage, persist
-from broker.db.records import Record
-from broker.db.unit_of_work import R, UnitOfWork, by_ids
+from broker.db.base import Base
+from broker.db.errors import DRIVER_ERRORS, Outage, is_constraint_violation, outage, with_retries
+from broker.db.expressions import among
+from broker.db.unit_of_work import Row, Transaction
 from broker.db.watchdog import Watchdog
 
 T = TypeVar("T")
-AnyRow = Row[*tuple[Any, ...]]
+Parameters = Mapping[str, Any] | None
 
 _CLOSE_SECONDS = 2
-# Writes find their rows by id, for which one plan is right whatever the ids are.
-_BEGIN = "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan"
-# Both engines run in autocommit and `_begin` opens transactions itself: a read then takes one round
-# trip, and SQLite can be given BEGIN IMMEDIATE. Parameters stay out of errors, as some are secret.
+# Both engines run in autocommit mode and BEGIN is sent explicitly. A read then takes one round trip, and
+# SQLite can be given BEGIN IMMEDIATE. Parameters are kept out of error messages, since some are secret.
 _OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",
     "pool_reset_on_return": None,
@@ -36,116 +36,140 @@ _OPTIONS: dict[str, Any] = {
 
 
 class Database:
+    """Rows that a read returns are detached from any session. To change one, load it in `transact`."""
+
     def __init__(self, url: str) -> None:
         scheme = url.partition("://")[0].partition("+")[0]
         if scheme not in ("sqlite", "postgres", "postgresql"):
             raise SetupError("BROKER_DATABASE_URL must start with sqlite:// or postgresql://.")
         self.is_sqlite = scheme == "sqlite"
         self._watchdog: Watchdog | None
-        self._writer: AbstractAsyncContextManager[Any]
+        self._write_lock: AbstractAsyncContextManager[Any]
         if self.is_sqlite:
             self.engine, self._watchdog = sqlite.open_engine(url, **_OPTIONS), None
-            self._writer = sqlite.OneWriter()
+            self._write_lock = sqlite.WriteLock()
         else:
             self.engine, self._watchdog = postgres.open_engine(url, **_OPTIONS)
-            self._writer = nullcontext()
+            self._write_lock = nullcontext()
         self.write_failed_at = 0.0
-        """When a transaction last met an outage, by `time.monotonic`."""
-        self._finding: dict[type[Record], tuple[set[str], asyncio.Future[dict[str, Record]]]] = {}
+        """When a transaction last failed because of an outage, by `time.monotonic`."""
+        self._batches: dict[type[Base], tuple[set[str], asyncio.Future[dict[str, Base]]]] = {}
 
     async def close(self) -> None:
         if self._watchdog is None:
             await self.engine.dispose()
             return
-        # A silent server does not answer a farewell either.
-        impatience = asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._watchdog.hang_up)
+        # dispose() hangs if the server is unresponsive, so the connections are then closed by force.
+        force = asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._watchdog.terminate_connections)
         await self.engine.dispose()
-        impatience.cancel()
+        force.cancel()
         await self._watchdog.stop()
 
-    async def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[AnyRow]:
-        async def read() -> Sequence[AnyRow]:
-            async with self.engine.connect() as connection:
-                return (await connection.execute(query, values)).all()
+    async def rows(
+        self, query: Executable, parameters: Parameters = None
+    ) -> Sequence[ResultRow[*tuple[Any, ...]]]:
+        async def read() -> Sequence[ResultRow[*tuple[Any, ...]]]:
+            async with self.engine.connect() as connection, AsyncSession(connection) as session:
+                return (await session.execute(query, parameters)).all()
 
-        return await persist(read)
+        return await with_retries(read)
 
-    async def fetch(self, query: Prepared, values: Mapping[str, Any]) -> Rows:
-        (rows,) = await self.fetch_all([(query, values)])
-        return rows
+    async def scalars(self, query: Executable, parameters: Parameters = None) -> list[Any]:
+        """Return the first column of each row."""
+        return [row[0] for row in await self.rows(query, parameters)]
 
-    async def fetch_all(self, questions: Sequence[Question]) -> list[Rows]:
-        """The rows of each query, for one round trip."""
+    async def all(self, query: Select[Row], parameters: Parameters = None) -> list[Row]:
+        """Return the instances that a `select(Model)` finds."""
 
-        async def read() -> list[Rows]:
-            async with self.engine.connect() as connection:
-                return await together(Driver(connection), questions)
+        async def read() -> list[Row]:
+            async with self.engine.connect() as connection, AsyncSession(connection) as session:
+                return list((await session.scalars(query, parameters)).unique())
 
-        return await persist(read)
+        return await with_retries(read)
 
-    async def scalars(self, query: Executable) -> list[Any]:
-        return [row[0] for row in await self.rows(query)]
-
-    async def records(self, kind: type[R], query: Executable) -> list[R]:
-        return [kind.from_row(row) for row in await self.rows(query)]
-
-    async def find(self, kind: type[R], id: str) -> R | None:
-        """Look-ups that start in the same turn of the event loop share one query."""
-        if kind not in self._finding:
+    async def find(self, model: type[Row], id: str) -> Row | None:
+        """Return a row by its id. Calls in the same iteration of the event loop share one query."""
+        if model not in self._batches:
             ids: set[str] = set()
-            self._finding[kind] = ids, asyncio.ensure_future(self._find_all(kind, ids))
-        ids, found = self._finding[kind]
+            self._batches[model] = ids, asyncio.ensure_future(self._find_batch(model, ids))
+        ids, found = self._batches[model]
         ids.add(id)
-        return cast(R | None, (await asyncio.shield(found)).get(id))
+        return cast(Row | None, (await asyncio.shield(found)).get(id))
 
-    async def _find_all(self, kind: type[Record], ids: set[str]) -> dict[str, Record]:
-        del self._finding[kind]  # whoever comes later must see what is committed by then
-        records = map(kind.from_row, await self.fetch(by_ids(kind.table), {"ids": ids}))
-        return {record.__dict__["id"]: record for record in records}
+    async def _find_batch(self, model: type[Base], ids: set[str]) -> dict[str, Base]:
+        del self._batches[model]  # a later call must see what is committed by then, so it starts a new batch
+        id_of = inspect(model).primary_key_from_instance
+        return {id_of(row)[0]: row for row in await self.all(_by_ids(model), {"ids": ids})}
 
-    async def transact(self, work: Callable[[UnitOfWork], Awaitable[T]], *, clock: bool = True) -> T:
-        """Run `work` and commit its book. It may run again after a conflict, so it must do nothing else."""
+    async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Run `work` in a transaction, and commit. It is retried after a conflict, so it must do no other I/O."""
 
-        async def attempt() -> T:
-            async with self._writer, self._begin("BEGIN IMMEDIATE", _BEGIN) as connection:
-                uow = UnitOfWork(connection, Driver(connection))
-                if clock:
-                    await uow.read_clock()
-                result = await work(uow)
-                await uow.flush()
+        async def with_session(connection: AsyncConnection) -> T:
+            async with AsyncSession(connection) as session:
+                transaction = Transaction(session)
+                await transaction.read_clock()
+                result = await work(transaction)
+                await transaction.flush()
                 return result
 
+        return await self.transact_on_connection(with_session)
+
+    async def transact_on_connection(
+        self,
+        work: Callable[[AsyncConnection], Awaitable[T]],
+        begin: Callable[[AsyncConnection], Awaitable[object]] | None = None,
+    ) -> T:
+        """Like `transact`, for work that needs no session. `begin` replaces the default BEGIN statement."""
+
+        async def attempt() -> T:
+            async with self._write_lock, self._committing() as connection:
+                if begin:
+                    await begin(connection)
+                else:
+                    await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+                return await work(connection)
+
         try:
-            return await persist(attempt)
+            return await with_retries(attempt)
         except Outage:
             self.write_failed_at = time.monotonic()
             raise
 
-    def snapshot(self) -> AbstractAsyncContextManager[AsyncConnection]:
-        """A connection whose reads all see the same moment."""
-        return self._begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[AsyncSession]:
+        """Yield a session whose reads all see the database at the same moment."""
+        async with self._committing() as connection:
+            begin = "BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            await connection.exec_driver_sql(begin)
+            async with AsyncSession(connection) as session:
+                yield session
 
     @asynccontextmanager
-    async def _begin(self, on_sqlite: str, on_postgres: str) -> AsyncIterator[AsyncConnection]:
+    async def _committing(self) -> AsyncIterator[AsyncConnection]:
         async with self.engine.connect() as connection:
             try:
-                driver = Driver(connection)
-                await driver.run(on_sqlite if self.is_sqlite else on_postgres)
                 yield connection
             except BaseException:
-                await _abandon(connection)
+                await _roll_back(connection)
                 raise
             try:
-                await driver.run("COMMIT")
-            except FAILURES as error:
-                await _abandon(connection)
-                # The commit may have landed, so running the work again could do it twice.
+                await connection.exec_driver_sql("COMMIT")
+            except DRIVER_ERRORS as error:
+                await _roll_back(connection)
+                if is_constraint_violation(error):
+                    raise
+                # The commit may have succeeded, so a retry could do the work twice.
                 raise outage(error) from None
 
 
-async def _abandon(connection: AsyncConnection) -> None:
+async def _roll_back(connection: AsyncConnection) -> None:
     if not connection.invalidated:
         try:
             await connection.exec_driver_sql("ROLLBACK")
-        except FAILURES:
+        except DRIVER_ERRORS:
             await connection.invalidate()
+
+
+@cache
+def _by_ids(model: type[Row]) -> Select[Row]:
+    return select(model).where(among(inspect(model).primary_key[0], bindparam("ids")))

@@ -1,37 +1,34 @@
-"""One effect for each `Idempotency-Key`. The receipt is committed with the effect, or neither is.
+"""Gives each `Idempotency-Key` one effect. The key's record is committed together with that effect.
 
-A repeat that arrives while the first is in flight waits for it: both try to insert the same receipt, and
-the loser's transaction runs again and finds it.
+A repeat that arrives while the first request is in flight waits for it: both try to insert the same record,
+and the transaction that loses is retried and then finds it.
 """
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import BrokerError, IdempotencyMismatch, Problem
 from broker.base.names import digest
-from broker.db import Record, UnitOfWork
+from broker.db import Base, Document, Transaction, UnitOfWork
 
 
-class IdempotencyRecord(Record, table="receipts"):
-    id: str
-    fingerprint: str | None
-    """Of the request. A tombstone has none, and answers any request."""
-    result: str | None = None
-    refusal: Problem | None = None
-    created_at: datetime
+class IdempotencyRecord(Base):
+    """The outcome of the first request with a key: a result, or an error."""
+
+    __tablename__ = "idempotency_records"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[str | None]
+    """A hash of the request. A tombstone has none, and matches any request."""
+    result: Mapped[str | None] = mapped_column(default=None)
+    error: Mapped[Problem | None] = mapped_column(Document(Problem), default=None)
+    created_at: Mapped[datetime]
 
 
-Index("receipts_by_age", IdempotencyRecord.c.created_at)
-
-
-class DuplicateRequest(Exception):
-    """The key was used before, and `result` is what the flow kept then, usually an id."""
-
-    def __init__(self, result: str) -> None:
-        super().__init__()
-        self.result = result
+Index("idempotency_records_by_age", IdempotencyRecord.created_at)
 
 
 @dataclass(frozen=True)
@@ -40,34 +37,37 @@ class IdempotencyKey:
     fingerprint: str | None
 
     @classmethod
-    def of(cls, caller: str, key: str, fingerprint: str | None) -> "IdempotencyKey":
-        return cls(digest(caller, key), fingerprint)
+    def of(cls, owner_id: str, key: str, fingerprint: str | None) -> "IdempotencyKey":
+        return cls(digest(owner_id, key), fingerprint)
 
-    def check(self, receipt: IdempotencyRecord | None) -> None:
-        """Raise the first outcome if there was one."""
-        if receipt is None:
-            return
-        if receipt.fingerprint not in (None, self.fingerprint):
+    def result_in(self, record: IdempotencyRecord | None) -> str | None:
+        """Return the first request's result, or None if this is the first. Raises its error if it failed."""
+        if record is None:
+            return None
+        if record.fingerprint not in (None, self.fingerprint):
             raise IdempotencyMismatch("This Idempotency-Key was used for another request. Use a new key.")
-        raise (
-            BrokerError.from_problem(receipt.refusal)
-            if receipt.refusal
-            else DuplicateRequest(receipt.result or "")
-        )
-
-    def keep_refusal(self, uow: UnitOfWork, refusal: BrokerError) -> None:
-        problem = refusal.as_problem()
-        uow.put(
-            IdempotencyRecord(id=self.id, fingerprint=self.fingerprint, refusal=problem, created_at=uow.now)
-        )
+        if record.error:
+            raise BrokerError.from_problem(record.error)
+        return record.result
 
 
-async def check(uow: UnitOfWork, key: IdempotencyKey | None) -> None:
-    """For a flow's own transaction. `ledger.commit` checks the keys of a whole group at once."""
+def first_result(uow: UnitOfWork, key: IdempotencyKey | None) -> str | None:
+    """Return `key.result_in` for the key's record, which must have been loaded."""
+    return key.result_in(uow.find(IdempotencyRecord, key.id)) if key else None
+
+
+async def load_first_result(tx: Transaction, key: IdempotencyKey | None) -> str | None:
     if key:
-        key.check(await uow.lock(IdempotencyRecord, key.id))
+        await tx.load(IdempotencyRecord, [key.id])
+    return first_result(tx, key)
 
 
-def keep(uow: UnitOfWork, key: IdempotencyKey | None, result: str) -> None:
+def store_result(uow: UnitOfWork, key: IdempotencyKey | None, result: str) -> None:
+    """Store what a repeat needs to give the same answer, which is usually an id."""
     if key:
-        uow.put(IdempotencyRecord(id=key.id, fingerprint=key.fingerprint, result=result, created_at=uow.now))
+        uow.add(IdempotencyRecord(id=key.id, fingerprint=key.fingerprint, result=result, created_at=uow.now))
+
+
+def store_error(uow: UnitOfWork, key: IdempotencyKey, error: BrokerError) -> None:
+    problem = error.as_problem()
+    uow.add(IdempotencyRecord(id=key.id, fingerprint=key.fingerprint, error=problem, created_at=uow.now))

@@ -5,11 +5,11 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from broker.base.errors import SetupError
 from broker.config import shipped
 from broker.db.engine import Database
-from broker.db.unit_of_work import UnitOfWork
 
 _LOCK = int.from_bytes(b"broker")
 
@@ -21,19 +21,19 @@ def configuration(connection: Connection | None = None) -> Config:
 
 
 async def upgrade(db: Database) -> None:
-    async def work(uow: UnitOfWork) -> None:
-        if not db.is_sqlite:  # there, BEGIN IMMEDIATE is the lock
-            await uow.connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        await uow.connection.run_sync(_upgrade)
+    async def work(connection: AsyncConnection) -> None:
+        if not db.is_sqlite:  # on SQLite, BEGIN IMMEDIATE has taken the lock
+            await connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        await connection.run_sync(_upgrade)
 
-    await db.transact(work)
+    await db.transact_on_connection(work)
 
 
 async def require_current(db: Database) -> None:
-    async def work(uow: UnitOfWork) -> bool:
-        return await uow.connection.run_sync(_is_current)
+    async def work(connection: AsyncConnection) -> bool:
+        return await connection.run_sync(_is_current)
 
-    if not await db.transact(work):
+    if not await db.transact_on_connection(work):
         raise SetupError(
             "The database's schema is missing or older than this release. Run: broker db upgrade"
         )

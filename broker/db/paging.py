@@ -1,4 +1,4 @@
-"""Lists are read a page at a time. A cursor holds the sort key of the last row, so no page is slower."""
+"""Keyset pagination. A cursor holds the sort key of the last row, so a late page is as fast as the first."""
 
 import base64
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from pydantic import AwareDatetime, Field, TypeAdapter
 from sqlalchemy import Select, literal, select, tuple_
 
 from broker.base.errors import InvalidRequest
-from broker.db import Database, Record
-from broker.db.unit_of_work import R
+from broker.db import Database
+from broker.db.unit_of_work import Row
 
 T = TypeVar("T")
 
@@ -43,38 +43,35 @@ def make_cursor(key: Sequence[object]) -> str:
     return base64.urlsafe_b64encode(orjson.dumps(list(key))).decode().rstrip("=")
 
 
-def read_cursor(cursor: str, kinds: Sequence[type]) -> list[Any]:
+def read_cursor(cursor: str, types: Sequence[type]) -> list[Any]:
     try:
         key = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
-        return [_CURSOR_PARTS[kind].validate_python(part) for kind, part in zip(kinds, key, strict=True)]
+        return [_CURSOR_PARTS[type_].validate_python(part) for type_, part in zip(types, key, strict=True)]
     except (ValueError, TypeError):
         raise InvalidRequest.at("cursor", "is not the `next` of a page of this list") from None
 
 
-def matching(kind: type[Record], **equal: object) -> Select[Any]:
-    """The rows whose columns have these values. None stands for any value."""
-    return select(kind.table).where(
-        *(kind.c[name] == value for name, value in equal.items() if value is not None)
-    )
+def matching(model: type[Row], **values: object) -> Select[Row]:
+    """Select the rows whose columns have these values. A value of None matches any row."""
+    return select(model).filter_by(**{name: value for name, value in values.items() if value is not None})
 
 
 async def read(
     db: Database,
-    kind: type[R],
-    query: Select[Any],
-    window: PageRequest,
+    query: Select[Row],
+    request: PageRequest,
     *,
     by: Sequence[str] = ("created_at", "id"),
     descending: bool = True,
-) -> Page[R]:
-    """One page of a query, newest first unless told otherwise."""
-    columns = [kind.c[name] for name in by]
-    if window.cursor:
-        last = read_cursor(window.cursor, [getattr(c.type, "impl", c.type).python_type for c in columns])
+) -> Page[Row]:
+    """Return one page of a `select(Model)`, by default newest first."""
+    columns = [query.selected_columns[name] for name in by]
+    if request.cursor:
+        last = read_cursor(request.cursor, [column.type.python_type for column in columns])
         position = tuple_(*(literal(value, column.type) for value, column in zip(last, columns, strict=True)))
         query = query.where(tuple_(*columns) < position if descending else tuple_(*columns) > position)
     order = [column.desc() if descending else column.asc() for column in columns]
-    records = await db.records(kind, query.order_by(*order).limit(window.limit + 1))
-    if len(records) <= window.limit:
-        return Page(records)
-    return Page(records[:-1], make_cursor([getattr(records[-2], name) for name in by]))
+    rows = await db.all(query.order_by(*order).limit(request.limit + 1))
+    if len(rows) <= request.limit:
+        return Page(rows)
+    return Page(rows[:-1], make_cursor([getattr(rows[-2], name) for name in by]))

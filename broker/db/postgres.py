@@ -1,4 +1,4 @@
-"""How connections to PostgreSQL are opened and set up."""
+"""Opens and configures connections to PostgreSQL."""
 
 from typing import Any
 
@@ -15,9 +15,6 @@ def open_engine(url: str, **options: Any) -> tuple[AsyncEngine, Watchdog]:
         "default_transaction_isolation": "read committed",
         # A frozen process must not keep its pools locked for ever.
         "idle_in_transaction_session_timeout": "30s",
-        "jit": "off",
-        # Or a plan made while a table was empty goes on scanning it after a burst has filled it.
-        "enable_seqscan": "off",
     }
     # asyncpg reads the URL itself, so libpq's options such as sslmode work.
     dsn = f"postgresql://{url.partition('://')[2]}"
@@ -33,13 +30,13 @@ def open_engine(url: str, **options: Any) -> tuple[AsyncEngine, Watchdog]:
 
     @event.listens_for(engine.sync_engine, "do_connect")
     def connect(dialect: Dialect, _: object, positional: list[Any], named: dict[str, Any]) -> object:
-        """Whatever keeps a connection from opening is an outage."""
+        """Raise every failure to connect as a ConnectionError, which counts as an outage."""
         try:
             with watchdog.connecting():
                 return dialect.connect(*positional, **named)
         except (ValueError, OverflowError):  # their text may quote a part of the password
             raise ConnectionError("the URL is malformed (percent-encode any of :/@? in a password)") from None
-        except dialect.loaded_dbapi.Error as refusal:
-            raise ConnectionError(str(refusal)) from None
+        except dialect.loaded_dbapi.Error as error:
+            raise ConnectionError(str(error)) from None
 
     return engine, watchdog

@@ -1,16 +1,17 @@
-"""How a SQLite file is opened, and how this process's writers take turns at it."""
+"""Opens a SQLite file, and serialises this process's write transactions."""
 
 import asyncio
 import re
 import sqlite3
 import time
+from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
 from sqlalchemy import event, make_url
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from broker.base.errors import SetupError
-from broker.db.failures import code_of, outage
+from broker.db.errors import error_code, outage
 
 LOCKED_SECONDS = 15.0
 """How long another process may hold SQLite's write lock before that counts as an outage."""
@@ -31,29 +32,37 @@ def open_engine(url: str, **options: Any) -> AsyncEngine:
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             cursor.execute(f"PRAGMA {pragma}")
         cursor.close()
+        connection.create_function("sum_decimals", 1, _sum_decimals, deterministic=True)
 
     return engine
 
 
-class OneWriter:
-    """SQLite has one writer. Waiting here is fair and prompt, which its own busy handler is not."""
+def _sum_decimals(comma_separated: str | None) -> str | None:
+    if comma_separated is None:
+        return None
+    with localcontext(prec=MAX_PREC):
+        return str(sum(map(Decimal, comma_separated.split(","))))
+
+
+class WriteLock:
+    """SQLite allows one writer at a time. Unlike its busy handler, this lock is fair and does not poll."""
 
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._began_at = self._gave_up_at = 0.0
         self._locked_since: float | None = None
 
     async def __aenter__(self) -> None:
         asked_at = time.monotonic()
-        await self._turn.acquire()
+        await self._lock.acquire()
         self._began_at = time.monotonic()
-        if self._gave_up_at > asked_at:  # or each in the line would wait as long again
-            self._turn.release()
+        if self._gave_up_at > asked_at:  # otherwise each waiter would time out in turn
+            self._lock.release()
             raise outage(TimeoutError(_LOCKED))
 
     async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._turn.release()
-        if error is None or not code_of(error).startswith("SQLITE_BUSY"):
+        self._lock.release()
+        if error is None or not error_code(error).startswith("SQLITE_BUSY"):
             self._locked_since = None
             return
         self._locked_since = self._locked_since or self._began_at

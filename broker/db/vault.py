@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from functools import lru_cache
 
 from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -14,8 +13,6 @@ class Vault:
         keys = HKDF(SHA256(), length=64, salt=None, info=b"broker vault").derive(secret_key.encode())
         self._cipher = Fernet(base64.urlsafe_b64encode(keys[:32]))
         self._signing_key = keys[32:]
-        self.open_often = lru_cache(maxsize=1024)(self.open)
-        """`open`, for a secret that every call needs."""
 
     def seal(self, text: str) -> str:
         return self._cipher.encrypt(text.encode()).decode()
@@ -24,5 +21,5 @@ class Vault:
         return self._cipher.decrypt(sealed).decode()
 
     def fingerprint(self, data: bytes) -> str:
-        """A keyed hash: it tells equal data apart without letting a password in it be guessed."""
+        """Return a keyed hash, from which a password in the data cannot be guessed."""
         return hashlib.blake2b(data, key=self._signing_key, digest_size=16).hexdigest()

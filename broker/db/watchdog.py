@@ -1,7 +1,8 @@
-"""Notices a PostgreSQL that has gone silent: frozen, cut off, or replaced by another at its address.
+"""Detects a PostgreSQL server that is frozen, cut off, or replaced by another at the same address.
 
-No time limit on statements can tell that from a long import or a wait for a lock. So when a connection has
-been out for a while, a new one asks the server, and those that wait in vain are closed under their callers.
+A statement timeout cannot distinguish that from a long import or a wait for a lock. So when a connection has
+been checked out for a while, the watchdog probes the server over a new connection, and terminates the
+connections that the server is no longer serving. Their callers then get an outage.
 """
 
 import asyncio
@@ -18,12 +19,12 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 
 log = logging.getLogger(__name__)
 
-DOUBT_SECONDS = 1.0
-SILENCE_SECONDS = 5.0
+PROBE_AFTER_SECONDS = 1.0
+PROBE_TIMEOUT_SECONDS = 5.0
 _STEPS = 25
 
-# One that has been idle for so long has either not got its statement, or has answered into the void.
-_AT_WORK = (
+# A backend that has been idle for this long never received its statement, or its reply was lost.
+_BUSY_BACKENDS = (
     "SELECT pid FROM pg_stat_activity WHERE usename = session_user"
     " AND (state <> 'idle' OR state_change > now() - make_interval(secs => $1))"
 )
@@ -33,28 +34,28 @@ class Watchdog:
     def __init__(self, engine: AsyncEngine, dsn: str) -> None:
         self._dsn = dsn
         self._open: WeakSet[Any] = WeakSet()
-        self._out: dict[object, tuple[float, Any]] = {}
-        """Since when each has been in use, and the driver's connection once there is one."""
-        self._returned_at = 0.0
-        self._is_silent = False
+        self._checked_out: dict[object, tuple[float, Any]] = {}
+        """The time of each checkout, and the driver's connection once it is open."""
+        self._checked_in_at = 0.0
+        self._is_unresponsive = False
         self._watching: asyncio.Task[None] | None = None
-        event.listen(engine.sync_engine, "checkout", self._taken)
-        event.listen(engine.sync_engine, "checkin", self._returned)
+        event.listen(engine.sync_engine, "checkout", self._on_checkout)
+        event.listen(engine.sync_engine, "checkin", self._on_checkin)
         event.listen(engine.sync_engine, "connect", lambda made, _: self._open.add(made.driver_connection))
 
     @contextmanager
     def connecting(self) -> Iterator[None]:
-        """Fails at once while the server is known to be silent, so that callers do not pile up."""
-        if self._is_silent:
+        """Fail at once while the server is known to be unresponsive, so that callers do not pile up."""
+        if self._is_unresponsive:
             raise ConnectionError("it does not answer")
         self._watching = self._watching or asyncio.create_task(self._watch())
-        self._out[attempt := object()] = time.monotonic(), None
+        self._checked_out[attempt := object()] = time.monotonic(), None
         try:
             yield
         finally:
-            del self._out[attempt]
+            del self._checked_out[attempt]
 
-    def hang_up(self) -> None:
+    def terminate_connections(self) -> None:
         for connection in list(self._open):
             connection.terminate()
 
@@ -64,69 +65,69 @@ class Watchdog:
             watching.cancel()
             await asyncio.wait([watching])
 
-    def _taken(self, connection: Any, record: object, _: object) -> None:
-        self._out[record] = time.monotonic(), connection.driver_connection
+    def _on_checkout(self, connection: Any, record: object, _: object) -> None:
+        self._checked_out[record] = time.monotonic(), connection.driver_connection
 
-    def _returned(self, connection: object, record: object) -> None:
-        self._out.pop(record, None)
-        if connection is not None:  # so it has not failed
-            self._returned_at = time.monotonic()
+    def _on_checkin(self, connection: object, record: object) -> None:
+        self._checked_out.pop(record, None)
+        if connection is not None:  # it is None after a failure
+            self._checked_in_at = time.monotonic()
 
     async def _watch(self) -> None:
         while True:
-            await asyncio.sleep(DOUBT_SECONDS / 2)
+            await asyncio.sleep(PROBE_AFTER_SECONDS / 2)
             now = time.monotonic()
-            if self._is_silent or any(now - since > DOUBT_SECONDS for since, _ in self._out.values()):
-                await self._examine(now)
+            if self._is_unresponsive or any(now - since > PROBE_AFTER_SECONDS for since, _ in self._checked_out.values()):
+                await self._check_server(now)
 
-    async def _examine(self, started: float) -> None:
+    async def _check_server(self, started: float) -> None:
         try:
-            at_work = await self._ask_in_time()
+            busy = await self._probe_with_timeout()
         except (OSError, asyncpg.InterfaceError, asyncpg.ConnectionDoesNotExistError):  # or timed out
-            if self._returned_at < started and not self._is_silent:
+            if self._checked_in_at < started and not self._is_unresponsive:
                 log.warning("The database does not answer")
-                self._is_silent = True
-                self.hang_up()
+                self._is_unresponsive = True
+                self.terminate_connections()
             return
-        except Exception:  # a refusal, such as for too many clients, is a sign of life too
-            at_work = None
-        self._is_silent = False
-        if at_work is not None:
-            self._drop_lost(at_work, started)
+        except Exception:  # an error such as too many clients shows that the server is alive
+            busy = None
+        self._is_unresponsive = False
+        if busy is not None:
+            self._terminate_lost(busy, started)
 
-    async def _ask_in_time(self) -> set[int] | None:
-        """Waits in short steps, so that a stall of this process is not taken for the server's silence."""
-        asking = asyncio.create_task(self._ask())
+    async def _probe_with_timeout(self) -> set[int] | None:
+        """Wait in short steps, so that a stall of this process is not mistaken for connection of the server."""
+        probe = asyncio.create_task(self._probe())
         try:
             for _ in range(_STEPS):
-                await asyncio.wait([asking], timeout=SILENCE_SECONDS / _STEPS)
-                if asking.done():
-                    return asking.result()
+                await asyncio.wait([probe], timeout=PROBE_TIMEOUT_SECONDS / _STEPS)
+                if probe.done():
+                    return probe.result()
             raise TimeoutError
         finally:
-            asking.cancel()
-            await asyncio.gather(asking, return_exceptions=True)
+            probe.cancel()
+            await asyncio.gather(probe, return_exceptions=True)
 
-    async def _ask(self) -> set[int] | None:
-        """The server's processes that are at work, or None behind a pooler, which hides their numbers."""
+    async def _probe(self) -> set[int] | None:
+        """Return the pids of the busy backends, or None behind a connection pooler, which hides them."""
         connection = await asyncpg.connect(self._dsn, server_settings={"application_name": "broker"})
         try:
-            found = {row[0] for row in await connection.fetch(_AT_WORK, SILENCE_SECONDS)}
+            found = {row[0] for row in await connection.fetch(_BUSY_BACKENDS, PROBE_TIMEOUT_SECONDS)}
             own = connection.get_server_pid()
             await connection.close()
         finally:
             connection.terminate()
         return found if own in found else None
 
-    def _drop_lost(self, at_work: set[int], asked_at: float) -> None:
-        taken = {one: since for since, one in self._out.values() if one and not one.is_closed()}
+    def _terminate_lost(self, busy: set[int], probed_at: float) -> None:
+        taken = {connection: since for since, connection in self._checked_out.values() if connection and not connection.is_closed()}
         lost = {
-            one
-            for one, since in taken.items()
-            if asked_at - since > SILENCE_SECONDS and one.get_server_pid() not in at_work
+            connection
+            for connection, since in taken.items()
+            if probed_at - since > PROBE_TIMEOUT_SECONDS and connection.get_server_pid() not in busy
         }
         if lost:
             log.warning("Closing %d connections that the database no longer serves", len(lost))
-            # Those in the pool have most likely met the same fate.
+            # The idle connections in the pool are most likely lost too.
             for connection in lost | (set(self._open) - set(taken)):
                 connection.terminate()

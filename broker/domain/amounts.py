@@ -1,6 +1,6 @@
 """A figure for each resource, and how documents spell one."""
 
-import operator
+from collections.abc import ItemsView, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Annotated, Any, NamedTuple
 
@@ -20,35 +20,72 @@ from broker.base.schema import Model
 from broker.domain import quantities
 
 
-class Amounts(NamedTuple):
-    """Millicores, bytes and counts. In a request, zero means that the resource was not named."""
+_ALIASES = {"nvidia.com/gpu": "gpu", "amd.com/gpu": "gpu"}
+"""Whole GPUs of any vendor share one key, so that a card is never counted under two names."""
 
-    cpu: int = 0
-    memory: int = 0
-    pods: int = 0
-    storage: int = 0
-    gpu: int = 0
-    instances: int = 0
 
-    def plus(self, other: "Amounts") -> "Amounts":
-        return tuple.__new__(Amounts, map(operator.add, self, other))
+class Amounts(Mapping[str, int]):
+    """An immutable mapping from a Kubernetes resource name to an amount in millicores, bytes or units.
 
-    def minus(self, other: "Amounts") -> "Amounts":
-        """What is left of each resource, never below zero."""
-        left = tuple.__new__(Amounts, map(operator.sub, self, other))
-        return left if min(left) >= 0 else Amounts._make([max(amount, 0) for amount in left])
+    As in a `Counter`, a resource that is not in the mapping has the amount 0, and zeros are not stored.
+    """
 
-    def at_most(self, other: "Amounts") -> "Amounts":
-        return Amounts._make(map(min, self, other))
+    __slots__ = ("_amounts",)
 
-    def named(self) -> dict[str, int]:
-        return {resource: amount for resource, amount in zip(RESOURCES, self, strict=True) if amount}
+    def __init__(self, amounts: Mapping[str, int] | None = None, /, **named: int) -> None:
+        given = {**amounts, **named} if amounts and named else amounts or named
+        self._amounts = {_ALIASES.get(name, name): amount for name, amount in given.items() if amount}
+
+    def __getitem__(self, resource: str) -> int:
+        return self._amounts.get(_ALIASES.get(resource, resource), 0)
+
+    def __contains__(self, resource: object) -> bool:
+        return isinstance(resource, str) and self[resource] != 0
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._amounts)
+
+    def __len__(self) -> int:
+        return len(self._amounts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Amounts) and self._amounts == other._amounts
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._amounts.items()))
+
+    def __repr__(self) -> str:
+        return f"Amounts({self._amounts})"
 
     def __str__(self) -> str:
-        return _in_words(self)
+        return ", ".join(f"{name} {quantity}" for name, quantity in format_amounts(self).items()) or "nothing"
+
+    def items(self) -> ItemsView[str, int]:
+        return self._amounts.items()
+
+    def plus(self, other: "Amounts") -> "Amounts":
+        total = dict(self._amounts)
+        for name, amount in other.items():
+            total[name] = total.get(name, 0) + amount
+        return Amounts(total)
+
+    def minus(self, other: "Amounts") -> "Amounts":
+        """Return what is left of each resource, which is never below zero."""
+        taken = other._amounts
+        return Amounts({name: max(amount - taken.get(name, 0), 0) for name, amount in self.items()})
+
+    def times(self, count: int) -> "Amounts":
+        return Amounts({name: amount * count for name, amount in self.items()})
+
+    def at_most(self, other: "Amounts") -> "Amounts":
+        return Amounts({name: min(amount, other[name]) for name, amount in self.items()})
+
+    def fits_in(self, other: "Amounts") -> bool:
+        available = other._amounts
+        return all(amount <= available.get(name, 0) for name, amount in self.items())
 
 
-RESOURCES = Amounts._fields
+RESOURCES = ("cpu", "memory", "pods", "storage", "gpu", "instances")
 ESSENTIAL = ("cpu", "memory", "pods")
 """No slice of a node is of any use without some of each of these."""
 NOTHING = Amounts()

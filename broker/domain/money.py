@@ -100,6 +100,19 @@ class Price(Model):
         return f"{self.amount:f} {self.currency} per {self.period}"
 
 
+class Quote(Model):
+    """A price, and what it comes to in the broker's currency. Each part is None if it is unknown."""
+
+    price: Price | None = None
+    exchange_rate: Decimal | None = None
+    cost_per_hour: Decimal | None = None
+
+    @classmethod
+    def of(cls, price: Price | None, rates: Rates) -> "Quote":
+        rate = rates.get(price.currency) if price else None
+        return cls(price=price, exchange_rate=rate, cost_per_hour=cost_per_hour(price, rates))
+
+
 def exact_cost(price: Price | None, rates: Rates) -> Fraction | None:
     """Per hour, in the broker's currency. None if the price is unknown or cannot be converted."""
     if price is None or price.currency not in rates:

@@ -25,26 +25,42 @@ class Limits(Resources):
     holds: Annotated[int, Field(ge=0, le=10**9), Numeric] | None = None
     """Holds that are not yet purchased. 100,000 unless set."""
 
+    def by_resource(self) -> dict[str, int]:
+        """Return the limit of each resource that has one. A limit may be 0."""
+        return {name: limit for name, limit in self if name != "holds" and limit is not None}
+
 
 @dataclass(frozen=True)
 class Principal:
+    """The owner on whose behalf something is done, with the role that it acts in."""
+
+    id: str
+    """The owner's id, which is what ownership is decided by."""
     name: str
-    """Owns reservations and contracts: a token's name, `peer:NODE` or `namespace:NAME`."""
+    """The owner's name as people see it: a token's name, `peer:NODE` or `namespace:NAME`."""
     role: Role
     limits: Limits | None = None
     node_id: str | None = field(default=None, kw_only=True)
 
+    @classmethod
+    def named(cls, name: str, role: Role, limits: Limits | None = None) -> "Principal":
+        """Return a principal whose id is its name, such as the admin, a namespace or an anonymous buyer."""
+        return cls(name, name, role, limits)
+
     @property
     def only_owner(self) -> str | None:
-        """The one owner whose things this caller may see, or None if it may see everyone's."""
-        return None if self.role in (Role.ADMIN, Role.VIEWER) else self.name
+        """The id of the one owner whose objects this principal may see, or None if it may see all."""
+        return None if self.role in (Role.ADMIN, Role.VIEWER) else self.id
 
-    def sees(self, owner: str) -> bool:
-        return self.only_owner in (None, owner)
+    def sees(self, owner_id: str) -> bool:
+        return self.only_owner in (None, owner_id)
 
 
 ANONYMOUS = "anonymous"
-"""Owns what FLUIDOS nodes buy, since they have no token."""
+"""The owner of what FLUIDOS nodes buy, since they have no token."""
 
-SYSTEM = Principal("system", Role.ADMIN)
-"""The broker itself, when a deadline passes or a peer answers."""
+ADMIN = Principal.named("admin", Role.ADMIN)
+"""Whoever presents BROKER_ADMIN_TOKEN."""
+
+SYSTEM = Principal.named("system", Role.ADMIN)
+"""The broker itself, when it acts because a deadline has passed or a peer has answered."""

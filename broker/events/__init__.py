@@ -1,5 +1,5 @@
 """The audit trail: `record` writes an event, and `feed` reads them."""
 
-from broker.events.model import record
+from broker.events.model import State, record
 
-__all__ = ["record"]
+__all__ = ["State", "record"]

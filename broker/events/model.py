@@ -1,31 +1,46 @@
-"""The audit trail. An event is written in the transaction of the change that it tells of."""
+"""An event is written in the same transaction as the change that it describes."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import BigInteger, Index, Integer
+from sqlalchemy.orm import Mapped, mapped_column
 
-from broker.db import Record, UnitOfWork
-from broker.db.records import Serial
+from broker.db import Base, Document, UnitOfWork
 from broker.domain.principal import Principal
 
-
-class Event(Record, table="events"):
-    id: Serial = 0
-    at: datetime
-    actor: str
-    type: str
-    """What happened, as `noun.verb`: `reservation.held`."""
-    subject: str
-    """The id or name of what it happened to."""
-    detail: str
-    owner: str | None
-    """Whose thing the subject is. A user sees only the events of their own."""
-    candidate: str | None
-    """The candidate whose figures may have changed with it."""
+State = dict[str, Any]
+"""An object's state as JSON data, with field names as in the REST API, and never with a secret."""
 
 
-Index("events_by_subject", Event.c.subject)
-Index("events_by_owner", Event.c.owner, Event.c.id)
+class Event(Base):
+    __tablename__ = "events"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True, init=False)
+    at: Mapped[datetime]
+    actor_id: Mapped[str]
+    actor: Mapped[str]
+    """The name of whoever asked for the change."""
+    type: Mapped[str]
+    """What happened, as `noun.verb`, such as `reservation.held`."""
+    subject: Mapped[str]
+    """The id or name of the object that it happened to."""
+    detail: Mapped[str]
+    """A sentence for people. Programs read `before` and `after`."""
+    before: Mapped[State | None] = mapped_column(Document(State))
+    """The subject's state before the event, or None if the event created it."""
+    after: Mapped[State | None] = mapped_column(Document(State))
+    """The subject's state after the event, or None if the event deleted it."""
+    owner_id: Mapped[str | None]
+    """The subject's owner. A user sees only the events of their own objects."""
+    owner: Mapped[str | None]
+    candidate: Mapped[str | None]
+    """The candidate whose free amounts may have changed."""
+
+
+Index("events_by_subject", Event.subject)
+Index("events_by_owner", Event.owner_id, Event.id)
 
 
 def record(
@@ -35,17 +50,23 @@ def record(
     subject: str,
     detail: str,
     *,
-    owner: str | None = None,
+    before: State | None,
+    after: State | None,
+    owner: Principal | None = None,
     candidate: str | None = None,
 ) -> None:
     uow.append(
         Event(
             at=uow.now,
+            actor_id=who.id,
             actor=who.name,
             type=type,
             subject=subject,
             detail=detail,
-            owner=owner,
+            before=before,
+            after=after,
+            owner_id=owner.id if owner else None,
+            owner=owner.name if owner else None,
             candidate=candidate,
         )
     )

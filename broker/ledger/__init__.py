@@ -1,28 +1,39 @@
-"""Pools and holds: the only code that changes a capacity figure.
+"""Pools and holds. This is the only package that changes how much of a pool is in use.
 
-A pool's row lock guards the pool, its holds and whatever stands on them. Changes are plain functions of a
-`Book`; `commit` runs many of them in one transaction.
+A pool's row lock guards the pool, its holds, and the contracts on those holds. A change is a `Command`, and
+`commit` runs many commands in one transaction. `operations` has the steps that commands are made of.
 """
 
-from broker.ledger.entries import extend, hold, release, require_live, sell, set_capacity, stop_selling
-from broker.ledger.group_commit import commit
-from broker.ledger.locking import Needs, lock
-from broker.ledger.model import Hold, HoldState, Pool
-from broker.ledger.queries import expire_due, held_by
+from broker.ledger.command import Command, Needs
+from broker.ledger.group_commit import GroupUnitOfWork, commit
+from broker.ledger.locking import lock
+from broker.ledger.model import Account, Hold, HoldState, Pool
+from broker.ledger.operations import (
+    check_claim,
+    extend,
+    hold,
+    release,
+    require_held,
+    sell,
+    set_capacity,
+    stop_selling,
+)
 
 __all__ = [
+    "Account",
+    "Command",
+    "GroupUnitOfWork",
     "Hold",
     "HoldState",
     "Needs",
     "Pool",
+    "check_claim",
     "commit",
-    "expire_due",
     "extend",
-    "held_by",
     "hold",
     "lock",
     "release",
-    "require_live",
+    "require_held",
     "sell",
     "set_capacity",
     "stop_selling",

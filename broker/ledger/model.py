@@ -1,60 +1,114 @@
-"""The ledger's three tables."""
+"""The ledger's tables: sellers, their pools, the use of each pool over time, holds, and owners' accounts."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
-from functools import reduce
-from operator import add
-from typing import Annotated
+from typing import NamedTuple
 
-from sqlalchemy import CheckConstraint, literal_column
+from sqlalchemy import CheckConstraint, Index, literal_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from broker.db import Record, References, Spread, sparse_index
-from broker.domain.amounts import NOTHING, RESOURCES, Amounts
+from broker.auth.model import Owned
+from broker.db import Base, foreign_key, partial_index
+from broker.domain.amounts import NOTHING, Amounts, format_amounts
+from broker.events import State
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class Pool(Record, table="pools"):
-    """The figures of one candidate, under the same id. A pool is never deleted."""
+class Interval(NamedTuple):
+    """The time for which a hold takes its amounts. It includes its start and excludes its end."""
 
-    id: str
-    capacity: Spread
-    used: Spread = NOTHING
-    """Held plus sold."""
-    overhang: Spread = NOTHING
-    """How far `used` exceeds a capacity that its owner shrank. Only a shrink raises it."""
-    elsewhere: Spread = NOTHING
-    """For a peer's flavor: what its seller last said that others have taken."""
-    sold: Amounts = NOTHING
-    open_holds: int = 0
-    selling: bool
-    version: int = 0
-    """Rises with every change, so the sum over all pools tells whether a catalogue has changed."""
-    restocked_at: datetime
+    starts_at: datetime | None = None
+    """None means from the moment that the hold is taken."""
+    ends_at: datetime | None = None
+    """None means until the hold is released."""
+
+
+OPEN_ENDED = Interval()
+
+
+class SellerIdentity(Base):
+    """A seller that this broker knows or has known. The row with the id `local` is the broker itself.
+
+    The row outlives the peer's address and token, and a peer that is added under a name that was used
+    before gets a new row, so that old contracts still name the seller that they were made with.
+    """
+
+    __tablename__ = "sellers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+
+
+class PoolStep(Base):
+    """How much of one resource of a pool is in use, from `starts_at` until that resource's next step.
+
+    The first step starts at `EPOCH`. A resource that has never been held has no steps.
+    """
+
+    __tablename__ = "pool_steps"
+    __table_args__ = (CheckConstraint("used BETWEEN 0 AND capacity + overcommitted", name="not_oversold"),)
+
+    pool: Mapped[str] = mapped_column(foreign_key("pools.id"), primary_key=True)
+    resource: Mapped[str] = mapped_column(primary_key=True)
+    starts_at: Mapped[datetime] = mapped_column(primary_key=True)
+    capacity: Mapped[int]
+    used: Mapped[int]
+    overcommitted: Mapped[int]
+    """How far `used` exceeds a capacity that the seller has reduced. Nothing else ever raises it."""
+
+
+class Pool(Base):
+    """The capacity of one candidate, under the candidate's id. A pool is never deleted."""
+
+    __tablename__ = "pools"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    seller_id: Mapped[str] = mapped_column(foreign_key("sellers.id"))
+    capacity: Mapped[Amounts]
+    used: Mapped[Amounts] = mapped_column(default=NOTHING)
+    """The most that is held or sold at any moment: the peak of `steps`, kept here for lists and ranking."""
+    sold: Mapped[Amounts] = mapped_column(default=NOTHING)
+    used_by_others: Mapped[Amounts] = mapped_column(default=NOTHING)
+    """For a peer's flavor, what its seller last reported that other buyers have."""
+    open_holds: Mapped[int] = mapped_column(default=0)
+    """The number of holds that are not yet purchased."""
+    selling: Mapped[bool]
+    is_overcommitted: Mapped[bool] = mapped_column(default=False)
+    """Whether the seller has reduced the capacity below what is in use."""
+    version: Mapped[int] = mapped_column(default=0)
+    """Rises with every change, so the sum over all pools shows whether a catalogue has changed."""
+    capacity_changed_at: Mapped[datetime]
+
+    steps: Mapped[list[PoolStep]] = relationship(
+        lazy="raise", cascade="all, delete-orphan", default_factory=list, compare=False, repr=False
+    )
+
+    @property
+    def overcommitted(self) -> Amounts:
+        return self.used.minus(self.capacity)
 
     @property
     def is_open(self) -> bool:
-        return self.selling and not any(self.overhang)
+        """Whether the pool takes new claims."""
+        return self.selling and not self.is_overcommitted
 
     @property
     def free(self) -> Amounts:
+        """What a claim with no end can have."""
+        return self.free_beside(self.used)
+
+    def free_beside(self, used: Amounts) -> Amounts:
         if not self.is_open:
             return NOTHING
-        return self.capacity.minus(self.used.plus(self.elsewhere) if any(self.elsewhere) else self.used)
+        return self.capacity.minus(used.plus(self.used_by_others) if self.used_by_others else used)
 
 
-for _resource in RESOURCES:
-    Pool.table.append_constraint(
-        CheckConstraint(
-            f"used_{_resource} BETWEEN 0 AND capacity_{_resource} + overhang_{_resource}",
-            name=f"{_resource}_not_oversold",
-        )
-    )
-
-TOTAL_OVERHANG = reduce(add, [Pool.c[f"overhang_{resource}"] for resource in RESOURCES])
-"""Above 0 while a pool is shrunk below what is in use."""
+Index("pools_by_seller", Pool.seller_id)
 
 
 class HoldState(StrEnum):
-    """held -> sold -> returned, or held -> released, or held -> expired."""
+    """A hold goes from held to sold to returned, from held to released, or from held to expired."""
 
     HELD = "held"
     SOLD = "sold"
@@ -63,28 +117,42 @@ class HoldState(StrEnum):
     RETURNED = "returned"
 
 
-class Hold(Record, table="holds"):
-    id: str
-    pool: Annotated[str, References("pools.id")]
-    owner: str
-    amounts: Spread
-    state: HoldState
-    expires_at: datetime | None
-    """Set only while held, and not even then while a seller's answer is unknown."""
-    ended_at: datetime | None = None
+class Hold(Owned, Base):
+    """Amounts that one owner has taken from one pool, first provisionally and then as a purchase."""
+
+    __tablename__ = "holds"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    pool: Mapped[str] = mapped_column(foreign_key("pools.id"))
+    amounts: Mapped[Amounts]
+    starts_at: Mapped[datetime | None]
+    ends_at: Mapped[datetime | None]
+    state: Mapped[HoldState]
+    expires_at: Mapped[datetime | None]
+    """When it expires unless it is purchased. It is None while a call to the seller has no answer."""
+    ended_at: Mapped[datetime | None] = mapped_column(default=None)
     """When the amounts went back to the pool."""
 
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.starts_at, self.ends_at)
 
-sparse_index("holds_by_expiry", Hold.c.expires_at)
-# Written out, because an index's condition cannot be matched against a parameter.
-IS_UNSOLD_AND_ENDED = Hold.c.ended_at.is_not(None) & (Hold.c.state != literal_column("'returned'"))
-sparse_index("holds_by_end", Hold.c.ended_at, where=IS_UNSOLD_AND_ENDED)
-sparse_index("holds_live_by_owner", Hold.c.owner, where=Hold.c.ended_at.is_(None))
+    def event_state(self) -> State:
+        return {"state": self.state, "resources": format_amounts(self.amounts), "expiresAt": self.expires_at}
 
 
-class Account(Record, table="accounts"):
+# The state is a literal, because the planner cannot match an index's condition against a parameter.
+IS_UNSOLD_AND_ENDED = Hold.ended_at.is_not(None) & (Hold.state != literal_column("'returned'"))
+partial_index("holds_by_expiry", Hold.expires_at)
+partial_index("holds_by_end", Hold.ended_at, where=IS_UNSOLD_AND_ENDED)
+partial_index("holds_live_by_owner", Hold.owner_id, where=Hold.ended_at.is_(None))
+
+
+class Account(Base):
     """What one owner has held and bought over all pools, so that a limit is checked without a sum."""
 
-    id: str
-    used: Amounts = NOTHING
-    open_holds: int = 0
+    __tablename__ = "accounts"
+
+    id: Mapped[str] = mapped_column(foreign_key("owners.id"), primary_key=True)
+    used: Mapped[Amounts] = mapped_column(default=NOTHING)
+    open_holds: Mapped[int] = mapped_column(default=0)

@@ -1,31 +1,30 @@
-"""The ledger's sweep, and the sums that others ask of it."""
+"""Sums over the ledger."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 
-from broker.db import Now, Prepared, among
-from broker.domain.amounts import RESOURCES, Amounts
-from broker.ledger.group_commit import commit
-from broker.ledger.locking import Needs
-from broker.ledger.model import Hold
+from broker.db import among
+from broker.domain.amounts import NOTHING, Amounts
+from broker.ledger.model import Account, Hold
 from broker.runtime.context import Context
 
-_DUE = Prepared(select(Hold.c.pool).where(Hold.c.expires_at <= Now()).limit(2000))
+
+async def held_by(ctx: Context, owner_id: str, pools: Collection[str]) -> dict[str, Amounts]:
+    """Return what one owner has held or bought in each of these pools."""
+    query = (
+        select(Hold.pool, Hold.amounts, func.count())
+        .where(Hold.owner_id == owner_id, Hold.ended_at.is_(None), among(Hold.pool, pools))
+        .group_by(Hold.pool, Hold.amounts)
+    )
+    held: dict[str, Amounts] = defaultdict(lambda: NOTHING)
+    for pool, amounts, count in await ctx.db.rows(query):
+        held[pool] = held[pool].plus(amounts.times(count))
+    return dict(held)
 
 
-async def expire_due(ctx: Context) -> None:
-    """Keeps listed figures current. No claim depends on it, since locking a pool does the expiring."""
-    if pools := {pool for (pool,) in await ctx.db.fetch(_DUE, {})}:
-        await commit(ctx, lambda _: None, Needs(pools))
-
-
-def summed_amounts() -> list[ColumnElement[int]]:
-    return [func.sum(Hold.c[f"amounts_{resource}"]) for resource in RESOURCES]
-
-
-async def held_by(ctx: Context, owner: str, pools: Collection[str]) -> dict[str, Amounts]:
-    """What one owner has held or bought in each of these pools."""
-    live = (Hold.c.owner == owner) & Hold.c.ended_at.is_(None) & among(Hold.c.pool, pools)
-    rows = await ctx.db.rows(select(Hold.c.pool, *summed_amounts()).where(live).group_by(Hold.c.pool))
-    return {pool: Amounts._make(map(int, sums)) for pool, *sums in rows}
+async def accounts(ctx: Context, owner_ids: Collection[str]) -> dict[str, Account]:
+    """Return what each of these owners has held and bought, as its limits count it."""
+    found = await ctx.db.all(select(Account).where(among(Account.id, owner_ids)))
+    return {id: Account(id=id) for id in owner_ids} | {account.id: account for account in found}

@@ -1,23 +1,22 @@
-"""A reservation and its state machine."""
+"""A reservation, its lines, and the phases that it goes through."""
 
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, Any
+from functools import reduce
 
-from sqlalchemy import ColumnElement, Index
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from broker import events
+from broker.auth.model import Owned
 from broker.base.errors import Problem
-from broker.base.names import LOCAL, peer_of
+from broker.base.names import LOCAL
+from broker.base.schema import Model
 from broker.contracts.model import Contract
-from broker.db import Record, References, UnitOfWork, of_peer, replace, sparse_index
-from broker.db.idempotency import IdempotencyKey
-from broker.domain.amounts import NOTHING, Amounts
-from broker.domain.money import Price
-from broker.domain.principal import Limits, Principal, Role
-from broker.ledger import Hold, Needs
-from broker.peers.wire import ContractRenewal
+from broker.db import Base, Document, foreign_key, partial_index
+from broker.domain.amounts import NOTHING, Amounts, SomeAmounts, format_amounts
+from broker.domain.money import Price, Quote
+from broker.events import State
 
 
 class Phase(StrEnum):
@@ -30,9 +29,9 @@ class Phase(StrEnum):
     FAILED = "Failed"
 
 
-NEXT: dict[Phase, set[Phase]] = {
-    Phase.PENDING: {Phase.PENDING, Phase.HELD, Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED, Phase.FAILED},
-    Phase.HELD: {Phase.PENDING, Phase.HELD, Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED, Phase.FAILED},
+NEXT_PHASES: dict[Phase, set[Phase]] = {
+    Phase.PENDING: set(Phase),
+    Phase.HELD: set(Phase),
     Phase.PURCHASED: {Phase.PURCHASED, Phase.RELEASED, Phase.EXPIRED},
     Phase.RELEASED: set(),
     Phase.EXPIRED: set(),
@@ -41,131 +40,233 @@ NEXT: dict[Phase, set[Phase]] = {
 
 
 class Intent(StrEnum):
-    """What is owed to a peer. It is recorded before the call and cleared with the outcome."""
+    """The call that must be made to the seller. It is committed before the call, and cleared after it."""
 
     RESERVE = "reserve"
     CHOOSE = "choose"
-    """The seller refused, and the next best candidate is to be tried."""
+    """The seller refused, and the next best candidate must be tried."""
     PURCHASE = "purchase"
     RENEW = "renew"
     RELEASE = "release"
 
 
-class Reservation(Record, table="reservations"):
-    id: str
-    owner: str
-    phase: Phase = Phase.PENDING
-    origin: str | None = None
-    """The name of the CR that asked for it, for as long as that CR exists."""
-    items: tuple[str, ...] | None = None
-    """For a bundle, which has no candidate or hold of its own: the reservations that it consists of."""
-    bundle: str | None = None
+class PendingRenewal(Model):
+    """What a renewal of the contract asks of the seller."""
+
+    until: datetime | None = None
+    """The new end, or None for no end."""
+    max_price: Price | None = None
+    """The most that the buyer agrees to, or None for the contract's price."""
+
+
+class Excludes(StrEnum):
+    """What a failed attempt rules out for the reservation's next attempts."""
+
+    SELLER = "seller"
+    CANDIDATE = "candidate"
+    SLICE = "slice"
+    NOTHING = "nothing"
+
+
+class FailedAttempt(Model):
+    """A claim that its seller did not grant."""
+
+    excludes: Excludes
+    seller_id: str | None = None
+    candidate: str | None = None
+    resources: SomeAmounts | None = None
+
+    def rules_out(self, seller_id: str, candidate: str, resources: Amounts) -> bool:
+        match self.excludes:
+            case Excludes.SELLER:
+                return self.seller_id == seller_id
+            case Excludes.CANDIDATE:
+                return self.candidate == candidate
+            case Excludes.SLICE:
+                return (self.candidate, self.resources) == (candidate, resources)
+            case Excludes.NOTHING:
+                return False
+
+
+class ReservationLine(Base):
+    """What a reservation has claimed of one candidate."""
+
+    __tablename__ = "reservation_lines"
+
+    reservation: Mapped[str] = mapped_column(
+        foreign_key("reservations.id", ondelete="CASCADE"), primary_key=True
+    )
+    position: Mapped[int] = mapped_column(primary_key=True)
+    candidate: Mapped[str]
+    flavor: Mapped[str]
+    """The flavor's name at its seller."""
+    hold: Mapped[str]
+    """The id of the hold, which is also the Idempotency-Key of the reserve at the seller."""
+    resources: Mapped[Amounts]
+    quote: Mapped[Quote | None] = mapped_column(Document(Quote))
+    """The price of the hold. The purchase moves it into the contract's first term."""
+
+
+class Reservation(Owned, Base):
+    """A claim has one line. A bundle has none, and consists of other reservations, its items.
+
+    A reservation that was refused before it claimed anything has neither lines nor items.
+    """
+
+    __tablename__ = "reservations"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    phase: Mapped[Phase] = mapped_column(default=Phase.PENDING)
+    origin: Mapped[str | None] = mapped_column(default=None)
+    """The name of the custom resource that asked for it, for as long as that exists."""
+    is_bundle: Mapped[bool] = mapped_column(default=False)
+    bundle: Mapped[str | None] = mapped_column(default=None)
+    """For an item, the id of its bundle."""
+    position: Mapped[int | None] = mapped_column(default=None)
+    """For an item, its place in the bundle."""
 
     # What was asked.
-    discovery: str | None
-    asked: Amounts
-    hold_seconds: int
-    buy: bool
-    duration_seconds: int
-    auto_renew: bool
-    max_cost_per_hour: Decimal | None
-    sealed_configuration: str | None
-    solver_id: str | None
+    discovery: Mapped[str | None]
+    asked: Mapped[Amounts]
+    hold_seconds: Mapped[int]
+    buy: Mapped[bool]
+    """Whether to purchase as soon as the hold is granted."""
+    duration_seconds: Mapped[int]
+    auto_renew: Mapped[bool]
+    max_cost_per_hour: Mapped[Decimal | None]
+    sealed_configuration: Mapped[str | None]
+    solver_id: Mapped[str | None]
 
-    # What was granted.
-    candidate: str = ""
-    flavor: str = ""
-    hold: str = ""
-    """Also the Idempotency-Key at the seller."""
-    resources: Amounts = NOTHING
-    price: Price | None = None
-    cost_per_hour: Decimal | None = None
-    expires_at: datetime | None = None
-    contract: Annotated[str, References("contracts.id")] | None = None
+    # What was granted. All lines have the same seller.
+    seller_id: Mapped[str | None] = mapped_column(foreign_key("sellers.id"), default=None)
+    peer: Mapped[str | None] = mapped_column(default=None)
+    """The seller's name, which is `local` for this broker itself."""
+    held_until: Mapped[datetime | None] = mapped_column(default=None)
+    contract: Mapped[str | None] = mapped_column(foreign_key("contracts.id"), default=None)
 
-    # Where it stands with a peer.
-    transaction: str | None = None
-    intent: Intent | None = None
-    attempts: int = 0
-    request_id: str | None = None
-    """Of the request that made the last call due. Every repeat of the call carries it."""
-    renewal: ContractRenewal | None = None
-    tried: tuple[str, ...] | None = None
-    """The peers, candidates and slices that were refused, and are not asked for again."""
-    limits: Limits | None = None
-    """The owner's, for a claim that is made again in the background."""
-    problem: Problem | None = None
-    """Why it failed, or what is holding it up."""
+    # The outbox: the call that must be made to the seller. See `remote.outbox`.
+    transaction: Mapped[str | None] = mapped_column(default=None)
+    """The seller's id of the hold."""
+    intent: Mapped[Intent | None] = mapped_column(default=None)
+    attempts: Mapped[int] = mapped_column(default=0)
+    """How many times the intent's call has been started."""
+    request_id: Mapped[str | None] = mapped_column(default=None)
+    """The id of the request that set the intent. Every retry of the call carries it."""
+    renewal: Mapped[PendingRenewal | None] = mapped_column(Document(PendingRenewal), default=None)
+    failed_attempts: Mapped[tuple[FailedAttempt, ...] | None] = mapped_column(
+        Document(tuple[FailedAttempt, ...]), default=None
+    )
+    problem: Mapped[Problem | None] = mapped_column(Document(Problem), default=None)
+    """Why the reservation failed, or why its last call did."""
 
-    due_at: datetime | None = None
-    """When the sweep next has something to do for it."""
-    created_at: datetime
-    updated_at: datetime
-    ended_at: datetime | None = None
+    due_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When `jobs` must next expire it, renew it, or retry its call."""
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    ended_at: Mapped[datetime | None] = mapped_column(default=None)
+
+    lines: Mapped[list[ReservationLine]] = relationship(
+        lazy="joined", cascade="all, delete-orphan", order_by=ReservationLine.position, init=False
+    )
+    signed_contract: Mapped[Contract | None] = relationship(
+        lazy="joined", viewonly=True, init=False, compare=False, repr=False
+    )
+    items: Mapped[list["Reservation"]] = relationship(
+        primaryjoin="Reservation.id == remote(foreign(Reservation.bundle))",
+        order_by="Reservation.position",
+        lazy="selectin",
+        join_depth=1,
+        viewonly=True,
+        init=False,
+        compare=False,
+        repr=False,
+    )
 
     @property
-    def peer(self) -> str:
-        return peer_of(self.candidate)
+    def line(self) -> ReservationLine:
+        """The only line of a claim on one candidate."""
+        (line,) = self.lines
+        return line
+
+    @property
+    def candidate(self) -> str | None:
+        return self.line.candidate if self.lines else None
+
+    @property
+    def resources(self) -> Amounts:
+        if self.signed_contract:
+            return self.signed_contract.resources
+        return reduce(Amounts.plus, (part.resources for part in (self.items if self.is_bundle else self.lines)), NOTHING)
+
+    @property
+    def price(self) -> Price | None:
+        if self.signed_contract:
+            return self.signed_contract.price
+        return self.line.quote.price if self.lines and self.line.quote else None
+
+    @property
+    def cost_per_hour(self) -> Decimal | None:
+        """The cost in the broker's currency, or None if that of any part is unknown."""
+        if self.signed_contract:
+            return self.signed_contract.cost_per_hour
+        if self.is_bundle:
+            costs = [item.cost_per_hour for item in self._current_items]
+        else:
+            costs = [line.quote.cost_per_hour if line.quote else None for line in self.lines]
+        known = [cost for cost in costs if cost is not None]
+        return sum(known, Decimal(0)) if costs and len(known) == len(costs) else None
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """The end of the hold, and then that of the contract. For a bundle, it is its items' first."""
+        if self.is_bundle:
+            return min((end for item in self._current_items if (end := item.expires_at)), default=None)
+        return self.signed_contract.expires_at if self.signed_contract else self.held_until
+
+    @property
+    def _current_items(self) -> list["Reservation"]:
+        return [item for item in self.items if not item.has_ended] or self.items
 
     @property
     def is_remote(self) -> bool:
-        return self.peer not in (LOCAL, "")
+        return self.seller_id not in (LOCAL, None)
 
     @property
     def has_ended(self) -> bool:
-        return not NEXT[self.phase]
+        return not NEXT_PHASES[self.phase]
 
     @property
     def is_calling(self) -> bool:
-        """A call to the seller is under way, and none has gone unanswered."""
+        """Whether a call to the seller is in flight, and no earlier one has gone unanswered."""
         return self.intent == Intent.CHOOSE or (self.intent is not None and self.problem is None)
 
     @property
     def needs_admin(self) -> bool:
-        """The outcome is unknown, and the seller has no way to tell."""
-        return self.phase == Phase.PENDING and self.due_at is None and not self.items
+        """Whether the outcome of a purchase is unknown, and the seller has no way to report it."""
+        return self.phase == Phase.PENDING and self.due_at is None and not self.is_bundle
 
-    @property
-    def claimant(self) -> Principal:
-        return Principal(self.owner, Role.USER, self.limits)
-
-    def needs(self, key: IdempotencyKey | None = None) -> Needs:
-        """What a decision about it needs, as long as it keeps this hold and this contract."""
-        locks = [(Reservation, self.id), (Contract, self.contract)]
-        return Needs(pools=[self.candidate], locks=locks, reads=[(Hold, self.hold)], key=key)
-
-
-Index("reservations_by_age", Reservation.c.created_at, Reservation.c.id)
-Index("reservations_by_owner", Reservation.c.owner, Reservation.c.created_at, Reservation.c.id)
-IS_LIVE_BUNDLE = Reservation.c["items"].is_not(None) & Reservation.c.ended_at.is_(None)
-sparse_index("reservations_live_bundles", Reservation.c.id, where=IS_LIVE_BUNDLE)
-sparse_index("reservations_by_bundle", Reservation.c.bundle)
-sparse_index("reservations_by_origin", Reservation.c.origin)
-sparse_index("reservations_by_due", Reservation.c.due_at)
-sparse_index("reservations_by_contract", Reservation.c.contract)
-sparse_index("reservations_by_end", Reservation.c.ended_at)
-sparse_index("reservations_by_intent", Reservation.c.intent)
+    def event_state(self) -> State:
+        return {
+            "phase": self.phase,
+            "candidate": self.candidate,
+            "resources": format_amounts(self.resources),
+            "costPerHour": self.cost_per_hour,
+            "expiresAt": self.expires_at,
+            "contract": self.contract,
+            "autoRenew": self.auto_renew,
+            "awaiting": self.intent,
+            "reason": self.problem["code"] if self.problem else None,
+            "origin": self.origin,
+        }
 
 
-def stands_with(peer: str) -> ColumnElement[bool]:
-    """It is on one of the peer's flavors, and has not ended or still owes the peer a call."""
-    is_open = Reservation.c.ended_at.is_(None) | Reservation.c.intent.is_not(None)
-    return of_peer(Reservation.c.candidate, peer) & is_open
-
-
-def move(
-    uow: UnitOfWork, who: Principal, before: Reservation, phase: Phase, why: str, **changes: Any
-) -> Reservation:
-    """The only way that a phase changes: checked against `NEXT`, and with its event."""
-    if phase not in NEXT[before.phase]:
-        raise RuntimeError(f"{before.id} cannot go from {before.phase} to {phase}")
-    fields: dict[str, Any] = {"intent": None, "attempts": 0, "renewal": None, "problem": None, "due_at": None}
-    fields |= {"updated_at": uow.now, "ended_at": None if NEXT[phase] else uow.now, **changes}
-    after = uow.put(replace(before, phase=phase, **fields))
-    record_event(uow, who, after, "renewed" if phase == before.phase != Phase.PENDING else phase.lower(), why)
-    return after
-
-
-def record_event(uow: UnitOfWork, who: Principal, reservation: Reservation, verb: str, why: str) -> None:
-    where = {"owner": reservation.owner, "candidate": reservation.candidate or None}
-    events.record(uow, who, f"reservation.{verb}", reservation.id, why, **where)
+IS_LIVE_BUNDLE = Reservation.is_bundle & Reservation.ended_at.is_(None)
+Index("reservations_by_age", Reservation.created_at, Reservation.id)
+Index("reservations_by_owner", Reservation.owner_id, Reservation.created_at, Reservation.id)
+partial_index("reservations_live_bundles", Reservation.id, where=IS_LIVE_BUNDLE)
+partial_index("reservations_by_bundle", Reservation.bundle)
+partial_index("reservations_by_origin", Reservation.origin)
+partial_index("reservations_by_due", Reservation.due_at)
+partial_index("reservations_by_contract", Reservation.contract)
+partial_index("reservations_by_end", Reservation.ended_at)
+partial_index("reservations_by_intent", Reservation.intent)

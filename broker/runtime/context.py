@@ -1,30 +1,31 @@
-"""What every flow is handed: the settings, the database, and this process's shared parts."""
+"""The context that every service is given: the settings, the database, and this process's singletons."""
 
-import asyncio
 import secrets
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Generic, TypeVar, cast
+from typing import TypeVar, cast
+
+from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import Overloaded, SetupError
 from broker.config.settings import Settings
-from broker.db import Database, Record, UnitOfWork, migrate
+from broker.db import Base, Database, Transaction, migrate
 from broker.db.vault import Vault
 
 T = TypeVar("T")
 
 CACHE_SECONDS = 0.5
-"""How long a process may act on a token or a rate that another process has changed."""
+"""How long a process may keep using a token or an exchange rate that another process has changed."""
 
 
-class Fact(Record, table="facts"):
-    """One value that all processes of a broker share."""
+class KeyValue(Base):
+    """A single value that all processes of a broker share."""
 
-    id: str
-    value: str
+    __tablename__ = "key_values"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,33 +37,11 @@ class Context:
     cleanup: AsyncExitStack
     _singletons: dict[object, object] = field(default_factory=dict)
 
-    def singleton(self, make: Callable[["Context"], T]) -> T:
-        """This process's one queue, cache or connection pool of a kind, made on first use."""
-        if make not in self._singletons:
-            self._singletons[make] = make(self)
-        return cast(T, self._singletons[make])
-
-
-class BriefCache(Generic[T]):
-    """Remembers look-ups for `CACHE_SECONDS`. One that raises is not remembered."""
-
-    def __init__(self, look_up: Callable[[str], Awaitable[T]]) -> None:
-        self._look_up = look_up
-        self._entries: dict[str, tuple[float, asyncio.Future[T]]] = {}
-
-    async def get(self, key: str) -> T:
-        now, entry = time.monotonic(), self._entries.get(key)
-        if entry is None or entry[0] < now:  # those who come meanwhile share the one look-up
-            entry = self._entries[key] = (now + CACHE_SECONDS, asyncio.ensure_future(self._look_up(key)))
-            entry[1].add_done_callback(partial(self._forget_failure, key))
-        return entry[1].result() if entry[1].done() else await asyncio.shield(entry[1])
-
-    def clear(self) -> None:
-        self._entries.clear()
-
-    def _forget_failure(self, key: str, look_up: asyncio.Future[T]) -> None:
-        if look_up.cancelled() or look_up.exception():
-            self._entries.pop(key, None)
+    def singleton(self, factory: Callable[["Context"], T]) -> T:
+        """Return this context's one result of `factory`, such as a queue or a cache, made on first use."""
+        if factory not in self._singletons:
+            self._singletons[factory] = factory(self)
+        return cast(T, self._singletons[factory])
 
 
 @asynccontextmanager
@@ -73,14 +52,14 @@ async def open_context(settings: Settings, *, upgrade: bool = True) -> AsyncIter
         vault = Vault(settings.secret("secret_key"))
         try:
             await (migrate.upgrade if upgrade else migrate.require_current)(db)
-            node_id = await _identify(db, settings, vault)
+            node_id = await _check_identity(db, settings, vault)
         except Overloaded as outage:
             cause = "; ".join(getattr(outage, "__notes__", [outage.detail]))
             raise SetupError(f"Cannot open the database: {cause}. Check BROKER_DATABASE_URL.") from None
         yield Context(settings, db, vault, node_id, cleanup)
 
 
-async def _identify(db: Database, settings: Settings, vault: Vault) -> str:
+async def _check_identity(db: Database, settings: Settings, vault: Vault) -> str:
     """Return the node id, after checking that these settings belong with this database."""
     ours = {
         "node-id": settings.node_id or secrets.token_hex(5),
@@ -88,11 +67,11 @@ async def _identify(db: Database, settings: Settings, vault: Vault) -> str:
         "currency": settings.currency,
     }
 
-    async def work(uow: UnitOfWork) -> dict[str, Any]:
-        await uow.load(Fact, ours)
-        return {id: (uow.find(Fact, id) or uow.put(Fact(id=id, value=ours[id]))).value for id in ours}
+    async def load_or_store(tx: Transaction) -> dict[str, str]:
+        await tx.load(KeyValue, ours)
+        return {id: (tx.find(KeyValue, id) or tx.add(KeyValue(id=id, value=ours[id]))).value for id in ours}
 
-    stored = await db.transact(work)
+    stored = await db.transact(load_or_store)
     if stored["key-check"] != ours["key-check"]:
         raise SetupError(
             "The secret key is not the one that this database was written with. "
@@ -103,4 +82,4 @@ async def _identify(db: Database, settings: Settings, vault: Vault) -> str:
             f"This database keeps its costs in {stored['currency']}, and BROKER_CURRENCY is "
             f"{settings.currency}. Set it to {stored['currency']}, and add a rate for {settings.currency}."
         )
-    return settings.node_id or str(stored["node-id"])
+    return settings.node_id or stored["node-id"]

@@ -1,39 +1,46 @@
-"""A remote buyer's hold, with the terms that its contract will have."""
+"""What the seller keeps about a remote buyer's hold."""
 
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
+from sqlalchemy.orm import Mapped, mapped_column
+
+from broker.auth.model import Owned
+from broker.base.schema import Model
 from broker.contracts.model import Contract
-from broker.db import Record, References
-from broker.db.idempotency import IdempotencyKey
+from broker.db import Base, Document, foreign_key
 from broker.domain.money import Price
-from broker.flavors.service import Flavor
-from broker.ledger import Hold, Needs
-from broker.peers.wire import Identity
+from broker.ledger import Hold
 
 
-class Sale(Record, table="sales"):
-    """It has no phase of its own: its hold, of the same id, says how it stands."""
+class Buyer(Model):
+    """How the buyer identified itself. The seller's answers repeat this."""
 
-    id: Annotated[str, References("holds.id")]
-    owner: str
-    buyer: Identity
-    candidate: str
-    flavor: str
-    price: Price | None
-    duration_seconds: int
-    sealed_configuration: str | None
-    contract: str
+    node_id: str
+    address: str = ""
+    domain: str = ""
+    liqo_id: str | None = None
+
+
+class Sale(Owned, Base):
+    """The terms that a remote buyer's hold will be sold at. Its state is that of the hold with the same id."""
+
+    __tablename__ = "sales"
+
+    id: Mapped[str] = mapped_column(foreign_key("holds.id"), primary_key=True)
+    buyer: Mapped[Buyer] = mapped_column(Document(Buyer))
+    candidate: Mapped[str]
+    flavor: Mapped[str]
+    price: Mapped[Price | None] = mapped_column(Document(Price))
+    duration_seconds: Mapped[int]
+    sealed_configuration: Mapped[str | None]
+    contract: Mapped[str]
     """The id that its contract has, or will have."""
-    created_at: datetime
-
-    def needs(self, key: IdempotencyKey | None = None) -> Needs:
-        reads = [(Hold, self.id), (Flavor, self.candidate)]
-        return Needs(pools=[self.candidate], locks=[(Contract, self.contract)], reads=reads, key=key)
+    created_at: Mapped[datetime]
 
 
-class Deal(NamedTuple):
-    """A sale as it stood at `now`."""
+class SaleStatus(NamedTuple):
+    """A sale with its hold and its contract, as they were at the time `now`."""
 
     sale: Sale
     hold: Hold

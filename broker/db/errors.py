@@ -1,4 +1,4 @@
-"""What a database's error means: a conflict is absorbed, and an outage becomes `Overloaded`."""
+"""Classifies database errors: a conflict is retried, and an outage is raised as `Overloaded`."""
 
 import asyncio
 import random
@@ -14,7 +14,7 @@ from broker.base.errors import Overloaded
 T = TypeVar("T")
 
 _ATTEMPTS = 30
-FAILURES = (
+DRIVER_ERRORS = (
     exc.DBAPIError,
     exc.TimeoutError,
     sqlite3.Error,
@@ -31,21 +31,21 @@ _SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_REA
 
 
 class Outage(Overloaded):
-    pass
+    """The database cannot be reached, or cannot take writes."""
 
 
 class StaleRead(Exception):
-    """Another transaction has added a row that this one took to be absent, so this one must run again."""
+    """Another transaction has inserted a row that this one found missing, so this one is retried."""
 
 
-async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
     for tries in range(_ATTEMPTS):
         try:
             return await attempt()
         except StaleRead:
             continue
-        except FAILURES as error:
-            code = code_of(error)
+        except DRIVER_ERRORS as error:
+            code = error_code(error)
             disconnected = getattr(error, "connection_invalidated", False)
             if code.startswith(_POSTGRES_CONFLICTS + _SQLITE_CONFLICTS):
                 await asyncio.sleep(random.uniform(0, 0.005 * tries))
@@ -58,13 +58,17 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
     raise Overloaded("The database is too busy. Try again shortly.")
 
 
-def code_of(error: BaseException) -> str:
+def error_code(error: BaseException) -> str:
     cause = getattr(error, "orig", error)
     return str(getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or "")
 
 
+def is_constraint_violation(error: BaseException) -> bool:
+    return error_code(error).startswith(("23", "SQLITE_CONSTRAINT"))
+
+
 def outage(error: BaseException) -> Overloaded:
     cause = getattr(error, "orig", error)
-    refusal = Outage("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
-    refusal.add_note(str(cause) or type(cause).__name__)  # for the log, not for the caller
-    return refusal
+    unavailable = Outage("The database is unavailable. Try again shortly, with the same Idempotency-Key.")
+    unavailable.add_note(str(cause) or type(cause).__name__)  # for the log, not for the caller
+    return unavailable

@@ -1,0 +1,87 @@
+"""Owners, the tokens that act for them, and console sessions."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column, relationship
+
+from broker.db import Base, Document, foreign_key
+from broker.domain.principal import Limits, Principal, Role
+from broker.events import State
+
+
+class Owner(Base):
+    """Whoever reservations, contracts and solvers belong to. An owner is never deleted or renamed.
+
+    An owner that is identified by its name alone, such as a namespace or a peer's node, has that name as
+    its id. A user's owner gets a generated id with its first token.
+    """
+
+    __tablename__ = "owners"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    limits: Mapped[Limits | None] = mapped_column(Document(Limits, cached=True), default=None)
+    created_at: Mapped[datetime]
+
+    def event_state(self) -> State:
+        return {"limits": self.limits.as_json() if self.limits else {}}
+
+
+Index("owners_by_name", Owner.name)
+
+
+class Owned(MappedAsDataclass, kw_only=True):
+    """The columns of a model that belongs to an owner. Call `owners.ensure` before inserting one."""
+
+    owner_id: Mapped[str] = mapped_column(foreign_key("owners.id"))
+    owner: Mapped[str]
+    """The owner's name, so that showing a row takes no join. Compare `owner_id`, never this."""
+
+    @property
+    def principal(self) -> Principal:
+        """The owner, as a user with no limits. For a claim, use `owners.principal`, which has them."""
+        return Principal(self.owner_id, self.owner, Role.USER)
+
+
+class Token(Base):
+    """A bearer token. Only a hash of its secret is stored."""
+
+    __tablename__ = "tokens"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """The token's name."""
+    hash: Mapped[str]
+    role: Mapped[Role]
+    node_id: Mapped[str | None]
+    owner_id: Mapped[str] = mapped_column(foreign_key("owners.id"), init=False)
+    owner: Mapped[Owner] = relationship(lazy="joined", innerjoin=True)
+    created_at: Mapped[datetime]
+
+    @property
+    def limits(self) -> Limits | None:
+        return self.owner.limits
+
+    @property
+    def principal(self) -> Principal:
+        return Principal(self.owner.id, self.owner.name, self.role, self.limits, node_id=self.node_id)
+
+    def event_state(self) -> State:
+        return {"role": self.role, "owner": self.owner.name, **self.owner.event_state()}
+
+
+Index("tokens_by_hash", Token.hash, unique=True)
+
+
+class ConsoleSession(Base):
+    __tablename__ = "sessions"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """A hash of the session's secret."""
+    token_hash: Mapped[str]
+    is_link: Mapped[bool]
+    """A sign-in link's code opens no page. It can only be exchanged for a session, once."""
+    expires_at: Mapped[datetime]
+
+    def event_state(self) -> State:
+        return {"isLink": self.is_link, "expiresAt": self.expires_at}

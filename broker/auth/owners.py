@@ -1,0 +1,86 @@
+"""Owners and their limits. Each Kubernetes namespace is an owner, as each user is."""
+
+from async_lru import alru_cache
+from sqlalchemy import select
+
+from broker import events
+from broker.auth.model import Owner, Token
+from broker.db import Transaction, UnitOfWork, paging
+from broker.db.paging import Page, PageRequest
+from broker.domain.principal import ADMIN, Limits, Principal, Role
+from broker.runtime.context import CACHE_SECONDS, Context
+
+_NAMESPACE_PREFIX = "namespace:"
+
+
+def id_of_namespace(namespace: str) -> str:
+    return _NAMESPACE_PREFIX + namespace
+
+
+def namespace_of(owner_id: str | None) -> str | None:
+    """Return the namespace that this owner is, or None if it is not a namespace."""
+    is_namespace = owner_id is not None and owner_id.startswith(_NAMESPACE_PREFIX)
+    return owner_id.removeprefix(_NAMESPACE_PREFIX) if owner_id and is_namespace else None
+
+
+def add_if_missing(uow: UnitOfWork, who: Principal) -> Owner:
+    """Return the principal's row, which must have been loaded. An owner with no token gets it on first use."""
+    return uow.find(Owner, who.id) or uow.add(Owner(id=who.id, name=who.name, created_at=uow.now))
+
+
+async def ensure(tx: Transaction, who: Principal) -> None:
+    await tx.load(Owner, [who.id], lock=False)
+    add_if_missing(tx, who)
+
+
+class _Cache:
+    def __init__(self, ctx: Context) -> None:
+        async def load(owner_id: str) -> Principal:
+            owner = await ctx.db.find(Owner, owner_id)
+            return Principal(owner.id, owner.name, Role.USER, owner.limits) if owner else Principal.named(owner_id, Role.USER)
+
+        self.principal = alru_cache(maxsize=4096, ttl=CACHE_SECONDS)(load)
+
+
+async def principal(ctx: Context, owner_id: str) -> Principal:
+    """Return an owner with its current limits, for work that is done on its behalf."""
+    return await ctx.singleton(_Cache).principal(owner_id)
+
+
+def clear_cache(ctx: Context) -> None:
+    ctx.singleton(_Cache).principal.cache_clear()
+
+
+async def is_revoked(ctx: Context, owner_id: str) -> bool:
+    """Return whether this is a user who has no token left."""
+    if owner_id == ADMIN.id or namespace_of(owner_id):
+        return False
+    return not await ctx.db.scalars(select(Token.id).where(Token.owner_id == owner_id).limit(1))
+
+
+def set_limits(uow: UnitOfWork, who: Principal, owner: Owner, limits: Limits, type: str, subject: str) -> None:
+    """Replace an owner's limits, and record that as an event of the token or namespace that was named."""
+    before, given = owner.event_state(), limits.as_json()
+    owner.limits = limits if given else None
+    visible_to = Principal.named(owner.id, Role.USER) if namespace_of(owner.id) else None
+    detail = f"Limits set to {given or 'none'}"
+    events.record(uow, who, type, subject, detail, before=before, after=owner.event_state(), owner=visible_to)
+
+
+async def set_namespace_limits(ctx: Context, who: Principal, namespace: str, limits: Limits) -> Owner:
+    id = id_of_namespace(namespace)
+
+    async def work(tx: Transaction) -> Owner:
+        await tx.load(Owner, [id])
+        owner = add_if_missing(tx, Principal.named(id, Role.USER))
+        set_limits(tx, who, owner, limits, "namespace.limited", namespace)
+        return owner
+
+    owner = await ctx.db.transact(work)
+    clear_cache(ctx)
+    return owner
+
+
+async def page_of_limited_namespaces(ctx: Context, request: PageRequest) -> Page[Owner]:
+    query = select(Owner).where(Owner.id.startswith(_NAMESPACE_PREFIX), Owner.limits.is_not(None))
+    return await paging.read(ctx.db, query, request, by=["id"], descending=False)

@@ -1,0 +1,59 @@
+"""What the group commit needs to know about a model, read once from its SQLAlchemy mapper."""
+
+from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import Table, inspect
+
+from broker.db import Base
+
+
+class Link(NamedTuple):
+    """A relationship: the rows of `target` whose column `remote` equals this row's column `local`."""
+
+    name: str
+    target: type[Base]
+    local: str
+    remote: str
+    is_collection: bool
+    order_by: tuple[str, ...]
+    deletes_orphans: bool
+    is_eager: bool
+
+
+class Layout:
+    def __init__(self, model: type[Base]) -> None:
+        mapper = inspect(model)
+        assert isinstance(mapper.local_table, Table)
+        self.model, self.table = model, mapper.local_table
+        self.columns = tuple(self.table.columns.keys())
+        self.primary_key = tuple(self.table.primary_key.columns.keys())
+        self.key_of = attrgetter(*self.primary_key)
+        self.links = [
+            Link(
+                name=relationship.key,
+                target=relationship.mapper.class_,
+                local=str(local.key),
+                remote=str(remote.key),
+                is_collection=bool(relationship.uselist),
+                order_by=tuple(str(column.key) for column in relationship.order_by or ()),
+                deletes_orphans=relationship.cascade.delete_orphan,
+                is_eager=relationship.lazy in ("joined", "selectin"),
+            )
+            for relationship in mapper.relationships
+            for local, remote in relationship.local_remote_pairs or ()
+        ]
+        self._new_instance = mapper.class_manager.new_instance
+
+    def instance(self, values: Sequence[Any]) -> Any:
+        """Build an instance from a row of the table without calling its constructor, as the ORM does."""
+        instance = self._new_instance()
+        vars(instance).update(zip(self.columns, values, strict=True))
+        return instance
+
+
+@cache
+def layout_of(model: type[Base]) -> Layout:
+    return Layout(model)

@@ -1,0 +1,167 @@
+"""Locks and reads what a group of commands needs, with one round trip for each of the two.
+
+The order of the locks is that of `ledger.locking`. Holds and contracts need no lock of their own, because
+their pool's lock covers them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, select, union_all
+from sqlalchemy.orm.attributes import set_committed_value
+
+from broker.auth.model import Owner
+from broker.db import Base, Now, among
+from broker.db.errors import StaleRead
+from broker.db.expressions import among_rows
+from broker.db.idempotency import IdempotencyRecord
+from broker.db.prepared import BoundQuery, Driver, Prepared, Rows
+from broker.ledger import operations
+from broker.ledger.command import Needs, ids_by_model
+from broker.ledger.group_commit.layout import Layout, Link, layout_of
+from broker.ledger.group_commit.unit_of_work import GroupUnitOfWork, RowKey
+from broker.ledger.model import Account, Hold, Pool
+
+_IS_OVERDUE = among(Hold.pool, bindparam("pools")) & (Hold.expires_at <= Now())
+_clock = select(Now().label("now")).subquery()
+_CLOCK_AND_OVERDUE_HOLDS = Prepared(
+    select(_clock.c.now, Hold.__table__).outerjoin_from(_clock, Hold.__table__, _IS_OVERDUE)
+)
+_POOLS_WITH_OVERDUE_HOLDS_OF = Prepared(
+    select(Hold.pool).where(among(Hold.owner_id, bindparam("owners")), Hold.expires_at <= Now()).distinct()
+)
+_account_ids = union_all(
+    select(Owner.id).where(among(Owner.id, bindparam("owners"))),
+    select(Hold.owner_id).where(among(Hold.id, bindparam("holds"))),
+    select(Hold.owner_id).where(_IS_OVERDUE),
+)
+_LOCK_ACCOUNTS = Prepared(
+    select(Account.__table__)
+    .where(among_rows(Account.id, _account_ids))
+    .order_by(Account.id)
+    .with_for_update(key_share=True)
+)
+
+
+async def load(driver: Driver, needs: Sequence[Needs]) -> GroupUnitOfWork:
+    """Return a unit of work with the rows loaded, and with the pools' overdue holds already expired."""
+    pools = await _pools_to_lock(driver, needs)
+    locks = {Pool: pools} if pools else {}
+    locked = locks | ids_by_model(row for need in needs for row in need.locks)
+    rows = _IdentityMap()
+    answers = await driver.fetch_all([(_by_ids(model, lock=True), {"ids": ids}) for model, ids in locked.items()])
+    for model, found in zip(locked, answers, strict=True):
+        rows.add(model, found)
+
+    # The reads are a statement of their own, so that they see what the locks' previous holders committed.
+    owners = {need.owner.id for need in needs if need.owner}
+    read = ids_by_model(
+        [
+            *(row for need in needs for row in need.reads),
+            *((IdempotencyRecord, need.key.id) for need in needs if need.key),
+            *((Owner, id) for id in owners),
+        ]
+    )
+    wanted = [*locked.items(), *read.items()]
+    queries = [(model, (_by_ids(model), {"ids": ids})) for model, ids in read.items()]
+    queries += [(p.link.target, (p.query, {"ids": ids})) for model, ids in wanted for p in _paths_from(model)]
+    rechecks = [] if driver.is_sqlite else _recheck_missing_rows(rows, locked)
+    values = {"pools": pools, "owners": owners, "holds": read.get(Hold, ())}
+    clock_and_overdue, accounts, *answers = await driver.fetch_all(
+        [(_CLOCK_AND_OVERDUE_HOLDS, values), (_LOCK_ACCOUNTS, values), *(q for _, q in queries), *rechecks]
+    )
+    if any(answers[len(queries) :]):
+        raise StaleRead
+    for (model, _), found in zip(queries, answers, strict=False):
+        rows.add(model, found)
+    overdue = rows.add(Hold, [row[1:] for row in clock_and_overdue if any(row[1:])])
+    account_ids = {account.id for account in rows.add(Account, accounts)}
+    rows.set_relationships(wanted)
+
+    wanted += [(Hold, {hold.id for hold in overdue}), (Account, account_ids | owners)]
+    visible = {(model, id): rows.get((model, id)) for model, ids in wanted for id in ids}
+    uow = GroupUnitOfWork(clock_and_overdue[0][0], visible, stored=rows)
+    for hold in overdue:
+        operations.expire(uow, uow.get(Hold, hold.id))
+    return uow
+
+
+async def _pools_to_lock(driver: Driver, needs: Sequence[Needs]) -> set[str]:
+    pools = {pool for need in needs for pool in need.pools}
+    # An overdue hold must not count against its owner's limit, whichever pool it is in.
+    if limited := {need.owner.id for need in needs if need.owner and need.owner.limits}:
+        (found,) = await driver.fetch_all([(_POOLS_WITH_OVERDUE_HOLDS_OF, {"owners": limited})])
+        pools.update(pool for (pool,) in found)
+    return pools
+
+
+def _recheck_missing_rows(rows: "_IdentityMap", locked: dict[type[Base], set[str]]) -> list[BoundQuery]:
+    """A missing row has no lock, so another transaction may have inserted it while this one waited."""
+    missing = {model: [id for id in ids if (model, id) not in rows] for model, ids in locked.items()}
+    return [(_by_ids(model), {"ids": ids}) for model, ids in missing.items() if ids]
+
+
+@cache
+def _by_ids(model: type[Base], *, lock: bool = False) -> Prepared:
+    table = layout_of(model).table
+    query = select(table).where(among(table.c.id, bindparam("ids")))
+    return Prepared(query.order_by(table.c.id).with_for_update(key_share=True) if lock else query)
+
+
+class _Path(NamedTuple):
+    """A chain of relationships from a model, and the query for the rows at its end."""
+
+    links: tuple[Link, ...]
+    query: Prepared
+
+    @property
+    def link(self) -> Link:
+        return self.links[-1]
+
+
+@cache
+def _paths_from(model: type[Base]) -> list[_Path]:
+    """Return every relationship of the model, and the eager relationships of those, parents first."""
+
+    def walk(layout: Layout, where: ColumnElement[bool], links: tuple[Link, ...]) -> Iterator[_Path]:
+        for link in layout.links:
+            if link not in links and (link.is_eager or not links):
+                target = layout_of(link.target)
+                parents = select(layout.table.c[link.local]).where(where)
+                is_related = among_rows(target.table.c[link.remote], parents)
+                yield _Path((*links, link), Prepared(select(target.table).where(is_related)))
+                yield from walk(target, is_related, (*links, link))
+
+    root = layout_of(model)
+    return list(walk(root, among(root.table.c.id, bindparam("ids")), ()))
+
+
+class _IdentityMap(dict[RowKey, Any]):
+    """The loaded rows, with one instance for each, however many queries found it."""
+
+    def add(self, model: type[Base], found: Rows) -> list[Any]:
+        layout = layout_of(model)
+        return [self.setdefault((model, layout.key_of(row)), row) for row in map(layout.instance, found)]
+
+    def set_relationships(self, roots: Iterable[tuple[type[Base], set[str]]]) -> None:
+        for model, ids in roots:
+            at: dict[tuple[Link, ...], list[Any]] = {(): [self[model, id] for id in ids if (model, id) in self]}
+            for path in _paths_from(model):
+                parents = at[path.links[:-1]]
+                at[path.links] = self._set_relationship(parents, path.link) if parents else []
+
+    def _set_relationship(self, parents: list[Any], link: Link) -> list[Any]:
+        """Give each parent its related rows, and return all of those."""
+        targets = [row for (model, _), row in self.items() if model is link.target]
+        by_parent = defaultdict(list)
+        for row in sorted(targets, key=attrgetter(*link.order_by)) if link.order_by else targets:
+            by_parent[getattr(row, link.remote)].append(row)
+        related = []
+        for parent in parents:
+            rows = by_parent.get(getattr(parent, link.local), [])
+            set_committed_value(parent, link.name, rows if link.is_collection else next(iter(rows), None))
+            related += rows
+        return related

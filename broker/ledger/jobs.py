@@ -1,0 +1,42 @@
+"""Expires overdue holds, so that listed amounts stay current.
+
+No claim depends on this, because locking a pool also expires its overdue holds.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from broker.db import Now, UnitOfWork
+from broker.ledger.command import Command, Needs
+from broker.ledger.group_commit import commit
+from broker.ledger.model import Hold
+from broker.runtime.background import PeriodicJob
+from broker.runtime.context import Context
+
+_POOLS_WITH_OVERDUE_HOLDS = select(Hold.pool).where(Hold.expires_at <= Now()).distinct()
+
+
+@dataclass
+class ExpireHolds(Command[None]):
+    pools: Collection[str]
+
+    def needs(self) -> Needs:
+        return Needs(pools=self.pools)
+
+    def apply(self, uow: UnitOfWork) -> None:
+        """Taking the locks has already expired the holds."""
+
+
+async def expire_overdue_holds(ctx: Context) -> None:
+    """Do at once what the job would do, for a caller that is about to read the pools."""
+    if pools := await ctx.db.scalars(_POOLS_WITH_OVERDUE_HOLDS):
+        await commit(ctx, ExpireHolds(pools))
+
+
+async def _expire_holds_of(ctx: Context, pool: str) -> None:
+    await commit(ctx, ExpireHolds([pool]))
+
+
+EXPIRE_HOLDS = PeriodicJob("expire-holds", _expire_holds_of, due=_POOLS_WITH_OVERDUE_HOLDS, concurrency=250)

@@ -1,0 +1,180 @@
+"""Every change to a pool or a hold. The unit of work must hold the pool's lock: see `Needs`."""
+
+from datetime import datetime
+
+from broker import events
+from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
+from broker.db import UnitOfWork
+from broker.domain import slices
+from broker.domain.amounts import NOTHING, Amounts, format_quantity
+from broker.domain.principal import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
+from broker.ledger import steps
+from broker.ledger.model import OPEN_ENDED, Account, Hold, HoldState, Interval, Pool
+
+
+def check_claim(
+    uow: UnitOfWork,
+    who: Principal,
+    pool: Pool,
+    amounts: Amounts,
+    *,
+    asked: Amounts = NOTHING,
+    interval: Interval = OPEN_ENDED,
+) -> None:
+    """Raise if the amounts exceed the owner's limits, or what is free at any moment of the interval.
+
+    `asked` is the part of the amounts that the user named, which a refusal is worded by.
+    """
+    _check_limits(who, uow.find(Account, who.id) or Account(id=who.id), amounts)
+    if not pool.is_open:
+        raise _not_for_sale(pool)
+    free = pool.free if interval == OPEN_ENDED else pool.free_beside(steps.peak(pool, interval))
+    if not amounts.fits_in(free):
+        raise slices.unavailable(pool.id, slices.shortfalls(amounts, free, asked))
+
+
+def hold(
+    uow: UnitOfWork,
+    who: Principal,
+    pool: Pool,
+    amounts: Amounts,
+    *,
+    id: str,
+    expires_at: datetime | None,
+    interval: Interval = OPEN_ENDED,
+) -> Hold:
+    """Take amounts that have passed `check_claim`. The database rejects a hold that would oversell."""
+    steps.debit(pool, amounts, interval)
+    pool.open_holds += 1
+    account = uow.find(Account, who.id) or uow.add(Account(id=who.id))
+    account.used = account.used.plus(amounts)
+    account.open_holds += 1
+    return uow.add(
+        Hold(
+            id=id,
+            pool=pool.id,
+            owner_id=who.id,
+            owner=who.name,
+            amounts=amounts,
+            starts_at=interval.starts_at,
+            ends_at=interval.ends_at,
+            state=HoldState.HELD,
+            expires_at=expires_at,
+        )
+    )
+
+
+def require_held(hold: Hold) -> None:
+    """Locking a pool expires its overdue holds, so the state is current and the time needs no check."""
+    if hold.state == HoldState.EXPIRED:
+        raise HoldExpired("The hold has expired. Make a new reservation.")
+    if hold.state != HoldState.HELD:
+        raise Conflict(f"The hold was {hold.state} already.")
+
+
+def extend(hold: Hold, expires_at: datetime | None) -> None:
+    """Move the hold's expiry. With None, it cannot expire."""
+    require_held(hold)
+    hold.expires_at = expires_at
+
+
+def sell(uow: UnitOfWork, hold: Hold, *, sold_by_peer: bool = False) -> None:
+    """Make a hold permanent. What a peer has already sold us is recorded even if the pool has shrunk."""
+    require_held(hold)
+    pool = uow.get(Pool, hold.pool)
+    if pool.is_overcommitted and not sold_by_peer:
+        raise _not_for_sale(pool)
+    pool.sold = pool.sold.plus(hold.amounts)
+    pool.open_holds -= 1
+    uow.get(Account, hold.owner_id).open_holds -= 1
+    hold.state, hold.expires_at = HoldState.SOLD, None
+
+
+def release(uow: UnitOfWork, hold: Hold) -> None:
+    """Give back what was held or sold. This is idempotent."""
+    if not hold.ended_at:
+        _end(uow, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
+
+
+def expire(uow: UnitOfWork, hold: Hold) -> None:
+    before = hold.event_state()
+    _end(uow, hold, HoldState.EXPIRED)
+    events.record(
+        uow,
+        SYSTEM,
+        "hold.expired",
+        hold.id,
+        f"Not purchased in time: {hold.amounts} returned",
+        before=before,
+        after=hold.event_state(),
+        owner=hold.principal,
+        candidate=hold.pool,
+    )
+
+
+def set_capacity(
+    uow: UnitOfWork,
+    id: str,
+    capacity: Amounts,
+    *,
+    seller_id: str,
+    selling: bool,
+    used_by_others: Amounts = NOTHING,
+) -> Pool:
+    """Create or resize a pool. If what is in use no longer fits, the pool becomes overcommitted."""
+    pool = uow.find(Pool, id) or uow.add(
+        Pool(id=id, seller_id=seller_id, capacity=capacity, selling=selling, capacity_changed_at=uow.now)
+    )
+    steps.resize(pool, capacity)
+    pool.seller_id, pool.selling, pool.used_by_others = seller_id, selling, used_by_others
+    pool.capacity_changed_at = uow.now
+    return pool
+
+
+def stop_selling(pool: Pool) -> None:
+    pool.selling = False
+    pool.version += 1
+
+
+def _end(uow: UnitOfWork, hold: Hold, state: HoldState) -> None:
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
+    if pool.is_overcommitted:  # this may clear a condition of the pool's contracts, which buyers poll for
+        pool.capacity_changed_at = uow.now
+    steps.credit(pool, hold.amounts, hold.interval)
+    account.used = account.used.minus(hold.amounts)
+    if hold.state == HoldState.HELD:
+        pool.open_holds -= 1
+        account.open_holds -= 1
+    else:
+        pool.sold = pool.sold.minus(hold.amounts)
+    hold.state, hold.expires_at, hold.ended_at = state, None, uow.now
+
+
+def _not_for_sale(pool: Pool) -> CandidateUnavailable:
+    if pool.is_overcommitted:
+        why = f"its owner shrank it below what is in use, by {pool.overcommitted}"
+    else:
+        why = "its owner has withdrawn it"
+    return CandidateUnavailable(f"{pool.id} is not for sale: {why}. Choose another candidate.", candidate=pool.id)
+
+
+def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
+    limits = who.limits
+    max_holds = limits.holds if limits and limits.holds is not None else DEFAULT_LIVE_HOLDS
+    if account.open_holds >= max_holds:
+        raise _over_limit("holds", 1, account.open_holds, max_holds)
+    for resource, limit in limits.by_resource().items() if limits else ():
+        asked, used = amounts[resource], account.used[resource]
+        if asked and used + asked > limit:
+            raise _over_limit(resource, *(format_quantity(resource, n) for n in (asked, used, limit)))
+
+
+def _over_limit(what: str, asked: str | int, used: str | int, limit: str | int) -> LimitExceeded:
+    return LimitExceeded(
+        f"Over the limit for {what}: asked {asked}, in use {used}, limit {limit}. "
+        "Release something, or ask the admin for a higher limit.",
+        constraint=what,
+        asked=asked,
+        used=used,
+        limit=limit,
+    )

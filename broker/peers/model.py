@@ -1,0 +1,100 @@
+"""A peer: how to call one seller, and how it last answered."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from broker.base.errors import NotSupported
+from broker.db import Base, Document, foreign_key
+from broker.events import State
+
+
+class PeerKind(StrEnum):
+    BROKER = "broker"
+    """Another broker, which speaks REAR with our extensions."""
+    FLUIDOS = "fluidos"
+    """A FLUIDOS node, which speaks plain REAR."""
+
+
+class Capability(StrEnum):
+    """Something that a seller can do beyond listing, reserving and selling a slice."""
+
+    RENEW = "renew"
+    RELEASE = "release"
+    LOOK_UP = "look-up"
+    """It reports the state of a transaction, so the outcome of an unanswered call can be learned."""
+    CONCURRENT_HOLDS = "concurrent-holds"
+    """It keeps several holds on one flavor apart, and never sells the same capacity twice."""
+    SERVICES = "services"
+    HANDOVER = "handover"
+    CONTRACT_CHANGES = "contract-changes"
+    """It lists the contracts that have changed since a given time."""
+
+
+_WITHOUT = {
+    Capability.RENEW: "cannot renew. Make a new reservation",
+    Capability.RELEASE: "cannot take back what it has sold",
+    Capability.SERVICES: "sells services only against Liqo credentials, and this broker has none",
+    Capability.HANDOVER: "hands over only through Liqo",
+}
+
+
+class Outcome(StrEnum):
+    """How a peer answered when it was last asked for its flavors."""
+
+    OK = "ok"
+    TIMEOUT = "timeout"
+    UNREACHABLE = "unreachable"
+    REFUSED = "refused"
+    INVALID = "invalid"
+
+
+class Peer(Base):
+    __tablename__ = "peers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """The peer's name."""
+    seller_id: Mapped[str] = mapped_column(foreign_key("sellers.id"))
+    url: Mapped[str]
+    sealed_token: Mapped[str | None] = mapped_column(default=None)
+    ca_cert: Mapped[str | None] = mapped_column(default=None)
+    allow_http: Mapped[bool] = mapped_column(default=False)
+    source: Mapped[str]
+    """Who keeps it current: `declared` over REST, or the Kubernetes object that it mirrors."""
+    created_at: Mapped[datetime]
+
+    # What the peer said of itself when it listed its flavors.
+    node_id: Mapped[str | None] = mapped_column(default=None)
+    kind: Mapped[PeerKind] = mapped_column(default=PeerKind.FLUIDOS)
+    capabilities: Mapped[tuple[Capability, ...]] = mapped_column(
+        Document(tuple[Capability, ...], cached=True), default=()
+    )
+
+    outcome: Mapped[Outcome | None] = mapped_column(default=None)
+    detail: Mapped[str] = mapped_column(default="")
+    latency_ms: Mapped[float | None] = mapped_column(default=None)
+    checked_at: Mapped[datetime | None] = mapped_column(default=None)
+    seen_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When it last listed all its flavors, or said that they were unchanged."""
+    etag: Mapped[str | None] = mapped_column(default=None)
+    revision: Mapped[int] = mapped_column(default=0)
+    """Counts the writes to its cached flavors, so that a refresh can detect a concurrent one."""
+    contracts_mark: Mapped[str | None] = mapped_column(default=None)
+    """The peer's own bookmark of how far we have read its changes to our contracts."""
+
+    def can(self, capability: Capability) -> bool:
+        return capability in self.capabilities
+
+    def require(self, capability: Capability) -> None:
+        """Refuse a request that needs a capability which this peer lacks, and name the capability."""
+        if self.can(capability):
+            return
+        if self.kind == PeerKind.FLUIDOS and capability in _WITHOUT:
+            detail = f"{self.id} is a FLUIDOS node, which {_WITHOUT[capability]}."
+        else:
+            detail = f"{self.id} does not have the capability {capability}."
+        raise NotSupported(detail, capability=capability.value)
+
+    def event_state(self) -> State:
+        return {"url": self.url, "allowHttp": self.allow_http, "nodeId": self.node_id, "outcome": self.outcome}

@@ -1,0 +1,66 @@
+"""What a buyer can ask of a seller. `sellers` has the two implementations: a broker and a FLUIDOS node.
+
+A call returns the seller's answer, raises `Refused` if the seller said no, or raises another `PeerFailure` if
+the answer is unknown. A call that needs a `Capability` which the seller lacks raises `NotSupported`.
+"""
+
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol
+
+from broker.domain.amounts import Amounts
+from broker.domain.money import Price
+from broker.peers import wire
+from broker.peers.adverts import Advert
+
+
+class HoldRequest(NamedTuple):
+    key: str
+    """The idempotency key, by which the hold is also released."""
+    flavor: str
+    amounts: Amounts
+    quoted_price: Price | None
+    """The slice's price by the seller's catalogue, which applies if the answer names none."""
+    hold_seconds: int
+    duration_seconds: int
+    service_input: dict[str, Any] | None
+
+
+class GrantedHold(NamedTuple):
+    transaction: str
+    amounts: Amounts | None
+    price: Price | None
+    is_held: bool
+    """False if the hold has already ended at the seller."""
+    seconds_left: float | None
+    """How long the hold lasts from now, if the seller says. The two clocks then need not agree."""
+    expires_at: datetime | None = None
+    """When the hold ends by the seller's clock, if that is all that the seller says."""
+
+
+class Seller(Protocol):
+    async def reserve(self, request: HoldRequest) -> GrantedHold: ...
+
+    async def purchase(self, transaction: str) -> wire.ContractStatus: ...
+
+    async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
+        """Needs RENEW."""
+
+    async def renew_contract(
+        self, contract: str, until: datetime | None, max_price: Price | None
+    ) -> wire.ContractStatus:
+        """Needs RENEW."""
+
+    async def release(self, key: str) -> None:
+        """End whatever the reserve with this key has led to, or will lead to. Needs RELEASE."""
+
+    async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
+        """Return the contract that a transaction has become, if any. Needs LOOK_UP."""
+
+    async def get_flavor(self, name: str) -> Advert | None:
+        """Return one flavor, or None if it is withdrawn. Needs LOOK_UP."""
+
+    async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
+        """Needs CONTRACT_CHANGES."""
+
+    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+        """Return the status of a contract's handover, after requesting it if `start`. Needs HANDOVER."""
