@@ -1,1 +1,1 @@
-"""A question put to all peers. It answers with a ranked list, explains its misses, and holds nothing."""
+"""A discovery asks peers what they offer, ranks the matches and explains the misses. It holds nothing."""

@@ -1,31 +1,18 @@
-"""A discovery, and the request for one."""
+"""A discovery: its request, and the result of its latest run."""
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
 
-from pydantic import Field
 from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
 
-from broker.base.schema import Model, Numeric, Text
+from broker.auth.model import Owned
+from broker.candidates.queries import Miss
 from broker.candidates.refresh import PeerAnswer
-from broker.candidates.service import Miss
-from broker.db import Record, sparse_index
-from broker.domain.selectors import Selector
-
-MAX_CANDIDATES = 1000
-MAX_TIMEOUT_SECONDS = 120
-
-
-class DiscoveryRequest(Model):
-    selector: Selector = Selector()
-    timeout_seconds: Annotated[float, Field(ge=0, le=MAX_TIMEOUT_SECONDS), Numeric] = 5
-    """How long to wait for peers. 0 asks none of them, and ranks what they last advertised."""
-    subscribe: bool = False
-    """Keeps the list fresh until the discovery is deleted."""
-    max_candidates: Annotated[int, Field(ge=1, le=MAX_CANDIDATES), Numeric] = 100
-    solver_id: Annotated[Text | None, Field(alias="solverID")] = None
-    """Shown on the candidates that are found. It confers nothing."""
+from broker.db import Base, Document, partial_index
+from broker.discovery.schemas import DiscoveryRequest
+from broker.events import State
+from broker.peers.model import Outcome
 
 
 class DiscoveryPhase(StrEnum):
@@ -33,21 +20,23 @@ class DiscoveryPhase(StrEnum):
     NO_MATCH = "NoMatch"
 
 
-class Discovery(Record, table="discoveries"):
-    id: str
-    owner: str
-    origin: str | None
-    """The name of the CR that asked for it."""
-    request: DiscoveryRequest
-    candidates: list[str]
-    """Best first."""
-    has_more: bool
-    peers: list[PeerAnswer]
-    misses: list[Miss]
-    created_at: datetime
-    updated_at: datetime
-    due_at: datetime | None
-    """When a subscription is next refreshed."""
+class Discovery(Owned, Base):
+    __tablename__ = "discoveries"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    origin: Mapped[str | None]
+    """The name of the custom resource that asked for it."""
+    request: Mapped[DiscoveryRequest] = mapped_column(Document(DiscoveryRequest))
+    candidates: Mapped[list[str]] = mapped_column(Document(list[str]), default_factory=list)
+    """The ids of the matching candidates, best first."""
+    has_more: Mapped[bool] = mapped_column(default=False)
+    """Whether the list was cut at `request.max_candidates`."""
+    peers: Mapped[list[PeerAnswer]] = mapped_column(Document(list[PeerAnswer]), default_factory=list)
+    misses: Mapped[list[Miss]] = mapped_column(Document(list[Miss]), default_factory=list)
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    due_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When a subscription is next refreshed. It is None for any other discovery."""
 
     @property
     def phase(self) -> DiscoveryPhase:
@@ -57,18 +46,28 @@ class Discovery(Record, table="discoveries"):
     def message(self) -> str:
         count = len(self.candidates)
         if self.has_more:
-            text = f"The best {count} of more that match. Raise maxCandidates to see the others."
+            text = f"Only the best {count} matches are listed. Raise maxCandidates to see the others."
         elif count:
             text = f"{count} candidates match." if count > 1 else "1 candidate matches."
         elif self.misses:
             text = f"No candidate matches. The nearest is {self.misses[0]}."
         else:
             text = f"No {self.request.selector.type} is on offer. Add a flavor or a peer."
-        silent = [peer.name for peer in self.peers if peer.outcome != "ok"]
-        return f"{text} No usable answer from {', '.join(silent)}." if silent else text
+        failed = [peer.name for peer in self.peers if peer.outcome != Outcome.OK]
+        return f"{text} No usable answer from {', '.join(failed)}." if failed else text
+
+    def event_state(self) -> State:
+        """Return the state. It counts the candidates, as a subscription may list 1,000 and change often."""
+        return {
+            **self.request.as_json(),
+            "phase": self.phase,
+            "candidateCount": len(self.candidates),
+            "bestCandidate": next(iter(self.candidates), None),
+            "peers": {peer.name: peer.outcome for peer in self.peers},
+        }
 
 
-Index("discoveries_by_age", Discovery.c.created_at, Discovery.c.id)
-Index("discoveries_by_owner", Discovery.c.owner, Discovery.c.created_at, Discovery.c.id)
-sparse_index("discoveries_by_origin", Discovery.c.origin)
-sparse_index("discoveries_by_due", Discovery.c.due_at)
+Index("discoveries_by_age", Discovery.created_at, Discovery.id)
+Index("discoveries_by_owner", Discovery.owner_id, Discovery.created_at, Discovery.id)
+partial_index("discoveries_by_origin", Discovery.origin)
+partial_index("discoveries_by_due", Discovery.due_at)

@@ -1,34 +1,43 @@
-"""Running, refreshing and ending discoveries."""
+"""Runs, refreshes and deletes discoveries.
 
+A run has three steps: ask the peers, rank the stored candidates, and save the result. Only the last is a
+transaction.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
-from functools import partial
-from typing import Any
+from datetime import timedelta
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from broker import events, ledger
-from broker.base.errors import LimitExceeded, NotFound
-from broker.base.names import new_id, quoted
+from broker import events
+from broker.auth import owners
+from broker.base.errors import LimitExceeded
+from broker.base.names import new_id
+from broker.candidates import queries as candidates
 from broker.candidates import refresh, solver_links
-from broker.candidates import service as candidate_service
-from broker.candidates.model import Candidate
+from broker.candidates.queries import Miss
 from broker.candidates.refresh import PeerAnswer
-from broker.db import Now, Prepared, UnitOfWork, idempotency, paging
-from broker.db.idempotency import DuplicateRequest, IdempotencyKey
-from broker.db.paging import Page, PageRequest
-from broker.discovery.model import Discovery, DiscoveryRequest
+from broker.db import Transaction, idempotency
+from broker.db.idempotency import IdempotencyKey
+from broker.db.paging import PageRequest
+from broker.discovery.model import Discovery
+from broker.discovery.queries import require_visible
+from broker.discovery.schemas import DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal
-from broker.domain.selectors import Selector
-from broker.peers import service as peer_service
-from broker.runtime.background import BackgroundTasks
+from broker.ledger.jobs import expire_overdue_holds
+from broker.peers import queries as peers
 from broker.runtime.context import Context
 
 MAX_SUBSCRIPTIONS = 1000
 
-_DUE = Prepared(
-    select(Discovery.table).where(Discovery.c.due_at <= Now()).order_by(Discovery.c.due_at).limit(500)
-)
+
+class _Result(NamedTuple):
+    candidates: list[str]
+    has_more: bool
+    peers: list[PeerAnswer]
+    misses: list[Miss]
 
 
 async def discover(
@@ -40,167 +49,129 @@ async def discover(
     id: str | None = None,
     origin: str | None = None,
 ) -> Discovery:
-    """Ask, rank and store. Given the `id` of an earlier discovery, this takes its place."""
-    found = await _survey(ctx, request, await _ask(ctx, request))
+    """Run a discovery and store it. If a discovery with this `id` exists, it is replaced."""
+    result = await _rank(ctx, request, await _ask_peers(ctx, [request], request.timeout_seconds))
 
-    async def work(uow: UnitOfWork) -> Discovery:
-        before = await uow.lock(Discovery, id) if id else None
-        await idempotency.check(uow, key)
-        if request.subscribe and not (before and before.due_at):
-            await _check_subscriptions(uow, who)
-        discovery = Discovery(
-            id=id or new_id("dis"),
-            owner=who.name,
-            origin=origin,
-            request=request,
-            created_at=before.created_at if before else uow.now,
-            updated_at=uow.now,
-            due_at=_next_refresh(ctx, uow, request),
-            **found,
-        )
-        idempotency.keep(uow, key, discovery.id)
-        return await _save(uow, who, before, discovery)
-
-    try:
-        return await ctx.db.transact(work)
-    except DuplicateRequest as first:
-        return await get(ctx, who, first.result)
-
-
-async def get(ctx: Context, who: Principal, id: str) -> Discovery:
-    return _own(who, id, await ctx.db.find(Discovery, id))
-
-
-async def candidates_of(ctx: Context, discovery: Discovery) -> list[Candidate]:
-    """The list in its order, with today's figures. A withdrawn flavor is left out."""
-    return await candidate_service.get_many(ctx, discovery.candidates, discovery.request.selector.slice)
-
-
-async def service_schema(ctx: Context, discovery: Discovery) -> dict[str, Any] | None:
-    """The configuration schema of the best listed service that is available."""
-    offers = (
-        candidate.listing.offer for candidate in await candidates_of(ctx, discovery) if candidate.available
-    )
-    return next((offer.service.configuration_schema for offer in offers if offer.service), None)
-
-
-async def owned_by(ctx: Context, owner: str) -> list[Discovery]:
-    """Oldest first."""
-    query = paging.matching(Discovery, owner=owner).order_by(Discovery.c.created_at, Discovery.c.id)
-    return await ctx.db.records(Discovery, query)
-
-
-async def with_origin(ctx: Context) -> list[Discovery]:
-    return await ctx.db.records(Discovery, select(Discovery.table).where(Discovery.c.origin.is_not(None)))
-
-
-async def page(ctx: Context, who: Principal, window: PageRequest) -> Page[Discovery]:
-    return await paging.read(ctx.db, Discovery, paging.matching(Discovery, owner=who.only_owner), window)
-
-
-async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
-    """Forget it, and end its subscription. Reservations made from it stand."""
-
-    async def work(uow: UnitOfWork) -> Discovery:
-        discovery = _own(who, id, await uow.lock(Discovery, id))
-        await solver_links.note_interest(uow, id, "", [])
-        uow.delete(discovery)
-        events.record(uow, who, "discovery.deleted", id, "Deleted", owner=discovery.owner)
+    async def work(tx: Transaction) -> Discovery:
+        discovery = await tx.lock(Discovery, id) if id else None
+        if first := await idempotency.load_first_result(tx, key):
+            return require_visible(who, first, await tx.lock(Discovery, first))
+        if request.subscribe and not (discovery and discovery.request.subscribe):
+            await _check_subscription_limit(tx, who)
+        if discovery:
+            before = replace(discovery)
+            discovery.request, discovery.origin = request, origin
+        else:
+            await owners.ensure(tx, who)
+            before = None
+            discovery = tx.add(
+                Discovery(
+                    id=id or new_id("dis"),
+                    owner_id=who.id,
+                    owner=who.name,
+                    origin=origin,
+                    request=request,
+                    created_at=tx.now,
+                    updated_at=tx.now,
+                )
+            )
+        idempotency.store_result(tx, key, discovery.id)
+        await _save(ctx, tx, who, discovery, result, before)
         return discovery
 
     return await ctx.db.transact(work)
 
 
-async def refresh_subscriptions(ctx: Context) -> None:
-    if discoveries := [Discovery.from_row(row) for row in await ctx.db.fetch(_DUE, {})]:
-        ctx.singleton(BackgroundTasks).start("subscriptions", partial(refresh_all, ctx, discoveries))
+async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
+    """Delete a discovery, which ends its subscription. Reservations that were made from it are kept."""
+
+    async def work(tx: Transaction) -> Discovery:
+        discovery = require_visible(who, id, await tx.lock(Discovery, id))
+        await solver_links.note_interest(tx, id, "", [])
+        before, owner = discovery.event_state(), discovery.principal
+        events.record(tx, who, "discovery.deleted", id, "Deleted", before=before, after=None, owner=owner)
+        await tx.delete(discovery)
+        return discovery
+
+    return await ctx.db.transact(work)
 
 
-async def refresh_all(ctx: Context, discoveries: list[Discovery]) -> None:
-    """Bring these up to date with one round of calls."""
-    asking = [discovery.request for discovery in discoveries if discovery.request.timeout_seconds]
-    peers = [
-        peer for peer in await peer_service.everyone(ctx) if any(_concerns(one, peer.id) for one in asking)
-    ]
-    # Capped, so that one patient subscription and one silent peer cannot hold up all the others.
-    seconds = min(max((one.timeout_seconds for one in asking), default=0), ctx.settings.peer_timeout_seconds)
-    answers = await refresh.refresh(ctx, peers, seconds)
+async def refresh_all(ctx: Context, discoveries: Sequence[Discovery]) -> None:
+    """Run these discoveries again, with at most one call to each peer for all of them."""
+    requests = [discovery.request for discovery in discoveries]
+    # The timeout is capped, so that one long timeout and one silent peer cannot delay all the others.
+    longest = max((request.timeout_seconds for request in requests), default=0)
+    answers = await _ask_peers(ctx, requests, min(longest, ctx.settings.peer_timeout_seconds))
     for discovery in discoveries:
-        relevant = [answer for answer in answers if _concerns(discovery.request, answer.name)]
-        found = await _survey(ctx, discovery.request, relevant)
-        await ctx.db.transact(partial(_update, ctx, discovery.id, found))
+        relevant = [answer for answer in answers if discovery.request.includes_peer(answer.name)]
+        await _update(ctx, discovery.id, await _rank(ctx, discovery.request, relevant))
 
 
-async def rank_again(ctx: Context, discovery: Discovery) -> None:
-    """Bring it up to date with the figures at hand. No peer is called."""
-    found = await _survey(ctx, discovery.request, discovery.peers)
-    await ctx.db.transact(partial(_update, ctx, discovery.id, found))
+async def rank_again(ctx: Context, discovery: Discovery) -> Discovery | None:
+    """Update a discovery from the stored candidates, with no call to a peer. None means it was deleted."""
+    return await _update(ctx, discovery.id, await _rank(ctx, discovery.request, discovery.peers))
 
 
-async def has_room(ctx: Context, selector: Selector) -> bool:
-    """Whether a claim on a discovery of this would find room, by the figures at hand. Nothing is written."""
-    is_whole = selector.type == "K8Slice" and not any(selector.slice)
-    window = PageRequest(DiscoveryRequest().max_candidates if is_whole else 1)
-    ranked = await candidate_service.rank(ctx, selector, window, only_fresh=True)
-    if not is_whole:
-        return bool(ranked.items)
-    return any(
-        not any(c.slice.minus(c.pool.free)) for c in await candidate_service.get_many(ctx, ranked.items)
-    )
-
-
-async def _update(ctx: Context, id: str, found: dict[str, Any], uow: UnitOfWork) -> None:
-    if before := await uow.lock(Discovery, id):
-        after = replace(before, **found, updated_at=uow.now, due_at=_next_refresh(ctx, uow, before.request))
-        await _save(uow, SYSTEM, before, after)
-
-
-async def _ask(ctx: Context, request: DiscoveryRequest) -> list[PeerAnswer]:
-    if not request.timeout_seconds:
+async def _ask_peers(ctx: Context, requests: Sequence[DiscoveryRequest], seconds: float) -> list[PeerAnswer]:
+    asking = [request for request in requests if request.timeout_seconds]
+    if not asking:
         return []
-    peers = [peer for peer in await peer_service.everyone(ctx) if _concerns(request, peer.id)]
-    return await refresh.refresh(ctx, peers, request.timeout_seconds)
+    wanted = [peer for peer in await peers.all_peers(ctx) if any(r.includes_peer(peer.id) for r in asking)]
+    return await refresh.refresh(ctx, wanted, seconds)
 
 
-def _concerns(request: DiscoveryRequest, peer: str) -> bool:
-    return request.selector.peer is None or request.selector.peer.casefold() == peer
-
-
-async def _survey(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswer]) -> dict[str, Any]:
-    await ledger.expire_due(ctx)
-    ranked = await candidate_service.rank(
+async def _rank(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswer]) -> _Result:
+    await expire_overdue_holds(ctx)
+    ranked = await candidates.rank(
         ctx, request.selector, PageRequest(request.max_candidates), only_fresh=True
     )
-    misses = [] if ranked.next else await candidate_service.nearest_misses(ctx, request.selector)
-    return {"candidates": ranked.items, "has_more": bool(ranked.next), "peers": answers, "misses": misses}
+    misses = [] if ranked.next else await candidates.nearest_misses(ctx, request.selector)
+    return _Result(ranked.items, bool(ranked.next), answers, misses)
 
 
-async def _save(uow: UnitOfWork, who: Principal, before: Discovery | None, after: Discovery) -> Discovery:
-    """A run that finds what the last one found is no event."""
-    if before and (before.request, before.candidates, before.message) == (
-        after.request,
-        after.candidates,
-        after.message,
-    ):
-        return uow.put(after)
-    if solver_id := after.request.solver_id:
-        await solver_links.note_interest(uow, after.id, solver_id, after.candidates)
-    type = "discovery.changed" if before else "discovery.created"
-    events.record(uow, who, type, after.id, after.message, owner=after.owner)
-    return uow.put(after)
+async def _update(ctx: Context, id: str, result: _Result) -> Discovery | None:
+    async def work(tx: Transaction) -> Discovery | None:
+        if discovery := await tx.lock(Discovery, id):
+            await _save(ctx, tx, SYSTEM, discovery, result, before=replace(discovery))
+        return discovery
+
+    return await ctx.db.transact(work)
 
 
-async def _check_subscriptions(uow: UnitOfWork, who: Principal) -> None:
-    live = select(func.count()).where(Discovery.c.owner == who.name, Discovery.c.due_at.is_not(None))
-    if (await uow.connection.execute(live)).scalar_one() >= MAX_SUBSCRIPTIONS:
+async def _save(
+    ctx: Context,
+    tx: Transaction,
+    who: Principal,
+    discovery: Discovery,
+    result: _Result,
+    before: Discovery | None,
+) -> None:
+    """Store the result of a run. It is an event only if it differs from that of the run before."""
+    discovery.candidates, discovery.has_more, discovery.peers, discovery.misses = result
+    discovery.updated_at = tx.now
+    interval = timedelta(seconds=ctx.settings.refresh_seconds)
+    discovery.due_at = tx.now + interval if discovery.request.subscribe else None
+    if before and _summary(before) == _summary(discovery):
+        return
+    if solver_id := discovery.request.solver_id:
+        await solver_links.note_interest(tx, discovery.id, solver_id, discovery.candidates)
+    events.record(
+        tx,
+        who,
+        "discovery.changed" if before else "discovery.created",
+        discovery.id,
+        discovery.message,
+        before=before.event_state() if before else None,
+        after=discovery.event_state(),
+        owner=discovery.principal,
+    )
+
+
+def _summary(discovery: Discovery) -> tuple[DiscoveryRequest, list[str], str]:
+    return discovery.request, discovery.candidates, discovery.message
+
+
+async def _check_subscription_limit(tx: Transaction, who: Principal) -> None:
+    subscriptions = select(func.count()).where(Discovery.owner_id == who.id, Discovery.due_at.is_not(None))
+    if (await tx.session.execute(subscriptions)).scalar_one() >= MAX_SUBSCRIPTIONS:
         raise LimitExceeded(f"You have {MAX_SUBSCRIPTIONS:,} subscribed discoveries. Delete one first.")
-
-
-def _next_refresh(ctx: Context, uow: UnitOfWork, request: DiscoveryRequest) -> datetime | None:
-    return uow.now + timedelta(seconds=ctx.settings.refresh_seconds) if request.subscribe else None
-
-
-def _own(who: Principal, id: str, discovery: Discovery | None) -> Discovery:
-    if discovery is None or not who.sees(discovery.owner):
-        raise NotFound(f"There is no discovery {quoted(id)}.")
-    return discovery

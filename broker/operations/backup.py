@@ -1,4 +1,4 @@
-"""Copies a SQLite broker, while it runs, into a folder that can serve as its data folder."""
+"""Backs up a SQLite broker, even while it runs, into a folder that can be used as its data folder."""
 
 import os
 import shutil
@@ -13,44 +13,46 @@ from broker.db import Database
 
 
 def write(settings: Settings, folder: Path) -> None:
-    """The folder appears whole or not at all. Nothing is migrated, so any release's database will do."""
+    """Create the folder atomically. Nothing is migrated, so this works on the database of any release."""
     db = Database(settings.database())
     if not db.is_sqlite:
         raise SetupError("This copies only SQLite. Back PostgreSQL up with pg_dump, and keep the secret key.")
     source = Path(db.engine.url.database or "").absolute()
     try:
-        _check(settings, source, folder)
-        with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as draft:  # mode 0700
-            _fill(Path(draft), settings, source)
-            Path(draft).rename(folder)
-        _sync(folder.parent)
+        _check_preconditions(settings, source, folder)
+        with tempfile.TemporaryDirectory(
+            prefix=f".{folder.name}-", dir=folder.parent
+        ) as partial:  # mode 0700
+            _copy_into(Path(partial), settings, source)
+            Path(partial).rename(folder)
+        _fsync(folder.parent)
     except (OSError, sqlite3.Error) as error:
         raise SetupError(f"Cannot copy {source} to {folder}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _check(settings: Settings, source: Path, folder: Path) -> None:
+def _check_preconditions(settings: Settings, source: Path, folder: Path) -> None:
     if not source.is_file():
         raise SetupError(f"There is no database at {source}. Check BROKER_DATA_DIR and BROKER_DATABASE_URL.")
     if os.path.lexists(folder):
-        raise SetupError(f"{folder} exists already. Name a new folder.")
+        raise SetupError(f"{folder} already exists. Name a new folder.")
     key = settings.secret_file("secret_key")
     if not settings.secret_key and not key.exists():
-        raise SetupError(f"A backup is of no use without its key. Set BROKER_SECRET_KEY, or restore {key}.")
+        raise SetupError(f"A backup is useless without its key. Set BROKER_SECRET_KEY, or restore {key}.")
 
 
-def _fill(folder: Path, settings: Settings, source: Path) -> None:
-    # One snapshot, which holds up no writer. A copy page by page would start again at every commit.
+def _copy_into(folder: Path, settings: Settings, source: Path) -> None:
+    # VACUUM INTO reads one snapshot and blocks no writer. SQLite's backup API would restart at every commit.
     with closing(sqlite3.connect(source)) as connection:
         connection.execute("VACUUM INTO ?", [str(folder.absolute() / DATABASE_FILE)])
     for name in ("secret_key", "admin_token"):
-        # A secret that is given as a variable is kept somewhere else on purpose.
+        # A secret that is set in the environment is deliberately stored elsewhere, so it is not copied.
         if not getattr(settings, name) and settings.secret_file(name).exists():
             shutil.copy(settings.secret_file(name), folder)
     for path in (*folder.iterdir(), folder):
-        _sync(path)
+        _fsync(path)
 
 
-def _sync(path: Path) -> None:
+def _fsync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -1,12 +1,21 @@
-"""The background work that every server process and every operator runs."""
+"""The list of all periodic jobs. Every server process and every operator runs each of them."""
 
-from broker.allocation.buyer import jobs
-from broker.config.settings import Settings
+from broker.allocation import jobs as allocation
+from broker.candidates import jobs as candidates
+from broker.contracts import jobs as contracts
+from broker.discovery import jobs as discovery
+from broker.ledger import jobs as ledger
 from broker.operations import retention
-from broker.reservation.periodic_jobs import periodic_jobs as reservation_chores
-from broker.runtime.background import PeriodicJob
-from broker.solver.jobs import periodic_jobs as solver_chores
+from broker.reservation import jobs as reservation
+from broker.solver import jobs as solver
 
-
-def periodic_jobs(settings: Settings) -> list[PeriodicJob]:
-    return [*reservation_chores(settings), *solver_chores(settings), PeriodicJob(jobs.sweep), retention.CHORE]
+JOBS = [
+    *ledger.JOBS,
+    *contracts.JOBS,
+    *candidates.JOBS,
+    *discovery.JOBS,
+    *reservation.JOBS,
+    *allocation.JOBS,
+    *solver.JOBS,
+    *retention.JOBS,
+]

@@ -1,4 +1,4 @@
-"""Whether this process can do its work: the database answers, and has room for a write."""
+"""The readiness check: the database must answer, and must accept writes."""
 
 import asyncio
 import os
@@ -6,89 +6,97 @@ import secrets
 import time
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import false, func, select, update
 
 from broker.base.errors import Overloaded
-from broker.db import Now, UnitOfWork
-from broker.runtime.context import Context, Fact
+from broker.db import Now, Transaction
+from broker.runtime.context import Context, KeyValue
 
-ANSWER_SECONDS = 3.0
+TIMEOUT_SECONDS = 3.0
 RECHECK_SECONDS = 1.0
-"""Anyone may call a probe, so its checks are shared for this long."""
+"""A probe needs no token, so the result of the write check is reused for this long."""
+MIN_FREE_BYTES = 2**18
 
-ROOM_BYTES = 2**18
-# A changed row could fit into a page that is there already, and a temporary file cannot.
-_TRIAL_ON_POSTGRES = (
-    "UPDATE facts SET value = value WHERE false;"  # refused by a read-only server
-    "SET LOCAL work_mem = '64kB'; SET LOCAL temp_tablespaces = '';"
-    "SELECT count(*) FROM generate_series(1, 20000)"
-)
-_SILENT = "The database does not answer."
-_FULL = "The database takes no writes: its disk is full, or it is read-only or locked."
+_WRITE_CHECK_WAIT_SECONDS = 0.5
+_FILLER_ID = "room"
+_NO_ANSWER = "The database does not answer."
+_NOT_WRITABLE = "The database takes no writes: its disk is full, or it is read-only or locked."
 
 
-async def obstacle(ctx: Context) -> str | None:
+async def problem(ctx: Context) -> str | None:
+    """Return why this process is not ready, or None if it is."""
     try:
-        # Shielded, since to cancel a statement is to wait for the server once more.
-        return await asyncio.wait_for(asyncio.shield(ctx.singleton(_Checks).run()), ANSWER_SECONDS)
+        # The check is shielded, because cancelling a statement would wait for the server again.
+        return await asyncio.wait_for(asyncio.shield(ctx.singleton(_Checker).check()), TIMEOUT_SECONDS)
     except TimeoutError:
-        return _SILENT
+        return _NO_ANSWER
 
 
-class _Checks:
+class _Checker:
+    """Concurrent probes share one check, so they cannot pile up on a stalled database."""
+
     def __init__(self, ctx: Context) -> None:
         self._db = ctx.db
         self._check: asyncio.Task[str | None] | None = None
-        self._trial: asyncio.Task[None] | None = None
-        self._tried_at = self._passed_at = 0.0
-        self._takes_writes = True
-        ctx.cleanup.push_async_callback(self._finish)
+        self._write_check: asyncio.Task[None] | None = None
+        self._write_checked_at = self._write_passed_at = 0.0
+        self._is_writable = True
+        ctx.cleanup.push_async_callback(self._wait_for_checks)
 
-    def run(self) -> asyncio.Task[str | None]:
+    def check(self) -> asyncio.Task[str | None]:
         if self._check is None or self._check.done():
-            self._check = asyncio.create_task(self._find_obstacle())
+            self._check = asyncio.create_task(self._find_problem())
         return self._check
 
-    async def _finish(self) -> None:
-        await asyncio.gather(*filter(None, (self._check, self._trial)), return_exceptions=True)
+    async def _wait_for_checks(self) -> None:
+        await asyncio.gather(*filter(None, (self._check, self._write_check)), return_exceptions=True)
 
-    async def _find_obstacle(self) -> str | None:
+    async def _find_problem(self) -> str | None:
         try:
             await self._db.rows(select(Now()))
         except Overloaded:
-            return _SILENT
-        is_due = time.monotonic() - self._tried_at > RECHECK_SECONDS
-        if self._trial is None or (self._trial.done() and is_due):
-            self._trial = asyncio.create_task(self._try_writing())
-        # Behind a long write of another's, the last verdict stands.
-        await asyncio.wait([self._trial], timeout=ANSWER_SECONDS / 6)
-        return None if self._takes_writes else _FULL
+            return _NO_ANSWER
+        is_due = time.monotonic() - self._write_checked_at > RECHECK_SECONDS
+        if self._write_check is None or (self._write_check.done() and is_due):
+            self._write_check = asyncio.create_task(self._check_writes())
+        # If the check is queued behind a long write, the previous result is used.
+        await asyncio.wait([self._write_check], timeout=_WRITE_CHECK_WAIT_SECONDS)
+        return None if self._is_writable else _NOT_WRITABLE
 
-    async def _try_writing(self) -> None:
-        db, started = self._db, time.monotonic()
+    async def _check_writes(self) -> None:
+        db, started_at = self._db, time.monotonic()
         try:
             if not db.is_sqlite:
-                await db.transact(lambda uow: uow.driver.run(_TRIAL_ON_POSTGRES), clock=False)
-            elif db.write_failed_at > self._passed_at:  # only then, to spare an idle broker's disk
-                await db.transact(_fill, clock=False)
-                await db.transact(_empty, clock=False)
-            self._takes_writes = not db.is_sqlite or _has_room(Path(db.engine.url.database or ""))
-            self._passed_at = started
+                await db.transact(_write_on_postgres)
+            elif db.write_failed_at > self._write_passed_at:  # only then, so an idle broker writes nothing
+                await db.transact(_write_filler)
+                await db.transact(_delete_filler)
+            self._is_writable = not db.is_sqlite or _has_free_space(Path(db.engine.url.database or ""))
+            self._write_passed_at = started_at
         except (Overloaded, OSError):
-            self._takes_writes = False
-        self._tried_at = time.monotonic()
+            self._is_writable = False
+        self._write_checked_at = time.monotonic()
 
 
-async def _fill(uow: UnitOfWork) -> None:
-    await uow.lock(Fact, "room")
-    uow.put(Fact(id="room", value=secrets.token_hex(ROOM_BYTES // 2)))
+async def _write_on_postgres(tx: Transaction) -> None:
+    # A read-only server refuses even an update of no rows.
+    await tx.session.execute(update(KeyValue).where(false()).values(value=KeyValue.value))
+    # A changed row may fit into an existing page of a full disk, so a query is made to spill into a file.
+    for setting, value in {"work_mem": "64kB", "temp_tablespaces": ""}.items():
+        await tx.session.execute(select(func.set_config(setting, value, True)))
+    await tx.session.execute(select(func.count()).select_from(func.generate_series(1, 20_000)))
 
 
-async def _empty(uow: UnitOfWork) -> None:
-    if filler := await uow.lock(Fact, "room"):
-        uow.delete(filler)
+async def _write_filler(tx: Transaction) -> None:
+    await tx.session.merge(KeyValue(id=_FILLER_ID, value=secrets.token_hex(MIN_FREE_BYTES // 2)))
 
 
-def _has_room(file: Path) -> bool:
+async def _delete_filler(tx: Transaction) -> None:
+    if filler := await tx.lock(KeyValue, _FILLER_ID):
+        await tx.delete(filler)
+
+
+def _has_free_space(file: Path) -> bool:
     disk = os.statvfs(file)
-    return not disk.f_blocks or disk.f_bavail * disk.f_frsize >= ROOM_BYTES  # some report no size at all
+    has_known_size = disk.f_blocks > 0  # some file systems report none
+    return not has_known_size or disk.f_bavail * disk.f_frsize >= MIN_FREE_BYTES

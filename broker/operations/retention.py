@@ -1,88 +1,94 @@
-"""Prunes what has ended, in small transactions that lock no pool. Contracts and their holds are kept."""
+"""Deletes rows that ended longer ago than the retention period, in small transactions that lock no pool.
+
+Contracts, their terms and their holds are never deleted.
+"""
 
 import asyncio
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, select
+from sqlalchemy import Select, delete, exists, select
+from sqlalchemy.orm import aliased
 
 from broker.candidates.solver_links import SolverLink
 from broker.config.settings import Settings
-from broker.db import Now, Record, UnitOfWork
+from broker.db import Now, Transaction
 from broker.db.idempotency import IdempotencyRecord
 from broker.discovery.model import Discovery
 from broker.events.model import Event
 from broker.ledger.model import IS_UNSOLD_AND_ENDED, Hold
-from broker.reservation.model import Reservation
+from broker.reservation.model import Reservation, ReservationLine
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 from broker.sales.model import Sale
 from broker.solver.model import Solver
 
-KEY_RETENTION = timedelta(hours=24)
+IDEMPOTENCY_KEY_RETENTION = timedelta(hours=24)
 BATCH = 500
 _PAUSE_SECONDS = 0.02
 
 
-async def prune(ctx: Context) -> None:
+async def prune(ctx: Context, _: str = "") -> None:
     (now,) = await ctx.db.scalars(select(Now()))
-    for kind, ids in _prunable(ctx.settings, now):
-        while await ctx.db.scalars(ids.limit(1)) and await _delete(ctx, kind, ids):
-            await asyncio.sleep(_PAUSE_SECONDS)  # on SQLite, this is the claims' turn
+    for ids in _prunable_ids(ctx.settings, now):
+        while await ctx.db.scalars(ids.limit(1)) and await _delete_batch(ctx, ids):
+            await asyncio.sleep(_PAUSE_SECONDS)  # lets claims have SQLite's write lock
 
 
-CHORE = PeriodicJob(prune, every=60)
+JOBS = [PeriodicJob("prune", prune, interval=60)]
 
 
-async def _delete(ctx: Context, kind: type[Record], ids: Select[Any]) -> int:
-    # Rows that another transaction has are skipped, so pruning never waits while it holds any.
-    batch = ids.limit(BATCH).with_for_update(skip_locked=True, of=kind.table).correlate(None)
+async def _delete_batch(ctx: Context, ids: Select[Any]) -> int:
+    (id,) = ids.selected_columns
+    # Locked rows are skipped, so pruning never waits for a lock while it holds others.
+    batch = ids.limit(BATCH).with_for_update(skip_locked=True, of=id.table).correlate(None)
 
-    async def work(uow: UnitOfWork) -> int:
-        return (await uow.connection.execute(delete(kind.table).where(kind.c.id.in_(batch)))).rowcount
+    async def work(tx: Transaction) -> int:
+        return len((await tx.session.scalars(delete(id.table).where(id.in_(batch)).returning(id))).all())
 
-    return await ctx.db.transact(work, clock=False)
+    return await ctx.db.transact(work)
 
 
-def _prunable(settings: Settings, now: datetime) -> Iterator[tuple[type[Record], Select[Any]]]:
-    """The ids that may go, table by table, each before those that it refers to."""
-    old = now - timedelta(days=settings.retention_days)
+def _prunable_ids(settings: Settings, now: datetime) -> Iterator[Select[Any]]:
+    """Yield a query for each table. A table comes before the tables that it refers to."""
+    cutoff = now - timedelta(days=settings.retention_days)
 
-    def of(kind: type[Record], *conditions: ColumnElement[bool]) -> tuple[type[Record], Select[Any]]:
-        return kind, select(kind.c.id).where(*conditions)
+    yield select(IdempotencyRecord.id).where(IdempotencyRecord.created_at < now - IDEMPOTENCY_KEY_RETENTION)
 
-    def none(column: ColumnElement[Any], value: ColumnElement[Any]) -> ColumnElement[bool]:
-        return ~select(column).where(column == value).exists()
-
-    yield of(IdempotencyRecord, IdempotencyRecord.c.created_at < now - KEY_RETENTION)
-    # A row whose CR exists stays, or the CR would look new and buy again. So does what a solver has made.
-    yield of(Solver, Solver.c.ended_at < old, Solver.c.origin.is_(None))
-    yield of(
-        Reservation,
-        Reservation.c.ended_at < old,
-        Reservation.c.origin.is_(None),
-        Reservation.c.intent.is_(None),
-        none(Solver.c.claim, Reservation.c.id),
-        none(Reservation.table.alias().c.id, Reservation.c.bundle),
+    # A row is kept while its custom resource exists, which would otherwise look new and buy again.
+    # What a solver has created is kept as long as the solver, for the same reason.
+    yield select(Solver.id).where(Solver.ended_at < cutoff, Solver.origin.is_(None))
+    bundle = aliased(Reservation)
+    yield select(Reservation.id).where(  # its lines go with it, by ON DELETE CASCADE
+        Reservation.ended_at < cutoff,
+        Reservation.origin.is_(None),
+        Reservation.intent.is_(None),
+        ~exists().where(Solver.claim == Reservation.id),
+        ~exists().where(bundle.id == Reservation.bundle),
     )
-    yield of(
-        Discovery,
-        Discovery.c.created_at < old,
-        Discovery.c.updated_at < old,
-        Discovery.c.due_at.is_(None),
-        Discovery.c.origin.is_(None),
-        none(Solver.c.discovery, Discovery.c.id),
+    yield select(Discovery.id).where(
+        Discovery.created_at < cutoff,
+        Discovery.updated_at < cutoff,
+        Discovery.due_at.is_(None),
+        Discovery.origin.is_(None),
+        ~exists().where(Solver.discovery == Discovery.id),
     )
-    live_holds = select(Hold.c.id).where(Hold.c.id == SolverLink.c.via, Hold.c.ended_at.is_(None))
-    yield of(SolverLink, none(Discovery.c.id, SolverLink.c.via), ~live_holds.exists())
+    yield select(SolverLink.id).where(
+        ~exists().where(Discovery.id == SolverLink.via),
+        ~exists().where(Hold.id == SolverLink.via, Hold.ended_at.is_(None)),
+    )
 
-    awaited = select(Reservation.c.hold).where(Reservation.c.intent.is_not(None))
-    is_spent = IS_UNSOLD_AND_ENDED & (Hold.c.ended_at < old)
-    yield of(Sale, Sale.c.id.in_(select(Hold.c.id).where(is_spent)))
-    yield of(Hold, is_spent, Hold.c.id.not_in(awaited), none(Sale.c.id, Hold.c.id))
+    old_holds = select(Hold.id).where(IS_UNSOLD_AND_ENDED, Hold.ended_at < cutoff)
+    holds_of_pending_calls = (
+        select(ReservationLine.hold).join(Reservation).where(Reservation.intent.is_not(None))
+    )
+    yield select(Sale.id).where(Sale.id.in_(old_holds))
+    yield old_holds.where(Hold.id.not_in(holds_of_pending_calls), ~exists().where(Sale.id == Hold.id))
 
-    # Ids rise with time, so only the lowest need a look, and the time needs no index.
-    oldest = Event.table.alias()
-    is_old = Event.c.at < now - timedelta(days=settings.event_retention_days)
-    yield of(Event, Event.c.id.in_(select(oldest.c.id).order_by(oldest.c.id).limit(BATCH)), is_old)
+    # Ids rise with time, so only the lowest need checking, and `at` needs no index.
+    first = aliased(Event)
+    yield select(Event.id).where(
+        Event.id.in_(select(first.id).order_by(first.id).limit(BATCH)),
+        Event.at < now - timedelta(days=settings.event_retention_days),
+    )

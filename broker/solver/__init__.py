@@ -1,9 +1,9 @@
-"""Runs a discovery, a reservation and an allocation unattended, as far as three switches say.
+"""A solver runs a discovery, a reservation and an allocation unattended, as far as its three switches ask.
 
-`model` has the phases and `flow` is what users call. `steps` takes one solver forward, `line` decides whose
-turn it is to claim, and `sweep` sets both going. A solver knows of no candidate: its reservation names its
-discovery, and takes the best of that list.
+`service` is the entry point. `steps` makes the calls that take one solver forward, `transitions` decides what
+their outcomes mean, and `updates` commits that. `queue` decides which solver claims next, and `jobs` drives
+all of it. A solver refers to no candidate: its reservation names its discovery, and takes the best listed.
 
-No process owns a solver. The id of each thing that it makes is fixed before the thing is made, so any
-process can repeat any step, and all of them arrive at the same discovery, reservation and allocation.
+No process owns a solver. The id of each thing that a solver creates is fixed beforehand, so every step is
+idempotent: any process can repeat it, and all arrive at the same discovery, reservation and allocation.
 """

@@ -1,91 +1,95 @@
-"""The background work that drives solvers. Every server process and every operator runs all of it."""
+"""The background jobs that drive solvers. Every server process and every operator runs all of them."""
 
-from datetime import datetime, timedelta
-from functools import partial
+from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import func, literal, select
 
 from broker.allocation.model import Allocation
-from broker.config.settings import Settings
-from broker.db import Now, Prepared, among
+from broker.db import Now
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.reservation.model import Reservation
-from broker.runtime.background import BackgroundTasks, PeriodicJob
+from broker.runtime.background import PeriodicJob, enqueue
 from broker.runtime.context import Context
 from broker.solver import queue, steps
-from broker.solver.model import FINAL, Phase, Solver
+from broker.solver.model import FINAL, SEARCHING, Phase, Solver
 
 RESUME_SECONDS = 1
+"""How long the process that changed a solver has to take the next step, before any process takes it."""
 
-_WITH_RESERVATION = select(Solver.table).join(Reservation.table, Reservation.c.id == Solver.c.claim)
-_BEHIND = (
-    _WITH_RESERVATION.outerjoin(Allocation.table, Allocation.c.contract == Solver.c.contract)
-    .where(Solver.c.ended_at.is_(None))
-    .where(
-        Reservation.c.phase.is_distinct_from(Solver.c.reservation_phase)
-        | Allocation.c.phase.is_distinct_from(Solver.c.allocation_phase)
-    )
+_ALL = select(literal("all"))
+"""The key of a job that handles all its solvers in one run."""
+
+_WITH_RESERVATION = select(Solver.id).join(Reservation, Reservation.id == Solver.claim)
+_OUT_OF_SYNC = _WITH_RESERVATION.outerjoin(Allocation, Allocation.contract == Solver.contract).where(
+    Solver.ended_at.is_(None),
+    Reservation.phase.is_distinct_from(Solver.reservation_phase)
+    | Allocation.phase.is_distinct_from(Solver.allocation_phase),
 )
-_STRAYS = _WITH_RESERVATION.where(Solver.c.ended_at.is_not(None), Reservation.c.ended_at.is_(None))
-_UNFINISHED = select(Now(), Solver.table).where(
-    among(Solver.c.phase, [Phase.DISCOVERING, Phase.PEERING])
-    | ((Solver.c.phase == Phase.WAITING) & (Solver.c.wait_until <= Now()))
-    | (among(Solver.c.phase, FINAL) & Solver.c.discovery.is_not(None))
+_ENDED_WITH_LIVE_RESERVATION = _WITH_RESERVATION.where(
+    Solver.ended_at.is_not(None), Reservation.ended_at.is_(None)
 )
-_OF_WAITERS = Prepared(
-    select(Now(), Discovery.table)
-    .join(Solver.table, Solver.c.discovery == Discovery.c.id)
-    .where(Solver.c.phase == Phase.WAITING)
+_HAVE_A_NEXT_STEP = select(Solver.id, Solver.phase, Solver.updated_at).where(
+    Solver.phase.in_([Phase.DISCOVERING, Phase.PEERING])
+    | ((Solver.phase == Phase.WAITING) & (Solver.wait_until <= Now()))
+    | (Solver.phase.in_(FINAL) & Solver.discovery.is_not(None))
+)
+_WAITING = (
+    select(Solver, Discovery)
+    .join(Discovery, Discovery.id == Solver.discovery)
+    .where(Solver.phase == Phase.WAITING)
 )
 
 
-def periodic_jobs(settings: Settings) -> list[PeriodicJob]:
-    return [
-        PeriodicJob(queue.serve),
-        PeriodicJob(catch_up, every=0.5),
-        PeriodicJob(resume, every=RESUME_SECONDS),
-        PeriodicJob(ask_again, every=settings.refresh_seconds),
-    ]
+def advance_soon(ctx: Context, solver: Solver) -> None:
+    enqueue(ctx, ADVANCE_SOLVERS, solver.id)
 
 
-async def catch_up(ctx: Context) -> None:
-    """Follow the reservations and allocations that have changed phase."""
-    for solver in await ctx.db.records(Solver, _BEHIND):
-        steps.start(ctx, solver)
+async def _advance(ctx: Context, id: str) -> None:
+    if solver := await ctx.db.find(Solver, id):
+        await steps.advance(ctx, solver)
 
 
-async def resume(ctx: Context) -> None:
-    """Take up what a process left half done, once whoever began it has had the time to go on."""
-    for now, *columns in await ctx.db.rows(_UNFINISHED):
-        solver = Solver.from_row(columns)
-        calls = ctx.settings.peer_timeout_seconds if solver.phase == Phase.DISCOVERING else 0
-        if now - solver.updated_at >= timedelta(seconds=RESUME_SECONDS + calls):
-            steps.start(ctx, solver)
-    for solver in await ctx.db.records(Solver, _STRAYS):
-        steps.start(ctx, solver)
+async def _serve_queue(ctx: Context, _: str) -> None:
+    await queue.serve(ctx, on_change=advance_soon)
 
 
-async def ask_again(ctx: Context) -> None:
-    """A peer does not tell when it has room, so all who wait share one round of calls."""
-    rows = await ctx.db.fetch(_OF_WAITERS, {})
-    waited_on = [Discovery.from_row(row, 1) for row in rows]
-    if waited_on and _is_stale(ctx, waited_on, rows[0][0]):
-        ctx.singleton(BackgroundTasks).start("waiting solvers", partial(_refresh, ctx, waited_on))
+async def _resume(ctx: Context, _: str) -> None:
+    """Continue the solvers that a stopped process left halfway, and those whose waiting time is over."""
+    for id, phase, updated_at, now in await ctx.db.rows(_HAVE_A_NEXT_STEP.add_columns(Now())):
+        time_for_peers = ctx.settings.peer_timeout_seconds if phase == Phase.DISCOVERING else 0
+        if now - updated_at >= timedelta(seconds=RESUME_SECONDS + time_for_peers):
+            enqueue(ctx, ADVANCE_SOLVERS, id)
 
 
-def _is_stale(ctx: Context, waited_on: list[Discovery], now: datetime) -> bool:
-    """False if another process has just asked."""
-    oldest = min(discovery.updated_at for discovery in waited_on)
-    return now - oldest >= timedelta(seconds=ctx.settings.refresh_seconds / 2)
+async def _refresh_waiting(ctx: Context, _: str) -> None:
+    """Poll the peers, which do not announce free room. All waiting solvers share one call to each peer."""
+    ((oldest, now),) = await ctx.db.rows(_WAITING.with_only_columns(func.min(Discovery.updated_at), Now()))
+    if oldest is None or now - oldest < timedelta(seconds=ctx.settings.refresh_seconds / 2):
+        return  # another process has just done it
+    await discovery_service.refresh_all(ctx, [discovery for _, discovery in await ctx.db.rows(_WAITING)])
+    for solver, discovery in await ctx.db.rows(_WAITING):
+        await steps.report_refresh(ctx, solver, discovery)
 
 
-async def _refresh(ctx: Context, waited_on: list[Discovery]) -> None:
-    await discovery_service.refresh_all(ctx, waited_on)
-    query = (
-        select(Solver.table, Discovery.table)
-        .join(Discovery.table, Discovery.c.id == Solver.c.discovery)
-        .where(Solver.c.phase == Phase.WAITING)
-    )
-    for row in await ctx.db.rows(query):
-        await steps.explain(ctx, Solver.from_row(row), Discovery.from_row(row, len(Solver.c)))
+# The concurrency is high because a solver that asks a silent peer keeps its slot for the whole timeout.
+ADVANCE_SOLVERS = PeriodicJob("advance-solvers", _advance, due=_OUT_OF_SYNC, interval=0.5, concurrency=250)
+SERVE_QUEUE = PeriodicJob(
+    "serve-solver-queue",
+    _serve_queue,
+    due=_ALL.where(select(Solver.id).where(Solver.phase.in_(SEARCHING)).exists()),
+)
+RESUME_SOLVERS = PeriodicJob(
+    "resume-solvers", _resume, due=_ALL.where(_HAVE_A_NEXT_STEP.exists()), interval=RESUME_SECONDS
+)
+RELEASE_LATE_CLAIMS = PeriodicJob(
+    "release-late-claims", _advance, due=_ENDED_WITH_LIVE_RESERVATION, interval=RESUME_SECONDS, concurrency=16
+)
+REFRESH_WAITING_SOLVERS = PeriodicJob(
+    "refresh-waiting-solvers",
+    _refresh_waiting,
+    due=_ALL.where(_WAITING.exists()),
+    interval=lambda settings: settings.refresh_seconds,
+)
+
+JOBS = [ADVANCE_SOLVERS, SERVE_QUEUE, RESUME_SOLVERS, RELEASE_LATE_CLAIMS, REFRESH_WAITING_SOLVERS]

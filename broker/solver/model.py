@@ -1,22 +1,17 @@
-"""A solver, its phases, and the only way that they change."""
+"""A solver, its phases, and the reasons for them."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
-from pydantic.alias_generators import to_snake
 from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
 
-from broker import events
-from broker.allocation.model import Allocation
-from broker.allocation.service import id_for
-from broker.db import Record, UnitOfWork, sparse_index
-from broker.domain.principal import Principal
-from broker.reservation.model import Reservation
-from broker.runtime.context import Context
-from broker.solver.schemas import SolverTerms
+from broker.allocation.model import AllocationPhase
+from broker.auth.model import Owned
+from broker.db import Base, Document, partial_index
+from broker.events import State
+from broker.reservation.model import Phase as ReservationPhase
+from broker.solver.schemas import SolverChange, SolverTerms
 
 
 class Phase(StrEnum):
@@ -24,11 +19,11 @@ class Phase(StrEnum):
     """findCandidate is off."""
     DISCOVERING = "Discovering"
     WAITING = "Waiting"
-    """Nothing fits now."""
+    """Nothing fits at the moment."""
     RESERVING = "Reserving"
     PEERING = "Peering"
     SOLVED = "Solved"
-    """It has gone as far as its switches say."""
+    """It has done every step that its switches ask for."""
     FAILED = "Failed"
     TIMED_OUT = "TimedOut"
     RELEASED = "Released"
@@ -36,50 +31,79 @@ class Phase(StrEnum):
     EXPIRED = "Expired"
 
 
-SEEKING = (Phase.DISCOVERING, Phase.WAITING, Phase.RESERVING)
-UNDER_WAY = (*SEEKING, Phase.PEERING)
+SEARCHING = (Phase.DISCOVERING, Phase.WAITING, Phase.RESERVING)
+RUNNING = (*SEARCHING, Phase.PEERING)
 FINAL = (Phase.RELEASED, Phase.EXPIRED)
 
 
-class Solver(Record, table="solvers"):
-    id: str
-    owner: str
-    origin: str | None
-    """The name of the CR that asked for it."""
-    terms: SolverTerms
-    sealed_configuration: str | None
+class Reason(StrEnum):
+    """Why a solver is in its phase. The values are published, so they never change."""
 
-    phase: Phase = Phase.IDLE
-    reason: str = ""
-    """One word for why it is in this phase."""
-    message: str = ""
+    SWITCHED_OFF = "SwitchedOff"
+    ASKING_PEERS = "AskingPeers"
+    QUEUED = "InLine"
+    WAITING_FOR_SELLER = "WaitingForSeller"
+    WAITING_FOR_CAPACITY = "WaitingForCapacity"
+    WAITING_FOR_MATCH = "WaitingForMatch"
+    REFUSED = "Refused"
+    WAITING_FOR_HANDOVER = "WaitingForHandover"
+    FOUND = "Found"
+    PURCHASED = "Purchased"
+    PEERED = "Peered"
+    NOTHING_FIT_IN_TIME = "NothingFitInTime"
+    NOTHING_FITS = "NothingFits"
+    PEERING_FAILED = "PeeringFailed"
+    DELETED = "Deleted"
+    RESERVATION_RELEASED = "ReservationReleased"
+    CONTRACT_EXPIRED = "ContractExpired"
 
-    # What it has made. Those rows may be pruned before this one, so none is a foreign key.
-    discovery: str | None = None
-    claim: str
-    """The id that its reservation has, or will have. It changes only once that reservation has failed."""
-    reservation: str | None = None
-    reservation_phase: str | None = None
-    contract: str | None = None
-    allocation: str | None = None
-    allocation_phase: str | None = None
 
-    # Its place in the line.
-    queued_at: datetime
-    wait_until: datetime
-    refusals: int = 0
-    """Claims refused in a row, though there seemed to be room."""
-    retry_at: datetime | None = None
+class Solver(Owned, Base):
+    __tablename__ = "solvers"
 
-    created_at: datetime
-    updated_at: datetime
-    ended_at: datetime | None = None
-    """Since when it has held nothing, and sought nothing, because it failed or was released."""
+    id: Mapped[str] = mapped_column(primary_key=True)
+    origin: Mapped[str | None]
+    """The name of the custom resource that asked for it, for as long as that exists."""
+    terms: Mapped[SolverTerms] = mapped_column(Document(SolverTerms))
+    sealed_configuration: Mapped[str | None]
+
+    phase: Mapped[Phase] = mapped_column(default=Phase.IDLE)
+    reason: Mapped[str] = mapped_column(default=Reason.SWITCHED_OFF)
+    """A `Reason`, or the code of the error that made it fail, in CamelCase."""
+    message: Mapped[str] = mapped_column(default="")
+
+    # What it has created. Those rows may be pruned before this one, so none of these is a foreign key.
+    discovery: Mapped[str | None] = mapped_column(default=None)
+    claim: Mapped[str]
+    """The id that its reservation has, or will have. It changes only after that reservation has ended."""
+    reservation: Mapped[str | None] = mapped_column(default=None)
+    reservation_phase: Mapped[ReservationPhase | None] = mapped_column(default=None)
+    contract: Mapped[str | None] = mapped_column(default=None)
+    allocation: Mapped[str | None] = mapped_column(default=None)
+    allocation_phase: Mapped[AllocationPhase | None] = mapped_column(default=None)
+
+    # Its position in the queue.
+    queued_at: Mapped[datetime]
+    wait_until: Mapped[datetime]
+    refusals: Mapped[int] = mapped_column(default=0)
+    """How many claims in a row were refused although there seemed to be room."""
+    retry_at: Mapped[datetime | None] = mapped_column(default=None)
+    """The end of its backoff after repeated refusals."""
+
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    ended_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When it reached a final phase, or gave up without a contract."""
 
     @property
     def name(self) -> str:
-        """What its discovery and reservation give as their solverID."""
+        """The solverID of its discovery and its reservation."""
         return self.origin or self.id
+
+    @property
+    def discovery_id(self) -> str:
+        """The id that its discovery has, or will have."""
+        return f"dis-{self.id.removeprefix('sol-')}"
 
     @property
     def wants_to_buy(self) -> bool:
@@ -90,63 +114,41 @@ class Solver(Record, table="solvers"):
         return self.wants_to_buy and self.terms.establish_peering
 
     @property
-    def is_seeking(self) -> bool:
-        return self.phase in SEEKING and self.reservation is None
+    def is_searching(self) -> bool:
+        return self.phase in SEARCHING and self.reservation is None
 
     @property
-    def may_wait(self) -> bool:
-        return self.wait_until > self.queued_at
+    def is_queued(self) -> bool:
+        return self.is_searching and self.wants_to_buy
 
     @property
-    def discovery_id(self) -> str:
-        """The id that its discovery has, or will have."""
-        return f"dis-{self.id.removeprefix('sol-')}"
+    def has_ended(self) -> bool:
+        """Whether it neither has a contract nor is trying to get anything."""
+        return self.phase in FINAL or (self.phase in (Phase.FAILED, Phase.TIMED_OUT) and not self.contract)
+
+    def set_phase(self, phase: Phase, reason: str, message: str) -> None:
+        if self.phase in FINAL and phase != self.phase:
+            raise RuntimeError(f"{self.id} cannot go from {self.phase} to {phase}")
+        self.phase, self.reason, self.message = phase, reason, message
+
+    def event_state(self) -> State:
+        return {
+            **self.terms.model_dump(mode="json", include=set(SolverChange.model_fields)),
+            "phase": self.phase,
+            "reason": self.reason,
+            "discovery": self.discovery,
+            "reservation": self.reservation,
+            "contract": self.contract,
+            "allocation": self.allocation,
+            "origin": self.origin,
+        }
 
 
-Index("solvers_by_age", Solver.c.created_at, Solver.c.id)
-Index("solvers_by_owner", Solver.c.owner, Solver.c.created_at, Solver.c.id)
-Index("solvers_by_phase", Solver.c.phase, Solver.c.queued_at)
-sparse_index("solvers_by_origin", Solver.c.origin)
-sparse_index("solvers_by_end", Solver.c.ended_at)
-
-
-def move(
-    uow: UnitOfWork, who: Principal, before: Solver, phase: Phase, reason: str, message: str, **changes: Any
-) -> Solver:
-    """Write the change with its event. If nothing differs, nothing is written."""
-    if before.phase in FINAL and phase != before.phase:
-        raise RuntimeError(f"{before.id} cannot go from {before.phase} to {phase}")
-    after = replace(before, phase=phase, reason=reason, message=message, **changes)
-    if after == before:
-        return before
-    if (phase, message) != (before.phase, before.message):
-        record_event(uow, who, after, to_snake(phase).replace("_", "-"), message)
-    has_ended = phase in FINAL or (phase in (Phase.FAILED, Phase.TIMED_OUT) and not after.contract)
-    ended_at = (before.ended_at or uow.now) if has_ended else None
-    return uow.put(replace(after, updated_at=uow.now, ended_at=ended_at))
-
-
-def record_event(uow: UnitOfWork, who: Principal, solver: Solver, verb: str, detail: str) -> None:
-    events.record(uow, who, f"solver.{verb}", solver.id, detail, owner=solver.owner)
-
-
-async def load_claim(uow: UnitOfWork, solver: Solver) -> Reservation | None:
-    """Bring in its reservation, if that exists, and the allocation of what it bought."""
-    await uow.load(Reservation, [solver.claim], lock=False)
-    reservation = uow.find(Reservation, solver.claim)
-    if reservation and reservation.contract:
-        await uow.load(Allocation, [id_for(reservation.contract)], lock=False)
-    return reservation
-
-
-async def record(ctx: Context, seen: Solver, decide: Callable[[UnitOfWork], Solver]) -> Solver:
-    """Commit a decision about the solver as it was seen. If it has changed since, return it as it is."""
-
-    async def work(uow: UnitOfWork) -> Solver:
-        current = await uow.lock(Solver, seen.id)
-        if current != seen:
-            return current or seen
-        await load_claim(uow, seen)
-        return decide(uow)
-
-    return await ctx.db.transact(work)
+Index("solvers_by_age", Solver.created_at, Solver.id)
+Index("solvers_by_owner", Solver.owner_id, Solver.created_at, Solver.id)
+Index("solvers_by_phase", Solver.phase, Solver.queued_at)
+Index("solvers_by_claim", Solver.claim)
+partial_index("solvers_by_discovery", Solver.discovery)
+partial_index("solvers_by_origin", Solver.origin)
+partial_index("solvers_by_end", Solver.ended_at)
+partial_index("solvers_live", Solver.claim, where=Solver.ended_at.is_(None))

@@ -1,44 +1,38 @@
-"""Solvers that a CR asked for, and what becomes of them when it goes."""
+"""Handles a solver whose custom resource has gone."""
 
-from dataclasses import replace
-
-from sqlalchemy import select
-
-from broker.db import UnitOfWork
+from broker.db import Transaction
 from broker.domain.principal import SYSTEM, Principal
-from broker.reservation import origins as reservations
+from broker.reservation import origins as reservation_origins
 from broker.reservation.model import Reservation
 from broker.runtime.context import Context
-from broker.solver import service
-from broker.solver.model import FINAL, Solver, record_event
-
-
-async def with_origin(ctx: Context) -> list[Solver]:
-    return await ctx.db.records(Solver, select(Solver.table).where(Solver.c.origin.is_not(None)))
+from broker.solver import service, updates
+from broker.solver.model import FINAL, Solver
 
 
 async def withdraw(ctx: Context, who: Principal, solver: Solver) -> None:
-    """Its owner has deleted the CR."""
+    """Delete a solver whose owner has deleted its custom resource."""
     await service.delete(ctx, who, solver.id)
-    await _detach(ctx, who, solver, "detached", "Its CR was deleted")
+    await _detach(ctx, who, solver.id, "detached", "Its CR was deleted")
 
 
 async def orphan(ctx: Context, solver: Solver, why: str) -> None:
-    """The CR is gone, and maybe not by its owner's will. A search ends; a purchase is left to an admin."""
+    """End a search, but leave a purchase to an admin, since the custom resource may have gone by accident."""
     reservation = await ctx.db.find(Reservation, solver.claim)
     if solver.phase in FINAL or reservation is None or reservation.has_ended:
         await service.delete(ctx, SYSTEM, solver.id)
     elif reservation.contract:
-        await reservations.orphan(ctx, reservation, why)
+        await reservation_origins.orphan(ctx, reservation, why)
     else:
-        return  # it may have been sold, and the next sweep will know
-    await _detach(ctx, SYSTEM, solver, "orphaned", why)
+        return  # the purchase may still succeed, so the operator's next check decides
+    await _detach(ctx, SYSTEM, solver.id, "orphaned", why)
 
 
-async def _detach(ctx: Context, who: Principal, solver: Solver, verb: str, why: str) -> None:
-    async def work(uow: UnitOfWork) -> None:
-        current = await uow.lock(Solver, solver.id)
-        if current and current.origin:
-            record_event(uow, who, uow.put(replace(current, origin=None)), verb, why)
+async def _detach(ctx: Context, who: Principal, id: str, verb: str, why: str) -> None:
+    async def work(tx: Transaction) -> None:
+        solver = await tx.lock(Solver, id)
+        if solver and solver.origin:
+            before = updates.snapshot(solver)
+            solver.origin = None
+            updates.record_event(tx, who, solver, verb, why, before=before)
 
     await ctx.db.transact(work)

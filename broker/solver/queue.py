@@ -1,134 +1,125 @@
-"""The line of solvers that want to buy: the oldest for which there is room goes first.
+"""The queue of solvers that want to buy. The oldest solver for which there is room claims first.
 
-There is no lock and no leader. Every process goes through the same line in the same order, and a claim has
-its id beforehand, so two that serve the same solver make one reservation.
+There is no lock and no leader. Every process goes through the queue in the same order, and a claim's id is
+fixed beforehand, so two processes that serve the same solver create one reservation.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from sqlalchemy import select
 
-from broker.db import Now, Prepared, among
-from broker.discovery import service as discovery_service
+from broker.db import Now
+from broker.discovery import queries as discovery_queries
 from broker.events import feed
 from broker.reservation.model import Reservation
 from broker.runtime.context import Context
-from broker.solver import steps, transitions
-from broker.solver.model import SEEKING, Phase, Solver, record
+from broker.solver import steps, transitions, updates
+from broker.solver.model import SEARCHING, Phase, Reason, Solver
 
-_SEEKING = among(Solver.c.phase, SEEKING)
-_LINE = (
-    select(Now(), Reservation.c.id, Solver.table)
-    .outerjoin_from(Solver.table, Reservation.table, Reservation.c.id == Solver.c.claim)
-    .where(_SEEKING)
-    .order_by(Solver.c.queued_at, Solver.c.id)
+OnChange = Callable[[Context, Solver], None]
+"""Is called for a solver that the queue has changed, so that its next steps start at once."""
+
+_SEARCHING = (
+    select(Solver, Reservation.id.is_not(None), Now())
+    .outerjoin(Reservation, Reservation.id == Solver.claim)
+    .where(Solver.phase.in_(SEARCHING))
+    .order_by(Solver.queued_at, Solver.id)
 )
-_IS_DUE = (Solver.c.phase == Phase.WAITING) & ((Solver.c.wait_until <= Now()) | (Solver.c.retry_at <= Now()))
-_ANYONE = Prepared(select(_IS_DUE).where(_SEEKING).distinct())
+_ONE_PAST_A_DEADLINE = (
+    select(Solver.id)
+    .where(Solver.phase == Phase.WAITING, (Solver.wait_until <= Now()) | (Solver.retry_at <= Now()))
+    .limit(1)
+)
 
 
-@dataclass
-class _Progress:
-    event: int = -1
-    """The last event before the last round. Room cannot appear without a new one."""
+class _LastPass:
+    def __init__(self, _: Context) -> None:
+        self.event_id: int | None = None
+        """The newest event before this process last got through the whole queue."""
 
 
-def _progress(_: Context) -> _Progress:
-    return _Progress()
+async def serve(ctx: Context, on_change: OnChange) -> None:
+    """Make one pass through the queue, if a deadline has passed or an event may have made room."""
+    last_pass, newest_event = ctx.singleton(_LastPass), await feed.latest(ctx)
+    is_needed = newest_event != last_pass.event_id or await ctx.db.scalars(_ONE_PAST_A_DEADLINE)
+    if is_needed and await _make_pass(ctx, on_change):
+        last_pass.event_id = newest_event
 
 
-async def serve(ctx: Context) -> None:
-    """Go through the line once, if anything has happened that could move it."""
-    due = [is_due for (is_due,) in await ctx.db.fetch(_ANYONE, {})]
-    if not due:
-        return
-    progress, latest = ctx.singleton(_progress), await feed.latest(ctx)
-    if (latest != progress.event or any(due)) and await _round(ctx):
-        progress.event = latest
+async def _make_pass(ctx: Context, on_change: OnChange) -> bool:
+    """Claim for each solver that has room, and record why the others wait.
 
+    Returns False if it stopped early, at a solver that nobody behind it may overtake yet.
+    """
+    queue: list[Solver] = []
+    overdue: set[str] = set()
+    for seen, has_claimed, now in await ctx.db.rows(_SEARCHING):
+        solver = await steps.sync(ctx, seen) if has_claimed else seen
+        if solver != seen:
+            on_change(ctx, solver)
+        if has_claimed and await _is_calling_seller(ctx, solver):
+            return False  # if the seller refuses, the solver must still have its position
+        if solver.is_queued and not await _is_backing_off(ctx, solver, now):
+            queue.append(solver)
+            if solver.wait_until <= now:
+                overdue.add(solver.id)
 
-async def _round(ctx: Context) -> bool:
-    """Serve all who have room, and tell the rest. False if it had to stop at one who is still ahead."""
-    rows = await ctx.db.rows(_LINE)
-    line: list[Solver] = []
-    for now, has_claimed, *columns in rows:
-        solver = Solver.from_row(columns)
-        if has_claimed:
-            solver = await _follow(ctx, solver)
-            if await _is_calling(ctx, solver):
-                return False  # if its seller refuses, it has kept its place
-        if _stands_in_line(solver) and not await _is_pausing(ctx, solver, now):
-            line.append(solver)
-
-    while (place := await _first_with_room(ctx, line)) is not None:
-        if line[place].phase == Phase.DISCOVERING:
-            del line[place:]  # those behind it go on once its peers have answered
+    while (position := await _oldest_with_room(ctx, queue)) is not None:
+        if queue[position].phase == Phase.DISCOVERING:
+            del queue[position:]  # the solvers behind it continue once its peers have answered
             break
-        seen = line.pop(place)
+        seen = queue.pop(position)
         if await ctx.db.find(Solver, seen.id) != seen:
-            return False  # another process is further on
+            return False  # another process is ahead of this one
         solver = await steps.claim(ctx, seen)
-        steps.start(ctx, solver)
-        has_lost_a_race = _stands_in_line(solver) and solver.refusals <= transitions.PROMPT_RETRIES
-        if has_lost_a_race or await _is_calling(ctx, solver):
+        on_change(ctx, solver)
+        has_lost_a_race = solver.is_queued and solver.refusals <= transitions.IMMEDIATE_RETRIES
+        if has_lost_a_race or await _is_calling_seller(ctx, solver):
             return False
 
-    for solver in line:
-        if solver.phase != Phase.DISCOVERING and _has_news(solver, rows[0][0]):
-            await steps.pass_over(ctx, solver)
+    for solver in queue:
+        is_outdated = solver.reason != Reason.WAITING_FOR_CAPACITY or solver.id in overdue
+        if solver.phase != Phase.DISCOVERING and is_outdated:
+            await steps.report_no_room(ctx, solver)
     return True
 
 
-async def _first_with_room(ctx: Context, line: Sequence[Solver]) -> int | None:
-    """The place of a solver that has room, where all before it were found to have none afterwards.
+async def _oldest_with_room(ctx: Context, queue: Sequence[Solver]) -> int | None:
+    """Return the position of a solver that has room, after checking again that none before it has.
 
-    One look at each would not do: room that appears between two looks would go to the younger.
+    A single scan is not enough, because room that appears during the scan would go to a younger solver.
     """
-    first = None
-    while (earlier := await _scan(ctx, line[:first])) is not None:
-        first = earlier
-    return first
+    position = None
+    while (earlier := await _scan(ctx, queue[:position])) is not None:
+        position = earlier
+    return position
 
 
-async def _scan(ctx: Context, line: Sequence[Solver]) -> int | None:
-    asked: set[str] = set()
-    for place, solver in enumerate(line):
+async def _scan(ctx: Context, queue: Sequence[Solver]) -> int | None:
+    checked: set[str] = set()
+    for position, solver in enumerate(queue):
         selector = solver.terms.selector
-        if (question := selector.model_dump_json()) not in asked:
-            asked.add(question)
-            if await discovery_service.has_room(ctx, selector):
-                return place
+        if (selector_json := selector.model_dump_json()) not in checked:
+            checked.add(selector_json)
+            if await discovery_queries.has_room(ctx, selector):
+                return position
     return None
 
 
-def _stands_in_line(solver: Solver) -> bool:
-    return solver.is_seeking and solver.wants_to_buy
+async def _is_backing_off(ctx: Context, solver: Solver, now: datetime) -> bool:
+    """Return whether the solver is skipped after repeated refusals, so that it does not block the queue.
 
-
-def _has_news(solver: Solver, now: datetime) -> bool:
-    """Whether it has yet to be told that there is no room, or must give up."""
-    return solver.reason != "WaitingForCapacity" or solver.wait_until <= now
-
-
-async def _is_pausing(ctx: Context, solver: Solver, now: datetime) -> bool:
-    """One whose claims keep being refused steps aside, or it would hold up the line until it gives up."""
+    Its waiting time can run out during the backoff, and then it gives up here.
+    """
     if solver.retry_at is None or solver.retry_at <= now:
         return False
     if solver.wait_until <= now:
-        await record(ctx, solver, lambda uow: transitions.wait(uow, solver, solver.reason, solver.message))
+        await updates.apply(ctx, solver, transitions.wait_or_give_up, solver.reason, solver.message)
     return True
 
 
-async def _follow(ctx: Context, solver: Solver) -> Solver:
-    followed = await steps.follow(ctx, solver)
-    if followed != solver:
-        steps.start(ctx, followed)
-    return followed
-
-
-async def _is_calling(ctx: Context, solver: Solver) -> bool:
+async def _is_calling_seller(ctx: Context, solver: Solver) -> bool:
     if solver.phase != Phase.RESERVING:
         return False
     reservation = await ctx.db.find(Reservation, solver.claim)

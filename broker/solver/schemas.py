@@ -1,4 +1,4 @@
-"""What a user may ask of a solver."""
+"""Requests for solvers. `SolverTerms` is also stored, so a change to it must still read what was written."""
 
 from typing import Annotated, Any
 
@@ -11,39 +11,52 @@ DEFAULT_WAIT_SECONDS = 300
 
 
 class SolverTerms(Model):
-    """All of a request that may be shown again."""
+    """A solver's request, without its secret configuration."""
 
     selector: Selector = Selector()
-    """Its amounts are the slice to buy. With none, it is a whole flavor."""
+    """selector says which candidates match. Its amounts are the slice to buy, and with no amounts a whole
+    flavor is bought. Defaults to any K8Slice. Immutable."""
     find_candidate: bool = True
-    """Run a discovery. Each switch counts only while those before it are on."""
+    """findCandidate runs a discovery. While it is false, the other two switches have no effect.
+    Defaults to true."""
     reserve_and_buy: bool = False
-    """Buy the best match that can be had."""
+    """reserveAndBuy buys the best match that is available. It needs findCandidate. Defaults to false."""
     establish_peering: bool = False
-    """Have what was bought handed over."""
+    """establishPeering asks the seller to hand over what was bought. It needs reserveAndBuy.
+    Defaults to false."""
     wait_seconds: Seconds | None = None
-    """How long to wait when nothing fits: 300 if left out, and 0 fails at once. Gate: WaitForCapacity."""
+    """waitSeconds is how long to wait when nothing fits. With 0, the solver fails at once. Defaults to 300.
+    It needs the feature gate WaitForCapacity, without which the default is 0."""
     duration_seconds: Seconds | None = None
-    """Of the contract. 30 days if left out, and 0 means no end."""
+    """durationSeconds is the length of the contract, and 0 means no end. Defaults to 30 days. Immutable."""
     auto_renew: bool | None = None
-    """Renew the contract before its end, never above its price. On unless a duration is given."""
+    """autoRenew renews the contract before it ends, but never above its price. Defaults to true, or to false
+    if durationSeconds is set. Immutable."""
     intent_id: Annotated[Text | None, Field(alias="intentID")] = None
-    """Your own reference. It is kept and shown, and nothing else."""
+    """intentID is your own reference. It is stored and shown, and has no other effect. Immutable."""
 
 
 class SolverRequest(SolverTerms):
     configuration: dict[str, Any] | None = None
-    """A service's input. Required values that it leaves out are generated. Stored encrypted, never shown."""
+    """configuration is the input of a Service. Required values that it leaves out are generated.
+    It is stored encrypted, and never shown. Immutable."""
+
+    def without_configuration(self) -> SolverTerms:
+        return SolverTerms.model_construct(**{name: getattr(self, name) for name in SolverTerms.model_fields})
 
 
 class SolverChange(Model):
-    """What is left out stays as it is. Turning a switch off stops further steps, and undoes none."""
+    """A field that is left out keeps its value. Turning a switch off stops further steps, and undoes none."""
 
     find_candidate: bool | None = None
+    """findCandidate runs a discovery. While it is false, the other two switches have no effect."""
     reserve_and_buy: bool | None = None
+    """reserveAndBuy buys the best match. Turning it on puts the solver at the end of the queue."""
     establish_peering: bool | None = None
+    """establishPeering asks the seller to hand over what was bought."""
     wait_seconds: Seconds | None = None
-    """Counted from when it began to seek, and null restores the default. Gate: WaitForCapacity."""
+    """waitSeconds is how long to wait when nothing fits, counted from queuedAt. null restores the default.
+    It needs the feature gate WaitForCapacity."""
 
     def applied_to(self, terms: SolverTerms) -> SolverTerms:
         given = {name: value for name, value in self if value is not None}

@@ -1,25 +1,25 @@
-"""What users do with solvers. Each action is one commit, and the steps follow in the background."""
+"""Creates, changes and deletes solvers. Each action is one commit, and the steps follow in the background."""
 
 import json
-from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import func, select
 
 from broker.allocation import service as allocation_service
-from broker.base.errors import Conflict, InvalidRequest, LimitExceeded, NotFound
-from broker.base.names import new_id, quoted
+from broker.auth import owners
+from broker.base.errors import Conflict, InvalidRequest, LimitExceeded
+from broker.base.names import new_id
 from broker.config.gates import WAIT_FOR_CAPACITY
-from broker.db import UnitOfWork, among, idempotency, paging
-from broker.db.idempotency import DuplicateRequest, IdempotencyKey
-from broker.db.paging import Page, PageRequest
-from broker.domain.principal import Principal
+from broker.db import Transaction, idempotency
+from broker.db.idempotency import IdempotencyKey
+from broker.domain.principal import SYSTEM, Principal
 from broker.runtime.context import Context
-from broker.solver import steps, transitions
-from broker.solver.model import FINAL, SEEKING, Phase, Solver, load_claim, move, record_event
+from broker.solver import jobs, steps, transitions, updates
+from broker.solver.model import FINAL, SEARCHING, Phase, Reason, Solver
+from broker.solver.queries import require_visible
 from broker.solver.schemas import DEFAULT_WAIT_SECONDS, SolverChange, SolverRequest, SolverTerms
 
-MAX_SEEKING = 1000
+MAX_SEARCHING = 1000
 
 
 async def solve(
@@ -31,138 +31,119 @@ async def solve(
     id: str | None = None,
     origin: str | None = None,
 ) -> Solver:
-    """Store a solver and set it going. One whose `id` exists is returned as it is."""
+    """Store a solver and start it. If a solver with this `id` exists, it is returned unchanged."""
     if request.configuration and request.selector.type != "Service":
         raise InvalidRequest.at("configuration", "is for a Service, and the selector asks for a K8Slice")
-    terms = SolverTerms.model_construct(**{name: getattr(request, name) for name in SolverTerms.model_fields})
     sealed = ctx.vault.seal(json.dumps(request.configuration)) if request.configuration else None
 
-    async def work(uow: UnitOfWork) -> Solver:
-        if id and await uow.lock(Solver, id):
-            raise DuplicateRequest(id)
-        await idempotency.check(uow, key)
-        if terms.wait_seconds is not None:
+    async def work(tx: Transaction) -> tuple[Solver, bool]:
+        if id and (existing := await tx.lock(Solver, id)):
+            return require_visible(who, id, existing), False
+        if first := await idempotency.load_first_result(tx, key):
+            return require_visible(who, first, await tx.lock(Solver, first)), False
+        if request.wait_seconds is not None:
             ctx.settings.gates.require(WAIT_FOR_CAPACITY)
-        draft = Solver(
+        await owners.ensure(tx, who)
+        solver = Solver(
             id=id or new_id("sol"),
+            owner_id=who.id,
             owner=who.name,
             origin=origin,
-            terms=terms,
+            terms=request.without_configuration(),
             sealed_configuration=sealed,
             claim=new_id("res"),
-            queued_at=uow.now,
-            wait_until=uow.now,
-            created_at=uow.now,
-            updated_at=uow.now,
+            queued_at=tx.now,
+            wait_until=tx.now,
+            created_at=tx.now,
+            updated_at=tx.now,
         )
-        idempotency.keep(uow, key, draft.id)
-        return await _begin(ctx, uow, who, draft)
+        await _start(ctx, tx, solver)
+        updates.record_change(tx, who, tx.add(solver), before=None)
+        idempotency.store_result(tx, key, solver.id)
+        return solver, True
 
-    try:
-        solver = await ctx.db.transact(work)
-    except DuplicateRequest as first:
-        return await get(ctx, who, first.result)
-    steps.start(ctx, solver)
+    solver, is_new = await ctx.db.transact(work)
+    if is_new:
+        jobs.advance_soon(ctx, solver)
     return solver
 
 
 async def change(ctx: Context, who: Principal, id: str, request: SolverChange) -> Solver:
-    """It goes on from where it is. One that has given up begins again, at the end of the line."""
+    """Change a solver, which continues from where it is. One that has given up joins the end of the queue."""
 
-    async def work(uow: UnitOfWork) -> Solver:
-        before = _own(who, id, await uow.lock(Solver, id))
-        if before.phase in FINAL:
-            raise Conflict(f"The solver is {before.phase}. Make a new one.")
-        if before.origin and who.name != before.owner:
+    async def work(tx: Transaction) -> Solver:
+        solver = require_visible(who, id, await tx.lock(Solver, id))
+        if solver.phase in FINAL:
+            raise Conflict(f"The solver is {solver.phase}. Create a new one.")
+        if solver.origin and who.id != solver.owner_id:
             raise Conflict(
-                f"It follows the Solver {before.origin} of {before.owner}. Edit that with kubectl."
+                f"It is managed by the Solver {solver.origin} of {solver.owner}. Edit that with kubectl."
             )
-        terms = request.applied_to(before.terms)
-        if terms.wait_seconds not in (None, before.terms.wait_seconds):
+        before = updates.snapshot(solver)
+        solver.terms = request.applied_to(before.terms)
+        if solver.terms.wait_seconds not in (None, before.terms.wait_seconds):
             ctx.settings.gates.require(WAIT_FOR_CAPACITY)
-        solver = before
-        if terms != before.terms:
-            solver = uow.put(replace(before, terms=terms, updated_at=uow.now))
-            record_event(uow, who, solver, "changed", f"Set to {request.model_dump_json(exclude_unset=True)}")
-        return await _go_on(ctx, uow, who, solver, wanted_to_buy=before.wants_to_buy)
+        if solver.terms != before.terms:
+            solver.updated_at = tx.now
+            detail = f"Set to {request.model_dump_json(exclude_unset=True)}"
+            updates.record_event(tx, who, solver, "changed", detail, before=before)
+        await _continue(ctx, tx, who, solver, wanted_to_buy=before.wants_to_buy)
+        return solver
 
     solver = await ctx.db.transact(work)
     if solver.phase == Phase.FAILED and solver.allocation:
         await allocation_service.retry(ctx, who, solver.allocation)
-        solver = await steps.follow(ctx, solver)
-    steps.start(ctx, solver)
+        solver = await steps.sync(ctx, solver)
+    jobs.advance_soon(ctx, solver)
     return solver
 
 
 async def delete(ctx: Context, who: Principal, id: str) -> Solver:
-    """Stop it and release what it holds. The sweep finishes that if this process cannot."""
+    """Stop a solver and release what it holds. If this process stops halfway, a job finishes the work."""
 
-    async def work(uow: UnitOfWork) -> Solver:
-        solver = _own(who, id, await uow.lock(Solver, id))
-        if solver.phase in FINAL:
-            return solver
-        return move(uow, who, solver, Phase.RELEASED, "Deleted", f"Deleted by {who.name}.")
+    async def work(tx: Transaction) -> Solver:
+        solver = require_visible(who, id, await tx.lock(Solver, id))
+        if solver.phase not in FINAL:
+            before = updates.snapshot(solver)
+            solver.set_phase(Phase.RELEASED, Reason.DELETED, f"Deleted by {who.name}.")
+            updates.record_change(tx, who, solver, before=before)
+        return solver
 
-    return await steps.clear_up(ctx, who, await ctx.db.transact(work))
-
-
-async def get(ctx: Context, who: Principal, id: str) -> Solver:
-    return _own(who, id, await ctx.db.find(Solver, id))
+    return await steps.clean_up(ctx, who, await ctx.db.transact(work))
 
 
-async def page(
-    ctx: Context, who: Principal, window: PageRequest, *, phase: Phase | None = None
-) -> Page[Solver]:
-    return await paging.read(
-        ctx.db, Solver, paging.matching(Solver, owner=who.only_owner, phase=phase), window
-    )
+async def _continue(
+    ctx: Context, tx: Transaction, who: Principal, solver: Solver, *, wanted_to_buy: bool
+) -> None:
+    """Move a solver to the phase that its new terms call for."""
+    before, observed = updates.snapshot(solver), await updates.observe(tx, solver)
+    if solver.ended_at and observed.reservation and observed.reservation.has_ended:
+        solver.claim = new_id("res")  # the last claim succeeded too late, and was released
+    elif observed.reservation or solver.reservation:
+        transitions.sync(solver, observed, ctx.settings.refresh_seconds)
+        updates.record_change(tx, SYSTEM, solver, before=before)
+        return
+
+    has_same_goal = solver.terms.find_candidate and solver.wants_to_buy == wanted_to_buy
+    if has_same_goal and solver.phase in SEARCHING:  # it keeps its position in the queue
+        solver.wait_until = solver.queued_at + _timeout(ctx, solver.terms)
+    elif not (has_same_goal and solver.phase == Phase.SOLVED):
+        await _start(ctx, tx, solver)
+    updates.record_change(tx, who, solver, before=before)
 
 
-async def _go_on(
-    ctx: Context, uow: UnitOfWork, who: Principal, solver: Solver, *, wanted_to_buy: bool
-) -> Solver:
-    reservation = await load_claim(uow, solver)
-    if reservation and reservation.has_ended and solver.ended_at:
-        solver = replace(solver, claim=new_id("res"))  # it landed too late, and was released
-    elif reservation or solver.reservation:
-        return transitions.reserved(ctx, uow, solver)
-
-    if solver.terms.find_candidate and solver.wants_to_buy == wanted_to_buy:
-        if solver.phase in SEEKING:
-            return uow.put(replace(solver, wait_until=solver.queued_at + _patience(ctx, solver.terms)))
-        if solver.phase == Phase.SOLVED:
-            return solver
-    return await _begin(ctx, uow, who, solver)
-
-
-async def _begin(ctx: Context, uow: UnitOfWork, who: Principal, solver: Solver) -> Solver:
+async def _start(ctx: Context, tx: Transaction, solver: Solver) -> None:
     if not solver.terms.find_candidate:
-        return move(uow, who, solver, Phase.IDLE, "SwitchedOff", "Turn findCandidate on to begin.")
+        solver.set_phase(Phase.IDLE, Reason.SWITCHED_OFF, "Turn findCandidate on to start.")
+        return
     others = select(func.count()).where(
-        Solver.c.owner == solver.owner, among(Solver.c.phase, SEEKING), Solver.c.id != solver.id
+        Solver.owner_id == solver.owner_id, Solver.phase.in_(SEARCHING), Solver.id != solver.id
     )
-    if (await uow.connection.execute(others)).scalar_one() >= MAX_SEEKING:
-        raise LimitExceeded(f"You have {MAX_SEEKING:,} solvers that still seek. Delete one first.")
-    return move(
-        uow,
-        who,
-        solver,
-        Phase.DISCOVERING,
-        "AskingPeers",
-        "Waiting for the peers to say what they offer.",
-        queued_at=uow.now,
-        wait_until=uow.now + _patience(ctx, solver.terms),
-        refusals=0,
-        retry_at=None,
-    )
+    if (await tx.session.execute(others)).scalar_one() >= MAX_SEARCHING:
+        raise LimitExceeded(f"You have {MAX_SEARCHING:,} solvers that are still searching. Delete one first.")
+    transitions.start_search(solver, tx.now, _timeout(ctx, solver.terms))
 
 
-def _patience(ctx: Context, terms: SolverTerms) -> timedelta:
+def _timeout(ctx: Context, terms: SolverTerms) -> timedelta:
     default = DEFAULT_WAIT_SECONDS if ctx.settings.gates.is_on(WAIT_FOR_CAPACITY) else 0
     return timedelta(seconds=default if terms.wait_seconds is None else terms.wait_seconds)
-
-
-def _own(who: Principal, id: str, solver: Solver | None) -> Solver:
-    if solver is None or not who.sees(solver.owner):
-        raise NotFound(f"There is no solver {quoted(id)}.")
-    return solver

@@ -1,139 +1,182 @@
-"""What each outcome of a step means for a solver, and how that is put to its user. No call is made here."""
+"""Decides what the outcome of a step means for a solver: its next phase, reason and message.
+
+Each transition changes the solver in place, given what was observed under its lock. Nothing here does I/O.
+"""
 
 from dataclasses import replace
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from broker.allocation.model import Allocation, AllocationPhase
-from broker.allocation.service import id_for
-from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, PeerUnreachable, PriceChanged
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    HoldExpired,
+    NotFound,
+    PeerUnreachable,
+    PriceChanged,
+)
 from broker.base.names import new_id
-from broker.db import UnitOfWork
 from broker.discovery.model import Discovery
-from broker.domain.principal import SYSTEM
+from broker.discovery.queries import asks_for_whole_flavor
 from broker.reservation.model import Phase as ReservationPhase
 from broker.reservation.model import Reservation
-from broker.runtime.context import Context
-from broker.solver.model import Phase, Solver, move
+from broker.runtime.background import backoff
+from broker.solver.model import Phase, Reason, Solver
 
-PROMPT_RETRIES = 2
-"""A lost race costs no place in the line. Only a claim that keeps being refused is made to pause."""
-MAX_PAUSE_SECONDS = 60
+IMMEDIATE_RETRIES = 2
+"""A solver that loses a race keeps its position and tries again. After more refusals it backs off."""
+MAX_BACKOFF_SECONDS = 60
 
-_PASSING = (CandidateUnavailable, PeerUnreachable, HoldExpired, PriceChanged)
+_TRANSIENT_ERRORS = (CandidateUnavailable, PeerUnreachable, HoldExpired, PriceChanged)
 
 
-def discovered(uow: UnitOfWork, solver: Solver, discovery: Discovery) -> Solver:
-    if solver.wants_to_buy:  # whether it waits or gives up is for the line to say
-        message = f"{discovery.message} It has its place in the line."
-        return move(uow, SYSTEM, solver, Phase.RESERVING, "InLine", message, discovery=discovery.id)
+class Observed(NamedTuple):
+    """The time, and the solver's reservation and allocation as they are then."""
+
+    now: datetime
+    reservation: Reservation | None = None
+    allocation: Allocation | None = None
+
+
+def start_search(solver: Solver, now: datetime, timeout: timedelta) -> None:
+    """Start from the beginning, at the end of the queue."""
+    solver.queued_at, solver.wait_until = now, now + timeout
+    solver.refusals, solver.retry_at = 0, None
+    solver.set_phase(Phase.DISCOVERING, Reason.ASKING_PEERS, "Waiting for the peers to say what they offer.")
+
+
+def discovered(solver: Solver, observed: Observed, discovery: Discovery) -> None:
+    solver.discovery = discovery.id
+    if solver.wants_to_buy:  # the queue decides whether it claims, waits or gives up
+        solver.set_phase(Phase.RESERVING, Reason.QUEUED, f"{discovery.message} The solver is in the queue.")
+    elif discovery.candidates:
+        message = f"{discovery.message} Turn reserveAndBuy on to buy the best."
+        solver.set_phase(Phase.SOLVED, Reason.FOUND, message)
+    else:
+        wait_or_give_up(solver, observed, Reason.WAITING_FOR_MATCH, discovery.message)
+
+
+def no_room(solver: Solver, observed: Observed, discovery: Discovery) -> None:
+    if observed.reservation:
+        return  # its own claim, made by another process, is what took the room
     if not discovery.candidates:
-        return wait(uow, solver, "WaitingForMatch", discovery.message, discovery=discovery.id)
-    message = f"{discovery.message} Turn reserveAndBuy on to buy the best."
-    return move(uow, SYSTEM, solver, Phase.SOLVED, "Found", message, discovery=discovery.id)
+        message = discovery.message
+    elif asks_for_whole_flavor(solver.terms.selector):
+        message = "A selector with no amounts asks for a whole flavor, and every match is partly taken."
+    else:
+        return  # room has appeared since the queue looked
+    solver.refusals, solver.retry_at = 0, None
+    wait_or_give_up(solver, observed, Reason.WAITING_FOR_CAPACITY, message)
 
 
-def no_room(uow: UnitOfWork, solver: Solver, discovery: Discovery) -> Solver:
-    if uow.find(Reservation, solver.claim):
-        return solver  # what took the room is its own claim, made by another process
-    why = discovery.message
-    if discovery.candidates:
-        selector = solver.terms.selector
-        if selector.type != "K8Slice" or any(selector.slice):
-            return solver  # room has appeared this moment
-        why = "A selector with no amounts asks for a whole flavor, and every match is partly taken."
-    return wait(uow, solver, "WaitingForCapacity", why, refusals=0, retry_at=None)
+def wait_or_give_up(solver: Solver, observed: Observed, reason: str, message: str) -> None:
+    timeout = (solver.wait_until - solver.queued_at).total_seconds()
+    if observed.now < solver.wait_until:
+        solver.set_phase(Phase.WAITING, reason, message)
+    elif timeout:
+        solver.set_phase(
+            Phase.TIMED_OUT, Reason.NOTHING_FIT_IN_TIME, f"Gave up after {timeout:.0f} s. {message}"
+        )
+    else:
+        solver.set_phase(Phase.FAILED, Reason.NOTHING_FITS, message)
 
 
-def wait(uow: UnitOfWork, solver: Solver, reason: str, why: str, **changes: Any) -> Solver:
-    """Wait if there is time left, and else give up."""
-    if uow.now < solver.wait_until:
-        return move(uow, SYSTEM, solver, Phase.WAITING, reason, why, **changes)
-    if not solver.may_wait:
-        return move(uow, SYSTEM, solver, Phase.FAILED, "NothingFits", why, **changes)
-    seconds = (solver.wait_until - solver.queued_at).total_seconds()
-    message = f"Gave up after {seconds:.0f} s. {why}"
-    return move(uow, SYSTEM, solver, Phase.TIMED_OUT, "NothingFitInTime", message, **changes)
+def claim_refused(solver: Solver, observed: Observed, error: BrokerError, refresh_seconds: float) -> None:
+    """Handle the error that a claim raised."""
+    if observed.reservation:
+        return  # a seller's refusal leaves a reservation, and `sync` reads it there
+    if isinstance(error, NotFound):
+        return  # its discovery has just been deleted, and the next claim creates it again
+    _retry_or_fail(solver, observed, error, refresh_seconds)
 
 
-def refused(ctx: Context, uow: UnitOfWork, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
-    if not isinstance(refusal, _PASSING):
-        return failed(uow, solver, refusal, **changes)
-    refusals = solver.refusals + 1
-    seconds = min(ctx.settings.refresh_seconds * 2 ** min(refusals - PROMPT_RETRIES, 20), MAX_PAUSE_SECONDS)
-    retry_at = uow.now + timedelta(seconds=seconds) if refusals > PROMPT_RETRIES else None
-    return wait(uow, solver, "Refused", refusal.detail, refusals=refusals, retry_at=retry_at, **changes)
-
-
-def failed(uow: UnitOfWork, solver: Solver, refusal: BrokerError, **changes: Any) -> Solver:
-    reason = refusal.code.title().replace("-", "")
-    return move(uow, SYSTEM, solver, Phase.FAILED, reason, refusal.detail, **changes)
-
-
-def reserved(ctx: Context, uow: UnitOfWork, solver: Solver) -> Solver:
-    """Follow a reservation that has existed, and its allocation if there is one."""
-    reservation = uow.find(Reservation, solver.claim)
+def sync(solver: Solver, observed: Observed, refresh_seconds: float) -> None:
+    """Follow a reservation that exists or has existed, and its allocation if there is one."""
+    reservation = observed.reservation
     if reservation is None:
-        return move(uow, SYSTEM, solver, Phase.RELEASED, "ReservationReleased", "Its reservation has ended.")
-    if reservation.has_ended and reservation.problem and not _was_released(reservation):
-        refusal = BrokerError.from_problem(reservation.problem)
-        afresh = {"claim": new_id("res"), "reservation": None, "reservation_phase": None}
+        solver.set_phase(Phase.RELEASED, Reason.RESERVATION_RELEASED, "Its reservation has ended.")
+    elif error := _refusal_of(reservation):
+        solver.claim, solver.reservation, solver.reservation_phase = new_id("res"), None, None
         if solver.wants_to_buy:
-            return refused(ctx, uow, solver, refusal, **afresh)
-        return failed(uow, solver, refusal, **afresh)
-    allocation = uow.find(Allocation, id_for(reservation.contract)) if reservation.contract else None
-    return move(uow, SYSTEM, solver, **_following(solver, reservation, allocation))
+            _retry_or_fail(solver, observed, error, refresh_seconds)
+        else:
+            _fail(solver, error)
+    else:
+        _mirror(solver, reservation, observed.allocation)
 
 
-def is_up_to_date(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> bool:
-    """Whether `reserved` would change nothing."""
-    return replace(solver, **_following(solver, reservation, allocation)) == solver
+def is_in_sync(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> bool:
+    """Return whether `sync` would change nothing."""
+    copy = replace(solver)
+    _mirror(copy, reservation, allocation)
+    return copy == solver
 
 
-def _following(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> dict[str, Any]:
-    phase, reason, message = _standing(solver, reservation, allocation)
-    return {
-        "phase": phase,
-        "reason": reason,
-        "message": message,
-        "reservation": reservation.id,
-        "reservation_phase": reservation.phase,
-        "contract": reservation.contract,
-        "allocation": allocation and allocation.id,
-        "allocation_phase": allocation and allocation.phase,
-        "retry_at": None,
-    }
+def discovery_deleted(solver: Solver, _: Observed) -> None:
+    solver.discovery = None
 
 
-def _was_released(reservation: Reservation) -> bool:
-    """As against refused: a solver never buys again what somebody has ended."""
-    return reservation.phase == ReservationPhase.RELEASED or reservation.contract is not None
+def _retry_or_fail(solver: Solver, observed: Observed, error: BrokerError, refresh_seconds: float) -> None:
+    if not isinstance(error, _TRANSIENT_ERRORS):
+        _fail(solver, error)
+        return
+    solver.refusals += 1
+    solver.retry_at = None
+    if (attempt := solver.refusals - IMMEDIATE_RETRIES) > 0:
+        # Even with jitter, the first backoff lasts until the peers have been asked again.
+        seconds = backoff(attempt, first=2 * refresh_seconds, longest=MAX_BACKOFF_SECONDS)
+        solver.retry_at = observed.now + timedelta(seconds=seconds)
+    wait_or_give_up(solver, observed, Reason.REFUSED, error.detail)
 
 
-def _standing(
+def _fail(solver: Solver, error: BrokerError) -> None:
+    solver.set_phase(Phase.FAILED, error.code.title().replace("-", ""), error.detail)
+
+
+def _refusal_of(reservation: Reservation) -> BrokerError | None:
+    """Return the error if the claim was refused. A solver never buys again what somebody has ended."""
+    was_ended_on_purpose = reservation.phase == ReservationPhase.RELEASED or reservation.contract is not None
+    if reservation.has_ended and reservation.problem and not was_ended_on_purpose:
+        return BrokerError.from_problem(reservation.problem)
+    return None
+
+
+def _mirror(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> None:
+    solver.reservation, solver.reservation_phase = reservation.id, reservation.phase
+    solver.contract = reservation.contract
+    solver.allocation, solver.allocation_phase = (
+        (allocation.id, allocation.phase) if allocation else (None, None)
+    )
+    solver.retry_at = None
+    solver.set_phase(*_status(solver, reservation, allocation))
+
+
+def _status(
     solver: Solver, reservation: Reservation, allocation: Allocation | None
 ) -> tuple[Phase, str, str]:
-    contract = reservation.contract
     if reservation.phase == ReservationPhase.EXPIRED:
-        return Phase.EXPIRED, "ContractExpired", f"Its reservation {reservation.id} has reached its end."
+        return Phase.EXPIRED, Reason.CONTRACT_EXPIRED, f"Its reservation {reservation.id} has expired."
     if reservation.has_ended:
         message = f"Its reservation {reservation.id} was released, or revoked by the seller."
-        return Phase.RELEASED, "ReservationReleased", message
-    if contract is None:
-        is_unanswered = reservation.problem and not reservation.is_calling
-        why = (reservation.problem or {})["detail"] if is_unanswered else "Waiting for the seller's answer."
-        return Phase.RESERVING, "WaitingForSeller", why
+        return Phase.RELEASED, Reason.RESERVATION_RELEASED, message
+    if reservation.contract is None:
+        if reservation.problem and not reservation.is_calling:
+            return Phase.RESERVING, Reason.WAITING_FOR_SELLER, reservation.problem["detail"]
+        return Phase.RESERVING, Reason.WAITING_FOR_SELLER, "Waiting for the seller's answer."
 
-    bought = f"Bought {reservation.resources} as {contract}"
+    bought = f"Bought {reservation.resources} as {reservation.contract}"
     if allocation and allocation.phase == AllocationPhase.ACTIVE:
-        return Phase.SOLVED, "Peered", f"{bought}, and handed over as {allocation.id}."
+        return Phase.SOLVED, Reason.PEERED, f"{bought}, and handed over as {allocation.id}."
     if not solver.wants_peering:
-        return Phase.SOLVED, "Purchased", f"{bought}. Turn establishPeering on to have it handed over."
+        return Phase.SOLVED, Reason.PURCHASED, f"{bought}. Turn establishPeering on to have it handed over."
     if allocation is None or allocation.phase == AllocationPhase.PROVISIONING:
         progress = f" {allocation.message}" if allocation else ""
-        return Phase.PEERING, "WaitingForHandover", f"{bought}. Waiting for its handover.{progress}"
-    if allocation.phase == AllocationPhase.RELEASED:  # the reservation is about to learn the same
+        return Phase.PEERING, Reason.WAITING_FOR_HANDOVER, f"{bought}. Waiting for its handover.{progress}"
+    if allocation.phase == AllocationPhase.RELEASED:  # the contract has ended, and the reservation will too
         return solver.phase, solver.reason, solver.message
-    why = allocation.message.rstrip(".")
-    message = f"Not handed over: {why}. The contract {contract} stands until the solver is deleted."
-    return Phase.FAILED, "PeeringFailed", message
+    message = (
+        f"Not handed over: {allocation.message.rstrip('.')}. "
+        f"The contract {reservation.contract} stays active until the solver is deleted."
+    )
+    return Phase.FAILED, Reason.PEERING_FAILED, message

@@ -1,0 +1,68 @@
+"""Reads discoveries and their candidates. Nothing here calls a peer or writes."""
+
+from typing import Any
+
+from sqlalchemy import select
+
+from broker.base.errors import NotFound
+from broker.base.names import quoted
+from broker.candidates import queries as candidates
+from broker.candidates.model import Candidate
+from broker.db import paging
+from broker.db.paging import Page, PageRequest
+from broker.discovery.model import Discovery
+from broker.discovery.schemas import DEFAULT_MAX_CANDIDATES
+from broker.domain.principal import Principal
+from broker.domain.selectors import Selector
+from broker.runtime.context import Context
+
+
+async def get(ctx: Context, who: Principal, id: str) -> Discovery:
+    return require_visible(who, id, await ctx.db.find(Discovery, id))
+
+
+def require_visible(who: Principal, id: str, discovery: Discovery | None) -> Discovery:
+    if discovery is None or not who.sees(discovery.owner_id):
+        raise NotFound(f"There is no discovery {quoted(id)}.")
+    return discovery
+
+
+async def page(ctx: Context, who: Principal, request: PageRequest) -> Page[Discovery]:
+    return await paging.read(ctx.db, paging.matching(Discovery, owner_id=who.only_owner), request)
+
+
+async def owned_by(ctx: Context, owner_id: str) -> list[Discovery]:
+    """Return all of one owner's discoveries, oldest first."""
+    query = select(Discovery).where(Discovery.owner_id == owner_id)
+    return await ctx.db.all(query.order_by(Discovery.created_at, Discovery.id))
+
+
+async def with_origin(ctx: Context) -> list[Discovery]:
+    """Return the discoveries that a custom resource asked for."""
+    return await ctx.db.all(select(Discovery).where(Discovery.origin.is_not(None)))
+
+
+async def candidates_of(ctx: Context, discovery: Discovery) -> list[Candidate]:
+    """Return the listed candidates in order, with their current amounts. Withdrawn ones are left out."""
+    return await candidates.get_many(ctx, discovery.candidates, discovery.request.selector.slice)
+
+
+async def service_schema(ctx: Context, discovery: Discovery) -> dict[str, Any] | None:
+    """Return the configuration schema of the best listed service that is available."""
+    for candidate in await candidates_of(ctx, discovery):
+        if candidate.available and (service := candidate.listing.offer.service):
+            return service.configuration_schema
+    return None
+
+
+def asks_for_whole_flavor(selector: Selector) -> bool:
+    return selector.type == "K8Slice" and not selector.slice
+
+
+async def has_room(ctx: Context, selector: Selector) -> bool:
+    """Return whether a claim through a discovery with this selector would fit, by the stored amounts."""
+    if not asks_for_whole_flavor(selector):
+        return bool((await candidates.rank(ctx, selector, PageRequest(1), only_fresh=True)).items)
+    # A flavor that is partly taken still matches such a selector, but cannot be claimed whole.
+    ranked = await candidates.rank(ctx, selector, PageRequest(DEFAULT_MAX_CANDIDATES), only_fresh=True)
+    return any(found.slice.fits_in(found.pool.free) for found in await candidates.get_many(ctx, ranked.items))
