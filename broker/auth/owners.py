@@ -37,7 +37,11 @@ class _Cache:
     def __init__(self, ctx: Context) -> None:
         async def load(owner_id: str) -> Principal:
             owner = await ctx.db.find(Owner, owner_id)
-            return Principal(owner.id, owner.name, Role.USER, owner.limits) if owner else Principal.named(owner_id, Role.USER)
+            return (
+                Principal(owner.id, owner.name, Role.USER, owner.limits)
+                if owner
+                else Principal.named(owner_id, Role.USER)
+            )
 
         self.principal = alru_cache(maxsize=4096, ttl=CACHE_SECONDS)(load)
 
@@ -58,7 +62,9 @@ async def is_revoked(ctx: Context, owner_id: str) -> bool:
     return not await ctx.db.scalars(select(Token.id).where(Token.owner_id == owner_id).limit(1))
 
 
-def set_limits(uow: UnitOfWork, who: Principal, owner: Owner, limits: Limits, type: str, subject: str) -> None:
+def set_limits(
+    uow: UnitOfWork, who: Principal, owner: Owner, limits: Limits, type: str, subject: str
+) -> None:
     """Replace an owner's limits, and record that as an event of the token or namespace that was named."""
     before, given = owner.event_state(), limits.as_json()
     owner.limits = limits if given else None

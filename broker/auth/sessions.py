@@ -86,7 +86,9 @@ async def _find_unexpired(ctx: Context, secret: str, *, is_link: bool) -> Consol
     return next(iter(await ctx.db.all(query.where(ConsoleSession.expires_at > Now()))), None)
 
 
-async def _open(tx: Transaction, who: Principal, token_hash: str, detail: str, *, is_link: bool = False) -> str:
+async def _open(
+    tx: Transaction, who: Principal, token_hash: str, detail: str, *, is_link: bool = False
+) -> str:
     # Sessions are only added here, so deleting the expired ones here keeps the table small without a job.
     await tx.session.execute(delete(ConsoleSession).where(ConsoleSession.expires_at <= tx.now))
     secret = secrets.token_urlsafe(32)

@@ -1,1 +1,1 @@
-"""What was bought or sold, and its life until it ends."""
+"""Contracts: what was bought or sold. `reservation` and `sales` change them through `lifecycle`."""

@@ -1,28 +1,37 @@
-"""Checks that contracts and the ledger tell the same story."""
+"""Checks that the contracts agree with the ledger's holds."""
 
 from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.ext.asyncio import AsyncSession
 
-from broker.contracts.model import Contract, ContractPhase
+from broker.contracts.model import Contract, ContractLine, ContractPhase, Term
 from broker.ledger import Hold, HoldState
 
 
-async def audit(connection: AsyncConnection) -> list[str]:
-    pairs = select(Hold.c.id, Hold.c.state, Contract.c.id, Contract.c.phase).outerjoin_from(
-        Hold.table, Contract.table
+async def audit(session: AsyncSession) -> list[str]:
+    lines = select(Contract.id).join(Contract.term).join(Term.lines)
+    without_contract = select(Hold.id, Hold.state).where(
+        Hold.state.in_([HoldState.SOLD, HoldState.RETURNED]),
+        ~lines.where(ContractLine.hold == Hold.id).exists(),
     )
-    lost = pairs.where(Hold.c.state.in_([HoldState.SOLD, HoldState.RETURNED]), Contract.c.id.is_(None))
-    is_over = Contract.c.phase == ContractPhase.ENDED
-    unbacked = pairs.where(
-        (is_over & (Hold.c.state != HoldState.RETURNED)) | (~is_over & (Hold.c.state != HoldState.SOLD))
+    has_ended = Contract.phase == ContractPhase.ENDED
+    mismatched = (
+        lines.add_columns(Contract.phase, Hold.state)
+        .join(Hold, Hold.id == ContractLine.hold)
+        .where(
+            (has_ended & (Hold.state != HoldState.RETURNED)) | (~has_ended & (Hold.state != HoldState.SOLD))
+        )
+    )
+    without_line = select(Contract.id).where(
+        ~select(ContractLine.term).where(ContractLine.term == Contract.term_id).exists()
     )
     return [
         *(
-            f"Hold {hold} is {state} and has no contract."
-            for hold, state, *_ in await connection.execute(lost)
+            f"Hold {id} is {state} and has no contract."
+            for id, state in await session.execute(without_contract)
         ),
         *(
-            f"Contract {contract} is {phase} and its hold is {state}."
-            for _, state, contract, phase in await connection.execute(unbacked)
+            f"Contract {id} is {phase} and its hold is {state}."
+            for id, phase, state in await session.execute(mismatched)
         ),
+        *(f"Contract {id} has no term with a line." for id in await session.scalars(without_line)),
     ]

@@ -1,29 +1,42 @@
 """Warns of contracts that are near their end, and ends the sold ones that have reached it."""
 
-from functools import partial
+from dataclasses import dataclass
 
-from sqlalchemy import select, union
+from sqlalchemy import select
 
 from broker import ledger
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract, EndReason
-from broker.db import Now, Prepared, UnitOfWork
+from broker.db import Now, UnitOfWork
 from broker.domain.principal import SYSTEM
-from broker.runtime.background import all_of
+from broker.ledger import Command, Needs
+from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
-_IS_DUE = union(*(select(Contract.c.id).where(at <= Now()) for at in (Contract.c.warn_at, Contract.c.due_at)))
-_DUE = Prepared(select(Contract.table).where(Contract.c.id.in_(_IS_DUE)).limit(1000))
+
+@dataclass
+class ActOnDeadlines(Command[None]):
+    seen: Contract
+
+    def needs(self) -> Needs:
+        return self.seen.needs()
+
+    def apply(self, uow: UnitOfWork) -> None:
+        contract = uow.get(Contract, self.seen.id)
+        if contract.warn_at and contract.warn_at <= uow.now:
+            lifecycle.warn(uow, SYSTEM, contract)
+        if contract.due_at and contract.due_at <= uow.now:
+            lifecycle.end(uow, SYSTEM, contract, EndReason.EXPIRED)
 
 
-async def sweep(ctx: Context) -> None:
-    due = map(Contract.from_row, await ctx.db.fetch(_DUE, {}))
-    await all_of(ledger.commit(ctx, partial(_catch_up, id=contract.id), contract.needs) for contract in due)
+async def _act_on_deadlines(ctx: Context, id: str) -> None:
+    if contract := await ctx.db.find(Contract, id):
+        await ledger.commit(ctx, ActOnDeadlines(contract))
 
 
-def _catch_up(uow: UnitOfWork, id: str) -> None:
-    contract = uow.get(Contract, id)
-    if contract.warn_at and contract.warn_at <= uow.now:
-        lifecycle.warn(uow, SYSTEM, contract)
-    if contract.due_at and contract.due_at <= uow.now:
-        lifecycle.end(uow, SYSTEM, uow.get(Contract, id), EndReason.EXPIRED)
+_due = (
+    select(Contract.id)
+    .where(Contract.warn_at <= Now())
+    .union(select(Contract.id).where(Contract.due_at <= Now()))
+)
+JOBS = [PeriodicJob("contract-deadlines", _act_on_deadlines, due=select(_due.subquery()), concurrency=250)]

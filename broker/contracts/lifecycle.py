@@ -1,52 +1,76 @@
-"""Every change to a contract. The book must hold `contract.needs`."""
+"""Every change to a contract, each with its event. The unit of work must have loaded `contract.needs()`."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
-from decimal import Decimal
-from typing import Any
 
 from broker import events, ledger
-from broker.base import times
 from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, PriceChanged
+from broker.base.times import format_time
 from broker.config.settings import Settings
-from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.db import UnitOfWork, replace
+from broker.contracts.model import (
+    Condition,
+    ConditionCode,
+    Contract,
+    ContractLine,
+    ContractPhase,
+    EndReason,
+    Side,
+    Term,
+)
+from broker.db import UnitOfWork
 from broker.domain import money, slices
-from broker.domain.money import Price, Rates
+from broker.domain.money import Price, Quote, Rates
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
+from broker.events import State
+from broker.flavors.model import Listing
 from broker.ledger import Hold, Pool
 
 
-def capped(settings: Settings, now: datetime, until: datetime | None) -> datetime | None:
-    """The end that this broker grants, as a seller, to one who asks for `until`. None is no end."""
-    if not settings.max_contract_seconds:
-        return until
-    latest = now + timedelta(seconds=settings.max_contract_seconds)
-    return min(until or latest, latest)
+def first_end(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
+    """Return the end that this broker grants, as a seller, to a new contract. None means no end."""
+    return _capped(settings, now, now + timedelta(seconds=duration_seconds) if duration_seconds else None)
 
 
-def term_end(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
-    return capped(settings, now, now + timedelta(seconds=duration_seconds) if duration_seconds else None)
-
-
-def notice(settings: Settings, now: datetime, contract: Contract) -> timedelta:
-    """How long before its end a contract warns of it. Renewal comes at twice that, so before the warning."""
+def warning_period(settings: Settings, now: datetime, contract: Contract) -> timedelta:
+    """Return how long before its end a contract warns of it. Automatic renewal starts twice as early."""
     left = (contract.expires_at or now) - now
-    term = timedelta(seconds=contract.duration_seconds) or left
-    return min(left / 4, term / 4, timedelta(seconds=settings.end_warning_seconds))
+    length = timedelta(seconds=contract.duration_seconds) or left
+    return min(left / 4, length / 4, timedelta(seconds=settings.end_warning_seconds))
 
 
-def sign(uow: UnitOfWork, settings: Settings, who: Principal, contract: Contract) -> Contract:
-    """Turn the contract's hold into a sale."""
-    ledger.sell(uow, uow.get(Hold, contract.hold), agreed=contract.side == Side.BOUGHT)
-    price = contract.price or "an unknown price"
-    detail = f"{contract.resources} of {contract.candidate} at {price}, {_until(contract.expires_at)}"
-    _record_event(uow, who, contract, "signed", detail)
-    return uow.put(_scheduled(uow, settings, contract))
+def sign(
+    uow: UnitOfWork,
+    settings: Settings,
+    who: Principal,
+    contract: Contract,
+    *,
+    hold: Hold,
+    listing: Listing,
+    quote: Quote,
+    until: datetime | None,
+) -> None:
+    """Sell the hold, and store the contract with its first term."""
+    ledger.sell(uow, hold, sold_by_peer=contract.side == Side.BOUGHT)
+    term_id = _term_id(contract, 1)
+    line = ContractLine(
+        term=term_id,
+        position=0,
+        candidate=hold.pool,
+        flavor=listing.name,
+        offer=listing.offer,
+        hold=hold.id,
+        resources=hold.amounts,
+        pool=uow.get(Pool, hold.pool),
+    )
+    _append_term(uow, settings, contract, 1, uow.now, until, [line], quote)
+    uow.add(contract)
+    detail = f"{hold.amounts} of {hold.pool} at {quote.price or 'an unknown price'}, {_until(until)}"
+    _record_event(uow, who, contract, None, "signed", detail)
 
 
 def require_active(uow: UnitOfWork, contract: Contract) -> None:
-    if contract.phase != ContractPhase.ACTIVE or (contract.expires_at and contract.expires_at <= uow.now):
+    if not contract.is_active or (contract.expires_at and contract.expires_at <= uow.now):
         raise Conflict("The contract has ended. Make a new reservation.")
 
 
@@ -60,100 +84,167 @@ def renew(
     offer: Offer | None,
     max_price: Price | None,
     rates: Rates,
-) -> Contract:
-    """As the seller: extend at the flavor's present price, if that is no more than the buyer agrees to."""
+) -> None:
+    """As the seller, extend the contract at the flavor's current price, if the buyer agrees to that much."""
     require_active(uow, contract)
     if until and until <= uow.now:
         raise InvalidRequest.at("expiresAt", "is in the past")
-    until = capped(settings, uow.now, until)
+    until = _capped(settings, uow.now, until)
     if contract.expires_at is None or (until and until <= contract.expires_at):
-        return contract
-    if offer is None or any(uow.get(Pool, contract.candidate).overhang):
+        return
+    line = contract.line
+    if offer is None or line.pool.is_overcommitted:
         raise CandidateUnavailable(
-            f"{contract.flavor} was withdrawn or shrunk, so the contract runs only until its present end.",
-            candidate=contract.candidate,
+            f"{line.flavor} was withdrawn or shrunk, so the contract runs only until its present end.",
+            candidate=line.candidate,
         )
-    price, agreed = slices.price_of(offer, contract.resources), max_price or contract.price
+    price, agreed = slices.price_of(offer, line.resources), max_price or contract.price
     if money.is_more_expensive(price, agreed, rates):
         raise PriceChanged(
             f"The price is now {price or 'unknown'}, and {agreed or 'an unknown price'} was agreed. "
             "Renew with a maxCostPerHour that covers it."
         )
-    return extend(uow, settings, who, contract, until, price, money.cost_per_hour(price, rates))
+    record_renewal(uow, settings, who, contract, until, Quote.of(price, rates))
 
 
-def extend(
+def record_renewal(
     uow: UnitOfWork,
     settings: Settings,
     who: Principal,
     contract: Contract,
     until: datetime | None,
-    price: Price | None,
-    cost: Decimal | None,
-) -> Contract:
-    renewed = _scheduled(uow, settings, replace(contract, expires_at=until, price=price, cost_per_hour=cost))
-    return _change(uow, who, renewed, "renewed", f"At {price or 'an unknown price'}, {_until(until)}")
-
-
-def warn(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
-    _record_event(uow, who, contract, "expiring", f"Runs {_until(contract.expires_at)} unless it is renewed")
-    uow.put(replace(contract, warn_at=None))
-
-
-def flag(uow: UnitOfWork, who: Principal, contract: Contract, reason: str | None) -> Contract:
-    """Ask for an admin's attention, or with None, stop asking."""
-    if contract.flag == reason or contract.phase != ContractPhase.ACTIVE:
-        return contract
-    return _change(
-        uow, who, contract, "flagged" if reason else "unflagged", reason or "In order", flag=reason
+    quote: Quote,
+) -> None:
+    """Append a term from the current end to the new one. Earlier terms keep their prices."""
+    before, last = contract.event_state(), contract.term
+    if (until, quote.price) != (last.ends_at, last.price):
+        start = min(filter(None, (last.ends_at or uow.now, until)))
+        revision = last.revision + 1
+        lines = [replace(line, term=_term_id(contract, revision)) for line in last.lines]
+        _append_term(uow, settings, contract, revision, start, until, lines, quote)
+    _record_change(
+        uow, who, contract, before, "renewed", f"At {quote.price or 'an unknown price'}, {_until(until)}"
     )
 
 
-def hand_over(uow: UnitOfWork, contract: Contract) -> None:
-    """From now on something of the buyer's may be in the cluster, so an end must wait for the teardown."""
-    uow.put(replace(contract, handed_over=True))
+def warn(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    contract.warn_at = None
+    detail = f"Runs {_until(contract.expires_at)} unless it is renewed"
+    _record_event(uow, who, contract, contract.event_state(), "expiring", detail)
+
+
+def set_condition(
+    uow: UnitOfWork, who: Principal, contract: Contract, code: ConditionCode, message: str | None
+) -> None:
+    """Give an active contract a condition, or with no message, clear it. Other conditions stay."""
+    recorded = {condition.code: condition for condition in contract.recorded_conditions or ()}
+    old = recorded.pop(code, None)
+    new = Condition(code=code, message=message) if message else None
+    if new == old or not contract.is_active:
+        return
+    before = contract.event_state()
+    conditions = (*recorded.values(), *([new] if new else []))
+    contract.recorded_conditions = conditions or None
+    if conditions:
+        _record_change(uow, who, contract, before, "flagged", conditions[-1].message)
+    else:
+        _record_change(uow, who, contract, before, "unflagged", "It needs no attention any more")
 
 
 def end(
     uow: UnitOfWork, who: Principal, contract: Contract, reason: EndReason, *, wait: bool = False
-) -> Contract:
-    """End it. If it was handed over, or if told to `wait`, its capacity stays taken until `close`."""
-    if contract.phase != ContractPhase.ACTIVE:
-        return contract
-    over = replace(contract, end_reason=reason, warn_at=None, due_at=None)
-    if not (wait or contract.handed_over):
-        return close(uow, who, over)
-    detail = f"{reason.capitalize()}. Its capacity returns once it is free"
-    return _change(uow, who, over, "ending", detail, phase=ContractPhase.ENDING)
+) -> None:
+    """End the contract. If it was handed over, or with `wait`, its capacity stays taken until `close`."""
+    if not contract.is_active:
+        return
+    before = contract.event_state()
+    contract.end_reason, contract.warn_at, contract.due_at = reason, None, None
+    if wait or contract.handed_over:
+        contract.phase = ContractPhase.ENDING
+        detail = f"{reason.capitalize()}. Its capacity returns once it is free"
+        _record_change(uow, who, contract, before, "ending", detail)
+    else:
+        _close(uow, who, contract, before)
 
 
-def close(uow: UnitOfWork, who: Principal, contract: Contract) -> Contract:
-    """Give the capacity of an ended contract back to its pool."""
-    if contract.phase == ContractPhase.ENDED:
-        return contract
-    ledger.release(uow, uow.get(Hold, contract.hold))
+def close(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    """Give the capacity of a contract that is ending back to its pools. This is idempotent."""
+    if contract.phase != ContractPhase.ENDED:
+        _close(uow, who, contract, contract.event_state())
+
+
+def _close(uow: UnitOfWork, who: Principal, contract: Contract, before: State) -> None:
+    for line in contract.term.lines:
+        ledger.release(uow, uow.get(Hold, line.hold))
+    contract.phase, contract.ended_at = ContractPhase.ENDED, uow.now
     detail = f"{str(contract.end_reason).capitalize()}: {contract.resources} returned"
-    return _change(uow, who, contract, "ended", detail, phase=ContractPhase.ENDED, ended_at=uow.now)
+    _record_change(uow, who, contract, before, "ended", detail)
 
 
-def _scheduled(uow: UnitOfWork, settings: Settings, contract: Contract) -> Contract:
-    end = contract.expires_at
-    warn_at = end and end - notice(settings, uow.now, contract)
-    return replace(contract, warn_at=warn_at, due_at=end if contract.side == Side.SOLD else None)
+def _append_term(
+    uow: UnitOfWork,
+    settings: Settings,
+    contract: Contract,
+    revision: int,
+    start: datetime,
+    until: datetime | None,
+    lines: list[ContractLine],
+    quote: Quote,
+) -> None:
+    price = quote.price
+    term = Term(
+        id=_term_id(contract, revision),
+        contract=contract.id,
+        revision=revision,
+        starts_at=start,
+        ends_at=until,
+        price_amount=price.amount if price else None,
+        price_currency=price.currency if price else None,
+        price_period=price.period if price else None,
+        exchange_rate=quote.exchange_rate,
+        cost_per_hour=quote.cost_per_hour,
+        created_at=uow.now,
+        lines=lines,
+    )
+    contract.term, contract.term_id = uow.add(term), term.id
+    contract.warn_at = until and until - warning_period(settings, uow.now, contract)
+    contract.due_at = until if contract.side == Side.SOLD else None
 
 
-def _change(
-    uow: UnitOfWork, who: Principal, contract: Contract, verb: str, detail: str, **fields: Any
-) -> Contract:
-    _record_event(uow, who, contract, verb, detail)
-    return uow.put(replace(contract, changed_at=uow.now, **fields))
+def _term_id(contract: Contract, revision: int) -> str:
+    return f"{contract.id}/{revision}"
 
 
-def _record_event(uow: UnitOfWork, who: Principal, contract: Contract, verb: str, detail: str) -> None:
+def _capped(settings: Settings, now: datetime, until: datetime | None) -> datetime | None:
+    if not settings.max_contract_seconds:
+        return until
+    latest = now + timedelta(seconds=settings.max_contract_seconds)
+    return min(until or latest, latest)
+
+
+def _record_change(
+    uow: UnitOfWork, who: Principal, contract: Contract, before: State, verb: str, detail: str
+) -> None:
+    """Record an event that the contract's buyer also learns of, by polling for `changed_at`."""
+    contract.changed_at = uow.now
+    _record_event(uow, who, contract, before, verb, detail)
+
+
+def _record_event(
+    uow: UnitOfWork, who: Principal, contract: Contract, before: State | None, verb: str, detail: str
+) -> None:
     events.record(
-        uow, who, f"contract.{verb}", contract.id, detail, owner=contract.owner, candidate=contract.candidate
+        uow,
+        who,
+        f"contract.{verb}",
+        contract.id,
+        detail,
+        before=before,
+        after=contract.event_state(),
+        owner=contract.principal,
+        candidate=contract.line.candidate,
     )
 
 
 def _until(end: datetime | None) -> str:
-    return f"until {times.format_time(end)}" if end else "with no end"
+    return f"until {format_time(end)}" if end else "with no end"

@@ -136,7 +136,7 @@ class Contract(Owned, Base):
     sealed_configuration: Mapped[str | None]
     duration_seconds: Mapped[int]
     """The length that was asked for, which a renewal adds by default. 0 means no end."""
-    term_id: Mapped[str]
+    term_id: Mapped[str] = mapped_column(init=False)
     """The id of the latest term. It is not a foreign key, because that would form a cycle."""
     warn_at: Mapped[datetime | None] = mapped_column(default=None)
     """When to warn that the contract is about to end."""
@@ -152,7 +152,7 @@ class Contract(Owned, Base):
     ended_at: Mapped[datetime | None] = mapped_column(default=None)
 
     term: Mapped[Term] = relationship(
-        primaryjoin="foreign(Contract.term_id) == Term.id", lazy="joined", viewonly=True
+        primaryjoin="foreign(Contract.term_id) == Term.id", lazy="joined", viewonly=True, init=False
     )
 
     @hybrid_property

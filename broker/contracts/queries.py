@@ -1,69 +1,104 @@
-"""Reading contracts, each with what is wrong with it, if anything."""
+"""Reads contracts, their terms, and their totals."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from decimal import Decimal
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, select, union
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, union
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
-from broker.contracts.model import Contract, ContractPhase, Side
+from broker.contracts.model import Contract, ContractLine, ContractPhase, Side, Term, has_line
 from broker.db import paging
+from broker.db.expressions import DecimalSum
 from broker.db.paging import Page, PageRequest
-from broker.db.unit_of_work import by_ids
 from broker.domain.principal import Principal
 from broker.ledger import Pool
-from broker.ledger.model import TOTAL_OVERHANG
+from broker.ledger.model import EPOCH
 from broker.runtime.context import Context
+
+# The first condition follows from the second. It lets the planner use the indexes of live contracts.
+_IS_ACTIVE = Contract.ended_at.is_(None) & (Contract.phase == ContractPhase.ACTIVE)
+
+
+class Turnover(NamedTuple):
+    per_hour: Decimal = Decimal(0)
+    contracts: int = 0
+    unpriced: int = 0
+    """How many of the contracts have an unknown cost, and so are missing from the sum."""
+
+    def plus(self, other: "Turnover") -> "Turnover":
+        return Turnover(
+            self.per_hour + other.per_hour, self.contracts + other.contracts, self.unpriced + other.unpriced
+        )
 
 
 async def get(ctx: Context, who: Principal, id: str) -> Contract:
     contract = await ctx.db.find(Contract, id)
-    if contract is None or not who.sees(contract.owner):
+    if contract is None or not who.sees(contract.owner_id):
         raise NotFound(f"There is no contract {quoted(id)}.")
-    return (await _with_trouble(ctx, [contract]))[0]
+    return contract
 
 
 async def page(
     ctx: Context,
     who: Principal,
-    window: PageRequest,
+    request: PageRequest,
     *,
     phase: ContractPhase | None = None,
     side: Side | None = None,
     flagged: bool = False,
 ) -> Page[Contract]:
-    query = paging.matching(Contract, owner=who.only_owner, phase=phase, side=side)
-    return await _page(ctx, query.where(is_flagged()) if flagged else query, window)
+    query = paging.matching(Contract, owner_id=who.only_owner, phase=phase, side=side)
+    if flagged:
+        query = query.where(
+            _IS_ACTIVE, Contract.recorded_conditions.is_not(None) | _has_pool(Pool.is_overcommitted)
+        )
+    return await paging.read(ctx.db, query, request)
 
 
 async def changed_since(
-    ctx: Context, owner: str, since: datetime | None, window: PageRequest
+    ctx: Context, owner_id: str, since: datetime | None, request: PageRequest
 ) -> Page[Contract]:
-    """One buyer's contracts that may stand otherwise than they did at `since`, or at their signing."""
-    since = since or datetime.fromisoformat("2000-01-01T00:00Z")
-    restocked = select(Pool.c.id).where(Pool.c.restocked_at >= since)
+    """Return one buyer's contracts whose status may have changed since that time, or since their signing."""
+    since = since or EPOCH
     changed = union(
-        select(Contract.c.id).where(Contract.c.changed_at >= since),
-        select(Contract.c.id).where(Contract.c.ended_at.is_(None), Contract.c.candidate.in_(restocked)),
+        select(Contract.id).where(Contract.changed_at >= since),
+        select(Contract.id).where(Contract.ended_at.is_(None), _has_pool(Pool.capacity_changed_at >= since)),
     )
-    return await _page(ctx, paging.matching(Contract, owner=owner).where(Contract.c.id.in_(changed)), window)
+    query = select(Contract).where(Contract.owner_id == owner_id, Contract.id.in_(changed))
+    return await paging.read(ctx.db, query, request)
 
 
-def is_flagged() -> ColumnElement[bool]:
-    shrunk = select(Pool.c.id).where(TOTAL_OVERHANG > 0)
-    is_active = Contract.c.ended_at.is_(None) & (Contract.c.phase == ContractPhase.ACTIVE)
-    return is_active & (Contract.c.flag.is_not(None) | Contract.c.candidate.in_(shrunk))
+async def turnover(ctx: Context, who: Principal) -> dict[Side, Turnover]:
+    """Return what the active contracts of each side cost per hour."""
+    query = (
+        select(Contract.side, DecimalSum(Term.cost_per_hour), func.count(), func.count(Term.cost_per_hour))
+        .join(Contract.term)
+        .where(_active_for(who))
+        .group_by(Contract.side)
+    )
+    sums = dict.fromkeys(Side, Turnover())
+    for side, cost, count, priced in await ctx.db.rows(query):
+        sums[side] = Turnover(cost or Decimal(0), count, count - priced)
+    return sums
 
 
-async def _page(ctx: Context, query: Select[Any], window: PageRequest) -> Page[Contract]:
-    found = await paging.read(ctx.db, Contract, query, window)
-    return Page(await _with_trouble(ctx, found.items), found.next)
+async def ending_before(ctx: Context, who: Principal, time: datetime, limit: int) -> list[Contract]:
+    """Return the active contracts that end before this time, soonest first."""
+    query = select(Contract).join(Contract.term).where(_active_for(who), Term.ends_at < time)
+    return await ctx.db.all(query.order_by(Term.ends_at, Contract.id).limit(limit))
 
 
-async def _with_trouble(ctx: Context, contracts: Sequence[Contract]) -> list[Contract]:
-    rows = await ctx.db.fetch(by_ids(Pool.table), {"ids": {contract.candidate for contract in contracts}})
-    pools = {row[0]: Pool.from_row(row) for row in rows}
-    return [replace(contract, flag=contract.trouble(pools[contract.candidate])) for contract in contracts]
+async def active_on(ctx: Context, who: Principal, candidate: str, limit: int) -> list[Contract]:
+    """Return the active contracts on one candidate, newest first."""
+    query = select(Contract).where(_active_for(who), has_line(ContractLine.candidate == candidate))
+    return await ctx.db.all(query.order_by(Contract.created_at.desc()).limit(limit))
+
+
+def _active_for(who: Principal) -> ColumnElement[bool]:
+    return _IS_ACTIVE if who.only_owner is None else _IS_ACTIVE & (Contract.owner_id == who.only_owner)
+
+
+def _has_pool(condition: SQLColumnExpression[bool]) -> ColumnElement[bool]:
+    return has_line(ContractLine.candidate.in_(select(Pool.id).where(condition)))

@@ -29,7 +29,9 @@ class Base(MappedAsDataclass, DeclarativeBase, kw_only=True):
         datetime: TIMESTAMP,
         Decimal: DECIMAL,
         Amounts: AmountsJson,
-        StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=lambda enum: list(map(str, enum))),
+        StrEnum: Enum(
+            StrEnum, native_enum=False, length=32, values_callable=lambda enum: list(map(str, enum))
+        ),
     }
 
 
@@ -38,7 +40,9 @@ def foreign_key(column: str, *, ondelete: str | None = None) -> ForeignKey:
     return ForeignKey(column, ondelete=ondelete, deferrable=True, initially="DEFERRED")
 
 
-def partial_index(name: str, column: QueryableAttribute[Any], where: ColumnElement[bool] | None = None) -> None:
+def partial_index(
+    name: str, column: QueryableAttribute[Any], where: ColumnElement[bool] | None = None
+) -> None:
     """Index only the rows that match `where`, by default those in which the column is not NULL."""
     condition = column.is_not(None) if where is None else where
     Index(name, column, postgresql_where=condition, sqlite_where=condition)

@@ -88,12 +88,16 @@ class _TextList(TypeDecorator[Iterable[str]]):
         return list(value or ()) if dialect.name == "postgresql" else json.dumps(list(value or ()))
 
 
-def amount_of(amounts: SQLColumnExpression[Amounts], resource: str | ColumnElement[str]) -> ColumnElement[int]:
+def amount_of(
+    amounts: SQLColumnExpression[Amounts], resource: str | ColumnElement[str]
+) -> ColumnElement[int]:
     """Return one resource's amount in a column of `Amounts`, or 0 if it has none."""
     return _AmountOf(amounts, resource)
 
 
-def among(column: SQLColumnExpression[Any], values: Iterable[str] | BindParameter[Any]) -> ColumnElement[bool]:
+def among(
+    column: SQLColumnExpression[Any], values: Iterable[str] | BindParameter[Any]
+) -> ColumnElement[bool]:
     """Return `column IN values` with one parameter, so that lists of any length share a prepared statement.
 
     `values` may be a `bindparam`, for a statement that is built once.

@@ -6,6 +6,7 @@ and the transaction that loses is retried and then finds it.
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -29,6 +30,12 @@ class IdempotencyRecord(Base):
 
 
 Index("idempotency_records_by_age", IdempotencyRecord.created_at)
+
+
+class Repeated(NamedTuple):
+    """The outcome of a command that an earlier request has already carried out."""
+
+    result: str
 
 
 @dataclass(frozen=True)

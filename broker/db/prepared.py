@@ -54,7 +54,9 @@ class Driver:
         """Return the rows of each query. PostgreSQL runs them in order as one statement, with one snapshot."""
         compiled = [(query.compiled(self.dialect), values) for query, values in queries]
         if self.is_sqlite or len(compiled) < 2:
-            return [query.convert(await self.run(query.sql, query.bind(values))) for query, values in compiled]
+            return [
+                query.convert(await self.run(query.sql, query.bind(values))) for query, values in compiled
+            ]
         sql = _as_one_statement(*((query.sql, len(query.parameters)) for query, _ in compiled))
         (row,) = await self.run(sql, [value for query, values in compiled for value in query.bind(values)])
         return [query.convert(rows) for (query, _), rows in zip(compiled, row, strict=True)]

@@ -77,7 +77,9 @@ class Watchdog:
         while True:
             await asyncio.sleep(PROBE_AFTER_SECONDS / 2)
             now = time.monotonic()
-            if self._is_unresponsive or any(now - since > PROBE_AFTER_SECONDS for since, _ in self._checked_out.values()):
+            if self._is_unresponsive or any(
+                now - since > PROBE_AFTER_SECONDS for since, _ in self._checked_out.values()
+            ):
                 await self._check_server(now)
 
     async def _check_server(self, started: float) -> None:
@@ -120,7 +122,11 @@ class Watchdog:
         return found if own in found else None
 
     def _terminate_lost(self, busy: set[int], probed_at: float) -> None:
-        taken = {connection: since for since, connection in self._checked_out.values() if connection and not connection.is_closed()}
+        taken = {
+            connection: since
+            for since, connection in self._checked_out.values()
+            if connection and not connection.is_closed()
+        }
         lost = {
             connection
             for connection, since in taken.items()

@@ -17,7 +17,9 @@ class Event(Base):
     __tablename__ = "events"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
-    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True, init=False)
+    id: Mapped[int] = mapped_column(
+        BigInteger().with_variant(Integer, "sqlite"), primary_key=True, init=False
+    )
     at: Mapped[datetime]
     actor_id: Mapped[str]
     actor: Mapped[str]

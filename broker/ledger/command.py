@@ -32,6 +32,9 @@ class Needs(NamedTuple):
     key: IdempotencyKey | None = None
     """The request's key. Its record is loaded, and a refusal is stored under it."""
 
+    def also_reading(self, *rows: RowId) -> "Needs":
+        return self._replace(reads=[*self.reads, *rows])
+
 
 class Command(ABC, Generic[Outcome]):
     @abstractmethod

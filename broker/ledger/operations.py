@@ -155,7 +155,9 @@ def _not_for_sale(pool: Pool) -> CandidateUnavailable:
         why = f"its owner shrank it below what is in use, by {pool.overcommitted}"
     else:
         why = "its owner has withdrawn it"
-    return CandidateUnavailable(f"{pool.id} is not for sale: {why}. Choose another candidate.", candidate=pool.id)
+    return CandidateUnavailable(
+        f"{pool.id} is not for sale: {why}. Choose another candidate.", candidate=pool.id
+    )
 
 
 def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:

@@ -52,7 +52,9 @@ def _add(pool: Pool, resource: str, amount: int, interval: Interval) -> list[Poo
     if not steps:
         capacity = pool.capacity[resource]
         steps = [
-            PoolStep(pool=pool.id, resource=resource, starts_at=EPOCH, capacity=capacity, used=0, overcommitted=0)
+            PoolStep(
+                pool=pool.id, resource=resource, starts_at=EPOCH, capacity=capacity, used=0, overcommitted=0
+            )
         ]
         pool.steps += steps
     for boundary in interval:

@@ -1,4 +1,4 @@
-"""A flavor on the wire: written by sellers, read by buyers."""
+"""An advert is a flavor in a REAR catalogue. A seller writes it, and a buyer reads it."""
 
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -34,7 +34,7 @@ class Advert(NamedTuple):
     offer: Offer
     free: Amounts
     yours: Amounts | None = None
-    """What the buyer has of it already. Only a seller with our extensions says."""
+    """What the buyer has of it already. Only a broker reports this."""
     provider: str = ""
 
 
@@ -49,7 +49,7 @@ def identity(ctx: Context) -> wire.Identity:
 
 
 def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: bool) -> dict[str, Any]:
-    """Built as plain data, since a catalogue may have many thousands."""
+    """Return the advert as plain data and not as a model, since a catalogue may have many thousands."""
     offer, price, place = advert.offer, advert.offer.price, advert.offer.location
     extension = {
         "offer": offer.model_dump(mode="json", exclude_none=True, exclude={"node"}),
@@ -74,21 +74,21 @@ def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: boo
 
 def _slice_data(offer: Offer, free: Amounts) -> dict[str, Any]:
     # Storage is always there, because the node's filter reads it without checking.
-    size: dict[str, Any] = {r: render(r, getattr(free, r)) for r in ("cpu", "memory", "pods", "storage")}
-    if offer.capacity.gpu:
-        size["gpu"] = {"model": offer.gpu_model or "", "cores": str(free.gpu), "memory": "0"}
+    size: dict[str, Any] = {r: render(r, free[r]) for r in ("cpu", "memory", "pods", "storage")}
+    if offer.capacity["gpu"]:
+        size["gpu"] = {"model": offer.gpu_model or "", "cores": str(free["gpu"]), "memory": "0"}
     properties = {
         "latency": offer.latency_ms,
         "securityStandards": offer.security_standards,
         "carbonFootprint": offer.carbon_footprint and offer.carbon_footprint.as_json(),
     }
     rules = {
-        f"{resource}{rule}": render(resource, getattr(amounts, resource))
+        f"{resource}{rule}": render(resource, amounts[resource])
         for rule, amounts in (("Min", offer.minimum), ("Step", offer.step))
         for resource in ("cpu", "memory", "pods")
     }
     return {
-        "charateristics": {"architecture": offer.architecture, **size},  # the node's spelling
+        "charateristics": {"architecture": offer.architecture, **size},  # misspelled, as in the node
         "properties": {key: value for key, value in properties.items() if value is not None},
         "policies": {"partitionability": rules},
     }
@@ -114,7 +114,7 @@ class _Characteristics(Message):
     gpu: _Gpu = _Gpu()
 
 
-class _Rules(Message):
+class _Partitionability(Message):
     cpu_min: CpuDemand = 0
     memory_min: BytesDemand = 0
     pods_min: PodsDemand = 0
@@ -124,7 +124,7 @@ class _Rules(Message):
 
 
 class _Policies(Message):
-    partitionability: _Rules = _Rules()
+    partitionability: _Partitionability = _Partitionability()
 
 
 class _Footprint(Message):
@@ -139,7 +139,7 @@ class _Properties(Message):
 
 
 class _SliceData(Message):
-    other_spellings: ClassVar = {"charateristics": "characteristics"}
+    key_aliases: ClassVar = {"charateristics": "characteristics"}
 
     characteristics: _Characteristics
     properties: _Properties = _Properties()
@@ -185,10 +185,12 @@ def _slice_fields(raw: dict[str, Any]) -> dict[str, Any]:
     size, rules, properties = data.characteristics, data.policies.partitionability, data.properties
     return {
         "architecture": size.architecture,
-        "capacity": Amounts(size.cpu, size.memory, size.pods, size.storage, size.gpu.cores),
+        "capacity": Amounts(
+            cpu=size.cpu, memory=size.memory, pods=size.pods, storage=size.storage, gpu=size.gpu.cores
+        ),
         "gpu_model": size.gpu.model or None,
-        "minimum": Amounts(rules.cpu_min, rules.memory_min, rules.pods_min),
-        "step": Amounts(rules.cpu_step, rules.memory_step, rules.pods_step),
+        "minimum": Amounts(cpu=rules.cpu_min, memory=rules.memory_min, pods=rules.pods_min),
+        "step": Amounts(cpu=rules.cpu_step, memory=rules.memory_step, pods=rules.pods_step),
         "latency_ms": properties.latency,
         "security_standards": properties.security_standards,
         "carbon_footprint": properties.carbon_footprint and properties.carbon_footprint.as_json(),
@@ -202,7 +204,7 @@ def _service_fields(raw: dict[str, Any]) -> dict[str, Any]:
 
 
 def _price(loose: wire.LoosePrice | None) -> Price | None:
-    """The fields are free text. What cannot be understood is an unknown price, not a bad flavor."""
+    """The fields are free text, so a price that cannot be parsed is unknown, and the flavor stays valid."""
     try:
         return Price.model_validate(loose.as_json()) if loose else None
     except ValidationError:

@@ -32,7 +32,18 @@ class Capability(StrEnum):
     """It lists the contracts that have changed since a given time."""
 
 
-_WITHOUT = {
+BASE_CAPABILITIES = (
+    Capability.RENEW,
+    Capability.RELEASE,
+    Capability.LOOK_UP,
+    Capability.CONCURRENT_HOLDS,
+    Capability.SERVICES,
+    Capability.HANDOVER,
+    Capability.CONTRACT_CHANGES,
+)
+"""What every seller that speaks our extensions can do. It must advertise any further capability."""
+
+_FLUIDOS_LIMITS = {
     Capability.RENEW: "cannot renew. Make a new reservation",
     Capability.RELEASE: "cannot take back what it has sold",
     Capability.SERVICES: "sells services only against Liqo credentials, and this broker has none",
@@ -87,14 +98,21 @@ class Peer(Base):
         return capability in self.capabilities
 
     def require(self, capability: Capability) -> None:
-        """Refuse a request that needs a capability which this peer lacks, and name the capability."""
-        if self.can(capability):
-            return
-        if self.kind == PeerKind.FLUIDOS and capability in _WITHOUT:
-            detail = f"{self.id} is a FLUIDOS node, which {_WITHOUT[capability]}."
+        if not self.can(capability):
+            raise self.lacks(capability)
+
+    def lacks(self, capability: Capability) -> NotSupported:
+        """Return the refusal of a request that needs this capability."""
+        if self.kind == PeerKind.FLUIDOS and capability in _FLUIDOS_LIMITS:
+            detail = f"{self.id} is a FLUIDOS node, which {_FLUIDOS_LIMITS[capability]}."
         else:
             detail = f"{self.id} does not have the capability {capability}."
-        raise NotSupported(detail, capability=capability.value)
+        return NotSupported(detail, capability=capability.value)
 
     def event_state(self) -> State:
-        return {"url": self.url, "allowHttp": self.allow_http, "nodeId": self.node_id, "outcome": self.outcome}
+        return {
+            "url": self.url,
+            "allowHttp": self.allow_http,
+            "nodeId": self.node_id,
+            "outcome": self.outcome,
+        }

@@ -1,4 +1,4 @@
-"""One bounded HTTP call to a peer, and what its failure says about whether the peer acted."""
+"""Makes one HTTP call to a peer, bounded in time and size. Its errors say whether the peer may have acted."""
 
 import json
 import logging
@@ -16,7 +16,7 @@ from broker.base.errors import InvalidRequest
 from broker.base.names import printable
 from broker.net.allowance import Allowance
 from broker.peers import service, wire
-from broker.peers.service import Outcome, Peer
+from broker.peers.model import Outcome, Peer
 from broker.runtime.context import Context
 from broker.telemetry import logs, metrics
 
@@ -34,7 +34,7 @@ class PeerFailure(Exception):
 
 
 class NotReached(PeerFailure):
-    """This call certainly had no effect. That says nothing of an earlier one."""
+    """This call certainly had no effect, though an earlier copy of it may have had one."""
 
 
 class Unanswered(PeerFailure):
@@ -47,7 +47,7 @@ class Reply(NamedTuple):
     body: bytes
 
     @property
-    def extended(self) -> bool:
+    def is_from_broker(self) -> bool:
         return wire.EXTENSIONS in self.headers
 
     def json(self) -> Any:
@@ -74,12 +74,13 @@ def _session(ctx: Context) -> aiohttp.ClientSession:
     return session
 
 
-def _replies(_: Context) -> Allowance:
+def _reply_budget(_: Context) -> Allowance:
     return Allowance(MAX_REPLIES_BYTES)
 
 
 @lru_cache(maxsize=256)
-def _trust(ca_cert: str) -> ssl.SSLContext:
+def _tls_context(ca_cert: str) -> ssl.SSLContext:
+    """The context is cached because aiohttp reuses a connection only for the same context object."""
     return ssl.create_default_context(cadata=ca_cert)
 
 
@@ -131,10 +132,12 @@ async def _exchange(
             data=None if body is None else orjson.dumps(body),
             headers=headers,
             allow_redirects=False,
-            ssl=_trust(peer.ca_cert) if peer.ca_cert else True,
+            ssl=_tls_context(peer.ca_cert) if peer.ca_cert else True,
             timeout=aiohttp.ClientTimeout(total=seconds, ceil_threshold=float("inf")),
         ) as response:
-            return Reply(response.status, response.headers, await _read(response, ctx.singleton(_replies)))
+            return Reply(
+                response.status, response.headers, await _read(response, ctx.singleton(_reply_budget))
+            )
     except aiohttp.ClientSSLError as error:
         raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check url and caCert") from None
     except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
@@ -148,7 +151,7 @@ async def _exchange(
 
 
 async def _read(response: aiohttp.ClientResponse, replies: Allowance) -> bytes:
-    # An error page of a proxy's may be compressed, and its status still tells what happened.
+    # A proxy's error page may be compressed, and its status code is still meaningful.
     if response.ok and response.headers.get("Content-Encoding", "identity").lower() != "identity":
         raise Unanswered(Outcome.INVALID, "its answer is compressed, which was not asked for")
     chunks, size = [], 0  # buffers that grow side by side fragment the heap to three times their size

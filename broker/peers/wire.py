@@ -1,44 +1,54 @@
-"""REAR's messages. We write what FLUIDOS Node writes, and read that and the specification's spellings.
+"""The messages of REAR. We write FLUIDOS Node's field names, and read those and the specification's.
 
-Like the node, we ignore the case of keys, unknown keys and nulls. Our extensions sit under the key `broker`,
-which the node ignores in turn. These spellings appear nowhere outside `broker.peers`.
+Like the node, we ignore the case of keys, unknown keys and nulls. Our extensions are under the key `broker`,
+which the node ignores. No table stores these models, so they can change without a migration.
 """
 
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
 
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
-from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, SomeAmounts
+from broker.domain.amounts import (
+    Amounts,
+    BytesDemand,
+    CpuDemand,
+    GpuDemand,
+    PodsDemand,
+    SomeAmounts,
+    format_quantity,
+)
 from broker.domain.money import Price
 
 EXTENSIONS = "Broker-Extensions"
-"""Sent by both sides when they speak our extensions."""
+"""The header that both sides send if they speak our extensions."""
+CAPABILITIES = "Broker-Capabilities"
+"""The header in which a seller lists its capabilities, separated by commas."""
 NODE = "Broker-Node"
-"""Names a buyer that has no token."""
+"""The header that names a buyer which has no token."""
 NEXT = "Broker-Next-Cursor"
 
 Id = Annotated[Text, Field(min_length=1)]
 
-# Moments and not years, so that a time which passes in one zone also passes once it is written in UTC.
+# The bounds are instants, not years, so that a time which is valid in one zone is also valid in UTC.
 _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
-def _in_reach(time: AwareDatetime) -> AwareDatetime:
+def _check_plausible(time: AwareDatetime) -> AwareDatetime:
     if not _EARLIEST <= time < _LATEST:
         raise ValueError("is not a plausible time")
     return time
 
 
-Time = Annotated[AwareDatetime, AfterValidator(_in_reach)]
+Time = Annotated[AwareDatetime, AfterValidator(_check_plausible)]
 OptionalTime = Annotated[Time | None, BeforeValidator(lambda text: text or None)]
 
 
 class Message(Model):
     model_config = ConfigDict(extra="ignore")
-    other_spellings: ClassVar[dict[str, str]] = {}
+    key_aliases: ClassVar[dict[str, str]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -52,16 +62,16 @@ class Message(Model):
 @cache
 def _keys(kind: type[Message]) -> dict[str, str]:
     aliases = [field.alias or name for name, field in kind.model_fields.items()]
-    return {alias.lower(): alias for alias in aliases} | kind.other_spellings
+    return {alias.lower(): alias for alias in aliases} | kind.key_aliases
 
 
 class LiqoIdentity(Message):
-    # A FLUIDOS buyer puts its own kubeconfig beside this. Having no field for it, we never keep it.
+    # A FLUIDOS buyer also sends its own kubeconfig here. There is no field for it, so it is never kept.
     liqo_id: Annotated[Text, Field(alias="liqoID")] = ""
 
 
 class Identity(Message):
-    other_spellings: ClassVar = {"nodeid": "ID"}
+    key_aliases: ClassVar = {"nodeid": "ID"}
 
     id: Annotated[Text, Field(alias="ID")] = ""
     ip: Annotated[Text, Field(alias="IP")] = ""
@@ -76,19 +86,19 @@ class LoosePrice(Message):
 
 
 class Location(Message):
-    other_spellings: ClassVar = {"country": "altitude"}
+    key_aliases: ClassVar = {"country": "altitude"}
 
     latitude: str | float | None = None
     longitude: str | float | None = None
     country: Annotated[str | float | None, Field(alias="altitude")] = None
-    """The node writes the country under this key."""
+    """altitude is the country, which FLUIDOS Node writes under this key."""
     city: str | None = None
     additional_notes: str | None = None
 
 
 class FlavorType(Message):
     name: str
-    """k8slice or service."""
+    """name is k8slice or service."""
     data: dict[str, Any]
 
 
@@ -105,13 +115,13 @@ class Flavor(Message):
 
 class GpuRequest(Message):
     cores: GpuDemand = 0
-    """Whole GPUs."""
+    """cores is the number of whole GPUs."""
     model: Text = ""
     memory: BytesDemand = 0
 
 
 class ConfigurationData(Message):
-    """A slice's amounts, in which zero means not named, or a service's input."""
+    """The amounts of a slice, in which zero means unspecified, or the input of a service."""
 
     cpu: CpuDemand | None = None
     memory: BytesDemand | None = None
@@ -122,43 +132,39 @@ class ConfigurationData(Message):
     configuration_data: dict[str, Any] | None = None
 
 
+_SLICE_FIELDS = ("cpu", "memory", "pods", "storage")
+
+
 class Configuration(Message):
     type: Annotated[Literal["k8slice", "service"], BeforeValidator(lambda name: str(name).lower())]
     data: ConfigurationData = ConfigurationData()
 
     @classmethod
     def of(cls, amounts: Amounts, service_input: dict[str, Any] | None = None) -> "Configuration":
-        if amounts.instances:
+        if amounts["instances"]:
             return cls(type="service", data=ConfigurationData(configuration_data=service_input or {}))
-        return _slice_of(amounts)
+        data: dict[str, Any] = {name: format_quantity(name, amounts[name]) for name in _SLICE_FIELDS}
+        if amounts["gpu"]:
+            data["gpu"] = {"cores": amounts["gpu"]}
+        return cls.model_validate({"type": "k8slice", "data": data})
 
     @property
     def amounts(self) -> Amounts:
         if self.type == "service":
             return Amounts(instances=1)
-        data = self.data
-        named = (data.cpu, data.memory, data.pods, data.storage, data.gpu and data.gpu.cores)
-        return Amounts(*(amount or 0 for amount in named))
-
-
-@lru_cache(maxsize=1024)
-def _slice_of(amounts: Amounts) -> Configuration:
-    gpu = GpuRequest.model_construct(cores=amounts.gpu) if amounts.gpu else None
-    data = ConfigurationData.model_construct(
-        cpu=amounts.cpu, memory=amounts.memory, pods=amounts.pods, storage=amounts.storage, gpu=gpu
-    )
-    return Configuration(type="k8slice", data=data)
+        named = {name: getattr(self.data, name) or 0 for name in _SLICE_FIELDS}
+        return Amounts(named, gpu=self.data.gpu.cores if self.data.gpu else 0)
 
 
 class Durations(Message):
-    """What the buyer would like. The seller caps both."""
+    """The lengths of the hold and of the contract that the buyer asks for. The seller may shorten both."""
 
     hold_seconds: PositiveSeconds | None = None
     duration_seconds: Seconds | None = None
 
 
 class ReserveRequest(Message):
-    other_spellings: ClassVar = {"buyer": "buyerID"}
+    key_aliases: ClassVar = {"buyer": "buyerID"}
 
     flavor_id: Annotated[Id, Field(alias="flavorID")]
     buyer: Annotated[Identity, Field(alias="buyerID")] = Identity()
@@ -175,23 +181,23 @@ class HoldRenewal(Message):
 
 
 class ContractRenewal(Message):
-    """Repeating one is harmless, since it names the end and not a length."""
+    """A renewal is idempotent, because it names the new end and not a length."""
 
     expiration_time: OptionalTime = None
-    """Left out, it asks for no end."""
+    """expirationTime is the new end. If it is omitted, the renewal asks for no end."""
     max_price: Price | None = None
-    """The most that the buyer agrees to. Left out, it is the contract's price."""
+    """maxPrice is the most that the buyer agrees to pay. Defaults to the contract's price."""
 
 
 class ContractStatus(Message):
-    """How a contract stands at its seller."""
+    """The status of a contract at its seller."""
 
     contract_id: Annotated[Id, Field(alias="contractID")]
     transaction_id: Annotated[Id, Field(alias="transactionID")]
     phase: Literal["Active", "Ending", "Ended"] = "Active"
     expiration_time: OptionalTime = None
     price: Price | None = None
-    """Of the slice."""
+    """price is the price of the slice, not of the whole flavor."""
     flag: Annotated[str, Field(max_length=2000)] | None = None
     end_reason: Text | None = None
 
@@ -199,16 +205,16 @@ class ContractStatus(Message):
 class ContractStatusList(Message):
     items: list[ContractStatus]
     mark: Text
-    """Send it as `since` next time."""
+    """mark is the value to send as `since` in the next request."""
     next: Annotated[str, Field(max_length=1000)] | None = None
 
 
 class HoldStatus(Message):
     state: Literal["held", "sold", "released", "expired", "returned"]
     seconds_left: Annotated[float, Field(ge=0, le=10**9)] = 0
-    """A length and not a time, so that the two clocks need not agree."""
+    """secondsLeft is how long the hold lasts. It is a length, so the two clocks need not agree."""
     price: Price | None = None
-    """Of the slice."""
+    """price is the price of the slice, not of the whole flavor."""
     contract: ContractStatus | None = None
 
 
@@ -223,14 +229,14 @@ class Transaction(Message):
 
 
 class Credentials(Message):
-    """Always empty from us: a buyer fetches a short-lived kubeconfig once the contract is handed over."""
+    """A broker leaves the kubeconfig empty. Its buyer fetches a short-lived one after the handover."""
 
     cluster_id: Annotated[Text, Field(alias="clusterID")] = ""
     kubeconfig: str = ""
 
 
 class PurchaseResponse(Message):
-    """The little of a contract that a buyer reads, so that no oddity in the rest can lose a purchase."""
+    """The few fields of a contract that a buyer reads, so that a fault in the rest cannot lose a purchase."""
 
     contract_id: Annotated[Id, Field(alias="contractID")]
     transaction_id: Annotated[Text, Field(alias="transactionID")] = ""
@@ -253,13 +259,13 @@ class Workload(Message):
 
 
 class Handover(Message):
-    """How the handover of a contract stands at its seller. All but the first two come only when Ready."""
+    """The status of a handover at its seller. Only phase and message are set until it is Ready."""
 
     phase: Literal["Provisioning", "Ready", "Failed", "Ending", "Released"]
     message: Annotated[str, Field(max_length=2000)] = ""
     kubeconfig: Annotated[str, Field(max_length=200_000, repr=False)] = ""
     seconds_left: Annotated[float, Field(ge=0, le=10**9)] = 0
-    """Of the kubeconfig's token."""
+    """secondsLeft is how long the kubeconfig's token stays valid."""
     endpoints: Annotated[tuple[Annotated[str, Field(max_length=300)], ...], Field(max_length=100)] = ()
     credentials: dict[str, str] = Field(default_factory=dict, repr=False)
     workload: Workload | None = None
@@ -267,7 +273,7 @@ class Handover(Message):
 
 class FlavorExtension(Message):
     offer: dict[str, Any]
-    """The flavor at its full size, with its labels, as the REST API spells it."""
+    """offer is the flavor at its full size, with its labels, in the format of the REST API."""
     free: SomeAmounts
     yours: SomeAmounts
-    """What the asking buyer has held or bought of it, so that the buyer never counts that twice."""
+    """yours is what the calling buyer has held or bought of it, so that the buyer never counts that twice."""

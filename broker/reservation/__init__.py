@@ -1,5 +1,6 @@
 """The buyer's atomic claim on a candidate, from the hold to the end of its contract.
 
-`model` has the state machine and `claim` the claim. `flow` is what users call, `seller` settles with a
-peer what has been decided here, and `sweep` acts on deadlines.
+`service` is the entry point. It commits the ledger commands in `commands`, which are made of `claim` (choose
+a candidate and take a hold) and `state_machine` (change the phase). If the seller is a peer, `remote` then
+calls it. `jobs` acts on deadlines, and `bundles` makes several claims all or none.
 """

@@ -1,47 +1,43 @@
-"""The whole audit: the ledger, the contracts on it, and the reservations on both."""
+"""The audit of `broker db check`: the ledger, the contracts on it, and the reservations on both."""
 
 from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from broker.contracts import audit as contracts
 from broker.db import Database
 from broker.ledger import Hold, HoldState
 from broker.ledger import audit as ledger
-from broker.reservation.model import Phase, Reservation
+from broker.reservation.model import Phase, Reservation, ReservationLine
+
+_HOLDS_AWAITING_SELLER = select(ReservationLine.hold).join(Reservation).where(Reservation.intent.is_not(None))
 
 
 async def audit(db: Database) -> list[str]:
-    """Every fault found, in one snapshot of the database."""
-    async with db.snapshot() as connection:
-        return [
-            *await ledger.audit(connection),
-            *await contracts.audit(connection),
-            *await _reservations(connection),
-        ]
+    """Return every fault found, in one snapshot of the database."""
+    async with db.snapshot() as session:
+        return [*await ledger.audit(session), *await contracts.audit(session), *await _reservations(session)]
 
 
-async def _reservations(connection: AsyncConnection) -> list[str]:
-    phase, state = Reservation.c.phase, Hold.c.state
-    wrong = (
-        ((phase == Phase.PURCHASED) & (state != HoldState.SOLD))
-        # A hold may expire a moment before its reservation follows.
-        | ((phase == Phase.HELD) & state.not_in([HoldState.HELD, HoldState.EXPIRED]))
-        | (Reservation.c.ended_at.is_not(None) & Reservation.c.intent.is_(None) & (state == HoldState.HELD))
+async def _reservations(session: AsyncSession) -> list[str]:
+    phase, state = Reservation.phase, Hold.state
+    mismatched = (
+        select(Reservation.id, phase, state)
+        .join(Reservation.lines)
+        .join(Hold, Hold.id == ReservationLine.hold)
+        .where(
+            ((phase == Phase.PURCHASED) & (state != HoldState.SOLD))
+            # A hold may expire a moment before its reservation does.
+            | ((phase == Phase.HELD) & state.not_in([HoldState.HELD, HoldState.EXPIRED]))
+            | (Reservation.ended_at.is_not(None) & Reservation.intent.is_(None) & (state == HoldState.HELD))
+        )
     )
-    pairs = select(Reservation.c.id, phase, state).join_from(
-        Reservation.table, Hold.table, Hold.c.id == Reservation.c.hold
-    )
-    awaited = select(Reservation.c.hold).where(Reservation.c.intent.is_not(None))
-    leaked = select(Hold.c.id).where(
-        state == HoldState.HELD, Hold.c.expires_at.is_(None), Hold.c.id.not_in(awaited)
+    leaked = select(Hold.id).where(
+        state == HoldState.HELD, Hold.expires_at.is_(None), Hold.id.not_in(_HOLDS_AWAITING_SELLER)
     )
     return [
-        *(
-            f"Reservation {r} is {p} and its hold is {s}."
-            for r, p, s in await connection.execute(pairs.where(wrong))
-        ),
+        *(f"Reservation {id} is {p} and its hold is {s}." for id, p, s in await session.execute(mismatched)),
         *(
             f"Hold {id} cannot expire, and no reservation is waiting on it."
-            for id in await connection.scalars(leaked)
+            for id in await session.scalars(leaked)
         ),
     ]

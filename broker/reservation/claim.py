@@ -1,11 +1,15 @@
-"""The claim: take the best candidate that can be had, in one transaction with its reservation and event."""
+"""The claim: choose the best candidate that can be had, and take a hold on it.
+
+What is free at a peer is only known from its last answer. A claim is never refused on that alone: its outcome
+is then `StaleCandidates`, and the caller asks the seller and commits the claim again.
+"""
 
 import asyncio
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from broker import ledger
 from broker.base.errors import (
@@ -14,160 +18,141 @@ from broker.base.errors import (
     InvalidRequest,
     LimitExceeded,
     NotFound,
-    NotSupported,
     PeerUnreachable,
 )
-from broker.base.names import LOCAL, new_id, peer_of
+from broker.base.names import new_id
 from broker.candidates import refresh, solver_links
-from broker.candidates.model import PeerFlavor, listing_kind, missing
-from broker.db import UnitOfWork, replace
+from broker.candidates.model import PeerFlavor, missing
+from broker.db import UnitOfWork
 from broker.domain import slices
-from broker.domain.amounts import Amounts
-from broker.domain.money import Rates, cost_per_hour
+from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.money import Quote, Rates
 from broker.domain.principal import Principal
-from broker.flavors import rates
-from broker.flavors.listing import Listing
+from broker.flavors.model import Flavor, Listing
 from broker.ledger import Needs, Pool
-from broker.peers.service import Peer
+from broker.peers.model import Capability
 from broker.peers.transport import PeerFailure
-from broker.reservation import transitions
-from broker.reservation.model import Intent, Reservation
+from broker.reservation.model import Intent, Reservation, ReservationLine
+from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
 
-class _Doubt(Exception):
-    """These candidates look too full or too dear, but only by a peer's cached word."""
+class StaleCandidates(NamedTuple):
+    """These candidates look too full or too expensive, but only by their seller's cached answer."""
 
-    def __init__(self, candidates: list[str]) -> None:
-        self.candidates = candidates
+    ids: list[str]
+
+
+class _Choice(NamedTuple):
+    listing: Listing
+    pool: Pool
+    amounts: Amounts
+    quote: Quote
 
 
 @dataclass
 class Claim:
-    """One attempt to place a reservation on the best of some candidates."""
-
     ctx: Context
-    who: Principal
+    owner: Principal
     rates: Rates
+    candidates: Sequence[str]
+    """The ids to choose from, best first."""
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
+    """The candidates whose seller was just asked, each with the failure if it did not answer."""
 
-    def place(self, uow: UnitOfWork, reservation: Reservation, choices: Sequence[str]) -> Reservation:
-        doubted: list[str] = []
+    def needs(self) -> Needs:
+        listings = [(model, id) for id in self.candidates for model in (Flavor, PeerFlavor)]
+        return Needs(pools=self.candidates, reads=listings, owner=self.owner)
+
+    def place(self, machine: StateMachine) -> StaleCandidates | None:
+        """Claim the best candidate. If that is refused, or if some are stale, nothing is changed."""
+        uow, reservation = machine.uow, machine.reservation
+        choice = self._choose(uow, reservation)
+        if isinstance(choice, StaleCandidates):
+            return choice
+        listing, pool, amounts, quote = choice
+
+        hold = ledger.hold(uow, self.owner, pool, amounts, id=new_id("hold"), expires_at=None)
+        line = ReservationLine(
+            reservation=reservation.id,
+            position=0,
+            candidate=pool.id,
+            flavor=listing.name,
+            hold=hold.id,
+            resources=amounts,
+            quote=quote,
+        )
+        reservation.lines, reservation.seller_id, reservation.peer = [line], pool.seller_id, listing.peer
+        if reservation.solver_id:
+            solver_links.note_claim(uow, hold, reservation.solver_id)
+
+        if reservation.is_remote:
+            machine.await_seller(Intent.RESERVE)
+        elif reservation.buy:
+            machine.record_purchase()
+        else:
+            seconds = min(reservation.hold_seconds, self.ctx.settings.max_hold_seconds)
+            machine.hold_until(uow.now + timedelta(seconds=seconds))
+        return None
+
+    async def recheck(self, stale: StaleCandidates) -> None:
+        """Fetch these candidates from their sellers, so that the next `place` can decide on them."""
+        failures = await asyncio.gather(*(refresh.recheck(self.ctx, id) for id in stale.ids))
+        self.rechecked.update(zip(stale.ids, failures, strict=True))
+
+    def _choose(self, uow: UnitOfWork, reservation: Reservation) -> _Choice | StaleCandidates:
+        stale: list[str] = []
         refusals: list[BrokerError] = []
-        for candidate in choices:
+        for candidate in self.candidates:
             try:
-                with uow.savepoint():
-                    placed = self._claim(uow, reservation, candidate)
-                    if doubted:  # a better one may be free after all
-                        raise _Doubt([])
-                    return placed
-            except _Doubt as doubt:
-                doubted += doubt.candidates
-                if not doubt.candidates:
-                    break
+                choice = self._check(uow, reservation, candidate)
             except BrokerError as refusal:
                 refusals.append(refusal)
-        if doubted:
-            raise _Doubt(doubted)
+                continue
+            if choice is None:
+                stale.append(candidate)
+            elif stale:  # a better one may be available after all
+                break
+            else:
+                return choice
+        if stale:
+            return StaleCandidates(stale)
         raise _none_left(reservation.discovery, refusals) if reservation.discovery else refusals[0]
 
-    def _claim(self, uow: UnitOfWork, reservation: Reservation, candidate: str) -> Reservation:
-        ctx, who = self.ctx, self.who
-        listing = uow.find(listing_kind(candidate), candidate)
+    def _check(self, uow: UnitOfWork, reservation: Reservation, candidate: str) -> _Choice | None:
+        """Return what claiming the candidate would give, or None if it is stale. Raises if it is refused."""
+        listing = uow.find(Flavor, candidate) or uow.find(PeerFlavor, candidate)
         if listing is None:
             raise missing(candidate)
         pool = uow.get(Pool, candidate)
         amounts = slices.cut(listing.offer, reservation.asked, pool.free)
-        price = slices.price_of(listing.offer, amounts)
-        cost = cost_per_hour(price, self.rates)
+        quote = Quote.of(slices.price_of(listing.offer, amounts), self.rates)
+        excess_cost = slices.exceeds_max_cost(quote.cost_per_hour, reservation.max_cost_per_hour)
 
         self._check_input(reservation, listing)
         if isinstance(listing, PeerFlavor):
-            self._check_peer(uow, reservation, pool, listing, amounts)
-        if exceeds_max_cost := slices.exceeds_max_cost(cost, reservation.max_cost_per_hour):
-            if isinstance(listing, PeerFlavor) and candidate not in self.rechecked:
-                raise _Doubt([candidate])
-            raise slices.unavailable(candidate, exceeds_max_cost)
-        hold = ledger.hold(uow, new_id("hold"), candidate, who, amounts, until=None, asked=reservation.asked)
-
-        if reservation.solver_id:
-            solver_links.note_claim(uow, hold, reservation.solver_id)
-        granted: dict[str, Any] = {"resources": amounts, "price": price, "cost_per_hour": cost}
-        reservation = replace(reservation, candidate=candidate, flavor=listing.name, hold=hold.id, **granted)
-        if isinstance(listing, PeerFlavor):
-            return transitions.await_seller(
-                ctx, uow, who, replace(reservation, limits=who.limits), Intent.RESERVE
-            )
-        if reservation.buy:
-            return transitions.purchase(ctx, uow, who, reservation)
-        seconds = min(reservation.hold_seconds, ctx.settings.max_hold_seconds)
-        return transitions.hold_until(uow, who, reservation, uow.now + timedelta(seconds=seconds))
+            _check_seller(reservation, listing, pool, amounts)
+            is_short = _is_short_by_cache(reservation, listing, pool, amounts)
+            if (is_short or excess_cost) and candidate not in self.rechecked:
+                return None
+            if is_short and (failure := self.rechecked[candidate]):
+                raise unreachable(listing.peer, failure)
+        if excess_cost:
+            raise slices.unavailable(candidate, excess_cost)
+        ledger.check_claim(uow, self.owner, pool, amounts, asked=reservation.asked)
+        return _Choice(listing, pool, amounts, quote)
 
     def _check_input(self, reservation: Reservation, listing: Listing) -> None:
         service = listing.offer.service
         if service is None and reservation.sealed_configuration:
             raise InvalidRequest.at("configuration", f"is for a Service, and {listing.id} is a K8Slice")
-        if service and reservation.asked not in (Amounts(), slices.ONE_INSTANCE):
+        if service and reservation.asked not in (NOTHING, slices.ONE_INSTANCE):
             raise InvalidRequest.at(
                 "resources", f"{listing.id} is a Service, and a claim is one instance of it"
             )
-        # A peer checks against its own schema. Running a stranger's patterns here could stall every claim.
-        if service and listing.peer == LOCAL:
+        # A peer validates against its own schema. Running its regular expressions here could stall every claim.
+        if service and isinstance(listing, Flavor):
             service.check(service_input(self.ctx, reservation) or {})
-
-    def _check_peer(
-        self, uow: UnitOfWork, reservation: Reservation, pool: Pool, listing: Listing, amounts: Amounts
-    ) -> None:
-        peer = uow.get(Peer, listing.peer)
-        if {peer.id, pool.id, attempt(pool.id, amounts)} & set(reservation.tried or ()):
-            raise CandidateUnavailable(
-                f"The seller of {pool.id} has refused this already.", candidate=pool.id
-            )
-        if not peer.extended and listing.offer.service:
-            raise NotSupported(
-                f"{peer.id} sells services only against Liqo credentials, which this broker has none of."
-            )
-        if not peer.extended and pool.open_holds:
-            raise CandidateUnavailable(
-                f"{pool.id} is held already, and its seller cannot keep two holds on one flavor apart. "
-                "Try again once that one is purchased or released.",
-                candidate=pool.id,
-            )
-        if not any(amounts.minus(pool.free)):
-            return
-        left_by_us = pool.capacity.minus(pool.used)
-        wanted = slices.cut(listing.offer, reservation.asked, left_by_us)
-        if any(wanted.minus(left_by_us)) and not any(wanted.minus(pool.capacity)):
-            return  # our own claims explain the shortfall, and the ledger will say so
-        if pool.id not in self.rechecked:
-            raise _Doubt([pool.id])
-        if failure := self.rechecked[pool.id]:
-            raise unreachable(peer.id, failure)
-
-
-async def commit(
-    ctx: Context,
-    who: Principal,
-    choices: Sequence[str],
-    decide: Callable[[UnitOfWork, Claim], Reservation],
-    also: Needs,
-) -> Reservation:
-    """Commit a decision that places a claim, first asking any seller whose cached figure would refuse it."""
-    claim = Claim(ctx, who, await rates.current(ctx))
-    reads = [(listing_kind(id), id) for id in choices]
-    peers = [(Peer, peer) for peer in set(map(peer_of, choices)) if peer != LOCAL]
-    needs = Needs([*choices, *also.pools], also.locks, [*reads, *peers, *also.reads], who, also.key)
-    while True:
-        try:
-            return await ledger.commit(ctx, lambda uow: decide(uow, claim), needs)
-        except _Doubt as doubt:
-            failures = await asyncio.gather(*(refresh.recheck(ctx, id) for id in doubt.candidates))
-            claim.rechecked.update(zip(doubt.candidates, failures, strict=True))
-
-
-def attempt(candidate: str, amounts: Amounts) -> str:
-    """One slice of one candidate, as an entry of `Reservation.tried`."""
-    return f"{candidate} {amounts}"
 
 
 def service_input(ctx: Context, reservation: Reservation) -> dict[str, Any] | None:
@@ -179,8 +164,33 @@ def unreachable(peer: str, failure: PeerFailure) -> PeerUnreachable:
     return PeerUnreachable(f"No usable answer from the seller {peer}: {failure.detail}.", peer=peer)
 
 
+def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amounts: Amounts) -> None:
+    attempts = reservation.failed_attempts or ()
+    if any(attempt.rules_out(pool.seller_id, pool.id, amounts) for attempt in attempts):
+        raise CandidateUnavailable(f"The seller of {pool.id} has refused this already.", candidate=pool.id)
+    if listing.offer.service:
+        listing.seller.require(Capability.SERVICES)
+    if reservation.bundle:
+        listing.seller.require(Capability.RELEASE)
+    if pool.open_holds and not listing.seller.can(Capability.CONCURRENT_HOLDS):
+        raise CandidateUnavailable(
+            f"{pool.id} is held already, and its seller cannot keep two holds on one flavor apart. "
+            "Try again once that one is purchased or released.",
+            candidate=pool.id,
+        )
+
+
+def _is_short_by_cache(reservation: Reservation, listing: Listing, pool: Pool, amounts: Amounts) -> bool:
+    """Return whether the amounts do not fit, for a reason other than this broker's own claims."""
+    if amounts.fits_in(pool.free):
+        return False
+    left_by_us = pool.capacity.minus(pool.used)
+    wanted = slices.cut(listing.offer, reservation.asked, left_by_us)
+    return wanted.fits_in(left_by_us) or not wanted.fits_in(pool.capacity)
+
+
 def _none_left(discovery: str, refusals: list[BrokerError]) -> BrokerError:
-    """Explain by the best candidate that still exists."""
+    """Explain the refusal by the best candidate that still exists."""
     reasons = [refusal for refusal in refusals if not isinstance(refusal, NotFound)]
     if not reasons:
         return CandidateUnavailable(f"The discovery {discovery} lists no candidate now. Run a new one.")

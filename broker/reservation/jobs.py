@@ -1,68 +1,104 @@
-"""Acts on reservations' deadlines: expires them, renews them, and repeats calls that had no answer."""
+"""Acts on reservations' deadlines, retries calls that had no answer, and keeps bundles and contracts in sync."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass
 
 from sqlalchemy import select
+from sqlalchemy.orm import aliased
 
-from broker.base.errors import BrokerError, NotSupported
-from broker.db import Now, Prepared, UnitOfWork
+from broker.base.errors import BrokerError
+from broker.contracts.model import Contract
+from broker.db import Now
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.service import Peer
-from broker.reservation import bundles, renewal, transitions
-from broker.reservation.model import Phase, Reservation
-from broker.reservation.remote import outbox
+from broker.peers.model import Peer
+from broker.reservation import bundles, change, renewal
+from broker.reservation.change import Transition
+from broker.reservation.model import IS_LIVE_BUNDLE, Phase, Reservation
+from broker.reservation.remote import contract_sync, outbox
 from broker.reservation.schemas import RenewRequest
-from broker.runtime.background import BackgroundTasks, all_of
+from broker.reservation.state_machine import StateMachine
+from broker.runtime.background import PeriodicJob, enqueue
 from broker.runtime.context import Context
 
-BATCH = 250
-_DUE = Prepared(
-    select(Reservation.table).where(Reservation.c.due_at <= Now()).order_by(Reservation.c.due_at).limit(BATCH)
-)
 
+@dataclass
+class ExpireOrRenew(Transition):
+    rates: Rates
 
-async def sweep(ctx: Context) -> None:
-    await bundles.sweep(ctx)
-    while due := [Reservation.from_row(row) for row in await ctx.db.fetch(_DUE, {})]:
-        current_rates = await rates.current(ctx)
-        await all_of(_advance(ctx, reservation, current_rates) for reservation in due)
-        if len(due) < BATCH:
+    def transition(self, machine: StateMachine) -> None:
+        reservation = machine.reservation
+        if reservation.intent or not _is_due(machine):
+            return  # another process was here first
+        machine.expire_if_due()
+        if reservation.phase != Phase.PURCHASED:
             return
+        try:
+            renewal.renew(machine, RenewRequest(), self.rates)
+        except BrokerError as refusal:
+            machine.record_refused_renewal(refusal)
+        if machine.started:  # SELLER_CALLS makes the call, so that a slow seller cannot delay an expiry
+            reservation.attempts, reservation.due_at = 0, machine.uow.now
 
 
-async def _advance(ctx: Context, seen: Reservation, current_rates: Rates) -> None:
-    has_turn = False
-
-    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
-        nonlocal has_turn
-        has_turn = False
-        if reservation.due_at is None or reservation.due_at > uow.now:
-            return reservation  # another process was here first
-        if reservation.intent:
-            turn_ends = transitions.turn_ends(ctx, uow)
-            reservation = uow.put(replace(reservation, attempts=reservation.attempts + 1, due_at=turn_ends))
-        else:
-            reservation = transitions.expire_if_due(ctx, uow, reservation)
-            if reservation.phase == Phase.PURCHASED:
-                reservation = _auto_renew(ctx, uow, reservation, current_rates)
-        has_turn = reservation.intent is not None
-        return reservation
-
-    reservation = await transitions.change(ctx, seen, decide, also=(Peer, seen.peer))
-    if has_turn:
-        ctx.singleton(BackgroundTasks).start(
-            f"{reservation.id} turn {reservation.due_at}", partial(outbox.run_pending_calls, ctx, reservation)
-        )
+class TakeOverCall(Transition):
+    def transition(self, machine: StateMachine) -> None:
+        if machine.reservation.intent and _is_due(machine):
+            machine.take_lease()
 
 
-def _auto_renew(ctx: Context, uow: UnitOfWork, reservation: Reservation, current_rates: Rates) -> Reservation:
-    peer = uow.find(Peer, reservation.peer)
-    try:
-        if peer and not peer.extended:
-            raise NotSupported(f"{peer.id} is a FLUIDOS node, which cannot renew.")
-        return renewal.renew(ctx, uow, SYSTEM, reservation, RenewRequest(), current_rates)
-    except BrokerError as refusal:
-        return transitions.not_renewed(ctx, uow, reservation, refusal)
+def _is_due(machine: StateMachine) -> bool:
+    due_at = machine.reservation.due_at
+    return due_at is not None and due_at <= machine.uow.now
+
+
+async def _expire_or_renew(ctx: Context, id: str) -> None:
+    if seen := await ctx.db.find(Reservation, id):
+        applied = await change.commit(ExpireOrRenew(ctx, SYSTEM, seen, await rates.current(ctx)))
+        if applied.calls_due:
+            enqueue(ctx, SELLER_CALLS, id)
+
+
+async def _call_seller(ctx: Context, id: str) -> None:
+    if seen := await ctx.db.find(Reservation, id):
+        for reservation in (await change.commit(TakeOverCall(ctx, SYSTEM, seen))).calls_due:
+            await outbox.run_pending_calls(ctx, reservation)
+
+
+async def _sync_bundle(ctx: Context, id: str) -> None:
+    if seen := await ctx.db.find(Reservation, id):
+        await bundles.run_pending_calls(ctx, await change.commit(bundles.SyncBundle(ctx, SYSTEM, seen)))
+
+
+_due = select(Reservation.id).where(Reservation.due_at <= Now()).order_by(Reservation.due_at)
+_item = aliased(Reservation)
+_item_has_changed = select(_item.id).where(
+    _item.bundle == Reservation.id, _item.updated_at >= Reservation.updated_at
+)
+_live_contracts = select(Contract.id).where(Contract.seller_id == Peer.seller_id, Contract.ended_at.is_(None))
+
+SELLER_CALLS = PeriodicJob(
+    "seller-calls", _call_seller, due=_due.where(Reservation.intent.is_not(None)), concurrency=250
+)
+JOBS = [
+    SELLER_CALLS,
+    PeriodicJob(
+        "reservation-deadlines",
+        _expire_or_renew,
+        due=_due.where(Reservation.intent.is_(None)),
+        concurrency=250,
+    ),
+    PeriodicJob(
+        "sync-bundles",
+        _sync_bundle,
+        due=select(Reservation.id).where(IS_LIVE_BUNDLE, _item_has_changed.exists()),
+        concurrency=64,
+    ),
+    PeriodicJob(
+        "sync-contracts",
+        contract_sync.sync_with_seller,
+        due=select(Peer.id).where(_live_contracts.exists()),
+        interval=lambda settings: settings.refresh_seconds,
+        concurrency=64,
+    ),
+]

@@ -189,6 +189,11 @@ class Reservation(Owned, Base):
         return line
 
     @property
+    def parts(self) -> list["Reservation"]:
+        """The items of a bundle, or else this reservation alone."""
+        return self.items if self.is_bundle else [self]
+
+    @property
     def candidate(self) -> str | None:
         return self.line.candidate if self.lines else None
 
@@ -196,7 +201,7 @@ class Reservation(Owned, Base):
     def resources(self) -> Amounts:
         if self.signed_contract:
             return self.signed_contract.resources
-        return reduce(Amounts.plus, (part.resources for part in (self.items if self.is_bundle else self.lines)), NOTHING)
+        return reduce(Amounts.plus, (line.resources for part in self.parts for line in part.lines), NOTHING)
 
     @property
     def price(self) -> Price | None:

@@ -1,87 +1,115 @@
-"""Reservations that a CR asked for. A CR stays, so even its refusal is stored, or it would be tried again."""
+"""Reservations that a custom resource has asked for.
 
-from dataclasses import replace
+The resource stays after a refusal, so the refusal is stored too. Otherwise each reconcile would try again.
+"""
+
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from broker import ledger
 from broker.base.errors import BrokerError
 from broker.contracts import lifecycle
-from broker.contracts.model import Contract
+from broker.contracts.model import ConditionCode
 from broker.db import UnitOfWork
 from broker.domain.principal import SYSTEM, Principal
-from broker.ledger import Needs
-from broker.reservation import bundles, service, transitions
-from broker.reservation.model import Intent, Phase, Reservation, move, record_event
-from broker.reservation.remote import contract_sync
+from broker.ledger import Command, Needs
+from broker.reservation import change, service
+from broker.reservation.change import Transition
+from broker.reservation.commands import new_reservation
+from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.schemas import ReservationRequest
+from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
+
+
+@dataclass
+class RecordRefusal(Command[Reservation]):
+    ctx: Context
+    who: Principal
+    request: ReservationRequest
+    id: str
+    origin: str
+    refusal: BrokerError
+
+    def needs(self) -> Needs:
+        return Needs(locks=[(Reservation, self.id)], owner=self.who)
+
+    def apply(self, uow: UnitOfWork) -> Reservation:
+        if existing := uow.find(Reservation, self.id):
+            return existing
+        reservation = new_reservation(self.ctx, uow, self.who, self.request, self.id, self.origin)
+        reservation.sealed_configuration = None
+        machine = StateMachine(self.ctx, uow, self.who, reservation, is_new=True)
+        machine.set_phase(Phase.FAILED, self.refusal.detail, problem=self.refusal.as_problem())
+        return uow.add(reservation)
+
+
+@dataclass
+class SetAutoRenew(Transition):
+    wanted: bool
+
+    def transition(self, machine: StateMachine) -> None:
+        reservation, contract = machine.reservation, machine.reservation.signed_contract
+        if self.wanted and contract and contract.has_condition(ConditionCode.OVERCHARGED):
+            return  # the spec has not agreed to that price
+        reservation.auto_renew = self.wanted
+        if contract and reservation.phase == Phase.PURCHASED and not reservation.intent:
+            reservation.due_at = machine.next_deadline()
+        machine.record_event("changed", f"autoRenew is {'on' if self.wanted else 'off'}")
+
+
+@dataclass
+class FlagOrphaned(Transition):
+    why: str
+
+    def transition(self, machine: StateMachine) -> None:
+        if contract := machine.reservation.signed_contract:
+            message = f"{self.why}. Release it if it is not in use."
+            lifecycle.set_condition(machine.uow, self.who, contract, ConditionCode.ORPHANED, message)
+
+
+@dataclass
+class ClearOrigin(Transition):
+    verb: str
+    why: str
+
+    def transition(self, machine: StateMachine) -> None:
+        if machine.reservation.origin:
+            machine.reservation.origin = None
+            machine.record_event(self.verb, self.why)
 
 
 async def record_refusal(
     ctx: Context, who: Principal, request: ReservationRequest, id: str, origin: str, refusal: BrokerError
 ) -> Reservation:
-    def decide(uow: UnitOfWork) -> Reservation:
-        if existing := uow.find(Reservation, id):
-            return existing
-        draft = replace(request.draft(ctx, uow, who, id, origin), sealed_configuration=None)
-        return move(uow, who, draft, Phase.FAILED, refusal.detail, problem=refusal.as_problem())
-
-    return await ledger.commit(ctx, decide, Needs(locks=[(Reservation, id)]))
+    return await ledger.commit(ctx, RecordRefusal(ctx, who, request, id, origin, refusal))
 
 
 async def set_auto_renew(ctx: Context, who: Principal, reservation: Reservation, wanted: bool) -> Reservation:
-    def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
-        if wanted and current.contract and contract_sync.is_overcharged(uow.get(Contract, current.contract)):
-            return current  # the spec has not agreed to that price
-        current = replace(current, auto_renew=wanted)
-        if current.contract and current.phase == Phase.PURCHASED and not current.intent:
-            contract = uow.get(Contract, current.contract)
-            current = replace(current, due_at=transitions.next_deadline(ctx, uow, current, contract))
-        record_event(uow, who, current, "changed", f"autoRenew is {'on' if wanted else 'off'}")
-        return uow.put(current)
-
-    for item in await bundles.items_of(ctx, [reservation]):
-        await transitions.change(ctx, item, decide)
-    return await transitions.change(ctx, reservation, decide)
+    for item in reservation.items if reservation.is_bundle else ():
+        await change.commit(SetAutoRenew(ctx, who, item, wanted))
+    return (await change.commit(SetAutoRenew(ctx, who, reservation, wanted))).reservation
 
 
 async def with_origin(ctx: Context) -> list[Reservation]:
-    return await ctx.db.records(
-        Reservation, select(Reservation.table).where(Reservation.c.origin.is_not(None))
-    )
+    return await ctx.db.all(select(Reservation).where(Reservation.origin.is_not(None)))
 
 
 async def withdraw(ctx: Context, who: Principal, reservation: Reservation) -> None:
-    """Its owner has deleted the CR: release it."""
-    await _detach(ctx, who, await service.release(ctx, who, reservation.id), "deleted", "Its CR was deleted")
+    """Release a reservation whose custom resource its owner has deleted."""
+    released = await service.release(ctx, who, reservation.id)
+    await change.commit(ClearOrigin(ctx, who, released, "deleted", "Its CR was deleted"))
 
 
 async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
-    """The CR is gone, and maybe not by its owner's will. A hold is freed, and a purchase left to an admin."""
-
-    def keep(uow: UnitOfWork, current: Reservation) -> Reservation:
-        if current.contract:
-            lifecycle.flag(
-                uow, SYSTEM, uow.get(Contract, current.contract), f"{why}. Release it if it is not in use."
-            )
-        return current
-
-    parts = await bundles.items_of(ctx, [reservation]) or [reservation]
+    """Handle a custom resource that vanished, perhaps by accident. A hold is freed, and a purchase is flagged."""
+    parts = reservation.parts
     if any(part.phase == Phase.PENDING and (part.buy or part.intent == Intent.PURCHASE) for part in parts):
-        return  # it may have been sold, and the next sweep will know
+        return  # it may have been sold, which the next resync will know
     if any(part.phase == Phase.PURCHASED for part in parts):
         for part in parts:
-            await transitions.change(ctx, part, keep)
+            await change.commit(FlagOrphaned(ctx, SYSTEM, part, why))
     else:
         reservation = await service.release(ctx, SYSTEM, reservation.id)
-    await _detach(ctx, SYSTEM, reservation, "orphaned", why)
-
-
-async def _detach(ctx: Context, who: Principal, reservation: Reservation, verb: str, why: str) -> None:
-    def decide(uow: UnitOfWork) -> None:
-        current = uow.get(Reservation, reservation.id)
-        if current.origin:
-            record_event(uow, who, uow.put(replace(current, origin=None)), verb, why)
-
-    await ledger.commit(ctx, decide, Needs(locks=[(Reservation, reservation.id)]))
+    await change.commit(ClearOrigin(ctx, SYSTEM, reservation, "orphaned", why))

@@ -1,96 +1,111 @@
 """What an admin can do when a seller cannot answer: settle an outcome, or remove the peer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from sqlalchemy import delete, select
 
 from broker import events, ledger
 from broker.base.errors import Conflict
 from broker.candidates.model import PeerFlavor
-from broker.db import UnitOfWork, idempotency
-from broker.db.idempotency import DuplicateRequest, IdempotencyKey
+from broker.contracts.model import Contract
+from broker.db import Transaction
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
-from broker.peers import service as peer_service
-from broker.peers.service import Peer
+from broker.ledger import Hold, Needs, Pool
+from broker.peers import queries as peer_queries
+from broker.peers.model import Capability, Peer
 from broker.peers.wire import ContractStatus
-from broker.reservation import service as reservation_service
-from broker.reservation import transitions
-from broker.reservation.model import Intent, Phase, Reservation, stands_with
+from broker.reservation import change, queries
+from broker.reservation.change import Transition
+from broker.reservation.model import Intent, Phase, Reservation, ReservationLine
 from broker.reservation.schemas import SettleRequest
+from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
 _MAX_NAMED = 100
 
 
-async def settle(
-    ctx: Context, who: Principal, id: str, request: SettleRequest, key: IdempotencyKey | None = None
-) -> Reservation:
-    """Record what became of a reservation without hearing it from the seller."""
+@dataclass
+class Settle(Transition):
+    """Record what became of a reservation, without hearing it from the seller."""
 
-    def decide(uow: UnitOfWork, reservation: Reservation) -> Reservation:
-        idempotency.keep(uow, key, id)
+    request: SettleRequest
+
+    def needs(self) -> Needs:
+        return super().needs().also_reading((Contract, self.seen.transaction))
+
+    def transition(self, machine: StateMachine) -> None:
+        reservation = machine.reservation
         if not reservation.is_remote:
             raise Conflict(
                 "This is on one of the broker's own flavors, so no outcome is in doubt. Release it."
             )
-        if request.outcome == "released":
-            return _force_release(ctx, who, uow, reservation)
+        if self.request.outcome == "released":
+            _force_release(machine)
+            return
         if reservation.intent != Intent.PURCHASE:
             raise Conflict(f"No purchase is in doubt: the reservation is {reservation.phase}.")
-        peer, transaction = uow.get(Peer, reservation.peer), reservation.transaction or ""
-        if peer.extended:
+        if machine.peer.can(Capability.LOOK_UP):
             raise Conflict(
-                f"{peer.id} will say whether it sold this once it answers. Wait, or settle it as released."
+                f"{reservation.peer} will say whether it sold this once it answers. Wait, or settle it as released."
             )
-        sold = ContractStatus(
-            contract_id=transaction, transaction_id=transaction, expiration_time=request.expires_at
-        )
-        return transitions.purchase(ctx, uow, who, reservation, sold, peer.node_id or peer.id)
+        id, end = reservation.transaction or "", self.request.expires_at
+        machine.record_purchase(ContractStatus(contract_id=id, transaction_id=id, expiration_time=end))
 
-    seen = await reservation_service.get(ctx, who, id)
-    try:
-        return await transitions.change(ctx, seen, decide, key=key, also=(Peer, seen.peer))
-    except DuplicateRequest:
-        return await reservation_service.get(ctx, who, id)
+
+async def settle(
+    ctx: Context, who: Principal, id: str, request: SettleRequest, key: IdempotencyKey | None = None
+) -> Reservation:
+    seen = await queries.get(ctx, who, id)
+    return (await change.commit(Settle(ctx, who, seen, request, key=key))).reservation
 
 
 async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
-    """Forget a peer and its candidates. With `force`, what stands with it is ended on this side alone."""
+    """Delete a peer and its candidates. With `force`, its open reservations are ended on this side alone."""
 
-    async def work(uow: UnitOfWork) -> Peer:
-        peer = await uow.lock(Peer, name)
+    async def work(tx: Transaction) -> Peer:
+        peer = await tx.lock(Peer, name)
         if peer is None:
-            raise peer_service.missing(name)
-        # With its pools locked, no new claim on the peer can slip in behind the check.
-        pools = list(await uow.connection.scalars(select(PeerFlavor.c.id).where(PeerFlavor.c.peer == name)))
-        await uow.load(ledger.Pool, pools)
-        found = await uow.connection.execute(select(Reservation.table).where(stands_with(name)))
-        standing = [Reservation.from_row(row) for row in found]
-        if standing and not force:
-            raise _still_in_use(name, standing)
-        await ledger.lock(uow, [ledger.Needs(pools), *(reservation.needs() for reservation in standing)])
-        for reservation in standing:
-            _force_release(ctx, who, uow, uow.get(Reservation, reservation.id))
-        for pool in pools:
-            ledger.stop_selling(uow, pool)
-        await uow.connection.execute(delete(PeerFlavor.table).where(PeerFlavor.c.peer == name))
-        uow.delete(peer)
-        events.record(uow, who, "peer.removed", name, f"Removed, ending {len(standing)} reservations")
+            raise peer_queries.missing(name)
+        # With its pools locked, no new claim on the peer can commit after the check.
+        pools = list(await tx.session.scalars(select(Pool.id).where(Pool.seller_id == peer.seller_id)))
+        await tx.load(Pool, pools)
+        query = select(Reservation.id, ReservationLine.hold).join(Reservation.lines)
+        lines = (await tx.session.execute(query.where(queries.is_open_with(peer)))).all()
+        locks, reads = [(Reservation, id) for id, _ in lines], [(Hold, hold) for _, hold in lines]
+        await ledger.lock(tx, Needs(pools, locks, reads))
+        reservations = [tx.get(Reservation, id) for id in sorted({id for id, _ in lines})]
+        if reservations and not force:
+            raise _still_in_use(name, reservations)
+
+        for reservation in reservations:
+            _force_release(StateMachine(ctx, tx, who, reservation))
+        for id in pools:
+            ledger.stop_selling(tx.get(Pool, id))
+        await tx.session.execute(delete(PeerFlavor).where(PeerFlavor.peer == name))
+        await tx.delete(peer)
+        detail = f"Removed, ending {len(reservations)} reservations"
+        events.record(tx, who, "peer.removed", name, detail, before=peer.event_state(), after=None)
         return peer
 
     return await ctx.db.transact(work)
 
 
-def _still_in_use(peer: str, standing: list[Reservation]) -> Conflict:
-    names = [reservation.contract or reservation.id for reservation in standing]
+def _still_in_use(peer: str, reservations: Sequence[Reservation]) -> Conflict:
+    names = [reservation.contract or reservation.id for reservation in reservations]
     return Conflict(
-        f"{len(names)} contracts and reservations stand with {peer}: {', '.join(names[:10])}"
+        f"{len(names)} contracts and reservations are active with {peer}: {', '.join(names[:10])}"
         f"{' and more' if len(names) > 10 else ''}. Release them, or remove the peer with force.",
-        reservations=[reservation.id for reservation in standing][:_MAX_NAMED],
-        contracts=[reservation.contract for reservation in standing if reservation.contract][:_MAX_NAMED],
+        reservations=[reservation.id for reservation in reservations][:_MAX_NAMED],
+        contracts=[reservation.contract for reservation in reservations if reservation.contract][:_MAX_NAMED],
     )
 
 
-def _force_release(ctx: Context, who: Principal, uow: UnitOfWork, reservation: Reservation) -> Reservation:
-    why = f"Released by {who.name} without the word of {reservation.peer}"
+def _force_release(machine: StateMachine) -> None:
+    reservation = machine.reservation
+    why = f"Released by {machine.who.name} without confirmation from {reservation.peer}"
     if not reservation.has_ended:
-        return transitions.end(ctx, uow, who, reservation, Phase.RELEASED, why)
-    return transitions.finish_release(uow, who, reservation, why) if reservation.intent else reservation
+        machine.end(Phase.RELEASED, why)
+    elif reservation.intent:
+        machine.finish_release(why)

@@ -1,63 +1,92 @@
-"""The reservations that someone may have to act on, and what owners have in use."""
+"""Reads reservations."""
 
 from collections.abc import Collection
-from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 
+from broker.base.errors import NotFound
+from broker.base.names import quoted
 from broker.db import among, paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
-from broker.ledger.model import Account
-from broker.reservation.model import Phase, Reservation, stands_with
+from broker.peers.model import Peer
+from broker.reservation.model import Phase, Reservation, ReservationLine
 from broker.runtime.context import Context
 
 
+async def get(ctx: Context, who: Principal, id: str) -> Reservation:
+    reservation = await ctx.db.find(Reservation, id)
+    if reservation is None or not who.sees(reservation.owner_id):
+        raise NotFound(f"There is no reservation {quoted(id)}.")
+    return reservation
+
+
+async def of_contract(ctx: Context, contract: str) -> Reservation:
+    """Return the reservation that bought a contract."""
+    (reservation,) = await ctx.db.all(select(Reservation).where(Reservation.contract == contract))
+    return reservation
+
+
+async def page(
+    ctx: Context,
+    who: Principal,
+    request: PageRequest,
+    *,
+    phase: Phase | None = None,
+    candidate: str | None = None,
+) -> Page[Reservation]:
+    query = paging.matching(Reservation, owner_id=who.only_owner, phase=phase)
+    if candidate is not None:
+        query = query.where(Reservation.lines.any(ReservationLine.candidate == candidate))
+    return await paging.read(ctx.db, query, request)
+
+
 async def unanswered(ctx: Context, who: Principal, limit: int) -> list[Reservation]:
-    """Those whose seller has left a call unanswered, oldest first."""
-    query = _visible(who).where(Reservation.c.intent.is_not(None), Reservation.c.problem.is_not(None))
-    return await ctx.db.records(Reservation, query.order_by(Reservation.c.updated_at).limit(limit))
+    """Return those whose seller has left a call unanswered, oldest first."""
+    query = _without_bundles(who).where(Reservation.intent.is_not(None), Reservation.problem.is_not(None))
+    return await ctx.db.all(query.order_by(Reservation.updated_at).limit(limit))
 
 
 async def not_renewed(ctx: Context, who: Principal, limit: int) -> list[Reservation]:
-    """Purchases that will run out because their renewal was refused, soonest first."""
-    query = _with_deadline(who, Phase.PURCHASED).where(
-        Reservation.c.intent.is_(None), Reservation.c.problem.is_not(None)
+    """Return the purchases that will expire because their renewal was refused, soonest first."""
+    query = _by_deadline(who, Phase.PURCHASED).where(
+        Reservation.intent.is_(None), Reservation.problem.is_not(None)
     )
-    return await ctx.db.records(Reservation, query.limit(limit))
+    return await ctx.db.all(query.limit(limit))
 
 
 async def held(ctx: Context, who: Principal, limit: int) -> list[Reservation]:
-    """Holds that wait to be purchased, the first to expire first."""
-    return await ctx.db.records(Reservation, _with_deadline(who, Phase.HELD).limit(limit))
+    """Return the holds that are not yet purchased, with the first to expire first."""
+    return await ctx.db.all(_by_deadline(who, Phase.HELD).limit(limit))
 
 
 async def self_renewing(ctx: Context, contracts: Collection[str]) -> set[str]:
-    """Which of these contracts the broker renews before their end."""
-    query = select(Reservation.c.contract).where(
-        among(Reservation.c.contract, contracts), Reservation.c.auto_renew, Reservation.c.problem.is_(None)
+    """Return those of these contracts that the broker will renew before their end."""
+    query = select(Reservation.contract).where(
+        among(Reservation.contract, contracts), Reservation.auto_renew, Reservation.problem.is_(None)
     )
     return set(await ctx.db.scalars(query))
 
 
-async def standing_with(ctx: Context, peer: str, limit: int) -> tuple[list[Reservation], int]:
-    """Some of those that removing the peer would end, and how many there are."""
-    standing = stands_with(peer)
-    (count,) = await ctx.db.scalars(select(func.count()).where(standing))
-    query = select(Reservation.table).where(standing).order_by(Reservation.c.id).limit(limit)
-    return await ctx.db.records(Reservation, query), count
+async def open_with(ctx: Context, peer: Peer, limit: int) -> tuple[list[Reservation], int]:
+    """Return some of the reservations that removing the peer would end, and how many there are."""
+    (count,) = await ctx.db.scalars(select(func.count()).where(is_open_with(peer)))
+    return await ctx.db.all(
+        select(Reservation).where(is_open_with(peer)).order_by(Reservation.id).limit(limit)
+    ), count
 
 
-async def accounts(ctx: Context, owners: Collection[str]) -> dict[str, Account]:
-    """What each of these owners has held and bought, as their limits count it."""
-    found = await ctx.db.records(Account, select(Account.table).where(among(Account.c.id, owners)))
-    return {owner: Account(id=owner) for owner in owners} | {account.id: account for account in found}
+def is_open_with(peer: Peer) -> ColumnElement[bool]:
+    """Return a filter for the peer's reservations that have not ended, or that still have a call to make."""
+    is_open = Reservation.ended_at.is_(None) | Reservation.intent.is_not(None)
+    return (Reservation.seller_id == peer.seller_id) & is_open
 
 
-def _visible(who: Principal) -> Select[Any]:
-    """Without bundles, since their items stand for them."""
-    return paging.matching(Reservation, owner=who.only_owner).where(Reservation.c["items"].is_(None))
+def _without_bundles(who: Principal) -> Select[Reservation]:
+    """A bundle is left out because its items are listed."""
+    return paging.matching(Reservation, owner_id=who.only_owner, is_bundle=False)
 
 
-def _with_deadline(who: Principal, phase: Phase) -> Select[Any]:
-    query = _visible(who).where(Reservation.c.due_at.is_not(None), Reservation.c.phase == phase)
-    return query.order_by(Reservation.c.due_at)
+def _by_deadline(who: Principal, phase: Phase) -> Select[Reservation]:
+    query = _without_bundles(who).where(Reservation.due_at.is_not(None), Reservation.phase == phase)
+    return query.order_by(Reservation.due_at)

@@ -1,7 +1,6 @@
-"""Extending a hold or a contract."""
+"""Extends a hold or a contract: at once for one of our own flavors, and through the outbox at a peer."""
 
 import math
-from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -11,99 +10,82 @@ from broker.base.errors import Conflict, InvalidRequest
 from broker.base.schema import MAX_SECONDS
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract
-from broker.db import UnitOfWork
 from broker.domain.money import Price, Rates
-from broker.domain.principal import Principal
-from broker.ledger import Hold
-from broker.peers.wire import ContractRenewal
-from broker.reservation import transitions
-from broker.reservation.model import Intent, Phase, Reservation, record_event
+from broker.peers.model import Capability
+from broker.reservation.model import Intent, PendingRenewal, Phase
 from broker.reservation.schemas import RenewRequest
-from broker.runtime.context import Context
+from broker.reservation.state_machine import StateMachine
 
 
-def renew(
-    ctx: Context,
-    uow: UnitOfWork,
-    who: Principal,
-    reservation: Reservation,
-    request: RenewRequest,
-    rates: Rates,
-) -> Reservation:
-    if request.expires_at and request.expires_at <= uow.now:
+def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
+    reservation = machine.reservation
+    if reservation.is_remote:
+        machine.peer.require(Capability.RENEW)
+    if request.expires_at and request.expires_at <= machine.uow.now:
         raise InvalidRequest.at("expiresAt", "is in the past")
     if reservation.intent:
         raise Conflict(f"The outcome of its {reservation.intent} is not known yet. Try again once it is.")
     if reservation.phase == Phase.HELD:
-        return _renew_hold(ctx, uow, who, reservation, request)
-    return _renew_contract(ctx, uow, who, reservation, request, rates)
+        _renew_hold(machine, request)
+    else:
+        _renew_contract(machine, request, rates)
 
 
-def _renew_hold(
-    ctx: Context, uow: UnitOfWork, who: Principal, reservation: Reservation, request: RenewRequest
-) -> Reservation:
+def _renew_hold(machine: StateMachine, request: RenewRequest) -> None:
+    reservation, now = machine.reservation, machine.uow.now
     if request.duration_seconds is not None:
         raise InvalidRequest.at("durationSeconds", "is for a contract. For a hold, give holdSeconds")
-    ledger.require_live(uow.get(Hold, reservation.hold))
-    seconds = request.hold_seconds or reservation.hold_seconds
+    ledger.require_held(machine.hold)
     if request.expires_at:
-        seconds = min(math.ceil((request.expires_at - uow.now).total_seconds()), MAX_SECONDS)
+        reservation.hold_seconds = min(math.ceil((request.expires_at - now).total_seconds()), MAX_SECONDS)
+    elif request.hold_seconds:
+        reservation.hold_seconds = request.hold_seconds
     if reservation.is_remote:
-        return transitions.await_seller(
-            ctx, uow, who, replace(reservation, hold_seconds=seconds), Intent.RENEW
-        )
-    until = uow.now + timedelta(seconds=min(seconds, ctx.settings.max_hold_seconds))
-    until = max(until, reservation.expires_at or until)
-    return transitions.hold_until(uow, who, reservation, until, hold_seconds=seconds)
+        machine.await_seller(Intent.RENEW)
+    else:
+        until = now + timedelta(seconds=min(reservation.hold_seconds, machine.ctx.settings.max_hold_seconds))
+        machine.hold_until(max(until, reservation.held_until or until))
 
 
-def _renew_contract(
-    ctx: Context,
-    uow: UnitOfWork,
-    who: Principal,
-    reservation: Reservation,
-    request: RenewRequest,
-    rates: Rates,
-) -> Reservation:
+def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
+    reservation, contract, uow, settings = (
+        machine.reservation,
+        machine.contract,
+        machine.uow,
+        machine.ctx.settings,
+    )
     if request.hold_seconds is not None:
         raise InvalidRequest.at("holdSeconds", "is for a hold. For a contract, give durationSeconds")
-    contract = uow.get(Contract, reservation.contract or "")
     lifecycle.require_active(uow, contract)
-    until = request.expires_at or _later_end(uow, contract, request.duration_seconds)
+    until = request.expires_at or _later_end(uow.now, contract, request.duration_seconds)
     if contract.expires_at is None or (until and until <= contract.expires_at):
-        return uow.put(replace(reservation, problem=None))
-    max_price = _ceiling(ctx, contract, request.max_cost_per_hour, rates)
+        reservation.problem = None
+        return
+    max_price = _max_price(contract, request.max_cost_per_hour, rates, settings.currency)
     if reservation.is_remote:
-        record_event(uow, who, reservation, "renewing", f"Asking {reservation.peer} to renew {contract.id}")
-        renewal, owed = (
-            ContractRenewal(expiration_time=until, max_price=max_price),
-            transitions.start_intent(ctx, uow, Intent.RENEW),
+        reservation.renewal = PendingRenewal(until=until, max_price=max_price)
+        reservation.problem, reservation.updated_at = None, uow.now
+        machine.start_intent(Intent.RENEW)
+        machine.record_event("renewing", f"Asking {reservation.peer} to renew {contract.id}")
+    else:
+        offer = listing.offer if (listing := machine.listing) else None
+        lifecycle.renew(
+            uow, settings, machine.who, contract, until, offer=offer, max_price=max_price, rates=rates
         )
-        return uow.put(replace(reservation, renewal=renewal, problem=None, updated_at=uow.now, **owed))
-    listing = transitions.listing_of(uow, reservation)
-    offer = listing.offer if listing else None
-    renewed = lifecycle.renew(
-        uow, ctx.settings, who, contract, until, offer=offer, max_price=max_price, rates=rates
-    )
-    return transitions.follow(ctx, uow, who, reservation, renewed, f"Renewed {contract.id}")
+        machine.follow_contract(f"Renewed {contract.id}")
 
 
-def _later_end(uow: UnitOfWork, contract: Contract, seconds: int | None) -> datetime | None:
+def _later_end(now: datetime, contract: Contract, seconds: int | None) -> datetime | None:
     seconds = contract.duration_seconds if seconds is None else seconds
     if not seconds or contract.expires_at is None:
         return None
-    return min(
-        contract.expires_at + timedelta(seconds=seconds), uow.now + timedelta(seconds=10 * MAX_SECONDS)
-    )
+    return min(contract.expires_at + timedelta(seconds=seconds), now + timedelta(seconds=10 * MAX_SECONDS))
 
 
-def _ceiling(ctx: Context, contract: Contract, most: Decimal | None, rates: Rates) -> Price | None:
-    """A bound on the cost, in the contract's own currency, which the seller is sure to understand."""
-    if most is None:
+def _max_price(contract: Contract, max_cost: Decimal | None, rates: Rates, own_currency: str) -> Price | None:
+    """Convert a bound on the cost to the contract's currency, which the seller is sure to understand."""
+    if max_cost is None:
         return None
-    currency = (
-        contract.price.currency
-        if contract.price and contract.price.currency in rates
-        else ctx.settings.currency
-    )
-    return Price(amount=most, currency=currency).times(1 / Fraction(rates[currency]))
+    price = contract.price
+    currency = price.currency if price and price.currency in rates else own_currency
+    return Price(amount=max_cost, currency=currency).times(1 / Fraction(rates[currency]))

@@ -1,18 +1,13 @@
-"""What a user may ask of a reservation."""
+"""The requests that users make about reservations."""
 
-import json
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
-from broker.db import UnitOfWork
-from broker.domain.amounts import NOTHING, SliceAmounts
+from broker.domain.amounts import SliceAmounts
 from broker.domain.money import Money
-from broker.domain.principal import Principal
 from broker.peers.wire import Time
-from broker.reservation.model import Reservation
-from broker.runtime.context import Context
 
 DEFAULT_HOLD_SECONDS = 300
 DEFAULT_DURATION_SECONDS = 30 * 86400
@@ -21,83 +16,60 @@ MAX_ITEMS = 16
 
 class Item(Model):
     candidate: Annotated[Text, Field(min_length=1)]
+    """candidate is the id of the candidate to claim."""
     resources: SliceAmounts | None = None
+    """resources is the slice to claim. Defaults to the whole flavor."""
     configuration: dict[str, Any] | None = None
+    """configuration is the input of a service. It is stored encrypted and never shown."""
 
 
 class ReservationRequest(Model):
     candidate: Annotated[Text, Field(min_length=1)] | None = None
-    """The candidate to claim."""
+    """candidate is the id of the candidate to claim. Give exactly one of candidate, discovery and items."""
     discovery: Annotated[Text, Field(min_length=1)] | None = None
-    """In place of a candidate: claim the best one of this discovery that can still be had."""
+    """discovery is the id of a discovery, whose best candidate that is still available is claimed."""
     items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
-    """In place of either: claim all of these or none. Alpha, behind the feature gate Bundles."""
+    """items are 1 to 16 claims that succeed or fail together. Alpha, behind the feature gate Bundles."""
     resources: SliceAmounts | None = None
-    """Left out, it is the discovery's slice, or else the whole flavor."""
+    """resources is the slice to claim. Defaults to the discovery's slice, or else the whole flavor."""
     hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
+    """holdSeconds is how long the hold lasts unless it is purchased. Defaults to 300."""
     purchase: bool = False
-    """Purchase at once."""
+    """purchase buys the slice as soon as it is held. Defaults to false."""
     duration_seconds: Seconds | None = None
-    """Of the contract. 30 days if left out, and 0 means no end."""
+    """durationSeconds is the length of the contract, and 0 means no end. Defaults to 30 days."""
     auto_renew: bool | None = None
-    """Renew the contract before its end, never above its price. On unless a duration is given."""
+    """autoRenew renews the contract at up to its price. Defaults to true unless a duration is given."""
     max_cost_per_hour: Money | None = None
+    """maxCostPerHour refuses a higher or unknown cost, in the broker's currency. Defaults to no bound."""
     configuration: dict[str, Any] | None = None
-    """A service's input. Stored encrypted, and never shown."""
+    """configuration is the input of a service. It is stored encrypted and never shown."""
     solver_id: Annotated[Text | None, Field(alias="solverID")] = None
-    """Shown on the candidate while the claim stands. It confers nothing."""
+    """solverID is shown on the candidate while the claim is active. It grants no rights."""
 
     @model_validator(mode="after")
-    def _has_one_target(self) -> "ReservationRequest":
+    def _require_one_target(self) -> "ReservationRequest":
         if sum(target is not None for target in (self.candidate, self.discovery, self.items)) != 1:
             raise ValueError("give exactly one of candidate, discovery and items")
         if self.items and (self.resources is not None or self.configuration is not None):
             raise ValueError("with items, give resources and configuration in each item")
         return self
 
-    def draft(
-        self, ctx: Context, uow: UnitOfWork, who: Principal, id: str, origin: str | None
-    ) -> Reservation:
-        """The reservation before anything is claimed for it, with the defaults filled in."""
-        is_timed = self.duration_seconds is not None
-        return Reservation(
-            id=id,
-            owner=who.name,
-            origin=origin,
-            discovery=self.discovery,
-            asked=self.resources or NOTHING,
-            hold_seconds=self.hold_seconds,
-            buy=self.purchase,
-            duration_seconds=DEFAULT_DURATION_SECONDS
-            if self.duration_seconds is None
-            else self.duration_seconds,
-            auto_renew=not is_timed if self.auto_renew is None else self.auto_renew,
-            max_cost_per_hour=self.max_cost_per_hour,
-            sealed_configuration=seal(ctx, self.configuration),
-            solver_id=self.solver_id,
-            created_at=uow.now,
-            updated_at=uow.now,
-        )
-
-
-def seal(ctx: Context, configuration: dict[str, Any] | None) -> str | None:
-    return ctx.vault.seal(json.dumps(configuration)) if configuration else None
-
 
 class RenewRequest(Model):
-    """With no fields, a hold starts over, and a contract gains one more of its terms."""
+    """With no fields, a hold starts over, and a contract is extended by its own duration."""
 
     hold_seconds: PositiveSeconds | None = None
-    """For a hold: how long from now."""
+    """holdSeconds is how long a hold lasts from now."""
     duration_seconds: Seconds | None = None
-    """For a contract: how much to add to its end. 0 means no end."""
+    """durationSeconds is how much to add to a contract's end, and 0 means no end."""
     expires_at: Time | None = None
-    """The new end of either. One before the present end changes nothing."""
+    """expiresAt is the new end of a hold or a contract. A time before the current end changes nothing."""
     max_cost_per_hour: Money | None = None
-    """Agrees to a price that has risen, up to this."""
+    """maxCostPerHour agrees to a higher price, up to this cost. By default the price may not rise."""
 
     @model_validator(mode="after")
-    def _has_one_end(self) -> "RenewRequest":
+    def _require_one_end(self) -> "RenewRequest":
         if sum(end is not None for end in (self.hold_seconds, self.duration_seconds, self.expires_at)) > 1:
             raise ValueError("give only one of holdSeconds, durationSeconds and expiresAt")
         return self
@@ -105,6 +77,6 @@ class RenewRequest(Model):
 
 class SettleRequest(Model):
     outcome: Literal["purchased", "released"]
-    """What the seller's admin says became of it."""
+    """outcome is what the seller's admin says has become of the reservation."""
     expires_at: Time | None = None
-    """For a purchase: the contract's end at the seller, if it has one."""
+    """expiresAt is the end of a purchased contract at the seller. Defaults to no end."""

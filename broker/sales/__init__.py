@@ -1,1 +1,1 @@
-"""The seller's side: holds and purchases for remote buyers, from the same pools as local users' claims."""
+"""The seller's side of REAR: holds and purchases for remote buyers, from the same pools as local claims."""

@@ -1,4 +1,4 @@
-"""What a remote buyer is shown: flavors, transactions and contracts, as REAR messages."""
+"""Renders flavors, sales and contracts as the REAR messages that a remote buyer gets."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -6,21 +6,21 @@ from typing import Any
 
 from sqlalchemy import select
 
-from broker import ledger
-from broker.contracts import queries as contracts
+from broker.contracts import queries as contract_queries
 from broker.contracts.model import Contract
 from broker.db import Now
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain import slices
 from broker.domain.amounts import NOTHING
 from broker.domain.principal import Principal
-from broker.flavors.service import Stock
+from broker.flavors.queries import Stock
+from broker.ledger import queries as ledger_queries
 from broker.peers import adverts, wire
 from broker.peers.adverts import Advert
 from broker.runtime.context import Context
-from broker.sales.model import Deal
+from broker.sales.model import Buyer, SaleStatus
 
-# A change is stamped a little before it commits, and a transaction may stand idle for 30 s at most.
+# A change gets its time shortly before it commits, and a transaction may be idle for at most 30 s.
 _COMMIT_LAG = timedelta(seconds=35)
 
 
@@ -29,8 +29,8 @@ def is_available(stock: Stock) -> bool:
 
 
 async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[Stock]) -> list[dict[str, Any]]:
-    in_use = [pool.id for _, pool in stocks if any(pool.used)]
-    yours = await ledger.held_by(ctx, buyer.name, in_use) if in_use else {}
+    in_use = [pool.id for _, pool in stocks if pool.used]
+    yours = await ledger_queries.held_by(ctx, buyer.id, in_use) if in_use else {}
     owner = adverts.identity(ctx).as_json()
     return [
         adverts.write(
@@ -43,42 +43,42 @@ async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[Stock]) -> li
     ]
 
 
-def transaction(deal: Deal) -> wire.Transaction:
-    sale, hold = deal.sale, deal.hold
-    return wire.Transaction.trusted(
+def transaction(status: SaleStatus) -> wire.Transaction:
+    sale, hold, contract, now = status
+    return wire.Transaction(
         transaction_id=sale.id,
         flavor_id=sale.flavor,
         configuration=wire.Configuration.of(hold.amounts),
-        buyer=sale.buyer,
-        cluster_id=_cluster_of(sale.buyer),
-        expiration_time=hold.expires_at or hold.ended_at or deal.now,
-        broker=wire.HoldStatus.trusted(
+        buyer=_identity(sale.buyer),
+        cluster_id=sale.buyer.liqo_id or sale.buyer.node_id,
+        expiration_time=hold.expires_at or hold.ended_at or now,
+        broker=wire.HoldStatus(
             state=hold.state.value,
-            seconds_left=((hold.expires_at or deal.now) - deal.now).total_seconds(),
+            seconds_left=((hold.expires_at or now) - now).total_seconds(),
             price=sale.price,
-            contract=deal.contract and standing(deal.contract),
+            contract=contract_status(contract) if contract else None,
         ),
     )
 
 
-def contract(ctx: Context, buyer: wire.Identity, sold: Contract) -> wire.Contract:
-    seller = adverts.identity(ctx)
-    advert = Advert(sold.flavor, sold.offer, sold.offer.capacity)
+def contract(ctx: Context, buyer: Buyer, sold: Contract) -> wire.Contract:
+    seller, line = adverts.identity(ctx), sold.line
+    advert = Advert(line.flavor, line.offer, line.offer.capacity)
     return wire.Contract(
         contract_id=sold.id,
         transaction_id=sold.transaction,
         flavor=adverts.write(advert, seller.as_json(), sold.created_at, available=False),
-        buyer=buyer,
-        buyer_cluster_id=_cluster_of(buyer),
+        buyer=_identity(buyer),
+        buyer_cluster_id=buyer.liqo_id or buyer.node_id,
         seller=seller,
         peering_target_credentials=wire.Credentials(cluster_id=ctx.node_id),
         expiration_time=sold.expires_at,
         configuration=wire.Configuration.of(sold.resources),
-        broker=standing(sold),
+        broker=contract_status(sold),
     )
 
 
-def standing(sold: Contract) -> wire.ContractStatus:
+def contract_status(sold: Contract) -> wire.ContractStatus:
     return wire.ContractStatus(
         contract_id=sold.id,
         transaction_id=sold.transaction,
@@ -90,15 +90,16 @@ def standing(sold: Contract) -> wire.ContractStatus:
     )
 
 
-async def changes(
+async def changed_contracts(
     ctx: Context, buyer: Principal, since: wire.Time | None, cursor: str | None
 ) -> wire.ContractStatusList:
     (now,) = await ctx.db.scalars(select(Now()))
-    page = await contracts.changed_since(ctx, buyer.name, since, PageRequest(MAX_LIMIT, cursor))
+    page = await contract_queries.changed_since(ctx, buyer.id, since, PageRequest(MAX_LIMIT, cursor))
     return wire.ContractStatusList(
-        items=list(map(standing, page.items)), mark=(now - _COMMIT_LAG).isoformat(), next=page.next
+        items=list(map(contract_status, page.items)), mark=(now - _COMMIT_LAG).isoformat(), next=page.next
     )
 
 
-def _cluster_of(buyer: wire.Identity) -> str:
-    return (buyer.additional_information and buyer.additional_information.liqo_id) or buyer.id
+def _identity(buyer: Buyer) -> wire.Identity:
+    liqo = None if buyer.liqo_id is None else wire.LiqoIdentity(liqo_id=buyer.liqo_id)
+    return wire.Identity(id=buyer.node_id, ip=buyer.address, domain=buyer.domain, additional_information=liqo)

@@ -52,7 +52,9 @@ async def load(driver: Driver, needs: Sequence[Needs]) -> GroupUnitOfWork:
     locks = {Pool: pools} if pools else {}
     locked = locks | ids_by_model(row for need in needs for row in need.locks)
     rows = _IdentityMap()
-    answers = await driver.fetch_all([(_by_ids(model, lock=True), {"ids": ids}) for model, ids in locked.items()])
+    answers = await driver.fetch_all(
+        [(_by_ids(model, lock=True), {"ids": ids}) for model, ids in locked.items()]
+    )
     for model, found in zip(locked, answers, strict=True):
         rows.add(model, found)
 
@@ -148,7 +150,9 @@ class _IdentityMap(dict[RowKey, Any]):
 
     def set_relationships(self, roots: Iterable[tuple[type[Base], set[str]]]) -> None:
         for model, ids in roots:
-            at: dict[tuple[Link, ...], list[Any]] = {(): [self[model, id] for id in ids if (model, id) in self]}
+            at: dict[tuple[Link, ...], list[Any]] = {
+                (): [self[model, id] for id in ids if (model, id) in self]
+            }
             for path in _paths_from(model):
                 parents = at[path.links[:-1]]
                 at[path.links] = self._set_relationship(parents, path.link) if parents else []

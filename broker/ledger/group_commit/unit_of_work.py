@@ -61,7 +61,7 @@ class GroupUnitOfWork(UnitOfWork):
         return Savepoint(self)
 
     def changes(self) -> Changes:
-        copies = self._copies[0].values()
+        copies = reversed(self._copies[0].values())  # if a key was removed and added again, the first counts
         originals = {_key(copy.row): copy for copy in copies if _key(copy.row) in self._stored}
         orphans = {_key(row): row for copy in originals.values() for row in _orphans(copy)}
         current: dict[RowKey, Base] = {}

@@ -49,7 +49,9 @@ def _batches(changes: Changes) -> dict[_Write, list[Base]]:
     for row, names in changes.updates:
         changed[type(row)].update(names)
     for layout, rows in _by_table(row for row, _ in changes.updates).items():
-        batches[_Write("update", layout, tuple(sorted(changed[layout.model] - set(layout.primary_key))))] = rows
+        batches[_Write("update", layout, tuple(sorted(changed[layout.model] - set(layout.primary_key))))] = (
+            rows
+        )
     for layout, rows in _by_table(changes.deletes).items():
         batches[_Write("delete", layout, ())] = rows
     return batches

@@ -1,72 +1,70 @@
-"""Carries a reservation's intent to its seller until it has an answer. `intents` has the calls themselves.
+"""Sends a reservation's pending call to its seller, until the call has an answer.
 
-No call is made inside a transaction. A call with no answer leaves the intent in place, and the sweep
-repeats it, also after a restart, until the outcome is known.
+No call is made inside a transaction. A command first commits the call as the reservation's intent, together
+with a lease. If the call gets no answer, or the process dies, the intent stays, and `jobs.SELLER_CALLS`
+retries it in any process once the lease is over. Every call is idempotent at the seller.
 """
 
+import asyncio
 import logging
-from datetime import timedelta
+import time
 
-from broker.base.errors import PeerUnreachable
-from broker.db import UnitOfWork, replace
-from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.client import PeerServerError
-from broker.peers.service import Peer
+from broker.peers.model import Peer
 from broker.peers.transport import PeerFailure
-from broker.reservation.model import Phase, Reservation, record_event
-from broker.reservation.remote.calls import STEPS, ConcurrentUpdate, Turn
+from broker.reservation import change
+from broker.reservation.change import Applied
+from broker.reservation.model import Intent, Reservation
+from broker.reservation.remote.calls import SellerCall
+from broker.reservation.remote.choose_again import choose_again
 from broker.runtime.context import Context
 from broker.telemetry import logs
 
 log = logging.getLogger(__name__)
 
-MAX_PAUSE_SECONDS = 15
-BLIND_PURCHASES = 3
-"""How often a purchase is repeated at a seller that has no look-up, before an admin is asked."""
+_POLL_SECONDS = 0.05
 
 
 async def run_pending_calls(ctx: Context, reservation: Reservation) -> Reservation:
-    """Call until nothing is owed or a call has no answer. It must be our turn: see `transitions.owing`."""
-    try:
-        while reservation.intent and (peer := await ctx.db.find(Peer, reservation.peer)):
-            turn = Turn(ctx, peer, reservation, await rates.current(ctx))
-            with logs.on_behalf_of(reservation.request_id):
-                try:
-                    reservation = await STEPS[reservation.intent](turn)
-                except PeerFailure as failure:
-                    return await _postpone(turn, failure)
-                if turn.seen.attempts > 1:
-                    _log(turn, logging.INFO, f"The {turn.seen.intent} at {peer.id} has its answer.")
-    except ConcurrentUpdate as overtaken:
-        return overtaken.current
+    """Make the call whose lease the caller holds, and then each call that its outcome starts."""
+    while peer := await ctx.db.find(Peer, reservation.peer or ""):
+        with logs.on_behalf_of(reservation.request_id):
+            if reservation.intent == Intent.CHOOSE:
+                applied = await choose_again(ctx, reservation)
+            else:
+                applied = await _call(SellerCall(ctx, peer, reservation, await rates.current(ctx)))
+        reservation = applied.reservation
+        if not applied.calls_due:
+            break
     return reservation
 
 
-async def _postpone(turn: Turn, failure: PeerFailure) -> Reservation:
-    """The outcome is unknown: say so, and try again after a pause that grows."""
-    peer = turn.peer
-    is_blind = (
-        isinstance(failure, PeerServerError) and not peer.extended and turn.seen.attempts >= BLIND_PURCHASES
-    )
-    remedy = "Ask its admin whether the purchase landed, then settle it" if is_blind else "It is asked again"
-    problem = PeerUnreachable(
-        f"The outcome of the {turn.seen.intent} at {peer.id} is unknown: {failure.detail}. {remedy}.",
-        peer=peer.id,
-    )
-
-    _log(turn, logging.WARNING if turn.seen.attempts == 1 or is_blind else logging.DEBUG, problem.detail)
-
-    def decide(uow: UnitOfWork, current: Reservation) -> Reservation:
-        if current.problem is None or is_blind:
-            record_event(uow, SYSTEM, current, "unanswered", problem.detail)
-        pause = timedelta(seconds=min(0.25 * 2 ** min(current.attempts - 1, 10), MAX_PAUSE_SECONDS))
-        reason = current.problem if current.phase == Phase.FAILED else problem.as_problem()
-        return uow.put(replace(current, problem=reason, due_at=None if is_blind else uow.now + pause))
-
-    return await turn.record(decide)
+async def wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:
+    """Give a call that another task or process is making the time to finish."""
+    deadline = time.monotonic() + ctx.settings.peer_timeout_seconds
+    while reservation.is_calling and time.monotonic() < deadline:
+        await asyncio.sleep(_POLL_SECONDS)
+        reservation = await ctx.db.find(Reservation, reservation.id) or reservation
+    return reservation
 
 
-def _log(turn: Turn, level: int, news: str) -> None:
-    facts = logs.fields(reservation=turn.seen.id, peer=turn.peer.id, attempt=turn.seen.attempts)
-    log.log(level, "%s: %s", turn.seen.id, news, extra=facts)
+async def _call(call: SellerCall) -> Applied:
+    seen = call.seen
+    try:
+        outcome = await call.make()
+    except PeerFailure as failure:
+        outcome = no_answer = call.no_answer(failure)
+        _log(
+            seen,
+            logging.WARNING if seen.attempts == 1 or no_answer.needs_admin else logging.DEBUG,
+            no_answer.problem.detail,
+        )
+    else:
+        if seen.attempts > 1:
+            _log(seen, logging.INFO, f"The {seen.intent} at {seen.peer} has its answer.")
+    return await change.commit(outcome)
+
+
+def _log(seen: Reservation, level: int, message: str) -> None:
+    fields = logs.fields(reservation=seen.id, peer=seen.peer, attempt=seen.attempts)
+    log.log(level, "%s: %s", seen.id, message, extra=fields)

@@ -1,0 +1,29 @@
+"""Reads peers."""
+
+from sqlalchemy import select
+
+from broker.base.errors import NotFound
+from broker.base.names import quoted
+from broker.db import paging
+from broker.db.paging import Page, PageRequest
+from broker.peers.model import Peer
+from broker.runtime.context import Context
+
+
+async def get(ctx: Context, name: str) -> Peer:
+    peer = await ctx.db.find(Peer, name)
+    if peer is None:
+        raise missing(name)
+    return peer
+
+
+async def all_peers(ctx: Context) -> list[Peer]:
+    return await ctx.db.all(select(Peer).order_by(Peer.id))
+
+
+async def page(ctx: Context, request: PageRequest) -> Page[Peer]:
+    return await paging.read(ctx.db, select(Peer), request, by=["id"], descending=False)
+
+
+def missing(name: str) -> NotFound:
+    return NotFound(f"There is no peer named {quoted(name)}.")

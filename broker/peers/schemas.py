@@ -1,0 +1,62 @@
+"""The request that adds a peer or changes how it is called."""
+
+import re
+import ssl
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+
+from broker.base.names import LABEL
+from broker.base.schema import Model
+from broker.net import addresses
+
+PeerName = Annotated[str, Field(pattern=LABEL)]
+
+
+def _check_url(text: str) -> str:
+    url = text.strip() if "://" in text else f"http://{text.strip()}"
+    parts = urlsplit(url)
+    is_plain = url.isascii() and url.isprintable() and not set(url) & set(" ?#@\\")
+    # Parsers disagree on which host `[::1].example.org` names, and that decides where a token may go.
+    is_plain = is_plain and bool(re.fullmatch(r"(\[[^]]+\]|[^][:]+)(:\d*)?", parts.netloc))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not is_plain:
+        raise ValueError("write http://HOST:PORT or https://HOST:PORT, with no user, password or query")
+    return url.rstrip("/")
+
+
+def _check_token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()) or " " in text:
+        raise ValueError("must be one word of printable ASCII")
+    return SecretStr(text)
+
+
+def _check_certificates(pem: str) -> str:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (ssl.SSLError, ValueError, TypeError):
+        raise ValueError("must be one or more PEM certificates") from None
+    return pem
+
+
+def is_loopback(url: str) -> bool:
+    return addresses.is_loopback(urlsplit(url).hostname or "")
+
+
+class PeerRequest(Model):
+    url: Annotated[str, Field(max_length=2000), AfterValidator(_check_url)]
+    """url is the only address at which the peer is called. Redirects are not followed."""
+    token: Annotated[SecretStr, Field(max_length=4096), AfterValidator(_check_token)] | None = None
+    """token is a token with the role peer, from the peer's admin. It is stored encrypted and never shown."""
+    ca_cert: Annotated[str, Field(max_length=100_000), AfterValidator(_check_certificates)] | None = None
+    """caCert has the PEM certificates to trust for this peer. By default the system's are trusted."""
+    allow_http: bool = False
+    """allowHttp allows sending the token over plain HTTP beyond loopback. Defaults to false."""
+
+    @model_validator(mode="after")
+    def _require_tls_for_token(self) -> "PeerRequest":
+        exposed = urlsplit(self.url).scheme == "http" and not is_loopback(self.url)
+        if self.token and exposed and not self.allow_http:
+            raise ValueError("url is plain HTTP, which exposes the token: use https, or set allowHttp")
+        return self

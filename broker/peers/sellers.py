@@ -1,0 +1,149 @@
+"""The two implementations of `Seller`: another broker, and a FLUIDOS node."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from broker.base.errors import InvalidRequest
+from broker.domain.money import Price
+from broker.peers import adverts, wire
+from broker.peers.adverts import Advert
+from broker.peers.client import Refused, parse_reply, path_segment, require_success
+from broker.peers.model import Capability, Outcome, Peer, PeerKind
+from broker.peers.seller import GrantedHold, HoldRequest, Seller
+from broker.peers.transport import Reply, Unanswered, call
+from broker.runtime.context import Context
+
+
+def seller_for(ctx: Context, peer: Peer) -> Seller:
+    return BrokerSeller(ctx, peer) if peer.kind == PeerKind.BROKER else FluidosSeller(ctx, peer)
+
+
+@dataclass
+class _RearSeller:
+    """The calls of plain REAR, which both kinds of seller answer."""
+
+    ctx: Context
+    peer: Peer
+
+    async def purchase(self, transaction: str) -> wire.ContractStatus:
+        reply = await self._call("POST", f"/transactions/{path_segment(transaction)}/purchase", body={})
+        contract = parse_reply(wire.PurchaseResponse, self.peer, reply)
+        return contract.broker or wire.ContractStatus(
+            contract_id=contract.contract_id,
+            transaction_id=transaction,
+            expiration_time=contract.expiration_time,
+        )
+
+    async def _send_reserve(self, request: HoldRequest) -> Reply:
+        body = wire.ReserveRequest(
+            flavor_id=request.flavor,
+            buyer=self.ctx.singleton(adverts.identity),
+            configuration=wire.Configuration.of(request.amounts, request.service_input),
+            broker=wire.Durations(
+                hold_seconds=request.hold_seconds, duration_seconds=request.duration_seconds
+            ),
+        )
+        headers = {"Idempotency-Key": request.key}
+        return await self._call("POST", "/reservations", body=body.as_json(), headers=headers)
+
+    def _granted_hold(self, reply: Reply, quoted_price: Price | None = None) -> GrantedHold:
+        transaction = parse_reply(wire.Transaction, self.peer, reply)
+        status = transaction.broker
+        return GrantedHold(
+            transaction=transaction.transaction_id,
+            amounts=transaction.configuration.amounts if transaction.configuration else None,
+            price=status.price if status else quoted_price,
+            is_held=status is None or status.state == "held",
+            seconds_left=status.seconds_left if status else None,
+            expires_at=transaction.expiration_time,
+        )
+
+    async def _call(self, method: str, path: str, **options: Any) -> Reply:
+        return await call(self.ctx, self.peer, method, path, **options)
+
+
+class BrokerSeller(_RearSeller):
+    async def reserve(self, request: HoldRequest) -> GrantedHold:
+        return self._granted_hold(await self._send_reserve(request), request.quoted_price)
+
+    async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
+        body = wire.HoldRenewal(hold_seconds=seconds).as_json()
+        path = f"/transactions/{path_segment(transaction)}/renew"
+        return self._granted_hold(await self._call("POST", path, body=body))
+
+    async def renew_contract(
+        self, contract: str, until: datetime | None, max_price: Price | None
+    ) -> wire.ContractStatus:
+        body = wire.ContractRenewal(expiration_time=until, max_price=max_price).as_json()
+        reply = await self._call("POST", f"/contracts/{path_segment(contract)}/renew", body=body)
+        return parse_reply(wire.ContractStatus, self.peer, reply)
+
+    async def release(self, key: str) -> None:
+        reply = await self._call("DELETE", f"/reservations/{path_segment(key)}")
+        if reply.status != 204:
+            require_success(self.peer, reply)
+
+    async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
+        reply = await self._call("GET", f"/transactions/{path_segment(transaction)}")
+        try:
+            status = parse_reply(wire.Transaction, self.peer, reply).broker
+        except Refused:
+            return None
+        return status.contract if status else None
+
+    async def get_flavor(self, name: str) -> Advert | None:
+        reply = await self._call("GET", f"/flavors/named/{path_segment(name)}")
+        if reply.status == 404 and reply.is_from_broker:
+            return None
+        try:
+            return adverts.read(require_success(self.peer, reply).json())
+        except InvalidRequest as fault:
+            raise Unanswered(Outcome.INVALID, f"its flavor is malformed ({fault.detail[:300]})") from None
+
+    async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
+        query = {name: value for name, value in (("since", since), ("cursor", cursor)) if value}
+        return parse_reply(
+            wire.ContractStatusList, self.peer, await self._call("GET", "/contracts", query=query)
+        )
+
+    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+        self.peer.require(Capability.HANDOVER)
+        reply = await self._call(
+            "POST" if start else "GET", f"/contracts/{path_segment(contract)}/allocation"
+        )
+        return parse_reply(wire.Handover, self.peer, reply)
+
+
+class FluidosSeller(_RearSeller):
+    """A FLUIDOS node has no capability beyond reserving and selling."""
+
+    async def reserve(self, request: HoldRequest) -> GrantedHold:
+        reply = await self._send_reserve(request)
+        # The node answers 500 for an unknown flavor. Its holds take no capacity, so none is left behind.
+        if reply.status == 500:
+            raise Refused(self.peer, reply)
+        return self._granted_hold(reply, request.quoted_price)
+
+    async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
+        raise self.peer.lacks(Capability.RENEW)
+
+    async def renew_contract(
+        self, contract: str, until: datetime | None, max_price: Price | None
+    ) -> wire.ContractStatus:
+        raise self.peer.lacks(Capability.RENEW)
+
+    async def release(self, key: str) -> None:
+        raise self.peer.lacks(Capability.RELEASE)
+
+    async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
+        raise self.peer.lacks(Capability.LOOK_UP)
+
+    async def get_flavor(self, name: str) -> Advert | None:
+        raise self.peer.lacks(Capability.LOOK_UP)
+
+    async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
+        raise self.peer.lacks(Capability.CONTRACT_CHANGES)
+
+    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+        raise self.peer.lacks(Capability.HANDOVER)

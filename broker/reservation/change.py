@@ -1,0 +1,100 @@
+"""The base of every command that changes an existing reservation."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from broker import ledger
+from broker.candidates.model import PeerFlavor
+from broker.db import idempotency
+from broker.db.idempotency import IdempotencyKey
+from broker.domain.principal import Principal
+from broker.flavors.model import Flavor
+from broker.ledger import Command, GroupUnitOfWork, Hold, Needs
+from broker.ledger.command import RowId
+from broker.peers.model import Peer
+from broker.reservation.model import Intent, Reservation
+from broker.reservation.state_machine import StateMachine
+from broker.runtime.context import Context
+
+
+class Applied(NamedTuple):
+    reservation: Reservation
+    started: Mapping[str, Intent | None] = {}
+    """The intent that the command has started for the reservation, or for each item of a bundle."""
+
+    @property
+    def calls_due(self) -> list[Reservation]:
+        """The reservations whose next call to the seller is for the command's caller to make."""
+        return [
+            part
+            for part in self.reservation.parts
+            if part.intent and part.intent == self.started.get(part.id)
+        ]
+
+
+class ConcurrentUpdate(NamedTuple):
+    """The reservation has moved to another hold since it was read, so the wrong rows were locked."""
+
+    current: Reservation
+
+
+@dataclass
+class Change(Command[Applied | ConcurrentUpdate]):
+    ctx: Context
+    who: Principal
+    seen: Reservation
+    """The reservation as the caller last read it, which says which pools to lock."""
+    key: IdempotencyKey | None = field(default=None, kw_only=True)
+
+    def needs(self) -> Needs:
+        return needs_of(self.seen)._replace(key=self.key)
+
+    def apply(self, uow: GroupUnitOfWork) -> Applied | ConcurrentUpdate:
+        reservation = uow.get(Reservation, self.seen.id)
+        if idempotency.first_result(uow, self.key):
+            return Applied(reservation)
+        if _holds(reservation) != _holds(self.seen):
+            return ConcurrentUpdate(reservation)
+        idempotency.store_result(uow, self.key, reservation.id)
+        return self.change(uow, reservation)
+
+    @abstractmethod
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied: ...
+
+
+class Transition(Change):
+    """A change to one reservation that is not a bundle."""
+
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied:
+        machine = StateMachine(self.ctx, uow, self.who, reservation)
+        self.transition(machine)
+        return Applied(reservation, {reservation.id: machine.started})
+
+    @abstractmethod
+    def transition(self, machine: StateMachine) -> None: ...
+
+
+async def commit(command: Change) -> Applied:
+    while isinstance(outcome := await ledger.commit(command.ctx, command), ConcurrentUpdate):
+        command = replace(command, seen=outcome.current)
+    return outcome
+
+
+def needs_of(reservation: Reservation) -> Needs:
+    """Return the rows that a `StateMachine` of this reservation, or of its items, looks at."""
+    pools: list[str] = []
+    locks: list[RowId] = [(Reservation, reservation.id)]
+    reads: list[RowId] = []
+    for part in reservation.parts:
+        locks.append((Reservation, part.id))
+        reads.append((Peer, part.peer if part.is_remote else None))
+        for line in part.lines:
+            pools.append(line.candidate)
+            reads += [(Hold, line.hold), (PeerFlavor if part.is_remote else Flavor, line.candidate)]
+    return Needs(pools, locks, reads)
+
+
+def _holds(reservation: Reservation) -> list[str]:
+    return [line.hold for part in reservation.parts for line in part.lines]

@@ -1,0 +1,184 @@
+"""The commands that record what came of a call to the seller."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from broker import ledger
+from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound
+from broker.contracts import lifecycle
+from broker.contracts.model import Contract, EndReason
+from broker.domain.money import Quote, Rates
+from broker.ledger import GroupUnitOfWork, Needs
+from broker.peers.model import Capability
+from broker.peers.seller import GrantedHold
+from broker.peers.wire import ContractStatus
+from broker.reservation.change import Applied, ConcurrentUpdate, Transition
+from broker.reservation.model import Excludes, FailedAttempt, Intent, Phase, Reservation
+from broker.reservation.remote import contract_sync
+from broker.reservation.state_machine import StateMachine
+from broker.runtime.background import backoff
+
+MAX_ATTEMPTS_PER_CANDIDATE = 3
+"""A seller may refuse a slice that was cut from old amounts, and grant one that is cut from new ones."""
+MAX_RETRY_SECONDS = 15
+
+
+def is_same_call(current: Reservation, seen: Reservation) -> bool:
+    """Return False if a user or another process has moved the reservation on since the call began."""
+    holds = [[line.hold for line in reservation.lines] for reservation in (current, seen)]
+    return (holds[0], current.intent, current.updated_at) == (holds[1], seen.intent, seen.updated_at)
+
+
+@dataclass
+class CallOutcome(Transition):
+    unsent: "NoAnswer | None" = field(default=None, kw_only=True)
+    """Set if the call never reached the seller. That only decides the matter if it was the only attempt."""
+
+    def apply(self, uow: GroupUnitOfWork) -> Applied | ConcurrentUpdate:
+        current = uow.get(Reservation, self.seen.id)
+        return super().apply(uow) if is_same_call(current, self.seen) else Applied(current)
+
+    def transition(self, machine: StateMachine) -> None:
+        outcome = self.unsent if self.unsent and machine.reservation.attempts > 1 else self
+        outcome.record(machine)
+
+    @abstractmethod
+    def record(self, machine: StateMachine) -> None: ...
+
+
+@dataclass
+class NoAnswer(CallOutcome):
+    """The outcome is unknown, so the call stays in the outbox."""
+
+    problem: BrokerError
+    needs_admin: bool
+
+    def record(self, machine: StateMachine) -> None:
+        reservation = machine.reservation
+        is_news = reservation.problem is None or self.needs_admin
+        if reservation.phase != Phase.FAILED:  # the reason for a failure stays
+            reservation.problem = self.problem.as_problem()
+        delay = timedelta(seconds=backoff(reservation.attempts, first=0.25, longest=MAX_RETRY_SECONDS))
+        reservation.due_at = None if self.needs_admin else machine.uow.now + delay
+        if is_news:
+            machine.record_event("unanswered", self.problem.detail)
+
+
+@dataclass
+class HoldGranted(CallOutcome):
+    granted: GrantedHold
+    quote: Quote | None
+
+    def record(self, machine: StateMachine) -> None:
+        reservation, granted, now = machine.reservation, self.granted, machine.uow.now
+        if reservation.intent == Intent.RESERVE:
+            reservation.transaction, reservation.line.quote = granted.transaction, self.quote
+        if reservation.buy:
+            machine.await_seller(Intent.PURCHASE)
+        elif granted.seconds_left is not None:
+            # Counted from now, the hold ends here just after it does there, and so never blocks a new one.
+            machine.hold_until(now + timedelta(seconds=granted.seconds_left))
+        else:
+            wanted = now + timedelta(seconds=reservation.hold_seconds)
+            machine.hold_until(min(wanted, granted.expires_at or wanted))
+
+
+@dataclass
+class HoldRefused(CallOutcome):
+    """Undo the local claim, and go on to the next best candidate."""
+
+    refusal: BrokerError
+
+    def record(self, machine: StateMachine) -> None:
+        reservation, line, refusal = machine.reservation, machine.reservation.line, self.refusal
+        ledger.release(machine.uow, machine.hold)
+        attempt = FailedAttempt(
+            excludes=self._excludes(reservation),
+            seller_id=reservation.seller_id,
+            candidate=line.candidate,
+            resources=line.resources,
+        )
+        reservation.failed_attempts = (*(reservation.failed_attempts or ()), attempt)
+        if isinstance(refusal, NotFound):
+            refusal = CandidateUnavailable(refusal.detail, candidate=line.candidate)
+        machine.set_phase(Phase.PENDING, refusal.detail, intent=Intent.CHOOSE, problem=refusal.as_problem())
+
+    def _excludes(self, reservation: Reservation) -> Excludes:
+        earlier = [one for one in reservation.failed_attempts or () if one.candidate == reservation.candidate]
+        if len(earlier) + 1 < MAX_ATTEMPTS_PER_CANDIDATE:
+            if isinstance(self.refusal, CandidateUnavailable):
+                return Excludes.SLICE
+            if isinstance(self.refusal, HoldExpired):
+                return Excludes.NOTHING
+        return Excludes.SELLER if self.unsent else Excludes.CANDIDATE
+
+
+@dataclass
+class HoldLost(CallOutcome):
+    """The hold is gone at the seller, or cannot be purchased there, so it is freed on both sides."""
+
+    error: BrokerError
+
+    def record(self, machine: StateMachine) -> None:
+        if isinstance(self.error, HoldExpired):
+            machine.end(Phase.EXPIRED, self.error.detail, problem=self.error)
+        else:
+            notify = machine.peer.can(Capability.RELEASE)
+            machine.end(Phase.FAILED, self.error.detail, notify_seller=notify, problem=self.error)
+
+
+@dataclass
+class HoldUnchanged(CallOutcome):
+    """A purchase or a renewal never reached the seller, so the hold is as it was."""
+
+    error: BrokerError
+
+    def record(self, machine: StateMachine) -> None:
+        machine.reservation.buy = False
+        machine.hold_until(machine.reservation.held_until or machine.uow.now, problem=self.error)
+
+
+@dataclass
+class Purchased(CallOutcome):
+    sold: ContractStatus
+    rates: Rates
+
+    def needs(self) -> Needs:
+        return super().needs().also_reading((Contract, self.sold.contract_id))
+
+    def record(self, machine: StateMachine) -> None:
+        machine.record_purchase(self.sold)
+        contract_sync.apply_status(machine, self.sold, self.rates)
+
+
+@dataclass
+class ContractRenewed(CallOutcome):
+    status: ContractStatus
+    rates: Rates
+
+    def record(self, machine: StateMachine) -> None:
+        contract_sync.apply_renewal(machine, self.status, self.rates)
+        contract_sync.apply_status(machine, self.status, self.rates)
+
+
+@dataclass
+class RenewalRefused(CallOutcome):
+    refusal: BrokerError
+
+    def record(self, machine: StateMachine) -> None:
+        machine.record_refused_renewal(self.refusal)
+
+
+@dataclass
+class Released(CallOutcome):
+    sold: ContractStatus | None
+    """The contract, if the seller had sold the hold before the release arrived. Both sides then keep it."""
+
+    def needs(self) -> Needs:
+        return super().needs().also_reading((Contract, self.sold.contract_id if self.sold else None))
+
+    def record(self, machine: StateMachine) -> None:
+        if self.sold:
+            lifecycle.end(machine.uow, self.who, machine.sign_contract(self.sold), EndReason.RELEASED)
+        machine.finish_release(f"{machine.reservation.peer} has released it")

@@ -1,0 +1,244 @@
+"""Moves a reservation from phase to phase, together with its hold and its contract. It does no I/O."""
+
+import re
+from datetime import datetime, timedelta
+
+from broker import events, ledger
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, HoldExpired, Problem
+from broker.base.names import LOCAL, new_id
+from broker.base.times import format_time
+from broker.candidates.model import PeerFlavor
+from broker.contracts import lifecycle
+from broker.contracts.model import Contract, EndReason, Side
+from broker.db import UnitOfWork
+from broker.domain.money import Quote
+from broker.domain.principal import SYSTEM, Principal
+from broker.flavors.model import Flavor, Listing
+from broker.ledger import Hold, HoldState
+from broker.peers.model import Peer
+from broker.peers.wire import ContractStatus
+from broker.reservation.model import NEXT_PHASES, Intent, Phase, Reservation
+from broker.runtime.context import Context
+from broker.telemetry import logs
+
+_CONTRACT_ID = re.compile(r"con-[0-9a-f]{23}")
+
+
+def require_not_ended(reservation: Reservation) -> None:
+    if reservation.phase == Phase.EXPIRED and not reservation.contract:
+        raise HoldExpired("The hold has expired. Make a new reservation.")
+    if reservation.has_ended:
+        raise Conflict(f"The reservation is {reservation.phase}. Make a new one.")
+
+
+class StateMachine:
+    """The transitions of one reservation in one unit of work, which `who` has asked for.
+
+    Create it before changing the reservation, because its events show the state that it first saw.
+    """
+
+    def __init__(
+        self, ctx: Context, uow: UnitOfWork, who: Principal, reservation: Reservation, *, is_new: bool = False
+    ) -> None:
+        self.ctx, self.uow, self.who, self.reservation = ctx, uow, who, reservation
+        self.started: Intent | None = None
+        """The intent that was started here. Whoever starts an intent makes its first call."""
+        self._before = None if is_new else reservation.event_state()
+
+    @property
+    def hold(self) -> Hold:
+        return self.uow.get(Hold, self.reservation.line.hold)
+
+    @property
+    def contract(self) -> Contract:
+        if self.reservation.signed_contract is None:
+            raise LookupError(f"{self.reservation.id} has no contract")
+        return self.reservation.signed_contract
+
+    @property
+    def listing(self) -> Listing | None:
+        model = PeerFlavor if self.reservation.is_remote else Flavor
+        return self.uow.find(model, self.reservation.line.candidate)
+
+    @property
+    def peer(self) -> Peer:
+        return self.uow.get(Peer, self.reservation.peer or LOCAL)
+
+    def hold_until(self, until: datetime, *, problem: BrokerError | None = None) -> None:
+        reservation = self.reservation
+        ledger.extend(self.hold, until)
+        reservation.held_until = until
+        why = f"{reservation.resources} of {reservation.candidate}, held until {format_time(until)}"
+        self.set_phase(Phase.HELD, why, due_at=until, problem=problem and problem.as_problem())
+
+    def await_seller(self, intent: Intent) -> None:
+        """Go to Pending. The hold cannot expire meanwhile, because the seller may act on it."""
+        reservation = self.reservation
+        ledger.extend(self.hold, None)
+        why = f"Asking {reservation.peer} to {intent} {reservation.resources} of {reservation.candidate}"
+        self.set_phase(Phase.PENDING, why, intent=intent)
+
+    def buy(self) -> None:
+        """Purchase a hold on one of our own flavors, or start the purchase at a peer."""
+        if self.reservation.is_remote:
+            self.await_seller(Intent.PURCHASE)
+        else:
+            self.record_purchase()
+
+    def record_purchase(self, sold: ContractStatus | None = None) -> None:
+        contract = self.sign_contract(sold)
+        self.follow_contract(f"{contract.resources} of {contract.line.candidate}, as {contract.id}")
+
+    def sign_contract(self, sold: ContractStatus | None) -> Contract:
+        """Sign for one of our own flavors, or for what a peer reports that it has `sold` us."""
+        ctx, uow, reservation, line = self.ctx, self.uow, self.reservation, self.reservation.line
+        listing = self.listing
+        if listing is None:
+            raise CandidateUnavailable(f"{line.candidate} was withdrawn. Choose another candidate.")
+        contract = Contract(
+            id=self._contract_id(sold),
+            side=Side.BOUGHT if sold else Side.LOCAL,
+            owner_id=reservation.owner_id,
+            owner=reservation.owner,
+            seller_id=reservation.seller_id or LOCAL,
+            peer=listing.peer,
+            buyer=ctx.node_id,
+            seller=(self.peer.node_id or self.peer.id) if sold else ctx.node_id,
+            transaction=reservation.transaction or line.hold,
+            seller_contract=sold.contract_id if sold else None,
+            sealed_configuration=reservation.sealed_configuration,
+            duration_seconds=reservation.duration_seconds,
+            created_at=uow.now,
+        )
+        until = (
+            sold.expiration_time
+            if sold
+            else lifecycle.first_end(ctx.settings, uow.now, contract.duration_seconds)
+        )
+        quote = line.quote or Quote()
+        lifecycle.sign(
+            uow, ctx.settings, self.who, contract, hold=self.hold, listing=listing, quote=quote, until=until
+        )
+        reservation.contract, reservation.signed_contract = contract.id, contract
+        reservation.held_until = line.quote = None
+        return contract
+
+    def _contract_id(self, sold: ContractStatus | None) -> str:
+        """Use the seller's id if it can be ours too, so that both admins speak of the same one."""
+        if (
+            sold
+            and _CONTRACT_ID.fullmatch(sold.contract_id)
+            and not self.uow.find(Contract, sold.contract_id)
+        ):
+            return sold.contract_id
+        return new_id("con")
+
+    def follow_contract(self, why: str) -> None:
+        """Go to Purchased, after the contract was signed or renewed."""
+        self.set_phase(Phase.PURCHASED, why, due_at=self.next_deadline())
+
+    def next_deadline(self) -> datetime | None:
+        """Return when to renew, or else the end. After a refused renewal, that is halfway to the end."""
+        end = self.contract.expires_at
+        lead = 2 * lifecycle.warning_period(self.ctx.settings, self.uow.now, self.contract)
+        return end - lead if end and self.reservation.auto_renew and lead > timedelta(seconds=0.2) else end
+
+    def record_refused_renewal(self, refusal: BrokerError) -> None:
+        reservation = self.reservation
+        is_news = reservation.problem != refusal.as_problem()
+        reservation.intent = reservation.renewal = None
+        reservation.problem, reservation.due_at = refusal.as_problem(), self.next_deadline()
+        if is_news:
+            self.record_event("not-renewed", refusal.detail)
+
+    def end(
+        self, phase: Phase, why: str, *, notify_seller: bool = False, problem: BrokerError | None = None
+    ) -> None:
+        """End the reservation. If the seller must be notified, the amounts stay taken until it has been."""
+        reservation = self.reservation
+        if reservation.contract:
+            reason = EndReason.RELEASED if self.who.id == reservation.owner_id else EndReason.REVOKED
+            reason = EndReason.EXPIRED if phase == Phase.EXPIRED else reason
+            lifecycle.end(self.uow, self.who, self.contract, reason, wait=notify_seller)
+        elif not notify_seller:
+            ledger.release(self.uow, self.hold)
+        if reservation.intent == Intent.PURCHASE:  # so that the release checks whether it came too late
+            reservation.buy = True
+        intent = Intent.RELEASE if notify_seller else None
+        self.set_phase(phase, why, intent=intent, problem=problem and problem.as_problem())
+
+    def finish_release(self, why: str) -> None:
+        """Free what an ended reservation kept until its seller was notified."""
+        reservation = self.reservation
+        if reservation.contract:
+            lifecycle.close(self.uow, self.who, self.contract)
+        else:
+            ledger.release(self.uow, self.hold)
+        reservation.intent = reservation.due_at = None
+        reservation.problem = reservation.problem if reservation.phase == Phase.FAILED else None
+        reservation.updated_at = self.uow.now
+        self.record_event("settled", why)
+
+    def expire_if_due(self) -> None:
+        reservation, end = self.reservation, self.reservation.expires_at
+        if reservation.phase == Phase.HELD and self.hold.state == HoldState.EXPIRED:
+            why = "The hold was not purchased in time"
+        # While the outcome of a renewal is unknown, the contract may end later than we know.
+        elif reservation.phase == Phase.PURCHASED and not reservation.intent and end and end <= self.uow.now:
+            why = "The contract reached its end"
+        else:
+            return
+        StateMachine(self.ctx, self.uow, SYSTEM, reservation).end(Phase.EXPIRED, why)
+
+    def start_intent(self, intent: Intent) -> None:
+        """Put a call in the outbox, and take the lease for its first attempt."""
+        reservation = self.reservation
+        reservation.intent, reservation.attempts = intent, 0
+        reservation.request_id = logs.request_id.get() or logs.new_request_id()
+        self.take_lease()
+
+    def take_lease(self) -> None:
+        """Keep other processes from retrying the call for as long as one attempt can take."""
+        reservation = self.reservation
+        reservation.attempts += 1
+        reservation.due_at = self.uow.now + timedelta(seconds=self.ctx.settings.peer_timeout_seconds + 1)
+        self.started = reservation.intent
+
+    def set_phase(
+        self,
+        phase: Phase,
+        why: str,
+        *,
+        intent: Intent | None = None,
+        due_at: datetime | None = None,
+        problem: Problem | None = None,
+    ) -> None:
+        """This is the only place where a phase changes. It replaces the outbox's call, and records an event."""
+        reservation, now = self.reservation, self.uow.now
+        if phase not in NEXT_PHASES[reservation.phase]:
+            raise RuntimeError(f"{reservation.id} cannot go from {reservation.phase} to {phase}")
+        verb = "renewed" if phase == reservation.phase != Phase.PENDING else phase.lower()
+        reservation.phase, reservation.problem, reservation.updated_at = phase, problem, now
+        if reservation.has_ended:
+            reservation.ended_at = now
+        reservation.renewal = None
+        if intent:
+            self.start_intent(intent)
+        else:
+            reservation.intent, reservation.attempts, reservation.due_at = None, 0, due_at
+        self.record_event(verb, why)
+
+    def record_event(self, verb: str, detail: str) -> None:
+        reservation, after = self.reservation, self.reservation.event_state()
+        events.record(
+            self.uow,
+            self.who,
+            f"reservation.{verb}",
+            reservation.id,
+            detail,
+            before=self._before,
+            after=after,
+            owner=reservation.principal,
+            candidate=reservation.candidate,
+        )
+        self._before = after

@@ -1,0 +1,255 @@
+"""The ledger commands of a seller. Each is idempotent, because a buyer repeats a call whose reply was lost."""
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from broker import events, ledger
+from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, NotSupported
+from broker.base.names import LOCAL, new_id
+from broker.base.times import format_time
+from broker.contracts import lifecycle
+from broker.contracts.model import Contract, EndReason, Side
+from broker.db import UnitOfWork, idempotency
+from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Repeated
+from broker.domain import slices
+from broker.domain.money import Quote, Rates
+from broker.domain.offers import Offer
+from broker.domain.principal import Principal
+from broker.events import State
+from broker.flavors import queries as flavor_queries
+from broker.flavors.model import Flavor, pool_id
+from broker.ledger import Command, Hold, Needs, Pool
+from broker.peers import wire
+from broker.runtime.context import Context
+from broker.sales.model import Buyer, Sale, SaleStatus
+
+# These are for a FLUIDOS buyer, which names no durations and cannot renew.
+DEFAULT_HOLD_SECONDS = 300
+DEFAULT_DURATION_SECONDS = 365 * 86400
+
+
+def transaction_id(key: IdempotencyKey | None) -> str:
+    """The id is derived from the key, so the key finds the sale for as long as the sale is kept."""
+    return f"tx-{key.id if key else secrets.token_hex(16)}"
+
+
+@dataclass
+class ReserveForBuyer(Command[SaleStatus | Repeated]):
+    ctx: Context
+    who: Principal
+    request: wire.ReserveRequest
+    key: IdempotencyKey | None
+    id: str = field(init=False)
+    candidate: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.id, self.candidate = transaction_id(self.key), pool_id(self.request.flavor_id)
+
+    def needs(self) -> Needs:
+        reads = [(Flavor, self.candidate), (Sale, self.id)]
+        return Needs(pools=[self.candidate], reads=reads, owner=self.who, key=self.key)
+
+    def apply(self, uow: UnitOfWork) -> SaleStatus | Repeated:
+        # The sale outlives the key's record, so it is checked too.
+        if idempotency.first_result(uow, self.key) or uow.find(Sale, self.id):
+            return Repeated(self.id)
+        flavor = uow.find(Flavor, self.candidate)
+        if flavor is None:
+            raise flavor_queries.missing(self.request.flavor_id)
+        configuration, durations = self.request.configuration, self.request.broker
+        _check_configuration(flavor.offer, configuration)
+
+        pool = uow.get(Pool, self.candidate)
+        if configuration and (asked := configuration.amounts):
+            amounts = slices.cut(flavor.offer, asked, pool.free)
+        else:
+            amounts = slices.all_that_is_free(flavor.offer, pool.free)
+        ledger.check_claim(uow, self.who, pool, amounts)
+        until = _hold_end(self.ctx, uow, durations.hold_seconds or DEFAULT_HOLD_SECONDS)
+        hold = ledger.hold(uow, self.who, pool, amounts, id=self.id, expires_at=until)
+
+        service_input = configuration and configuration.data.configuration_data
+        duration = durations.duration_seconds
+        sale = Sale(
+            id=self.id,
+            owner_id=self.who.id,
+            owner=self.who.name,
+            buyer=self._buyer(),
+            candidate=pool.id,
+            flavor=flavor.name,
+            price=slices.price_of(flavor.offer, amounts),
+            duration_seconds=DEFAULT_DURATION_SECONDS if duration is None else duration,
+            sealed_configuration=self.ctx.vault.seal(json.dumps(service_input)) if service_input else None,
+            contract=new_id("con"),
+            created_at=uow.now,
+        )
+        idempotency.store_result(uow, self.key, self.id)
+        detail = f"{amounts} of {flavor.name}, held until {format_time(until)}"
+        _record_event(uow, self.who, hold, None, "held", detail)
+        return SaleStatus(uow.add(sale), hold, None, uow.now)
+
+    def _buyer(self) -> Buyer:
+        """A token's node id counts for more than the one that the request claims."""
+        identity, liqo = self.request.buyer, self.request.buyer.additional_information
+        return Buyer(
+            node_id=self.who.node_id or identity.id,
+            address=identity.ip,
+            domain=identity.domain,
+            liqo_id=liqo.liqo_id if liqo else None,
+        )
+
+
+@dataclass
+class SaleCommand(Command[SaleStatus]):
+    """A command on an existing sale. By itself it changes nothing, and returns the sale's status."""
+
+    ctx: Context
+    who: Principal
+    sale: Sale
+
+    def needs(self) -> Needs:
+        sale = self.sale
+        reads = [(Hold, sale.id), (Flavor, sale.candidate), (Contract, sale.contract)]
+        return Needs(pools=[sale.candidate], reads=reads)
+
+    def apply(self, uow: UnitOfWork) -> SaleStatus:
+        hold = uow.get(Hold, self.sale.id)
+        self.change(uow, hold, uow.find(Contract, self.sale.contract))
+        return SaleStatus(self.sale, hold, uow.find(Contract, self.sale.contract), uow.now)
+
+    def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
+        pass
+
+
+@dataclass
+class Purchase(SaleCommand):
+    rates: Rates
+
+    def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
+        if contract:
+            return
+        sale, settings = self.sale, self.ctx.settings
+        ledger.require_held(hold)
+        flavor = uow.find(Flavor, sale.candidate)
+        if flavor is None:
+            raise CandidateUnavailable(f"{sale.flavor} was withdrawn.")
+        contract = Contract(
+            id=sale.contract,
+            side=Side.SOLD,
+            owner_id=sale.owner_id,
+            owner=sale.owner,
+            seller_id=LOCAL,
+            peer=LOCAL,
+            buyer=sale.buyer.node_id,
+            seller=self.ctx.node_id,
+            transaction=sale.id,
+            sealed_configuration=sale.sealed_configuration,
+            duration_seconds=sale.duration_seconds,
+            created_at=uow.now,
+        )
+        quote, until = (
+            Quote.of(sale.price, self.rates),
+            lifecycle.first_end(settings, uow.now, sale.duration_seconds),
+        )
+        lifecycle.sign(uow, settings, self.who, contract, hold=hold, listing=flavor, quote=quote, until=until)
+
+
+@dataclass
+class RenewHold(SaleCommand):
+    seconds: int
+
+    def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
+        before = hold.event_state()
+        until = max(_hold_end(self.ctx, uow, self.seconds), hold.expires_at or uow.now)
+        ledger.extend(hold, until)
+        _record_event(uow, self.who, hold, before, "renewed", f"Held until {format_time(until)}")
+
+
+@dataclass
+class RenewContract(SaleCommand):
+    renewal: wire.ContractRenewal
+    rates: Rates
+
+    def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
+        flavor = uow.find(Flavor, self.sale.candidate)
+        lifecycle.renew(
+            uow,
+            self.ctx.settings,
+            self.who,
+            uow.get(Contract, self.sale.contract),
+            self.renewal.expiration_time,
+            offer=flavor.offer if flavor else None,
+            max_price=self.renewal.max_price,
+            rates=self.rates,
+        )
+
+
+class Release(SaleCommand):
+    """End the hold, or the contract that it became. From anyone but the buyer, that is a revocation."""
+
+    def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
+        if contract:
+            reason = EndReason.RELEASED if self.who.id == contract.owner_id else EndReason.REVOKED
+            lifecycle.end(uow, self.who, contract, reason)
+        elif not hold.ended_at:
+            before = hold.event_state()
+            ledger.release(uow, hold)
+            _record_event(uow, self.who, hold, before, "released", f"{hold.amounts} returned")
+
+
+@dataclass
+class CancelIfNotReserved(Command[bool]):
+    """Leave a tombstone under a key whose reserve has not arrived. Returns whether there is a sale instead."""
+
+    who: Principal
+    key: IdempotencyKey
+
+    def needs(self) -> Needs:
+        return Needs(reads=[(IdempotencyRecord, self.key.id), (Sale, transaction_id(self.key))])
+
+    def apply(self, uow: UnitOfWork) -> bool:
+        id, record = transaction_id(self.key), uow.find(IdempotencyRecord, self.key.id)
+        # A record and its sale are written together, so a record with a result means that there is a sale.
+        if uow.find(Sale, id) or (record and record.result):
+            return True
+        if record is None:
+            idempotency.store_error(
+                uow, self.key, Conflict("This reservation was released before it arrived.")
+            )
+            detail, after = "Released before it was reserved", {"state": "released"}
+            events.record(
+                uow, self.who, "sale.cancelled", id, detail, before=None, after=after, owner=self.who
+            )
+        return False
+
+
+def _hold_end(ctx: Context, uow: UnitOfWork, seconds: int) -> datetime:
+    return uow.now + timedelta(seconds=min(seconds, ctx.settings.max_hold_seconds))
+
+
+def _check_configuration(offer: Offer, configuration: wire.Configuration | None) -> None:
+    if configuration and configuration.type != offer.type.lower():
+        raise InvalidRequest.at("configuration.type", f"must be {offer.type.lower()} for this flavor")
+    data = configuration.data if configuration else wire.ConfigurationData()
+    if (data.hosting_policy or "provider").lower() != "provider":
+        raise NotSupported("Only the hosting policy Provider is offered.")
+    if offer.service:
+        offer.service.check(data.configuration_data or {})
+
+
+def _record_event(
+    uow: UnitOfWork, who: Principal, hold: Hold, before: State | None, verb: str, detail: str
+) -> None:
+    events.record(
+        uow,
+        who,
+        f"sale.{verb}",
+        hold.id,
+        detail,
+        before=before,
+        after=hold.event_state(),
+        owner=hold.principal,
+        candidate=hold.pool,
+    )
