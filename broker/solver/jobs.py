@@ -17,8 +17,9 @@ from broker.solver.model import FINAL, SEARCHING, Phase, Solver
 RESUME_SECONDS = 1
 """How long the process that changed a solver has to take the next step, before any process takes it."""
 
-_ALL = select(literal("all"))
+_ONLY_KEY = "all"
 """The key of a job that handles all its solvers in one run."""
+_ALL = select(literal(_ONLY_KEY))
 
 _WITH_RESERVATION = select(Solver.id).join(Reservation, Reservation.id == Solver.claim)
 _OUT_OF_SYNC = _WITH_RESERVATION.outerjoin(Allocation, Allocation.contract == Solver.contract).where(
@@ -46,8 +47,10 @@ def advance_soon(ctx: Context, solver: Solver) -> None:
 
 
 async def _advance(ctx: Context, id: str) -> None:
-    if solver := await ctx.db.find(Solver, id):
-        await steps.advance(ctx, solver)
+    if before := await ctx.db.find(Solver, id):
+        after = await steps.advance(ctx, before)
+        if before.phase == Phase.DISCOVERING and after.is_queued:
+            enqueue(ctx, SERVE_QUEUE, _ONLY_KEY)
 
 
 async def _serve_queue(ctx: Context, _: str) -> None:
