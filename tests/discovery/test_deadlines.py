@@ -1,6 +1,4 @@
-"""What a deadline that runs out does, and does not, say of a peer."""
-
-import asyncio
+"""What a discovery concludes about a peer when a deadline passes."""
 
 import pytest
 
@@ -13,7 +11,7 @@ pytestmark = pytest.mark.engines("sqlite")
 
 @pytest.fixture
 async def slow(buyer, seller, proxy, serve):
-    """The seller behind a server that stays silent while `slow.stalls(request)`."""
+    """Put the seller behind a server that never answers a request if `slow.stalls(request)`."""
 
     async def handle(request):
         return await (silence if handle.stalls(request) else proxy.handle)(request)
@@ -40,7 +38,7 @@ async def test_a_catalogue_that_outlasts_the_deadline_is_used_and_read_to_its_en
     await eventually(lambda: buyer.get("/v1/candidates/seller.c"))
 
 
-async def test_one_users_haste_does_not_make_a_peer_stale_for_all(buyer, seller, slow):
+async def test_one_users_short_timeout_does_not_make_a_peer_stale_for_everyone(buyer, seller, slow):
     await seller.offer("pool")
     await buyer.discover()
     slow.stalls = lambda _: True
@@ -57,12 +55,12 @@ async def test_a_subscription_calls_only_the_peer_that_it_names(buyer, proxy):
     assert proxy.seen == []
 
 
-async def test_a_hold_that_has_expired_unswept_does_not_block_a_remote_buyer(brokers, unswept):
+async def test_an_overdue_hold_that_no_job_has_expired_does_not_block_a_remote_buyer(brokers, unswept, clock):
     await unswept.offer("pool")
     buyer = await brokers.start("buyer")
     await buyer.buy_from(unswept)
     await buyer.discover()
-    await unswept.reserve("local.pool", holdSeconds=2)
+    held = await unswept.reserve("local.pool", holdSeconds=100)
     await buyer.discover()
-    await asyncio.sleep(2)
+    await clock.advance_past(held["expiresAt"])
     assert (await buyer.reserve("home.pool"))["phase"] == "Held"

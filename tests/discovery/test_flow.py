@@ -1,8 +1,12 @@
+"""Discoveries over REST, against other brokers and against peers that misbehave."""
+
 import asyncio
 
 import pytest
 from aiohttp import web
+from sqlalchemy import select
 
+from broker.events.model import Event
 from tests.support.client import flavor, ids
 from tests.support.fluidos import advert
 from tests.support.servers import silence
@@ -22,7 +26,7 @@ def outcomes(discovery):
     return {peer["name"]: peer["outcome"] for peer in discovery["peers"]}
 
 
-async def test_all_that_match_are_listed_every_time_and_nothing_is_held(seller, buyer):
+async def test_all_matches_are_listed_every_time_and_nothing_is_held(seller, buyer):
     for name, price in (("a", "3"), ("b", "1"), ("c", "2")):
         await seller.offer(name, price=price)
     for _ in range(2):
@@ -34,9 +38,11 @@ async def test_all_that_match_are_listed_every_time_and_nothing_is_held(seller, 
 
 
 @sqlite_only
-async def test_each_peer_gets_its_outcome_and_a_bad_one_spoils_nothing(broker, serve):
-    elsewhere = []
-    trap = await serve(answering(lambda: elsewhere.append(1) or web.json_response([advert("bait")])))
+async def test_each_peer_gets_its_outcome_and_a_bad_one_does_not_affect_the_others(broker, serve):
+    redirected = []
+    redirect_target = await serve(
+        answering(lambda: redirected.append(1) or web.json_response([advert("unwanted")]))
+    )
     peers = {
         "no-content": (lambda: web.Response(status=204), "ok"),
         "empty": (lambda: web.json_response([]), "ok"),
@@ -49,7 +55,7 @@ async def test_each_peer_gets_its_outcome_and_a_bad_one_spoils_nothing(broker, s
         "object": (lambda: web.json_response({"flavors": []}), "invalid"),
         "malformed": (lambda: web.json_response([advert("nul\0"), {"flavorID": "\ud800"}]), "invalid"),
         "huge": (lambda: web.Response(body=b" " * (16 * 2**20 + 1)), "invalid"),
-        "moved": (lambda: web.Response(status=302, headers={"Location": trap}), "invalid"),
+        "moved": (lambda: web.Response(status=302, headers={"Location": redirect_target}), "invalid"),
     }
     for name, (response, _) in peers.items():
         await broker.put(f"/v1/peers/{name}", {"url": await serve(answering(response))})
@@ -59,7 +65,7 @@ async def test_each_peer_gets_its_outcome_and_a_bad_one_spoils_nothing(broker, s
     assert ids(discovery["candidates"]) == ["good.one"]
     assert outcomes(discovery) == {name: peers[name][1] for name in peers} | {"down": "unreachable"}
     assert "skipped 2: 'odd'" in (await broker.get("/v1/peers/good"))["health"]["detail"]
-    assert elsewhere == []
+    assert redirected == []
 
 
 @sqlite_only
@@ -101,7 +107,7 @@ async def test_with_no_selector_a_sold_out_flavor_is_left_out(seller, buyer):
     assert ids((await buyer.post("/v1/discoveries"))["candidates"]) == ["seller.free"]
 
 
-async def test_a_miss_names_what_is_short_and_the_nearest_comes_first(broker):
+async def test_a_miss_names_what_is_lacking_and_the_nearest_comes_first(broker):
     assert "Add a flavor or a peer" in (await broker.discover())["message"]
     sizes = {f"node-{n}": flavor(cpu="8") for n in range(10)}
     await broker.put("/v1/flavors", {"flavors": sizes | {"wide": flavor(cpu="10", memory="64Gi")}})
@@ -141,6 +147,30 @@ async def test_a_subscription_follows_the_seller_and_a_plain_discovery_does_not(
     await buyer.until(path, phase="NoMatch")
     await buyer.delete(path)
     await buyer.get(path, expect=404)
+
+
+async def test_a_repeated_request_creates_one_discovery(broker):
+    found = await asyncio.gather(*(broker.post("/v1/discoveries", {}, key="once") for _ in range(3)))
+    assert set(ids(found)) == set(ids(await broker.items("/v1/discoveries"))) == {found[0]["id"]}
+
+
+@sqlite_only
+async def test_each_event_has_the_state_before_and_after(broker):
+    id = (await broker.post("/v1/discoveries", {"subscribe": True}))["id"]
+    await broker.offer("pool")
+    await broker.until(f"/v1/discoveries/{id}", phase="Solved")
+    await broker.delete(f"/v1/discoveries/{id}")
+
+    created, changed, deleted = await broker.ctx.db.all(
+        select(Event).where(Event.subject == id).order_by(Event.id)
+    )
+    assert (created.before, created.after, changed.after, deleted.after) == (
+        None,
+        changed.before,
+        deleted.before,
+        None,
+    )
+    assert (changed.before["phase"], changed.after["bestCandidate"]) == ("NoMatch", "local.pool")
 
 
 @sqlite_only

@@ -1,7 +1,6 @@
-"""The alert rules and the manual, against a real Prometheus and against what is really served."""
+"""Evaluates the alert rules with a real Prometheus."""
 
 import contextlib
-import re
 import subprocess
 import time
 
@@ -10,60 +9,56 @@ import pytest
 import yaml
 from aiohttp import web
 
-from broker.operator import probes
+from tests.operations.manual import RULES
 from tests.support import tools
-from tests.support.client import Client
 from tests.support.pages import ROOT, example
-from tests.support.scraping import scrape
 from tests.support.waiting import eventually, free_port
 
 pytestmark = pytest.mark.engines("sqlite")
 
-RULES = yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())["groups"][0]["rules"]
-MANUAL = (ROOT / "docs/operations.md").read_text()
 
 MINUTES = 20
-# Each series as a function of the minute. The broker in `well` comes near each rule, and must trip none.
+# Each series is a function of the minute. The healthy broker comes close to each rule, but must fire none.
 HISTORY = {
-    'database_up{namespace="ill",pod="a"}': lambda _: 0,
-    'database_up{namespace="ill",pod="b"}': lambda _: 1,
-    'database_up{namespace="well"}': lambda minute: minute < 19,
-    'claims_total{namespace="ill",outcome="granted"}': lambda minute: 90 * minute,
-    'claims_total{namespace="ill",outcome="overloaded"}': lambda minute: 10 * minute,
-    'claims_total{namespace="well",outcome="candidate-unavailable"}': lambda minute: 99 * minute,
-    'claims_total{namespace="well",outcome="internal"}': lambda minute: minute,
-    'commit_duration_seconds_bucket{namespace="ill",le="0.5"}': lambda minute: 80 * minute,
-    'commit_duration_seconds_bucket{namespace="ill",le="1.0"}': lambda minute: 100 * minute,
-    'commit_duration_seconds_bucket{namespace="ill",le="+Inf"}': lambda minute: 100 * minute,
-    'commit_duration_seconds_bucket{namespace="well",le="0.5"}': lambda minute: 95 * minute,
-    'commit_duration_seconds_bucket{namespace="well",le="1.0"}': lambda minute: 100 * minute,
-    'commit_duration_seconds_bucket{namespace="well",le="+Inf"}': lambda minute: 100 * minute,
-    'unknown_outcome_age_seconds{namespace="ill"}': lambda minute: 60 * minute,
-    'unknown_outcome_age_seconds{namespace="well",pod="a"}': lambda _: 400,
-    'unknown_outcome_age_seconds{namespace="well",pod="b"}': lambda _: 400,
-    'peer_up{namespace="ill",peer="oslo"}': lambda _: 0,
-    'peer_up{namespace="ill",peer="turin"}': lambda _: 1,
-    'peer_up{namespace="well",peer="oslo"}': lambda minute: minute < 15,
-    'shrunk_flavors{namespace="ill"}': lambda _: 1,
-    'shrunk_flavors{namespace="well"}': lambda minute: minute > 10,
-    'background_lag_seconds{namespace="ill"}': lambda minute: 60 * minute,
-    'background_lag_seconds{namespace="well"}': lambda _: 1,
+    'database_up{namespace="faulty",pod="a"}': lambda _: 0,
+    'database_up{namespace="faulty",pod="b"}': lambda _: 1,
+    'database_up{namespace="healthy"}': lambda minute: minute < 19,
+    'claims_total{namespace="faulty",outcome="granted"}': lambda minute: 90 * minute,
+    'claims_total{namespace="faulty",outcome="overloaded"}': lambda minute: 10 * minute,
+    'claims_total{namespace="healthy",outcome="candidate-unavailable"}': lambda minute: 99 * minute,
+    'claims_total{namespace="healthy",outcome="internal"}': lambda minute: minute,
+    'commit_duration_seconds_bucket{namespace="faulty",le="0.5"}': lambda minute: 80 * minute,
+    'commit_duration_seconds_bucket{namespace="faulty",le="1.0"}': lambda minute: 100 * minute,
+    'commit_duration_seconds_bucket{namespace="faulty",le="+Inf"}': lambda minute: 100 * minute,
+    'commit_duration_seconds_bucket{namespace="healthy",le="0.5"}': lambda minute: 95 * minute,
+    'commit_duration_seconds_bucket{namespace="healthy",le="1.0"}': lambda minute: 100 * minute,
+    'commit_duration_seconds_bucket{namespace="healthy",le="+Inf"}': lambda minute: 100 * minute,
+    'unknown_outcome_age_seconds{namespace="faulty"}': lambda minute: 60 * minute,
+    'unknown_outcome_age_seconds{namespace="healthy",pod="a"}': lambda _: 400,
+    'unknown_outcome_age_seconds{namespace="healthy",pod="b"}': lambda _: 400,
+    'peer_up{namespace="faulty",peer="oslo"}': lambda _: 0,
+    'peer_up{namespace="faulty",peer="turin"}': lambda _: 1,
+    'peer_up{namespace="healthy",peer="oslo"}': lambda minute: minute < 15,
+    'shrunk_flavors{namespace="faulty"}': lambda _: 1,
+    'shrunk_flavors{namespace="healthy"}': lambda minute: minute > 10,
+    'background_lag_seconds{namespace="faulty"}': lambda minute: 60 * minute,
+    'background_lag_seconds{namespace="healthy"}': lambda _: 1,
     'background_failures_total{namespace="failing"}': lambda minute: minute,
-    'background_failures_total{namespace="well"}': lambda minute: minute > 17,
-    'operator_ready{namespace="ill"}': lambda _: 0,
-    'operator_ready{namespace="well",pod="a"}': lambda _: 0,
-    'operator_ready{namespace="well",pod="b"}': lambda _: 1,
+    'background_failures_total{namespace="healthy"}': lambda minute: minute > 17,
+    'operator_ready{namespace="faulty"}': lambda _: 0,
+    'operator_ready{namespace="healthy",pod="a"}': lambda _: 0,
+    'operator_ready{namespace="healthy",pod="b"}': lambda _: 1,
 }
-ILL = {"namespace": "ill"}
-FIRING = {rule["alert"]: [ILL] for rule in RULES} | {
-    "BrokerPeerDown": [ILL | {"peer": "oslo"}],
-    "BrokerBackgroundStuck": [{"namespace": "failing"}, ILL],
+FAULTY = {"namespace": "faulty"}
+FIRING = {rule["alert"]: [FAULTY] for rule in RULES} | {
+    "BrokerPeerDown": [FAULTY | {"peer": "oslo"}],
+    "BrokerBackgroundStuck": [{"namespace": "failing"}, FAULTY],
 }
 
 
 @pytest.fixture
 def prometheus(http, tmp_path):
-    """Starts it on a configuration in `tmp_path`, and gives a function that asks its API."""
+    """A function that starts Prometheus with a configuration, and returns a function that queries its API."""
     program, address, processes = tools.install("prometheus") / "prometheus", f"127.0.0.1:{free_port()}", []
     log = tmp_path / "prometheus.log"
 
@@ -91,7 +86,7 @@ def prometheus(http, tmp_path):
 async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_its_fault_alone(
     brokers, prometheus, serve, tmp_path
 ):
-    """conda-forge's Prometheus has no promtool, so the server itself is given a history to judge."""
+    """conda-forge's Prometheus has no promtool, so the server itself evaluates the rules on a history."""
     end = int(time.time()) - 60
 
     async def history(_):
@@ -114,7 +109,7 @@ async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_it
 
     async def has_scraped_both():
         found = await ask("query", query="broker_database_up == 1")
-        return {series["metric"]["namespace"] for series in found["result"]} >= {"milan", "ill"}
+        return {series["metric"]["namespace"] for series in found["result"]} >= {"milan", "faulty"}
 
     async def firing(rule):
         span = {"start": end - int(rule["duration"]), "end": end, "step": 60}
@@ -124,30 +119,3 @@ async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_it
     await eventually(has_scraped_both, seconds=60)
     (group,) = (await ask("rules"))["groups"]
     assert {rule["name"]: await firing(rule) for rule in group["rules"]} == FIRING
-
-
-def test_the_manual_has_a_remedy_for_each_alert():
-    assert re.findall(r"^\| `(Broker\w+)` ", MANUAL, re.MULTILINE) == [rule["alert"] for rule in RULES]
-
-
-async def test_what_the_alerts_and_the_manual_name_is_served(broker, http):
-    await broker.buy_from(broker, "itself")
-    await broker.discover()
-    # By the operator's endpoint, which has all that a server's has.
-    async with probes.serving(broker.ctx, "127.0.0.1", port := free_port(), None, lambda: True):
-        served = await scrape(Client(http, f"http://127.0.0.1:{port}", broker.token))
-
-    for rule in RULES:
-        names = set(re.findall(r"broker_\w+", rule["expr"]))
-        assert names <= {sample.name for sample in served.samples}, rule["alert"]
-        labels = {label for sample in served.samples if sample.name in names for label in sample.labels}
-        for grouping in re.findall(r"by \((.*?)\)", rule["expr"]):
-            assert set(grouping.split(", ")) <= labels | {"namespace"}, rule["alert"]
-        for label, values in re.findall(r'(\w+)=~?"(.*?)"', rule["expr"]):
-            for value in values.split("|"):
-                assert all(served(name, **{label: value}) is not None for name in names), rule["alert"]
-
-    rows = re.findall(r"^\| `(broker_\w+)` \|(.*?)\|", MANUAL, re.MULTILINE)
-    assert {name.removesuffix("_total"): set(re.findall(r"`(\w+)`", labels)) for name, labels in rows} == {
-        family.name: set(family.samples[0].labels) - {"le"} for family in served.families
-    }

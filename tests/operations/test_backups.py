@@ -1,4 +1,4 @@
-"""The manual's backup and restore, and what it says of the trade that a restore forgets."""
+"""Runs the manual's backup and restore, and its steps for the contracts that changed after the backup."""
 
 import asyncio
 import sqlite3
@@ -25,7 +25,7 @@ async def active(broker):
     return set(ids(await broker.items("/v1/contracts?phase=Active")))
 
 
-async def test_a_backup_taken_amid_claims_restores_all_that_was_acknowledged_before_it(
+async def test_a_backup_taken_during_claims_restores_all_that_was_acknowledged_before_it(
     engine, seller, buyer, reader, new_database
 ):
     back_up, restore = SECTIONS[engine]
@@ -54,10 +54,10 @@ async def test_a_backup_taken_amid_claims_restores_all_that_was_acknowledged_bef
     restored = await active(buyer)
     assert before <= restored
     assert late not in restored
-    await buy(buyer, "seller.far", ONE)  # with the peer's token, which only the right key opens
+    await buy(buyer, "seller.far", ONE)  # this needs the peer's token, and so the right key
 
 
-async def rewind(broker, folder):
+async def restart_from(broker, folder):
     await broker.stop()
     broker.settings["data_dir"] = folder
     await broker.start()
@@ -76,7 +76,7 @@ async def test_a_restored_seller_and_its_buyer_agree_again_by_the_manuals_steps(
     await buyer.delete(f"/v1/contracts/{ended}")
     await seller.delete("/v1/tokens/revoked")
 
-    await rewind(seller, tmp_path / "monday")
+    await restart_from(seller, tmp_path / "monday")
     listed = await reader.follow("docs/operations.md#after-a-restore", url=seller.url, token=seller.token)
     assert [id in listed for id in (kept, ended, forgotten)] == [True, True, False]
     assert await active(buyer) == {kept, forgotten}
@@ -98,14 +98,14 @@ async def test_a_restored_buyer_learns_what_has_ended_but_not_what_it_has_bought
     forgotten = await buy(buyer, resources=ONE)
     await buyer.delete(f"/v1/contracts/{ended}")
 
-    await rewind(buyer, tmp_path / "monday")
+    await restart_from(buyer, tmp_path / "monday")
     await buyer.until(f"/v1/contracts/{ended}", phase="Ended")
     assert (await active(buyer), await active(seller)) == ({kept}, {kept, forgotten})
 
 
 @pytest.fixture
 def data(tmp_path):
-    """A data folder whose database is of no release that we know."""
+    """A data folder whose database has a schema that no release wrote."""
     (folder := tmp_path / "data").mkdir()
     database = sqlite3.connect(folder / "broker.db")
     database.execute("CREATE TABLE other (id)")
@@ -130,19 +130,19 @@ def test_a_backup_is_private_and_has_only_the_secrets_that_were_files(data, tmp_
 
 
 @pytest.mark.parametrize(
-    ("spoil", "settings", "target", "message"),
+    ("damage", "settings", "target", "message"),
     [
-        (None, {}, "data", "exists already"),
+        (None, {}, "data", "already exists"),
         (None, {}, "no/parent", "No such file or directory"),
         (None, {"database_url": "postgresql://unused"}, "monday", "pg_dump"),
         (lambda data: (data / "broker.db").unlink(), {}, "monday", "There is no database"),
         (lambda data: (data / "broker.db").write_text("x" * 5000), {}, "monday", "not a database"),
-        (lambda data: (data / "secret-key").unlink(), {}, "monday", "no use without its key"),
+        (lambda data: (data / "secret-key").unlink(), {}, "monday", "useless without its key"),
     ],
 )
-def test_a_backup_that_fails_says_why_and_leaves_nothing(data, tmp_path, spoil, settings, target, message):
-    if spoil:
-        spoil(data)
+def test_a_backup_that_fails_says_why_and_leaves_nothing(data, tmp_path, damage, settings, target, message):
+    if damage:
+        damage(data)
     before = set(tmp_path.rglob("*"))
     with pytest.raises(SetupError, match=message):
         backup.write(Settings(data_dir=data, **settings), tmp_path / target)

@@ -15,16 +15,16 @@ FORGED = 'x\n{"level": "error"}\r\x1b[2J\u2028\u202e\x9b\ud800'
 
 @pytest.fixture
 def lines(caplog):
-    """Gives the JSON lines so far that have the given members."""
+    """A function that returns the JSON log lines so far that have the given fields."""
     handler = logging.StreamHandler(io.StringIO())
     handler.setFormatter(logs.JsonLines())
     for name in ("api", "broker"):
-        caplog.set_level(logging.INFO, name)  # only so that the level is put back afterwards
+        caplog.set_level(logging.INFO, name)  # so that pytest restores the level afterwards
     logging.root.addHandler(handler)
 
-    def having(**members):
+    def having(**fields):
         written = map(json.loads, handler.stream.getvalue().splitlines())
-        return [line for line in written if members.items() <= line.items()]
+        return [line for line in written if fields.items() <= line.items()]
 
     yield having
     logging.root.removeHandler(handler)
@@ -45,7 +45,7 @@ async def test_every_answer_has_the_callers_request_id_or_a_new_one(broker):
     assert not set(made) & set(unusable)
 
 
-async def test_a_request_id_reaches_the_seller_also_with_repeats_after_a_restart(
+async def test_a_request_id_reaches_the_seller_also_with_retries_after_a_restart(
     brokers, seller, proxy, lines
 ):
     buyer = await brokers.start("buyer", log_level="debug")
@@ -92,12 +92,12 @@ async def test_by_default_only_what_went_wrong_is_logged(broker, http, lines, mo
 @on_sqlite
 async def test_no_address_header_or_body_is_logged_at_any_level(brokers, http, lines):
     broker = await brokers.start(log_level="debug")
-    await Client(http, broker.url, "hush").get("/v1/flavors", expect=401)
-    await broker.get("/api/v2/transactions/hush?code=hush", expect=404)
-    await broker.put("/v1/peers/itself", {"url": broker.url, "token": "hush"})
+    await Client(http, broker.url, "confidential").get("/v1/flavors", expect=401)
+    await broker.get("/api/v2/transactions/confidential?code=confidential", expect=404)
+    await broker.put("/v1/peers/itself", {"url": broker.url, "token": "confidential"})
     await broker.discover()
     assert lines(route="/api/v2/flavors", status=401)
-    assert "hush" not in json.dumps(lines())
+    assert "confidential" not in json.dumps(lines())
     assert broker.token not in json.dumps(lines())
 
 
@@ -110,14 +110,14 @@ def failure(formatter):
     )
 
 
-def test_foreign_text_stays_inside_its_json_line():
+def test_untrusted_text_stays_inside_its_json_line():
     line = failure(logs.JsonLines())
     assert line.isascii()
     assert line.isprintable()
     assert json.loads(line)["message"] == f"got {FORGED}"
 
 
-def test_foreign_text_cannot_pass_for_a_line_of_text_or_steer_a_terminal():
+def test_untrusted_text_cannot_forge_a_text_line_or_control_a_terminal():
     first, *rest = failure(logs.TextLines()).split("\n")
     assert " ERROR kopf.objects: got x\\n{" in first
     assert rest
@@ -136,7 +136,7 @@ def test_the_format_follows_the_setting_or_else_the_terminal(format, on_a_termin
         patch.setattr("sys.stderr", stderr)
         patch.setattr(logging.root, "handlers", [])
         logs.configure("info", format)
-        logging.getLogger("kopf").info("A library's chatter may quote a secret")
+        logging.getLogger("kopf").info("A library's info message may quote a secret")
         logging.getLogger("kopf").warning("The watch broke")
     (line,) = stderr.getvalue().splitlines()
     assert "The watch broke" in line

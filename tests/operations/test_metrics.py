@@ -8,8 +8,6 @@ import pytest
 
 from broker.base.errors import Overloaded
 from broker.operations import monitoring
-from broker.reservation.model import Reservation
-from tests.allocation.market import reach
 from tests.support.client import Client, at
 from tests.support.scraping import scrape
 from tests.support.waiting import eventually
@@ -49,29 +47,26 @@ async def test_claims_are_counted_by_side_and_outcome(seller, buyer, proxy):
     assert added("broker_http_request_duration_seconds_count", **claims) == 2
 
 
-async def test_capacity_contracts_and_deadlines_are_read_from_the_database(unswept):
+async def test_capacity_contracts_and_deadlines_are_read_from_the_database(unswept, clock):
     await unswept.offer("pool", "8", "32Gi")
     await unswept.offer("small", "4", "8Gi")
     held = await unswept.reserve("local.pool", {"cpu": "500m", "memory": "1Gi"})
     await unswept.reserve("local.small", {"cpu": "3"}, purchase=True)
-    figures = await scrape(unswept)
+    metrics = await scrape(unswept)
     cpu = {
-        state: figures("broker_capacity", resource="cpu", unit="core", state=state)
+        state: metrics("broker_capacity", resource="cpu", unit="core", state=state)
         for state in ("free", "held", "sold")
     }
     assert cpu == {"free": 8.5, "held": 0.5, "sold": 3}
-    assert figures("broker_capacity", resource="memory", unit="byte") == 40 * 2**30
-    assert figures("broker_contracts") == figures("broker_contracts", side="local", phase="Active") == 1
-    assert figures("broker_shrunk_flavors") == figures("broker_background_lag_seconds") == 0
+    assert metrics("broker_capacity", resource="memory", unit="byte") == 40 * 2**30
+    assert metrics("broker_contracts") == metrics("broker_contracts", side="local", phase="Active") == 1
+    assert metrics("broker_shrunk_flavors") == metrics("broker_background_lag_seconds") == 0
 
     await unswept.offer("small", "2", "8Gi")
-    await reach(unswept, held["id"], "due_at", Reservation)
-    assert (await scrape(unswept))("broker_shrunk_flavors") == 1
-
-    async def lag():
-        return (await scrape(unswept))("broker_background_lag_seconds")
-
-    await eventually(lag)
+    await clock.advance_past(held["expiresAt"])
+    later = await scrape(unswept)
+    assert later("broker_shrunk_flavors") == 1
+    assert later("broker_background_lag_seconds") > 0
 
 
 @on_sqlite
@@ -99,16 +94,16 @@ async def test_every_claim_is_in_one_group(unswept):
 
 
 @on_sqlite
-async def test_no_text_of_a_caller_becomes_a_label(broker):
-    await broker.get("/v1/reservations/intruder", expect=404)
-    await broker.get("/intruder", expect=404)
-    await broker.send("GET", "/admin/flavors/intruder")
+async def test_no_text_from_a_request_becomes_a_label(broker):
+    await broker.get("/v1/reservations/arbitrary", expect=404)
+    await broker.get("/arbitrary", expect=404)
+    await broker.send("GET", "/admin/flavors/arbitrary")
     await broker.call("PROPFIND", "/v1/reservations", expect=405)
-    figures = await scrape(broker)
-    assert figures("broker_http_request_duration_seconds_count", route="/v1/reservations/{id}", status="404")
-    assert figures("broker_http_request_duration_seconds_count", route="/admin/flavors/{name}")
-    assert "intruder" not in figures.text
-    assert "PROPFIND" not in figures.text
+    metrics = await scrape(broker)
+    assert metrics("broker_http_request_duration_seconds_count", route="/v1/reservations/{id}", status="404")
+    assert metrics("broker_http_request_duration_seconds_count", route="/admin/flavors/{name}")
+    assert "arbitrary" not in metrics.text
+    assert "PROPFIND" not in metrics.text
 
 
 @on_sqlite
@@ -132,45 +127,48 @@ async def test_a_scrape_says_that_the_database_is_down(brokers, postgres, http):
     postgres.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     postgres.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name}'")
     try:
-        down, unchecked = await scrape(prometheus), await scrape(viewer)
+        down, unverified = await scrape(prometheus), await scrape(viewer)
     finally:
         postgres.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert (down("broker_database_up"), down("broker_capacity")) == (0, None)
     assert down("broker_claims_total") is not None
-    assert [(sample.name, sample.value) for sample in unchecked.samples] == [("broker_database_up", 0)]
+    assert [(sample.name, sample.value) for sample in unverified.samples] == [("broker_database_up", 0)]
     assert (await scrape(prometheus))("broker_database_up") == 1
 
 
 @on_sqlite
 async def test_scrapes_neither_wait_for_a_stalled_database_nor_pile_up_on_it(broker, monkeypatch):
-    readings, resumed = [], asyncio.Event()
+    reads, resumed = [], asyncio.Event()
 
     async def stalled(ctx):
-        readings.append(ctx)
+        reads.append(ctx)
         await resumed.wait()
         raise Overloaded("The database is unavailable.")
 
     monkeypatch.setattr("broker.flavors.totals.usage", stalled)
-    monkeypatch.setattr(monitoring, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(monitoring, "TIMEOUT_SECONDS", 0.05)
     assert [(await scrape(broker))("broker_database_up") for _ in range(3)] == [0, 0, 0]
-    assert len(readings) == 1
+    assert len(reads) == 1
     resumed.set()
 
 
+@pytest.mark.faults
 @on_sqlite
-async def test_counts_outlast_the_workers_that_made_them_and_end_with_the_server(
+async def test_counters_survive_the_workers_that_counted_and_end_with_the_server(
     brokers, tmp_path, monkeypatch
 ):
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
     server = await brokers.start_process(arguments=["--workers", 2])
-    apart = {"headers": {"Connection": "close"}}  # so that each request may reach either worker
+    new_connection = {"headers": {"Connection": "close"}}  # so that each request may reach either worker
 
     async def claim_and_count():
         body = {"candidate": "local.none"}
-        await asyncio.gather(*(server.post("/v1/reservations", body, expect=404, **apart) for _ in range(20)))
-        scrapes = await asyncio.gather(*(scrape(server, **apart) for _ in range(6)))
-        return {figures("broker_claims_total") for figures in scrapes}
+        await asyncio.gather(
+            *(server.post("/v1/reservations", body, expect=404, **new_connection) for _ in range(20))
+        )
+        scrapes = await asyncio.gather(*(scrape(server, **new_connection) for _ in range(6)))
+        return {metrics("broker_claims_total") for metrics in scrapes}
 
     def workers():
         return {int(file.stem.partition("_")[2]) for file in temporary.glob("*/counter_*.db")}

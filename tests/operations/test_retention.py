@@ -1,75 +1,92 @@
-from datetime import timedelta
-
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
-from broker.auth.tokens import ADMIN
-from broker.db import metadata
-from broker.db.columns import Timestamp
+from broker.candidates.solver_links import SolverLink
+from broker.contracts.model import Contract, Term
+from broker.db.idempotency import IdempotencyRecord
+from broker.discovery.model import Discovery
+from broker.domain.principal import ADMIN
+from broker.events.model import Event
+from broker.ledger import Hold
 from broker.operations import retention
 from broker.reservation import service as reservation_service
+from broker.reservation.model import Reservation, ReservationLine
 from broker.reservation.schemas import ReservationRequest
+from broker.sales.model import Sale
+from broker.solver import service as solver_service
+from broker.solver.model import Solver
+from broker.solver.schemas import SolverRequest
+from tests.solver.conftest import Solvers
 
 
-async def pass_days(ctx, days):
-    """Move every time that has passed back, as if this long had gone by since."""
-
-    async def work(book):
-        for table in metadata.sorted_tables:
-            times = [column for column in table.c if isinstance(column.type, Timestamp)]
-            for row in (await book.connection.execute(select(table.c.id, *times))).mappings().all():
-                past = {c.name: row[c] - timedelta(days=days) for c in times if row[c] and row[c] <= book.now}
-                if past:
-                    await book.connection.execute(update(table).where(table.c.id == row["id"]).values(past))
-
-    await ctx.db.transact(work)
-    await retention.prune(ctx)
-
-
-async def counts(ctx, *tables):
-    return [
-        (await ctx.db.scalars(select(func.count()).select_from(metadata.tables[name])))[0] for name in tables
-    ]
-
-
-@pytest.fixture
-async def broker(unswept, monkeypatch):
+@pytest.fixture(autouse=True)
+def _small_batches(monkeypatch):
     monkeypatch.setattr(retention, "BATCH", 2)
-    await unswept.offer("pool")
-    return unswept
 
 
-async def test_each_kind_goes_after_its_own_retention_and_contracts_stay(broker):
+async def prune_after(broker, clock, *, days):
+    await clock.advance(days * 86_400)
+    await retention.prune(broker.ctx)
+
+
+async def counts(broker, *models):
+    return [(await broker.ctx.db.scalars(select(func.count()).select_from(model)))[0] for model in models]
+
+
+async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(unswept, clock):
+    broker = unswept
+    await broker.offer("pool")
     for number, purchase in enumerate([False, False, False, True]):
         ended = await broker.reserve("local.pool", {"cpu": 1}, purchase=purchase, key=f"key-{number}")
         await broker.delete(f"/v1/reservations/{ended['id']}")
-    standing = await broker.reserve("local.pool", {"cpu": 1}, purchase=True, durationSeconds=0)
+    active = await broker.reserve("local.pool", {"cpu": 1}, purchase=True, durationSeconds=0)
     await broker.post("/v1/discoveries", {"solverID": "curious"})
     peer = await broker.new_token("peer", "peer", nodeId="peer")
     sale = await peer.post("/api/v2/reservations", {"flavorID": "pool"})
     await peer.delete(f"/api/v2/transactions/{sale['transactionID']}")
-    ctx, tables = (
-        broker.ctx,
-        ("receipts", "reservations", "holds", "sales", "discoveries", "candidate_solvers", "contracts"),
+    models = (
+        IdempotencyRecord,
+        Reservation,
+        ReservationLine,
+        Hold,
+        Sale,
+        Discovery,
+        SolverLink,
+        Contract,
+        Term,
     )
-    (events,) = await counts(ctx, "events")
+    (events,) = await counts(broker, Event)
 
-    await pass_days(ctx, 0.9)
-    assert await counts(ctx, *tables) == [4, 5, 6, 1, 1, 1, 2]
-    await pass_days(ctx, 28)
-    assert await counts(ctx, *tables) == [0, 5, 6, 1, 1, 1, 2]
-    await pass_days(ctx, 2)
-    assert await counts(ctx, *tables, "events") == [0, 1, 2, 0, 0, 0, 2, events]
-    await pass_days(ctx, 60)
-    assert await counts(ctx, "events") == [0]
+    await prune_after(broker, clock, days=0.9)
+    assert await counts(broker, *models) == [4, 5, 5, 6, 1, 1, 1, 2, 2]
+    await prune_after(broker, clock, days=28)
+    assert await counts(broker, *models) == [0, 5, 5, 6, 1, 1, 1, 2, 2]
+    await prune_after(broker, clock, days=2)
+    assert await counts(broker, *models, Event) == [0, 1, 1, 2, 0, 0, 0, 2, 2, events]
+    await prune_after(broker, clock, days=60)
+    assert await counts(broker, Event) == [0]
     assert (await broker.delete(f"/v1/contracts/{ended['contract']}"))["phase"] == "Ended"
-    assert (await broker.delete(f"/v1/reservations/{standing['id']}"))["phase"] == "Released"
+    assert (await broker.delete(f"/v1/reservations/{active['id']}"))["phase"] == "Released"
 
 
-async def test_a_reservation_stays_while_its_cr_exists(broker):
-    await reservation_service.reserve(
-        broker.ctx, ADMIN, ReservationRequest(candidate="local.pool"), id="res-cr", origin="cr"
-    )
-    await broker.delete("/v1/reservations/res-cr")
-    await pass_days(broker.ctx, 100)
-    assert (await broker.delete("/v1/reservations/res-cr"))["phase"] == "Released"
+async def test_a_reservation_stays_while_its_cr_exists(unswept, clock):
+    await unswept.offer("pool")
+    request = ReservationRequest(candidate="local.pool")
+    await reservation_service.reserve(unswept.ctx, ADMIN, request, id="res-cr", origin="cr")
+    await unswept.delete("/v1/reservations/res-cr")
+    await prune_after(unswept, clock, days=100)
+    assert (await unswept.delete("/v1/reservations/res-cr"))["phase"] == "Released"
+
+
+async def test_a_solver_stays_while_its_cr_exists_and_so_does_its_reservation(broker, clock):
+    await broker.offer("pool")
+    solvers = Solvers(broker)
+    request = SolverRequest.model_validate({"selector": {"cpu": "1"}, "reserveAndBuy": True})
+    await solver_service.solve(broker.ctx, ADMIN, request, id="sol-cr", origin="cr")
+    with_cr, without_cr = await solvers.until({"id": "sol-cr"}, "Solved"), await solvers.bought()
+    for solver in (with_cr, without_cr):
+        await solvers.delete(solver)
+
+    await prune_after(broker, clock, days=100)
+    assert await broker.ctx.db.scalars(select(Solver.id)) == ["sol-cr"]
+    assert await broker.ctx.db.scalars(select(Reservation.id)) == [with_cr["reservation"]]

@@ -6,16 +6,16 @@ from tests.support.waiting import eventually
 
 
 class Solvers:
-    """The solvers of one client."""
+    """Calls the solver routes as one client."""
 
     def __init__(self, client):
         self.client = client
 
-    def make(self, selector=None, *, expect=202, key=None, **fields):
+    def create(self, selector=None, *, expect=202, key=None, **fields):
         return self.client.post("/v1/solvers", {"selector": selector or {}, **fields}, expect=expect, key=key)
 
     def buy(self, cpu="1", **fields):
-        return self.make({"cpu": cpu}, reserveAndBuy=True, **fields)
+        return self.create({"cpu": cpu}, reserveAndBuy=True, **fields)
 
     async def bought(self, cpu="1", **fields):
         return await self.until(await self.buy(cpu, **fields), "Solved")
@@ -36,19 +36,18 @@ class Solvers:
         found = {solver["id"]: solver["phase"] for solver in await self.client.items("/v1/solvers")}
         return [found[solver["id"]] for solver in solvers]
 
-    async def line(self, waiters):
-        """The waiters, oldest first."""
+    async def in_queue_order(self, waiters):
         found = [await self.client.get(f"/v1/solvers/{waiter['id']}") for waiter in waiters]
         return sorted(found, key=lambda solver: (datetime.fromisoformat(solver["queuedAt"]), solver["id"]))
 
-    def reach(self, solvers, phases):
+    def until_phases(self, solvers, phases):
         async def check():
             assert await self.phases(solvers) == phases
             return True
 
         return eventually(check)
 
-    async def story(self, solver):
+    async def event_verbs(self, solver):
         events = await self.client.items(f"/v1/events?subject={solver['id']}")
         return [event["type"].removeprefix("solver.") for event in sorted(events, key=lambda e: e["id"])]
 

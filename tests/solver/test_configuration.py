@@ -52,9 +52,9 @@ KEYWORDS = st.sampled_from(
     ["type", "required", "properties", "items", "enum", "minItems", "maxLength", "minimum"]
 )
 SCALARS = st.none() | st.booleans() | st.floats() | st.integers() | KEYWORDS
-KINDS = st.sampled_from(["object", "array", "integer", "number"])
+TYPES = st.sampled_from(["object", "array", "integer", "number"])
 ANY_JSON = st.recursive(
-    SCALARS | KINDS, lambda inner: st.lists(inner) | st.dictionaries(KEYWORDS, inner), max_leaves=12
+    SCALARS | TYPES, lambda inner: st.lists(inner) | st.dictionaries(KEYWORDS, inner), max_leaves=12
 )
 
 

@@ -1,14 +1,14 @@
-"""Waiting for capacity, and whose turn it is when some appears."""
+"""Solvers wait for capacity, and the oldest that fits gets it when it appears."""
 
 import asyncio
 
 import pytest
 
-from broker.discovery import service as discovery_service
+from broker.discovery import queries as discovery_queries
 from tests.solver.conftest import Solvers
 from tests.support.waiting import eventually, seconds_between
 
-one_engine = pytest.mark.engines("sqlite")
+sqlite_only = pytest.mark.engines("sqlite")
 
 
 async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(brokers, broker):
@@ -27,10 +27,10 @@ async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(
 
     everyone = await eventually(settled)
     solved = [solver for solver in everyone if solver["phase"] == "Solved"]
-    waiters = await solvers.line(solver for solver in everyone if solver["phase"] == "Waiting")
+    waiters = await solvers.in_queue_order(solver for solver in everyone if solver["phase"] == "Waiting")
     for released in range(1, 5):
         await servers[released % 3].delete(solved[released])
-        await solvers.reach(waiters, ["Solved"] * released + ["Waiting"] * (4 - released))
+        await solvers.until_phases(waiters, ["Solved"] * released + ["Waiting"] * (4 - released))
     assert len(await broker.items("/v1/reservations")) == 10
 
 
@@ -38,24 +38,24 @@ async def test_a_newcomer_does_not_overtake_a_waiter_that_the_freed_room_fits(br
     await broker.offer("pool", cpu="2")
     holder, waiter = await solvers.bought("2"), await solvers.waiting("2")
     _, newcomer = await asyncio.gather(solvers.delete(holder), solvers.buy("1"))
-    await solvers.reach([waiter, newcomer], ["Solved", "Waiting"])
+    await solvers.until_phases([waiter, newcomer], ["Solved", "Waiting"])
 
 
-@one_engine
-async def test_room_that_appears_between_two_looks_goes_to_the_older(broker, solvers, monkeypatch):
+@sqlite_only
+async def test_room_that_appears_during_a_scan_goes_to_the_older_solver(broker, solvers, monkeypatch):
     await broker.offer("pool", cpu="2")
     held = await broker.reserve("local.pool")
     older, younger = await solvers.waiting("2"), await solvers.waiting("1")
-    has_room = discovery_service.has_room
+    has_room = discovery_queries.has_room
 
-    async def release_before_the_youngers_look(ctx, selector):
-        if selector.slice.cpu == 1000:
+    async def release_before_checking_the_younger(ctx, selector):
+        if selector.slice["cpu"] == 1000:
             await broker.delete(f"/v1/reservations/{held['id']}")
         return await has_room(ctx, selector)
 
-    monkeypatch.setattr(discovery_service, "has_room", release_before_the_youngers_look)
+    monkeypatch.setattr(discovery_queries, "has_room", release_before_checking_the_younger)
     await broker.new_token("any-event")
-    await solvers.reach([older, younger], ["Solved", "Waiting"])
+    await solvers.until_phases([older, younger], ["Solved", "Waiting"])
 
 
 async def test_a_waiter_that_does_not_fit_blocks_nobody(broker, solvers):
@@ -69,43 +69,43 @@ async def test_a_waiter_that_does_not_fit_blocks_nobody(broker, solvers):
     await solvers.until(large, "Solved")
 
 
-@one_engine
+@sqlite_only
 async def test_a_solver_with_no_amounts_waits_for_a_whole_flavor(broker, solvers):
     await broker.offer("pool", cpu="4")
     part = await solvers.bought("1")
-    whole = await solvers.until(await solvers.make(reserveAndBuy=True), "Waiting")
+    whole = await solvers.until(await solvers.create(reserveAndBuy=True), "Waiting")
     assert "whole flavor" in whole["message"]
     await solvers.delete(part)
     await solvers.until(whole, "Solved")
     assert (await broker.free("pool"))["cpu"] == "0"
 
 
-@one_engine
-async def test_buying_turned_on_later_joins_the_end_of_the_line(broker, solvers):
+@sqlite_only
+async def test_buying_turned_on_later_joins_the_end_of_the_queue(broker, solvers):
     await broker.offer("pool", cpu="1")
-    looker = await solvers.until(await solvers.make({"cpu": "1"}), "Solved")
+    find_only = await solvers.until(await solvers.create({"cpu": "1"}), "Solved")
     holder, waiter = await solvers.bought(), await solvers.waiting()
-    await solvers.change(looker, reserveAndBuy=True)
-    await solvers.until(looker, "Waiting")
+    await solvers.change(find_only, reserveAndBuy=True)
+    await solvers.until(find_only, "Waiting")
     await solvers.delete(holder)
-    await solvers.reach([waiter, looker], ["Solved", "Waiting"])
+    await solvers.until_phases([waiter, find_only], ["Solved", "Waiting"])
 
 
-@one_engine
+@sqlite_only
 async def test_waiters_that_were_deleted_switched_off_or_revoked_buy_nothing(broker, solvers):
     ada = Solvers(await broker.new_token("ada"))
-    deleted, switched, revoked, last = [await whose.waiting() for whose in (solvers, solvers, ada, solvers)]
+    deleted, switched, revoked, last = [await client.waiting() for client in (solvers, solvers, ada, solvers)]
     await solvers.delete(deleted)
     await solvers.change(switched, reserveAndBuy=False)
     await broker.delete("/v1/tokens/ada")
 
     await broker.offer("pool", cpu="8")
-    await solvers.reach([deleted, switched, revoked, last], ["Released", "Solved", "Failed", "Solved"])
+    await solvers.until_phases([deleted, switched, revoked, last], ["Released", "Solved", "Failed", "Solved"])
     assert [found["solverID"] for found in await broker.items("/v1/reservations")] == [last["id"]]
 
 
-@one_engine
-async def test_a_waiter_whose_discovery_was_deleted_makes_it_again(broker, solvers):
+@sqlite_only
+async def test_a_waiter_whose_discovery_was_deleted_creates_it_again(broker, solvers):
     waiter = await solvers.waiting()
     await broker.delete(f"/v1/discoveries/{waiter['discovery']}")
     await broker.offer("pool")
@@ -113,22 +113,25 @@ async def test_a_waiter_whose_discovery_was_deleted_makes_it_again(broker, solve
 
 
 @pytest.mark.parametrize("buys", [True, False])
-async def test_zero_fails_at_once_a_second_times_out_and_a_change_tries_again(broker, solvers, buys):
+async def test_no_wait_fails_at_once_a_wait_times_out_and_a_change_tries_again(broker, solvers, clock, buys):
     await broker.offer("pool", cpu="1")
-    hasty, brief = [await solvers.make({"cpu": "2"}, reserveAndBuy=buys, waitSeconds=n) for n in (0, 1)]
-    failed = await solvers.until(hasty, "Failed", reason="NothingFits", waitSeconds=0)
+    immediate, timed = [
+        await solvers.create({"cpu": "2"}, reserveAndBuy=buys, waitSeconds=n) for n in (0, 100)
+    ]
+    failed = await solvers.until(immediate, "Failed", reason="NothingFits", waitSeconds=0)
     assert "cpu: asked 2, free 1" in failed["message"]
-    assert "waiting" not in await solvers.story(hasty)
-    assert "Gave up after 1 s" in (await solvers.until(brief, "TimedOut"))["message"]
+    assert "waiting" not in await solvers.event_verbs(immediate)
+    await clock.advance_past((await solvers.until(timed, "Waiting"))["waitUntil"])
+    assert "Gave up after 100 s" in (await solvers.until(timed, "TimedOut"))["message"]
 
-    await solvers.change(brief, waitSeconds=600)
-    await solvers.until(brief, "Waiting")
+    await solvers.change(timed, waitSeconds=600)
+    await solvers.until(timed, "Waiting")
     await broker.offer("pool", cpu="8")
-    await solvers.reach([hasty, brief], ["Failed", "Solved"])
+    await solvers.until_phases([immediate, timed], ["Failed", "Solved"])
 
 
-@one_engine
-async def test_waiting_longer_keeps_the_place_in_line(solvers):
+@sqlite_only
+async def test_waiting_longer_keeps_the_position_in_the_queue(solvers):
     waiter = await solvers.waiting()
     longer = await solvers.change(waiter, waitSeconds=900)
     assert (longer["phase"], longer["queuedAt"]) == ("Waiting", waiter["queuedAt"])
@@ -137,7 +140,7 @@ async def test_waiting_longer_keeps_the_place_in_line(solvers):
     await solvers.until(waiter, "Failed")
 
 
-@one_engine
+@sqlite_only
 async def test_with_the_gate_off_wait_seconds_is_refused_and_nothing_waits(brokers, broker, solvers):
     stored = await solvers.waiting(waitSeconds=600)
     gated = Solvers(await brokers.start(beside=broker, feature_gates="WaitForCapacity=false"))

@@ -1,16 +1,18 @@
-"""One solver at a time, over REST, on a broker's own flavors."""
+"""A single solver's switches and phases, over REST, on a broker's own flavors."""
 
 import asyncio
 
 import pytest
+from sqlalchemy import select
 
+from broker.events.model import Event
 from broker.reservation.claim import service_input
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 from tests.solver.conftest import Solvers
 from tests.support.waiting import eventually
 
-one_engine = pytest.mark.engines("sqlite")
+sqlite_only = pytest.mark.engines("sqlite")
 
 SCHEMA = {
     "type": "object",
@@ -20,7 +22,7 @@ SCHEMA = {
 
 
 @pytest.fixture(autouse=True)
-async def _on_offer(broker):
+async def _offer_a_pool(broker):
     await broker.offer("pool", cpu="8", price="0.80")
 
 
@@ -38,11 +40,27 @@ async def test_a_solver_buys_the_best_match_through_its_discovery(broker, solver
     )
     assert (await broker.get("/v1/candidates/local.cheap"))["solverID"] == solver["id"]
     assert "cheap" not in repr(await broker.ctx.db.find(Solver, solver["id"]))
-    assert await solvers.story(solver) == ["discovering", "reserving", "solved"]
+    assert await solvers.event_verbs(solver) == ["discovering", "reserving", "solved"]
 
 
-async def test_a_solved_find_only_solver_goes_on_when_told_to_buy(broker, solvers):
-    found = await solvers.until(await solvers.make({"cpu": "2"}), "Solved", reason="Found", reservation=None)
+@sqlite_only
+async def test_each_event_has_the_state_before_and_after(broker, solvers):
+    solver = await solvers.until(await solvers.create({"cpu": "1"}), "Solved")
+    await solvers.change(solver, reserveAndBuy=True)
+    bought = await solvers.until(solver, "Solved", reason="Purchased")
+    await solvers.delete(solver)
+
+    events = await broker.ctx.db.all(select(Event).where(Event.subject == solver["id"]).order_by(Event.id))
+    assert [event.before for event in events] == [None, *(event.after for event in events[:-1])]
+    (changed,) = [event for event in events if event.type == "solver.changed"]
+    assert (changed.before["reserveAndBuy"], changed.after["reserveAndBuy"]) == (False, True)
+    assert events[-1].after.items() >= {"phase": "Released", "contract": bought["contract"]}.items()
+
+
+async def test_a_solved_find_only_solver_continues_when_buying_is_turned_on(broker, solvers):
+    found = await solvers.until(
+        await solvers.create({"cpu": "2"}), "Solved", reason="Found", reservation=None
+    )
     assert (await broker.free("pool"))["cpu"] == "8"
 
     assert (await solvers.change(found, reserveAndBuy=True))["phase"] == "Discovering"
@@ -50,16 +68,16 @@ async def test_a_solved_find_only_solver_goes_on_when_told_to_buy(broker, solver
     assert (await broker.free("pool"))["cpu"] == "6"
 
 
-@one_engine
-async def test_a_solver_that_only_looked_keeps_nobody_from_buying(broker, solvers):
-    looker = await solvers.until(await solvers.make({"cpu": "8"}), "Solved")
+@sqlite_only
+async def test_a_find_only_solver_keeps_nobody_from_buying(broker, solvers):
+    find_only = await solvers.until(await solvers.create({"cpu": "8"}), "Solved")
     buyer = await solvers.bought("8")
     candidate = await broker.get("/v1/candidates/local.pool")
     assert candidate["solverID"] == buyer["id"]
-    assert looker["id"] in candidate["interestedSolverIDs"]
+    assert find_only["id"] in candidate["interestedSolverIDs"]
 
 
-@one_engine
+@sqlite_only
 async def test_nothing_happens_until_find_candidate_is_on(broker, solvers):
     idle = await solvers.buy(findCandidate=False)
     assert (idle["phase"], idle["findCandidate"]) == ("Idle", False)
@@ -70,7 +88,7 @@ async def test_nothing_happens_until_find_candidate_is_on(broker, solvers):
     await solvers.until(idle, "Solved", reason="Purchased")
 
 
-@one_engine
+@sqlite_only
 async def test_turning_a_switch_off_undoes_nothing_and_on_again_buys_nothing_more(broker, solvers):
     solver = await solvers.bought()
     for switches in (
@@ -94,15 +112,16 @@ async def test_deleting_releases_what_it_holds_and_can_be_repeated(broker, solve
     assert (await solvers.change(solver, reserveAndBuy=True, expect=409))["code"] == "conflict"
 
 
-async def test_a_solver_follows_the_end_of_its_contract_and_does_not_buy_again(broker, solvers):
-    released, expiring = await solvers.bought(), await solvers.buy(durationSeconds=1)
+async def test_a_solver_follows_the_end_of_its_contract_and_does_not_buy_again(broker, solvers, clock):
+    released, expiring = await solvers.bought(), await solvers.bought(durationSeconds=100)
     await broker.delete(f"/v1/reservations/{released['reservation']}")
     await solvers.until(released, "Released", reason="ReservationReleased", discovery=None)
+    await clock.advance(100)
     await solvers.until(expiring, "Expired")
     assert len(await broker.items("/v1/reservations")) == 2
 
 
-async def test_a_handover_that_fails_says_so_and_keeps_the_contract(broker, solvers):
+async def test_a_handover_that_fails_is_reported_and_keeps_the_contract(broker, solvers):
     solver = await solvers.bought()
     assert (await solvers.change(solver, establishPeering=True))["phase"] == "Peering"
     failed = await solvers.until(solver, "Failed", reason="PeeringFailed")
@@ -116,34 +135,37 @@ async def test_a_handover_that_fails_says_so_and_keeps_the_contract(broker, solv
     assert (await solvers.change(solver, establishPeering=False))["phase"] == "Solved"
 
 
-async def test_a_repeated_request_makes_one_solver(broker, solvers):
+async def test_a_repeated_request_creates_one_solver(broker, solvers):
     made = await asyncio.gather(*(solvers.buy(key="once") for _ in range(5)))
     assert len({solver["id"] for solver in made}) == 1
     assert (await solvers.buy("2", key="once", expect=422))["code"] == "idempotency-mismatch"
 
 
-@one_engine
+@sqlite_only
 async def test_a_user_sees_and_changes_only_their_own_solvers(broker):
     ada, bob = [Solvers(await broker.new_token(name)) for name in ("ada", "bob")]
     viewer = Solvers(await broker.new_token("watcher", "viewer"))
     solver = await ada.bought()
 
     assert await bob.client.items("/v1/solvers") == []
-    assert (await bob.story(solver), await ada.story(solver)) == ([], ["discovering", "reserving", "solved"])
+    assert (await bob.event_verbs(solver), await ada.event_verbs(solver)) == (
+        [],
+        ["discovering", "reserving", "solved"],
+    )
     await bob.delete(solver, expect=404)
     await bob.change(solver, establishPeering=True, expect=404)
     await viewer.delete(solver, expect=403)
     assert [found["owner"] for found in await viewer.client.items("/v1/solvers?phase=Solved")] == ["ada"]
 
 
-@one_engine
+@sqlite_only
 async def test_a_solver_over_its_owners_limit_fails_at_once_and_says_why(broker):
     ada = Solvers(await broker.new_token("ada", limits={"cpu": "1"}))
     failed = await ada.until(await ada.buy("4"), "Failed", reason="LimitExceeded")
     assert "asked 4, in use 0, limit 1" in failed["message"]
 
 
-@one_engine
+@sqlite_only
 @pytest.mark.parametrize(
     ("body", "field"),
     [
@@ -158,13 +180,13 @@ async def test_a_bad_request_names_its_field(broker, body, field):
     assert [error["field"] for error in refusal["errors"]] == [field]
 
 
-@one_engine
+@sqlite_only
 async def test_a_service_gets_the_values_given_and_random_ones_for_the_rest(broker, solvers):
     service = {"name": "db", "configurationSchema": SCHEMA}
     await broker.put("/v1/flavors/db", {"type": "Service", "capacity": {"instances": 3}, "service": service})
 
     def buy(username):
-        return solvers.make({"type": "Service"}, reserveAndBuy=True, configuration={"username": username})
+        return solvers.create({"type": "Service"}, reserveAndBuy=True, configuration={"username": username})
 
     inputs = []
     for _ in range(2):

@@ -1,4 +1,4 @@
-"""Solver CRs, from one real control plane to another, each with its broker and its operator."""
+"""Solver CRs buy from another cluster. Each side has a real control plane, a broker and an operator."""
 
 import asyncio
 import base64
@@ -13,7 +13,6 @@ import pytest_asyncio
 from tests.allocation.market import cache, pod
 from tests.solver.conftest import Solvers
 from tests.support.brokers import Brokers
-from tests.support.cluster import ControlPlane
 from tests.support.operator import HOME, OperatorProcess, has_reason, install, manifest, namespace, ready
 from tests.support.waiting import eventually
 
@@ -23,28 +22,30 @@ EVERYTHING = {"reserveAndBuy": True, "establishPeering": True}
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def world(tmp_path_factory):
+async def world(tmp_path_factory, plane, second_plane):
     async with contextlib.AsyncExitStack() as stack:
         http = await stack.enter_async_context(aiohttp.ClientSession())
         brokers = Brokers(http, tmp_path_factory.mktemp("brokers"), lambda: None)
         stack.push_async_callback(brokers.close)
 
-        async def side(name):
-            plane = await asyncio.to_thread(stack.enter_context, ControlPlane())
+        async def side(name, plane):
             await install(plane)
             broker = await brokers.start(name, refresh_seconds=2)
             operator = await stack.enter_async_context(OperatorProcess(plane, broker.settings))
             return SimpleNamespace(plane=plane, kubectl=plane.kubectl, broker=broker, operator=operator)
 
         async with asyncio.TaskGroup() as starting:
-            sides = [starting.create_task(side(name)) for name in ("seller", "buyer")]
+            sides = [
+                starting.create_task(side("seller", plane)),
+                starting.create_task(side("buyer", second_plane)),
+            ]
         seller, buyer = (started.result() for started in sides)
         await buyer.broker.buy_from(seller.broker)
         yield SimpleNamespace(seller=seller, buyer=buyer)
 
 
 class Team:
-    """A namespace of the buyer's, and a flavor of the seller's that only its solvers select."""
+    """A namespace in the buyer's cluster, and a seller's flavor that only this namespace's solvers select."""
 
     def __init__(self, world):
         self.name, self.seller, self.kubectl = (
@@ -99,7 +100,7 @@ def stages(status):
     return [status[stage] for stage in ("findCandidate", "reserveAndBuy", "peering")]
 
 
-async def test_a_solver_ends_in_a_kubeconfig_that_works_and_deleting_it_gives_all_back(world, team):
+async def test_a_solver_ends_in_a_kubeconfig_that_works_and_deleting_it_releases_everything(world, team):
     await team.apply(cpu="2", **EVERYTHING)
     status, secret = await team.delivered()
     assert (status["solverPhase"]["phase"], stages(status)) == ("Solved", ["Solved"] * 3)
@@ -157,7 +158,7 @@ async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credential
     assert "configuration cannot change" in refusal.stderr
 
 
-async def test_a_solved_find_only_solver_goes_on_as_each_switch_is_turned_on(world, team):
+async def test_a_solved_find_only_solver_continues_as_each_switch_is_turned_on(world, team):
     await team.apply(findCandidate=False)
     assert stages((await team.until("SwitchedOff"))["status"]) == ["Idle"] * 3
 
@@ -190,29 +191,31 @@ async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(
 
     solved, waiters = await eventually(lambda: settled(6, 4), seconds=90)
     rest = Solvers(world.buyer.broker)
-    line = await rest.line([waiter["status"] for waiter in waiters])
+    queue = await rest.in_queue_order([waiter["status"] for waiter in waiters])
     for released in range(1, 5):
         await team("delete", "solver", solved[released]["metadata"]["name"])
-        await rest.reach(line, ["Solved"] * released + ["Waiting"] * (4 - released))
+        await rest.until_phases(queue, ["Solved"] * released + ["Waiting"] * (4 - released))
     await eventually(lambda: settled(6, 0))
 
 
-async def test_wait_seconds_zero_is_obeyed_and_the_reason_tells_wait_from_never(team):
+async def test_wait_seconds_zero_is_obeyed_and_the_reason_says_whether_waiting_can_help(team):
     await team.apply("holder", cpu="6", reserveAndBuy=True)
     await team.until("Purchased", "holder")
-    await team.apply("hasty", reserveAndBuy=True, waitSeconds=0)
+    await team.apply("immediate", reserveAndBuy=True, waitSeconds=0)
     await team.apply("huge", cpu="64", reserveAndBuy=True)
 
-    hasty = await team.until("NothingFits", "hasty")
-    assert (hasty["spec"]["waitSeconds"], hasty["status"]["solverPhase"]["phase"]) == (0, "Failed")
+    immediate = await team.until("NothingFits", "immediate")
+    assert (immediate["spec"]["waitSeconds"], immediate["status"]["solverPhase"]["phase"]) == (0, "Failed")
     huge = await team.until("NeverFits", "huge")
     assert ("waitSeconds" in huge["spec"], huge["status"]["solverPhase"]["phase"]) == (False, "Running")
 
-    await team.apply("hasty", reserveAndBuy=True, waitSeconds=1)
-    assert (await team.until("NothingFitInTime", "hasty"))["status"]["solverPhase"]["phase"] == "Timed Out"
+    await team.apply("immediate", reserveAndBuy=True, waitSeconds=1)
+    assert (await team.until("NothingFitInTime", "immediate"))["status"]["solverPhase"][
+        "phase"
+    ] == "Timed Out"
 
 
-async def test_its_parts_are_put_back_claim_nothing_and_never_replace_a_users_own(world, team):
+async def test_its_child_resources_are_restored_claim_nothing_and_never_replace_a_users_own(world, team):
     await team.kubectl.apply(manifest("Discovery", "discovery-x", team.name, maxCandidates=1))
     await team.until("Found", "discovery-x", "discovery")
     await team.apply(reserveAndBuy=True)
@@ -233,7 +236,7 @@ async def test_its_parts_are_put_back_claim_nothing_and_never_replace_a_users_ow
     assert "kubeconfig" in (await team.delivered())[1]
 
 
-async def test_an_operator_alone_takes_up_where_it_was_killed_and_keeps_orphaned_contracts(world, team):
+async def test_an_operator_alone_resumes_after_being_killed_and_keeps_orphaned_contracts(world, team):
     buyer = world.buyer
     await team.apply("orphan", reserveAndBuy=True)
     contract = (await team.until("Purchased", "orphan"))["status"]["contract"]["name"]
@@ -243,10 +246,10 @@ async def test_an_operator_alone_takes_up_where_it_was_killed_and_keeps_orphaned
     await buyer.broker.stop()
     await team.kubectl.apply(*(team.solver(f"s{number}", reserveAndBuy=True) for number in range(4)))
 
-    async def has_begun():
+    async def has_started_buying():
         return (await team.seller.broker.free(team.name))["cpu"] != "5"
 
-    await eventually(has_begun)
+    await eventually(has_started_buying)
     buyer.operator.kill()
     for name in ("orphan", "lost"):
         await team("patch", "solver", name, "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
@@ -261,7 +264,7 @@ async def test_an_operator_alone_takes_up_where_it_was_killed_and_keeps_orphaned
     assert (kept["phase"], "vanished" in kept["flag"]) == ("Active", True)
 
 
-# These two come last, since they leave the buyer's cluster changed.
+# These two tests come last, because they change the buyer's operator and CRDs.
 
 
 async def test_with_the_gate_off_wait_seconds_is_refused_by_name(world, team):
@@ -294,3 +297,7 @@ async def test_deleting_the_crd_ends_no_contract(world, team):
         return kept["phase"] == "Active" and "went with the CRD" in kept.get("flag", "")
 
     await eventually(is_flagged, seconds=90)
+
+    # Other modules use this control plane next.
+    await team.kubectl("delete", "crd", "solvers.nodecore.fluidos.eu", "--ignore-not-found")
+    await install(world.buyer.plane)
