@@ -1,27 +1,17 @@
-"""Runs migrations on the connection that `broker.db.migrate` hands over, inside its transaction."""
+"""Runs the migrations on the connection that `broker.db.migrate` provides, inside its transaction.
 
-from typing import Any, Literal
+A migration imports nothing from `broker`, because it must keep doing the same thing after the code has
+changed. A long one keeps its helper modules in a package of its own, such as `versions/migration_0002`.
+"""
+
+import site
+from pathlib import Path
 
 from alembic import context
 
-from broker.db import columns
-
-
-def render(kind: str, item: Any, _: object) -> str | Literal[False]:
-    """Drafts name plain types, so that a migration never depends on code that may change."""
-    if kind != "type":
-        return False
-    if item is columns.PLAIN_TEXT:
-        return "PLAIN_TEXT"
-    return {columns.Timestamp: "sa.DateTime(timezone=True)", columns.Encoded: "sa.Text()"}.get(
-        type(item), False
-    )
-
-
+site.addsitedir(str(Path(__file__).with_name("versions")))  # so that `upgrade()` can import its package
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=columns.metadata,
-    render_as_batch=True,
-    render_item=render,
+    **context.config.attributes.get("autogenerate_options", {}),
 )
 context.run_migrations()
