@@ -1,5 +1,6 @@
 """Makes a contract usable.
 
-The buyer's side is the allocation (`flow`, `delivery`), and the seller's is the handover (`handovers`,
-`provisioning`). A contract for one of this broker's own flavors has both.
+The buyer's side is the allocation, which `service` creates and `buyer` keeps current. The seller's side is
+the handover, which `seller` provisions through a driver, and `namespace` is the driver that gives a buyer a
+namespace. A contract for one of this broker's own flavors has both sides.
 """

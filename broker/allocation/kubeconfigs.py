@@ -1,7 +1,7 @@
 """Writes kubeconfigs, and reads those that sellers send.
 
-kubectl runs the commands and opens the files that a kubeconfig names. So one that is received is never
-passed on: its four harmless values are taken out of it, and a new one is written from those.
+kubectl runs the commands and opens the files that a kubeconfig names. A received kubeconfig is
+therefore never passed on. Its four safe values are extracted, and a new one is written from those.
 """
 
 import base64
@@ -57,7 +57,7 @@ def read(text: str) -> Access:
 
 
 def certificates_in(pem: str) -> str | None:
-    """The certificates alone, since a file of them may hold a private key as well."""
+    """Return only the certificates, because a PEM file may also hold a private key."""
     return "".join(f"{block}\n" for block in _CERTIFICATE.findall(pem)) or None
 
 
@@ -79,10 +79,10 @@ def _certificates(encoded: str) -> str:
 
 
 class _Strict(Model):
-    """Refuses every unknown field, and says why for those that are known to do harm."""
+    """Rejects every unknown field, and gives a reason for those that are known to be unsafe."""
 
     model_config = ConfigDict(validate_by_name=False)
-    harmful: ClassVar[dict[str, str]] = {
+    unsafe_fields: ClassVar[dict[str, str]] = {
         **dict.fromkeys(("exec", "auth-provider"), "would run a program on your machine"),
         **dict.fromkeys(
             ("tokenFile", "client-key", "client-certificate", "certificate-authority"),
@@ -94,10 +94,10 @@ class _Strict(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _is_harmless(cls, data: Any) -> Any:
-        for field, harm in cls.harmful.items():
+    def _reject_unsafe_fields(cls, data: Any) -> Any:
+        for field, risk in cls.unsafe_fields.items():
             if isinstance(data, dict) and field in data:
-                raise ValueError(f"has {field}, which {harm}")
+                raise ValueError(f"has {field}, which {risk}")
         return data
 
 

@@ -1,59 +1,100 @@
-"""The two ends of making a contract usable: the buyer's allocation, and the seller's handover."""
+"""The tables of a contract's handover: the buyer's allocation, the seller's handover, and what they need."""
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
 
 from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column
 
-from broker import events
+from broker.auth.model import Owned
 from broker.base import times
-from broker.db import Record, References, UnitOfWork, sparse_index
+from broker.base.names import digest
+from broker.base.schema import Model
+from broker.db import Base, Document, foreign_key, partial_index
 from broker.db.vault import Vault
-from broker.domain.principal import Principal
-from broker.peers.wire import Workload
+from broker.events import State
 
 
-class Tended(Record):
-    """What background work keeps current for as long as its contract lasts: see `turns`."""
+class WorkloadStatus(Model):
+    """Whether the pods of a service are ready. This does not affect the phase."""
 
-    id: str
-    owner: str
-    message: str
-    workload: Workload | None = None
-    """For a service: whether its pods are ready. That is no part of the phase."""
-    endpoints: tuple[str, ...] = ()
-    sealed_credentials: str | None = None
-    sealed_kubeconfig: str | None = None
-    token_expires_at: datetime | None = None
-    ends_at: datetime | None = None
+    ready: bool
+    """ready is true when all of the service's Deployments, StatefulSets and Jobs are ready or complete."""
+    message: str = ""
+    """message names the workloads that are not ready."""
+
+
+class Reconciled(Owned, MappedAsDataclass, kw_only=True):
+    """The columns of a row that a background job reconciles for as long as its contract lasts."""
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    message: Mapped[str]
+
+    workload: Mapped[WorkloadStatus | None] = mapped_column(Document(WorkloadStatus), default=None)
+    endpoints: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
+    sealed_credentials: Mapped[str | None] = mapped_column(default=None)
+    sealed_kubeconfig: Mapped[str | None] = mapped_column(default=None)
+    token_expires_at: Mapped[datetime | None] = mapped_column(default=None)
+    ends_at: Mapped[datetime | None] = mapped_column(default=None)
     """The contract's end, once that is near enough to warn of."""
-    due_at: datetime | None
-    busy_until: datetime | None = None
-    created_at: datetime
-    updated_at: datetime
-    ended_at: datetime | None = None
+
+    due_at: Mapped[datetime | None]
+    """When it is next reconciled. With None, only a change to its contract makes it due."""
+    attempts: Mapped[int] = mapped_column(default=0)
+    """How many checks in a row have found nothing new while it waits, which sets the backoff."""
+    leased_until: Mapped[datetime | None] = mapped_column(default=None)
+    """Until when one process has the sole right to reconcile it. See `leases`."""
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    ended_at: Mapped[datetime | None] = mapped_column(default=None)
+
+    def clear_access(self) -> None:
+        """Remove everything that a buyer could use."""
+        self.sealed_kubeconfig = self.sealed_credentials = self.token_expires_at = self.workload = None
+        self.endpoints = ()
+
+    def event_state(self) -> State:
+        return {
+            "message": self.message,
+            "endpoints": list(self.endpoints),
+            "workload": self.workload and self.workload.as_json(),
+            "tokenExpiresAt": self.token_expires_at,
+            "endsAt": self.ends_at,
+        }
 
 
 class AllocationPhase(StrEnum):
     PROVISIONING = "Provisioning"
     ACTIVE = "Active"
-    """This broker has used the credentials, and they have not expired."""
+    """This broker has verified the credentials, and they have not expired."""
     RELEASED = "Released"
     FAILED = "Failed"
 
 
-class Allocation(Tended, table="allocations"):
-    contract: Annotated[str, References("contracts.id")]
-    phase: AllocationPhase = AllocationPhase.PROVISIONING
-    reason: str | None = None
-    """The code of why it failed, or of what is holding it up."""
-    server: str | None = None
-    namespace: str | None = None
-    accepted: bool = False
-    """Whether the seller has taken the request."""
-    trying_since: datetime | None
-    """Cleared once it has been Active: from then on, nothing but the seller's word makes it fail."""
+class Allocation(Reconciled, Base, kw_only=True):
+    """The buyer's access to what a contract bought. Its id is `id_for` the contract."""
+
+    __tablename__ = "allocations"
+
+    contract: Mapped[str] = mapped_column(foreign_key("contracts.id"))
+    phase: Mapped[AllocationPhase] = mapped_column(default=AllocationPhase.PROVISIONING)
+    reason: Mapped[str | None] = mapped_column(default=None)
+    """The error code of why it failed, or of what is delaying it."""
+    server: Mapped[str | None] = mapped_column(default=None)
+    namespace: Mapped[str | None] = mapped_column(default=None)
+    accepted: Mapped[bool] = mapped_column(default=False)
+    """Whether the seller has accepted the request for a handover."""
+    trying_since: Mapped[datetime | None]
+    """When the timeout started. It is cleared once the allocation is Active, which then cannot time out."""
+
+    def event_state(self) -> State:
+        own = {"phase": self.phase, "reason": self.reason, "server": self.server, "namespace": self.namespace}
+        return own | super().event_state()
+
+
+def id_for(contract_id: str) -> str:
+    """Return the id of a contract's allocation. Of concurrent requests, only one can insert it."""
+    return f"alloc-{digest(contract_id)[:23]}"
 
 
 class HandoverPhase(StrEnum):
@@ -64,44 +105,67 @@ class HandoverPhase(StrEnum):
     RELEASED = "Released"
 
 
-class Handover(Tended, table="handovers"):
-    """It has the id of its contract."""
+class Handover(Reconciled, Base):
+    """What the seller has provisioned for a contract. It has the contract's id."""
 
-    phase: HandoverPhase = HandoverPhase.PROVISIONING
-    cause: str | None = None
-    """The cluster's own words for what went wrong. They may quote a template, so no buyer is told."""
-    applied: dict[str, str]
-    """A mark for each object in the cluster: see `upkeep`."""
-    token_for: str | None = None
-    """Stands for the account and the address that the kubeconfig was made for."""
-    refresh_at: datetime | None = None
+    __tablename__ = "handovers"
+
+    phase: Mapped[HandoverPhase] = mapped_column(default=HandoverPhase.PROVISIONING)
+    cause: Mapped[str | None] = mapped_column(default=None)
+    """The cluster's error message. It may quote a private template, so it is never sent to the buyer."""
+    applied: Mapped[dict[str, str]] = mapped_column(Document(dict[str, str]), default_factory=dict)
+    """The driver's fingerprint of each object that it has applied. See `namespace.applier`."""
+    token_for: Mapped[str | None] = mapped_column(default=None)
+    """A digest of the service account and the address that the kubeconfig was issued for."""
+    refresh_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When the kubeconfig's token is replaced."""
 
     @property
     def namespace(self) -> str:
         return f"broker-{self.id}"
 
+    def clear_access(self) -> None:
+        super().clear_access()
+        self.token_for = None
 
-Index("allocations_by_contract", Allocation.c.contract, unique=True)
-Index("allocations_by_age", Allocation.c.created_at, Allocation.c.id)
-Index("allocations_by_owner", Allocation.c.owner, Allocation.c.created_at, Allocation.c.id)
-sparse_index("allocations_live", Allocation.c.due_at, where=Allocation.c.ended_at.is_(None))
-Index("handovers_by_age", Handover.c.created_at, Handover.c.id)
-sparse_index("handovers_live", Handover.c.due_at, where=Handover.c.ended_at.is_(None))
+    def event_state(self) -> State:
+        """Leave out `cause`, because the buyer can read the handover's events."""
+        return {"phase": self.phase, "namespace": self.namespace} | super().event_state()
 
 
-def resealed(vault: Vault, sealed: str | None, text: str) -> str:
-    """Sealing never gives the same result twice, so keep the old one if its text is the same."""
+class Heartbeat(Base):
+    """When an operator last reported that it runs. API processes have no cluster access to check that."""
+
+    __tablename__ = "heartbeats"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+
+
+class Blueprint(Base):
+    """A service's templates. A flavor has a row for each schema that it has had, for older contracts."""
+
+    __tablename__ = "blueprints"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    flavor: Mapped[str]
+    sealed_templates: Mapped[str]
+
+
+Index("allocations_by_contract", Allocation.contract, unique=True)
+Index("allocations_by_age", Allocation.created_at, Allocation.id)
+Index("allocations_by_owner", Allocation.owner_id, Allocation.created_at, Allocation.id)
+partial_index("allocations_live", Allocation.due_at, where=Allocation.ended_at.is_(None))
+Index("handovers_by_age", Handover.created_at, Handover.id)
+partial_index("handovers_live", Handover.due_at, where=Handover.ended_at.is_(None))
+
+
+def reseal(vault: Vault, sealed: str | None, text: str) -> str:
+    """Encrypt the text. Keep `sealed` if it has that text, since a new ciphertext looks like a change."""
     return sealed if sealed and vault.open(sealed) == text else vault.seal(text)
 
 
-def record_event(
-    uow: UnitOfWork, who: Principal, record: Allocation | Handover, verb: str, detail: str
-) -> None:
-    noun = "allocation" if isinstance(record, Allocation) else "handover"
-    events.record(uow, who, f"{noun}.{verb}", record.id, detail, owner=record.owner)
-
-
-def warning(end: datetime) -> str:
+def end_warning(end: datetime) -> str:
     return (
         f"The contract ends at {times.format_time(end)} unless it is renewed. "
         "Its namespace is then deleted, with everything in it."

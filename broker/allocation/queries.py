@@ -1,32 +1,79 @@
-"""The allocations and handovers that someone may have to act on."""
+"""Reads allocations and their credentials."""
+
+import json
 
 from sqlalchemy import select
 
-from broker.allocation.model import Allocation, AllocationPhase, Handover, HandoverPhase
+from broker.allocation.model import Allocation, AllocationPhase, id_for
+from broker.base.errors import Conflict, Forbidden, NotFound
+from broker.base.names import quoted
 from broker.contracts.model import Contract, ContractPhase
 from broker.db import paging
+from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.runtime.context import Context
 
 
+async def get(ctx: Context, who: Principal, id: str) -> Allocation:
+    allocation = await ctx.db.find(Allocation, id)
+    if allocation is None or not who.sees(allocation.owner_id):
+        raise NotFound(f"There is no allocation {quoted(id)}.")
+    return allocation
+
+
+async def of_contract(ctx: Context, contract_id: str) -> Allocation | None:
+    return await ctx.db.find(Allocation, id_for(contract_id))
+
+
+async def page(
+    ctx: Context,
+    who: Principal,
+    request: PageRequest,
+    *,
+    phase: AllocationPhase | None = None,
+    contract: str | None = None,
+) -> Page[Allocation]:
+    query = paging.matching(Allocation, owner_id=who.only_owner, phase=phase, contract=contract)
+    return await paging.read(ctx.db, query, request)
+
+
 async def failed(ctx: Context, who: Principal, limit: int) -> list[Allocation]:
-    """Those whose contract still stands, and so costs money for nothing. Newest first."""
-    active = select(Contract.c.id).where(
-        Contract.c.ended_at.is_(None), Contract.c.phase == ContractPhase.ACTIVE
-    )
-    query = paging.matching(Allocation, owner=who.only_owner, phase=AllocationPhase.FAILED).where(
-        Allocation.c.contract.in_(active)
-    )
-    return await ctx.db.records(Allocation, query.order_by(Allocation.c.updated_at.desc()).limit(limit))
+    """Return the Failed allocations whose contracts are Active and so still cost money, newest first."""
+    active = select(Contract.id).where(Contract.ended_at.is_(None), Contract.phase == ContractPhase.ACTIVE)
+    query = paging.matching(Allocation, owner_id=who.only_owner, phase=AllocationPhase.FAILED)
+    query = query.where(Allocation.contract.in_(active)).order_by(Allocation.updated_at.desc())
+    return await ctx.db.all(query.limit(limit))
 
 
-async def troubled(ctx: Context, limit: int) -> list[Handover]:
-    """Handovers that the cluster has refused something of, or whose teardown keeps capacity taken."""
-    is_over = select(Contract.c.id).where(
-        Contract.c.id == Handover.c.id, Contract.c.phase == ContractPhase.ENDING
-    )
-    query = select(Handover.table).where(
-        Handover.c.ended_at.is_(None),
-        Handover.c.cause.is_not(None) | (Handover.c.phase == HandoverPhase.FAILED) | is_over.exists(),
-    )
-    return await ctx.db.records(Handover, query.order_by(Handover.c.updated_at).limit(limit))
+async def kubeconfig(ctx: Context, who: Principal, id: str) -> str:
+    """Return the kubeconfig as YAML, with the newest token."""
+    return kubeconfig_of(ctx, await _get_usable(ctx, who, id))
+
+
+async def credentials(ctx: Context, who: Principal, id: str) -> dict[str, str]:
+    """Return the credentials of a service. A slice has none."""
+    return credentials_of(ctx, await _get_usable(ctx, who, id))
+
+
+def kubeconfig_of(ctx: Context, allocation: Allocation) -> str:
+    """Decrypt the kubeconfig. The caller must act for the owner, and have checked that it is Active."""
+    return ctx.vault.open(allocation.sealed_kubeconfig or "")
+
+
+def credentials_of(ctx: Context, allocation: Allocation) -> dict[str, str]:
+    sealed = allocation.sealed_credentials
+    return json.loads(ctx.vault.open(sealed)) if sealed else {}
+
+
+async def _get_usable(ctx: Context, who: Principal, id: str) -> Allocation:
+    allocation = await get(ctx, who, id)
+    if who.id != allocation.owner_id:
+        raise Forbidden(f"Only its owner, {allocation.owner}, may have an allocation's credentials.")
+    if allocation.phase != AllocationPhase.ACTIVE:
+        raise Conflict(
+            f"The allocation is {allocation.phase}, so it has no credentials: {allocation.message}"
+        )
+    contract = await ctx.db.find(Contract, allocation.contract)
+    if not (contract and contract.is_active):
+        raise Conflict("The contract has ended, so its credentials are no longer valid.")
+    return allocation

@@ -1,144 +1,70 @@
-"""What users do with allocations. Nothing here waits for a seller: `delivery` does that."""
+"""Creates and retries allocations. Nothing here calls a seller: `buyer.jobs` does that in the background."""
 
-import json
-from dataclasses import replace
-
-from broker.allocation.model import Allocation, AllocationPhase, record_event
-from broker.base.errors import Conflict, Forbidden, NotFound
-from broker.base.names import digest, quoted
+from broker.allocation import queries
+from broker.allocation.changes import record_event
+from broker.allocation.model import Allocation, AllocationPhase, id_for
+from broker.base.errors import Conflict
 from broker.contracts import lifecycle
 from broker.contracts import queries as contracts
-from broker.contracts.model import Contract, Side
-from broker.db import UnitOfWork, idempotency, paging
-from broker.db.idempotency import DuplicateRequest, IdempotencyKey
-from broker.db.paging import Page, PageRequest
+from broker.contracts.model import Side
+from broker.db import Transaction, idempotency
+from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
 from broker.runtime.context import Context
 
-_ASKING = "Asking the seller to hand it over"
+_REQUESTING = "Asking the seller to hand it over"
 
 
 async def allocate(
     ctx: Context, who: Principal, contract_id: str, key: IdempotencyKey | None = None
 ) -> Allocation:
-    """Start the handover of a contract. It has one allocation, so repeating this returns the first."""
+    """Start the handover of a contract. This is idempotent, because a contract has only one allocation."""
     contract, id = await contracts.get(ctx, who, contract_id), id_for(contract_id)
     if contract.side == Side.SOLD:
         raise Conflict(f"{contract.id} was sold to {contract.buyer}, and only its buyer can allocate it.")
 
-    async def work(uow: UnitOfWork) -> Allocation:
-        await idempotency.check(uow, key)
-        idempotency.keep(uow, key, id)
-        if first := await uow.lock(Allocation, id):
-            return first
-        lifecycle.require_active(uow, contract)
+    async def work(tx: Transaction) -> Allocation:
+        if not await idempotency.load_first_result(tx, key):
+            idempotency.store_result(tx, key, id)
+        if existing := await tx.lock(Allocation, id):
+            return existing
+        lifecycle.require_active(tx, contract)
         allocation = Allocation(
             id=id,
+            owner_id=contract.owner_id,
             owner=contract.owner,
             contract=contract.id,
-            message=_ASKING,
-            trying_since=uow.now,
-            due_at=uow.now,
-            created_at=uow.now,
-            updated_at=uow.now,
+            message=_REQUESTING,
+            trying_since=tx.now,
+            due_at=tx.now,
+            created_at=tx.now,
+            updated_at=tx.now,
         )
-        record_event(uow, who, allocation, "requested", f"{contract.resources} of {contract.id}")
-        return uow.put(allocation)
+        record_event(tx, who, allocation, "requested", f"{contract.resources} of {contract.id}", before=None)
+        return tx.add(allocation)
 
-    try:
-        return await ctx.db.transact(work)
-    except DuplicateRequest:
-        return await get(ctx, who, id)
+    return await ctx.db.transact(work)
 
 
 async def retry(ctx: Context, who: Principal, id: str, key: IdempotencyKey | None = None) -> Allocation:
-    """Start a Failed allocation again. Any other is left as it is."""
-    contract = await contracts.get(ctx, who, (await get(ctx, who, id)).contract)
+    """Start a Failed allocation again. An allocation in any other phase is returned unchanged."""
+    contract = await contracts.get(ctx, who, (await queries.get(ctx, who, id)).contract)
 
-    async def work(uow: UnitOfWork) -> Allocation:
-        await idempotency.check(uow, key)
-        idempotency.keep(uow, key, id)
-        await uow.load(Allocation, [id])
-        lifecycle.require_active(uow, contract)
-        failed = uow.get(Allocation, id)
-        if failed.phase != AllocationPhase.FAILED:
-            return failed
-        record_event(uow, who, failed, "retried", _ASKING)
-        again = replace(failed, phase=AllocationPhase.PROVISIONING, message=_ASKING, reason=None)
-        return uow.put(
-            replace(
-                again,
-                accepted=False,
-                trying_since=uow.now,
-                due_at=uow.now,
-                updated_at=uow.now,
-                ended_at=None,
-            )
-        )
+    async def work(tx: Transaction) -> Allocation:
+        is_repeat = await idempotency.load_first_result(tx, key)
+        await tx.load(Allocation, [id])
+        allocation = tx.get(Allocation, id)
+        if is_repeat:
+            return allocation
+        idempotency.store_result(tx, key, id)
+        lifecycle.require_active(tx, contract)
+        if allocation.phase == AllocationPhase.FAILED:
+            before = allocation.event_state()
+            allocation.phase, allocation.message = AllocationPhase.PROVISIONING, _REQUESTING
+            allocation.reason = allocation.ended_at = None
+            allocation.accepted, allocation.attempts = False, 0
+            allocation.trying_since = allocation.due_at = allocation.updated_at = tx.now
+            record_event(tx, who, allocation, "retried", _REQUESTING, before=before)
+        return allocation
 
-    try:
-        return await ctx.db.transact(work)
-    except DuplicateRequest:
-        return await get(ctx, who, id)
-
-
-def id_for(contract_id: str) -> str:
-    """Follows from the contract, so that two requests at once insert the same row and one of them wins."""
-    return f"alloc-{digest(contract_id)[:23]}"
-
-
-async def get(ctx: Context, who: Principal, id: str) -> Allocation:
-    allocation = await ctx.db.find(Allocation, id)
-    if allocation is None or not who.sees(allocation.owner):
-        raise NotFound(f"There is no allocation {quoted(id)}.")
-    return allocation
-
-
-async def of_contract(ctx: Context, contract_id: str) -> Allocation | None:
-    return await ctx.db.find(Allocation, id_for(contract_id))
-
-
-async def page(
-    ctx: Context,
-    who: Principal,
-    window: PageRequest,
-    *,
-    phase: AllocationPhase | None = None,
-    contract: str | None = None,
-) -> Page[Allocation]:
-    query = paging.matching(Allocation, owner=who.only_owner, phase=phase, contract=contract)
-    return await paging.read(ctx.db, Allocation, query, window)
-
-
-async def kubeconfig(ctx: Context, who: Principal, id: str) -> str:
-    """As YAML, with the newest token."""
-    return kubeconfig_of(ctx, await _usable(ctx, who, id))
-
-
-async def credentials(ctx: Context, who: Principal, id: str) -> dict[str, str]:
-    """What signs in to a service. A slice has none."""
-    return credentials_of(ctx, await _usable(ctx, who, id))
-
-
-def kubeconfig_of(ctx: Context, allocation: Allocation) -> str:
-    """For a caller that has seen that it is Active, and acts for its owner."""
-    return ctx.vault.open(allocation.sealed_kubeconfig or "")
-
-
-def credentials_of(ctx: Context, allocation: Allocation) -> dict[str, str]:
-    sealed = allocation.sealed_credentials
-    return json.loads(ctx.vault.open(sealed)) if sealed else {}
-
-
-async def _usable(ctx: Context, who: Principal, id: str) -> Allocation:
-    allocation = await get(ctx, who, id)
-    if who.name != allocation.owner:
-        raise Forbidden(f"Only its owner, {allocation.owner}, may have an allocation's credentials.")
-    if allocation.phase != AllocationPhase.ACTIVE:
-        raise Conflict(
-            f"The allocation is {allocation.phase}, so it has no credentials: {allocation.message}"
-        )
-    contract = await ctx.db.find(Contract, allocation.contract)
-    if not (contract and contract.is_active):
-        raise Conflict("The contract has ended, and its credentials with it.")
-    return allocation
+    return await ctx.db.transact(work)

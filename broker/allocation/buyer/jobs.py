@@ -1,167 +1,187 @@
-"""The buyer's side: asks the seller for the handover, tries its credentials, and keeps them fresh."""
+"""Reconciles each allocation: asks the seller for its handover, verifies the credentials, and stores them."""
 
+import asyncio
 import json
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import timedelta
-from functools import partial
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-from broker.allocation import kubeconfigs, leases
-from broker.allocation.buyer import verify_credentials
+from broker.allocation import changes, kubeconfigs, leases
+from broker.allocation.buyer.verify_credentials import CredentialsRejected, verify
 from broker.allocation.kubeconfigs import Access
-from broker.allocation.model import Allocation, AllocationPhase, HandoverPhase, resealed
+from broker.allocation.leases import Lease
+from broker.allocation.model import Allocation, AllocationPhase, HandoverPhase, WorkloadStatus, reseal
+from broker.allocation.seller import queries as handover_queries
 from broker.allocation.seller import service as handover_service
-from broker.base.errors import (
-    BrokerError,
-    Conflict,
-    InvalidRequest,
-    NotSupported,
-    Overloaded,
-    PeerUnreachable,
-)
-from broker.base.names import peer_of, printable
+from broker.base.errors import BrokerError, Conflict, InvalidRequest, Overloaded, PeerUnreachable
+from broker.base.names import printable
 from broker.contracts.model import Contract, ContractPhase, Side
-from broker.db import UnitOfWork
-from broker.domain.principal import Principal, Role
-from broker.peers import client, wire
-from broker.peers import service as peer_service
+from broker.db import Transaction
+from broker.peers import queries as peers
+from broker.peers import wire
 from broker.peers.client import Refused
+from broker.peers.model import Capability
+from broker.peers.schemas import is_loopback
+from broker.peers.sellers import seller_for
 from broker.peers.transport import PeerFailure
+from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
-AT_ONCE = 64
-_DUE = leases.due(Allocation, Allocation.c.contract, over=Contract.c.phase != ContractPhase.ACTIVE)
-
-Outcome = Callable[[UnitOfWork, Allocation], Allocation]
+_DUE = leases.select_due(Allocation, Allocation.contract, has_ended=Contract.phase != ContractPhase.ACTIVE)
 
 
-async def sweep(ctx: Context) -> None:
-    seconds = 2 * ctx.settings.peer_timeout_seconds  # one call to the seller, and one to its cluster
-    await leases.start(ctx, Allocation, _DUE, partial(_tend, ctx), seconds=seconds, at_once=AT_ONCE)
+@dataclass
+class Verified:
+    """The handover is Ready, and its kubeconfig works."""
+
+    handover: wire.Handover
+    access: Access
 
 
-async def _tend(ctx: Context, seen: Allocation) -> None:
-    contract = await handover_service.contract_of(ctx, seen.contract)
-    outcome = partial(_released, why=f"The contract is over: it was {contract.end_reason}")
-    try:
-        decide = await _fetch(ctx, seen, contract) if contract.is_active else outcome
-    except Overloaded:
-        raise
-    except verify_credentials.Denied as denial:
-        decide = partial(_locked_out, ctx, why=denial.detail, reason=denial.code)
-    except PeerUnreachable as trouble:
-        decide = partial(_held_up, ctx, why=trouble.detail, reason=trouble.code)
-    except BrokerError as refusal:
-        decide = partial(_failed, why=refusal.detail, reason=refusal.code)
+@dataclass
+class Provisioning:
+    """The seller has accepted the request, and is not ready yet."""
 
-    def record(uow: UnitOfWork, before: Allocation) -> Allocation:
-        after = decide(uow, before)
-        return leases.noted(uow, before, after, contract, _pause(ctx, uow, after))
-
-    await leases.finish(ctx, seen, record)
+    message: str
 
 
-async def _fetch(ctx: Context, seen: Allocation, contract: Contract) -> Outcome:
-    handover, nearby = await _ask(ctx, contract, start=not seen.accepted)
-    phase, says = HandoverPhase(handover.phase), printable(handover.message)
-    if phase == HandoverPhase.FAILED:
-        raise Conflict(f"The seller could not hand it over: {says}")
-    if phase in (HandoverPhase.ENDING, HandoverPhase.RELEASED):
-        return partial(_released, why="The seller has ended the contract")
-    if phase == HandoverPhase.PROVISIONING:
-        return lambda uow, current: _held_up(ctx, uow, replace(_emptied(current), accepted=True), why=says)
+@dataclass
+class Released:
+    message: str
+
+
+Result = Verified | Provisioning | Released | BrokerError
+
+
+async def reconcile(ctx: Context, id: str) -> None:
+    seconds = 2 * ctx.settings.peer_timeout_seconds + 1  # one call to the seller, and one to its cluster
+    async with leases.acquire(ctx, Allocation, id, due=_DUE, seconds=seconds) as lease:
+        if lease is None:
+            return
+        result: Result
+        try:
+            async with asyncio.timeout_at(lease.deadline):
+                result = await _fetch(ctx, lease.row, lease.contract)
+        except TimeoutError:
+            result = PeerUnreachable(f"The seller and its cluster did not answer within {seconds:g} s.")
+        except Overloaded:
+            raise
+        except BrokerError as error:
+            result = error
+        await _record(ctx, lease, result)
+
+
+RECONCILE_ALLOCATIONS = PeriodicJob("reconcile-allocations", reconcile, due=_DUE, concurrency=64)
+
+
+async def _fetch(ctx: Context, allocation: Allocation, contract: Contract) -> Result:
+    if not contract.is_active:
+        return Released(f"The contract is over: it was {contract.end_reason}")
+    handover, is_on_this_host = await _ask_seller(ctx, contract, start=not allocation.accepted)
+    match HandoverPhase(handover.phase):
+        case HandoverPhase.FAILED:
+            raise Conflict(f"The seller could not hand it over: {printable(handover.message)}")
+        case HandoverPhase.ENDING | HandoverPhase.RELEASED:
+            return Released("The seller has ended the contract")
+        case HandoverPhase.PROVISIONING:
+            return Provisioning(printable(handover.message))
     try:
         access = kubeconfigs.read(handover.kubeconfig)
-    except InvalidRequest as fault:
-        raise InvalidRequest(f"The seller's kubeconfig is refused: {fault.detail[:500]}.") from None
-    await verify_credentials.use(access, nearby=nearby, seconds=ctx.settings.peer_timeout_seconds)
-    return partial(_active, ctx, handover=handover, access=access)
+    except InvalidRequest as error:
+        raise InvalidRequest(f"The seller's kubeconfig is refused: {error.detail[:500]}.") from None
+    await verify(access, allow_loopback=is_on_this_host, seconds=ctx.settings.peer_timeout_seconds)
+    return Verified(handover, access)
 
 
-async def _ask(ctx: Context, contract: Contract, *, start: bool) -> tuple[wire.Handover, bool]:
-    """How the handover stands at the seller, and whether that seller is on this machine."""
+async def _ask_seller(ctx: Context, contract: Contract, *, start: bool) -> tuple[wire.Handover, bool]:
+    """Return the status of the handover, and whether its seller runs on this host."""
     if contract.side == Side.LOCAL:
-        ask = handover_service.request if start else handover_service.look_up
-        return await ask(ctx, Principal(contract.owner, Role.USER), contract.id), True
-    peer = await peer_service.get(ctx, peer_of(contract.candidate))
-    if not peer.extended:
-        raise NotSupported(f"{peer.id} is a FLUIDOS node, which hands over only through Liqo.")
+        ask = handover_service.request if start else handover_queries.status
+        return await ask(ctx, contract.principal, contract.id), True
+    peer = await peers.get(ctx, contract.peer)
+    peer.require(Capability.HANDOVER)
     try:
-        handover = await client.handover(ctx, peer, contract.seller_contract or "", start=start)
+        handover = await seller_for(ctx, peer).handover(contract.seller_contract or "", start=start)
     except Refused as refused:
         raise refused.error from None
     except PeerFailure as failure:
         raise PeerUnreachable(f"No usable answer from the seller {peer.id}: {failure.detail}.") from None
-    return handover, peer_service.is_loopback(peer.url)
+    return handover, is_loopback(peer.url)
 
 
-def _active(
-    ctx: Context, uow: UnitOfWork, current: Allocation, *, handover: wire.Handover, access: Access
-) -> Allocation:
-    sealed = resealed(ctx.vault, current.sealed_kubeconfig, kubeconfigs.write(access))
-    is_new = sealed != current.sealed_kubeconfig
-    credentials = json.dumps(handover.credentials, sort_keys=True)
-    return replace(
-        current,
-        phase=AllocationPhase.ACTIVE,
-        message=f"The namespace {access.namespace} at {access.server} is yours to use",
-        reason=None,
-        accepted=True,
-        trying_since=None,
-        server=access.server,
-        namespace=access.namespace,
-        sealed_kubeconfig=sealed,
-        token_expires_at=uow.now + timedelta(seconds=handover.seconds_left)
-        if is_new
-        else current.token_expires_at,
-        endpoints=tuple(map(printable, handover.endpoints)),
-        sealed_credentials=resealed(ctx.vault, current.sealed_credentials, credentials),
-        workload=handover.workload
-        and wire.Workload(ready=handover.workload.ready, message=printable(handover.workload.message)[:2000]),
+async def _record(ctx: Context, lease: Lease[Allocation], result: Result) -> None:
+    async def work(tx: Transaction) -> None:
+        allocation = await lease.release(tx)
+        if allocation is None:
+            return
+        before = replace(allocation)
+        apply(ctx, allocation, result, tx.now)
+        changes.record_changes(tx, before, allocation, lease.contract)
+        if not allocation.ended_at:
+            waiting = allocation.phase != AllocationPhase.ACTIVE or allocation.reason is not None
+            changes.schedule_check(tx, ctx.settings, allocation, waiting=waiting)
+
+    await ctx.db.transact(work)
+
+
+def apply(ctx: Context, allocation: Allocation, result: Result, now: datetime) -> None:
+    """Change the allocation according to the result of one check."""
+    match result:
+        case Verified(handover, access):
+            _activate(ctx, allocation, handover, access, now)
+        case Provisioning(message):
+            allocation.accepted = True
+            allocation.clear_access()
+            _keep_waiting(ctx, allocation, message, None, now)
+        case Released(message):
+            _end(allocation, AllocationPhase.RELEASED, message, None, now)
+        case CredentialsRejected():
+            allocation.clear_access()
+            _keep_waiting(ctx, allocation, result.detail, result.code, now)
+        case PeerUnreachable():
+            _keep_waiting(ctx, allocation, result.detail, result.code, now)
+        case BrokerError():
+            _end(allocation, AllocationPhase.FAILED, result.detail, result.code, now)
+
+
+def _activate(
+    ctx: Context, allocation: Allocation, handover: wire.Handover, access: Access, now: datetime
+) -> None:
+    allocation.phase, allocation.reason = AllocationPhase.ACTIVE, None
+    allocation.message = f"The namespace {access.namespace} at {access.server} is yours to use"
+    allocation.accepted, allocation.trying_since = True, None
+    allocation.server, allocation.namespace = access.server, access.namespace
+
+    kubeconfig = reseal(ctx.vault, allocation.sealed_kubeconfig, kubeconfigs.write(access))
+    if kubeconfig != allocation.sealed_kubeconfig:
+        allocation.sealed_kubeconfig = kubeconfig
+        allocation.token_expires_at = now + timedelta(seconds=handover.seconds_left)
+
+    credentials, workload = json.dumps(handover.credentials, sort_keys=True), handover.workload
+    allocation.sealed_credentials = reseal(ctx.vault, allocation.sealed_credentials, credentials)
+    allocation.endpoints = tuple(map(printable, handover.endpoints))
+    allocation.workload = (
+        WorkloadStatus(ready=workload.ready, message=printable(workload.message)[:2000]) if workload else None
     )
 
 
-def _held_up(
-    ctx: Context, uow: UnitOfWork, current: Allocation, *, why: str, reason: str | None = None
-) -> Allocation:
-    """An outage of the seller's broker leaves a token that works alone, until it runs out."""
-    patience = ctx.settings.handover_timeout_seconds
-    if current.trying_since and uow.now - current.trying_since > timedelta(seconds=patience):
-        why = f"Not handed over within {patience:g} s. {why}"
-        return _failed(uow, current, why=why, reason=reason or Conflict.code)
-    if not (current.token_expires_at and current.token_expires_at > uow.now):
-        current = replace(_emptied(current), phase=AllocationPhase.PROVISIONING)
-    return replace(current, message=why, reason=reason)
+def _keep_waiting(
+    ctx: Context, allocation: Allocation, message: str, reason: str | None, now: datetime
+) -> None:
+    """Fail after the timeout. An Active allocation stays Active through an outage until its token expires."""
+    timeout = ctx.settings.handover_timeout_seconds
+    if allocation.trying_since and now - allocation.trying_since > timedelta(seconds=timeout):
+        message = f"Not handed over within {timeout:g} s. {message}"
+        _end(allocation, AllocationPhase.FAILED, message, reason or Conflict.code, now)
+        return
+    allocation.message, allocation.reason = message, reason
+    if not (allocation.token_expires_at and allocation.token_expires_at > now):
+        allocation.clear_access()
+        allocation.phase = AllocationPhase.PROVISIONING
 
 
-def _locked_out(ctx: Context, uow: UnitOfWork, current: Allocation, *, why: str, reason: str) -> Allocation:
-    return _held_up(ctx, uow, _emptied(current), why=why, reason=reason)
-
-
-def _failed(uow: UnitOfWork, current: Allocation, *, why: str, reason: str) -> Allocation:
-    phase = AllocationPhase.FAILED
-    return replace(_emptied(current), phase=phase, message=why, reason=reason, ended_at=uow.now)
-
-
-def _released(uow: UnitOfWork, current: Allocation, *, why: str) -> Allocation:
-    phase = AllocationPhase.RELEASED
-    return replace(_emptied(current), phase=phase, message=why, reason=None, ended_at=uow.now)
-
-
-def _emptied(current: Allocation) -> Allocation:
-    return replace(
-        current,
-        sealed_kubeconfig=None,
-        sealed_credentials=None,
-        token_expires_at=None,
-        endpoints=(),
-        workload=None,
-    )
-
-
-def _pause(ctx: Context, uow: UnitOfWork, allocation: Allocation) -> float | None:
-    if allocation.ended_at:
-        return None
-    is_starting = allocation.workload and not allocation.workload.ready
-    is_settled = allocation.phase == AllocationPhase.ACTIVE and not is_starting and not allocation.reason
-    return leases.pause(ctx.settings, uow, allocation, settled=is_settled)
+def _end(
+    allocation: Allocation, phase: AllocationPhase, message: str, reason: str | None, now: datetime
+) -> None:
+    allocation.clear_access()
+    allocation.phase, allocation.message, allocation.reason = phase, message, reason
+    allocation.ended_at, allocation.due_at = now, None

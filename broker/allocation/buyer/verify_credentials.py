@@ -1,7 +1,8 @@
-"""Tries a seller's credentials on its cluster.
+"""Verifies a seller's credentials by using them on its cluster.
 
-This is the only call to an address that a peer has named. So it is one fixed GET over verified TLS, it
-follows no redirect, it repeats nothing of the answer, and it stays away from this machine's own services.
+This is the only request to an address that a peer chooses, so it guards against server-side request forgery.
+It is one fixed GET over verified TLS, follows no redirect, reports nothing of the response's body, and never
+connects to this host's own services.
 """
 
 import asyncio
@@ -21,33 +22,35 @@ from broker.base.names import printable
 MAX_ANSWER_BYTES = 2**20
 
 
-class Denied(PeerUnreachable):
-    """The cluster is there and refuses the credentials, so this is no outage to be sat out."""
+class CredentialsRejected(PeerUnreachable):
+    """The cluster answered and rejected the credentials. Unlike in an outage, they are not kept."""
 
 
-def may_call(address: str, *, nearby: bool) -> bool:
-    """Loopback is only for a seller that is `nearby`: on this machine itself."""
+def may_call(address: str, *, allow_loopback: bool) -> bool:
+    """Return whether an IP address may be called. Loopback is only for a seller that runs on this host."""
     ip = ipaddress.ip_address(address)
     ip = getattr(ip, "ipv4_mapped", None) or ip
     if ip.is_loopback:
-        return nearby
+        return allow_loopback
     return not (ip.is_link_local or ip.is_unspecified or ip.is_multicast)
 
 
-async def use(access: Access, *, nearby: bool, seconds: float) -> None:
+async def verify(access: Access, *, allow_loopback: bool, seconds: float) -> None:
     """Read the namespace's quota, or raise `PeerUnreachable`."""
-    if fault := await _fault(access, nearby, seconds):
-        raise PeerUnreachable(_complaint(access, fault))
+    if problem := await _find_problem(access, allow_loopback, seconds):
+        raise PeerUnreachable(_message(access, problem))
 
 
-def _complaint(access: Access, fault: str) -> str:
-    return f"The credentials do not work at {access.server}: {fault}."
+def _message(access: Access, problem: str) -> str:
+    return f"The credentials do not work at {access.server}: {problem}."
 
 
-async def _fault(access: Access, nearby: bool, seconds: float) -> str | None:
+async def _find_problem(access: Access, allow_loopback: bool, seconds: float) -> str | None:
     trust = ssl.create_default_context(cadata=access.authority)
-    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' certificates fail it, and kubectl has none
-    connector = aiohttp.TCPConnector(ssl=trust, socket_factory=partial(_socket, nearby=nearby))
+    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters fail this check, and kubectl omits it
+    connector = aiohttp.TCPConnector(
+        ssl=trust, socket_factory=partial(_socket, allow_loopback=allow_loopback)
+    )
     try:
         async with (
             aiohttp.ClientSession(connector=connector, auto_decompress=False) as session,
@@ -59,14 +62,14 @@ async def _fault(access: Access, nearby: bool, seconds: float) -> str | None:
             ) as response,
         ):
             if response.status in (401, 403):
-                raise Denied(_complaint(access, f"it answered {response.status}"))
+                raise CredentialsRejected(_message(access, f"it answered {response.status}"))
             if response.status != 200:
                 return f"it answered {response.status}"
-            document = await _document(response)
+            document = await _read_json(response)
     except TimeoutError:
         return f"no answer within {seconds:g} s"
     except aiohttp.ClientSSLError:
-        return "TLS failed, or its certificate is not the one that the kubeconfig vouches for"
+        return "TLS failed, or the kubeconfig does not trust its certificate"
     except aiohttp.ClientConnectorError as error:
         return f"cannot connect ({printable(str(error.os_error)[:200])})"
     except (aiohttp.ClientError, ValueError, RecursionError):
@@ -75,17 +78,17 @@ async def _fault(access: Access, nearby: bool, seconds: float) -> str | None:
     return None if is_quota else "it does not answer as a Kubernetes API server"
 
 
-async def _document(response: aiohttp.ClientResponse) -> object:
+async def _read_json(response: aiohttp.ClientResponse) -> object:
     try:
         await response.content.readexactly(MAX_ANSWER_BYTES)
-    except asyncio.IncompleteReadError as whole:
-        return json.loads(whole.partial)
+    except asyncio.IncompleteReadError as ended:
+        return json.loads(ended.partial)
     return None
 
 
-def _socket(found: tuple[Any, ...], *, nearby: bool) -> socket.socket:
-    """Sees the address after its name was resolved, so a name cannot stand in for a forbidden one."""
-    family, kind, protocol, _, address = found
-    if not may_call(address[0], nearby=nearby):
+def _socket(address_info: tuple[Any, ...], *, allow_loopback: bool) -> socket.socket:
+    """Check the address after DNS resolution, so that a host name cannot hide a forbidden address."""
+    family, kind, protocol, _, address = address_info
+    if not may_call(address[0], allow_loopback=allow_loopback):
         raise OSError("that address is local to this machine. The seller must set BROKER_CLUSTER_URL")
     return socket.socket(family, kind, protocol)

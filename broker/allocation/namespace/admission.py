@@ -1,20 +1,22 @@
 """Admission policies for sold namespaces: the limits that neither RBAC nor a quota can express."""
 
-from broker.allocation.namespace import templates, tenancy
+from broker.allocation.namespace import manifests, templates
 from broker.kube.cluster import Object
 
-_SOLD = {"key": tenancy.SOLD_LABEL, "operator": "Exists"}
-_SLICE = {"key": tenancy.SOLD_LABEL, "operator": "In", "values": ["slice"]}
-_COUNTED = ["cpu", "memory", "ephemeral-storage", "nvidia.com/gpu", "amd.com/gpu"]
+_SOLD = {"key": manifests.SOLD_LABEL, "operator": "Exists"}
+_SLICE = {"key": manifests.SOLD_LABEL, "operator": "In", "values": ["slice"]}
+_IN_QUOTA = ["cpu", "memory", "ephemeral-storage", "nvidia.com/gpu", "amd.com/gpu"]
 
 
-def _policy(where: Object, resource: str, operations: list[str], message: str, *expressions: str) -> Object:
+def _policy(
+    namespaces: Object, resource: str, operations: list[str], message: str, *expressions: str
+) -> Object:
     group = "*" if resource == "*" else ""
     rule = {"apiGroups": [group], "apiVersions": ["*"], "resources": [resource], "scope": "Namespaced"}
     return {
         "failurePolicy": "Fail",
         "matchConstraints": {
-            "namespaceSelector": {"matchExpressions": [where]},
+            "namespaceSelector": {"matchExpressions": [namespaces]},
             "resourceRules": [rule | {"operations": operations}],
         },
         "validations": [{"expression": e, "message": message, "reason": "Forbidden"} for e in expressions],
@@ -25,8 +27,9 @@ def _has_no_finalizer(part: str) -> str:
     return f"{part}.?metadata.?finalizers.orValue([]).size() == 0"
 
 
-# A finalizer would hold the namespace, and so keep its capacity off sale. The cluster's controllers may set
-# their own, but they also copy a template's. A claim gets its protection within the tenant's own request.
+# A finalizer would block the namespace's deletion, and so keep its capacity from being sold again.
+# Controllers may set their own, but they also copy those of templates, so templates are checked too.
+# The API server adds a PersistentVolumeClaim's protection finalizer within the tenant's own request.
 _FINALIZERS = _policy(
     _SOLD,
     "*",
@@ -44,7 +47,7 @@ _FINALIZERS = _policy(
         {
             "name": "by-the-tenant",
             "expression": "has(request.namespace) && request.userInfo.username =="
-            f" 'system:serviceaccount:' + request.namespace + ':{tenancy.TENANT}'",
+            f" 'system:serviceaccount:' + request.namespace + ':{manifests.TENANT}'",
         }
     ]
 }
@@ -57,20 +60,21 @@ _TOKENS = _policy(
     f"object.?type.orValue('') != '{templates.TOKEN_SECRET}'",
 )
 
-# A quota cannot say "nothing else". Huge pages and extended resources cannot be had without a limit.
+# A quota cannot forbid resources that it does not name. Checking limits is enough, because huge pages and
+# extended resources cannot be requested without one.
 _RESOURCES = _policy(
     _SLICE,
     "pods",
     ["CREATE"],
-    f"a slice has no resources other than {', '.join(_COUNTED)}",
+    f"a slice has no resources other than {', '.join(_IN_QUOTA)}",
     *(
-        f"{parts}.all(part, part.?resources.?limits.orValue({{}}).all(name, name in {_COUNTED}))"
+        f"{parts}.all(part, part.?resources.?limits.orValue({{}}).all(name, name in {_IN_QUOTA}))"
         for parts in ("[object.spec]", "object.spec.containers", "object.spec.?initContainers.orValue([])")
     ),
 )
 
-# Run once for each class. A pod that names none has been given the default's name by now, so a quota on
-# every class would refuse all pods in a cluster that has a default.
+# This is evaluated once for each PriorityClass. A quota on all classes would not do: a pod that names no
+# class is given the default one before the quota is checked, so every pod would be refused.
 _PRIORITIES = _policy(
     _SLICE,
     "pods",

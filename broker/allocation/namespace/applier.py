@@ -1,77 +1,74 @@
-"""Keeps a namespace's objects as they were applied, and writes nothing while they are.
+"""Applies a namespace's objects with server-side apply, and writes nothing while they have not drifted.
 
-Values are never compared, since the API server adds defaults and respells quantities. Its record of who
-owns which field is: when someone else changes or removes a field that we set, it stops being ours. An
-object's mark stands for its manifest and for the fields that were ours once it was applied.
+Values are never compared, because the API server adds defaults and normalizes quantities. Drift is detected
+in `managedFields` instead: when someone else changes or removes a field that we set, we stop being its
+manager. An object's fingerprint covers its manifest and the fields that we managed once it was applied.
 """
 
 import json
 
-from broker.allocation.namespace import templates, tenancy
+from broker.allocation.namespace import manifests, templates
 from broker.db.vault import Vault
-from broker.kube.cluster import MANAGER, Cluster, ClusterError, Object, Resource
+from broker.kube.cluster import MANAGER, Cluster, ClusterError, Object
 
-_OURS = (tenancy.NAMESPACE, tenancy.QUOTA, tenancy.LIMIT_RANGE, tenancy.BINDING, tenancy.EVENT)
+_OURS = (manifests.NAMESPACE, manifests.QUOTA, manifests.LIMIT_RANGE, manifests.BINDING, manifests.EVENT)
 _RESOURCES = {resource.kind: resource for resource in (*_OURS, *templates.KINDS.values())}
 _NEVER_PRUNED = ("PersistentVolumeClaim",)
 """A buyer's data outlives a change of the templates."""
 
 
-class Rejected(ClusterError):
-    """The object itself is at fault, so trying again will not help."""
+class InvalidObject(ClusterError):
+    """The API server rejects the object itself, so a retry cannot succeed."""
 
-    def __init__(self, what: str, error: ClusterError) -> None:
+    def __init__(self, key: str, error: ClusterError) -> None:
         super().__init__(error.status, str(error))
-        self.what = what
+        self.key = key
 
 
-class Upkeep:
-    """One pass over one namespace."""
+class Applier:
+    """One reconciliation of one namespace. It updates `applied` and `reapplied`, keyed by `Kind/name`."""
 
-    def __init__(self, cluster: Cluster, vault: Vault, namespace: str, marks: dict[str, str]) -> None:
+    def __init__(
+        self, cluster: Cluster, vault: Vault, namespace: str, applied: dict[str, str], reapplied: list[str]
+    ) -> None:
         self._cluster, self._vault, self._namespace = cluster, vault, namespace
+        self._applied, self._reapplied = applied, reapplied
         self._wanted: set[str] = set()
-        self.marks = dict(marks)
-        self.written: list[str] = []
-        """What had been applied before, and needed it again."""
 
-    async def ensure(self, manifests: list[Object]) -> list[Object]:
-        """In order, and returns the objects as they are in the cluster."""
-        return [await self._ensure(manifest) for manifest in manifests]
+    async def ensure(self, objects: list[Object]) -> list[Object]:
+        """Apply the objects in order where that is needed, and return them as they are in the cluster."""
+        return [await self._ensure(manifest) for manifest in objects]
 
     async def prune(self) -> None:
-        """Delete what an earlier pass applied and this one has not asked for."""
-        for key in self.marks.keys() - self._wanted:
+        """Delete the objects that were applied earlier, and have not been passed to `ensure` this time."""
+        for key in self._applied.keys() - self._wanted:
             kind, _, name = key.partition("/")
             if kind not in _NEVER_PRUNED:
                 await self._cluster.delete(_RESOURCES[kind], name, self._namespace)
-            del self.marks[key]
+            del self._applied[key]
 
     async def _ensure(self, manifest: Object) -> Object:
         resource, name = _RESOURCES[manifest["kind"]], manifest["metadata"]["name"]
-        key, namespace = f"{resource.kind}/{name}", self._scope(resource)
+        key = f"{resource.kind}/{name}"
+        namespace = None if resource == manifests.NAMESPACE else self._namespace
         self._wanted.add(key)
         live = await self._cluster.get(resource, name, namespace)
-        if live and self.marks.get(key) == self._mark(manifest, live):
+        if live and self._applied.get(key) == self._fingerprint(manifest, live):
             return live
-        placed = manifest | {
-            "metadata": manifest["metadata"] | ({"namespace": namespace} if namespace else {})
-        }
+        metadata = manifest["metadata"] | ({"namespace": namespace} if namespace else {})
         try:
-            live = await self._cluster.apply(resource, placed)
+            live = await self._cluster.apply(resource, manifest | {"metadata": metadata})
         except ClusterError as error:
             # Server-side apply answers 500 for a field that is unknown or of the wrong type.
-            is_malformed = error.status in (400, 413, 422) or "typed patch" in str(error)
-            raise Rejected(key, error) if is_malformed else error from None
-        if key in self.marks and resource != tenancy.EVENT:  # the cluster itself drops old events
-            self.written.append(key)
-        self.marks[key] = self._mark(manifest, live)
+            is_invalid = error.status in (400, 413, 422) or "typed patch" in str(error)
+            raise InvalidObject(key, error) if is_invalid else error from None
+        if key in self._applied and resource != manifests.EVENT:  # the cluster itself deletes old events
+            self._reapplied.append(key)
+        self._applied[key] = self._fingerprint(manifest, live)
         return live
 
-    def _scope(self, resource: Resource) -> str | None:
-        return None if resource == tenancy.NAMESPACE else self._namespace
-
-    def _mark(self, manifest: Object, live: Object) -> str:
+    def _fingerprint(self, manifest: Object, live: Object) -> str:
+        """Fingerprints are stored, so any change to this would apply every sold object again."""
         managers = live["metadata"].get("managedFields", [])
-        owned = [entry.get("fieldsV1") for entry in managers if entry["manager"] == MANAGER]
-        return self._vault.fingerprint(json.dumps([manifest, owned], sort_keys=True).encode())
+        managed = [entry.get("fieldsV1") for entry in managers if entry["manager"] == MANAGER]
+        return self._vault.fingerprint(json.dumps([manifest, managed], sort_keys=True).encode())

@@ -1,10 +1,10 @@
-"""The objects that make a namespace hold exactly one contract."""
+"""Builds the objects that isolate a sold namespace, limit it to its contract, and give its buyer access."""
 
 import re
 
-from broker.allocation.model import warning
-from broker.allocation.namespace import rights, workloads
-from broker.auth import limits
+from broker.allocation.model import end_warning
+from broker.allocation.namespace import rbac, workloads
+from broker.auth import owners
 from broker.base.names import digest
 from broker.config.settings import Settings
 from broker.contracts.model import Contract
@@ -21,19 +21,20 @@ BINDING = Resource("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"
 ROLE = Resource("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles")
 
 TENANT = "broker-tenant"
-"""Names the buyer's service account and its binding."""
+"""The name of the buyer's service account and of its role binding."""
 CONTRACT = "broker-contract"
-"""Names the quota, the limit range and the network policy."""
+"""The name of the quota, the limit range and the network policy."""
 SOLD_LABEL = "broker.fluidos.eu/sold"
 BUYER_LABEL = "broker.fluidos.eu/buyer"
 
+_QUOTA_RESOURCES = ("cpu", "memory", "pods", "storage", "gpu")
 _DEFAULT_SHARES = 10
-"""A container that names no size gets a tenth of the slice, or a pod's share if there are fewer pods."""
+"""A container with no limits gets a tenth of the slice, or one pod's share if there are fewer pods."""
 _is_amd = re.compile(r"amd|instinct|radeon|\bmi[0-9]", re.IGNORECASE).search
 
 
 def namespace(settings: Settings, contract: Contract, name: str) -> Object:
-    offer = contract.offer
+    offer = contract.line.offer
     labels = {
         "app.kubernetes.io/managed-by": "broker",
         "broker.fluidos.eu/contract": contract.id,
@@ -41,19 +42,22 @@ def namespace(settings: Settings, contract: Contract, name: str) -> Object:
         BUYER_LABEL: digest(contract.owner),
         "pod-security.kubernetes.io/enforce": settings.pod_security,
     }
-    annotations = {"broker.fluidos.eu/owner": contract.owner, "broker.fluidos.eu/flavor": contract.flavor}
+    annotations = {
+        "broker.fluidos.eu/owner": contract.owner,
+        "broker.fluidos.eu/flavor": contract.line.flavor,
+    }
     if offer.node:  # read by the admission plugin PodNodeSelector
         host = offer.labels.get("kubernetes.io/hostname", offer.node)
         annotations["scheduler.alpha.kubernetes.io/node-selector"] = f"kubernetes.io/hostname={host}"
     return NAMESPACE.named(name, labels=labels, annotations=annotations)
 
 
-def isolation_manifests(contract: Contract, service: list[Object] | None) -> list[Object]:
-    """What must be in force before anything runs.
+def isolation(contract: Contract, service: list[Object] | None) -> list[Object]:
+    """Return the quotas, the limit range and the network policy, which must exist before anything runs.
 
-    `service` is the rendered templates, if it is one. None leaves out the quota, which is sized by them.
+    `service` is a service's rendered templates, which size its quota. With None, that quota is left out.
     """
-    if contract.offer.service:
+    if contract.line.offer.service:
         hard, defaults = workloads.quota(service or []), {"defaultRequest": workloads.DEFAULT_REQUESTS}
     else:
         hard, defaults = _slice_quota(contract), {"default": _default_size(contract)}
@@ -71,13 +75,17 @@ def isolation_manifests(contract: Contract, service: list[Object] | None) -> lis
         LIMIT_RANGE.named(CONTRACT) | {"spec": {"limits": [{"type": "Container", **defaults}]}},
         NETWORK_POLICY.named(CONTRACT)
         | {
-            "spec": {"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"from": _callers(contract)}]}
+            "spec": {
+                "podSelector": {},
+                "policyTypes": ["Ingress"],
+                "ingress": [{"from": _ingress_peers(contract)}],
+            }
         },
     ]
 
 
-def role(contract: Contract) -> str:
-    return rights.SERVICE_ROLE if contract.offer.service else rights.SLICE_ROLE
+def role_name(contract: Contract) -> str:
+    return rbac.SERVICE_ROLE if contract.line.offer.service else rbac.SLICE_ROLE
 
 
 def access(contract: Contract, name: str) -> list[Object]:
@@ -85,35 +93,35 @@ def access(contract: Contract, name: str) -> list[Object]:
         ACCOUNT.named(TENANT) | {"automountServiceAccountToken": False},
         BINDING.named(TENANT)
         | {
-            "roleRef": {"apiGroup": ROLE.group, "kind": ROLE.kind, "name": role(contract)},
+            "roleRef": {"apiGroup": ROLE.group, "kind": ROLE.kind, "name": role_name(contract)},
             "subjects": [{"kind": ACCOUNT.kind, "name": TENANT, "namespace": name}],
         },
     ]
 
 
-def notices(contract: Contract, name: str) -> list[Object]:
-    """The warning of the end, for whoever works in the namespace and never sees the broker."""
+def warning_events(contract: Contract, name: str) -> list[Object]:
+    """Return an Event that warns of the contract's end, for users who only ever see the namespace."""
     if contract.warned_end is None:
         return []
     event = {
         "involvedObject": {"apiVersion": "v1", "kind": QUOTA.kind, "name": CONTRACT, "namespace": name},
         "type": "Warning",
         "reason": "ContractEnding",
-        "message": warning(contract.warned_end),
+        "message": end_warning(contract.warned_end),
         "source": {"component": "broker"},
     }
     return [EVENT.named("broker-contract-ending") | event]
 
 
 def _slice_quota(contract: Contract) -> dict[str, str]:
-    bought = {name: quantities.render(name, amount) for name, amount in contract.resources._asdict().items()}
-    both = {"cpu": bought["cpu"], "memory": bought["memory"], "ephemeral-storage": bought["storage"]}
-    # A sold node has one vendor's GPUs and all the pods. Of a pool, only the model tells the vendor.
-    vendor = "amd" if _is_amd(contract.offer.gpu_model or "") else "nvidia"
-    gpus = {maker: contract.offer.node or maker == vendor for maker in ("nvidia", "amd")}
-    objects = str(max(100, 5 * contract.resources.pods))
+    bought = {name: quantities.render(name, contract.resources[name]) for name in _QUOTA_RESOURCES}
+    compute = {"cpu": bought["cpu"], "memory": bought["memory"], "ephemeral-storage": bought["storage"]}
+    # Pods are pinned to a sold node, which has one vendor's GPUs. For a pool, the model gives the vendor.
+    vendor = "amd" if _is_amd(contract.line.offer.gpu_model or "") else "nvidia"
+    gpus = {maker: contract.line.offer.node or maker == vendor for maker in ("nvidia", "amd")}
+    objects = str(max(100, 5 * contract.resources["pods"]))
     return {
-        **{f"{bound}.{name}": amount for name, amount in both.items() for bound in ("requests", "limits")},
+        **{f"{bound}.{name}": amount for name, amount in compute.items() for bound in ("requests", "limits")},
         **{f"requests.{maker}.com/gpu": bought["gpu"] if sold else "0" for maker, sold in gpus.items()},
         "pods": bought["pods"],
         "requests.storage": bought["storage"],
@@ -125,14 +133,14 @@ def _slice_quota(contract: Contract) -> dict[str, str]:
 
 def _default_size(contract: Contract) -> dict[str, str]:
     bought = contract.resources
-    shares = min(bought.pods, _DEFAULT_SHARES)
-    sizes = {"cpu": bought.cpu // shares, "memory": bought.memory // shares}
+    shares = min(bought["pods"], _DEFAULT_SHARES)
+    sizes = {"cpu": bought["cpu"] // shares, "memory": bought["memory"] // shares}
     return {name: quantities.render(name, max(size, 1)) for name, size in sizes.items()}
 
 
-def _callers(contract: Contract) -> list[Object]:
-    """A slice hears only itself. A service also hears its buyer's others, and a peer is one buyer."""
-    selectors = [{BUYER_LABEL: digest(contract.owner)}] if contract.offer.service else []
-    if contract.offer.service and (home := limits.namespace_of(contract.owner)):
+def _ingress_peers(contract: Contract) -> list[Object]:
+    """Admit the namespace's own pods, and for a service also its buyer's. A peer counts as one buyer."""
+    selectors = [{BUYER_LABEL: digest(contract.owner)}] if contract.line.offer.service else []
+    if contract.line.offer.service and (home := owners.namespace_of(contract.owner_id)):
         selectors.append({"kubernetes.io/metadata.name": home})
     return [{"podSelector": {}}, *({"namespaceSelector": {"matchLabels": labels}} for labels in selectors)]

@@ -1,4 +1,4 @@
-"""What a buyer may do in its namespace, and what the operator needs in order to give it that."""
+"""The RBAC roles of a buyer in its namespace, and the rules that the operator needs to provision it."""
 
 from broker.kube.cluster import Object
 
@@ -7,7 +7,7 @@ SERVICE_ROLE = "broker-service-tenant"
 
 _READ = "get list watch"
 _WRITE = f"{_READ} create update patch delete deletecollection"
-_KEEP = "get create patch delete"
+_MANAGE = "get create patch delete"
 
 
 def _rule(group: str, resources: str, verbs: str, *names: str) -> Object:
@@ -21,7 +21,7 @@ def _role(name: str, *rules: Object) -> Object:
 
 
 TENANT_ROLES = [
-    # Not the built-in `edit`: that can rewrite network policies, mint tokens and point a Service anywhere.
+    # The built-in `edit` role could rewrite network policies, issue tokens and point a Service anywhere.
     _role(
         SLICE_ROLE,
         _rule("", "pods services configmaps secrets persistentvolumeclaims", _WRITE),
@@ -38,24 +38,24 @@ TENANT_ROLES = [
         _rule("events.k8s.io", "events", _READ),
         _rule("networking.k8s.io", "networkpolicies", _READ),
     ),
-    # Enough for `kubectl port-forward`. Secrets, logs and a shell stay the seller's.
+    # This is enough for `kubectl port-forward`. Secrets, logs and exec stay private to the seller.
     _role(
         SERVICE_ROLE,
         _rule("", "pods services events resourcequotas", _READ),
         _rule("", "pods/portforward", "get create"),
     ),
 ]
-"""Installed with the operator's own role. They are only ever bound inside a sold namespace."""
+"""These are installed with the operator's own role, and are only ever bound inside a sold namespace."""
 
 OPERATOR_RULES = [
-    _rule("", "namespaces resourcequotas limitranges serviceaccounts events", _KEEP),
+    _rule("", "namespaces resourcequotas limitranges serviceaccounts events", _MANAGE),
     _rule("", "serviceaccounts/token", "create", "broker-tenant"),
     _rule("", "pods", "deletecollection"),
-    _rule("rbac.authorization.k8s.io", "rolebindings", _KEEP),
+    _rule("rbac.authorization.k8s.io", "rolebindings", _MANAGE),
     _rule("rbac.authorization.k8s.io", "clusterroles", "get bind", SLICE_ROLE, SERVICE_ROLE),
-    _rule("networking.k8s.io", "networkpolicies ingresses", _KEEP),
-    _rule("", "configmaps secrets services persistentvolumeclaims", _KEEP),
-    _rule("apps", "deployments statefulsets", _KEEP),
-    _rule("batch", "jobs", _KEEP),
+    _rule("networking.k8s.io", "networkpolicies ingresses", _MANAGE),
+    _rule("", "configmaps secrets services persistentvolumeclaims", _MANAGE),
+    _rule("apps", "deployments statefulsets", _MANAGE),
+    _rule("batch", "jobs", _MANAGE),
 ]
-"""Cluster-wide, since the namespaces do not exist until they are sold."""
+"""These are cluster-wide, because the namespaces do not exist until they are sold."""

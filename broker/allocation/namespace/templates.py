@@ -1,6 +1,6 @@
 """A service's templates: Kubernetes objects whose string values may hold `{{ .name }}`.
 
-They are filled in as data and never as YAML text, so no value can add a field or an object.
+They are rendered as data and never as YAML text, so no value can add a field or an object.
 """
 
 import base64
@@ -28,7 +28,7 @@ _ALLOWED = (
     Resource("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"),
 )
 KINDS = {resource.kind: resource for resource in _ALLOWED}
-"""What a template may be. All are namespaced, and none can grant a right or lift the quota."""
+"""The kinds that a template may have. All are namespaced, and none can grant access or raise the quota."""
 RESERVED_PREFIX = "broker-"
 TOKEN_SECRET = "kubernetes.io/service-account-token"
 _LONGEST_NAME = {"Service": 63, "Job": 63, "StatefulSet": 52}
@@ -36,18 +36,18 @@ _LONGEST_NAME = {"Service": 63, "Job": 63, "StatefulSet": 52}
 
 PLACEHOLDER = r"\{\{ *\.([A-Za-z_][A-Za-z0-9_]*) *\}\}"
 _PLACEHOLDER = re.compile(PLACEHOLDER)
-_in_a_reference = re.compile(r"\$(\([^)]*)?\{\{").search
+_has_placeholder_in_reference = re.compile(r"\$(\([^)]*)?\{\{").search
 
 
 def check(manifests: list[Object]) -> list[str]:
-    """Refuse what cannot be filled in safely, and return the names of the placeholders."""
+    """Reject templates that cannot be rendered safely, and return the names of the placeholders."""
     names: set[str] = set()
 
     def collect(text: str, path: Path) -> str:
         if "{{" in _PLACEHOLDER.sub("_", text):
-            raise refusal(path, "has template syntax other than {{ .name }}")
-        if _is_expanded(path) and _in_a_reference(text.replace("$$", "_")):
-            raise refusal(
+            raise _invalid(path, "has template syntax other than {{ .name }}")
+        if _is_expanded(path) and _has_placeholder_in_reference(text.replace("$$", "_")):
+            raise _invalid(
                 path,
                 "has a placeholder after $ or inside $( ), so a buyer could name a variable. Write $ as $$",
             )
@@ -57,21 +57,21 @@ def check(manifests: list[Object]) -> list[str]:
     for index, manifest in enumerate(manifests):
         _check_object(manifest, (index,))
         _map_strings(manifest, (index,), collect)
-    # A name with a placeholder can only be judged once it is filled in.
-    _check_names(manifests, lambda name: _PLACEHOLDER.sub(lambda found: _stand_in(found[1]), name))
+    # A name with a placeholder can only be fully validated once it is rendered.
+    _check_names(manifests, lambda name: _PLACEHOLDER.sub(lambda found: _sample_value(found[1]), name))
     return sorted(names)
 
 
-def room_in_names(manifests: list[Object]) -> dict[str, int]:
-    """The placeholders that are part of an object's name, and the longest value that each can take."""
-    room: dict[str, int] = {}
+def max_lengths_in_names(manifests: list[Object]) -> dict[str, int]:
+    """Return the longest value that each placeholder in an object's name can take."""
+    lengths: dict[str, int] = {}
     for manifest in manifests:
         name = manifest["metadata"]["name"]
         left = _LONGEST_NAME.get(manifest["kind"], MAX_NAME) - len(_PLACEHOLDER.sub("", name))
         found = _PLACEHOLDER.findall(name)
         for placeholder in found:
-            room[placeholder] = min(max(left // len(found), 1), room.get(placeholder, MAX_NAME))
-    return room
+            lengths[placeholder] = min(max(left // len(found), 1), lengths.get(placeholder, MAX_NAME))
+    return lengths
 
 
 def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
@@ -89,8 +89,8 @@ def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
     return rendered
 
 
-def refusal(path: Path, message: str) -> InvalidRequest:
-    """`path` starts with the template's position."""
+def _invalid(path: Path, message: str) -> InvalidRequest:
+    """Return an error for the field at `path`, which starts with the template's index."""
     return InvalidRequest.at(field_path(["templates", path[0], "serviceData", *path[1:]]), message)
 
 
@@ -98,46 +98,46 @@ def _check_object(manifest: Object, path: Path) -> None:
     kind, metadata = str(manifest.get("kind")), manifest.get("metadata")
     if kind not in KINDS:
         allowed = ", ".join(KINDS)
-        raise refusal(
+        raise _invalid(
             (*path, "kind"), f"{quoted(kind)} is cluster-scoped or not supported. Use one of {allowed}"
         )
     if manifest.get("apiVersion") != KINDS[kind].api_version:
-        raise refusal((*path, "apiVersion"), f"must be {KINDS[kind].api_version} for a {kind}")
+        raise _invalid((*path, "apiVersion"), f"must be {KINDS[kind].api_version} for a {kind}")
     if not isinstance(metadata, dict) or not isinstance(metadata.get("name"), str):
-        raise refusal((*path, "metadata", "name"), "is required")
+        raise _invalid((*path, "metadata", "name"), "is required")
     for field in metadata.keys() - {"name", "labels", "annotations"}:
-        raise refusal((*path, "metadata", field), "cannot be set: give only name, labels and annotations")
+        raise _invalid((*path, "metadata", field), "cannot be set: give only name, labels and annotations")
     _require_text(metadata, ("labels", "annotations"), (*path, "metadata"))
     if kind == "Secret" and manifest.get("type") == TOKEN_SECRET:
-        raise refusal((*path, "type"), "is not allowed in a sold namespace, since its token never expires")
+        raise _invalid((*path, "type"), "is not allowed in a sold namespace, since its token never expires")
     if kind in ("Secret", "ConfigMap"):
         _require_text(manifest, ("data", "stringData", "binaryData"), path)
         encoded, plain = ("data", "stringData") if kind == "Secret" else ("binaryData", "data")
         if any("{{" in value for value in (manifest.get(encoded) or {}).values()):
-            raise refusal((*path, encoded), f"is base64, so it cannot have a placeholder. Use {plain}")
+            raise _invalid((*path, encoded), f"is base64, so it cannot have a placeholder. Use {plain}")
 
 
 def _require_text(parent: Object, fields: tuple[str, ...], path: Path) -> None:
     for field in fields:
         entries = parent.get(field) or {}
         if not isinstance(entries, dict) or not all(isinstance(value, str) for value in entries.values()):
-            raise refusal((*path, field), "must map names to strings. Put numbers and true in quotes")
+            raise _invalid((*path, field), "must map names to strings. Put numbers and true in quotes")
 
 
-def _check_names(manifests: list[Object], spell: Callable[[str], str]) -> None:
+def _check_names(manifests: list[Object], render_name: Callable[[str], str]) -> None:
     seen = set()
     for index, manifest in enumerate(manifests):
-        path, name = (index, "metadata", "name"), spell(manifest["metadata"]["name"])
+        path, name = (index, "metadata", "name"), render_name(manifest["metadata"]["name"])
         if not is_name(name):
-            raise refusal(path, "is not a valid name: use lower-case letters, digits, '-' and '.'")
+            raise _invalid(path, "is not a valid name: use lower-case letters, digits, '-' and '.'")
         if name.startswith(RESERVED_PREFIX):
-            raise refusal(path, f"cannot start with {RESERVED_PREFIX}, as the broker's own objects do")
+            raise _invalid(path, f"cannot start with {RESERVED_PREFIX}, as the broker's own objects do")
         if (manifest["kind"], name) in seen:
-            raise refusal(path, f"is that of an earlier {manifest['kind']}")
+            raise _invalid(path, f"is that of an earlier {manifest['kind']}")
         seen.add((manifest["kind"], name))
 
 
-def _stand_in(placeholder: str) -> str:
+def _sample_value(placeholder: str) -> str:
     return f"x{placeholder.encode().hex()[:40]}"
 
 
@@ -150,11 +150,12 @@ def _map_strings(value: Any, path: Path, change: Callable[[str, Path], str]) -> 
         return value
     for key in value:
         if "{{" in key:
-            raise refusal((*path, key), "is a key, and only values can have a placeholder")
+            raise _invalid((*path, key), "is a key, and only values can have a placeholder")
     return {key: _map_strings(item, (*path, key), change) for key, item in value.items()}
 
 
 def _is_expanded(path: Path) -> bool:
+    """Return whether the kubelet expands `$(NAME)` in this field."""
     match path:
         case (*_, "containers" | "initContainers", int(), "command" | "args", int()):
             return True
@@ -168,7 +169,7 @@ def _is_expanded(path: Path) -> bool:
 
 
 def _stored_form(manifest: Object) -> Object:
-    """The API server folds a Secret's stringData into data, and then nobody is seen to own those entries."""
+    """Move a Secret's stringData to data. If the API server did that, the entries would have no manager."""
     if manifest["kind"] != "Secret":
         return manifest
     plain = manifest.pop("stringData", None) or {}

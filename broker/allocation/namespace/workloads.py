@@ -1,4 +1,4 @@
-"""Reads a service's objects: what they need of the cluster, where they listen, and whether they run."""
+"""Derives a service's quota, endpoints, credentials and readiness from its objects."""
 
 import base64
 from collections import Counter
@@ -8,16 +8,18 @@ from typing import Annotated, Any
 
 from pydantic import AliasPath, ConfigDict, Field, PlainValidator
 
+from broker.allocation.model import WorkloadStatus
 from broker.base import schema
 from broker.base.schema import Model
 from broker.domain import quantities
 from broker.kube.cluster import Object
-from broker.peers.wire import Workload
 
 ENDPOINT_LABEL = "nodecore.fluidos.eu/flavor-service-endpoint"
 DEFAULT_REQUESTS = {"cpu": "100m", "memory": "128Mi"}
-"""For a container that names neither a request nor a limit."""
+"""The requests of a container that has neither a request nor a limit."""
 _WORKLOADS = ("Deployment", "StatefulSet", "Job")
+OBSERVED_KINDS = ("Service", "Secret", *_WORKLOADS)
+"""The kinds that `endpoints`, `credentials` and `readiness` read."""
 
 
 def _quantity(value: object) -> str:
@@ -29,31 +31,31 @@ _Quantities = dict[str, Annotated[str, PlainValidator(_quantity)]]
 _Count = Annotated[int, Field(ge=0, le=10_000, strict=True)]
 
 
-class _Part(Model):
+class _Partial(Model):
     model_config = ConfigDict(extra="ignore")
 
 
-class _Resources(_Part):
+class _Resources(_Partial):
     requests: _Quantities = Field(default_factory=dict)
     limits: _Quantities = Field(default_factory=dict)
 
 
-class _User(_Part):
-    """A container, or the spec of a claim."""
+class _HasResources(_Partial):
+    """A container, or the spec of a PersistentVolumeClaim."""
 
     resources: _Resources = _Resources()
 
 
-class _Claim(_Part):
-    spec: _User
+class _Claim(_Partial):
+    spec: _HasResources
 
 
-class _Pod(_Part):
-    containers: list[_User]
-    init_containers: list[_User] = Field(default_factory=list)
+class _Pod(_Partial):
+    containers: list[_HasResources]
+    init_containers: list[_HasResources] = Field(default_factory=list)
 
 
-class _Spec(_Part):
+class _Spec(_Partial):
     replicas: _Count = 1
     parallelism: _Count = 1
     pod: Annotated[_Pod, Field(validation_alias=AliasPath("template", "spec"))]
@@ -61,12 +63,12 @@ class _Spec(_Part):
 
 
 def quota(manifests: list[Object]) -> dict[str, str]:
-    """What the objects request, with room for a second set of pods during a rollout."""
+    """Return the sum of the objects' requests, with room for a second set of pods during a rollout."""
     total: Counter[str] = Counter({"pods": 0, "requests.cpu": 0, "requests.memory": 0, "requests.storage": 0})
     for index, manifest in enumerate(manifests):
         read = partial(schema.parse, document=manifest.get("spec"), within=_spec_path(index))
         if manifest["kind"] == "PersistentVolumeClaim":
-            _add(total, read(_User).resources.requests, 1)
+            _add(total, read(_HasResources).resources.requests, 1)
         elif manifest["kind"] in _WORKLOADS:
             spec = read(_Spec)
             pods = spec.replicas * spec.parallelism
@@ -83,7 +85,7 @@ def quota(manifests: list[Object]) -> dict[str, str]:
 
 
 def endpoints(live: list[Object]) -> tuple[str, ...]:
-    """Each `host:port` of the Services that are labelled as endpoints, or of all if none is."""
+    """Return each `host:port` of the Services that are labelled as endpoints, or of all if none is."""
     services = [manifest for manifest in live if manifest["kind"] == "Service"]
     found = []
     for service in [service for service in services if _is_labelled(service)] or services:
@@ -96,7 +98,7 @@ def endpoints(live: list[Object]) -> tuple[str, ...]:
 
 
 def credentials(live: list[Object], values: Mapping[str, str]) -> dict[str, str]:
-    """The buyer's own values, and the Secrets that are labelled for it. Any other is the seller's."""
+    """Return the buyer's own values and the Secrets that are labelled as endpoints. Others stay private."""
     secrets = [manifest for manifest in live if manifest["kind"] == "Secret" and _is_labelled(manifest)]
     return dict(values) | {
         key: base64.b64decode(encoded).decode(errors="replace").replace("\0", "\ufffd")
@@ -105,20 +107,24 @@ def credentials(live: list[Object], values: Mapping[str, str]) -> dict[str, str]
     }
 
 
-def readiness(live: Iterable[Object]) -> Workload:
-    waiting = [lack for manifest in live if manifest["kind"] in _WORKLOADS and (lack := _lack(manifest))]
-    return Workload(ready=not waiting, message="; ".join(waiting)[:2000] or "Every workload is ready")
+def readiness(live: Iterable[Object]) -> WorkloadStatus:
+    waiting = [
+        why for manifest in live if manifest["kind"] in _WORKLOADS and (why := _why_not_ready(manifest))
+    ]
+    return WorkloadStatus(ready=not waiting, message="; ".join(waiting)[:2000] or "Every workload is ready")
 
 
-def _lack(workload: Object) -> str | None:
+def _why_not_ready(workload: Object) -> str | None:
     name, status = f"{workload['kind']} {workload['metadata']['name']}", workload.get("status", {})
-    holds = {c["type"] for c in status.get("conditions") or () if c["status"] == "True"}
+    conditions = {c["type"] for c in status.get("conditions") or () if c["status"] == "True"}
     if workload["kind"] == "Job":
         return (
-            None if "Complete" in holds else f"{name} has {'failed' if 'Failed' in holds else 'not finished'}"
+            None
+            if "Complete" in conditions
+            else f"{name} has {'failed' if 'Failed' in conditions else 'not finished'}"
         )
     ready, wanted = status.get("readyReplicas", 0), workload["spec"]["replicas"]
-    refused = ", and the cluster refuses its pods" if "ReplicaFailure" in holds else ""
+    refused = ", and the cluster refuses its pods" if "ReplicaFailure" in conditions else ""
     return None if ready >= wanted else f"{name} has {ready} of {wanted} pods ready{refused}"
 
 
@@ -138,5 +144,5 @@ def _add(total: Counter[str], requests: Mapping[str, str], times: int) -> None:
 
 
 def _unit(resource: str) -> str:
-    """The resource of ours that this one is spelled like."""
+    """Return the resource whose quantity format this one uses."""
     return resource if resource in ("cpu", "pods") else "memory"

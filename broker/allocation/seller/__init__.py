@@ -1,1 +1,1 @@
-"""The seller's side of a handover: taking requests and reporting their status."""
+"""The seller's side: accepting requests, provisioning through a driver, and reporting the status."""

@@ -1,4 +1,4 @@
-"""A blueprint is a service's templates, which stay private, and the Service flavor that is sold of them."""
+"""Publishes a service's templates, which stay private, and the Service flavor that sells them."""
 
 import json
 from typing import Any
@@ -7,37 +7,30 @@ from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
 
 from broker import events
-from broker.allocation.model import resealed
+from broker.allocation.model import Blueprint
 from broker.allocation.namespace import templates, workloads
 from broker.base.errors import InvalidRequest
 from broker.base.names import digest, printable
 from broker.contracts.model import Contract
-from broker.db import Record, UnitOfWork
+from broker.db import Transaction
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
+from broker.events import State
 from broker.flavors import service as flavor_service
 from broker.kube.cluster import Object
 from broker.runtime.context import Context
 
-# Good anywhere in any kind's name. Python's $ alone would let a final newline through.
+# This is valid anywhere in the name of any kind. Python's $ alone would accept a trailing newline.
 _NAME_PART = rf"^(?!{templates.RESERVED_PREFIX}?\b)[a-z]([-a-z0-9]*[a-z0-9])?$(?!\n)"
 
 
-class Blueprint(Record, table="blueprints"):
-    """One for each schema that a flavor has had, kept for the contracts that were configured by it."""
-
-    id: str
-    flavor: str
-    sealed_templates: str
-
-
 def schema_for(manifests: list[Object], declared: dict[str, Any] | None) -> dict[str, Any]:
-    """Check the templates, and return the schema of the configuration that fills them in."""
+    """Check the templates, and return the schema of the configuration that they are rendered with."""
     names = templates.check(manifests)
     workloads.quota(manifests)
     if declared is None:
-        room = templates.room_in_names(manifests)
-        rules = {name: {"pattern": _NAME_PART, "maxLength": length} for name, length in room.items()}
+        lengths = templates.max_lengths_in_names(manifests)
+        rules = {name: {"pattern": _NAME_PART, "maxLength": length} for name, length in lengths.items()}
         return {
             "type": "object",
             "properties": {name: {"type": "string", **rules.get(name, {})} for name in names},
@@ -46,15 +39,15 @@ def schema_for(manifests: list[Object], declared: dict[str, Any] | None) -> dict
         }
     try:
         validator_for(declared, default=Draft202012Validator).check_schema(declared)
-    except (SchemaError, TypeError, AttributeError) as fault:
-        why = printable(str(getattr(fault, "message", "$schema must be a URI"))[:200])
+    except (SchemaError, TypeError, AttributeError) as error:
+        why = printable(str(getattr(error, "message", "$schema must be a URI"))[:200])
         raise InvalidRequest.at("configurationSchema", f"is not a JSON Schema: {why}") from None
     required = declared.get("required")
-    certain = {*(required if isinstance(required, list) else ()), *_defaults(declared)}
-    if open_ended := [name for name in names if name not in certain]:
+    always_set = {*(required if isinstance(required, list) else ()), *_defaults(declared)}
+    if missing := [name for name in names if name not in always_set]:
         raise InvalidRequest.at(
             "configurationSchema",
-            f"must require every placeholder or give it a default. Missing: {', '.join(open_ended)}",
+            f"must require every placeholder or give it a default. Missing: {', '.join(missing)}",
         )
     return declared
 
@@ -62,32 +55,43 @@ def schema_for(manifests: list[Object], declared: dict[str, Any] | None) -> dict
 async def publish(
     ctx: Context, who: Principal, name: str, offer: Offer, manifests: list[Object], source: str
 ) -> None:
-    """Offer the service. Its running instances follow the new templates, if the schema is still theirs."""
+    """Offer the service. Running instances are updated to the new templates if the schema is unchanged."""
     id, text = _id(name, offer), json.dumps(manifests, sort_keys=True)
 
-    async def work(uow: UnitOfWork) -> None:
-        before = await uow.lock(Blueprint, id)
-        sealed = resealed(ctx.vault, before.sealed_templates if before else None, text)
-        if not before or before.sealed_templates != sealed:
-            verb = "updated" if before else "created"
-            events.record(uow, who, f"blueprint.{verb}", name, f"Deploys {len(manifests)} objects")
-            uow.put(Blueprint(id=id, flavor=name, sealed_templates=sealed))
+    async def work(tx: Transaction) -> None:
+        blueprint = await tx.lock(Blueprint, id)
+        stored = ctx.vault.open(blueprint.sealed_templates) if blueprint else None
+        if stored == text:
+            return
+        if blueprint:
+            blueprint.sealed_templates = ctx.vault.seal(text)
+        else:
+            tx.add(Blueprint(id=id, flavor=name, sealed_templates=ctx.vault.seal(text)))
+        type, detail = f"blueprint.{'updated' if stored else 'created'}", f"Deploys {len(manifests)} objects"
+        before = _event_state(ctx, stored) if stored else None
+        events.record(tx, who, type, name, detail, before=before, after=_event_state(ctx, text))
 
     await ctx.db.transact(work)  # first, so that nothing is on sale that cannot be deployed
     await flavor_service.put(ctx, who, {name: offer}, source)
 
 
-async def behind(ctx: Context, contract: Contract) -> list[Object] | None:
-    """The templates of a contract for a service."""
-    blueprint = contract.offer.service and await ctx.db.find(Blueprint, _id(contract.flavor, contract.offer))
+async def templates_of(ctx: Context, contract: Contract) -> list[Object] | None:
+    """Return the templates of a contract for a service, or None if there are none."""
+    line = contract.line
+    blueprint = await ctx.db.find(Blueprint, _id(line.flavor, line.offer)) if line.offer.service else None
     return json.loads(ctx.vault.open(blueprint.sealed_templates)) if blueprint else None
 
 
-def values(ctx: Context, contract: Contract) -> dict[str, str]:
-    """The buyer's configuration over the schema's defaults, each value as text."""
+def values_of(ctx: Context, contract: Contract) -> dict[str, str]:
+    """Return the buyer's configuration merged over the schema's defaults, with each value as text."""
     sealed = contract.sealed_configuration
-    given = _defaults(_schema(contract.offer)) | (json.loads(ctx.vault.open(sealed)) if sealed else {})
+    given = _defaults(_schema(contract.line.offer)) | (json.loads(ctx.vault.open(sealed)) if sealed else {})
     return {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}
+
+
+def _event_state(ctx: Context, text: str) -> State:
+    """Templates may contain secrets, so an event has only their number and a keyed hash."""
+    return {"objects": len(json.loads(text)), "fingerprint": ctx.vault.fingerprint(text.encode())}
 
 
 def _defaults(schema: dict[str, Any]) -> dict[str, Any]:

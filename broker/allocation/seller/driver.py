@@ -1,0 +1,87 @@
+"""The protocol between the seller's job and one kind of handover.
+
+The job owns the handover's row, its lease and its events, and the driver owns what exists in the cluster.
+Every method is idempotent, never waits for the cluster to converge, and may be cancelled at any point.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Protocol
+
+from broker.allocation.model import Handover, WorkloadStatus
+from broker.contracts.model import Contract
+from broker.runtime.context import Context
+
+
+@dataclass
+class Target:
+    """The handover to work on. The driver updates `applied` and `reapplied`, which are kept if it fails."""
+
+    handover: Handover
+    contract: Contract
+    applied: dict[str, str]
+    """A fingerprint of each object that the driver has applied."""
+    reapplied: list[str] = field(default_factory=list)
+    """The objects that had drifted or changed, and were applied again."""
+
+
+@dataclass
+class Token:
+    kubeconfig: str = field(repr=False)
+    issued_for: str
+    lifetime: timedelta
+    refresh_at: datetime
+
+
+@dataclass
+class Provisioned:
+    token: Token | None
+    """A new token, or None if the current one is still good."""
+    update_error: str | None = None
+    """Why a handover that is in use could not be updated. The buyer keeps what it has."""
+
+
+@dataclass
+class Observation:
+    message: str
+    endpoints: tuple[str, ...]
+    credentials: dict[str, str] = field(repr=False)
+    workload: WorkloadStatus | None
+
+
+@dataclass
+class Waiting:
+    """The cluster has not converged yet, and the buyer has no access meanwhile."""
+
+    message: str
+    cause: str | None = None
+
+
+@dataclass
+class Removed:
+    """Nothing of the buyer's is left, so the capacity can be sold again."""
+
+    message: str
+
+
+class TemporaryError(Exception):
+    """The cluster could not be reached, or refused something that it may accept later."""
+
+
+class PermanentError(Exception):
+    """A retry cannot succeed until someone changes something. Only the seller's admin sees `cause`."""
+
+    def __init__(self, message: str, cause: str | None = None) -> None:
+        super().__init__(message)
+        self.message, self.cause = message, cause
+
+
+class Driver(Protocol):
+    async def provision(self, ctx: Context, target: Target) -> Provisioned | Waiting:
+        """Create or repair what the contract bought, and issue a token if one is due."""
+
+    async def observe(self, ctx: Context, target: Target) -> Observation:
+        """Report what the buyer can use, without changing anything."""
+
+    async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
+        """End the buyer's access at once, and remove the rest. The job calls this until it is Removed."""
