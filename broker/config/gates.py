@@ -14,7 +14,7 @@ class Gate:
     """Alpha features are off unless turned on, and beta features are on unless turned off."""
     kind: str
     field: str
-    """The field of that kind's spec, and of the REST request, that the gate guards."""
+    """The field that needs the gate, in the spec of `kind` and in the REST request."""
 
     def refusal(self, within: str = "") -> str:
         return (
@@ -43,6 +43,6 @@ class Gates:
         return self._on[gate.name]
 
     def require(self, gate: Gate) -> None:
-        """Call it when the gate's field is set."""
+        """Refuse a request that sets the gate's field, unless the gate is on."""
         if not self.is_on(gate):
             raise FeatureDisabled(gate.refusal(), field=gate.field, gate=gate.name)

@@ -22,7 +22,7 @@ Interval = Annotated[float, Field(gt=0, le=86400)]
 
 DATABASE_FILE = "broker.db"
 MIN_TOKEN_SECONDS = 600
-"""Kubernetes grants no shorter token."""
+"""The shortest lifetime of a token that Kubernetes issues."""
 
 
 def _https(url: str) -> str:
@@ -32,7 +32,7 @@ def _https(url: str) -> str:
 
 
 def _trimmed(secret: SecretStr | None) -> SecretStr | None:
-    """A Kubernetes Secret that was made from a file keeps the file's last line break."""
+    """Strip whitespace, because a Kubernetes Secret made from a file keeps the file's trailing newline."""
     return (secret and SecretStr(secret.get_secret_value().strip())) or None
 
 
@@ -48,49 +48,78 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BROKER_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("broker"))
+    """The folder of the SQLite database and the generated secrets."""
     database_url: Secret = None
+    """A PostgreSQL or SQLite URL. The default is a SQLite file in `data_dir`."""
     node_id: NodeId | None = None
+    """This broker's name in REAR messages and contracts. By default it is generated once and stored."""
     domain: str = "fluidos.eu"
+    """The domain in this broker's REAR identity."""
     admin_token: Secret = None
+    """The first admin's token. By default it is generated into `data_dir`."""
     secret_key: Secret = None
+    """The key that encrypts stored secrets. By default it is generated into `data_dir`."""
     metrics_token: Secret = None
+    """A token that gives access to /metrics and nothing else."""
     public_url: str = "http://127.0.0.1:8080"
+    """The address at which peers reach this broker."""
     tls_cert: Path | None = None
+    """A PEM file of the certificate and its chain. With it, the server accepts only HTTPS."""
     tls_key: Path | None = None
+    """The certificate's PEM key, unless that is in the same file."""
     cluster_url: Annotated[str, AfterValidator(_https)] | None = None
+    """The API server's address in buyers' kubeconfigs. The default is the one that the operator uses."""
     cluster_ca_file: FilePath | None = None
+    """The PEM certificates that buyers trust at `cluster_url`. The default is the operator's own CA."""
     namespace: Annotated[str, Field(pattern=LABEL)] = "fluidos"
+    """The only namespace whose Flavors, KnownClusters and ServiceBlueprints are used."""
     feature_gates: Annotated[str, AfterValidator(_known_gates)] = ""
     node_share: str = "100"
+    """The percentage of each Node that the operator offers."""
     node_price: str | None = None
+    """The price of each offered Node, such as `3.20 EUR/hour`."""
     country: str | None = None
     city: str | None = None
     currency: Currency = "EUR"
+    """The currency of all costs. It cannot change after the database's first start."""
     rear_anonymous: Literal["off", "read", "trade"] = "off"
+    """What a buyer with no token, such as a FLUIDOS node, may do."""
     max_hold_seconds: PositiveSeconds = 3600
+    """The longest hold that this broker grants at a time."""
     max_contract_seconds: Seconds = 0
+    """How far ahead a contract on this broker's flavors may end. 0 means no limit."""
     end_warning_seconds: PositiveSeconds = 3600
+    """How long before a contract's end the warning comes, up to a quarter of its term."""
     peer_timeout_seconds: Interval = 5
+    """The timeout of one call to a seller."""
     refresh_seconds: Interval = 5
+    """How often subscriptions are refreshed, and sellers are asked about contracts."""
     peer_check_seconds: Interval = 60
+    """How often a peer is checked if no discovery has called it."""
     handover: bool = True
+    """Whether new handovers are accepted."""
     pod_security: Literal["baseline", "restricted"] = "baseline"
+    """The Pod Security level of sold namespaces."""
     token_seconds: Annotated[int, Field(ge=MIN_TOKEN_SECONDS, le=86400)] = 3600
-    # Well inside half of the shortest token's life, so that both sides refresh it in time.
+    """The lifetime of a buyer's cluster token."""
     handover_check_seconds: Annotated[float, Field(gt=0, le=120)] = 30
+    """How often both sides check a handover. The maximum leaves time to refresh the shortest token."""
     handover_timeout_seconds: Interval = 300
+    """When a buyer gives up on an allocation that has never been Active."""
     retention_days: Annotated[int, Field(ge=1, le=36500)] = 30
+    """How long reservations, holds, solvers and discoveries are kept after they end."""
     event_retention_days: Annotated[int, Field(ge=1, le=36500)] = 90
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: logs.Format = "auto"
+    """With `auto`, logs are text on a terminal and JSON anywhere else."""
 
     @classmethod
     def load(cls) -> "Settings":
         try:
             return cls()
         except ValidationError as error:
-            faults = [{**fault, "loc": [f"BROKER_{fault['loc'][0]}".upper()]} for fault in error.errors()]
-            raise SetupError(explain(faults).detail) from None
+            errors = [{**each, "loc": [f"BROKER_{each['loc'][0]}".upper()]} for each in error.errors()]
+            raise SetupError(explain(errors).detail) from None
 
     @property
     def gates(self) -> Gates:
@@ -106,7 +135,7 @@ class Settings(BaseSettings):
         return f"sqlite:///{self._folder() / DATABASE_FILE}"
 
     def secret(self, name: Literal["admin_token", "secret_key"]) -> str:
-        """The configured secret, or else the one in the data folder, made on first use."""
+        """Return the configured secret, or else the one in the data folder, generated on first use."""
         configured: SecretStr | None = getattr(self, name)
         if configured:
             return configured.get_secret_value()
@@ -126,12 +155,12 @@ class Settings(BaseSettings):
 
     @property
     def url_file(self) -> Path:
-        """Where `broker serve` leaves its address for the command line."""
+        """The file in which `broker serve` writes its address for the command line."""
         return self.data_dir / "url"
 
     @property
     def cert_path_file(self) -> Path:
-        """Where `broker serve` leaves the path of its certificate for the command line."""
+        """The file in which `broker serve` writes the path of its certificate for the command line."""
         return self.data_dir / "cert-path"
 
     def _folder(self) -> Path:
@@ -143,7 +172,7 @@ class Settings(BaseSettings):
 
 
 def _create_once(folder: Path, path: Path, text: str) -> None:
-    """Several processes may start at once. Linking a finished file lets exactly one of them win."""
+    """Create the file atomically with a hard link, so that only one of several processes can create it."""
     with tempfile.NamedTemporaryFile("w", dir=folder) as draft:  # created with mode 0600
         draft.write(text + "\n")
         draft.flush()

@@ -1,4 +1,4 @@
-"""Log output for the long-running commands, and the request id that ties lines together across brokers."""
+"""Log output for the long-running commands, and the request id that correlates lines across brokers."""
 
 import json
 import logging
@@ -16,17 +16,17 @@ Format = Literal["auto", "text", "json"]
 
 REQUEST_ID_HEADER = "X-Request-ID"
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
-"""Of the request that the running task works for."""
+"""The id of the request that the current task is working for."""
 
 
 def new_request_id() -> str:
-    # It is no secret, so it need not cost a system call.
+    # The id is not a secret, so it does not need the system's random source.
     return f"{random.getrandbits(64):016x}"
 
 
 @contextmanager
 def on_behalf_of(id: str | None) -> Iterator[None]:
-    """Work under an earlier request's id, or under a new one if no request asked for the work."""
+    """Log with an earlier request's id, or with a new id if no request started the work."""
     before = request_id.set(id or new_request_id())
     try:
         yield
@@ -35,7 +35,7 @@ def on_behalf_of(id: str | None) -> Iterator[None]:
 
 
 def fields(**values: object) -> dict[str, Any]:
-    """As a log call's `extra`, these become members of its JSON line."""
+    """Return an `extra` for a log call, whose values become fields of the JSON line."""
     return {"fields": values}
 
 
@@ -61,7 +61,7 @@ class JsonLines(logging.Formatter):
             **getattr(record, "fields", {}),
             "exception": self.formatException(record.exc_info) if record.exc_info else None,
         }
-        # Escaped to ASCII, so no reader finds a line break or a terminal's command in foreign text.
+        # The output is ASCII, so untrusted text cannot inject a line break or a terminal escape sequence.
         return json.dumps({name: value for name, value in line.items() if value is not None}, default=str)
 
 
@@ -70,7 +70,7 @@ class TextLines(logging.Formatter):
         id = request_id.get()
         source = f"{record.name} [{id}]" if id else record.name
         lines = [f"{_time(record)} {record.levelname} {source}: {record.getMessage().rstrip()}"]
-        if record.exc_info:  # indented, so that a message inside it cannot pass for a line of the log
+        if record.exc_info:  # indented, so that a message inside it cannot forge a log line
             lines += [f"    {line}" for line in self.formatException(record.exc_info).split("\n")]
         return "\n".join(map(printable, lines))
 
