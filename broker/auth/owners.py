@@ -19,12 +19,13 @@ def id_of_namespace(namespace: str) -> str:
 
 def namespace_of(owner_id: str | None) -> str | None:
     """Return the namespace that this owner is, or None if it is not a namespace."""
-    is_namespace = owner_id is not None and owner_id.startswith(_NAMESPACE_PREFIX)
-    return owner_id.removeprefix(_NAMESPACE_PREFIX) if owner_id and is_namespace else None
+    if owner_id and owner_id.startswith(_NAMESPACE_PREFIX):
+        return owner_id.removeprefix(_NAMESPACE_PREFIX)
+    return None
 
 
 def add_if_missing(uow: UnitOfWork, who: Principal) -> Owner:
-    """Return the principal's row, which must have been loaded. An owner with no token gets it on first use."""
+    """Return the principal's row, which must be loaded. An owner with no token gets one on first use."""
     return uow.find(Owner, who.id) or uow.add(Owner(id=who.id, name=who.name, created_at=uow.now))
 
 

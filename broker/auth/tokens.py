@@ -11,7 +11,7 @@ from sqlalchemy import select
 from broker import events
 from broker.auth import owners
 from broker.auth.model import Owner, Token
-from broker.base.errors import Conflict, NotFound, Unauthenticated
+from broker.base.errors import Conflict, InvalidRequest, NotFound, Unauthenticated
 from broker.base.names import TOKEN_NAME, new_id, quoted
 from broker.base.schema import Model
 from broker.config.settings import NodeId
@@ -35,7 +35,7 @@ class TokenRequest(Model):
     @model_validator(mode="after")
     def _require_node_id_for_peer(self) -> "TokenRequest":
         if (self.role == Role.PEER) != (self.node_id is not None):
-            raise ValueError("nodeId is required for the role peer, and only for it")
+            raise InvalidRequest.at("nodeId", "is required for the role peer, and only for it")
         return self
 
 

@@ -16,7 +16,7 @@ from broker.domain.amounts import Amounts, format_amounts
 from broker.domain.money import Price
 from broker.domain.offers import Offer
 from broker.events import State
-from broker.ledger import Hold, Needs, Pool
+from broker.ledger import Hold, Needs, Pool, RowId
 
 
 class Side(StrEnum):
@@ -211,7 +211,7 @@ class Contract(Owned, Base):
     def needs(self) -> Needs:
         """Return what a command needs in order to change or end this contract."""
         lines = self.term.lines
-        reads = [(Contract, self.id), *((Hold, line.hold) for line in lines)]
+        reads: list[RowId] = [(Contract, self.id), *((Hold, line.hold) for line in lines)]
         return Needs(pools=[line.candidate for line in lines], reads=reads)
 
     def event_state(self) -> State:

@@ -3,15 +3,16 @@
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, dataclass_transform
 
 from sqlalchemy import BigInteger, ColumnElement, Double, Enum, ForeignKey, Index, MetaData
-from sqlalchemy.orm import DeclarativeBase, MappedAsDataclass, QueryableAttribute
+from sqlalchemy.orm import DeclarativeBase, MappedAsDataclass, QueryableAttribute, mapped_column, relationship
 
 from broker.db.types import DECIMAL, PLAIN_TEXT, TIMESTAMP, AmountsJson
 from broker.domain.amounts import Amounts
 
 
+@dataclass_transform(kw_only_default=True, field_specifiers=(mapped_column, relationship))
 class Base(MappedAsDataclass, DeclarativeBase, kw_only=True):
     """A model is also a dataclass, so mypy checks its constructor, and rows compare by value."""
 

@@ -102,7 +102,7 @@ class Database:
         return {id_of(row)[0]: row for row in await self.all(_by_ids(model), {"ids": ids})}
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        """Run `work` in a transaction, and commit. It is retried after a conflict, so it must do no other I/O."""
+        """Run `work` and commit. It is retried after a conflict, so it must do no I/O but through `tx`."""
 
         async def with_session(connection: AsyncConnection) -> T:
             async with AsyncSession(connection) as session:

@@ -49,7 +49,7 @@ class Least(FunctionElement[Any]):
 
 
 class Position(FunctionElement[int]):
-    """Where the second text starts in the first, or 0. Unlike LIKE, it is case-sensitive, with no wildcards."""
+    """Where the second text starts in the first, or 0. It is case-sensitive, and has no wildcards."""
 
     type = Integer()
     inherit_cache = True
@@ -111,7 +111,7 @@ def among(
 
 def among_rows(column: SQLColumnExpression[Any], query: SelectBase) -> ColumnElement[bool]:
     """Return `column IN query`, written so that the query runs first and the column's index is used."""
-    return _AmongRows(column, query.correlate(None).scalar_subquery()).as_comparison(1, 2)  # type: ignore[attr-defined]
+    return _AmongRows(column, query.scalar_subquery()).as_comparison(1, 2)
 
 
 def _compile_as(construct: type[FunctionElement[Any]], **templates: str) -> None:

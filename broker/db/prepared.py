@@ -51,7 +51,7 @@ class Driver:
         await self._raw.executemany(sql, rows)
 
     async def fetch_all(self, queries: Sequence["BoundQuery"]) -> list[Rows]:
-        """Return the rows of each query. PostgreSQL runs them in order as one statement, with one snapshot."""
+        """Return the rows of each query. PostgreSQL runs them in order, as one statement."""
         compiled = [(query.compiled(self.dialect), values) for query, values in queries]
         if self.is_sqlite or len(compiled) < 2:
             return [

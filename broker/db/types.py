@@ -2,13 +2,14 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, DateTime, Dialect, Numeric, Text, TypeDecorator
 from sqlalchemy.dialects.postgresql import JSONB
 
+from broker.base.schema import STORED
 from broker.domain.amounts import Amounts
 
 
@@ -71,7 +72,8 @@ class Document(TypeDecorator[Any]):
         super().__init__()
         self.value_type, self.cached = value_type, cached
         self._adapter = TypeAdapter(value_type)
-        self._parse = lru_cache(2048)(self._adapter.validate_json) if cached else self._adapter.validate_json
+        parse = partial(self._adapter.validate_json, context=STORED)
+        self._parse = lru_cache(2048)(parse) if cached else parse
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
         return None if value is None else self._adapter.dump_json(value, exclude_none=True).decode()

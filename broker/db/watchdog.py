@@ -98,7 +98,7 @@ class Watchdog:
             self._terminate_lost(busy, started)
 
     async def _probe_with_timeout(self) -> set[int] | None:
-        """Wait in short steps, so that a stall of this process is not mistaken for connection of the server."""
+        """Wait in short steps, so that a stall of this process is not blamed on the server."""
         probe = asyncio.create_task(self._probe())
         try:
             for _ in range(_STEPS):

@@ -4,7 +4,7 @@ A pool's row lock guards the pool, its holds, and the contracts on those holds. 
 `commit` runs many commands in one transaction. `operations` has the steps that commands are made of.
 """
 
-from broker.ledger.command import Command, Needs
+from broker.ledger.command import Command, Needs, RowId
 from broker.ledger.group_commit import GroupUnitOfWork, commit
 from broker.ledger.locking import lock
 from broker.ledger.model import Account, Hold, HoldState, Pool
@@ -27,6 +27,7 @@ __all__ = [
     "HoldState",
     "Needs",
     "Pool",
+    "RowId",
     "check_claim",
     "commit",
     "extend",

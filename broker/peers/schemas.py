@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
+from broker.base.errors import InvalidRequest
 from broker.base.names import LABEL
 from broker.base.schema import Model
 from broker.net import addresses
@@ -58,5 +59,7 @@ class PeerRequest(Model):
     def _require_tls_for_token(self) -> "PeerRequest":
         exposed = urlsplit(self.url).scheme == "http" and not is_loopback(self.url)
         if self.token and exposed and not self.allow_http:
-            raise ValueError("url is plain HTTP, which exposes the token: use https, or set allowHttp")
+            raise InvalidRequest.at(
+                "allowHttp", "is needed, since plain HTTP exposes the token. Prefer https"
+            )
         return self

@@ -139,7 +139,7 @@ async def _exchange(
                 response.status, response.headers, await _read(response, ctx.singleton(_reply_budget))
             )
     except aiohttp.ClientSSLError as error:
-        raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check url and caCert") from None
+        raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check its URL and CA") from None
     except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
         raise NotReached(Outcome.UNREACHABLE, f"cannot connect to {peer.url}: {_cause(error)}") from None
     except TimeoutError:

@@ -180,4 +180,4 @@ def _end(
             StateMachine(ctx, uow, who, item).end(
                 Phase.RELEASED, f"Its bundle is {phase}", notify_seller=notify
             )
-    machine.set_phase(phase, why, problem=problem and problem.as_problem())
+    machine.set_phase(phase, why, problem=problem.as_problem() if problem else None)

@@ -11,8 +11,7 @@ from broker.db import idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
 from broker.flavors.model import Flavor
-from broker.ledger import Command, GroupUnitOfWork, Hold, Needs
-from broker.ledger.command import RowId
+from broker.ledger import Command, GroupUnitOfWork, Hold, Needs, RowId
 from broker.peers.model import Peer
 from broker.reservation.model import Intent, Reservation
 from broker.reservation.state_machine import StateMachine

@@ -150,7 +150,7 @@ class Claim:
             raise InvalidRequest.at(
                 "resources", f"{listing.id} is a Service, and a claim is one instance of it"
             )
-        # A peer validates against its own schema. Running its regular expressions here could stall every claim.
+        # A peer validates by itself. Running the regular expressions of its schema could stall every claim.
         if service and isinstance(listing, Flavor):
             service.check(service_input(self.ctx, reservation) or {})
 

@@ -1,4 +1,4 @@
-"""Acts on reservations' deadlines, retries calls that had no answer, and keeps bundles and contracts in sync."""
+"""Acts on reservations' deadlines, retries unanswered calls, and keeps bundles and contracts in sync."""
 
 from dataclasses import dataclass
 

@@ -103,7 +103,7 @@ async def withdraw(ctx: Context, who: Principal, reservation: Reservation) -> No
 
 
 async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
-    """Handle a custom resource that vanished, perhaps by accident. A hold is freed, and a purchase is flagged."""
+    """The custom resource has vanished, perhaps by accident, so free a hold, but only flag a purchase."""
     parts = reservation.parts
     if any(part.phase == Phase.PENDING and (part.buy or part.intent == Intent.PURCHASE) for part in parts):
         return  # it may have been sold, which the next resync will know

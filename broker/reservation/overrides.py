@@ -48,7 +48,8 @@ class Settle(Transition):
             raise Conflict(f"No purchase is in doubt: the reservation is {reservation.phase}.")
         if machine.peer.can(Capability.LOOK_UP):
             raise Conflict(
-                f"{reservation.peer} will say whether it sold this once it answers. Wait, or settle it as released."
+                f"{reservation.peer} will say whether it sold this once it answers. "
+                "Wait, or settle it as released."
             )
         id, end = reservation.transaction or "", self.request.expires_at
         machine.record_purchase(ContractStatus(contract_id=id, transaction_id=id, expiration_time=end))

@@ -34,7 +34,7 @@ def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
 def _renew_hold(machine: StateMachine, request: RenewRequest) -> None:
     reservation, now = machine.reservation, machine.uow.now
     if request.duration_seconds is not None:
-        raise InvalidRequest.at("durationSeconds", "is for a contract. For a hold, give holdSeconds")
+        raise InvalidRequest.at("durationSeconds", "is for a contract, and this reservation is still a hold")
     ledger.require_held(machine.hold)
     if request.expires_at:
         reservation.hold_seconds = min(math.ceil((request.expires_at - now).total_seconds()), MAX_SECONDS)
@@ -55,7 +55,7 @@ def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) 
         machine.ctx.settings,
     )
     if request.hold_seconds is not None:
-        raise InvalidRequest.at("holdSeconds", "is for a hold. For a contract, give durationSeconds")
+        raise InvalidRequest.at("holdSeconds", "is for a hold, and this reservation has a contract")
     lifecycle.require_active(uow, contract)
     until = request.expires_at or _later_end(uow.now, contract, request.duration_seconds)
     if contract.expires_at is None or (until and until <= contract.expires_at):

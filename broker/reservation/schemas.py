@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
 from broker.domain.amounts import SliceAmounts
@@ -68,11 +68,12 @@ class RenewRequest(Model):
     max_cost_per_hour: Money | None = None
     """maxCostPerHour agrees to a higher price, up to this cost. By default the price may not rise."""
 
-    @model_validator(mode="after")
-    def _require_one_end(self) -> "RenewRequest":
-        if sum(end is not None for end in (self.hold_seconds, self.duration_seconds, self.expires_at)) > 1:
-            raise ValueError("give only one of holdSeconds, durationSeconds and expiresAt")
-        return self
+    @field_validator("duration_seconds", "expires_at")
+    @classmethod
+    def _allow_one_end(cls, value: object, info: ValidationInfo) -> object:
+        if value is not None and any(earlier is not None for earlier in info.data.values()):
+            raise ValueError("cannot be combined with another length or end: give only one")
+        return value
 
 
 class SettleRequest(Model):

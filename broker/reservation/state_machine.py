@@ -69,7 +69,7 @@ class StateMachine:
         ledger.extend(self.hold, until)
         reservation.held_until = until
         why = f"{reservation.resources} of {reservation.candidate}, held until {format_time(until)}"
-        self.set_phase(Phase.HELD, why, due_at=until, problem=problem and problem.as_problem())
+        self.set_phase(Phase.HELD, why, due_at=until, problem=problem.as_problem() if problem else None)
 
     def await_seller(self, intent: Intent) -> None:
         """Go to Pending. The hold cannot expire meanwhile, because the seller may act on it."""
@@ -165,7 +165,7 @@ class StateMachine:
         if reservation.intent == Intent.PURCHASE:  # so that the release checks whether it came too late
             reservation.buy = True
         intent = Intent.RELEASE if notify_seller else None
-        self.set_phase(phase, why, intent=intent, problem=problem and problem.as_problem())
+        self.set_phase(phase, why, intent=intent, problem=problem.as_problem() if problem else None)
 
     def finish_release(self, why: str) -> None:
         """Free what an ended reservation kept until its seller was notified."""
@@ -213,7 +213,7 @@ class StateMachine:
         due_at: datetime | None = None,
         problem: Problem | None = None,
     ) -> None:
-        """This is the only place where a phase changes. It replaces the outbox's call, and records an event."""
+        """Change the phase, replace the outbox's call, and record an event. Nothing else sets a phase."""
         reservation, now = self.reservation, self.uow.now
         if phase not in NEXT_PHASES[reservation.phase]:
             raise RuntimeError(f"{reservation.id} cannot go from {reservation.phase} to {phase}")

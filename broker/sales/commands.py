@@ -1,4 +1,4 @@
-"""The ledger commands of a seller. Each is idempotent, because a buyer repeats a call whose reply was lost."""
+"""A seller's ledger commands. Each is idempotent, because a buyer repeats a call whose reply was lost."""
 
 import json
 import secrets
@@ -20,7 +20,7 @@ from broker.domain.principal import Principal
 from broker.events import State
 from broker.flavors import queries as flavor_queries
 from broker.flavors.model import Flavor, pool_id
-from broker.ledger import Command, Hold, Needs, Pool
+from broker.ledger import Command, Hold, Needs, Pool, RowId
 from broker.peers import wire
 from broker.runtime.context import Context
 from broker.sales.model import Buyer, Sale, SaleStatus
@@ -48,7 +48,7 @@ class ReserveForBuyer(Command[SaleStatus | Repeated]):
         self.id, self.candidate = transaction_id(self.key), pool_id(self.request.flavor_id)
 
     def needs(self) -> Needs:
-        reads = [(Flavor, self.candidate), (Sale, self.id)]
+        reads: list[RowId] = [(Flavor, self.candidate), (Sale, self.id)]
         return Needs(pools=[self.candidate], reads=reads, owner=self.who, key=self.key)
 
     def apply(self, uow: UnitOfWork) -> SaleStatus | Repeated:
@@ -111,7 +111,7 @@ class SaleCommand(Command[SaleStatus]):
 
     def needs(self) -> Needs:
         sale = self.sale
-        reads = [(Hold, sale.id), (Flavor, sale.candidate), (Contract, sale.contract)]
+        reads: list[RowId] = [(Hold, sale.id), (Flavor, sale.candidate), (Contract, sale.contract)]
         return Needs(pools=[sale.candidate], reads=reads)
 
     def apply(self, uow: UnitOfWork) -> SaleStatus:
@@ -201,7 +201,7 @@ class Release(SaleCommand):
 
 @dataclass
 class CancelIfNotReserved(Command[bool]):
-    """Leave a tombstone under a key whose reserve has not arrived. Returns whether there is a sale instead."""
+    """Leave a tombstone under a key whose reserve has not arrived. The outcome is True if it has."""
 
     who: Principal
     key: IdempotencyKey

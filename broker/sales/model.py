@@ -23,7 +23,7 @@ class Buyer(Model):
 
 
 class Sale(Owned, Base):
-    """The terms that a remote buyer's hold will be sold at. Its state is that of the hold with the same id."""
+    """The terms that a remote buyer's hold will be sold at. Its state is that of the hold with its id."""
 
     __tablename__ = "sales"
 

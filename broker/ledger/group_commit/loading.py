@@ -132,7 +132,7 @@ def _paths_from(model: type[Base]) -> list[_Path]:
         for link in layout.links:
             if link not in links and (link.is_eager or not links):
                 target = layout_of(link.target)
-                parents = select(layout.table.c[link.local]).where(where)
+                parents = select(layout.table.c[link.local]).where(where).correlate(None)
                 is_related = among_rows(target.table.c[link.remote], parents)
                 yield _Path((*links, link), Prepared(select(target.table).where(is_related)))
                 yield from walk(target, is_related, (*links, link))

@@ -22,7 +22,10 @@ MAX_QUEUED = 5000
 
 # These statements find rows by their keys, for which an index scan is right whatever the parameters are.
 # Without the second setting, a plan made while a table was empty keeps scanning it after it has filled.
-_BEGIN_POSTGRES = "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+_BEGIN_POSTGRES = (
+    "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; "
+    "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+)
 
 
 async def commit(ctx: Context, command: Command[Outcome]) -> Outcome:

@@ -21,7 +21,7 @@ from broker.reservation.remote.outcomes import CallOutcome
 from broker.runtime.context import Context
 
 MAX_UNVERIFIABLE_PURCHASES = 3
-"""How often a purchase is tried at a seller that cannot report its outcome, before an admin must settle it."""
+"""How often a purchase is tried at a seller that cannot report its outcome. An admin then settles it."""
 
 
 class SellerCall:
@@ -56,7 +56,8 @@ class SellerCall:
             else "It is asked again"
         )
         problem = PeerUnreachable(
-            f"The outcome of the {self.seen.intent} at {self.peer.id} is unknown: {failure.detail}. {remedy}.",
+            f"The outcome of the {self.seen.intent} at {self.peer.id} is unknown: "
+            f"{failure.detail}. {remedy}.",
             peer=self.peer.id,
         )
         return outcomes.NoAnswer(*self._command, problem, needs_admin)
@@ -155,7 +156,7 @@ class SellerCall:
             await self.seller.release(self.seen.line.hold)
 
     async def _check_still_offered(self) -> BrokerError | None:
-        """A seller that cannot keep holds apart would sell one flavor twice, so check that it still lists it."""
+        """A seller that cannot keep holds apart would sell a flavor twice, so check that it is listed."""
         if self.peer.can(Capability.CONCURRENT_HOLDS):
             return None
         candidate = self.seen.line.candidate
