@@ -1,17 +1,19 @@
 import asyncio
 import graphlib
 import importlib
+import json
 import pkgutil
+import re
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.runtime.migration import MigrationContext
-from sqlalchemy import CheckConstraint, inspect, text
+from sqlalchemy import inspect, text
+from sqlalchemy.types import TypeEngine
 
 import broker
 from broker.base.errors import SetupError
+from broker.config import shipped
 from broker.config.settings import Settings
-from broker.db import metadata
+from broker.db import Base, Database, migrate
 from broker.runtime.context import open_context
 from tests.support.brokers import run_cli
 
@@ -26,32 +28,71 @@ def empty(new_database, tmp_path):
 @pytest.fixture(scope="module")
 def tables():
     for module in pkgutil.walk_packages(broker.__path__, "broker."):
-        if not module.name.startswith(("broker.cli", "broker.operator")):
+        if not module.name.startswith(("broker.__main__", "broker.cli", "broker.operator")):
             importlib.import_module(module.name)
-    return metadata.tables
+    return Base.metadata.tables
 
 
-async def test_the_migrations_build_what_the_models_describe(empty, tables):
-    def compare(connection):
-        # Alembic does not compare check constraints.
-        checks = {c["name"] for table in tables for c in inspect(connection).get_check_constraints(table)}
-        return compare_metadata(MigrationContext.configure(connection), metadata), checks
+def describe_schema(connection):
+    """Return all that the database reports about its tables. Alembic's own comparison leaves much out."""
+    inspector = inspect(connection)
 
-    async with open_context(Settings(**empty)) as ctx, ctx.db.snapshot() as connection:
-        differences, checks = await connection.run_sync(compare)
-    assert differences == []
-    assert checks == {
-        c.name for t in tables.values() for c in t.constraints if isinstance(c, CheckConstraint)
+    def by_name(items):
+        return {item["name"]: json.loads(json.dumps(item, default=describe_value)) for item in items}
+
+    def describe_value(value):
+        return repr(value) if isinstance(value, TypeEngine) else str(value)
+
+    return {
+        table: {
+            "columns": by_name(inspector.get_columns(table)),
+            "primary key": inspector.get_pk_constraint(table),
+            "foreign keys": by_name(inspector.get_foreign_keys(table)),
+            "indexes": by_name(inspector.get_indexes(table)),
+            "unique": by_name(inspector.get_unique_constraints(table)),
+            "checks": by_name(inspector.get_check_constraints(table)),
+            "options": inspector.get_table_options(table),
+        }
+        for table in inspector.get_table_names()
+        if table != "alembic_version"
     }
+
+
+async def test_the_migrations_build_what_the_models_describe(new_database, tmp_path, tables):
+    async def schema_after(name, build):
+        db = Database(new_database(migrated=False) or f"sqlite:///{tmp_path / name}.db")
+        try:
+            await build(db)
+            return await db.transact_on_connection(lambda connection: connection.run_sync(describe_schema))
+        finally:
+            await db.close()
+
+    def create_from_models(db):
+        return db.transact_on_connection(lambda connection: connection.run_sync(Base.metadata.create_all))
+
+    migrated = await schema_after("migrated", migrate.upgrade)
+    assert migrated == await schema_after("declared", create_from_models)
+
+    # The comparison sees the details that the ledger relies on.
+    assert list(migrated["pool_steps"]["checks"]) == ["pool_steps_not_oversold"]
+    assert "ended_at IS NULL" in str(migrated["holds"]["indexes"]["holds_live_by_owner"])
+    keys = [key for table in migrated.values() for key in table["foreign keys"].values()]
+    assert {key["options"].get("initially") for key in keys} == {"DEFERRED"}
 
 
 def test_foreign_keys_form_no_cycle(tables):
     graph = {name: {key.column.table.name for key in table.foreign_keys} for name, table in tables.items()}
     order = list(graphlib.TopologicalSorter(graph).static_order())
-    assert (
-        order.index("pools") < order.index("holds") < order.index("contracts") < order.index("reservations")
-    )
+    assert order.index("pools") < order.index("holds") < order.index("contract_lines")
+    assert order.index("contracts") < order.index("reservations")
     assert graph["candidates"] == {"pools"}
+
+
+def test_no_migration_imports_the_application():
+    for script in (shipped.folder("migrations") / "versions").rglob("*.py"):
+        assert not re.search(r"^\s*(from|import) (broker|api)\b", script.read_text(), re.MULTILINE), (
+            script.name
+        )
 
 
 async def test_processes_that_start_at_once_migrate_once_and_agree_on_their_secret(empty):
@@ -64,7 +105,7 @@ async def test_processes_that_start_at_once_migrate_once_and_agree_on_their_secr
 async def test_a_database_of_another_release_or_currency_is_refused(empty):
     async def start(*, upgrade=True, then="SELECT 1", **settings):
         async with open_context(Settings(**empty, **settings), upgrade=upgrade) as ctx:
-            await ctx.db.transact(lambda book: book.connection.execute(text(then)))
+            await ctx.db.transact(lambda tx: tx.session.execute(text(then)))
             return ctx.node_id
 
     with pytest.raises(SetupError, match="broker db upgrade"):

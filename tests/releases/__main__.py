@@ -1,8 +1,9 @@
-"""`make baseline`: records this version's interface, migrations and databases."""
+"""`make baseline`: records this version's sample databases and the checksums of its migrations."""
 
 import asyncio
 import contextlib
 import logging
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,8 +11,9 @@ from pathlib import Path
 import aiohttp
 
 import broker
-from tests.releases import FOLDER, dumps, interface, migration_checksums, story
+from tests.releases import FOLDER, home_sample, migration_checksums, trade_sample
 from tests.support.brokers import Brokers
+from tests.support.cluster import ControlPlane
 from tests.support.postgres import Postgres
 
 
@@ -26,28 +28,23 @@ async def _brokers(new_database):
                 await brokers.close()
 
 
-async def _record():
-    files = {"migrations.sha256": "\n".join(migration_checksums()) + "\n"}
-    async with _brokers(lambda: None) as brokers:
-        files["interface.json"] = interface.as_text(await interface.describe(await brokers.start()))
-    with Postgres() as postgres:
+async def record(folder):
+    (folder / "migrations.sha256").write_text("\n".join(migration_checksums()) + "\n")
+    with Postgres() as postgres, ControlPlane() as plane:
         for engine, new_database in (("sqlite", lambda: None), ("postgresql", postgres.new_database)):
             async with _brokers(new_database) as brokers:
-                home, recorded = await story.write(brokers)
-                files[f"{engine}.sql"] = dumps.dump(home.settings)
-                files[f"{engine}.json"] = interface.as_text(recorded)
-    return files
+                await home_sample.record(brokers, folder, engine)
+            async with _brokers(new_database) as brokers:
+                await trade_sample.record(brokers, plane, folder, engine)
 
 
 if __name__ == "__main__":
     release = FOLDER / broker.__version__
     if release.exists():
-        sys.exit(
-            f"{release.name} has its baseline. Raise the version, or if it is unreleased, delete {release}."
-        )
-    logging.disable(logging.WARNING)  # the story loses a reply on purpose
-    recorded = asyncio.run(_record())
-    release.mkdir()
-    for name, text in recorded.items():
-        (release / name).write_text(text)
+        sys.exit(f"{release.name} has samples. Raise the version, or if it is unreleased, delete {release}.")
+    logging.disable(logging.WARNING)  # the samples lose replies on purpose
+    with tempfile.TemporaryDirectory() as scratch:  # so that a failure leaves no incomplete release
+        (draft := Path(scratch) / release.name).mkdir()
+        asyncio.run(record(draft))
+        shutil.move(draft, release)
     print(f"Wrote {release}.")

@@ -1,4 +1,4 @@
-"""A database as SQL text, by each engine's own means."""
+"""Dumps a database to SQL text and restores it, with each engine's own tools."""
 
 import contextlib
 import json
@@ -19,20 +19,26 @@ def dump(settings):
     return re.sub(r"^(--.*|\\(un)?restrict .*|)\n", "", text, flags=re.MULTILINE)
 
 
-def load(release, engine, settings, peer_url):
-    """Fill an empty database, with its peer now at `peer_url`. Return what was recorded with it."""
-    recorded = (release / f"{engine}.json").read_text()
-    then = json.loads(recorded)["facts"]["peerUrl"]
-    text, url = (
-        (release / f"{engine}.sql").read_text().replace(then, peer_url),
-        Settings(**settings).database(),
-    )
-    if engine == "sqlite":
+def execute(settings, script):
+    """Run SQL statements, such as a dump, without starting a broker that would migrate the database."""
+    url = Settings(**settings).database()
+    if url.startswith("sqlite"):
         with _sqlite(url) as connection:
-            connection.executescript(text)
+            connection.executescript(script)
     else:
-        _run("psql", "-Xq", "--single-transaction", "-v", "ON_ERROR_STOP=1", "-f", "-", url, input=text)
-    return json.loads(recorded.replace(then, peer_url))
+        _run("psql", "-Xq", "--single-transaction", "-v", "ON_ERROR_STOP=1", "-f", "-", url, input=script)
+
+
+def as_json(sections):
+    """Return a mapping of mappings as JSON, with one line for each entry."""
+
+    def section(entries):
+        lines = (
+            f"{json.dumps(name)}:{json.dumps(entry, separators=',:')}" for name, entry in entries.items()
+        )
+        return "{\n" + ",\n".join(lines) + "\n}"
+
+    return "{" + ",\n".join(f'"{name}":{section(entries)}' for name, entries in sections.items()) + "}\n"
 
 
 def _sqlite(url):

@@ -1,58 +1,71 @@
-"""Trades until a broker has rows in every table and in most states, and records what it then answers."""
+"""The `home` sample: one broker with rows in every table and in most states, and what it answered then.
 
+Its times are moved back past every deadline, so it opens in the same way on any later date.
+"""
+
+import json
 import math
 import re
 from datetime import timedelta
 from unittest import mock
 
-from sqlalchemy import select, update
+from sqlalchemy import DateTime, select, update
 
 from broker.allocation.seller import service as handover_service
 from broker.auth import sessions, tokens
 from broker.config.settings import Settings
-from broker.db import Database, metadata
-from broker.db.columns import Timestamp
+from broker.db import Base, Database
 from tests.allocation.market import allocate, buy, cache, publish
+from tests.releases import SETTINGS, dumps
 from tests.support.client import Client, at
 from tests.support.servers import Proxy, serving
 
-SETTINGS = {"secret_key": "the-key-of-a-test-fixture", "feature_gates": "Bundles=true"}
 CONFIGURATION = {"user": "ada", "password": "Grüße, 'quoted' \\ and\nbroken"}
 KEYED_CLAIM = {"candidate": "local.pool", "resources": {"cpu": "2"}, "purchase": True, "durationSeconds": 0}
 ONE = {"cpu": "1"}
 AGE = timedelta(days=4000)
 
 
-def without_chores():
-    """A broker that starts meanwhile changes nothing by itself."""
+def without_jobs():
+    """Return a context in which brokers start with no background jobs."""
     return mock.patch("api.app.periodic_jobs", return_value=[])
 
 
 async def keyed_user(home):
-    """Made under an Idempotency-Key, so a repeat gives the token back and the fixture need not show it."""
+    """The token is made with an Idempotency-Key, so a repeat returns it and the sample need not hold it."""
     request = {"name": "ada", "role": "user", "limits": {"cpu": "64", "holds": 20}}
     return Client(home.http, home.url, (await home.post("/v1/tokens", request, key="token"))["token"])
 
 
-async def write(brokers):
-    """Return the stopped broker, and what a later release needs to check its database."""
+def load(release, engine, settings, peer_url):
+    """Fill an empty database, with its peer at `peer_url`, and return the recorded facts and answers."""
+    recorded = (release / f"{engine}.json").read_text()
+    old_url = json.loads(recorded)["facts"]["peerUrl"]
+    dumps.execute(settings, (release / f"{engine}.sql").read_text().replace(old_url, peer_url))
+    return json.loads(recorded.replace(old_url, peer_url))
+
+
+async def record(brokers, folder, engine):
+    """Write the sample into the folder, and return its stopped broker."""
     home, seller = await brokers.start(**SETTINGS), await brokers.start("seller")
     proxy = Proxy(brokers.http, seller)
     async with serving(proxy.handle) as proxy.url:
         at_seller = await home.buy_from(seller, via=proxy)
-        await _stock(home, seller)
+        await _set_up(home, seller)
         kept = await _trade(home, proxy)
         await home.stop()
         await _age(Settings(**home.settings).database())
-        with without_chores():
+        with without_jobs():
             await home.start()
         answers = {path: await home.get(path) for path in await _lists(home)}
         await home.stop()
     facts = {"peerUrl": proxy.url, "peerToken": tokens.hashed(at_seller.token), **kept}
-    return home, {"facts": facts, "answers": answers}
+    (folder / f"{engine}.sql").write_text(dumps.dump(home.settings))
+    (folder / f"{engine}.json").write_text(dumps.as_json({"facts": facts, "answers": answers}))
+    return home
 
 
-async def _stock(home, seller):
+async def _set_up(home, seller):
     await home.put("/v1/rates/USD", {"rate": "0.92"})
     await home.put("/v1/namespaces/team/limits", {"cpu": "32", "gpu": 2})
     await home.offer("pool", "32", "128Gi", price="3.20", capacity={"gpu": 2}, labels={"zone": "a"})
@@ -66,7 +79,7 @@ async def _stock(home, seller):
 
 async def _trade(home, proxy):
     ada = await keyed_user(home)
-    standing = await ada.post("/v1/reservations", KEYED_CLAIM, key="claim")
+    endless = await ada.post("/v1/reservations", KEYED_CLAIM, key="claim")
     held = await ada.reserve("local.pool", {"gpu": 1, "cpu": "500m"})
     await ada.delete(at(await ada.reserve("local.pool", ONE, purchase=True)))
     await ada.until(at(await ada.reserve("local.pool", ONE, holdSeconds=1)), phase="Expired")
@@ -78,7 +91,7 @@ async def _trade(home, proxy):
     await home.offer("shrunk", "2")
 
     await allocate(ada, await buy(ada, "seller.far", ONE, durationSeconds=0), "Failed")
-    await handover_service.beat(home.ctx)
+    await handover_service.record_heartbeat(home.ctx)
     service = await buy(ada, "local.cache", None, configuration=CONFIGURATION, durationSeconds=0)
     allocation = await allocate(ada, service, "Provisioning")
     await ada.until(f"/v1/allocations/{allocation['id']}", message="Waiting for the seller's operator")
@@ -94,23 +107,21 @@ async def _trade(home, proxy):
 
     proxy.lose_reply("POST /api/v2/reservations", times=math.inf)
     pending = await ada.reserve("seller.far", ONE, expect=202)
-    return {"standing": standing["id"], "held": held["id"], "service": service, "pending": pending["id"]}
+    return {"standing": endless["id"], "held": held["id"], "service": service, "pending": pending["id"]}
 
 
 async def _age(url):
-    """Move every time back past every deadline, so that no later date can make a difference."""
     db = Database(url)
 
-    async def work(book):
-        for table in metadata.tables.values():
-            times = [column for column in table.c if isinstance(column.type, Timestamp)]
-            rows = (await book.connection.execute(select(table.c.id, *times))).all()
-            for id, *values in rows if times else ():
-                earlier = {column: time and time - AGE for column, time in zip(times, values, strict=True)}
-                await book.connection.execute(update(table).where(table.c.id == id).values(earlier))
+    async def work(connection):
+        for table in Base.metadata.tables.values():
+            # A pool's first step starts at the epoch, which is not a deadline.
+            for column in (c for c in table.c if isinstance(c.type, DateTime) and not c.primary_key):
+                for time in await connection.scalars(select(column).distinct().where(column.is_not(None))):
+                    await connection.execute(update(table).where(column == time).values({column: time - AGE}))
 
     try:
-        await db.transact(work)
+        await db.transact_on_connection(work)
     finally:
         await db.close()
 
@@ -118,6 +129,6 @@ async def _age(url):
 async def _lists(home):
     paths = (await home.get("/openapi.json"))["paths"]
     lists = [path for path in paths if re.fullmatch(r"/v1/\w+", path) and "get" in paths[path]]
-    # A local candidate was always seen just now, and the flavors say the rest about it.
+    # A local candidate's seenAt is always the present time, and the flavors have its other fields.
     queries = {"/v1/events": "?limit=1000", "/v1/candidates": "?peer=seller"}
     return [path + queries.get(path, "") for path in lists if path != "/v1/whoami"]

@@ -19,9 +19,10 @@ def _convert(listings: sa.Table, unit_costs: sa.Table, listing: Row) -> Converte
     # The old columns have a value for each of the six resources. The offer shows which of them apply.
     offer = json.loads(listing["offer"])
     minimum, step = amounts_from_columns(listing, "grain"), amounts_from_columns(listing, "step")
+    rounded = offer["minimum"] | offer["step"]
     converted = {
         "search_terms": listing["terms"],
-        "minimum": {resource: amount for resource, amount in minimum.items() if amount > 1},
+        "minimum": {resource: amount for resource, amount in minimum.items() if resource in rounded},
         "step": {resource: amount for resource, amount in step.items() if resource in offer["step"]},
     }
     yield listings, converted

@@ -1,0 +1,20 @@
+"""Compares what the REST API answers about a sample with what its release answered."""
+
+_WORDED = ("message", "flag")
+
+
+def assert_same_facts(recorded, present):
+    """Fields may have been added since, and a sentence for people may have been reworded."""
+    assert _comparable(recorded, present) == recorded
+
+
+def _comparable(recorded, present):
+    if isinstance(recorded, list) and isinstance(present, list) and len(recorded) == len(present):
+        return list(map(_comparable, recorded, present))
+    if isinstance(recorded, dict) and isinstance(present, dict):
+        return {
+            name: recorded[name] if name in _WORDED and value else _comparable(recorded[name], value)
+            for name, value in present.items()
+            if name in recorded
+        }
+    return present
