@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, case, select
@@ -46,6 +46,7 @@ class Lease(Generic[Row]):
     row: Row
     """The row as it was when the lease was taken. Like `contract`, it is only for reading."""
     contract: Contract
+    taken_at: datetime
     deadline: float
     """When the holder must have stopped all calls, for `asyncio.timeout_at`."""
 
@@ -78,7 +79,7 @@ async def acquire(
         deadline = asyncio.get_running_loop().time() + seconds
         await tx.read_clock()
         row.leased_until = tx.now + timedelta(seconds=seconds + MARGIN_SECONDS)
-        return Lease(row, tx.get(Contract, contract_id), deadline)
+        return Lease(row, tx.get(Contract, contract_id), tx.now, deadline)
 
     lease = await ctx.db.transact(take)
     try:

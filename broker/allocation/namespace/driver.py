@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from broker.allocation import kubeconfigs
 from broker.allocation.kubeconfigs import Access
@@ -140,7 +140,7 @@ class NamespaceDriver(Driver):
 
     async def _issue_token_if_due(self, settings: Settings, target: Target, account: Object) -> Token | None:
         """Issue a token at half the old one's lifetime, or at once if the account or address has changed."""
-        handover, ends_at, now = target.handover, target.contract.expires_at, datetime.now(UTC)
+        handover, ends_at, now = target.handover, target.contract.expires_at, target.now
         server, authority = self._public_address(settings)
         issued_for = digest(account["metadata"]["uid"], server, authority or "")
         if handover.token_for == issued_for and handover.refresh_at and handover.refresh_at > now:

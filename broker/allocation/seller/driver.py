@@ -19,6 +19,8 @@ class Target:
 
     handover: Handover
     contract: Contract
+    now: datetime
+    """The database's clock at the start of this reconciliation."""
     applied: dict[str, str]
     """A fingerprint of each object that the driver has applied."""
     reapplied: list[str] = field(default_factory=list)

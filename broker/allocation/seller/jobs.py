@@ -61,7 +61,7 @@ async def reconcile(ctx: Context, driver: Driver, id: str) -> None:
     async with leases.acquire(ctx, Handover, id, due=_DUE, seconds=RECONCILE_SECONDS) as lease:
         if lease is None:
             return
-        target = Target(lease.row, lease.contract, applied=dict(lease.row.applied))
+        target = Target(lease.row, lease.contract, lease.taken_at, applied=dict(lease.row.applied))
         result: Result | Removed
         try:
             async with asyncio.timeout_at(lease.deadline):
