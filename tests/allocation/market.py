@@ -1,9 +1,7 @@
-"""What the allocation tests buy and sell."""
-
-from dataclasses import replace
+"""Helpers that buy, allocate and publish, and the manifests that the allocation tests use."""
 
 from broker.allocation.seller import blueprints
-from broker.allocation.seller import service as handover_service
+from broker.allocation.seller import queries as handovers
 from broker.contracts.model import Contract
 from broker.domain.offers import Offer
 from broker.domain.principal import SYSTEM
@@ -45,24 +43,24 @@ async def has_event(broker, subject, type):
     return type in await events(broker, subject)
 
 
-async def reach(broker, id, deadline, kind=Contract):
-    """Bring a deadline forward to now, in place of waiting for it."""
+async def make_due(broker, id, deadline, model=Contract):
+    """Make one deadline of one row due. Advancing the clock would also expire tokens and heartbeats."""
 
-    async def work(book):
-        book.put(replace(await book.lock(kind, id), **{deadline: book.now}))
+    async def work(tx):
+        setattr(await tx.lock(model, id), deadline, tx.now)
 
     await broker.ctx.db.transact(work)
 
 
-async def passes(seller, contract, count):
-    """Wait until the operator has been over the handover that many times more."""
+async def wait_for_checks(seller, contract, count):
+    """Wait until the operator has reconciled the handover that many more times."""
     seen = set()
 
-    async def has_passed():
-        seen.add((await handover_service.get(seller.ctx, contract)).due_at)
+    async def is_done():
+        seen.add((await handovers.get(seller.ctx, contract)).due_at)
         return len(seen) > count + 1
 
-    await eventually(has_passed)
+    await eventually(is_done)
 
 
 def pod(name, cpu=None, **container):
@@ -77,7 +75,7 @@ def template(kind, name, api_version="v1", labels=None, **fields):
 
 
 def deployment(image="redis:7", replicas=1, **container):
-    """Its quantities are spelled otherwise than the API server stores them, and most fields are left out."""
+    """Return a Deployment whose quantities the API server normalizes, and to which it adds defaults."""
     size = {"requests": {"cpu": "0.25", "memory": "1024Mi"}, "limits": {"cpu": "1000m"}}
     main = {
         "name": "cache",
@@ -93,7 +91,7 @@ def deployment(image="redis:7", replicas=1, **container):
 
 
 def cache(**changes):
-    """A service's templates."""
+    """Return the templates of a service."""
     secret = {"user": "{{ .user }}", "password": "{{.password}}", "licence": "the seller's own"}
     return [
         template("Secret", "login", stringData=secret),

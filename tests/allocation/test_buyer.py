@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from broker.allocation import kubeconfigs
-from broker.allocation.buyer import verify_credentials
+from broker.allocation.buyer.verify_credentials import verify
 from broker.allocation.kubeconfigs import Access
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import InvalidRequest, PeerUnreachable
@@ -33,7 +33,7 @@ async def contract(seller, buyer):
     return await buy(buyer)
 
 
-async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stands(seller, buyer, contract):
+async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stays_active(seller, buyer, contract):
     failed = await allocate(buyer, contract, "Failed")
     assert failed["reason"] == "not-supported"
     assert "seller has no cluster to hand over: its operator has never run" in failed["message"]
@@ -48,16 +48,16 @@ async def test_a_seller_with_no_cluster_fails_clearly_and_the_contract_stands(se
 
 
 @on_sqlite
-async def test_a_seller_whose_operator_has_gone_silent_has_no_cluster(seller, buyer, contract, monkeypatch):
-    await handover_service.beat(seller.ctx)
-    monkeypatch.setattr(handover_service, "SILENCE", datetime.timedelta())
+async def test_a_seller_whose_heartbeat_has_stopped_has_no_cluster(seller, buyer, contract, clock):
+    await handover_service.record_heartbeat(seller.ctx)
+    await clock.advance(handover_service.HEARTBEAT_TIMEOUT.total_seconds() + 1)
     assert "its operator has been silent since" in (await allocate(buyer, contract, "Failed"))["message"]
 
 
 @on_sqlite
 async def test_a_seller_that_offers_no_handover_says_so(brokers):
     broker = await brokers.start(handover=False)
-    await handover_service.beat(broker.ctx)
+    await handover_service.record_heartbeat(broker.ctx)
     await broker.offer("pool")
     failed = await allocate(broker, await buy(broker, "local.pool"), "Failed")
     assert "does not offer a handover" in failed["message"]
@@ -73,7 +73,7 @@ async def test_a_fluidos_node_is_not_asked_for_a_handover(broker, serve):
 
 @on_sqlite
 async def test_a_service_with_no_blueprint_is_not_handed_over(broker):
-    await handover_service.beat(broker.ctx)
+    await handover_service.record_heartbeat(broker.ctx)
     service = {"type": "Service", "capacity": {"instances": 1}, "service": {"name": "db"}}
     await broker.put("/v1/flavors/db", service)
     failed = await allocate(broker, await buy(broker, "local.db", None), "Failed")
@@ -93,7 +93,7 @@ async def test_a_contract_has_one_allocation_however_many_ask_at_once(buyer, con
 
 
 @on_sqlite
-async def test_only_the_buyer_of_a_standing_contract_can_allocate_it(seller, buyer, contract):
+async def test_only_the_buyer_of_an_active_contract_can_allocate_it(seller, buyer, contract):
     body, stranger = {"contract": contract}, await buyer.new_token("stranger")
     await stranger.post("/v1/allocations", body, expect=404)
     assert "only its buyer" in (await seller.post("/v1/allocations", body, expect=409))["detail"]
@@ -112,10 +112,10 @@ async def test_a_buyer_with_no_token_gets_no_credentials(brokers, http):
     assert "peer token" in refusal["detail"]
 
 
-async def test_a_lost_reply_is_asked_again_and_an_admin_can_abandon_a_dead_cluster(
+async def test_a_request_is_repeated_after_a_lost_reply_and_an_admin_can_abandon_a_dead_cluster(
     seller, buyer, proxy, contract
 ):
-    await handover_service.beat(seller.ctx)  # and then the operator dies
+    await handover_service.record_heartbeat(seller.ctx)  # and then the operator dies
     proxy.lose_reply("/allocation", times=2)
     allocation = await allocate(buyer, contract, "Provisioning")
     await buyer.until(at(allocation), message="Waiting for the seller's operator", reason=None)
@@ -130,14 +130,17 @@ async def test_a_lost_reply_is_asked_again_and_an_admin_can_abandon_a_dead_clust
 
 
 @on_sqlite
-async def test_a_handover_that_never_comes_fails_and_can_be_retried(brokers, seller, proxy):
-    buyer = await brokers.start("hasty", handover_timeout_seconds=0.5)
+async def test_an_allocation_times_out_and_can_be_retried(brokers, seller, proxy, clock):
+    buyer = await brokers.start("buyer", handover_timeout_seconds=200)
     await buyer.buy_from(seller, via=proxy)
     await seller.offer("pool")
     await buyer.discover()
     proxy.lose_request("/allocation", times=math.inf)
-    failed = await allocate(buyer, await buy(buyer), "Failed")
-    assert failed["message"].startswith("Not handed over within 0.5 s. No usable answer from the seller")
+    waiting = await allocate(buyer, await buy(buyer), "Provisioning")
+    await buyer.until(at(waiting), phase="Provisioning", reason="peer-unreachable")
+    await clock.advance(201)
+    failed = await buyer.until(at(waiting), phase="Failed")
+    assert failed["message"].startswith("Not handed over within 200 s. No usable answer from the seller")
 
     proxy.heal()
     assert (await buyer.post(f"{at(failed)}/retry", expect=202))["phase"] == "Provisioning"
@@ -146,7 +149,7 @@ async def test_a_handover_that_never_comes_fails_and_can_be_retried(brokers, sel
 
 @pytest.fixture
 def certificate(tmp_path):
-    """For localhost: as PEM, and as a server's TLS context."""
+    """A certificate for localhost, as PEM and as a server's TLS context."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name, day = x509.Name.from_rfc4514_string("CN=localhost"), datetime.timedelta(days=1)
     signed = (
@@ -164,8 +167,8 @@ def certificate(tmp_path):
     return pem.decode(), context
 
 
-class Impostor:
-    """A TLS server that a kubeconfig can name, and that is no Kubernetes."""
+class FakeApiServer:
+    """A TLS server for a kubeconfig to name. It records the paths that are requested."""
 
     def __init__(self):
         self.paths = []
@@ -177,11 +180,11 @@ class Impostor:
 
 
 @pytest.fixture
-async def impostor(serve, certificate):
-    impostor = Impostor()
-    url = (await serve(impostor.handle, certificate[1])).replace("127.0.0.1", "localhost")
-    impostor.access = Access(url, certificate[0], "space", "token")
-    return impostor
+async def api_server(serve, certificate):
+    api_server = FakeApiServer()
+    url = (await serve(api_server.handle, certificate[1])).replace("127.0.0.1", "localhost")
+    api_server.access = Access(url, certificate[0], "space", "token")
+    return api_server
 
 
 def altered(access, part, fields):
@@ -192,7 +195,7 @@ def altered(access, part, fields):
 
 @pytest.fixture
 def seller_sends(proxy, monkeypatch):
-    """Makes the seller say that the handover is Ready, with the given kubeconfig."""
+    """A function that makes the seller report that the handover is Ready, with the given kubeconfig."""
 
     def sends(kubeconfig):
         deliver = proxy.deliver
@@ -208,7 +211,7 @@ def seller_sends(proxy, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("part", "fields", "complaint"),
+    ("part", "fields", "message"),
     [
         ("user", {"exec": {"command": "true"}}, "has exec, which would run a program"),
         ("user", {"auth-provider": {"name": "oidc"}}, "has auth-provider, which would run a program"),
@@ -226,75 +229,79 @@ def seller_sends(proxy, monkeypatch):
         ("context", {"namespace": "../secrets"}, "namespace: use up to 63"),
     ],
 )
-def test_a_kubeconfig_with_more_than_an_address_and_a_token_is_refused(part, fields, complaint):
-    with pytest.raises(InvalidRequest, match=complaint):
+def test_a_kubeconfig_with_more_than_an_address_and_a_token_is_refused(part, fields, message):
+    with pytest.raises(InvalidRequest, match=message):
         kubeconfigs.read(altered(Access("https://localhost", None, "space", "token"), part, fields))
 
 
-def test_a_kubeconfig_keeps_no_private_key_that_lay_beside_the_certificate(certificate, tmp_path):
+def test_a_private_key_in_the_certificate_file_is_left_out(certificate, tmp_path):
     assert kubeconfigs.certificates_in((tmp_path / "tls.pem").read_text()) == certificate[0]
 
 
 @on_sqlite
-async def test_a_refused_kubeconfig_fails_the_allocation_unused(buyer, contract, impostor, seller_sends):
-    seller_sends(altered(impostor.access, "user", {"exec": {"command": "true"}}))
+async def test_a_refused_kubeconfig_fails_the_allocation_and_is_never_used(
+    buyer, contract, api_server, seller_sends
+):
+    seller_sends(altered(api_server.access, "user", {"exec": {"command": "true"}}))
     failed = await allocate(buyer, contract, "Failed")
     assert "The seller's kubeconfig is refused: users[0].user: has exec" in failed["message"]
-    assert impostor.paths == []
+    assert api_server.paths == []
 
 
 @on_sqlite
-async def test_the_sellers_word_alone_does_not_make_it_active(buyer, contract, impostor, seller_sends):
-    seller_sends(kubeconfigs.write(impostor.access))
+async def test_an_allocation_is_not_active_until_its_credentials_work(
+    buyer, contract, api_server, seller_sends
+):
+    seller_sends(kubeconfigs.write(api_server.access))
     allocation = await allocate(buyer, contract, "Provisioning")
-    why = f"The credentials do not work at {impostor.access.server}: it answered 401."
+    why = f"The credentials do not work at {api_server.access.server}: it answered 401."
     await buyer.until(at(allocation), phase="Provisioning", message=why)
-    await eventually(lambda: len(impostor.paths) > 1)
+    await eventually(lambda: len(api_server.paths) > 1)
     await buyer.get(f"{at(allocation)}/kubeconfig", expect=409)
 
 
 @on_sqlite
 @pytest.mark.parametrize(("status", "phase"), [(401, "Provisioning"), (403, "Provisioning"), (503, "Active")])
-async def test_refused_credentials_are_withdrawn_and_an_outage_is_sat_out(
-    brokers, seller, proxy, impostor, seller_sends, status, phase
+async def test_credentials_are_dropped_when_rejected_and_kept_through_an_outage(
+    brokers, seller, proxy, api_server, seller_sends, status, phase
 ):
-    buyer = await brokers.start("watchful", handover_check_seconds=0.5)
+    buyer = await brokers.start("buyer", handover_check_seconds=0.5)
     await buyer.buy_from(seller, via=proxy)
     await seller.offer("pool")
     await buyer.discover()
-    seller_sends(kubeconfigs.write(impostor.access))
-    impostor.answer = working = lambda: web.json_response({"kind": "ResourceQuotaList"})
+    seller_sends(kubeconfigs.write(api_server.access))
+    api_server.answer = working = lambda: web.json_response({"kind": "ResourceQuotaList"})
     allocation = await allocate(buyer, await buy(buyer))
 
-    impostor.answer = lambda: web.Response(status=status)
+    api_server.answer = lambda: web.Response(status=status)
     await buyer.until(at(allocation), phase=phase, reason="peer-unreachable")
     await buyer.get(f"{at(allocation)}/kubeconfig", expect=200 if phase == "Active" else 409)
-    impostor.answer = working
+    api_server.answer = working
     await buyer.until(at(allocation), phase="Active", reason=None)
 
 
 @pytest.mark.parametrize(
-    ("answer", "complaint"),
+    ("answer", "message"),
     [
         (lambda: web.Response(status=302, headers={"Location": "/elsewhere"}), "it answered 302"),
         (lambda: web.Response(text="<html>"), "does not answer as a Kubernetes API server"),
         (lambda: web.json_response({"kind": "ResourceQuotaList", "x": " " * 2**20}), "does not answer as"),
     ],
 )
-async def test_the_trial_is_one_bounded_call(impostor, answer, complaint):
-    impostor.answer = answer
-    with pytest.raises(PeerUnreachable, match=complaint):
-        await verify_credentials.use(impostor.access, nearby=True, seconds=20)
-    assert impostor.paths == ["/api/v1/namespaces/space/resourcequotas"]
+async def test_verification_is_one_bounded_request(api_server, answer, message):
+    api_server.answer = answer
+    with pytest.raises(PeerUnreachable, match=message):
+        await verify(api_server.access, allow_loopback=True, seconds=20)
+    assert api_server.paths == ["/api/v1/namespaces/space/resourcequotas"]
 
 
-async def test_the_token_goes_only_to_a_server_that_the_kubeconfig_vouches_for(impostor):
+async def test_the_token_goes_only_to_a_server_that_the_kubeconfig_trusts(api_server):
     with pytest.raises(PeerUnreachable, match="TLS failed"):
-        await verify_credentials.use(impostor.access._replace(authority=None), nearby=True, seconds=20)
-    assert impostor.paths == []
+        await verify(api_server.access._replace(authority=None), allow_loopback=True, seconds=20)
+    assert api_server.paths == []
 
 
-async def test_a_distant_seller_cannot_name_this_machine(impostor):
+async def test_a_remote_seller_cannot_name_a_loopback_address(api_server):
     with pytest.raises(PeerUnreachable, match="local to this machine"):
-        await verify_credentials.use(impostor.access, nearby=False, seconds=20)
-    assert impostor.paths == []
+        await verify(api_server.access, allow_loopback=False, seconds=20)
+    assert api_server.paths == []

@@ -31,7 +31,7 @@ def test_without_a_schema_every_placeholder_is_a_required_string():
 
 
 @pytest.mark.parametrize(
-    ("faulty", "complaint"),
+    ("invalid", "message"),
     [
         (settings(a="{{ .a | b64enc }}"), "data.a: has template syntax"),
         (settings(a="{{ if .a }}x{{ end }}"), "data.a: has template syntax"),
@@ -61,21 +61,21 @@ def test_without_a_schema_every_placeholder_is_a_required_string():
         (deployment(replicas="{{ .n }}"), "replicas: must be a valid integer"),
     ],
 )
-def test_a_faulty_template_is_refused_by_its_place(faulty, complaint):
-    with pytest.raises(InvalidRequest, match=rf"^templates\[1\]\.serviceData.*{complaint}"):
-        blueprints.schema_for([template("Secret", "first"), faulty], None)
+def test_an_invalid_template_is_refused_with_its_path(invalid, message):
+    with pytest.raises(InvalidRequest, match=rf"^templates\[1\]\.serviceData.*{message}"):
+        blueprints.schema_for([template("Secret", "first"), invalid], None)
 
 
 @pytest.mark.parametrize(
-    ("schema", "complaint"),
+    ("schema", "message"),
     [
         ({"type": "thing"}, "is not a JSON Schema"),
         ({"$schema": 7}, "is not a JSON Schema"),
         ({"required": ["user"]}, "Missing: password$"),
     ],
 )
-def test_a_schema_must_be_one_and_leave_no_placeholder_open(schema, complaint):
-    with pytest.raises(InvalidRequest, match=complaint):
+def test_a_schema_must_be_valid_and_cover_every_placeholder(schema, message):
+    with pytest.raises(InvalidRequest, match=message):
         blueprints.schema_for(cache(), schema)
 
 
@@ -118,7 +118,7 @@ def test_a_value_that_cannot_be_part_of_a_name_is_refused_before_the_sale(value)
 
 
 @pytest.mark.parametrize("chosen", [{}, {"db": "brokerage-2", "note": "Any text"}, {"db": "a" * 55}])
-def test_a_fitting_or_generated_value_is_sold_and_renders(chosen):
+def test_a_valid_or_generated_value_is_sold_and_renders(chosen):
     service = named_service()
     values = configuration.complete(service.configuration_schema, chosen)
     service.check(values)

@@ -12,10 +12,9 @@ import pytest_asyncio
 
 from broker.allocation.model import Handover
 from broker.telemetry.logs import JsonLines
-from tests.allocation.market import at, cache, passes, pod, reach, template
+from tests.allocation.market import at, cache, make_due, pod, template, wait_for_checks
 from tests.support import leaks
 from tests.support.brokers import Brokers
-from tests.support.cluster import ControlPlane
 from tests.support.operator import HOME, OperatorProcess, has_reason, install, manifest, namespace, ready
 from tests.support.waiting import eventually
 
@@ -30,7 +29,7 @@ class Site:
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def sites(tmp_path_factory):
+async def sites(tmp_path_factory, plane, second_plane):
     async with contextlib.AsyncExitStack() as stack:
         http = await stack.enter_async_context(aiohttp.ClientSession())
         brokers = Brokers(http, tmp_path_factory.mktemp("brokers"), lambda **_: None)
@@ -40,15 +39,17 @@ async def sites(tmp_path_factory):
         logging.root.addHandler(log)
         stack.callback(logging.root.removeHandler, log)
 
-        async def start(name):
-            plane = await asyncio.to_thread(stack.enter_context, ControlPlane())
+        async def start(name, plane):
             await install(plane)
             site = Site(plane, await brokers.start(name, handover_check_seconds=0.5, log_level="debug"))
             await stack.enter_async_context(site.operator)
             return site
 
         async with asyncio.TaskGroup() as tasks:
-            starting = [tasks.create_task(start(name)) for name in ("seller", "buyer")]
+            starting = [
+                tasks.create_task(start("seller", plane)),
+                tasks.create_task(start("buyer", second_plane)),
+            ]
         seller, buyer = (task.result() for task in starting)
         await seller.broker.offer("pool")
         await buyer.broker.buy_from(seller.broker)
@@ -58,7 +59,7 @@ async def sites(tmp_path_factory):
 
 
 async def check_for_leaks(sites, log):
-    """Of the real kubeconfigs and passwords. Each operator's log and CRs are checked when it stops."""
+    """Look for the real kubeconfigs and passwords. An operator's log and CRs are checked when it stops."""
     places = {"the brokers' log": log}
     for site in sites:
         name = site.broker.node_id
@@ -80,7 +81,7 @@ def allocation(name, contract, space="team", **spec):
 
 
 async def purchase(buyer, name, candidate, kind, data):
-    """Returns the Contract's reference."""
+    """Purchase through a Reservation, and return the reference to its Contract."""
     await buyer.broker.discover(type=kind)
     wanted = {"peeringCandidate": {"name": candidate}, "configuration": {"type": kind, "data": data}}
     await buyer.kubectl.apply(manifest("Reservation", name, "team", purchase=True, **wanted))
@@ -88,7 +89,7 @@ async def purchase(buyer, name, candidate, kind, data):
 
 
 async def secret_of(buyer, name):
-    """Of an Allocation, once that is Active."""
+    """Wait until an Allocation is Active, and return the data of its Secret."""
     active = await buyer.kubectl.until(has_reason("Active"), "alloc", name, *TEAM)
     secret = await buyer.kubectl.get("secret", active["status"]["resourceRef"]["name"], *TEAM)
     return {key: base64.b64decode(value).decode() for key, value in secret["data"].items()}
@@ -107,12 +108,12 @@ async def test_an_allocation_keeps_a_working_kubeconfig_in_a_secret_until_the_re
     async def is_refreshed():
         return (await secret_of(buyer, "slice"))["kubeconfig"] != first
 
-    await reach(seller.broker, contract["name"], "refresh_at", Handover)
+    await make_due(seller.broker, contract["name"], "refresh_at", Handover)
     await eventually(is_refreshed)
     await buyer.kubectl("delete", "secret", "slice-credentials", *TEAM)
     await buyer.kubectl.until(bool, "secret", "slice-credentials", *TEAM)
 
-    await reach(buyer.broker, contract["name"], "warn_at")
+    await make_due(buyer.broker, contract["name"], "warn_at")
     await buyer.kubectl.until(
         lambda found: found["items"][0]["type"] == "Warning",
         *("events", "--field-selector=involvedObject.kind=Allocation,reason=Expiring", *TEAM),
@@ -150,7 +151,7 @@ async def test_an_allocation_takes_nothing_that_is_not_its_own(sites):
     assert "contract cannot change" in moved.stderr
 
 
-async def test_a_services_deployment_is_never_rolled_out_again_and_a_hand_edit_is_put_back(sites):
+async def test_a_services_deployment_is_never_rolled_out_again_and_a_manual_edit_is_reverted(sites):
     seller, buyer = sites
     price = {"amount": "1.00", "currency": "EUR"}
     policies = ["Provider", "Consumer"]
@@ -174,24 +175,24 @@ async def test_a_services_deployment_is_never_rolled_out_again_and_a_hand_edit_i
     )
 
     before = [site.plane.writes() for site in sites]
-    await passes(seller.broker, contract["name"], 3)
+    await wait_for_checks(seller.broker, contract["name"], 3)
     await asyncio.gather(*(site.operator.stop() for site in sites))
     await asyncio.gather(*(site.operator.start() for site in sites))
-    await passes(seller.broker, contract["name"], 8)
+    await wait_for_checks(seller.broker, contract["name"], 8)
     assert [site.plane.writes() for site in sites] == before
     assert (await seller.kubectl.get("deployment", "cache", *inside))["metadata"]["generation"] == 1
     assert len((await seller.kubectl.get("replicasets", *inside))["items"]) == 1
 
-    def is_put_back(deployment):
+    def is_reverted(deployment):
         (container,) = deployment["spec"]["template"]["spec"]["containers"]
         return (container["image"], deployment["metadata"]["generation"] > 2) == ("redis:7", True)
 
     await seller.kubectl("set", "image", "deployment/cache", "cache=redis:6", *inside)
-    await seller.kubectl.until(is_put_back, "deployment", "cache", *inside)
+    await seller.kubectl.until(is_reverted, "deployment", "cache", *inside)
 
     await seller.kubectl("delete", "sbp", "cache", "-n", HOME)
     await eventually(lambda: is_withdrawn(seller, "cache"))
-    await passes(seller.broker, contract["name"], 1)
+    await wait_for_checks(seller.broker, contract["name"], 1)
     assert await seller.kubectl.get("deployment", "cache", *inside)
     assert (await buyer.broker.get(at(shown["status"])))["phase"] == "Active"
 
@@ -200,7 +201,7 @@ async def is_withdrawn(site, flavor):
     return (await site.broker.send("GET", f"/v1/flavors/{flavor}")).status == 404
 
 
-async def test_a_failed_allocation_is_tried_again_by_applying_it_anew(sites):
+async def test_a_failed_allocation_is_retried_by_recreating_it(sites):
     seller, buyer = sites
     await seller.kubectl.apply(blueprint("typo", [template("ConfigMap", "a", dat={})]))
     await seller.kubectl.until(has_reason("Offered"), "sbp", "typo", "-n", HOME)
@@ -218,14 +219,14 @@ async def test_a_failed_allocation_is_tried_again_by_applying_it_anew(sites):
     assert "kubeconfig" in await secret_of(buyer, "typo")
 
 
-async def test_a_faulty_blueprint_is_refused_and_offers_nothing(sites):
+async def test_an_invalid_blueprint_is_refused_and_offers_nothing(sites):
     seller, _ = sites
     at_apply = {
         'Unsupported value: "ClusterRole"': [template("ClusterRole", "all", "rbac.authorization.k8s.io/v1")],
         "template syntax other than {{ .name }}": cache(args=["{{ .user | quote }}"]),
     }
-    for complaint, templates in at_apply.items():
-        assert complaint in (await seller.kubectl.apply(blueprint("faulty", templates), check=False)).stderr
+    for message, templates in at_apply.items():
+        assert message in (await seller.kubectl.apply(blueprint("invalid", templates), check=False)).stderr
 
     by_condition = {
         "Missing: password, user. Nothing is offered": blueprint("open", cache(), configurationSchema={}),
@@ -233,8 +234,8 @@ async def test_a_faulty_blueprint_is_refused_and_offers_nothing(sites):
         "A flavor named pool exists already": blueprint("pool", cache()),
     }
     await seller.kubectl.apply(*by_condition.values())
-    for complaint, faulty in by_condition.items():
-        found = ready(await seller.kubectl.until(ready, "sbp", faulty["metadata"]["name"], "-n", HOME))
-        assert (found["status"], complaint in found["message"]) == ("False", True), found
+    for message, invalid in by_condition.items():
+        found = ready(await seller.kubectl.until(ready, "sbp", invalid["metadata"]["name"], "-n", HOME))
+        assert (found["status"], message in found["message"]) == ("False", True), found
     assert await is_withdrawn(seller, "open")
     assert (await seller.broker.get("/v1/flavors/pool"))["type"] == "K8Slice"

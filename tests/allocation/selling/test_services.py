@@ -13,12 +13,12 @@ from tests.allocation.market import (
     cache,
     has_event,
     kubectl_of,
-    passes,
+    make_due,
     pod,
     publish,
-    reach,
     refused,
     template,
+    wait_for_checks,
 )
 from tests.support.waiting import eventually
 
@@ -69,25 +69,25 @@ async def test_a_service_follows_its_blueprint_and_survives_a_bad_edit_of_it(pla
     secret, service, _, upgraded = cache(image="redis:8")
     await publish(seller, [secret, service, upgraded])
     await plane.kubectl.until(lambda pods: len(pods["items"]) == 2, "pods", *inside)  # the quota has room
-    await passes(seller, contract, 1)
+    await wait_for_checks(seller, contract, 1)
     assert await plane.kubectl.get("service", "metrics", *inside) is None
 
     await publish(seller, cache(imagePullPolicy="Sometimes"))
-    await reach(seller, contract, "refresh_at", Handover)
+    await make_due(seller, contract, "refresh_at", Handover)
     await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
-    await passes(seller, contract, 1)
+    await wait_for_checks(seller, contract, 1)
     assert "Sometimes" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
     assert (await buyer.get(at(allocation)))["phase"] == "Active"
 
 
 @on_sqlite
-async def test_an_edit_that_a_buyers_value_does_not_fit_leaves_its_service_and_token(plane, seller, buyer):
+async def test_an_edit_that_a_buyers_value_does_not_fit_keeps_its_service_and_token(plane, seller, buyer):
     schema = {"required": ["user", "password"]}
     allocation = await buy_cache(seller, buyer, cache(), schema=schema)
     inside, contract = ("-n", allocation["namespace"]), allocation["contract"]
     await publish(seller, [template("ConfigMap", "{{ .password }}")], schema)
-    await passes(seller, contract, 1)
-    await reach(seller, contract, "refresh_at", Handover)
+    await wait_for_checks(seller, contract, 1)
+    await make_due(seller, contract, "refresh_at", Handover)
     await eventually(lambda: has_event(buyer, allocation["id"], "allocation.refreshed"))
     assert "does not fit the service" in (await seller.get(f"/v1/handovers/{contract}"))["cause"]
     assert await plane.kubectl.get("deployment", "cache", *inside)
@@ -95,9 +95,9 @@ async def test_an_edit_that_a_buyers_value_does_not_fit_leaves_its_service_and_t
 
 
 @on_sqlite
-@pytest.mark.parametrize("fault", [{"imagePullPolicy": "Sometimes"}, {"Sometimes": "unknown"}])
-async def test_a_template_that_the_cluster_refuses_fails_without_being_quoted(seller, buyer, fault):
-    failed = await buy_cache(seller, buyer, cache(**fault), phase="Failed")
+@pytest.mark.parametrize("mistake", [{"imagePullPolicy": "Sometimes"}, {"Sometimes": "unknown"}])
+async def test_a_template_that_the_cluster_refuses_fails_without_being_quoted(seller, buyer, mistake):
+    failed = await buy_cache(seller, buyer, cache(**mistake), phase="Failed")
     assert failed["message"].endswith("The seller's cluster refuses Deployment/cache.")
     assert "Sometimes" in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
 

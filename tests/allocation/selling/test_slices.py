@@ -1,4 +1,4 @@
-"""Slices, as fenced namespaces of the seller's cluster."""
+"""Slices, as isolated namespaces in the seller's cluster."""
 
 import asyncio
 import json
@@ -7,8 +7,8 @@ import math
 import pytest
 
 from broker.allocation.model import Allocation, Handover
-from broker.allocation.namespace import rights, tenancy
-from broker.allocation.seller import service as handover_service
+from broker.allocation.namespace import manifests, rbac
+from broker.allocation.seller import queries as handovers
 from tests.allocation.market import (
     SLICE,
     allocate,
@@ -18,15 +18,15 @@ from tests.allocation.market import (
     events,
     has_event,
     kubectl_of,
+    make_due,
     pod,
-    reach,
     refused,
     template,
 )
 from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
-HELD = {"finalizers": ["example.com/slow"]}
+FINALIZER = {"finalizers": ["example.com/slow"]}
 
 
 async def is_locked_out(kubectl):
@@ -63,7 +63,7 @@ async def test_the_kubeconfig_gives_the_contract_and_no_more_until_its_release(p
 
 
 @on_sqlite
-async def test_the_namespace_is_fenced_as_the_contract_says(plane, buyer):
+async def test_the_namespace_is_limited_and_isolated_by_the_contract(plane, buyer):
     allocation = await allocate(buyer, await buy(buyer, resources=SLICE | {"storage": "10Gi", "gpu": 1}))
     kubectl = await kubectl_of(plane, buyer, allocation)
     hard = (await kubectl.get("quota", "broker-contract"))["status"]["hard"]
@@ -78,19 +78,19 @@ async def test_the_namespace_is_fenced_as_the_contract_says(plane, buyer):
         "ingress": [{"from": [{"podSelector": {}}]}],
     }
 
-    critical, astray = pod("critical", "10m"), pod("astray", "10m")
+    critical, elsewhere = pod("critical", "10m"), pod("elsewhere", "10m")
     critical["spec"]["priorityClassName"] = "system-node-critical"
-    astray["spec"]["nodeSelector"] = {"kubernetes.io/hostname": "node-8"}
-    rbac, ports = tenancy.ROLE.api_version, [{"port": 80}]
+    elsewhere["spec"]["nodeSelector"] = {"kubernetes.io/hostname": "node-8"}
+    rbac_version, ports = manifests.ROLE.api_version, [{"port": 80}]
     forbidden = [
         critical,
-        astray,
+        elsewhere,
         pod("gpus", resources={"limits": {"nvidia.com/gpu": 2}}),
         template("Service", "port", spec={"type": "NodePort", "ports": ports}),
         template("Service", "balancer", spec={"type": "LoadBalancer", "ports": ports}),
         template("NetworkPolicy", "open", "networking.k8s.io/v1", spec={"ingress": [{}]}),
         template("LimitRange", "broker-contract", spec={"limits": []}),
-        template("Role", "mine", rbac),
+        template("Role", "mine", rbac_version),
         template(
             "Namespace", allocation["namespace"], labels={"pod-security.kubernetes.io/enforce": "privileged"}
         ),
@@ -100,13 +100,13 @@ async def test_the_namespace_is_fenced_as_the_contract_says(plane, buyer):
     assert "forbidden" in await refused(kubectl("create", "token", "broker-tenant", check=False))
 
 
-async def assert_all_refused(kubectl, manifests, why):
-    done = await kubectl.apply(*manifests, check=False)
-    assert (done.stdout, done.stderr.count(why)) == ("", len(manifests)), done.stderr
+async def assert_all_refused(kubectl, objects, why):
+    done = await kubectl.apply(*objects, check=False)
+    assert (done.stdout, done.stderr.count(why)) == ("", len(objects)), done.stderr
 
 
 @on_sqlite
-async def test_a_tenant_can_add_no_finalizer_and_no_lasting_token(plane, seller):
+async def test_a_tenant_can_add_no_finalizer_and_no_permanent_token(plane, seller):
     allocation = await allocate(seller, await buy(seller, "local.pool", SLICE | {"storage": "1Gi"}))
     kubectl, inside = await kubectl_of(plane, seller, allocation), ("-n", allocation["namespace"])
     size = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
@@ -115,20 +115,20 @@ async def test_a_tenant_can_add_no_finalizer_and_no_lasting_token(plane, seller)
 
     edited, new, copying = template("ConfigMap", "a"), pod("held", "10m"), deployment(replicas=0)
     edited["metadata"]["finalizers"] = ["kubernetes.io/pvc-protection"]
-    new["metadata"] |= HELD
-    copying["spec"]["template"]["metadata"] |= HELD
+    new["metadata"] |= FINALIZER
+    copying["spec"]["template"]["metadata"] |= FINALIZER
     store = deployment() | {"kind": "StatefulSet"}
-    store["spec"]["volumeClaimTemplates"] = [{"metadata": {"name": "a", **HELD}, "spec": size}]
-    pods = {"metadata": HELD, "spec": pod("a")["spec"] | {"restartPolicy": "Never"}}
+    store["spec"]["volumeClaimTemplates"] = [{"metadata": {"name": "a", **FINALIZER}, "spec": size}]
+    pods = {"metadata": FINALIZER, "spec": pod("a")["spec"] | {"restartPolicy": "Never"}}
     nightly = {"schedule": "@daily", "jobTemplate": {"spec": {"template": pods}}}
     held = [edited, new, copying, store, template("CronJob", "a", "batch/v1", spec=nightly)]
     await assert_all_refused(kubectl, held, "a tenant cannot add a finalizer")
 
-    await plane.kubectl("patch", "configmap", "a", *inside, "-p", json.dumps({"metadata": HELD}))
+    await plane.kubectl("patch", "configmap", "a", *inside, "-p", json.dumps({"metadata": FINALIZER}))
     await kubectl("label", "configmap", "a", "still=editable")
 
     token = template("Secret", "token", type="kubernetes.io/service-account-token")
-    token["metadata"]["annotations"] = {"kubernetes.io/service-account.name": tenancy.TENANT}
+    token["metadata"]["annotations"] = {"kubernetes.io/service-account.name": manifests.TENANT}
     await assert_all_refused(kubectl, [token], "whose token never expires")
 
 
@@ -172,22 +172,22 @@ async def test_an_end_is_warned_of_and_capacity_is_resold_only_after_a_slow_tear
     stuck = pod("stuck", "1")
     stuck["spec"]["terminationGracePeriodSeconds"] = 1
     await kubectl.apply(stuck)
-    await plane.kubectl("patch", "pod", "stuck", "-n", name, "-p", json.dumps({"metadata": HELD}))
+    await plane.kubectl("patch", "pod", "stuck", "-n", name, "-p", json.dumps({"metadata": FINALIZER}))
 
     for side in (seller, buyer):
-        await reach(side, contract, "warn_at")
+        await make_due(side, contract, "warn_at")
     await eventually(lambda: has_event(buyer, allocation["id"], "allocation.expiring"))
     assert (await buyer.get(at(allocation))).keys() >= {"endsAt", "tokenExpiresAt"}
     warned = await kubectl.until(lambda event: event["type"] == "Warning", "event", "broker-contract-ending")
     assert warned["message"].startswith("The contract ends at")
 
-    await reach(seller, contract, "due_at")
+    await make_due(seller, contract, "due_at")
     await buyer.until(at(allocation), phase="Released")
 
-    async def says_why():
+    async def names_the_finalizer():
         return "example.com/slow" in (await seller.get(f"/v1/handovers/{contract}")).get("cause", "")
 
-    await eventually(says_why)
+    await eventually(names_the_finalizer)
     await refused(kubectl("get", "pods", check=False))
     assert (await seller.get(f"/v1/contracts/{contract}"))["phase"] == "Ending"
     await seller.reserve("local.pool", {"cpu": "1"}, expect=409)
@@ -195,9 +195,9 @@ async def test_an_end_is_warned_of_and_capacity_is_resold_only_after_a_slow_tear
     await plane.kubectl("patch", "pod", "stuck", "-n", name, "-p", '{"metadata": {"finalizers": null}}')
     await seller.until(f"/v1/contracts/{contract}", phase="Ended", endReason="expired")
     await seller.reserve("local.pool", {"cpu": "8"})
-    told = await events(seller, contract)
+    recorded = await events(seller, contract)
     steps = ["contract.expiring", "handover.expiring", "contract.ending", "handover.ending", "contract.ended"]
-    assert [step for step in dict.fromkeys(told) if step in steps] == steps
+    assert [step for step in dict.fromkeys(recorded) if step in steps] == steps
 
 
 @on_sqlite
@@ -207,18 +207,18 @@ async def test_the_token_is_short_lived_refreshed_and_outlasts_an_outage_of_the_
     contract = await buy(buyer)
     allocation = await allocate(buyer, contract)
     first = await buyer.get(f"{at(allocation)}/kubeconfig")
-    handover = await handover_service.get(seller.ctx, contract)
+    handover = await handovers.get(seller.ctx, contract)
     assert 1700 < (handover.token_expires_at - handover.refresh_at).total_seconds() < 1900
 
     proxy.lose_request("/allocation", times=math.inf)
     await buyer.until(at(allocation), phase="Active", reason="peer-unreachable")
     assert await buyer.get(f"{at(allocation)}/kubeconfig") == first
 
-    await reach(buyer, allocation["id"], "token_expires_at", Allocation)
+    await make_due(buyer, allocation["id"], "token_expires_at", Allocation)
     await buyer.until(at(allocation), phase="Provisioning", reason="peer-unreachable")
     await buyer.get(f"{at(allocation)}/kubeconfig", expect=409)
 
-    await reach(seller, contract, "refresh_at", Handover)
+    await make_due(seller, contract, "refresh_at", Handover)
     await eventually(lambda: has_event(seller, contract, "handover.refreshed"))
     proxy.heal()
     await buyer.until(at(allocation), phase="Active", reason=None)
@@ -228,7 +228,7 @@ async def test_the_token_is_short_lived_refreshed_and_outlasts_an_outage_of_the_
 
 
 @on_sqlite
-async def test_a_local_contract_is_handed_over_and_its_fences_are_put_back(plane, seller):
+async def test_a_local_contract_is_handed_over_and_drift_in_its_limits_is_repaired(plane, seller):
     allocation = await allocate(seller, await buy(seller, "local.pool"))
     name, admin = allocation["namespace"], plane.kubectl
     await admin("patch", "quota", "broker-contract", "-n", name, "-p", '{"spec": {"hard": {"pods": "99"}}}')
@@ -259,13 +259,13 @@ async def test_a_contract_that_ends_while_the_operator_is_down_is_torn_down_late
 
 
 @on_sqlite
-async def test_a_cluster_without_the_tenants_role_fails_and_its_admin_is_told_why(plane, seller):
-    await plane.kubectl("delete", "clusterrole", rights.SLICE_ROLE)
+async def test_a_cluster_without_the_tenants_role_fails_and_its_admin_sees_the_cause(plane, seller):
+    await plane.kubectl("delete", "clusterrole", rbac.SLICE_ROLE)
     try:
         failed = await allocate(seller, await buy(seller, "local.pool"), "Failed")
     finally:
-        await plane.kubectl.apply(*rights.TENANT_ROLES)
+        await plane.kubectl.apply(*rbac.TENANT_ROLES)
     assert failed["message"].endswith("is not set up for a handover.")
-    assert rights.SLICE_ROLE in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
+    assert rbac.SLICE_ROLE in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
     await seller.delete(f"/v1/contracts/{failed['contract']}")
     await seller.until(f"/v1/contracts/{failed['contract']}", phase="Ended")
