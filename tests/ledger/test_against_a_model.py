@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import hypothesis
-import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from sqlalchemy import select
 
 from broker import ledger
 from broker.base.errors import BrokerError
-from broker.config.settings import Settings
 from broker.domain.amounts import Amounts
 from broker.domain.principal import Limits, Principal, Role
 from broker.ledger import Hold, Needs, Pool
 from broker.ledger.audit import audit
-from broker.runtime.context import open_context
+from broker.ledger.jobs import expire_overdue_holds
+from broker.ledger.queries import held_by
+from tests.ledger import commands
 from tests.support import generating
 
 pytestmark = generating.pytestmark
@@ -64,7 +65,7 @@ class Model:
     """Each change returns the code of its refusal, or None. No sum is kept: each is made when needed."""
 
     def __init__(self):
-        self.capacity, self.elsewhere, self.selling, self.holds = {}, {}, {}, {}
+        self.capacity, self.used_by_others, self.selling, self.holds = {}, {}, {}, {}
         self.limits = {owner: {} for owner in OWNERS}
 
     def live(self, states=("held", "sold"), **equal):
@@ -73,13 +74,13 @@ class Model:
     def used(self, *states, **equal):
         return sum((hold.count for hold in self.live(*states, **equal)), Counter())
 
-    def overhang(self, pool):
+    def overcommitted(self, pool):
         return self.used(pool=pool) - self.capacity[pool]
 
     def free(self, pool):
-        if self.overhang(pool) or not self.selling[pool]:
+        if self.overcommitted(pool) or not self.selling[pool]:
             return Counter()
-        return self.capacity[pool] - self.used(pool=pool) - self.elsewhere[pool]
+        return self.capacity[pool] - self.used(pool=pool) - self.used_by_others[pool]
 
     def hold(self, id, pool, owner, count):
         asked = count + Counter(holds=1)
@@ -94,10 +95,10 @@ class Model:
     def extend(self, id, _=None):
         return {"held": None, "expired": "hold-expired"}.get(self.holds[id].state, "conflict")
 
-    def sell(self, id, agreed):
+    def sell(self, id, sold_by_peer):
         if refusal := self.extend(id):
             return refusal
-        if self.overhang(self.holds[id].pool) and not agreed:
+        if self.overcommitted(self.holds[id].pool) and not sold_by_peer:
             return "candidate-unavailable"
         self.holds[id].state = "sold"
         return None
@@ -106,8 +107,8 @@ class Model:
         hold = self.holds[id]
         hold.state = {"held": "released", "sold": "returned"}.get(hold.state, hold.state)
 
-    def set_capacity(self, pool, capacity, selling, elsewhere):
-        self.capacity[pool], self.selling[pool], self.elsewhere[pool] = capacity, selling, elsewhere
+    def set_capacity(self, pool, capacity, selling, used_by_others):
+        self.capacity[pool], self.selling[pool], self.used_by_others[pool] = capacity, selling, used_by_others
 
     def stop_selling(self, pool):
         self.selling[pool] = False
@@ -129,7 +130,7 @@ class Ledger(RuleBasedStateMachine):
         return f"run-{self.run}.{name}"
 
     @initialize(sizes=st.tuples(capacities, capacities))
-    def stock(self, sizes):
+    def create_pools(self, sizes):
         self.commit(
             [(("set_capacity", p, size, True, Counter()), True) for p, size in zip(POOLS, sizes, strict=True)]
         )
@@ -163,12 +164,12 @@ class Ledger(RuleBasedStateMachine):
             self.model.holds[id].state = "expired"
 
     @rule()
-    def sweep_and_compare(self):
+    def expire_and_compare(self):
         self.wait(self.compare())
 
     def teardown(self):
         if self.model.capacity:
-            self.sweep_and_compare()
+            self.expire_and_compare()
 
     def choose(self, back):
         ids = list(self.model.holds)
@@ -195,20 +196,26 @@ class Ledger(RuleBasedStateMachine):
         match verb, *arguments:
             case "hold", id, pool, owner, count:
                 limits = self.model.limits[owner]
-                who = Principal(self.id(owner), Role.USER, Limits(**limits) if limits else None)
+                who = Principal.named(self.id(owner), Role.USER, Limits(**limits) if limits else None)
                 return (
-                    lambda uow: ledger.hold(uow, id, self.id(pool), who, amounts(count), uow.now + HOUR),
-                    Needs([self.id(pool)], claimant=who),
+                    lambda uow: commands.claim(
+                        uow, who, self.id(pool), amounts(count), id=id, expires_at=uow.now + HOUR
+                    ),
+                    Needs([self.id(pool)], owner=who),
                 )
-            case "set_capacity", pool, capacity, selling, elsewhere:
-                terms = {"capacity": amounts(capacity), "selling": selling, "elsewhere": amounts(elsewhere)}
-                return lambda uow: ledger.set_capacity(uow, self.id(pool), **terms), Needs([self.id(pool)])
+            case "set_capacity", pool, capacity, selling, used_by_others:
+                terms = {
+                    "capacity": amounts(capacity),
+                    "selling": selling,
+                    "used_by_others": amounts(used_by_others),
+                }
+                return lambda uow: commands.set_capacity(uow, self.id(pool), **terms), Needs([self.id(pool)])
             case "stop_selling", pool:
-                return lambda uow: ledger.stop_selling(uow, self.id(pool)), Needs([self.id(pool)])
+                return lambda uow: ledger.stop_selling(uow.get(Pool, self.id(pool))), Needs([self.id(pool)])
         id, *rest = arguments
         change = {
-            "sell": lambda uow, hold: ledger.sell(uow, hold, agreed=rest[0]),
-            "extend": lambda uow, hold: ledger.extend(uow, hold, rest[0] and uow.now + rest[0]),
+            "sell": lambda uow, hold: ledger.sell(uow, hold, sold_by_peer=rest[0]),
+            "extend": lambda uow, hold: ledger.extend(hold, rest[0] and uow.now + rest[0]),
             "release": ledger.release,
         }[verb]
         needs = Needs([self.id(self.model.holds[id].pool)], reads=[(Hold, id)])
@@ -216,21 +223,21 @@ class Ledger(RuleBasedStateMachine):
 
     async def compare(self):
         model, db = self.model, self.ctx.db
-        await ledger.expire_due(self.ctx)
+        await expire_overdue_holds(self.ctx)
         for name in POOLS:
             pool = await db.find(Pool, self.id(name))
-            figures = (
+            expected = (
                 model.used(pool=name),
                 model.used(["sold"], pool=name),
-                model.overhang(name),
+                model.overcommitted(name),
                 model.free(name),
             )
-            assert (pool.used, pool.sold, pool.overhang, pool.free) == tuple(map(amounts, figures))
+            assert (pool.used, pool.sold, pool.overcommitted, pool.free) == tuple(map(amounts, expected))
             assert pool.open_holds == len(model.live(["held"], pool=name))
         for owner in OWNERS:
             held = {self.id(p): amounts(used) for p in POOLS if (used := model.used(pool=p, owner=owner))}
-            assert await ledger.held_by(self.ctx, self.id(owner), list(map(self.id, POOLS))) == held
-        stored = await db.records(Hold, Hold.table.select().where(Hold.c.pool.in_(map(self.id, POOLS))))
+            assert await held_by(self.ctx, self.id(owner), list(map(self.id, POOLS))) == held
+        stored = await db.all(select(Hold).where(Hold.pool.in_(map(self.id, POOLS))))
         assert {hold.id: hold.state for hold in stored} == {id: h.state for id, h in model.holds.items()}
 
 
@@ -245,27 +252,20 @@ def crashing(decide):
 async def together(ctx, decisions):
     async def outcome(decide, needs):
         try:
-            await ledger.commit(ctx, decide, needs)
+            await commands.commit(ctx, decide, needs)
         except (BrokerError, Crash) as refusal:
             return refusal.code
 
     return await asyncio.gather(*itertools.starmap(outcome, decisions))
 
 
-@pytest.fixture
-async def ctx(brokers):
-    """No server, since its audit would miss the contracts behind these sales."""
-    async with open_context(Settings(**brokers.settings("home"))) as ctx:
-        yield ctx
-
-
-async def test_the_ledger_decides_and_counts_as_the_model_does(ctx):
+async def test_the_ledger_decides_and_counts_as_the_model_does(bare_ctx):
     outcomes = set()
 
     def explore(wait):
-        machine = hypothesis.seed(generating.SEED)(lambda: Ledger(ctx, wait, outcomes))
+        machine = hypothesis.seed(generating.SEED)(lambda: Ledger(bare_ctx, wait, outcomes))
         run_state_machine_as_test(machine, settings=generating.settings(30, stateful_step_count=30))
 
     await generating.in_thread(explore)
-    assert await ctx.db.transact(lambda uow: audit(uow.connection)) == []
+    assert await bare_ctx.db.transact(lambda tx: audit(tx.session)) == []
     assert outcomes >= {None, "candidate-unavailable", "limit-exceeded", "conflict", "crashed"}

@@ -1,14 +1,30 @@
+import json
+
 import pytest
 from sqlalchemy import text
 
 from broker.reservation.audit import audit
 from tests.support.brokers import run_cli
 
+EACH = {"cpu": 1000, "memory": 2**32, "pods": 13}
+BOTH = {resource: 2 * amount for resource, amount in EACH.items()}
 # A fault, its repair, and what the audit says of it.
 FAULTS = [
-    ("pools SET used_cpu = used_cpu - 1", "pools SET used_cpu = used_cpu + 1", "Pool local.pool counts"),
-    ("pools SET overhang_gpu = 1", "pools SET overhang_gpu = 0", "shrinking explains gpu 1"),
-    ("holds SET amounts_gpu = 1", "holds SET amounts_gpu = 0", "oversold by gpu 2"),
+    ("pools SET open_holds = 2", "pools SET open_holds = 1", "Pool local.pool counts"),
+    ("pools SET used = sold", f"pools SET used = '{json.dumps(BOTH)}'", "Pool local.pool counts"),
+    ("pool_steps SET used = used - 1", "pool_steps SET used = used + 1", "The steps of pool local.pool"),
+    ("pool_steps SET capacity = capacity + 1", "pool_steps SET capacity = capacity - 1", "The steps of pool"),
+    (
+        "pool_steps SET overcommitted = 1 WHERE resource = 'pods'",
+        "pool_steps SET overcommitted = 0",
+        "shrinking explains pods 1",
+    ),
+    (
+        f"holds SET amounts = '{json.dumps(EACH | {'gpu': 1})}'",
+        f"holds SET amounts = '{json.dumps(EACH)}'",
+        "oversold by gpu 2",
+    ),
+    ("contracts SET term_id = 'lost'", "contracts SET term_id = id || '/1'", "has no term with a line"),
     ("accounts SET open_holds = 9", "accounts SET open_holds = 1", "The account of admin"),
     ("contracts SET phase = 'Ended'", "contracts SET phase = 'Active'", "is Ended and its hold is sold"),
     (
@@ -29,7 +45,7 @@ async def change(unswept):
     await unswept.offer("pool")
     for purchase in (True, False):
         await unswept.reserve("local.pool", {"cpu": "1"}, purchase=purchase)
-    return lambda what: unswept.ctx.db.transact(lambda uow: uow.connection.execute(text(f"UPDATE {what}")))
+    return lambda what: unswept.ctx.db.transact(lambda tx: tx.session.execute(text(f"UPDATE {what}")))
 
 
 async def test_each_kind_of_fault_is_found(unswept, change):

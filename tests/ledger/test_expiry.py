@@ -1,33 +1,19 @@
-"""Expiry holds with no sweeper running."""
+"""Holds expire correctly even when no background job runs."""
 
 import asyncio
-from datetime import datetime
 
-from sqlalchemy import select
-
-from broker.db import Now
 from tests.support.client import at
-from tests.support.waiting import eventually
 
 
-async def run_out(broker, reservation):
-    async def is_over():
-        (now,) = await broker.ctx.db.scalars(select(Now()))
-        return now > datetime.fromisoformat(reservation["expiresAt"])
-
-    await eventually(is_over)
-
-
-async def test_a_hold_that_ran_out_cannot_be_used_and_blocks_nothing(unswept):
+async def test_an_overdue_hold_cannot_be_used_and_blocks_nothing(unswept, clock):
     names = ("purchased", "renewed", "claimed", "discovered", "limited")
     for name in (*names, "spare"):
         await unswept.offer(name, labels={"name": name})
     limited = await unswept.new_token("web", limits={"cpu": "8"})
     held = {
-        name: await (limited if name == "limited" else unswept).reserve(f"local.{name}", holdSeconds=1)
-        for name in names
+        name: await (limited if name == "limited" else unswept).reserve(f"local.{name}") for name in names
     }
-    await run_out(unswept, held["limited"])
+    await clock.advance_past(held["limited"]["expiresAt"])
     assert (await unswept.free("claimed"))["cpu"] == "0"
 
     assert (await unswept.post(f"{at(held['purchased'])}/purchase", expect=409))["code"] == "hold-expired"

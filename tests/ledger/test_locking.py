@@ -1,10 +1,10 @@
-"""Whoever has waited for a pool's lock decides on all that its last holder wrote."""
+"""A transaction that has waited for a pool's lock sees everything that the lock's last holder wrote."""
 
 import asyncio
 
 import pytest
 
-from broker.db import UnitOfWork
+from broker.db.prepared import Driver
 from broker.ledger import Pool
 from tests.support.waiting import eventually
 
@@ -20,26 +20,28 @@ async def test_a_release_that_waited_behind_a_purchase_ends_its_contract(brokers
     waiting = f"SELECT count(*) FROM pg_stat_activity WHERE datname = '{name}' AND wait_event_type = 'Lock'"
     calls = []
 
-    async def line_up(uow):
-        await uow.lock(Pool, "local.pool")
+    async def queue_behind_the_lock(tx):
+        await tx.lock(Pool, "local.pool")
         for call in (seller.post(f"{path}/purchase", {}), other.delete(path, expect=(200, 204))):
             calls.append(asyncio.create_task(call))
             await eventually(lambda: int(postgres.sql(waiting)) == len(calls))
 
-    await seller.ctx.db.transact(line_up)
+    await seller.ctx.db.transact(queue_behind_the_lock)
     await asyncio.gather(*calls)
     assert [contract["phase"] for contract in await seller.items("/v1/contracts")] == ["Ended"]
 
 
 async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(unswept, brokers, monkeypatch):
-    other, load_all = await brokers.start(beside=unswept), UnitOfWork.load_all
+    other, fetch_all = await brokers.start(beside=unswept), Driver.fetch_all
 
-    async def then_offer(uow, rows, *also, **how):
-        answers = await load_all(uow, rows, *also, **how)
-        if (Pool, {"local.pool"}) in rows:
+    async def then_offer(driver, queries):
+        answers = await fetch_all(driver, queries)
+        if [values for _, values in queries] == [
+            {"ids": {"local.pool"}}
+        ]:  # the statement that takes the locks
             monkeypatch.undo()
             await other.offer("pool")
         return answers
 
-    monkeypatch.setattr(UnitOfWork, "load_all", then_offer)
+    monkeypatch.setattr(Driver, "fetch_all", then_offer)
     assert (await unswept.reserve("local.pool"))["phase"] == "Held"

@@ -1,18 +1,20 @@
 import asyncio
-from dataclasses import replace
 from datetime import timedelta
 from sqlite3 import IntegrityError
 
 import pytest
 from asyncpg import CheckViolationError
-from sqlalchemy import exc, update
+from sqlalchemy import exc, select, update
 
 from broker import ledger
-from broker.auth.tokens import ADMIN
 from broker.base.errors import CandidateUnavailable
 from broker.base.names import new_id
 from broker.domain.amounts import RESOURCES, Amounts
-from broker.ledger import Hold, Needs, Pool, group_commit
+from broker.domain.principal import ADMIN
+from broker.ledger import Hold, Needs, Pool
+from broker.ledger.group_commit import queue
+from broker.ledger.model import PoolStep
+from tests.ledger import commands
 from tests.support.counting import statements
 
 POOL = "local.pool"
@@ -31,13 +33,13 @@ def commits(ctx):
 
 
 def claim(ctx, cpus, then=lambda uow: None):
-    def decide(uow):
+    def apply(uow):
         until = uow.now + timedelta(minutes=5)
-        hold = ledger.hold(uow, new_id("hold"), POOL, ADMIN, Amounts(cpu=cpus * 1000), until)
+        hold = commands.claim(uow, ADMIN, POOL, Amounts(cpu=cpus * 1000), id=new_id("hold"), expires_at=until)
         then(uow)
         return hold
 
-    return ledger.commit(ctx, decide, Needs([POOL], claimant=ADMIN))
+    return commands.commit(ctx, apply, Needs([POOL], owner=ADMIN))
 
 
 async def outcomes(*claims):
@@ -45,7 +47,7 @@ async def outcomes(*claims):
 
 
 async def used_cpus(ctx):
-    return (await ctx.db.find(Pool, POOL)).used.cpu / 1000
+    return (await ctx.db.find(Pool, POOL)).used["cpu"] / 1000
 
 
 async def test_claims_share_one_commit_and_are_decided_in_arrival_order(ctx, commits):
@@ -61,11 +63,10 @@ async def test_a_claim_that_crashes_halfway_is_undone_and_its_group_goes_on(ctx,
 
 
 async def test_a_write_that_the_database_refuses_fails_only_its_own_claim(engine, ctx):
-    def oversell(uow):
-        pool = uow.get(Pool, POOL)
-        uow.put(replace(pool, used=pool.used._replace(gpu=1)))
+    def hold_without_a_check(uow):
+        ledger.hold(uow, ADMIN, uow.get(Pool, POOL), Amounts(gpu=1), id=new_id("hold"), expires_at=uow.now)
 
-    decided = await outcomes(claim(ctx, 1), claim(ctx, 4, then=oversell), claim(ctx, 2))
+    decided = await outcomes(claim(ctx, 1), claim(ctx, 4, then=hold_without_a_check), claim(ctx, 2))
     assert decided == [Hold, {"sqlite": IntegrityError, "postgresql": CheckViolationError}[engine], Hold]
     assert await used_cpus(ctx) == 3
 
@@ -76,16 +77,38 @@ async def test_a_caller_that_gives_up_does_not_stop_its_group(ctx):
 
 
 async def test_the_database_itself_refuses_to_oversell_any_resource(ctx):
-    for resource in RESOURCES:
-        for amount in (Pool.c[f"capacity_{resource}"] + 1, -1):
-            write = update(Pool.table).values({f"used_{resource}": amount})
-            with pytest.raises(exc.IntegrityError, match=f"{resource}_not_oversold"):
-                await ctx.db.transact(lambda uow, write=write: uow.connection.execute(write))
+    await claim(ctx, 1)
+    for amount in (PoolStep.capacity + 1, -1):
+        write = update(PoolStep).values(used=amount)
+        with pytest.raises(exc.IntegrityError, match="not_oversold"):
+            await ctx.db.transact(lambda tx, write=write: tx.session.execute(write))
+    for resource in (*RESOURCES[1:], "google.com/tpu"):
+
+        def oversell(uow, resource=resource):
+            pool = uow.get(Pool, POOL)
+            too_much = Amounts({resource: pool.capacity[resource] + 1})
+            ledger.hold(uow, ADMIN, pool, too_much, id=new_id("hold"), expires_at=uow.now)
+
+        with pytest.raises((IntegrityError, CheckViolationError), match="not_oversold"):
+            await commands.commit(ctx, oversell, Needs([POOL], owner=ADMIN))
+
+
+async def test_a_savepoint_undoes_a_change_to_a_row_that_was_looked_up_before_it(ctx):
+    def claim_twice_and_keep_one(uow):
+        pool, options = uow.get(Pool, POOL), {"expires_at": uow.now + timedelta(minutes=5)}
+        ledger.hold(uow, ADMIN, pool, Amounts(cpu=1000), id="kept", **options)
+        with uow.savepoint() as savepoint:
+            ledger.hold(uow, ADMIN, pool, Amounts(cpu=2000, pods=1), id="undone", **options)
+            savepoint.rollback()
+
+    await commands.commit(ctx, claim_twice_and_keep_one, Needs([POOL], owner=ADMIN))
+    assert await ctx.db.scalars(select(Hold.id)) == ["kept"]
+    assert await ctx.db.rows(select(PoolStep.resource, PoolStep.used)) == [("cpu", 1000)]
 
 
 @pytest.mark.engines("sqlite")
 async def test_a_full_queue_answers_503_and_says_when_to_come_back(ctx, unswept, monkeypatch):
-    monkeypatch.setattr(group_commit, "MAX_QUEUED", 0)
+    monkeypatch.setattr(queue, "MAX_QUEUED", 0)
     reply = await unswept.send("POST", "/v1/reservations", {"candidate": POOL})
     assert (reply.status, reply.body["code"], reply.headers["Retry-After"]) == (503, "overloaded", "1")
     assert await used_cpus(ctx) == 0
