@@ -7,8 +7,7 @@ from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.auth.model import Owned
-from broker.candidates.queries import Miss
-from broker.candidates.refresh import PeerAnswer
+from broker.candidates.schemas import Miss, PeerAnswer
 from broker.db import Base, Document, partial_index
 from broker.discovery.schemas import DiscoveryRequest
 from broker.events import State

@@ -17,8 +17,7 @@ from broker.base.errors import LimitExceeded
 from broker.base.names import new_id
 from broker.candidates import queries as candidates
 from broker.candidates import refresh, solver_links
-from broker.candidates.queries import Miss
-from broker.candidates.refresh import PeerAnswer
+from broker.candidates.schemas import Miss, PeerAnswer
 from broker.db import Transaction, idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.db.paging import PageRequest
