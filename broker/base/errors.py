@@ -1,17 +1,17 @@
-"""Refusals, each named for its business condition. A `code` never changes once released."""
+"""The errors that callers see, one class for each condition. A `code` never changes once it is released."""
 
 from typing import Any, ClassVar
 
 Problem = dict[str, Any]
-"""A refusal as data: `code`, `detail`, and the facts behind it."""
+"""An error as data: its `code`, its `detail`, and its facts."""
 
 
 class SetupError(Exception):
-    """The process cannot start. The message says what to mend."""
+    """The process cannot start. The message says what to fix."""
 
 
 class BrokerError(Exception):
-    """A refusal that is safe to show to the caller. `facts` become members of the problem document."""
+    """An error that is safe to show to the caller. `facts` become members of the problem document."""
 
     code: ClassVar[str] = "internal"
     status: ClassVar[int] = 500
@@ -27,8 +27,8 @@ class BrokerError(Exception):
     @staticmethod
     def from_problem(problem: Problem) -> "BrokerError":
         facts = dict(problem)
-        kinds = {kind.code: kind for kind in BrokerError.__subclasses__()}
-        return kinds.get(facts.pop("code"), BrokerError)(**facts)
+        by_code = {error.code: error for error in BrokerError.__subclasses__()}
+        return by_code.get(facts.pop("code"), BrokerError)(**facts)
 
 
 class InvalidRequest(BrokerError):
@@ -82,7 +82,7 @@ class NotSupported(BrokerError):
 
 
 class Conflict(BrokerError):
-    """The object's present state does not allow the action."""
+    """The object's current state does not allow the action."""
 
     code, status = "conflict", 409
 

@@ -1,4 +1,4 @@
-"""Ids and names. All of them are valid Kubernetes object names, since CRs and FLUIDOS use them as such."""
+"""Ids and names. An id is a valid Kubernetes object name, since CRs and FLUIDOS use it as one."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ RULES = {
 """Each pattern in words, for error messages."""
 
 LOCAL = "local"
-"""Stands where a peer's name would, for this broker's own flavors."""
+"""This broker's own name and id as a seller. It takes the place of a peer's name for own flavors."""
 
 _is_subdomain = re.compile(SUBDOMAIN).fullmatch
 
@@ -29,7 +29,7 @@ def is_name(text: str) -> bool:
 
 
 def new_id(prefix: str) -> str:
-    """A unique id that starts with the time, so that new rows land together in an index."""
+    """Return a unique id that starts with the time, so that new rows are adjacent in an index."""
     return f"{prefix}-{time.time_ns() // 1_000_000:011x}{secrets.token_hex(6)}"
 
 
@@ -38,27 +38,23 @@ def digest(*parts: str) -> str:
 
 
 def slug(text: str, length: int = 63) -> str:
-    """A DNS label that resembles any `text`, and differs when the text does."""
+    """Return a DNS label that resembles `text`, and is different for different texts."""
     readable = re.sub(r"[^a-z0-9]+", "-", text.lower())[: length - 17].strip("-")
     return f"{readable}-{digest(text)[:16]}".lstrip("-")
 
 
 def candidate_id(peer: str, flavor: str) -> str:
-    """The id of a candidate and of its pool. A peer's name has no dot, so ids cannot collide."""
+    """Return the id of a candidate and of its pool. A peer's name has no dot, so ids cannot collide."""
     plain = f"{peer}.{flavor}"
     return plain if is_name(plain) else f"{peer}.{slug(flavor)}"
 
 
-def peer_of(candidate: str) -> str:
-    return candidate.partition(".")[0]
-
-
 def printable(text: str) -> str:
-    """Spell out control characters, so that foreign text cannot steer a terminal or forge a log line."""
+    """Escape control characters, so that untrusted text cannot control a terminal or forge a log line."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def quoted(value: object, length: int = 80) -> str:
-    """Foreign text, short and inert, for use in a message."""
+    """Return untrusted text shortened, escaped and in quotes, for use in a message."""
     text = str(value)
     return f"'{printable(text[:length])}{'…' if len(text) > length else ''}'"

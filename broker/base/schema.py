@@ -1,8 +1,7 @@
-"""The base of every document that people write, and plain-language messages for its faults."""
+"""The base model of every document, common field types, and plain messages for validation errors."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -13,9 +12,12 @@ from broker.base.errors import InvalidRequest
 MAX_REPORTED = 20
 MAX_SECONDS = 10 * 365 * 86400
 
+STORED = object()
+"""The validation context of a document that the broker itself wrote to its database."""
+
 
 class Model(BaseModel):
-    """Immutable, camelCase outside and snake_case inside, and strict about unknown fields."""
+    """An immutable document that refuses unknown fields. Its fields are camelCase in JSON."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
@@ -26,29 +28,15 @@ class Model(BaseModel):
         use_attribute_docstrings=True,
     )
 
-    @classmethod
-    def trusted(cls, **fields: Any) -> Self:
-        """From every field's value, unchecked: `model_construct` at a tenth of its cost."""
-        model = object.__new__(cls)
-        object.__setattr__(model, "__dict__", fields)
-        object.__setattr__(model, "__pydantic_fields_set__", _every_field(cls))
-        object.__setattr__(model, "__pydantic_extra__", None)
-        object.__setattr__(model, "__pydantic_private__", None)
-        return model
-
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
-
-
-@cache
-def _every_field(kind: type[Model]) -> set[str]:
-    return set(kind.model_fields)  # shared, which is safe since the models are frozen
 
 
 class GenericModel(Model):
     """The base of a model with type parameters, whose fields are described with `Field`.
 
-    pydantic would search every loaded module for the docstrings of each `Items[X]`, a third of a start.
+    pydantic would search every loaded module for the docstrings of each `Items[X]`, which takes a third of
+    the start-up time.
     """
 
     model_config = ConfigDict(use_attribute_docstrings=False)
@@ -63,7 +51,7 @@ def _object_name(text: str) -> str:
     return text
 
 
-def _not_a_switch(value: object) -> object:
+def _refuse_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number")
     return value
@@ -76,8 +64,8 @@ Name = Annotated[
 ]
 Text = Annotated[str, Field(max_length=names.MAX_NAME)]
 Word = Annotated[Text, AfterValidator(str.strip)]
-"""Text that a selector is compared with, where a stray space would hide a match."""
-Numeric = BeforeValidator(_not_a_switch)
+"""Text that a selector is compared with. It is stripped, because a stray space would prevent a match."""
+Numeric = BeforeValidator(_refuse_boolean)
 """Keeps `true` from passing as 1. Put it after the field's bounds, so that they reach the JSON Schema."""
 Seconds = Annotated[int, Field(ge=0, le=MAX_SECONDS), Numeric]
 PositiveSeconds = Annotated[int, Field(ge=1, le=MAX_SECONDS), Numeric]
@@ -88,7 +76,7 @@ M = TypeVar("M", bound=BaseModel)
 def parse(model: type[M], document: object, *, within: str = "", lenient: bool = False) -> M:
     """Validate a document. `within` is its own path, when it is part of a larger one.
 
-    `lenient` passes over unknown fields, as a message from a newer release may have them.
+    `lenient` ignores unknown fields, which a message from a newer release may have.
     """
     try:
         return model.model_validate(document, extra="ignore" if lenient else None)
@@ -96,14 +84,14 @@ def parse(model: type[M], document: object, *, within: str = "", lenient: bool =
         raise explain(error.errors(), within=within) from None
 
 
-def explain(faults: Iterable[Mapping[str, Any]], *, within: str = "") -> InvalidRequest:
-    """Name each faulty field. Pydantic's copy of the input is left out, since it may be a secret."""
+def explain(details: Iterable[Mapping[str, Any]], *, within: str = "") -> InvalidRequest:
+    """Name each invalid field. Pydantic's copy of the input is left out, since it may be a secret."""
     errors = [
-        {"field": field_path([within, *fault["loc"]]), "message": _message(fault)}
-        for fault in list(faults)[:MAX_REPORTED]
+        {"field": field_path([within, *detail["loc"]]), "message": _message(detail)}
+        for detail in list(details)[:MAX_REPORTED]
     ]
-    detail = "; ".join(f"{e['field']}: {e['message']}" if e["field"] else e["message"] for e in errors)
-    return InvalidRequest(detail, errors=errors)
+    summary = "; ".join(f"{e['field']}: {e['message']}" if e["field"] else e["message"] for e in errors)
+    return InvalidRequest(summary, errors=errors)
 
 
 def field_path(steps: Iterable[str | int]) -> str:
@@ -111,8 +99,8 @@ def field_path(steps: Iterable[str | int]) -> str:
     return names.printable(path.removeprefix("."))
 
 
-def _message(fault: Mapping[str, Any]) -> str:
-    if fault["type"] == "string_pattern_mismatch" and (rule := names.RULES.get(fault["ctx"]["pattern"])):
+def _message(detail: Mapping[str, Any]) -> str:
+    if detail["type"] == "string_pattern_mismatch" and (rule := names.RULES.get(detail["ctx"]["pattern"])):
         return f"use {rule}"
     known = {
         "extra_forbidden": "unknown field",
@@ -120,5 +108,5 @@ def _message(fault: Mapping[str, Any]) -> str:
         "model_type": "must be an object",
         "model_attributes_type": "must be an object",
     }
-    message = str(fault["msg"]).removeprefix("Value error, ")
-    return known.get(fault["type"]) or message.replace("Input should", "must", 1)
+    message = str(detail["msg"]).removeprefix("Value error, ")
+    return known.get(detail["type"]) or message.replace("Input should", "must", 1)

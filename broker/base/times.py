@@ -4,5 +4,5 @@ from datetime import UTC, datetime
 
 
 def format_time(time: datetime) -> str:
-    """RFC 3339 in UTC, to the second."""
+    """Return the time in RFC 3339 format, in UTC, to the second."""
     return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,24 +1,33 @@
-"""A figure for each resource, and how documents spell one."""
+"""An amount of each resource, and how documents write such amounts.
 
-from collections.abc import ItemsView, Iterator, Mapping
-from functools import lru_cache, partial
-from typing import Annotated, Any, NamedTuple
+`Amounts` takes any Kubernetes resource name. The documents that users and peers write take the names in
+`RESOURCES`, and a field's annotation, such as `CapacityAmounts`, converts between the two.
+"""
+
+from collections.abc import Collection, ItemsView, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Annotated, Any
 
 from pydantic import (
-    BaseModel,
     GetCoreSchemaHandler,
     GetJsonSchemaHandler,
     PlainSerializer,
     PlainValidator,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
     WithJsonSchema,
     model_validator,
 )
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import core_schema
 
-from broker.base.schema import Model
+from broker.base.schema import STORED, Model
 from broker.domain import quantities
 
+RESOURCES = ("cpu", "memory", "pods", "storage", "gpu", "instances")
+"""The resources that documents may name, in the order in which they are shown."""
+ESSENTIAL = ("cpu", "memory", "pods")
+"""The resources that every slice of a node needs."""
 
 _ALIASES = {"nvidia.com/gpu": "gpu", "amd.com/gpu": "gpu"}
 """Whole GPUs of any vendor share one key, so that a card is never counted under two names."""
@@ -33,8 +42,11 @@ class Amounts(Mapping[str, int]):
     __slots__ = ("_amounts",)
 
     def __init__(self, amounts: Mapping[str, int] | None = None, /, **named: int) -> None:
+        """Take amounts as `dict` does. Raises ValueError if two of the names are aliases of one resource."""
         given = {**amounts, **named} if amounts and named else amounts or named
-        self._amounts = {_ALIASES.get(name, name): amount for name, amount in given.items() if amount}
+        self._amounts = {name: amount for name, amount in given.items() if amount}
+        if not _ALIASES.keys().isdisjoint(self._amounts):
+            self._amounts = _without_aliases(self._amounts)
 
     def __getitem__(self, resource: str) -> int:
         return self._amounts.get(_ALIASES.get(resource, resource), 0)
@@ -72,42 +84,63 @@ class Amounts(Mapping[str, int]):
     def minus(self, other: "Amounts") -> "Amounts":
         """Return what is left of each resource, which is never below zero."""
         taken = other._amounts
-        return Amounts({name: max(amount - taken.get(name, 0), 0) for name, amount in self.items()})
+        if not taken:
+            return self
+        return Amounts(
+            {name: left for name, amount in self.items() if (left := amount - taken.get(name, 0)) > 0}
+        )
 
     def times(self, count: int) -> "Amounts":
         return Amounts({name: amount * count for name, amount in self.items()})
 
     def at_most(self, other: "Amounts") -> "Amounts":
+        """Return the smaller amount of each resource."""
         return Amounts({name: min(amount, other[name]) for name, amount in self.items()})
+
+    def at_least(self, other: "Amounts") -> "Amounts":
+        """Return the larger amount of each resource."""
+        return Amounts(self._amounts | {name: max(amount, self[name]) for name, amount in other.items()})
 
     def fits_in(self, other: "Amounts") -> bool:
         available = other._amounts
         return all(amount <= available.get(name, 0) for name, amount in self.items())
 
 
-RESOURCES = ("cpu", "memory", "pods", "storage", "gpu", "instances")
-ESSENTIAL = ("cpu", "memory", "pods")
-"""No slice of a node is of any use without some of each of these."""
+def _without_aliases(amounts: dict[str, int]) -> dict[str, int]:
+    # Two names may mean the same cards or different ones, so neither their sum nor one of them is safe.
+    given_as: dict[str, str] = {}
+    for name in amounts:
+        if (other := given_as.setdefault(_ALIASES.get(name, name), name)) != name:
+            raise ValueError(f"{other} and {name} are the same resource, so give only one of them")
+    return {resource: amounts[name] for resource, name in given_as.items()}
+
+
 NOTHING = Amounts()
 
 
-@lru_cache(maxsize=4096)
+def in_display_order(resources: Iterable[str]) -> list[str]:
+    """Return each name once: those of `RESOURCES` in that order, and then the others alphabetically."""
+    names = set(resources)
+    usual = [name for name in RESOURCES if name in names]
+    return usual if len(usual) == len(names) else usual + sorted(names.difference(usual))
+
+
 def format_quantity(resource: str, amount: int) -> str | int:
-    return amount if resource in quantities.COUNTS else quantities.render(resource, amount)
+    """Return an amount as documents write it: a count as a number, and any other as a quantity string."""
+    return amount if quantities.is_count(resource) else quantities.render(resource, amount)
 
 
-@lru_cache(maxsize=1024)
-def _in_words(amounts: Amounts) -> str:
-    return ", ".join(f"{name} {spelled}" for name, spelled in format_amounts(amounts).items()) or "nothing"
+def format_amounts(amounts: Amounts, always: Collection[str] = ()) -> dict[str, str | int]:
+    """Return amounts as documents write them. The resources in `always` are included even if they are 0."""
+    return {name: format_quantity(name, amounts[name]) for name in in_display_order((*amounts, *always))}
 
 
-def format_amounts(amounts: Amounts, always: tuple[str, ...] = ()) -> dict[str, str | int]:
-    return _spell_all(amounts, always).copy()
+FreeAmounts = dict[str, str | int]
 
 
-@lru_cache(maxsize=4096)
-def _spell_all(amounts: Amounts, always: tuple[str, ...]) -> dict[str, str | int]:
-    return {r: format_quantity(r, a) for r, a in zip(RESOURCES, amounts, strict=True) if a or r in always}
+def format_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
+    """Include every resource that the flavor has, so that one which is used up is shown as 0."""
+    return format_amounts(free, capacity if capacity["instances"] else (*capacity, *ESSENTIAL))
 
 
 QUANTITY_SCHEMA = {
@@ -119,17 +152,17 @@ QUANTITY_SCHEMA = {
 
 
 class Quantity:
-    """Marks an `int` field as a quantity of one resource, rounded as demand or as supply."""
+    """Marks an `int` field as a quantity of one resource. Demand is rounded up, and supply down."""
 
     def __init__(self, resource: str, *, demand: bool) -> None:
-        self._parts = (
+        self._annotations = (
             PlainValidator(partial(quantities.parse, resource, demand=demand)),
             PlainSerializer(lambda amount: format_quantity(resource, amount)),
             WithJsonSchema(QUANTITY_SCHEMA),
         )
 
     def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
-        return handler.generate_schema(Annotated[int, *self._parts])
+        return handler.generate_schema(Annotated[int, *self._annotations])
 
 
 CpuDemand = Annotated[int, Quantity("cpu", demand=True)]
@@ -147,26 +180,37 @@ class Resources(Model):
     """Amounts of resources, as Kubernetes quantities."""
 
     cpu: CpuDemand | None = None
+    """cpu is a number of CPUs, such as 4 or 500m. It is rounded up to a millicore."""
     memory: BytesDemand | None = None
+    """memory is an amount of memory in bytes, such as 8Gi."""
     pods: PodsDemand | None = None
+    """pods is a number of pods."""
     storage: BytesDemand | None = None
+    """storage is an amount of storage in bytes, such as 100Gi."""
     gpu: GpuDemand | None = None
+    """gpu is a number of whole GPUs."""
     instances: InstancesSupply | None = None
-    """Instances of a service."""
+    """instances is a number of instances of a service."""
 
 
 class Capacity(Model):
-    """What a flavor has. A K8Slice needs cpu, memory and pods, and a Service needs instances."""
+    """The size of a flavor, as Kubernetes quantities."""
 
     cpu: CpuSupply | None = None
+    """cpu is the number of CPUs, rounded down to a millicore. It is required for a K8Slice."""
     memory: BytesSupply | None = None
+    """memory is the amount of memory in bytes, such as 64Gi. It is required for a K8Slice."""
     pods: PodsSupply | None = None
+    """pods is the number of pods. It is required for a K8Slice."""
     storage: BytesSupply | None = None
+    """storage is the amount of storage in bytes. Defaults to 0."""
     gpu: GpuSupply | None = None
+    """gpu is the number of whole GPUs. Defaults to 0."""
     instances: InstancesSupply | None = None
+    """instances is the number of instances. It is required for a Service, and only allowed there."""
 
     @model_validator(mode="after")
-    def _is_complete(self) -> "Capacity":
+    def _require_essential_resources(self) -> "Capacity":
         missing = [resource for resource in ESSENTIAL if getattr(self, resource) is None]
         if missing and self.instances is None:
             raise ValueError(f"{' and '.join(missing)} {'is' if len(missing) == 1 else 'are'} required")
@@ -174,54 +218,51 @@ class Capacity(Model):
 
 
 class Slice(Resources):
-    """The amounts wanted. CPU, memory and pods that are left out come in proportion."""
+    """The amounts that a buyer asks for. CPU, memory and pods that are left out are added in proportion."""
 
     @model_validator(mode="after")
-    def _names_something(self) -> "Slice":
-        given = {resource: amount for resource, amount in vars(self).items() if amount is not None}
+    def _refuse_zeros(self) -> "Slice":
+        given = {resource: amount for resource, amount in self if amount is not None}
         for resource, amount in given.items():
             if amount == 0 and (resource in ESSENTIAL or not any(given.values())):
                 raise ValueError(f"{resource} must be more than 0, or be left out")
         return self
 
 
-def amounts_of(document: BaseModel) -> Amounts:
-    return Amounts._make([getattr(document, resource, 0) or 0 for resource in RESOURCES])
+def amounts_of(document: Resources | Capacity) -> Amounts:
+    return Amounts(dict(document))
 
 
 class SerializedAs:
-    """Marks an `Amounts` field as written in documents the way that `model` describes."""
+    """Marks an `Amounts` field as written in documents in the way that `model` describes.
 
-    def __init__(self, model: type[Model], *, zeros: bool = False) -> None:
-        self._model, self._zeros = model, zeros
+    A stored document is read with whatever resources it was written with, even if `model` has no such field.
+    """
+
+    def __init__(self, model: type[Resources | Capacity], *, with_essential: bool = False) -> None:
+        self._model, self._with_essential = model, with_essential
 
     def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
-        return core_schema.no_info_wrap_validator_function(
-            lambda value, read: value if isinstance(value, Amounts) else amounts_of(read(value)),
+        return core_schema.with_info_wrap_validator_function(
+            self._validate,
             handler.generate_schema(self._model),
-            serialization=core_schema.plain_serializer_function_ser_schema(
-                lru_cache(maxsize=4096)(self._spell), info_arg=False
-            ),
+            serialization=core_schema.plain_serializer_function_ser_schema(self._serialize, info_arg=False),
         )
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
         return handler(schema["schema"])
 
-    def _spell(self, amounts: Amounts) -> dict[str, str | int]:
-        return format_amounts(amounts, ESSENTIAL if self._zeros and not amounts.instances else ())
+    def _validate(self, value: Any, as_model: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Amounts:
+        if isinstance(value, Amounts):
+            return value
+        if info.context is STORED:
+            return Amounts({name: quantities.parse(name, value[name], demand=False) for name in value})
+        return amounts_of(as_model(value))
+
+    def _serialize(self, amounts: Amounts) -> dict[str, str | int]:
+        return format_amounts(amounts, ESSENTIAL if self._with_essential and not amounts["instances"] else ())
 
 
 SomeAmounts = Annotated[Amounts, SerializedAs(Resources)]
-CapacityAmounts = Annotated[Amounts, SerializedAs(Capacity, zeros=True)]
+CapacityAmounts = Annotated[Amounts, SerializedAs(Capacity, with_essential=True)]
 SliceAmounts = Annotated[Amounts, SerializedAs(Slice)]
-FreeAmounts = dict[str, str | int]
-
-
-def format_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
-    """Every resource that the flavor has, so that one which is used up shows as 0."""
-    return format_amounts(free, _shown(capacity))
-
-
-@lru_cache(maxsize=1024)
-def _shown(capacity: Amounts) -> tuple[str, ...]:
-    return (*capacity.named(), *(() if capacity.instances else ESSENTIAL))

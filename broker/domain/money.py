@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
@@ -21,7 +20,7 @@ HOURS = {
     "month": Fraction(730),
     "year": Fraction(8760),
 }
-_SPELLINGS = {
+_PERIOD_ALIASES = {
     "second": "s sec",
     "minute": "min",
     "hour": "h hr hourly",
@@ -30,7 +29,7 @@ _SPELLINGS = {
     "month": "mo monthly",
     "year": "y yr yearly annual annually",
 }
-_PERIODS = {word: period for period, words in _SPELLINGS.items() for word in (period, *words.split())}
+_PERIODS = {word: period for period, words in _PERIOD_ALIASES.items() for word in (period, *words.split())}
 
 PATTERN = r"^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$"
 
@@ -51,12 +50,14 @@ def _money(value: object) -> Decimal:
 
 
 def _currency(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z]{3}", text):
+    if not (len(text) == 3 and text.isascii() and text.isalpha()):
         raise ValueError(f"{quoted(text)} is not a currency: write a three-letter code such as EUR")
     return text.upper()
 
 
 def _period(text: str) -> str:
+    if text in HOURS:
+        return text
     word = re.sub(r"^(per |/|1 ?)", "", text.strip().lower())
     period = _PERIODS.get(word) or _PERIODS.get(word.removesuffix("s"))
     if period is None:
@@ -64,34 +65,40 @@ def _period(text: str) -> str:
     return period
 
 
-_IN_DIGITS = PlainSerializer(lambda amount: f"{amount:f}")
+_WITHOUT_EXPONENT = PlainSerializer(lambda amount: f"{amount:f}")
 Money = Annotated[
     Decimal,
     PlainValidator(_money),
-    _IN_DIGITS,
+    _WITHOUT_EXPONENT,
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": PATTERN}, {"type": "number", "minimum": 0}]}),
     WithJsonSchema({"type": "string"}, mode="serialization"),
 ]
 Cost = Annotated[
     Decimal,
-    _IN_DIGITS,
+    _WITHOUT_EXPONENT,
     WithJsonSchema({"type": "string", "pattern": r"^[0-9]+\.[0-9]{2,6}$"}),
 ]
-"""In an answer. A price times a rate, and per hour, can have more digits than `Money` may."""
+"""A cost in a response. A price that is converted, and taken per hour, can have more digits than `Money`."""
 Currency = Annotated[str, AfterValidator(_currency)]
 
 
 class Price(Model):
+    """An amount of money for each period of use."""
+
     amount: Money
+    """amount is a decimal number such as "3.20", with at most 12 digits on each side of the point."""
     currency: Currency
+    """currency is a three-letter code such as EUR."""
     period: Annotated[str, AfterValidator(_period)] = "hour"
-    """second, minute, hour, day, week, month (730 hours) or year."""
+    """period is second, minute, hour, day, week, month (730 hours) or year. Defaults to hour."""
 
     def times(self, share: Fraction) -> "Price":
         return self.part(share.numerator, share.denominator)
 
     def part(self, part: int, whole: int) -> "Price":
-        return _part(self.amount, self.currency, self.period, part, whole)
+        """Return `part / whole` of this price, rounded down to a trillionth."""
+        amount = _decimal(_trillionths(self.amount, part, whole), 12)
+        return Price(amount=amount, currency=self.currency, period=self.period)
 
     def hourly(self) -> Fraction:
         return Fraction(self.amount) / HOURS[self.period]
@@ -114,41 +121,29 @@ class Quote(Model):
 
 
 def exact_cost(price: Price | None, rates: Rates) -> Fraction | None:
-    """Per hour, in the broker's currency. None if the price is unknown or cannot be converted."""
+    """Return the cost per hour in the broker's currency, or None if the price is unknown or has no rate."""
     if price is None or price.currency not in rates:
         return None
     return price.hourly() * Fraction(rates[price.currency])
 
 
 def cost_per_hour(price: Price | None, rates: Rates, part: int = 1, whole: int = 1) -> Decimal | None:
-    """The cost of `price.part(part, whole)` as shown: rounded up to a millionth, so that none looks free."""
+    """Return the cost of `price.part(part, whole)`, rounded up to a millionth so that none looks free."""
     if price is None or price.currency not in rates:
         return None
-    return _cost(price.amount, price.period, rates[price.currency], part, whole)
-
-
-# Prices and the sizes of slices repeat, and every claim and every listed row needs these two.
-@lru_cache(maxsize=4096)
-def _part(amount: Decimal, currency: str, period: str, part: int, whole: int) -> Price:
-    amount = _decimal(_trillionths(amount, part, whole), 12)
-    return Price.trusted(amount=amount, currency=currency, period=period)
-
-
-@lru_cache(maxsize=4096)
-def _cost(amount: Decimal, period: str, rate: Decimal, part: int, whole: int) -> Decimal:
-    (units, per), hours = rate.as_integer_ratio(), HOURS[period]
-    cost = _trillionths(amount, part, whole) * units * hours.denominator
+    (units, per), hours = rates[price.currency].as_integer_ratio(), HOURS[price.period]
+    cost = _trillionths(price.amount, part, whole) * units * hours.denominator
     return _decimal(-(-cost // (per * hours.numerator * 10**6)), 6)
 
 
 def _trillionths(amount: Decimal, part: int, whole: int) -> int:
-    # Within PATTERN, or it could be neither sent to a peer nor read back from the database.
+    # The result must match PATTERN, or it could be neither sent to a peer nor read back from the database.
     units, per = amount.as_integer_ratio()
     return min(units * part * 10**12 // (per * whole), 10**24 - 1)
 
 
 def is_more_expensive(new: Price | None, old: Price | None, rates: Rates) -> bool:
-    """Whether `new` may cost more than `old`. Prices that cannot be compared count as dearer."""
+    """Return whether `new` may cost more than `old`, which is so if the two cannot be compared."""
     if new is None or old is None:
         return new != old
     if new.currency == old.currency:

@@ -1,4 +1,4 @@
-"""What a flavor offers. Sellers write one, and buyers learn the same thing from their peers."""
+"""An offer describes a flavor. A seller writes it, and a buyer reads the same model from its peers."""
 
 from typing import Annotated, Any, Literal
 
@@ -32,46 +32,54 @@ Labels = Annotated[
     dict[Annotated[str, Field(min_length=1, max_length=317)], Text], Field(max_length=MAX_LABELS)
 ]
 Tags = Annotated[tuple[Word, ...], Field(max_length=64)]
-Figure = Annotated[int, Field(ge=0, le=10**12), Numeric]
+NonNegative = Annotated[int, Field(ge=0, le=10**12), Numeric]
 
 
 class Location(Model):
+    """Where a flavor's capacity is."""
+
     country: Word | None = None
-    """What a selector's country is compared with, in any case, such as IT."""
+    """country is compared with a selector's country, ignoring case. An example is IT."""
     city: Text | None = None
-    """The city's name."""
+    """city is the name of the city. It is informational."""
     latitude: Text | None = None
-    """In degrees, as text. For information only."""
+    """latitude is in degrees, as text. It is informational."""
     longitude: Text | None = None
-    """In degrees, as text. For information only."""
+    """longitude is in degrees, as text. It is informational."""
     additional_notes: Annotated[str, Field(max_length=2000)] | None = None
-    """Free text for buyers."""
+    """additionalNotes is free text for buyers, of at most 2,000 characters."""
 
 
 class CarbonFootprint(Model):
-    embodied: Figure = 0
-    """Emitted in making the hardware."""
-    operational: Annotated[tuple[Figure, ...], Field(max_length=1000)] = ()
-    """Forecast intensities of running it. `sort=carbon` ranks by their mean."""
+    """The emissions of a flavor's hardware."""
+
+    embodied: NonNegative = 0
+    """embodied is what was emitted in making the hardware. Defaults to 0."""
+    operational: Annotated[tuple[NonNegative, ...], Field(max_length=1000)] = ()
+    """operational lists up to 1,000 forecast intensities of running it. `sort=carbon` ranks by their mean."""
 
 
 class Service(Model):
-    """What a buyer may know of a service."""
+    """The public description of a service."""
 
     name: Text
+    """name is the name that buyers see."""
     description: Annotated[str, Field(max_length=2000)] = ""
+    """description is free text for buyers, of at most 2,000 characters."""
     category: Word = ""
+    """category is compared with a selector's category, ignoring case."""
     tags: Tags = ()
+    """tags lists up to 64 words that a selector can require."""
     configuration_schema: dict[str, Any] = Field(default_factory=dict)
-    """The JSON Schema of a buyer's configuration."""
+    """configurationSchema is the JSON Schema of a buyer's configuration. By default any is accepted."""
 
     def check_schema(self) -> None:
-        """For a seller's own service, so that the fault is not left for a buyer to find."""
+        """Raise if the schema is invalid. A seller checks its own, so that no buyer meets the error."""
         try:
             self._validator().check_schema(self.configuration_schema)
-        except SchemaError as fault:
-            where = field_path(["service.configurationSchema", *fault.absolute_path])
-            raise ValueError(f"{where} is not valid JSON Schema: {printable(fault.message[:200])}") from None
+        except SchemaError as error:
+            where = field_path(["service.configurationSchema", *error.absolute_path])
+            raise ValueError(f"{where} is not valid JSON Schema: {printable(error.message[:200])}") from None
         except (OverflowError, RecursionError):
             raise ValueError("service.configurationSchema has a pattern that is too large") from None
 
@@ -82,55 +90,67 @@ class Service(Model):
 
     def check(self, configuration: dict[str, Any]) -> None:
         """Refuse a configuration that the schema does not allow, without repeating its values."""
-        kind = self._validator()
+        validator = self._validator()
         try:
-            kind.check_schema(self.configuration_schema)
-            # An empty registry, so that a `$ref` never makes this process fetch a URL.
-            fault = best_match(
-                kind(self.configuration_schema, registry=Registry()).iter_errors(configuration)
+            validator.check_schema(self.configuration_schema)
+            # The registry is empty, so that a `$ref` never makes this process fetch a URL.
+            error = best_match(
+                validator(self.configuration_schema, registry=Registry()).iter_errors(configuration)
             )
-        except Exception:  # a `$ref` can lead to what no metaschema has checked, and that fails in any way
+        except (
+            Exception
+        ):  # a `$ref` can lead to a part that no metaschema has checked, so any error is possible
             raise InvalidRequest.at("configuration", "the service's own schema is not usable") from None
-        if fault is None:
+        if error is None:
             return
-        names_only = fault.validator in ("required", "additionalProperties")
-        rule = f"does not satisfy {fault.validator}: {quoted(fault.validator_value)}"
-        message = printable(fault.message[:200]) if names_only else rule
-        raise InvalidRequest.at(field_path(["configuration", *fault.absolute_path]), message)
+        names_only = error.validator in ("required", "additionalProperties")
+        rule = f"does not satisfy {error.validator}: {quoted(error.validator_value)}"
+        message = printable(error.message[:200]) if names_only else rule
+        raise InvalidRequest.at(field_path(["configuration", *error.absolute_path]), message)
 
 
 class Offer(Model):
+    """What a flavor has, how it may be sliced, and what it costs."""
+
     type: FlavorType = "K8Slice"
+    """type is K8Slice for a share of a cluster, or Service for instances of one. Defaults to K8Slice."""
     architecture: Architecture | None = None
-    """Required for a K8Slice. x86_64 is read as amd64, and aarch64 as arm64."""
+    """architecture is required for a K8Slice. x86_64 is read as amd64, and aarch64 as arm64."""
     capacity: CapacityAmounts
+    """capacity is the size of the whole flavor."""
     gpu_model: Word | None = None
+    """gpuModel is the product name of the GPUs, such as NVIDIA-L4."""
     minimum: SomeAmounts = Field(default_factory=lambda: NOTHING)
-    """The least that a slice gets of each resource that it has."""
+    """minimum is the least that a slice gets of each resource that it has. By default there is none."""
     step: SomeAmounts = Field(default_factory=lambda: NOTHING)
-    """A slice's amounts are multiples of these."""
+    """step is what a slice's amounts are rounded up to a multiple of. By default they are not rounded."""
     price: Price | None = None
-    """For the whole capacity. Without one, the cost is unknown, which is not free."""
+    """price is for the whole capacity. Without it the cost is unknown, which does not mean free."""
     location: Location | None = None
+    """location is where the capacity is."""
     labels: Labels = Field(default_factory=dict)
-    latency_ms: Figure | None = None
+    """labels has up to 512 labels that a selector can require."""
+    latency_ms: NonNegative | None = None
+    """latencyMs is what `sort=latency` ranks by. Defaults to the measured latency of the seller."""
     carbon_footprint: CarbonFootprint | None = None
+    """carbonFootprint is what `sort=carbon` ranks by. A flavor without one ranks last."""
     security_standards: Tags | None = None
+    """securityStandards lists up to 64 standards that the cluster meets. It is informational."""
     service: Service | None = None
-    """Required for a Service."""
+    """service describes the service. It is required for the type Service, and only allowed there."""
     node: Name | None = None
-    """The Kubernetes Node behind the flavor, to which buyers' pods are steered. Peers are not told."""
+    """node is the Kubernetes Node on which buyers' pods are placed. It is not shown to peers."""
     for_sale: bool = True
-    """False stops new claims and leaves the standing ones alone."""
+    """forSale allows new claims. Existing holds and contracts do not depend on it. Defaults to true."""
 
     @model_validator(mode="after")
-    def _is_whole(self) -> "Offer":
+    def _check_fields_of_type(self) -> "Offer":
         if self.type == "K8Slice" and self.architecture is None:
             raise ValueError("architecture is required")
         if (self.type == "Service") != (self.service is not None):
             raise ValueError("service is required for the type Service, and only for it")
-        if self.type == "K8Slice" and self.capacity.instances:
+        if self.type == "K8Slice" and self.capacity["instances"]:
             raise ValueError("capacity.instances is for the type Service only")
-        if self.type == "Service" and any(self.capacity._replace(instances=0)):
+        if self.type == "Service" and any(resource != "instances" for resource in self.capacity):
             raise ValueError("capacity has only instances for the type Service")
         return self

@@ -1,4 +1,4 @@
-"""Who is acting, and how much they may hold."""
+"""Who makes a request, and how much they may hold."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -20,10 +20,10 @@ class Role(StrEnum):
 
 
 class Limits(Resources):
-    """The most that one caller may have held and bought at once. What is left out has no limit."""
+    """The most that one caller may have held and bought at once. A resource that is left out has no limit."""
 
     holds: Annotated[int, Field(ge=0, le=10**9), Numeric] | None = None
-    """Holds that are not yet purchased. 100,000 unless set."""
+    """holds is the most holds that are not yet purchased, from 0 to 1,000,000,000. Defaults to 100,000."""
 
     def by_resource(self) -> dict[str, int]:
         """Return the limit of each resource that has one. A limit may be 0."""

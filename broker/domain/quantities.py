@@ -1,14 +1,14 @@
-"""Kubernetes quantities: one strict, bounded and exact parser, and the way back to text."""
+"""Parses and formats Kubernetes quantities. The parser is strict, bounded and exact."""
 
 import math
 import re
 from fractions import Fraction
-from functools import lru_cache
 
 from broker.base.names import quoted
 
 _BINARY = {"Ei": 2**60, "Pi": 2**50, "Ti": 2**40, "Gi": 2**30, "Mi": 2**20, "Ki": 2**10}
 _DECIMAL = {"E": 10**18, "P": 10**15, "T": 10**12, "G": 10**9, "M": 10**6, "k": 10**3}
+_BYTE_UNITS = _BINARY | _DECIMAL
 _FRACTIONS = {"m": Fraction(1, 10**3), "u": Fraction(1, 10**6), "n": Fraction(1, 10**9)}
 _SUFFIXES: dict[str, int | Fraction] = {**_BINARY, **_DECIMAL, **_FRACTIONS, "": 1}
 
@@ -16,21 +16,50 @@ PATTERN = r"^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{
 MAX_LENGTH = 64
 _match = re.compile(PATTERN).fullmatch
 
-# Small enough that the sum of any few amounts still fits a 64-bit column.
+_MAX_BYTES = 2**59
+# The limits are small enough that the sum of a few amounts still fits a 64-bit column.
 LIMITS = {
     "cpu": 10**10,
-    "memory": 2**59,
+    "memory": _MAX_BYTES,
     "pods": 10**9,
-    "storage": 2**59,
+    "storage": _MAX_BYTES,
     "gpu": 10**6,
     "instances": 10**6,
 }
-COUNTS = frozenset({"pods", "gpu", "instances"})
+_MAX_COUNT = 10**15
+
+
+def is_bytes(resource: str) -> bool:
+    return resource in ("memory", "storage", "ephemeral-storage") or resource.startswith("hugepages-")
+
+
+def is_count(resource: str) -> bool:
+    """Return whether the resource comes in whole units, as pods and all extended resources do."""
+    return resource != "cpu" and not is_bytes(resource)
+
+
+def limit_of(resource: str) -> int:
+    """Return the largest amount of the resource that is accepted."""
+    return LIMITS.get(resource) or (_MAX_BYTES if is_bytes(resource) else _MAX_COUNT)
 
 
 def exact(value: object) -> Fraction:
-    """The exact value of a quantity given as text or as a number."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    """Return the exact value of a quantity that is given as text or as a number."""
+    return Fraction(_value_of(value))
+
+
+def parse(resource: str, value: object, *, demand: bool) -> int:
+    """Return millicores, bytes or a count. Demand rounds up and supply down, so that nothing is oversold."""
+    amount = _value_of(value) * 1000 if resource == "cpu" else _value_of(value)
+    whole = math.ceil(amount) if demand else math.floor(amount)
+    if whole > (limit := limit_of(resource)):
+        raise ValueError(f"{quoted(value)} is over the limit of {render(resource, limit)}")
+    return whole
+
+
+def _value_of(value: object) -> int | Fraction:
+    """Use integers where they are exact, because arithmetic on fractions is many times slower."""
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
         raise ValueError("must be a quantity such as 500m, 4 or 8Gi")
     text = str(value)
     found = _match(text) if len(text) <= MAX_LENGTH else None
@@ -38,40 +67,24 @@ def exact(value: object) -> Fraction:
         raise ValueError(f"{quoted(text)} is not a quantity: {_advice(text)}")
     number, suffix = found[1], found[2] or ""
     scale = _SUFFIXES.get(suffix) or Fraction(10) ** int(suffix[1:])
-    return Fraction(int(number) * scale) if number.isdigit() else Fraction(number) * scale
-
-
-def parse(resource: str, value: object, *, demand: bool) -> int:
-    """Millicores, bytes or a count. Demand rounds up and supply rounds down, so nothing is oversold."""
-    if type(value) is not str and type(value) is not int:
-        return _parse.__wrapped__(resource, value, demand)
-    return _parse(resource, value, demand)
-
-
-@lru_cache(maxsize=4096)
-def _parse(resource: str, value: object, demand: bool) -> int:
-    amount = exact(value) * 1000 if resource == "cpu" else exact(value)
-    whole = math.ceil(amount) if demand else math.floor(amount)
-    if whole > LIMITS[resource]:
-        raise ValueError(f"{quoted(value)} is over the limit of {render(resource, LIMITS[resource])}")
-    return whole
+    return (int(number) if number.isdigit() else Fraction(number)) * scale
 
 
 def render(resource: str, amount: int) -> str:
-    """The shortest usual spelling that parses back to the same amount."""
+    """Return the shortest usual form that parses back to the same amount."""
     if resource == "cpu":
         return f"{amount}m" if amount % 1000 else str(amount // 1000)
-    if amount and resource not in COUNTS:
-        spellings = (
-            f"{amount // size}{unit}" for unit, size in (_BINARY | _DECIMAL).items() if not amount % size
-        )
-        return min(spellings, key=len, default=str(amount))
-    return str(amount)
+    return _render_bytes(amount) if amount and is_bytes(resource) else str(amount)
+
+
+def _render_bytes(amount: int) -> str:
+    forms = [f"{amount // size}{unit}" for unit, size in _BYTE_UNITS.items() if not amount % size]
+    return min(forms, key=len, default=str(amount))
 
 
 def approximate(resource: str, amount: int) -> str:
-    """A rounded spelling, for tables that people read."""
-    if resource in ("memory", "storage"):
+    """Return a rounded form, for tables that people read."""
+    if is_bytes(resource):
         for unit, size in _BINARY.items():
             if amount >= size:
                 return f"{amount / size:.1f}".removesuffix(".0") + unit
@@ -88,13 +101,13 @@ def _advice(text: str) -> str:
         readings, hint = [tidy.replace(",", ""), tidy.replace(",", ".")], ", whichever you mean"
     else:
         readings, hint = [tidy.replace(",", "." if tidy.count(",") == 1 else "")], ""
-    if spellings := [spelling for reading in readings for spelling in _spellings(reading)]:
-        return f"write {' or '.join(spellings)}{hint}"
+    if guesses := [guess for reading in readings for guess in _guesses(reading)]:
+        return f"write {' or '.join(guesses)}{hint}"
     return "write a number with an optional suffix, such as 500m, 4 or 8Gi"
 
 
-def _spellings(text: str) -> list[str]:
-    """The quantities that it may stand for: 4GB may be 4G or 4Gi."""
+def _guesses(text: str) -> list[str]:
+    """Return the valid quantities that the text may mean: 4GB may be 4G or 4Gi."""
     guesses = [text]
     if not _match(text) and (sized := re.fullmatch(r"([0-9.]+)([kmgtpe])(i?)b?", text, re.IGNORECASE)):
         number, letter = sized[1], sized[2].upper()

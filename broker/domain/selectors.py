@@ -1,4 +1,4 @@
-"""What a buyer is looking for, and what a flavor lacks to be it."""
+"""A selector describes what a buyer is looking for, and explains why a flavor does not match."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -17,23 +17,24 @@ from pydantic_core import CoreSchema
 from broker.base.names import quoted
 from broker.base.schema import Model, Word
 from broker.domain import quantities, slices
-from broker.domain.amounts import NOTHING, QUANTITY_SCHEMA, Amounts, format_quantity
+from broker.domain.amounts import QUANTITY_SCHEMA, Amounts, format_quantity, in_display_order
 from broker.domain.money import Money, Rates
 from broker.domain.offers import Architecture, FlavorType, Labels, Offer, Tags
 from broker.domain.slices import Shortfall
 
 BOUNDED = ("cpu", "memory", "pods", "storage", "gpu")
+"""The resources that a selector has a field for."""
 Sort = Literal["cost", "fit", "latency", "carbon"]
 
 
 class Bound(NamedTuple):
     min: int = 0
-    """The slice's amount. At least this much must be free."""
+    """The amount that the slice asks for. At least this much must be free."""
     max: int | None = None
     """At most this much may be free."""
 
 
-class _BoundOn:
+class _BoundOf:
     """Marks a `Bound` field as written either as one quantity or as `{min, max}`."""
 
     def __init__(self, resource: str) -> None:
@@ -68,53 +69,68 @@ class _BoundOn:
 
 
 class Selector(Model):
-    """Each quantity means "at least this much free", and together they are the slice that is priced."""
+    """Selects and ranks candidates.
+
+    Each quantity is the least that must be free, and together they are the slice that is priced. A range
+    `{min, max}` also bounds how much may be free.
+    """
 
     type: FlavorType = "K8Slice"
+    """type is the type of flavor, K8Slice or Service. Defaults to K8Slice."""
     architecture: Architecture | None = None
-    cpu: Annotated[Bound, _BoundOn("cpu")] | None = None
-    memory: Annotated[Bound, _BoundOn("memory")] | None = None
-    pods: Annotated[Bound, _BoundOn("pods")] | None = None
-    storage: Annotated[Bound, _BoundOn("storage")] | None = None
-    gpu: Annotated[Bound, _BoundOn("gpu")] | None = None
+    """architecture is the CPU architecture, such as amd64 or arm64. By default any matches."""
+    cpu: Annotated[Bound, _BoundOf("cpu")] | None = None
+    """cpu is the number of CPUs, such as 4 or 500m. It applies only to a K8Slice."""
+    memory: Annotated[Bound, _BoundOf("memory")] | None = None
+    """memory is the amount of memory, such as 8Gi. It applies only to a K8Slice."""
+    pods: Annotated[Bound, _BoundOf("pods")] | None = None
+    """pods is the number of pods. It applies only to a K8Slice."""
+    storage: Annotated[Bound, _BoundOf("storage")] | None = None
+    """storage is the amount of storage, such as 100Gi. It applies only to a K8Slice."""
+    gpu: Annotated[Bound, _BoundOf("gpu")] | None = None
+    """gpu is the number of whole GPUs. It applies only to a K8Slice."""
     gpu_model: Word | None = None
-    """Compared without regard to case, like country and category."""
+    """gpuModel is the product name of the GPUs. Case is ignored."""
     country: Word | None = None
+    """country is the country of the flavor's location. Case is ignored."""
     peer: Word | None = None
-    """Only this peer's flavors. `local` stands for this broker's own."""
+    """peer selects only this peer's flavors. `local` means this broker's own."""
     labels: Labels | None = None
-    """All of them must be on the flavor."""
+    """labels has up to 512 labels that the flavor must all have."""
     category: Word | None = None
+    """category is the category of the service. Case is ignored. It applies only to a Service."""
     tags: Tags | None = None
-    """All of them must be on the service."""
+    """tags lists up to 64 tags that the service must all have. It applies only to a Service."""
     max_cost_per_hour: Money | None = None
-    """In the broker's currency. An unknown cost does not pass."""
+    """maxCostPerHour bounds the slice's cost, in the broker's currency. An unknown cost does not match."""
     prefer: Annotated[tuple[Word, ...], Field(max_length=32)] | None = None
-    """Peers in order of preference, ahead of the sort."""
+    """prefer lists up to 32 peers in order of preference. It takes precedence over sort."""
     sort: Sort = "cost"
-    """cost of the slice, fit (least left over), latency or carbon. Ties break by id."""
+    """sort is cost, fit (least left over), latency or carbon. Ties are ordered by id. Defaults to cost."""
 
     @model_validator(mode="after")
-    def _fits_its_type(self) -> "Selector":
-        foreign = ("category", "tags") if self.type == "K8Slice" else BOUNDED
-        for field in foreign:
+    def _check_fields_of_type(self) -> "Selector":
+        inapplicable = ("category", "tags") if self.type == "K8Slice" else BOUNDED
+        for field in inapplicable:
             if getattr(self, field):
                 raise ValueError(f"{field} does not apply to the type {self.type}")
         return self
 
     @cached_property
     def bounds(self) -> dict[str, Bound]:
-        return {resource: bound for resource in BOUNDED if (bound := getattr(self, resource))}
+        """The bound on each resource that has one. Matching and ranking read resources only from here."""
+        given = {name: value for name, value in self if isinstance(value, Bound)}
+        return {resource: given[resource] for resource in in_display_order(given)}
 
     @cached_property
     def slice(self) -> Amounts:
-        return Amounts(**{resource: bound.min for resource, bound in self.bounds.items()})
+        return Amounts({resource: bound.min for resource, bound in self.bounds.items()})
 
     def lacks(self, offer: Offer, free: Amounts, peer: str, rates: Rates) -> list[Shortfall]:
-        """Every constraint that a flavor fails. `candidates.search` asks the same of the database."""
+        """Return every constraint that a flavor fails. `candidates.ranking` has the same rules in SQL."""
         wanted = slices.cut(offer, self.slice, free)
         cost = slices.cost_of(offer, wanted, rates)
-        needed = wanted if self.slice != NOTHING else slices.smallest(offer)
+        needed = wanted if self.slice else slices.smallest(offer)
         return [
             *slices.shortfalls(needed, free, self.slice),
             *self._excesses(free),
@@ -124,7 +140,7 @@ class Selector(Model):
 
     def _excesses(self, free: Amounts) -> Iterator[Shortfall]:
         for resource, bound in self.bounds.items():
-            left = getattr(free, resource)
+            left = free[resource]
             if bound.max is not None and left > bound.max:
                 asked = f"at most {format_quantity(resource, bound.max)}"
                 yield Shortfall(constraint=resource, asked=asked, free=format_quantity(resource, left))

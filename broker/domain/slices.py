@@ -1,29 +1,29 @@
 """How a request becomes a slice of a flavor, and what that slice costs."""
 
-import operator
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 
 from broker.base.errors import CandidateUnavailable
 from broker.base.schema import Model
-from broker.domain.amounts import ESSENTIAL, NOTHING, RESOURCES, Amounts, format_quantity
+from broker.domain.amounts import ESSENTIAL, NOTHING, Amounts, format_quantity, in_display_order
 from broker.domain.money import Price, Rates, cost_per_hour
 from broker.domain.offers import Offer
 
 ONE_INSTANCE = Amounts(instances=1)
+_ONE_OF_EACH_ESSENTIAL = Amounts(dict.fromkeys(ESSENTIAL, 1))
 
 
 class Shortfall(Model):
     """A constraint that a candidate fails."""
 
     constraint: str
-    """A resource, or another field of the selector."""
+    """constraint is the name of a resource, or of another field of the selector."""
     asked: str | int
+    """asked is the value that was requested."""
     free: str | int | None = None
-    """For a resource: how much of it is free."""
+    """free is how much of the resource is free. It is set only if the constraint is a resource."""
     found: str | None = None
-    """For any other constraint: what the candidate has instead."""
+    """found is the value that the candidate has instead. It is not set if the constraint is a resource."""
 
     def __str__(self) -> str:
         if self.free is not None:
@@ -31,80 +31,79 @@ class Shortfall(Model):
         return f"{self.constraint}: asked {self.asked}, found {self.found or 'none'}"
 
 
-def round_up(amount: int, minimum: int, step: int, capacity: int) -> int:
-    """Round to the minimum and the step. All of a resource is always a valid amount of it."""
-    rounded = max(amount, minimum)
-    if step:
-        rounded += -rounded % step
-    return max(amount, min(rounded, capacity))
+def round_up(offer: Offer, amounts: Amounts) -> Amounts:
+    """Round each amount up to the offer's minimum and step. All of a resource is always a valid amount."""
+    if not offer.minimum and not offer.step:
+        return amounts
+    rounded = {}
+    for resource, amount in amounts.items():
+        valid = max(amount, offer.minimum[resource])
+        if step := offer.step[resource]:
+            valid += -valid % step
+        rounded[resource] = max(amount, min(valid, offer.capacity[resource]))
+    return Amounts(rounded)
 
 
 def smallest(offer: Offer) -> Amounts:
-    """The least that any claim takes."""
-    if offer.type == "Service":
-        return ONE_INSTANCE
-    return _smallest(offer.minimum, offer.step, offer.capacity)
-
-
-@lru_cache(maxsize=4096)
-def _smallest(minimum: Amounts, step: Amounts, capacity: Amounts) -> Amounts:
-    rules = zip(RESOURCES, minimum, step, capacity, strict=True)
-    return Amounts._make([round_up(1, *rule) if name in ESSENTIAL else 0 for name, *rule in rules])
+    """Return the least that any claim takes."""
+    return ONE_INSTANCE if offer.type == "Service" else round_up(offer, _ONE_OF_EACH_ESSENTIAL)
 
 
 def has_room(offer: Offer, free: Amounts) -> bool:
-    return all(map(operator.le, smallest(offer), free))
+    return smallest(offer).fits_in(free)
 
 
 def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
-    """The slice that `asked` stands for. It may exceed `free`: see `shortfalls`."""
+    """Return the slice that a request for `asked` gets, which is the whole flavor if it names nothing.
+
+    Essential resources that are not asked for are added in proportion. The slice may exceed `free`, which
+    `shortfalls` then explains.
+    """
     if offer.type == "Service":
-        return asked._replace(instances=1)
-    wanted = _cut(offer.minimum, offer.step, offer.capacity, asked, offer.capacity)
-    # What is free matters only when it is short, and until then the slice is the same at every claim.
-    if all(map(operator.le, wanted, free)):
-        return wanted
-    return _cut.__wrapped__(offer.minimum, offer.step, offer.capacity, asked, free)
-
-
-@lru_cache(maxsize=4096)
-def _cut(minimum: Amounts, step: Amounts, capacity: Amounts, asked: Amounts, free: Amounts) -> Amounts:
-    least = _smallest(minimum, step, capacity)
-    if not any(asked):
-        return Amounts._make(map(max, capacity, least))
-    rules = zip(asked, minimum, step, capacity, strict=True)
-    granted = [round_up(*rule) if rule[0] else 0 for rule in rules]
-    part, whole = _largest_share(Amounts._make(granted), capacity)
-    for index in range(len(ESSENTIAL)):
-        if not granted[index]:
-            # Rounded down: rounding up would use up the pods of a flavor while its CPUs are still free.
-            amount = min(capacity[index] * part // whole, free[index])
-            if step[index] and amount < capacity[index]:
-                amount -= amount % step[index]
-            granted[index] = max(amount, least[index])
-    return Amounts._make(granted)
+        return Amounts(asked, instances=1)
+    capacity, least = offer.capacity, smallest(offer)
+    if not asked:
+        return capacity if least.fits_in(capacity) else capacity.at_least(least)
+    rounded = round_up(offer, asked)
+    part, whole = _largest_share(rounded, capacity)
+    granted = dict(rounded.items())
+    for resource in ESSENTIAL:
+        if resource not in granted:
+            # Rounding up would use up the pods of a flavor while its CPUs are still free.
+            size, step = capacity[resource], offer.step[resource]
+            amount = min(size * part // whole, free[resource])
+            if step and amount < size:
+                amount -= amount % step
+            granted[resource] = max(amount, least[resource])
+    return Amounts(granted)
 
 
 def all_that_is_free(offer: Offer, free: Amounts) -> Amounts:
-    """What a FLUIDOS buyer gets when it names no amounts."""
-    return ONE_INSTANCE if offer.type == "Service" else Amounts._make(map(max, free, smallest(offer)))
+    """Return the slice that a FLUIDOS buyer gets when it names no amounts."""
+    return ONE_INSTANCE if offer.type == "Service" else free.at_least(smallest(offer))
 
 
 def shortfalls(wanted: Amounts, free: Amounts, asked: Amounts = NOTHING) -> list[Shortfall]:
-    """What does not fit. Once something `asked` for is short, what only comes with it is left out."""
-    short = [row for row in zip(RESOURCES, wanted, free, asked, strict=True) if row[1] > row[2]]
+    """Return what does not fit. If a resource in `asked` is short, only such resources are reported."""
+    short = [resource for resource, amount in wanted.items() if amount > free[resource]]
+    if not short:
+        return []
     return [
-        Shortfall(constraint=name, asked=format_quantity(name, amount), free=format_quantity(name, left))
-        for name, amount, left, _ in [row for row in short if row[3]] or short
+        Shortfall(
+            constraint=resource,
+            asked=format_quantity(resource, wanted[resource]),
+            free=format_quantity(resource, free[resource]),
+        )
+        for resource in in_display_order([resource for resource in short if resource in asked] or short)
     ]
 
 
-def exceeds_max_cost(cost: Decimal | None, most: Decimal | None) -> list[Shortfall]:
-    """An unknown cost never passes a bound."""
-    if most is None or (cost is not None and cost <= most):
+def exceeds_max_cost(cost: Decimal | None, max_cost: Decimal | None) -> list[Shortfall]:
+    """Return a shortfall if there is a maximum, and the cost is above it or unknown."""
+    if max_cost is None or (cost is not None and cost <= max_cost):
         return []
     found = "an unknown cost" if cost is None else f"{cost:f}"
-    return [Shortfall(constraint="maxCostPerHour", asked=f"{most:f}", found=found)]
+    return [Shortfall(constraint="maxCostPerHour", asked=f"{max_cost:f}", found=found)]
 
 
 def unavailable(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailable:
@@ -116,23 +115,26 @@ def unavailable(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailabl
 
 
 def share_of(offer: Offer, amounts: Amounts) -> Fraction:
+    """Return the slice's largest share of any resource, which is at most 1."""
     return Fraction(*_largest_share(amounts, offer.capacity))
 
 
 def price_of(offer: Offer, amounts: Amounts) -> Price | None:
-    """The flavor's price times the slice's largest share of any resource."""
+    """Return the flavor's price times the slice's largest share of any resource."""
     return offer.price and offer.price.part(*_largest_share(amounts, offer.capacity))
 
 
 def cost_of(offer: Offer, amounts: Amounts, rates: Rates) -> Decimal | None:
+    """Return the slice's price per hour in the broker's currency, or None if that is unknown."""
     return cost_per_hour(offer.price, rates, *_largest_share(amounts, offer.capacity))
 
 
-@lru_cache(maxsize=4096)
 def _largest_share(amounts: Amounts, capacity: Amounts) -> tuple[int, int]:
+    """Return the numerator and denominator, which are much cheaper to compare than a `Fraction`."""
     part, whole = 0, 1
-    for amount, size in zip(amounts, capacity, strict=True):
-        if amount and amount >= size:
+    for resource, amount in amounts.items():
+        size = capacity[resource]
+        if amount >= size:
             return 1, 1
         if amount * whole > part * size:
             part, whole = amount, size
