@@ -1,74 +1,104 @@
-"""Writes what a peer advertises into the ledger and the table of candidates."""
+"""Writes what a peer advertises to the ledger's pools and to the table of peers' flavors."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from sqlalchemy import select
 
-from broker import ledger
+from broker import events, ledger
 from broker.base.names import candidate_id
 from broker.candidates.model import PeerFlavor
-from broker.db import UnitOfWork, among
+from broker.db import Transaction, among
 from broker.domain.amounts import NOTHING, Amounts
 from broker.domain.money import Rates
-from broker.flavors.listing import searchable
+from broker.domain.principal import SYSTEM
+from broker.flavors import listings
+from broker.flavors.listings import ListingChange
 from broker.ledger import Needs, Pool
 from broker.peers.adverts import Advert
+from broker.peers.model import Peer
 
 
-async def listed_ids(uow: UnitOfWork, peers: Collection[str]) -> list[str]:
-    query = select(PeerFlavor.c.id).where(among(PeerFlavor.c.peer, peers), PeerFlavor.c.listed)
-    return list(await uow.connection.scalars(query))
+async def listed_ids(tx: Transaction, peers: Collection[str]) -> dict[str, set[str]]:
+    """Return the ids of the flavors that each of these peers has not withdrawn."""
+    ids: dict[str, set[str]] = {peer: set() for peer in peers}
+    if peers:
+        query = select(PeerFlavor.peer, PeerFlavor.id).where(among(PeerFlavor.peer, peers), PeerFlavor.listed)
+        for peer, id in await tx.session.execute(query):
+            ids[peer].add(id)
+    return ids
 
 
-async def lock(uow: UnitOfWork, ids: Collection[str]) -> None:
+async def lock(tx: Transaction, ids: Collection[str]) -> None:
+    """Lock the candidates that `update` may change."""
     if ids:
-        await ledger.lock(uow, [Needs(pools=ids, reads=[(PeerFlavor, id) for id in ids])])
+        await ledger.lock(tx, Needs(pools=ids, reads=[(PeerFlavor, id) for id in ids]))
 
 
-def update(
-    uow: UnitOfWork, peer: str, adverts: Iterable[Advert], gone: Iterable[str], rates: Rates
-) -> Counter[str]:
-    """Count what was new, changed and withdrawn. What is unchanged is not written."""
-    changes = Counter(change for advert in adverts if (change := _store(uow, peer, advert, rates)))
-    for id in gone:
-        flavor = uow.find(PeerFlavor, id)
+async def update(
+    tx: Transaction, peer: Peer, adverts: Iterable[Advert], withdrawn: Iterable[str], rates: Rates
+) -> None:
+    """Store a locked peer's adverts, and stop selling the withdrawn ids. What is unchanged is not written."""
+    counts: Counter[str] = Counter()
+    changes = []
+    for id, advert in {candidate_id(peer.id, advert.name): advert for advert in adverts}.items():
+        pool_changed = _update_pool(tx, peer, id, advert)
+        offer, capacity = advert.offer, tx.get(Pool, id).capacity
+        if offer.capacity != capacity:
+            offer = offer.model_copy(update={"capacity": capacity})
+        before = tx.find(PeerFlavor, id)
+        if before is None or not before.listed or before.offer != offer:
+            columns = {"peer": peer.id, "name": advert.name, "listed": True}
+            changes.append(ListingChange(id, offer, columns, is_new=before is None))
+            counts["changed" if before and before.listed else "new"] += 1
+        elif pool_changed:
+            counts["changed"] += 1
+    await listings.write(tx, PeerFlavor, changes, rates)
+
+    for id in withdrawn:
+        flavor = tx.find(PeerFlavor, id)
         if flavor and flavor.listed:
-            uow.put(replace(flavor, listed=False))
-            ledger.stop_selling(uow, id)
-            changes["withdrawn"] += 1
-    return changes
+            flavor.listed = False
+            ledger.stop_selling(tx.get(Pool, id))
+            counts["withdrawn"] += 1
+    if counts:
+        _record_refresh(tx, peer, counts)
 
 
-def _store(uow: UnitOfWork, peer: str, advert: Advert, rates: Rates) -> str | None:
-    id = candidate_id(peer, advert.name)
-    before, pool = uow.find(PeerFlavor, id), uow.find(Pool, id)
-    capacity, elsewhere = _figures(advert, pool)
-    offer = advert.offer
-    if capacity != offer.capacity:
-        offer = offer.model_copy(update={"capacity": capacity})
-    change = None
-    if pool is None or (pool.capacity, pool.elsewhere, pool.selling) != (capacity, elsewhere, offer.for_sale):
-        ledger.set_capacity(uow, id, capacity, selling=offer.for_sale, elsewhere=elsewhere)
-        change = "changed"
-    if before is None or not before.listed or before.offer != offer:
-        columns = searchable(offer, rates)
-        uow.put(PeerFlavor(id=id, peer=peer, name=advert.name, offer=offer, updated_at=uow.now, **columns))
-        change = "changed" if before and before.listed else "new"
-    return change
+def _update_pool(tx: Transaction, peer: Peer, id: str, advert: Advert) -> bool:
+    """Make the pool agree with the advert, and return whether that changed it."""
+    pool, selling = tx.find(Pool, id), advert.offer.for_sale
+    capacity, used_by_others = _capacity_and_use_by_others(advert, pool)
+    wanted = (peer.seller_id, capacity, used_by_others, selling)
+    if pool and (pool.seller_id, pool.capacity, pool.used_by_others, pool.selling) == wanted:
+        return False
+    ledger.set_capacity(
+        tx, id, capacity, seller_id=peer.seller_id, selling=selling, used_by_others=used_by_others
+    )
+    return True
 
 
-def _figures(advert: Advert, pool: Pool | None) -> tuple[Amounts, Amounts]:
-    """The flavor's size, and what others have of it.
+def _capacity_and_use_by_others(advert: Advert, pool: Pool | None) -> tuple[Amounts, Amounts]:
+    """Return the flavor's size, and what other buyers have of it.
 
-    The ledger subtracts our own claims by itself, so those that the advert already reflects must not be
-    counted among the others'.
+    The ledger subtracts our own claims, so those that the advert already reflects must not be counted again
+    as other buyers' use.
     """
     ours = pool.used if pool else NOTHING
     if advert.yours is None:
-        # Only what is free is told. A drop in that, as far as our claims explain it, reflects them.
+        # The seller reports only what is free. A drop in that is put down to our claims, up to their size.
         reflected = pool.capacity.minus(advert.free).at_most(ours) if pool else NOTHING
         return advert.free.plus(reflected), NOTHING
     capacity = advert.offer.capacity
     return capacity, capacity.minus(advert.free).minus(advert.yours.at_most(ours))
+
+
+def _record_refresh(tx: Transaction, peer: Peer, counts: Counter[str]) -> None:
+    peer.revision += 1
+    peer.etag = None
+    summary = ", ".join(f"{count} {change}" for change, count in sorted(counts.items()))
+    before = peer.event_state()
+    after = before | {"flavors": dict(counts)}
+    events.record(
+        tx, SYSTEM, "peer.refreshed", peer.id, f"Its flavors: {summary}", before=before, after=after
+    )

@@ -1,89 +1,119 @@
-"""The cheapest matches, without reading every row.
+"""Finds the cheapest matches without reading every listing. This is Fagin's threshold algorithm.
 
-A slice costs at least its flavor's price for one unit of any resource times the units asked for, and each
-such price has an index. So the first rows of each index give some matches, and a cost below which nothing
-further along can lie. Usually that settles it. If not, the cost of those matches bounds a second look.
+A slice costs at least its flavor's unit cost of any resource times the amount that is asked of it, and at
+least as much as the flavor's smallest slice. Each of these lower bounds has an index. The first matches in
+the order of one index give a threshold below which no later listing can cost, and usually the page is then
+known to be complete. If no index proves that, the cost of the best matches so far bounds a final query.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     Double,
     Select,
+    SQLColumnExpression,
     and_,
     bindparam,
     case,
+    cast,
     false,
-    null,
+    literal_column,
     select,
     true,
 )
 
-from broker.candidates import details, ranking
-from broker.candidates.model import PeerFlavor
-from broker.candidates.ranking import Expression, Shape, Terms
-from broker.db import Prepared
-from broker.db.driver import Rows
-from broker.flavors.service import Flavor
+from broker.candidates import details
+from broker.candidates.ranking import MODELS, Match, best
+from broker.candidates.selector_sql import (
+    COST_SCALE,
+    Expression,
+    Search,
+    SelectorSql,
+    Shape,
+    scaled,
+)
+from broker.db import prepared
+from broker.db.prepared import Prepared, Rows
+from broker.flavors.model import Listing
 from broker.runtime.context import Context
 
-_KEY = itemgetter(0, 1)
+
+async def find(ctx: Context, search: Search) -> list[Match]:
+    """Return the cheapest matches after the search's cursor, in order. Usually this takes one round trip."""
+    first_scans = [(_index_scans(model, search.shape)[0], search.values) for model in MODELS]
+    matches: list[Match] = []
+    for model, rows in zip(MODELS, await prepared.read(ctx.db, first_scans), strict=True):
+        matches += await _find_in_table(ctx, model, search, rows)
+    return best(matches, search.shape.limit)
 
 
-async def find(ctx: Context, shape: Shape, values: dict[str, Any]) -> Rows:
-    """Rows of the cost as `ranking` scales it, the id that breaks a tie, a floor, and any details."""
-    tables = (True, False)
-    first_walks = await ctx.db.fetch_all([(_walks(is_own, shape)[0], values) for is_own in tables])
-    best: list[Sequence[Any]] = []
-    for is_own, rows in zip(tables, first_walks, strict=True):
-        best += await _of_table(ctx, is_own, shape, values, rows)
-    return sorted(best, key=_KEY)[: shape.limit]
+async def _find_in_table(ctx: Context, model: type[Listing], search: Search, rows: Rows) -> list[Match]:
+    """`rows` is the result of the first index scan."""
+    shape, values = search
+    found: dict[str, Match] = {}
+    for number, scan in enumerate(_index_scans(model, shape)):
+        if number:
+            (rows,) = await prepared.read(ctx.db, [(scan, values)])
+        found.update((match.id, match) for match in (Match.of(row[1:]) for row in rows))
+        cheapest = best(found.values(), shape.limit)
+        if len(rows) < shape.limit:
+            return cheapest
+        # Every listing that this scan has not reached sorts after the lower bound of its last row.
+        threshold, _, _, last_id = rows[-1][:4]
+        if (cheapest[-1].score, cheapest[-1].id) <= (threshold, last_id):
+            return cheapest
+    # The ceiling is slightly higher than the cost, which was rounded.
+    ceiling = (cheapest[-1].score + 1) / COST_SCALE * (1 + 1e-12)
+    (rows,) = await prepared.read(ctx.db, [(_below_ceiling(model, shape), values | {"ceiling": ceiling})])
+    return [Match.of(row) for row in rows]
 
 
-async def _of_table(ctx: Context, is_own: bool, shape: Shape, values: dict[str, Any], first: Rows) -> Rows:
-    found: dict[str, Sequence[Any]] = {}
-    for number, walk in enumerate(_walks(is_own, shape)):
-        rows = await ctx.db.fetch(walk, values) if number else first
-        found.update((row[1], row) for row in rows)
-        best = sorted(found.values(), key=_KEY)[: shape.limit]
-        # Every row that this walk has not reached sorts after its last row's floor.
-        if len(rows) < shape.limit or _KEY(best[-1]) <= (rows[-1][2], rows[-1][1]):
-            return best
-    # A little over, since the cost was rounded.
-    ceiling = (best[-1][0] + 1) / ranking.COST_SCALE * (1 + 1e-12)
-    return await ctx.db.fetch(_bounded(is_own, shape), values | {"ceiling": ceiling})
+class _LowerBound(NamedTuple):
+    """An indexed cost, and the number by which it can be multiplied without exceeding the slice's cost."""
+
+    cost: SQLColumnExpression[float]
+    id: SQLColumnExpression[str]
+    times: Expression
 
 
-def _matching(terms: Terms, floor: Expression) -> Select[*tuple[Any, ...]]:
-    # As one opaque test: taken one by one, the planner guesses that few rows pass, and sorts them all.
-    passes = case((and_(true(), *terms.constraints(), *terms.after()), true()), else_=false())
-    shown = details.columns(terms.kind) if terms.shape.with_details else ()
-    query = select(terms.cost().label("cost"), terms.c.id, floor, *shown).select_from(terms.source)
-    return query.where(*terms.scope(), passes).limit(terms.shape.limit_sql)
+def _lower_bounds(sql: SelectorSql) -> list[_LowerBound]:
+    one = cast(literal_column("1"), Double)
+    if not sql.asked:
+        return [_LowerBound(sql.cost_without_amounts(), sql.model.id, one)]
+    by_resource = [
+        _LowerBound(units.c.cost, units.c.listing_id, cast(sql.asked[resource], Double))
+        for resource, units in sql.unit_costs.items()
+    ]
+    return [*by_resource, _LowerBound(sql.model.least_cost, sql.model.id, one)]
 
 
-@lru_cache(maxsize=256)
-def _walks(is_own: bool, shape: Shape) -> Sequence[Prepared]:
-    terms = Terms(Flavor if is_own else PeerFlavor, shape)
-    seek = []
-    if "after_id" in shape.parameters and not terms.named:
-        # With no amounts the cost is the indexed price itself, so a later page starts at its cursor.
-        ((price, _),) = terms.floors()
-        seek = [
-            price >= (bindparam("after_score", type_=Double) - 1.0) * (1 - 1e-12) / float(ranking.COST_SCALE)
-        ]
+def _matching(sql: SelectorSql, *columns: Expression) -> Select[*tuple[Any, ...]]:
+    # The constraints form one opaque condition, or the planner would guess that few rows pass and sort all.
+    passes = case((and_(true(), *sql.constraints(), *sql.after_cursor()), true()), else_=false())
+    shown = details.columns(sql.model) if sql.shape.with_details else ()
+    query = select(*columns, *sql.sort_key(), *shown).select_from(sql.source())
+    return query.where(*sql.scope(), passes).limit(sql.shape.limit_sql)
+
+
+@lru_cache(maxsize=512)
+def _index_scans(model: type[Listing], shape: Shape) -> Sequence[Prepared]:
+    """Return a query for each lower bound. A row has the scaled bound, and then the columns of a `Match`."""
+    sql = SelectorSql(model, shape)
+    start: Expression | float = literal_column("0")
+    if "after_id" in shape.parameters and not shape.asked:
+        # With no amounts the cost is the indexed column itself, so a later page starts at its cursor.
+        start = (bindparam("after_score", type_=Double) - 1.0) * (1 - 1e-12) / float(COST_SCALE)
     return [
-        Prepared(_matching(terms, ranking.scaled(unit * units)).where(*seek).order_by(unit, terms.c.id))
-        for unit, units in terms.floors()
+        Prepared(_matching(sql, scaled(cost * times).label("bound")).where(cost >= start).order_by(cost, id))
+        for cost, id, times in _lower_bounds(sql)
     ]
 
 
-@lru_cache(maxsize=256)
-def _bounded(is_own: bool, shape: Shape) -> Prepared:
-    terms = Terms(Flavor if is_own else PeerFlavor, shape)
+@lru_cache(maxsize=512)
+def _below_ceiling(model: type[Listing], shape: Shape) -> Prepared:
+    sql = SelectorSql(model, shape)
     ceiling = bindparam("ceiling", type_=Double)
-    within = [unit <= ceiling / units for unit, units in terms.floors()]
-    return Prepared(_matching(terms, null()).where(*within).order_by("cost", terms.c.id))
+    within = [cost <= ceiling / times for cost, _, times in _lower_bounds(sql)]
+    return Prepared(_matching(sql).where(*within).order_by("score", model.id))

@@ -1,44 +1,59 @@
-"""What is read of a candidate to show it, and how those rows become candidates."""
+"""The columns that are read to show a candidate, and how rows of them become candidates."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, null
+from sqlalchemy import FromClause, SQLColumnExpression, false, func
 
 from broker.candidates import solver_links
-from broker.candidates.model import Candidate, Summary
-from broker.candidates.solver_links import Solvers
+from broker.candidates.model import Candidate, ListingSummary
+from broker.candidates.solver_links import LinkedSolvers
 from broker.db import Now
-from broker.db.driver import Rows
 from broker.domain import slices
 from broker.domain.amounts import Amounts
 from broker.flavors import rates
-from broker.flavors.listing import Listing
-from broker.flavors.service import Flavor
+from broker.flavors.model import Flavor, Listing
 from broker.ledger import Pool
-from broker.peers.service import Outcome, Peer
+from broker.peers.model import Outcome, Peer
 from broker.runtime.context import Context
 
-_NO_SOLVERS = Solvers()
-_POOL = len(Summary._fields)
+Details = Sequence[Any]
+"""The values of `columns`. The first is the candidate's id."""
+
+_NO_SOLVERS = LinkedSolvers()
+_POOL_COLUMNS = Pool.__table__.columns.keys()
+_POOL_START = len(ListingSummary._fields)
 
 
-def columns(kind: type[Listing]) -> Sequence[ColumnElement[Any]]:
-    """For a query that joins the listing with its pool, and a peer's flavor also with its peer."""
-    health = (Now(), null()) if kind is Flavor else (Peer.c.seen_at, Peer.c.outcome)
-    return [*(kind.c[name] for name in Summary._fields), *Pool.c, *health, solver_links.exist_for(kind.c.id)]
+def join_pool_and_peer(source: FromClause, model: type[Listing]) -> FromClause:
+    """Join a source that includes the listings with the other tables that `columns` reads."""
+    source = source.join(Pool.__table__, Pool.id == model.id)
+    return source if model is Flavor else source.join(Peer.__table__, Peer.id == model.peer)
 
 
-async def candidates(ctx: Context, rows: Rows, asked: Amounts) -> list[Candidate]:
-    """Each priced for the asked slice."""
-    current, found = await rates.current(ctx), []
+def columns(model: type[Listing]) -> list[SQLColumnExpression[Any]]:
+    seen_at = Now() if model is Flavor else func.coalesce(Peer.seen_at, model.updated_at)
+    is_stale = false() if model is Flavor else func.coalesce(Peer.outcome != Outcome.OK, false())
+    return [
+        *(getattr(model, name) for name in ListingSummary._fields),
+        *Pool.__table__.columns,
+        seen_at.label("seen_at"),
+        is_stale.label("is_stale"),
+        solver_links.has_link(model.id).label("has_link"),
+    ]
+
+
+async def to_candidates(ctx: Context, rows: Sequence[Details], asked: Amounts) -> list[Candidate]:
+    """Return the candidates, each priced for the slice that a request for `asked` would get."""
+    current_rates = await rates.current(ctx)
     solvers = await solver_links.solvers_of(ctx, [row[0] for row in rows if row[-1]])
+    candidates = []
     for row in rows:
-        listing, pool, (seen_at, outcome, _) = Summary._make(row[:_POOL]), Pool.from_row(row, _POOL), row[-3:]
-        wanted = slices.cut(listing.offer, asked, free := pool.free)
-        cost = slices.cost_of(listing.offer, wanted, current)
-        seen_at, stale = seen_at or listing.updated_at, outcome not in (None, Outcome.OK)
-        found.append(
-            Candidate(listing, pool, free, seen_at, stale, wanted, cost, *solvers.get(pool.id, _NO_SOLVERS))
-        )
-    return found
+        listing = ListingSummary(*row[:_POOL_START])
+        *pool_values, seen_at, is_stale, _ = row[_POOL_START:]
+        pool = Pool(**dict(zip(_POOL_COLUMNS, pool_values, strict=True)))
+        granted = slices.cut(listing.offer, asked, free := pool.free)
+        cost = slices.cost_of(listing.offer, granted, current_rates)
+        linked = solvers.get(listing.id, _NO_SOLVERS)
+        candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, *linked))
+    return candidates

@@ -1,37 +1,56 @@
-"""A candidate, and the cache of peers' flavors behind it."""
+"""The cache of peers' flavors, and the candidate that a search makes of a flavor and its pool."""
 
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
 from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.base.errors import NotFound
-from broker.base.names import LOCAL, peer_of, quoted
+from broker.base.names import quoted
+from broker.db import foreign_key
 from broker.domain import slices
 from broker.domain.amounts import Amounts
 from broker.domain.offers import Offer
-from broker.flavors.listing import Listing, index_costs
-from broker.flavors.service import Flavor
+from broker.flavors.model import Listing, UnitCost, index_costs
 from broker.ledger import Pool
+from broker.peers.model import Peer
 
 
-class PeerFlavor(Listing, table="candidates"):
-    """A peer's flavor. Own flavors are read from their own table, so there is no copy to fall behind."""
+class PeerFlavorUnitCost(UnitCost):
+    __tablename__ = "candidate_unit_costs"
+    __table_args__ = ({"sqlite_with_rowid": False},)
 
-    listed: bool = True
-    """False once its seller has withdrawn it. The row stays for the holds that still stand on it."""
+    listing_id: Mapped[str] = mapped_column(
+        foreign_key("candidates.id", ondelete="CASCADE"), primary_key=True
+    )
 
 
-Index("candidates_by_peer", PeerFlavor.c.peer)
+class PeerFlavor(Listing):
+    """A peer's flavor, as last advertised. Own flavors are read from their own table, and never copied."""
+
+    __tablename__ = "candidates"
+    unit_cost_model = PeerFlavorUnitCost
+
+    listed: Mapped[bool] = mapped_column(default=True)
+    """False once its seller has withdrawn it. The row stays for the holds that are still live."""
+
+    seller: Mapped[Peer] = relationship(
+        primaryjoin="foreign(PeerFlavor.peer) == Peer.id",
+        viewonly=True,
+        lazy="raise",
+        init=False,
+        compare=False,
+        repr=False,
+    )
+
+
+Index("candidates_by_peer", PeerFlavor.peer)
 index_costs(PeerFlavor)
 
 
-def listing_kind(candidate: str) -> type[Listing]:
-    return Flavor if peer_of(candidate) == LOCAL else PeerFlavor
-
-
-class Summary(NamedTuple):
+class ListingSummary(NamedTuple):
     """A listing without the columns that only serve a search."""
 
     id: str
@@ -42,16 +61,16 @@ class Summary(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    listing: Summary
+    listing: ListingSummary
     pool: Pool
     free: Amounts
     seen_at: datetime
     stale: bool
-    """Its peer did not answer when last asked, so the figures may be out of date."""
+    """Whether its peer failed to answer when it was last asked, so that `free` may be out of date."""
     slice: Amounts
-    """What the selector's amounts come to on this flavor. All of it, if there were none."""
+    """The slice that the selector's amounts come to, or the whole flavor if the selector has none."""
     cost_per_hour: Decimal | None
-    """Of the slice."""
+    """The cost of the slice, or None if it is unknown."""
     solver_id: str | None = None
     interested_solver_ids: tuple[str, ...] = ()
 

@@ -1,1 +1,1 @@
-"""What this broker offers, and how it is read from Flavor manifests and Nodes."""
+"""This broker's own flavors, how they are read from Flavor manifests and Nodes, and exchange rates."""

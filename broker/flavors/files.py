@@ -30,43 +30,43 @@ class Import:
 
 
 def read(files: Iterable[tuple[str, bytes]], terms: NodeTerms, *, any_size: bool = False) -> Import:
-    """Read named files. If anything is wrong, refuse them all, naming each file, object and field."""
-    found, faults = Import(), []
+    """Read files, each given as its name and content. Any error refuses all, and names its file and field."""
+    found, errors = Import(), []
     first_seen: dict[str, str] = {}
     for file, data in files:
         try:
-            objects = list(_unlist(documents.read_all(data, any_size=any_size)))
-        except InvalidRequest as fault:
-            faults.append(f"{printable(file)}: {fault.detail}")
+            objects = list(_objects_in(documents.read_all(data, any_size=any_size)))
+        except InvalidRequest as error:
+            errors.append(f"{printable(file)}: {error.detail}")
             continue
         if not objects:
-            faults.append(f"{printable(file)}: has no Flavor and no Node in it")
+            errors.append(f"{printable(file)}: has no Flavor and no Node in it")
         for position, (kind, item) in enumerate(objects, 1):
             where = f"{printable(file)}: {_describe(kind, item, position)}"
             try:
                 name, offer, warnings = _offer(kind, item, terms)
-            except InvalidRequest as fault:
-                faults.append(f"{where}: {fault.detail}")
+            except InvalidRequest as error:
+                errors.append(f"{where}: {error.detail}")
                 continue
             if found.offers.setdefault(name, offer) != offer:
-                faults.append(f"{where}: metadata.name: another object in {first_seen[name]} has this name")
+                errors.append(f"{where}: metadata.name: another object in {first_seen[name]} has this name")
             first_seen.setdefault(name, printable(file))
             found.warnings += [f"{where}: {warning}" for warning in warnings]
-    if faults:
-        more = [f"and {len(faults) - MAX_REPORTED} more"] if len(faults) > MAX_REPORTED else []
-        raise InvalidRequest("\n".join(faults[:MAX_REPORTED] + more))
+    if errors:
+        more = [f"and {len(errors) - MAX_REPORTED} more"] if len(errors) > MAX_REPORTED else []
+        raise InvalidRequest("\n".join(errors[:MAX_REPORTED] + more))
     return found
 
 
-def _unlist(document: Any, kind: object = None) -> Iterator[tuple[object, Any]]:
-    """Each object with its kind. The API server leaves out the kind of the items of a NodeList."""
+def _objects_in(document: Any, kind: object = None) -> Iterator[tuple[object, Any]]:
+    """Yield each object with its kind. The API server leaves out the kind of the items of a NodeList."""
     if isinstance(document, list):
         for item in document:
-            yield from _unlist(item, kind)
+            yield from _objects_in(item, kind)
     elif not isinstance(document, dict):
         yield None, document
     elif "items" in document:
-        yield from _unlist(document["items"] or [], str(document.get("kind", "")).removesuffix("List"))
+        yield from _objects_in(document["items"] or [], str(document.get("kind", "")).removesuffix("List"))
     else:
         yield document.get("kind") or kind or _guess_kind(document), document
 
@@ -86,13 +86,13 @@ def _describe(kind: object, item: Any, position: int) -> str:
 def _offer(kind: object, item: Any, terms: NodeTerms) -> tuple[str, Offer, list[str]]:
     if kind == "Node":
         node = schema.parse(Node, item)
-        return node.name, *node.appraise(terms)
+        return node.name, *node.to_offer(terms)
     if kind == "Flavor":
         manifest = schema.parse(_Manifest, item)
         offer = manifest.spec.offer(manifest.labels or {})
-        unset = {"price": offer.price or terms.price, "location": offer.location or terms.location}
-        offer = offer.model_copy(update=unset)
-        return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.not_acted_on()]
+        with_defaults = {"price": offer.price or terms.price, "location": offer.location or terms.location}
+        offer = offer.model_copy(update=with_defaults)
+        return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.ignored_fields()]
     if not isinstance(item, dict):
         raise InvalidRequest("is not a Kubernetes object. For Nodes, use: kubectl get nodes -o json")
     raise InvalidRequest.at("kind", f"must be Flavor or Node{f', not {quoted(kind)}' if kind else ''}")

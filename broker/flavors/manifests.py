@@ -18,16 +18,15 @@ from broker.domain.amounts import (
     GpuSupply,
     PodsDemand,
     PodsSupply,
-    amounts_of,
 )
 from broker.domain.money import Price
 from broker.domain.offers import (
     MAX_LABELS,
     Architecture,
     CarbonFootprint,
-    Figure,
     Labels,
     Location,
+    NonNegative,
     Offer,
     Tags,
 )
@@ -37,106 +36,108 @@ class Identity(Model):
     """A broker or a FLUIDOS node."""
 
     domain: Text | None = None
-    """Its domain."""
+    """domain is the domain that it belongs to."""
     node_id: Annotated[Text | None, Field(alias="nodeID")] = None
-    """Its node id."""
+    """nodeID is its node id."""
     ip: Text | None = None
-    """Its host and port. Never called: only a KnownCluster's address is."""
+    """ip is its host and port. The broker never calls it, and calls only a KnownCluster's address."""
     additional_information: dict[str, Any] | None = None
-    """Accepted for FLUIDOS' sake, and not stored."""
+    """additionalInformation is accepted for compatibility with FLUIDOS, and is not stored."""
 
 
 class Gpu(Model):
+    """The GPUs of a flavor."""
+
     model: Text = ""
-    """The product name, such as NVIDIA-L4."""
+    """model is the product name, such as NVIDIA-L4."""
     cores: GpuSupply = 0
-    """The number of whole GPUs."""
+    """cores is the number of whole GPUs. Defaults to 0."""
     memory: BytesSupply = 0
-    """Of each GPU. For information only."""
+    """memory is the memory of each GPU. It is informational."""
 
 
 class Characteristics(Model):
     architecture: Architecture
-    """The CPU architecture, such as amd64 or arm64."""
+    """architecture is the CPU architecture, such as amd64 or arm64."""
     cpu: CpuSupply
-    """CPUs, as a quantity."""
+    """cpu is the number of CPUs, as a quantity such as 8 or 7500m."""
     memory: BytesSupply
-    """Memory, as a quantity."""
+    """memory is the amount of memory, as a quantity such as 64Gi."""
     pods: PodsSupply
-    """The number of pods."""
+    """pods is the number of pods."""
     storage: BytesSupply | None = None
-    """Storage, as a quantity."""
+    """storage is the amount of storage, as a quantity such as 1Ti. Defaults to 0."""
     gpu: Gpu | None = None
-    """GPUs, which a slice gets only when it names them."""
+    """gpu describes the GPUs. A slice gets GPUs only if it asks for them."""
 
 
 class Partitionability(Model):
-    """Slices are rounded up to these. Zero means no rule."""
+    """The minimums and steps that a slice is rounded up to. Each defaults to 0, which means no rule."""
 
     cpu_min: CpuDemand | None = None
-    """The least CPU in a slice."""
+    """cpuMin is the least CPU in a slice."""
     memory_min: BytesDemand | None = None
-    """The least memory in a slice."""
+    """memoryMin is the least memory in a slice."""
     pods_min: PodsDemand | None = None
-    """The fewest pods in a slice."""
+    """podsMin is the fewest pods in a slice."""
     gpu_min: GpuDemand | None = None
-    """The fewest GPUs in a slice that has any."""
+    """gpuMin is the fewest GPUs in a slice that has any."""
     cpu_step: CpuDemand | None = None
-    """A slice's CPU is a multiple of this."""
+    """cpuStep is what a slice's CPU is a multiple of."""
     memory_step: BytesDemand | None = None
-    """A slice's memory is a multiple of this."""
+    """memoryStep is what a slice's memory is a multiple of."""
     pods_step: PodsDemand | None = None
-    """A slice's pods are a multiple of this."""
+    """podsStep is what a slice's number of pods is a multiple of."""
     gpu_step: GpuDemand | None = None
-    """A slice's GPUs are a multiple of this."""
+    """gpuStep is what a slice's number of GPUs is a multiple of."""
 
     def amounts(self, rule: Literal["min", "step"]) -> Amounts:
-        return Amounts(**{r: getattr(self, f"{r}_{rule}") or 0 for r in ("cpu", "memory", "pods", "gpu")})
+        return Amounts({r: getattr(self, f"{r}_{rule}") or 0 for r in ("cpu", "memory", "pods", "gpu")})
 
 
 class Policies(Model):
     partitionability: Partitionability | None = None
-    """How the flavor may be sliced."""
+    """partitionability says how the flavor may be sliced. By default any slice is allowed."""
 
 
 class Properties(Model):
-    latency: Figure | None = None
-    """In milliseconds, for `sort: latency`."""
+    latency: NonNegative | None = None
+    """latency is in milliseconds, and is what `sort: latency` ranks by."""
     security_standards: Tags | None = None
-    """Standards that the cluster meets."""
+    """securityStandards lists up to 64 standards that the cluster meets."""
     carbon_footprint: CarbonFootprint | None = None
-    """For `sort: carbon`."""
+    """carbonFootprint is what `sort: carbon` ranks by. A flavor without one ranks last."""
     network_authorizations: dict[str, Any] | None = None
-    """Accepted for FLUIDOS' sake, and not enforced."""
+    """networkAuthorizations is accepted for compatibility with FLUIDOS, and is not enforced."""
     additional_properties: dict[str, Any] | None = None
-    """Accepted for FLUIDOS' sake, and not advertised. Use `labels`."""
+    """additionalProperties is accepted as in FLUIDOS, but is not advertised. Use `labels` instead."""
 
 
 class SliceData(Model):
     characteristics: Characteristics
-    """The size of the flavor."""
+    """characteristics gives the architecture and size of the flavor."""
     policies: Policies | None = None
-    """Rules for buyers."""
+    """policies has the rules that buyers' slices must follow."""
     properties: Properties | None = None
-    """What else buyers may choose by."""
+    """properties has further attributes by which buyers may choose."""
 
 
 class TypedData(Model):
     type_identifier: Literal["K8Slice"]
-    """Only K8Slice. A Service comes from a ServiceBlueprint, and VM and Sensor are not supported."""
+    """typeIdentifier must be K8Slice. Use a ServiceBlueprint for a Service. VM and Sensor are unsupported."""
     type_data: SliceData
-    """The flavor itself."""
+    """typeData describes the K8Slice."""
 
 
 class LoosePrice(Model):
     """A price in which every field may be empty."""
 
     amount: Text | float = ""
-    """For the whole flavor, such as "3.20". Empty means unknown, which is not free."""
+    """amount is for the whole flavor, such as "3.20". Defaults to empty, which means unknown and not free."""
     currency: Annotated[Text, Field(json_schema_extra={"pattern": "^([A-Za-z]{3})?$"})] = ""
-    """A three-letter code such as EUR."""
+    """currency is a three-letter code such as EUR. It is required if amount is set."""
     period: Text = ""
-    """hour, day, week, month or year. Empty means hour."""
+    """period is hour, day, week, month or year. Defaults to empty, which means hour."""
 
     def exact(self, within: str) -> Price | None:
         if self.amount == "":
@@ -147,23 +148,23 @@ class LoosePrice(Model):
 
 class FlavorSpec(Model):
     flavor_type: TypedData
-    """What is offered."""
+    """flavorType describes what is offered."""
     availability: bool = True
-    """False stops new claims and leaves the standing ones alone."""
+    """availability allows new claims. Existing holds and contracts do not depend on it. Defaults to true."""
     price: LoosePrice | None = None
-    """The price of all of it. A slice costs its largest share of that."""
+    """price is for the whole flavor. A slice costs that times its largest share of any resource."""
     location: Location | None = None
-    """Where the capacity is."""
+    """location is where the capacity is."""
     labels: Labels | None = None
-    """For buyers' selectors."""
+    """labels are what buyers' selectors can require. Together with metadata.labels there may be 512."""
     node_name: Name | None = None
-    """The Node to which buyers' pods are steered."""
+    """nodeName is the Node on which buyers' pods are placed."""
     owner: Identity | None = None
-    """Ignored: the owner is this broker."""
+    """owner is ignored, because the owner is always this broker."""
     provider_id: Annotated[Text | None, Field(alias="providerID")] = None
-    """Ignored: the provider is this broker."""
+    """providerID is ignored, because the provider is always this broker."""
     network_property_type: Text | None = None
-    """Ignored."""
+    """networkPropertyType is ignored."""
 
     def offer(self, metadata_labels: Mapping[str, str]) -> Offer:
         labels = {**metadata_labels, **(self.labels or {})}
@@ -175,7 +176,9 @@ class FlavorSpec(Model):
         properties = data.properties or Properties()
         return Offer(
             architecture=size.architecture,
-            capacity=amounts_of(size.model_copy(update={"gpu": gpu.cores})),
+            capacity=Amounts(
+                cpu=size.cpu, memory=size.memory, pods=size.pods, storage=size.storage or 0, gpu=gpu.cores
+            ),
             gpu_model=gpu.model or None,
             minimum=rules.amounts("min"),
             step=rules.amounts("step"),
@@ -189,8 +192,8 @@ class FlavorSpec(Model):
             for_sale=self.availability,
         )
 
-    def not_acted_on(self) -> list[str]:
-        """The fields that are set and that the broker does nothing with."""
+    def ignored_fields(self) -> list[str]:
+        """Return the paths of the fields that are set but have no effect."""
         properties = self.flavor_type.type_data.properties or Properties()
         fields = {
             "networkAuthorizations": properties.network_authorizations,

@@ -1,4 +1,4 @@
-"""A Kubernetes Node as an offer."""
+"""Makes an offer from a Kubernetes Node."""
 
 import math
 from decimal import Decimal
@@ -29,7 +29,7 @@ _GPU_MODEL_LABELS = ("nvidia.com/gpu.product", "amd.com/gpu.product-name", "clou
 
 
 def _price(text: object) -> object:
-    """`3.20 EUR`, `3.20 EUR/hour` or `2300 USD per month`."""
+    """Split a price such as `3.20 EUR`, `3.20 EUR/hour` or `2300 USD per month`."""
     if not isinstance(text, str):
         return text
     words = [word for word in text.replace("/", " ").split() if word != "per"]
@@ -48,11 +48,16 @@ class NodeTerms(Model):
     """How Nodes are offered, unless a Node's annotations say otherwise."""
 
     share: Percent = Decimal(100)
+    """share is the percentage of each Node that is offered, from 0 to 100. Defaults to 100."""
     price: PriceText | None = None
+    """price is for all that is offered of one Node, such as `3.20 EUR/hour`. By default it is unknown."""
     location: Location | None = None
+    """location is where the Nodes are."""
 
 
-class _Part(Model):
+class _NodeModel(Model):
+    """Reads the fields that it declares from a part of a Node, and ignores the others."""
+
     model_config = ConfigDict(extra="ignore", validate_by_name=False)
 
 
@@ -60,7 +65,7 @@ def _at(*path: str) -> Any:
     return Field(validation_alias=AliasPath(*path))
 
 
-class _Allocatable(_Part):
+class _Allocatable(_NodeModel):
     cpu: CpuSupply
     memory: BytesSupply
     pods: PodsSupply
@@ -68,23 +73,27 @@ class _Allocatable(_Part):
     nvidia: Annotated[GpuSupply, Field(alias="nvidia.com/gpu")] = 0
     amd: Annotated[GpuSupply, Field(alias="amd.com/gpu")] = 0
 
+    def amounts(self) -> Amounts:
+        gpu = self.nvidia or self.amd
+        return Amounts(cpu=self.cpu, memory=self.memory, pods=self.pods, storage=self.storage, gpu=gpu)
 
-class _Condition(_Part):
+
+class _Condition(_NodeModel):
     type: str
     status: str
 
 
-class _Taint(_Part):
+class _Taint(_NodeModel):
     key: str
     effect: str
 
 
-class Appraisal(NamedTuple):
+class NodeOffer(NamedTuple):
     offer: Offer
     warnings: list[str]
 
 
-class Node(_Part):
+class Node(_NodeModel):
     name: Annotated[Name, _at("metadata", "name")]
     labels: Annotated[Labels | None, _at("metadata", "labels")] = None
     share: Annotated[Percent | None, _at("metadata", "annotations", SHARE_ANNOTATION)] = None
@@ -96,28 +105,29 @@ class Node(_Part):
     architecture: Annotated[Text | None, _at("status", "nodeInfo", "architecture")] = None
 
     @property
-    def obstacle(self) -> str | None:
-        """Why pods cannot be placed on it now, if they cannot."""
+    def unschedulable_reason(self) -> str | None:
+        """Why no pod can be placed on the Node, or None if pods can be."""
         if self.unschedulable:
             return "it is cordoned"
         if any(c.type == "Ready" and c.status != "True" for c in self.conditions or ()):
             return "it is not Ready"
         return None
 
-    def appraise(self, terms: NodeTerms, in_use: Amounts = NOTHING) -> Appraisal:
-        """The offer of the share to sell of what the owner's own pods leave."""
-        has, labels = self.allocatable, self.labels or {}
-        spare = Amounts(has.cpu, has.memory, has.pods, has.storage, has.nvidia or has.amd).minus(in_use)
+    def to_offer(self, terms: NodeTerms, in_use: Amounts = NOTHING) -> NodeOffer:
+        """Return an offer of the configured share of what is allocatable and not `in_use` by the owner."""
+        labels, spare = self.labels or {}, self.allocatable.amounts().minus(in_use)
         share = terms.share if self.share is None else self.share
-        capacity = Amounts._make([math.floor(amount * Fraction(share) / 100) for amount in spare])
+        capacity = Amounts(
+            {name: math.floor(amount * Fraction(share) / 100) for name, amount in spare.items()}
+        )
         warnings = [
             f"{share:f}% of {format_quantity(resource, amount)} {resource} rounds to none, "
             f"so no {resource} is offered"
-            for resource, amount in spare.named().items()
-            if share and not getattr(capacity, resource)
+            for resource, amount in spare.items()
+            if share and resource not in capacity
         ]
-        if self.obstacle:
-            warnings.append(f"not for sale, since {self.obstacle}")
+        if self.unschedulable_reason:
+            warnings.append(f"not for sale, since {self.unschedulable_reason}")
         elif taints := [quoted(t.key) for t in self.taints or () if t.effect in ("NoSchedule", "NoExecute")]:
             warnings.append(f"only pods that tolerate {' and '.join(taints)} can run on it")
         architecture = self.architecture or labels.get("kubernetes.io/arch")
@@ -127,11 +137,11 @@ class Node(_Part):
         fields = {
             "architecture": architecture,
             "capacity": capacity,
-            "gpu_model": model if capacity.gpu else None,
+            "gpu_model": model if capacity["gpu"] else None,
             "price": self.price or terms.price,
             "location": terms.location,
             "labels": labels,
             "node": self.name,
-            "for_sale": not self.obstacle,
+            "for_sale": not self.unschedulable_reason,
         }
-        return Appraisal(schema.parse(Offer, fields), warnings)
+        return NodeOffer(schema.parse(Offer, fields), warnings)

@@ -1,4 +1,4 @@
-"""What a pod takes from its Node, counted as the scheduler counts it."""
+"""Computes what a pod requests of its Node, in the same way as the scheduler."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -7,7 +7,7 @@ from typing import Any
 from broker.domain import quantities
 from broker.domain.amounts import NOTHING, Amounts
 
-_NAMES = {
+_RESOURCE_NAMES = {
     "cpu": "cpu",
     "memory": "memory",
     "ephemeral-storage": "storage",
@@ -24,20 +24,20 @@ def requests_of(pod: Mapping[str, Any]) -> Amounts:
         c["name"]: c for key in ("containerStatuses", "initContainerStatuses") for c in status.get(key, ())
     }
 
-    def of(container: Mapping[str, Any]) -> Amounts:
-        # While a resize is under way, the larger of the wanted and the actual counts.
-        return _larger(_requested(container), _requested(running.get(container["name"], {})))
+    def requests(container: Mapping[str, Any]) -> Amounts:
+        # During an in-place resize, the larger of the desired and the actual request counts.
+        return _requested(container).at_least(_requested(running.get(container["name"], {})))
 
     # Init containers run one at a time, each beside the sidecars that were started before it.
     sidecars = start_up = NOTHING
     for container in spec.get("initContainers", ()):
-        start_up = _larger(start_up, sidecars.plus(of(container)))
+        start_up = start_up.at_least(sidecars.plus(requests(container)))
         if container.get("restartPolicy") == "Always":
-            sidecars = sidecars.plus(of(container))
-    total = _larger(start_up, reduce(Amounts.plus, map(of, spec["containers"]), sidecars))
-    # Requests for the pod as a whole stand in place of its containers'.
-    total = total._replace(**_requested(spec).named())
-    return total.plus(_amounts(spec.get("overhead", {})))._replace(pods=1)
+            sidecars = sidecars.plus(requests(container))
+    total = start_up.at_least(reduce(Amounts.plus, map(requests, spec["containers"]), sidecars))
+    # Pod-level requests replace those of the containers.
+    total = Amounts({**total, **_requested(spec)})
+    return Amounts(total.plus(_amounts(spec.get("overhead", {}))), pods=1)
 
 
 def _requested(holder: Mapping[str, Any]) -> Amounts:
@@ -46,14 +46,11 @@ def _requested(holder: Mapping[str, Any]) -> Amounts:
 
 def _amounts(given: Mapping[str, Any]) -> Amounts:
     total = NOTHING
-    for name in given.keys() & _NAMES.keys():
+    for name in given.keys() & _RESOURCE_NAMES.keys():
+        resource = _RESOURCE_NAMES[name]
         try:
-            amount = quantities.parse(_NAMES[name], given[name], demand=True)
-        except ValueError:  # beyond our limits, and so beyond any Node
-            amount = quantities.LIMITS[_NAMES[name]]
-        total = total.plus(Amounts(**{_NAMES[name]: amount}))
+            amount = quantities.parse(resource, given[name], demand=True)
+        except ValueError:  # it is over our limit, and so more than any Node has
+            amount = quantities.limit_of(resource)
+        total = total.plus(Amounts({resource: amount}))
     return total
-
-
-def _larger(a: Amounts, b: Amounts) -> Amounts:
-    return Amounts._make(map(max, a, b))

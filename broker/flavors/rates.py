@@ -1,51 +1,63 @@
-"""Currency rates, as the admin set them."""
+"""Exchange rates, as the admin has set them.
+
+Listings store their costs in the broker's currency. A transaction that writes listings therefore takes a
+shared lock on the rates, and one that changes a rate takes an exclusive lock and reprices the listings.
+"""
 
 import json
 from decimal import Decimal
 
+from async_lru import alru_cache
 from sqlalchemy import select
 
-from broker.db import UnitOfWork
+from broker.db import Transaction
 from broker.domain.money import Rates
-from broker.runtime.context import BriefCache, Context, Fact
+from broker.runtime.context import CACHE_SECONDS, Context, KeyValue
 
-_FACT = "rates"
-# The row that always exists, so that it can stand as the lock for the rates, which may not.
-_GUARD = select(Fact.c.id).where(Fact.c.id == "currency")
+_KEY = "rates"
+# The row of the rates may not exist, so the lock is on the row of the broker's currency, which always does.
+_LOCK_ROW = select(KeyValue.id).where(KeyValue.id == "currency")
 
 
-def _cache(ctx: Context) -> BriefCache[Rates]:
-    async def look_up(id: str) -> Rates:
-        return _parse(ctx, await ctx.db.find(Fact, id))
+class _Cache:
+    def __init__(self, ctx: Context) -> None:
+        async def load() -> Rates:
+            return _parse(ctx, await ctx.db.find(KeyValue, _KEY))
 
-    return BriefCache(look_up)
+        self.rates = alru_cache(maxsize=1, ttl=CACHE_SECONDS)(load)
 
 
 async def current(ctx: Context) -> Rates:
-    return await ctx.singleton(_cache).get(_FACT)
+    """Return the rates, which may be up to CACHE_SECONDS behind a change by another process."""
+    return await ctx.singleton(_Cache).rates()
 
 
-async def pinned(ctx: Context, uow: UnitOfWork) -> Rates:
-    """The rates, which cannot change until this transaction ends. Take them before any other lock."""
-    await uow.connection.execute(_GUARD.with_for_update(read=True))
-    await uow.load(Fact, [_FACT], lock=False)
-    return _parse(ctx, uow.find(Fact, _FACT))
+def clear_cache(ctx: Context) -> None:
+    ctx.singleton(_Cache).rates.cache_clear()
 
 
-async def lock(ctx: Context, uow: UnitOfWork) -> Rates:
-    """The rates, for the one transaction that may `store` others."""
-    await uow.connection.execute(_GUARD.with_for_update())
-    return await pinned(ctx, uow)
+async def lock_shared(ctx: Context, tx: Transaction) -> Rates:
+    """Return the rates, which cannot change until the transaction ends. Take this lock before any other."""
+    await tx.session.execute(_LOCK_ROW.with_for_update(read=True))
+    return await _load(ctx, tx)
 
 
-def store(uow: UnitOfWork, rates: Rates) -> None:
-    uow.put(Fact(id=_FACT, value=json.dumps({code: f"{rate:f}" for code, rate in sorted(rates.items())})))
+async def lock_exclusive(ctx: Context, tx: Transaction) -> Rates:
+    """Return the rates to a transaction that will `store` new ones. Take this lock before any other."""
+    await tx.session.execute(_LOCK_ROW.with_for_update())
+    return await _load(ctx, tx)
 
 
-def forget(ctx: Context) -> None:
-    ctx.singleton(_cache).clear()
+def store(tx: Transaction, rates: Rates) -> None:
+    row = tx.find(KeyValue, _KEY) or tx.add(KeyValue(id=_KEY, value=""))
+    row.value = json.dumps({code: f"{rate:f}" for code, rate in sorted(rates.items())})
 
 
-def _parse(ctx: Context, fact: Fact | None) -> Rates:
-    stored = json.loads(fact.value) if fact else {}
+async def _load(ctx: Context, tx: Transaction) -> Rates:
+    await tx.load(KeyValue, [_KEY], lock=False)
+    return _parse(ctx, tx.find(KeyValue, _KEY))
+
+
+def _parse(ctx: Context, row: KeyValue | None) -> Rates:
+    stored = json.loads(row.value) if row else {}
     return {code: Decimal(rate) for code, rate in stored.items()} | {ctx.settings.currency: Decimal(1)}

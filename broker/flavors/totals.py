@@ -1,15 +1,13 @@
 """This broker's own capacity, summed over its flavors."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Double, case, cast, func, select
+from sqlalchemy import Double, cast, func, select, true
 
 from broker.base.names import LOCAL
-from broker.db import of_peer
-from broker.domain.amounts import NOTHING, RESOURCES, Amounts
-from broker.flavors.service import Flavor
-from broker.ledger import Hold, HoldState, Pool
-from broker.ledger.model import TOTAL_OVERHANG
+from broker.db.expressions import Greatest, amount_of
+from broker.domain.amounts import Amounts
+from broker.ledger import Pool
 from broker.runtime.context import Context
 
 
@@ -18,7 +16,7 @@ class Usage(NamedTuple):
     held: Amounts
     sold: Amounts
     idle: Amounts
-    """Unused, but not for sale."""
+    """What is unused, but not for sale."""
 
     @classmethod
     def of(cls, pool: Pool) -> "Usage":
@@ -31,27 +29,31 @@ class Usage(NamedTuple):
 
 
 async def usage(ctx: Context) -> Usage:
-    is_open = Pool.c.selling & (TOTAL_OVERHANG == 0)
-    unused = [Pool.c[f"capacity_{r}"] + Pool.c[f"overhang_{r}"] - Pool.c[f"used_{r}"] for r in RESOURCES]
-    pools = select(
-        *(_sum(case((is_open, amount), else_=0)) for amount in unused), *map(_sum, unused)
-    ).join_from(Flavor.table, Pool.table)
-    holds = (
-        select(Hold.c.state, *(_sum(Hold.c[f"amounts_{r}"]) for r in RESOURCES))
-        .where(Hold.c.ended_at.is_(None), of_peer(Hold.c.pool, LOCAL))
-        .group_by(Hold.c.state)
+    """Return the sums over all own pools. What is still sold of a withdrawn flavor is included."""
+    # Each database has its own function that turns a JSON object into rows of a key and a value.
+    entries_of = func.json_each if ctx.db.is_sqlite else func.jsonb_each_text
+    capacities = entries_of(Pool.capacity).table_valued("key", "value")
+    uses = entries_of(Pool.used).table_valued("key", "value")
+    is_open = Pool.selling & ~Pool.is_overcommitted
+    # The sums are in floating point, because the bytes of many flavors can overflow SQLite's integers.
+    unused = Greatest(amount_of(Pool.capacity, capacities.c.key) - amount_of(Pool.used, capacities.c.key), 0)
+    unused_by_resource = (
+        select(capacities.c.key, is_open, func.sum(cast(unused, Double)))
+        .join_from(Pool, capacities, true())
+        .where(Pool.seller_id == LOCAL)
+        .group_by(capacities.c.key, is_open)
     )
-    (row,) = await ctx.db.rows(pools)
-    free, spare = (
-        Amounts._make(map(int, row[: len(RESOURCES)])),
-        Amounts._make(map(int, row[len(RESOURCES) :])),
+    used, sold = amount_of(Pool.used, uses.c.key), amount_of(Pool.sold, uses.c.key)
+    used_by_resource = (
+        select(uses.c.key, func.sum(cast(used - sold, Double)), func.sum(cast(sold, Double)))
+        .join_from(Pool, uses, true())
+        .where(Pool.seller_id == LOCAL)
+        .group_by(uses.c.key)
     )
-    taken = {state: Amounts._make(map(int, sums)) for state, *sums in await ctx.db.rows(holds)}
+    unused_sums, used_sums = await ctx.db.rows(unused_by_resource), await ctx.db.rows(used_by_resource)
     return Usage(
-        free, taken.get(HoldState.HELD, NOTHING), taken.get(HoldState.SOLD, NOTHING), spare.minus(free)
+        free=Amounts({resource: int(total) for resource, for_sale, total in unused_sums if for_sale}),
+        held=Amounts({resource: int(total) for resource, total, _ in used_sums}),
+        sold=Amounts({resource: int(total) for resource, _, total in used_sums}),
+        idle=Amounts({resource: int(total) for resource, for_sale, total in unused_sums if not for_sale}),
     )
-
-
-def _sum(amount: ColumnElement[Any]) -> ColumnElement[Any]:
-    # In floating point, since the bytes of many flavors together can overflow SQLite's integers.
-    return func.coalesce(func.sum(cast(amount, Double)), 0)

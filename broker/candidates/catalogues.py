@@ -1,0 +1,190 @@
+"""Reads peers' catalogues into the cache, concurrently and under one deadline, and records each outcome.
+
+No transaction is open during a call. Large pages are saved as they arrive, to bound the memory, and the rest
+is saved for all peers in one final transaction. A flavor counts as withdrawn only if a complete reading does
+not list it.
+"""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from broker import events
+from broker.base.names import candidate_id
+from broker.candidates import cache
+from broker.candidates.schemas import PeerAnswer
+from broker.db import Transaction
+from broker.domain.principal import SYSTEM
+from broker.flavors import rates
+from broker.peers import client
+from broker.peers.adverts import Advert
+from broker.peers.client import CataloguePage
+from broker.peers.model import Capability, Outcome, Peer, PeerKind
+from broker.peers.transport import PeerFailure, Unanswered
+from broker.runtime.context import Context
+
+MAX_FLAVORS = 200_000
+_SMALL_PAGE = 50
+_MIN_FAIR_SECONDS = 0.25
+
+
+@dataclass
+class Reading:
+    """The progress of one attempt to read one peer's catalogue."""
+
+    peer: Peer
+    """The peer as this reading last loaded or saved it."""
+    seconds: float
+    unsaved: list[Advert] = field(default_factory=list)
+    seen_ids: set[str] = field(default_factory=set)
+    skipped: list[str] = field(default_factory=list)
+    failure: PeerFailure | None = None
+    is_complete: bool = False
+    is_unchanged: bool = False
+    """Whether the peer answered that its catalogue still has the stored ETag."""
+    has_overlapped: bool = False
+    """Whether another refresh has written this peer's flavors in the meantime."""
+
+    # What the peer's answers said of the peer itself.
+    latency_ms: float | None = None
+    etag: str | None = None
+    kind: PeerKind | None = None
+    capabilities: tuple[Capability, ...] = ()
+    node_id: str | None = None
+
+    def add(self, page: CataloguePage) -> None:
+        if self.kind is None:  # only the first page's ETag is older than every page
+            self.etag = page.etag
+        self.kind, self.capabilities = page.kind, page.capabilities
+        if page.adverts:
+            self.node_id = page.adverts[0].provider
+        self.unsaved += page.adverts
+        self.seen_ids.update(candidate_id(self.peer.id, advert.name) for advert in page.adverts)
+        self.skipped += page.skipped
+        if len(self.seen_ids) + len(self.skipped) > MAX_FLAVORS:
+            raise Unanswered(Outcome.INVALID, f"it lists more than {MAX_FLAVORS:,} flavors")
+        self.is_complete = page.next is None
+
+    @property
+    def timed_out(self) -> bool:
+        return self.failure is not None and self.failure.outcome == Outcome.TIMEOUT
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the peer was answering, but has more flavors than could be read before the deadline."""
+        return self.timed_out and bool(self.seen_ids)
+
+    @property
+    def was_too_short(self) -> bool:
+        """Whether it missed a deadline that a healthy peer could also miss, which says nothing of health."""
+        usual = (self.peer.latency_ms or 0) / 1000
+        return (
+            self.timed_out and not self.seen_ids and self.seconds < max(_MIN_FAIR_SECONDS, min(2 * usual, 1))
+        )
+
+    def answer(self) -> PeerAnswer:
+        count = len(self.seen_ids)
+        if self.timed_out:
+            detail = f"no answer within {self.seconds:g} s"
+            if count:
+                detail = f"only {count} flavors within {self.seconds:g} s; the rest are cached"
+            return PeerAnswer(name=self.peer.id, outcome=Outcome.TIMEOUT, detail=detail)
+        if self.failure:
+            return PeerAnswer(name=self.peer.id, outcome=self.failure.outcome, detail=self.failure.detail)
+        detail = f"{count} flavor{'' if count == 1 else 's'}"
+        if self.skipped:
+            detail += f"; skipped {len(self.skipped)}: {', '.join(self.skipped[:3])}"
+        if self.is_unchanged:
+            detail = self.peer.detail
+        outcome = Outcome.INVALID if self.skipped and not count else Outcome.OK
+        return PeerAnswer(name=self.peer.id, outcome=outcome, detail=detail)
+
+
+async def read_all(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[Reading]:
+    readings = [Reading(peer, seconds) for peer in peers]
+    deadline = time.monotonic() + seconds
+    await asyncio.gather(*(_read(ctx, reading, deadline) for reading in readings))
+    if readings:
+        await _save(ctx, readings, final=True)
+    return readings
+
+
+async def _read(ctx: Context, reading: Reading, deadline: float) -> None:
+    cursor = None
+    try:
+        while not reading.is_complete:
+            started = time.monotonic()
+            page = await client.list_flavors(ctx, reading.peer, cursor, deadline - started)
+            if reading.latency_ms is None:
+                reading.latency_ms = round((time.monotonic() - started) * 1000, 1)
+            if page is None:
+                reading.is_unchanged = True
+                return
+            reading.add(page)
+            cursor = page.next
+            if len(reading.unsaved) > _SMALL_PAGE:
+                await _save(ctx, [reading], final=False)
+    except PeerFailure as failure:
+        reading.failure = failure
+
+
+async def _save(ctx: Context, readings: Sequence[Reading], *, final: bool) -> None:
+    async def work(tx: Transaction) -> list[tuple[Reading, Peer, bool]]:
+        current_rates = await rates.lock_shared(ctx, tx)
+        await tx.load(Peer, [reading.peer.id for reading in readings])
+        valid = [
+            reading for reading in readings if is_same_peer(tx.find(Peer, reading.peer.id), reading.peer)
+        ]
+        listed = await cache.listed_ids(tx, [r.peer.id for r in valid if final and r.is_complete])
+        withdrawn = {r.peer.id: listed.get(r.peer.id, set()) - r.seen_ids for r in valid}
+        advertised = {candidate_id(r.peer.id, advert.name) for r in valid for advert in r.unsaved}
+        await cache.lock(tx, advertised.union(*withdrawn.values()))
+
+        saved = []
+        for reading in valid:
+            peer = tx.get(Peer, reading.peer.id)
+            overlapped = reading.has_overlapped or peer.revision != reading.peer.revision
+            # It is stored with the first candidates, so that a claim on one knows what its seller can do.
+            _store_identity(peer, reading)
+            await cache.update(tx, peer, reading.unsaved, withdrawn[peer.id], current_rates)
+            if final and not reading.was_too_short:
+                _store_outcome(tx, peer, reading, overlapped=overlapped)
+            saved.append((reading, peer, overlapped))
+        return saved
+
+    # The transaction may be retried, so the readings change only after it has committed.
+    for reading, peer, overlapped in await ctx.db.transact(work):
+        reading.peer, reading.unsaved, reading.has_overlapped = peer, [], overlapped
+
+
+def is_same_peer(current: Peer | None, called: Peer) -> bool:
+    """Return False if a peer was removed, replaced or moved during a call, whose answer is then discarded."""
+    return current is not None and (current.seller_id, current.url) == (called.seller_id, called.url)
+
+
+def _store_identity(peer: Peer, reading: Reading) -> None:
+    if reading.kind is not None:
+        peer.kind, peer.capabilities = reading.kind, reading.capabilities
+    if reading.node_id is not None:
+        peer.node_id = reading.node_id
+
+
+def _store_outcome(tx: Transaction, peer: Peer, reading: Reading, *, overlapped: bool) -> None:
+    answer = reading.answer()
+    peer.detail, peer.checked_at = answer.detail, tx.now
+    if reading.is_partial:  # the peer is answering, so its candidates are not stale
+        peer.outcome, peer.etag = Outcome.OK, None
+        return
+    if answer.outcome != peer.outcome:
+        before, peer.outcome = peer.event_state(), answer.outcome
+        change = "peer.answered" if answer.outcome == Outcome.OK else "peer.failed"
+        detail = f"{answer.outcome}: {answer.detail}"
+        events.record(tx, SYSTEM, change, peer.id, detail, before=before, after=peer.event_state())
+    if answer.outcome != Outcome.OK:
+        peer.etag = None
+        return
+    peer.latency_ms, peer.seen_at = reading.latency_ms, tx.now
+    if reading.is_complete:
+        # The ETag describes the cached rows only if they all came from this one reading.
+        peer.etag = None if overlapped else reading.etag

@@ -1,0 +1,245 @@
+"""Translates a selector into SQL expressions: whether a listing matches, how it ranks, and how near it is.
+
+The expressions depend only on which fields the selector sets, which is its `Shape`. The values are bound as
+parameters, so one statement serves all selectors of a shape. `Selector.lacks` and `slices` have the same
+rules in Python, and a property test checks that the two agree.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Double,
+    FromClause,
+    Integer,
+    SQLColumnExpression,
+    Text,
+    bindparam,
+    case,
+    cast,
+    func,
+    literal_column,
+    tuple_,
+    type_coerce,
+)
+
+from broker.candidates import details
+from broker.candidates.model import PeerFlavor
+from broker.db.expressions import Greatest, Least, Position, amount_of
+from broker.db.types import PLAIN_TEXT
+from broker.domain.amounts import ESSENTIAL, Amounts
+from broker.domain.selectors import Selector
+from broker.flavors.listings import UNKNOWN, search_terms
+from broker.flavors.model import Flavor, Listing
+from broker.ledger import Pool
+from broker.peers.model import Outcome, Peer
+
+Expression = ColumnElement[Any]
+
+COST_SCALE = 10**12
+"""Costs are compared in whole trillionths, so that rounding errors cannot separate two equal ones."""
+
+_WORDS = ("architecture", "gpu_model", "country", "peer", "category")
+_ZERO: Expression = literal_column("0", Integer)
+_ONE: Expression = literal_column("1", Integer)
+_is_resource_name = re.compile(r"[-A-Za-z0-9_./]+").fullmatch
+
+
+class Shape(NamedTuple):
+    """All that the text of a search's statements depends on."""
+
+    parameters: frozenset[str]
+    asked: tuple[str, ...]
+    """The resources that have a minimum, in the order of the parameters `min_0`, `min_1` and so on."""
+    capped: tuple[str, ...]
+    """The resources that have a maximum, in the order of the parameters `max_0`, `max_1` and so on."""
+    type: str
+    sort: str
+    limit: int
+    only_available: bool = True
+    only_fresh: bool = False
+    with_details: bool = False
+    """Whether to read what it takes to show each match, which saves a second round trip."""
+    when_empty: bool = False
+    """Whether to treat every pool as if nothing of it were in use."""
+
+    @property
+    def limit_sql(self) -> Expression:
+        """The limit as a literal, because PostgreSQL would plan again at each run if it were a parameter."""
+        return literal_column(str(int(self.limit)), Integer)
+
+    def numbered(self, prefix: str) -> list[str]:
+        count = sum(name.startswith(prefix) for name in self.parameters)
+        return [f"{prefix}{index}" for index in range(count)]
+
+
+class Search(NamedTuple):
+    shape: Shape
+    values: dict[str, Any]
+    """The values of the parameters."""
+
+    @classmethod
+    def of(cls, selector: Selector, limit: int, after: list[Any] | None = None, **options: bool) -> "Search":
+        """`after` is the sort key of the previous page's last match. `options` are fields of `Shape`."""
+        asked = selector.slice
+        capped = {resource: bound.max for resource, bound in selector.bounds.items() if bound.max is not None}
+        values: dict[str, Any] = {"type": selector.type}
+        values |= {word: text.casefold() for word in _WORDS if (text := getattr(selector, word)) is not None}
+        for prefix, items in (
+            ("min", asked.values()),
+            ("max", capped.values()),
+            ("term", search_terms(selector.labels or {}, selector.tags or ())),
+            ("prefer", [peer.casefold() for peer in selector.prefer or ()]),
+        ):
+            values |= {f"{prefix}_{index}": item for index, item in enumerate(items)}
+        if selector.max_cost_per_hour is not None:
+            millionths = int(selector.max_cost_per_hour * 10**6)  # costs are shown rounded up to these
+            values["max_cost"] = millionths * (COST_SCALE / 10**6) * (1 + 1e-15)
+        if after:
+            values |= zip(("after_preference", "after_score", "after_id"), after, strict=True)
+        shape = Shape(
+            frozenset(values), tuple(asked), tuple(capped), selector.type, selector.sort, limit, **options
+        )
+        return cls(shape, values)
+
+
+def scaled(cost: SQLColumnExpression[float]) -> Expression:
+    return func.round(cost * literal_column(f"{COST_SCALE:e}"), type_=Double)
+
+
+class SelectorSql:
+    """The expressions of one shape, over one of the two tables of listings."""
+
+    def __init__(self, model: type[Listing], shape: Shape) -> None:
+        self.model, self.shape, self._is_own = model, shape, model is Flavor
+        self.asked = {r: bindparam(f"min_{n}", type_=BigInteger) for n, r in enumerate(shape.asked)}
+        self.unit_costs = {
+            r: model.unit_cost_model.__table__.alias(f"unit_{n}") for n, r in enumerate(shape.asked)
+        }
+
+    def source(self) -> FromClause:
+        """Return the join of all tables that the expressions read."""
+        source = details.join_pool_and_peer(self.model.__table__, self.model)
+        for resource, units in self.unit_costs.items():
+            is_its_cost = (units.c.listing_id == self.model.id) & (
+                units.c.resource == resource_name(resource)
+            )
+            source = source.outerjoin(units, is_its_cost)
+        return source
+
+    def scope(self) -> list[SQLColumnExpression[bool]]:
+        """Return the conditions that even a near miss must meet."""
+        return [self.model.type == bindparam("type"), *([] if self._is_own else [PeerFlavor.listed])]
+
+    def constraints(self) -> list[Expression]:
+        return [*self._quantity_constraints(), *self._word_constraints()]
+
+    def sort_key(self) -> tuple[Expression, Expression, SQLColumnExpression[str]]:
+        return self._preference().label("preference"), self._score().label("score"), self.model.id
+
+    def after_cursor(self) -> list[Expression]:
+        if "after_id" not in self.shape.parameters:
+            return []
+        types: dict[str, Any] = {"preference": BigInteger(), "score": Double(), "id": PLAIN_TEXT}
+        cursor = [bindparam(f"after_{name}", type_=type_) for name, type_ in types.items()]
+        return [tuple_(*self.sort_key()) > tuple_(*cursor)]
+
+    def cost(self) -> Expression:
+        """Return the scaled cost of the slice, as `slices.cost_of` computes it."""
+        if not self.asked:
+            return scaled(self.cost_without_amounts())
+        # A listing has no unit cost for a resource that it lacks, and any amount of that counts as all of it.
+        shares = [
+            func.coalesce(units.c.cost * self._granted(resource), self.model.whole_cost)
+            for resource, units in self.unit_costs.items()
+        ]
+        return scaled(Greatest(self.model.least_cost, *shares))
+
+    def cost_without_amounts(self) -> SQLColumnExpression[float]:
+        """Return the column with the cost of one instance of a Service, or of all of a K8Slice."""
+        return self.model.least_cost if self.shape.type == "Service" else self.model.whole_cost
+
+    def distance(self) -> Expression:
+        """Order by the number of wrong words and labels, then of failed quantities, then by how much."""
+        failures: list[Expression] = [case((met, _ZERO), else_=_ONE) for met in self._quantity_constraints()]
+        weight = len(failures) + 1
+        failures += [case((met, _ZERO), else_=weight) for met in self._word_constraints()]
+        gaps = [self._per_asked(Greatest(self._granted(r) - self._free(r), _ZERO), r) for r in self.asked]
+        return reduce(add, [*failures, *(Least(gap, _ONE) / (len(gaps) + 1.0) for gap in gaps)])
+
+    def _word_constraints(self) -> Iterator[Expression]:
+        for word in _WORDS:
+            if word in self.shape.parameters:
+                yield func.coalesce(getattr(self.model, word), "") == bindparam(word, type_=Text)
+        for term in self.shape.numbered("term_"):
+            yield Position(self.model.search_terms, bindparam(term, type_=Text)) > _ZERO
+
+    def _quantity_constraints(self) -> Iterator[Expression]:
+        shape, needed = self.shape, set(self.asked)
+        if shape.only_available:
+            needed.update(["instances"] if shape.type == "Service" else ESSENTIAL)
+            yield Pool.selling.expression if shape.when_empty else Pool.selling & ~Pool.is_overcommitted
+        for resource in sorted(needed):
+            yield self._free(resource) >= self._granted(resource)
+        for index, resource in enumerate(() if shape.when_empty else shape.capped):
+            yield self._free(resource) <= bindparam(f"max_{index}", type_=BigInteger)
+        if "max_cost" in shape.parameters:
+            yield self.cost() <= bindparam("max_cost", type_=Double)
+        if shape.only_fresh and not self._is_own:
+            yield Peer.outcome == Outcome.OK
+
+    def _free(self, resource: str) -> Expression:
+        capacity = _amount(Pool.capacity, resource)
+        if self.shape.when_empty:
+            return capacity
+        unused = capacity - _amount(Pool.used, resource)
+        return unused if self._is_own else unused - _amount(Pool.used_by_others, resource)
+
+    def _granted(self, resource: str) -> Expression:
+        """Return `slices.round_up` of the amount asked for, or else the least that any slice takes."""
+        minimum = _amount(self.model.minimum, resource)
+        if resource not in self.asked:
+            return Greatest(minimum, _ONE)
+        asked, step = (
+            self.asked[resource],
+            type_coerce(Greatest(_amount(self.model.step, resource), _ONE), BigInteger),
+        )
+        rounded = ((asked - _ONE) // step + _ONE) * step
+        return Greatest(asked, minimum, Least(rounded, _amount(Pool.capacity, resource)))
+
+    def _preference(self) -> Expression:
+        peers = self.shape.numbered("prefer_")
+        ranks = [(self.model.peer == bindparam(peer), rank) for rank, peer in enumerate(peers)]
+        return case(*ranks, else_=len(peers)) if peers else cast(_ZERO, Integer)
+
+    def _score(self) -> Expression:
+        match self.shape.sort:
+            case "fit" if self.asked:
+                return reduce(add, [self._per_asked(self._free(r) - self._granted(r), r) for r in self.asked])
+            case "fit":
+                return cast(self._free("instances" if self.shape.type == "Service" else "cpu"), Double)
+            case "latency":
+                measured = [_ZERO] if self._is_own else [Peer.latency_ms, UNKNOWN]
+                return func.coalesce(self.model.latency, *measured)
+            case "carbon":
+                return self.model.carbon.expression
+        return self.cost()
+
+    def _per_asked(self, amount: Expression, resource: str) -> Expression:
+        return cast(amount, Double) / cast(self.asked[resource], Double)
+
+
+def resource_name(resource: str) -> Expression:
+    """Return the name as a literal, so that a prepared statement's plan can use its statistics."""
+    if not _is_resource_name(resource):
+        raise ValueError(f"{resource!r} is not a resource name")
+    return literal_column(f"'{resource}'", Text)
+
+
+def _amount(amounts: SQLColumnExpression[Amounts], resource: str) -> Expression:
+    return amount_of(amounts, resource_name(resource))

@@ -1,0 +1,59 @@
+"""Reads this broker's own flavors."""
+
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from broker.base.errors import NotFound
+from broker.base.names import LOCAL, digest, quoted
+from broker.db import paging
+from broker.db.paging import Page, PageRequest
+from broker.flavors.model import Flavor, pool_id
+from broker.ledger import Pool
+from broker.runtime.context import Context
+
+_FLAVORS_WITH_POOLS = select(Flavor, Pool).join(Pool, Pool.id == Flavor.id)
+
+
+class Stock(NamedTuple):
+    """A flavor with its pool, which says how much of it is free."""
+
+    flavor: Flavor
+    pool: Pool
+
+
+async def get(ctx: Context, name: str) -> Stock:
+    for flavor, pool in await ctx.db.rows(_FLAVORS_WITH_POOLS.where(Flavor.id == pool_id(name))):
+        return Stock(flavor, pool)
+    raise missing(name)
+
+
+async def page(ctx: Context, request: PageRequest) -> Page[Stock]:
+    after = paging.read_cursor(request.cursor, [str])[0] if request.cursor else ""
+    # The bound is given for both tables, or a merge join reads the pools from their beginning.
+    query = _FLAVORS_WITH_POOLS.where(Flavor.id > after, Pool.id > after).order_by(Flavor.id)
+    found = [Stock(flavor, pool) for flavor, pool in await ctx.db.rows(query.limit(request.limit + 1))]
+    if len(found) <= request.limit:
+        return Page(found)
+    return Page(found[:-1], cursor_after(found[-2]))
+
+
+def cursor_after(stock: Stock) -> str:
+    return paging.make_cursor([stock.flavor.id])
+
+
+async def names_by_source(ctx: Context, prefix: str) -> dict[str, str]:
+    """Return the names of the flavors that mirror Kubernetes objects of one kind."""
+    query = select(Flavor.source, Flavor.name).where(Flavor.source.startswith(prefix, autoescape=True))
+    return {row.source: row.name for row in await ctx.db.rows(query)}
+
+
+async def catalogue_version(ctx: Context) -> str:
+    """Return a value that changes whenever any flavor changes, or what is free of it."""
+    query = select(func.sum(Pool.version), func.max(Pool.capacity_changed_at)).where(Pool.seller_id == LOCAL)
+    (row,) = await ctx.db.rows(query)
+    return digest(*map(str, row))
+
+
+def missing(name: str) -> NotFound:
+    return NotFound(f"There is no flavor named {quoted(name)}.")
