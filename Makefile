@@ -58,7 +58,7 @@ format: install
 	$(BIN)/ruff format .
 
 crds: install
-	$(BIN)/python -m broker.operator.files
+	$(BIN)/python -m broker.operator.manifests.generate
 
 baseline: install
 	$(BIN)/python -m tests.releases

@@ -2,7 +2,7 @@
 
 import kopf
 
-from broker.operator.watching import login
+from broker.operator.informer import login
 
 kopf.on.login()(login)
 

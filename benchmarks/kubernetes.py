@@ -18,7 +18,7 @@ import yaml
 from benchmarks.bench import Bench, Target, stock, times
 from benchmarks.load import CONNECTIONS, Sample, timed
 from broker.kube import cluster
-from broker.operator.kinds.reservation_model import KIND
+from broker.operator.kinds.reservation_types import KIND
 from tests.support import operator
 from tests.support.cluster import ControlPlane
 from tests.support.operator import OperatorProcess, manifest

@@ -19,9 +19,9 @@ from broker.flavors.nodes import Node, NodeTerms
 from broker.flavors.pods import requests_of
 from broker.flavors.service import DECLARED, Flavor
 from broker.kube.cluster import Object, Resource
-from broker.operator.queue import Turn
-from broker.operator.runtime import Operator, Rule
-from broker.operator.watching import Watch
+from broker.operator.controller import Operator, Rule
+from broker.operator.informer import Watch
+from broker.operator.workqueue import Turn
 
 log = logging.getLogger(__name__)
 

@@ -2,30 +2,30 @@
 
 from broker.allocation.namespace import provisioning
 from broker.operations.jobs import periodic_jobs as servers_chores
+from broker.operator.controller import Controller, Operator
 from broker.operator.kinds import (
     allocation,
-    blueprint,
-    candidate,
-    deals,
+    contract,
     discovery,
     flavor,
     known_cluster,
+    peering_candidate,
     reservation,
+    service_blueprint,
     solver,
 )
-from broker.operator.runtime import Controller, Operator
 from broker.runtime.background import PeriodicJob
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
-    candidate.CONTROLLER,
+    peering_candidate.CONTROLLER,
     reservation.CONTROLLER,
-    deals.TRANSACTIONS,
-    deals.CONTRACTS,
+    contract.TRANSACTIONS,
+    contract.CONTRACTS,
     flavor.CONTROLLER,
     known_cluster.CONTROLLER,
     allocation.CONTROLLER,
-    blueprint.CONTROLLER,
+    service_blueprint.CONTROLLER,
     solver.CONTROLLER,
 ]
 KINDS = [controller.kind for controller in CONTROLLERS]

@@ -6,8 +6,8 @@ from typing import Any
 
 from broker.base.errors import BrokerError
 from broker.kube.cluster import Object
-from broker.operator.definition import Kind
-from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator.kind import Kind
+from broker.operator.schemas import PhaseWord, timestamp
 
 MAX_MESSAGE = 4000
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from broker.config.gates import Gates
-from broker.operator import installing
+from broker.operator import installation
 from tests.support.pages import ROOT
 from tests.support.waiting import eventually
 
@@ -64,7 +64,7 @@ async def test_the_wheel_works_in_a_clean_environment(wheel, reader, http):
         f"~/broker/bin/broker serve --port {port} &> log & ~/broker/bin/broker crds print"
     )
     names = [manifest["metadata"]["name"] for manifest in yaml.load_all(printed, yaml.CSafeLoader)]
-    assert names == [manifest["metadata"]["name"] for _, manifest in installing.manifests(Gates(""))]
+    assert names == [manifest["metadata"]["name"] for _, manifest in installation.manifests(Gates(""))]
 
     async def fetch(path):
         try:

@@ -14,7 +14,7 @@ from broker.domain import offers, principal
 from broker.ledger import group_commit
 from broker.net.allowance import SMALL_BYTES
 from broker.operations import readiness
-from broker.operator import process
+from broker.operator import manager
 from broker.peers import client, transport
 from broker.solver.service import MAX_SEEKING
 from tests.limits.test_under_a_memory_cap import CAP
@@ -75,4 +75,4 @@ def test_the_outages():
     }
     assert figures(section("Outages"))[-1] == readiness.ROOM_BYTES
     seconds = [int(figure) for figure in re.findall(r"(\d+) s\b", section("Stopping"))]
-    assert seconds == [serve.SHUTDOWN_SECONDS, process.SHUTDOWN_SECONDS]
+    assert seconds == [serve.SHUTDOWN_SECONDS, manager.SHUTDOWN_SECONDS]

@@ -9,7 +9,8 @@ from broker.config import gates
 from broker.domain.amounts import Amounts
 from broker.domain.selectors import Selector
 from broker.flavors.pods import requests_of
-from broker.operator import files, selector
+from broker.operator.kinds import selector
+from broker.operator.manifests import generate
 from broker.operator.registry import KINDS
 
 ROOT = Path(__file__).parents[2]
@@ -20,7 +21,7 @@ def test_the_files_in_the_repository_are_what_the_models_generate():
         str(path.relative_to(ROOT)): path.read_text()
         for path in [*ROOT.glob("crds/*"), ROOT / "deploy/rbac.yaml", *ROOT.glob("deploy/chart/generated/*")]
     }
-    assert stored == files.generated(), "run: make crds"
+    assert stored == generate.generated(), "run: make crds"
 
 
 def fields(node, path):

@@ -10,8 +10,9 @@ import yaml
 
 from broker.config.gates import Gates
 from broker.kube import cluster
-from broker.operator import installing, rbac
-from broker.operator.definition import CRD
+from broker.operator import installation
+from broker.operator.kind import CRD
+from broker.operator.manifests import rbac
 from broker.operator.registry import KINDS
 from tests.support import leaks
 from tests.support.brokers import environment
@@ -59,7 +60,7 @@ async def install(plane, gates=""):
     """Install the CRDs and their policies, and make the broker's own namespace."""
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         were_missing = await api.get(CRD, KINDS[0].crd_name) is None
-        await installing.install(api, Gates(gates))
+        await installation.install(api, Gates(gates))
     if were_missing:
         plane.restart_controllers()
     await plane.kubectl.apply(namespace(HOME))

@@ -19,27 +19,27 @@ app = typer.Typer(help="The CRDs, their admission policies, and the operator's R
 def print_manifests() -> None:
     """Print the CRDs, and the admission policies for BROKER_FEATURE_GATES."""
     from broker.config.settings import Settings
-    from broker.operator import installing
+    from broker.operator import installation
 
-    _print([manifest for _, manifest in installing.manifests(Settings.load().gates)])
+    _print([manifest for _, manifest in installation.manifests(Settings.load().gates)])
 
 
 @app.command()
 def install() -> None:
     """Create or upgrade them in the cluster of KUBECONFIG. Run it again after changing a feature gate."""
-    from broker.operator import installing
+    from broker.operator import installation
 
-    for applied in _in_cluster(installing.install):
+    for applied in _in_cluster(installation.install):
         print(f"{applied} applied")
 
 
 @app.command()
 def check() -> None:
     """Name each that is missing or outdated, and exit with 1 if there is any."""
-    from broker.operator import installing
+    from broker.operator import installation
 
     async def faults(cluster: "Cluster", gates: "Gates") -> list[str]:
-        return [*await installing.check_crds(cluster), *await installing.check_policies(cluster, gates)]
+        return [*await installation.check_crds(cluster), *await installation.check_policies(cluster, gates)]
 
     if found := _in_cluster(faults):
         raise SetupError("\n".join(found))
@@ -53,13 +53,13 @@ def rbac(
 ) -> None:
     """Print a service account with the least rights that `broker operator` needs for the same namespaces."""
     from broker.config.settings import Settings
-    from broker.operator import rbac
+    from broker.operator.manifests import rbac
 
     _print(rbac.manifests(Settings.load().namespace, namespaces or (), account_namespace))
 
 
 def _print(manifests: list[dict[str, Any]]) -> None:
-    from broker.operator.files import as_yaml
+    from broker.operator.manifests.generate import as_yaml
 
     print(as_yaml(manifests), end="")
 

@@ -35,11 +35,11 @@ def operator(
     import sys
 
     from broker.config.settings import Settings
-    from broker.operator import process
+    from broker.operator import manager
     from broker.telemetry import logs
 
     settings = Settings.load()
     logs.configure(settings.log_level, settings.log_format)
     sys.setswitchinterval(0.001)  # kopf's threads hand each event over, and 5 ms a time would add up
-    options = process.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
-    asyncio.run(process.run(settings, options))
+    options = manager.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
+    asyncio.run(manager.run(settings, options))

@@ -13,9 +13,9 @@ from broker.base.names import is_name, slug
 from broker.base.schema import Model
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import SECRET, Controller, CustomResource, Operator, Rule
-from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
+from broker.operator.controller import SECRET, Controller, CustomResource, Operator, Rule
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.schemas import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
 
 _is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch

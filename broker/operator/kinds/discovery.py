@@ -11,13 +11,13 @@ from broker.candidates import service as candidate_service
 from broker.discovery import service as discovery_service
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
 from broker.kube.cluster import Object
-from broker.operator import selector, sweeping
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.kinds import candidate, known_cluster
-from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.selector import SelectorSpec
-from broker.operator.shapes import PhasedStatus, Reference, SolverId
+from broker.operator import orphans
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds import known_cluster, peering_candidate, selector
+from broker.operator.kinds.peering_candidate import CandidateFigures, CandidateSpec
+from broker.operator.kinds.selector import SelectorSpec
+from broker.operator.schemas import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome
@@ -118,15 +118,15 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
 
     found, node_ids = (
         (await discovery_service.candidates_of(ctx, row))[:MAX_CANDIDATES],
-        await candidate.sellers(op),
+        await peering_candidate.sellers(op),
     )
-    cr.turn.watch(*candidate.topics_of(row.candidates))
-    await candidate.mirror_now(op, cr.namespace, row, found)
+    cr.turn.watch(*peering_candidate.topics_of(row.candidates))
+    await peering_candidate.mirror_now(op, cr.namespace, row, found)
     items = [
         {
             "metadata": {"name": one.id, "namespace": cr.namespace},
-            "spec": candidate.spec_of(one, node_ids),
-            "status": candidate.figures_of(one, row),
+            "spec": peering_candidate.spec_of(one, node_ids),
+            "status": peering_candidate.figures_of(one, row),
         }
         for one in found
     ]
@@ -158,7 +158,7 @@ async def _has_missed_a_peer(op: Operator, cr: CustomResource, row: Discovery) -
 
 async def sweep(op: Operator) -> None:
     """A discovery holds nothing, so it needs no finalizer."""
-    async for row, namespace in sweeping.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
             await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 

@@ -7,10 +7,10 @@ from broker.domain.amounts import FreeAmounts, format_free
 from broker.domain.principal import SYSTEM
 from broker.flavors import service as flavor_service
 from broker.flavors.manifests import FlavorSpec
-from broker.operator import sweeping
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.shapes import Status, timestamp
+from broker.operator import orphans
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.schemas import Status, timestamp
 from broker.operator.status import Report
 
 _SOURCE = "Flavor/"
@@ -92,4 +92,4 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=partial(sweeping.withdraw_vanished, KIND, _SOURCE), home_only=True)
+CONTROLLER = Controller(KIND, apply, sweep=partial(orphans.withdraw_vanished, KIND, _SOURCE), home_only=True)

@@ -14,11 +14,11 @@ from broker.base.names import LABEL, slug
 from broker.base.schema import Model, Name, Text
 from broker.candidates import refresh
 from broker.domain.principal import SYSTEM
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.queue import Turn
-from broker.operator.runtime import SECRET, Controller, CustomResource, Operator, Rule
-from broker.operator.shapes import Status, timestamp
+from broker.operator.controller import SECRET, Controller, CustomResource, Operator, Rule
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.schemas import Status, timestamp
 from broker.operator.status import Report, condition
+from broker.operator.workqueue import Turn
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome, PeerRequest
 from broker.reservation import overrides

@@ -14,11 +14,12 @@ from broker.domain import slices
 from broker.domain.amounts import NOTHING, format_amounts
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError, Object
-from broker.operator import runtime, sweeping
-from broker.operator.kinds import deals, discovery, known_cluster
-from broker.operator.kinds.reservation_model import KIND, ReservationSpec
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.shapes import PhaseWord, shown_cost, timestamp
+from broker.operator import controller, orphans
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kinds import contract as kinds_contract
+from broker.operator.kinds import discovery, known_cluster
+from broker.operator.kinds.reservation_types import KIND, ReservationSpec
+from broker.operator.schemas import PhaseWord, shown_cost, timestamp
 from broker.operator.status import Report, reason_for
 from broker.reservation import bundles, origins
 from broker.reservation import service as reservation_service
@@ -98,7 +99,7 @@ async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str
         or "found" not in status
     ):
         return None
-    row = await op.ctx.db.find(Discovery, runtime.row_id(body, discovery.PREFIX))
+    row = await op.ctx.db.find(Discovery, controller.row_id(body, discovery.PREFIX))
     return row if row and row.owner == who.name and (row.candidates or not row.request.subscribe) else None
 
 
@@ -154,11 +155,11 @@ async def _report(
     report = _describe(cr, row, items, signed, wants_purchase=wants_purchase)
     try:
         for contract in signed:
-            await deals.show_contract(op, cr, contract)
+            await kinds_contract.show_contract(op, cr, contract)
         # Only in a later turn than the first status, so that Ready waits for two writes fewer.
         if cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
             for part in filter(_was_held, items or [row]):
-                await deals.show_hold(op, cr, part)
+                await kinds_contract.show_hold(op, cr, part)
     except ClusterError as refusal:  # by a quota, say. That must not hide the purchase
         cr.turn.again_in = RETRY_SECONDS
         return replace(
@@ -254,7 +255,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    async for row, namespace in sweeping.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Reservation {namespace}/{row.origin} vanished")
 
 

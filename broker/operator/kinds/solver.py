@@ -7,11 +7,11 @@ from broker.candidates import service as candidate_service
 from broker.config.gates import WAIT_FOR_CAPACITY
 from broker.discovery.model import Discovery
 from broker.kube.cluster import Object
-from broker.operator import status, sweeping
-from broker.operator.kinds import solver_parts
-from broker.operator.kinds.solver_model import KIND, SolverSpec
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator import orphans, status
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kinds import solver_children
+from broker.operator.kinds.solver_types import KIND, SolverSpec
+from broker.operator.schemas import PhaseWord, timestamp
 from broker.operator.status import Report
 from broker.solver import origins
 from broker.solver import service as solver_service
@@ -63,7 +63,7 @@ async def _follow_spec(op: Operator, cr: CustomResource) -> Solver:
 async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
     cr.turn.watch(row.discovery)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
-    parts = await solver_parts.show(op, cr, row, found)
+    parts = await solver_children.show(op, cr, row, found)
     word, reason, message = _WORDS[row.phase], row.reason, row.message
     if reason in _NOTHING_FITS and not await candidate_service.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
@@ -106,7 +106,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
 
 
 async def sweep(op: Operator) -> None:
-    async for row, namespace in sweeping.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
 
@@ -115,4 +115,4 @@ def _row_id(cr: CustomResource) -> str:
     return f"sol-{cr.body['metadata']['uid']}"
 
 
-CONTROLLER = Controller(KIND, apply, finalize, sweep, rules=solver_parts.RULES)
+CONTROLLER = Controller(KIND, apply, finalize, sweep, rules=solver_children.RULES)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from broker.base.schema import Model
 from broker.kube.cluster import Object, Resource
-from broker.operator.shapes import Status
+from broker.operator.schemas import Status
 
 VERSION = "v1alpha1"
 CRD = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")

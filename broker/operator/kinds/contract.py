@@ -10,10 +10,10 @@ from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, Po
 from broker.domain.offers import FlavorType
 from broker.flavors.manifests import Identity
 from broker.kube.cluster import Object
-from broker.operator.definition import MESSAGE, REASON, Column, Kind
-from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.shapes import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, REASON, Column, Kind
+from broker.operator.kinds.embedded_flavor import ShownFlavor, show_flavor
+from broker.operator.schemas import PhasedStatus, PhaseWord, shown_cost, timestamp, validations
 from broker.operator.status import Report
 from broker.reservation.model import Phase, Reservation
 

@@ -6,10 +6,10 @@ from broker.base import names
 from broker.discovery.model import Discovery
 from broker.kube.cluster import Object
 from broker.operator import status
-from broker.operator.definition import Kind
+from broker.operator.controller import CustomResource, Operator, Rule, shown_by
+from broker.operator.kind import Kind
 from broker.operator.kinds import allocation, discovery, reservation
-from broker.operator.kinds.reservation_model import KIND as RESERVATION
-from broker.operator.runtime import CustomResource, Operator, Rule, shown_by
+from broker.operator.kinds.reservation_types import KIND as RESERVATION
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from broker.base.schema import Model, Seconds, Text
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.selector import SelectorSpec
-from broker.operator.shapes import Phase, PhaseWord, Reference, Status, unchanged, validations
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds.selector import SelectorSpec
+from broker.operator.schemas import Phase, PhaseWord, Reference, Status, unchanged, validations
 from broker.solver.schemas import SolverChange, SolverRequest
 
 _FIXED = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")

@@ -10,7 +10,7 @@ from broker.domain.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
 from broker.domain.money import Money
 from broker.domain.offers import FlavorType, Labels
 from broker.domain.selectors import BOUNDED, Selector, Sort
-from broker.operator.shapes import validations
+from broker.operator.schemas import validations
 
 Q = TypeVar("Q")
 

@@ -8,9 +8,9 @@ from broker.domain.principal import SYSTEM
 from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.kube.cluster import Object
-from broker.operator.queue import Turn
-from broker.operator.runtime import Controller, CustomResource, Operator
+from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.status import Report
+from broker.operator.workqueue import Turn
 
 FINALIZER = "broker.fluidos.eu/release"
 

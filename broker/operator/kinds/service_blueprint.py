@@ -13,10 +13,10 @@ from broker.base.schema import Model, Text
 from broker.domain.offers import Offer, Tags
 from broker.flavors import service as flavor_service
 from broker.flavors.manifests import LoosePrice
-from broker.operator import sweeping
-from broker.operator.definition import MESSAGE, READY, REASON, VERSION, Column, Kind
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.shapes import Status
+from broker.operator import orphans
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, READY, REASON, VERSION, Column, Kind
+from broker.operator.schemas import Status
 from broker.operator.status import Report
 
 _SOURCE = "ServiceBlueprint/"
@@ -166,4 +166,4 @@ def _offer(cr: CustomResource, spec: BlueprintSpec, configuration_schema: dict[s
     return schema.parse(Offer, fields)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=partial(sweeping.withdraw_vanished, KIND, _SOURCE), home_only=True)
+CONTROLLER = Controller(KIND, apply, sweep=partial(orphans.withdraw_vanished, KIND, _SOURCE), home_only=True)

@@ -15,12 +15,12 @@ from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.domain.amounts import FreeAmounts, format_amounts, format_free
 from broker.kube.cluster import Object
-from broker.operator.definition import Column, Kind
-from broker.operator.kinds.shown_flavor import ShownFlavor, show_flavor
-from broker.operator.queue import Turn
-from broker.operator.runtime import Controller, Operator, Rule
-from broker.operator.shapes import SolverId, Status, shown_cost, timestamp
+from broker.operator.controller import Controller, Operator, Rule
+from broker.operator.kind import Column, Kind
+from broker.operator.kinds.embedded_flavor import ShownFlavor, show_flavor
+from broker.operator.schemas import SolverId, Status, shown_cost, timestamp
 from broker.operator.status import Report
+from broker.operator.workqueue import Turn
 from broker.peers import service as peer_service
 from broker.runtime.background import all_of
 

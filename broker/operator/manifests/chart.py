@@ -7,7 +7,8 @@ from broker.config import gates, shipped
 from broker.config.gates import Gate, Gates
 from broker.config.settings import Settings
 from broker.kube.cluster import Object
-from broker.operator import installing, rbac
+from broker.operator import installation
+from broker.operator.manifests import rbac
 from broker.operator.registry import KINDS
 
 
@@ -28,7 +29,7 @@ def data() -> dict[str, object]:
 
 def _gate(gate: Gate) -> Object:
     def policies(setting: str) -> list[Object]:
-        return [manifest for _, manifest in installing.policies(Gates(f"{gate.name}={setting}"))]
+        return [manifest for _, manifest in installation.policies(Gates(f"{gate.name}={setting}"))]
 
     on, off = policies("true"), policies("false")
     # The policy that the gate changes, and its binding, which has the same name.

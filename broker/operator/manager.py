@@ -13,11 +13,11 @@ from broker.events import feed
 from broker.kube import cluster
 from broker.kube.cluster import Cluster, ClusterError
 from broker.operations import readiness
-from broker.operator import installing, inventory, probes, reconciling, registry, watching
+from broker.operator import informer, installation, inventory, probes, reconciler, registry
+from broker.operator.controller import Operator
+from broker.operator.informer import Watch
 from broker.operator.inventory import Inventory
-from broker.operator.kinds import candidate
-from broker.operator.runtime import Operator
-from broker.operator.watching import Watch
+from broker.operator.kinds import peering_candidate
 from broker.runtime import background
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context, open_context
@@ -44,8 +44,8 @@ async def run(settings: Settings, options: Options) -> None:
     async with cluster.connect() as api:
         try:
             if options.install_crds:
-                await installing.install(api, settings.gates)
-            faults = await installing.check_crds(api)
+                await installation.install(api, settings.gates)
+            faults = await installation.check_crds(api)
         except ClusterError as error:
             raise SetupError(f"Cannot check the CRDs: {error}") from None
         if faults:
@@ -103,19 +103,19 @@ class _Supervisor:
 
     async def _serve(self, op: Operator) -> None:
         self._operator = op
-        follower = reconciling.Follower(op, await feed.latest(op.ctx))
+        follower = reconciler.Follower(op, await feed.latest(op.ctx))
         nodes = Inventory(op) if op.is_home else None
 
         async def resync() -> None:
-            await reconciling.resync(op, registry.CONTROLLERS)
-            candidate.mirror_all(op)
+            await reconciler.resync(op, registry.CONTROLLERS)
+            peering_candidate.mirror_all(op)
             if nodes:
                 nodes.refresh_all()
 
         try:
             await resync()
             watches = [
-                Watch(c.kind.resource, partial(reconciling.observe, op, c)) for c in registry.CONTROLLERS
+                Watch(c.kind.resource, partial(reconciler.observe, op, c)) for c in registry.CONTROLLERS
             ]
             periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
@@ -157,7 +157,7 @@ class _Supervisor:
         return found
 
     async def _require_crds(self) -> None:
-        if faults := await installing.check_crds(self._api):
+        if faults := await installation.check_crds(self._api):
             self._report(faults)
             raise _StartOver
 
@@ -172,7 +172,7 @@ async def _keep_warning_of_policies(op: Operator) -> None:
     told: list[str] = []
     while True:
         try:
-            faults = await installing.check_policies(op.cluster, op.ctx.settings.gates)
+            faults = await installation.check_policies(op.cluster, op.ctx.settings.gates)
         except ClusterError as error:
             faults = [f"Cannot check the admission policies: {error}"]
         for fault in faults:
@@ -185,5 +185,5 @@ async def _keep_warning_of_policies(op: Operator) -> None:
 
 
 async def _until_it_fails(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
-    await watching.watch(watches, namespaces)
+    await informer.watch(watches, namespaces)
     raise ClusterError(0, "the watch has ended")

@@ -11,9 +11,9 @@ from broker.domain.amounts import FreeAmounts
 from broker.domain.money import Money
 from broker.flavors.manifests import Identity
 from broker.kube.cluster import Object
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.kinds.deals import Configuration
-from broker.operator.shapes import PhasedStatus, PhaseWord, Reference, SolverId, unchanged, validations
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds.contract import Configuration
+from broker.operator.schemas import PhasedStatus, PhaseWord, Reference, SolverId, unchanged, validations
 from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
 
 _TARGETS = ("peeringCandidate", "discovery", "items")

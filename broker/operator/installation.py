@@ -9,10 +9,10 @@ from broker.base.errors import SetupError
 from broker.config import gates
 from broker.config.gates import Gate, Gates
 from broker.kube.cluster import Cluster, Object, Resource
-from broker.operator.definition import CRD, VERSION, Kind
-from broker.operator.kinds import blueprint
+from broker.operator.controller import is_within
+from broker.operator.kind import CRD, VERSION, Kind
+from broker.operator.kinds import service_blueprint
 from broker.operator.registry import KINDS
-from broker.operator.runtime import is_within
 
 POLICY = Resource(
     "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies"
@@ -38,7 +38,7 @@ def policies(configured: Gates) -> list[tuple[Resource, Object]]:
     }
     found = []
     for name, spec in (
-        specs | {"templates.broker.fluidos.eu": blueprint.POLICY} | admission.POLICIES
+        specs | {"templates.broker.fluidos.eu": service_blueprint.POLICY} | admission.POLICIES
     ).items():
         binding: Object = {"policyName": name, "validationActions": ["Deny"]}
         if "paramKind" in spec:  # every object of that kind

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from broker.allocation.namespace.rights import OPERATOR_RULES, TENANT_ROLES
 from broker.config.gates import Gates
 from broker.kube.cluster import Object, Resource
-from broker.operator import installing, inventory
-from broker.operator.definition import CRD
-from broker.operator.installing import BINDING, POLICY
+from broker.operator import installation, inventory
+from broker.operator.controller import Rule
+from broker.operator.installation import BINDING, POLICY
+from broker.operator.kind import CRD
 from broker.operator.registry import CONTROLLERS, KINDS
-from broker.operator.runtime import Rule
 
 ACCOUNT = "broker-operator"
 _GROUP = "rbac.authorization.k8s.io"
@@ -17,7 +17,7 @@ _GROUP = "rbac.authorization.k8s.io"
 
 def rules() -> Iterator[Rule]:
     yield Rule("cluster", CRD.group, [CRD.plural], ["get"], [kind.crd_name for kind in KINDS])
-    policies = sorted({manifest["metadata"]["name"] for _, manifest in installing.policies(Gates(""))})
+    policies = sorted({manifest["metadata"]["name"] for _, manifest in installation.policies(Gates(""))})
     yield Rule("cluster", POLICY.group, [POLICY.plural, BINDING.plural], ["get"], policies)
     yield Rule("namespaces", "", ["events"], ["create"])
     for controller in CONTROLLERS:

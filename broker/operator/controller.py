@@ -17,10 +17,10 @@ from broker.domain.principal import Principal
 from broker.events.model import Event
 from broker.kube.cluster import Cluster, ClusterError, Object, Resource
 from broker.operator import status
-from broker.operator.definition import CRD, Kind
-from broker.operator.queue import Queue, Turn
-from broker.operator.shapes import timestamp
+from broker.operator.kind import CRD, Kind
+from broker.operator.schemas import timestamp
 from broker.operator.status import Report
+from broker.operator.workqueue import Queue, Turn
 from broker.runtime.context import Context
 
 log = logging.getLogger(__name__)

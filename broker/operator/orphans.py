@@ -9,8 +9,8 @@ from broker.base.errors import NotFound
 from broker.discovery.model import Discovery
 from broker.domain.principal import SYSTEM
 from broker.flavors import service as flavor_service
-from broker.operator.definition import Kind
-from broker.operator.runtime import Operator
+from broker.operator.controller import Operator
+from broker.operator.kind import Kind
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 
