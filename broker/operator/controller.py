@@ -20,14 +20,14 @@ from broker.operator import status
 from broker.operator.kind import CRD, Kind
 from broker.operator.schemas import timestamp
 from broker.operator.status import Report
-from broker.operator.workqueue import Queue, Turn
+from broker.operator.workqueue import ReconcileResult, WorkQueue
 from broker.runtime.context import Context
 
 log = logging.getLogger(__name__)
 
-SHOWS = "broker.fluidos.eu/shows"
+MIRROR_ANNOTATION = "broker.fluidos.eu/shows"
 """On a CR that we made: the id of the row that it shows. Such a CR asks for nothing."""
-_APPLIED = "broker.fluidos.eu/applied"
+_DIGEST_ANNOTATION = "broker.fluidos.eu/applied"
 EVENT = Resource("v1", "Event", "events")
 SECRET = Resource("v1", "Secret", "secrets")
 
@@ -38,7 +38,7 @@ class CustomResource:
 
     kind: Kind
     body: Object
-    turn: Turn
+    result: ReconcileResult
 
     @property
     def name(self) -> str:
@@ -49,13 +49,13 @@ class CustomResource:
         return str(self.body["metadata"]["namespace"])
 
     @property
-    def shows(self) -> str | None:
-        return shown_by(self.body)
+    def mirrored_id(self) -> str | None:
+        return mirrored_id_of(self.body)
 
     def row_id(self, prefix: str) -> str:
         return row_id(self.body, prefix)
 
-    def lost(self, id: str) -> Report | None:
+    def report_if_lost(self, id: str) -> Report | None:
         """For an object that has no row: what to report if it once had, so that it does not buy again."""
         before = self.body.get("status", {})
         if before.get("id") != id:
@@ -69,25 +69,27 @@ class CustomResource:
     def spec(self, model: type[M]) -> M:
         return schema.parse(model, self.body.get("spec", {}), within="spec")
 
-    def child(self, kind: Kind, name: str, shows: str, spec: Object) -> Object:
+    def child_manifest(self, kind: Kind, name: str, mirrored_id: str, spec: Object) -> Object:
         """The manifest of a CR that shows a row, and that goes when this one does."""
         owner = {"uid": self.body["metadata"]["uid"], "name": self.name, "controller": True}
         owner |= {"apiVersion": self.kind.resource.api_version, "kind": self.kind.name}
-        head = kind.resource.named(name, self.namespace, ownerReferences=[owner], annotations={SHOWS: shows})
+        head = kind.resource.named(
+            name, self.namespace, ownerReferences=[owner], annotations={MIRROR_ANNOTATION: mirrored_id}
+        )
         return {**head, "spec": spec}
 
 
-def shown_by(body: Object) -> str | None:
-    shown: str | None = body["metadata"].get("annotations", {}).get(SHOWS)
+def mirrored_id_of(body: Object) -> str | None:
+    shown: str | None = body["metadata"].get("annotations", {}).get(MIRROR_ANNOTATION)
     return shown
 
 
 def row_id(body: Object, prefix: str) -> str:
     """By the uid, so that an object made again under the same name is another one."""
-    return shown_by(body) or f"{prefix}-{body['metadata']['uid']}"
+    return mirrored_id_of(body) or f"{prefix}-{body['metadata']['uid']}"
 
 
-class Rule(NamedTuple):
+class RbacRule(NamedTuple):
     """A right that the operator needs."""
 
     scope: Literal["namespaces", "home", "seller", "cluster"]
@@ -101,28 +103,28 @@ class Rule(NamedTuple):
 @dataclass(frozen=True)
 class Controller:
     kind: Kind
-    apply: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
+    reconcile: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
     """Make the database follow the spec, and report. A `BrokerError` becomes the report."""
     finalize: "Callable[[Operator, CustomResource], Awaitable[None]] | None" = None
     """Runs before an object may go. It must not depend on a peer's answer, or the deletion could hang."""
-    sweep: "Callable[[Operator], Awaitable[None]] | None" = None
+    clean_up_orphans: "Callable[[Operator], Awaitable[None]] | None" = None
     """Deals with rows whose CR is gone. Runs after any deletion, and at each resync."""
     home_only: bool = False
     """The kind counts only in BROKER_NAMESPACE."""
-    rules: Sequence[Rule] = ()
+    rules: Sequence[RbacRule] = ()
 
 
 class Operator:
     def __init__(self, ctx: Context, cluster: Cluster, namespaces: Sequence[str]) -> None:
         self.ctx, self.cluster, self.namespaces = ctx, cluster, namespaces
-        self.queue = Queue()
-        self._seen: dict[str, dict[tuple[str, str], Object]] = defaultdict(dict)
+        self.queue = WorkQueue()
+        self._cache: dict[str, dict[tuple[str, str], Object]] = defaultdict(dict)
 
     def serves(self, namespace: str | None) -> bool:
         return namespace is not None and (not self.namespaces or namespace in self.namespaces)
 
     @property
-    def is_home(self) -> bool:
+    def serves_home(self) -> bool:
         """Whether this operator is the one that sells: the one that serves BROKER_NAMESPACE."""
         return self.serves(self.ctx.settings.namespace)
 
@@ -139,36 +141,36 @@ class Operator:
         noun = event.type.partition(".")[0]
         return [event.subject, event.candidate or "", f"{noun}/{event.subject}", f"{noun}/*"]
 
-    def seen(self, kind: Kind, namespace: str, name: str) -> Object | None:
-        return self._seen[kind.name].get((namespace, name))
+    def cached(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        return self._cache[kind.name].get((namespace, name))
 
-    def all_seen(self, kind: Kind) -> Iterable[tuple[tuple[str, str], Object]]:
-        return list(self._seen[kind.name].items())
+    def all_cached(self, kind: Kind) -> Iterable[tuple[tuple[str, str], Object]]:
+        return list(self._cache[kind.name].items())
 
-    def remember(self, kind: Kind, body: Object) -> Object:
+    def store(self, kind: Kind, body: Object) -> Object:
         """Keep the newer of the two, since a watch can lag behind the answer to our own write."""
         key = (body["metadata"]["namespace"], body["metadata"]["name"])
-        known = self._seen[kind.name].get(key)
+        known = self._cache[kind.name].get(key)
         if known and _version(known) > _version(body):
             return known
         body["metadata"].pop("managedFields", None)
-        self._seen[kind.name][key] = body
+        self._cache[kind.name][key] = body
         return body
 
-    def forget(self, kind: Kind, body: Object) -> None:
+    def evict(self, kind: Kind, body: Object) -> None:
         key = (body["metadata"]["namespace"], body["metadata"]["name"])
-        if (known := self._seen[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
-            del self._seen[kind.name][key]
+        if (known := self._cache[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
+            del self._cache[kind.name][key]
 
-    async def is_gone(self, kind: Kind, namespace: str, name: str, uid_in: str | None = None) -> bool:
+    async def is_deleted(self, kind: Kind, namespace: str, name: str, id: str | None = None) -> bool:
         """Whether no such object exists, by the API server's word. `uid_in` is a row id that must be its."""
 
-        def is_it(body: Object | None) -> bool:
-            return body is not None and (uid_in is None or uid_in.endswith(body["metadata"]["uid"]))
+        def matches(body: Object | None) -> bool:
+            return body is not None and (id is None or id.endswith(body["metadata"]["uid"]))
 
         return not (
-            is_it(self.seen(kind, namespace, name))
-            or is_it(await self.cluster.get(kind.resource, name, namespace))
+            matches(self.cached(kind, namespace, name))
+            or matches(await self.cluster.get(kind.resource, name, namespace))
         )
 
     async def is_uninstalling(self, kind: Kind) -> bool:
@@ -176,17 +178,19 @@ class Operator:
         crd = await self.cluster.get(CRD, kind.crd_name)
         return crd is None or "deletionTimestamp" in crd["metadata"]
 
-    async def project(self, turn: Turn, kind: Kind, manifest: Object, report: Report | None = None) -> None:
+    async def apply_mirror(
+        self, result: ReconcileResult, kind: Kind, manifest: Object, report: Report | None = None
+    ) -> None:
         """Keep a CR of ours as the manifest says. Only what we own is compared, so defaults are no drift."""
         manifest = status.without_nones(manifest)
         metadata = manifest["metadata"]
         # The digest tells when we have dropped a field, which comparing the others cannot.
         applied = digest(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS).decode())
-        metadata["annotations"] = metadata.get("annotations", {}) | {_APPLIED: applied}
-        turn.watch(self.topic(kind, metadata["namespace"], metadata["name"]))
-        body = self.seen(kind, metadata["namespace"], metadata["name"])
-        if body is None or not is_within({"metadata": metadata, "spec": manifest["spec"]}, body):
-            body = self.remember(kind, await self.cluster.apply(kind.resource, manifest))
+        metadata["annotations"] = metadata.get("annotations", {}) | {_DIGEST_ANNOTATION: applied}
+        result.subscribe(self.topic(kind, metadata["namespace"], metadata["name"]))
+        body = self.cached(kind, metadata["namespace"], metadata["name"])
+        if body is None or not is_subset({"metadata": metadata, "spec": manifest["spec"]}, body):
+            body = self.store(kind, await self.cluster.apply(kind.resource, manifest))
         if report:
             await self.write_status(kind, body, report)
 
@@ -203,10 +207,10 @@ class Operator:
         )
         if written is None:
             return
-        self.remember(kind, written)
-        if not kind.ours_only and status.condition(body, "Ready").get("reason") != report.reason:
-            is_bad = report.warning or report.word in ("Failed", "Timed Out")
-            await self.post_event(kind.resource, body, report.reason, report.message, warning=is_bad)
+        self.store(kind, written)
+        if not kind.read_only and status.condition(body, "Ready").get("reason") != report.reason:
+            is_warning = report.warning or report.phase_name in ("Failed", "Timed Out")
+            await self.post_event(kind.resource, body, report.reason, report.message, warning=is_warning)
 
     async def post_event(
         self, resource: Resource, body: Object, reason: str, message: str, *, warning: bool
@@ -231,14 +235,14 @@ class Operator:
             log.info("No event was posted for %s %s: %s", resource.kind, metadata["name"], error)
 
 
-def is_within(ours: Any, theirs: Any) -> bool:
+def is_subset(ours: Any, theirs: Any) -> bool:
     """Whether `theirs` has everything that `ours` has."""
     if isinstance(ours, dict):
         return isinstance(theirs, dict) and all(
-            is_within(value, theirs.get(key)) for key, value in ours.items()
+            is_subset(value, theirs.get(key)) for key, value in ours.items()
         )
     if isinstance(ours, list):
-        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_within, ours, theirs))
+        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_subset, ours, theirs))
     return bool(ours == theirs)
 
 

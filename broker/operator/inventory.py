@@ -19,23 +19,23 @@ from broker.flavors.nodes import Node, NodeTerms
 from broker.flavors.pods import requests_of
 from broker.flavors.service import DECLARED, Flavor
 from broker.kube.cluster import Object, Resource
-from broker.operator.controller import Operator, Rule
+from broker.operator.controller import Operator, RbacRule
 from broker.operator.informer import Watch
-from broker.operator.workqueue import Turn
+from broker.operator.workqueue import ReconcileResult
 
 log = logging.getLogger(__name__)
 
 NODE = Resource("v1", "Node", "nodes")
 POD = Resource("v1", "Pod", "pods")
 RULES = [
-    Rule("seller", "", ["nodes"], ["get", "list", "watch"]),
-    Rule("seller", "", ["pods"], ["list", "watch"]),
-    Rule("seller", "", ["namespaces"], ["list"]),
+    RbacRule("seller", "", ["nodes"], ["get", "list", "watch"]),
+    RbacRule("seller", "", ["pods"], ["list", "watch"]),
+    RbacRule("seller", "", ["namespaces"], ["list"]),
 ]
 
 LABEL = "node-role.fluidos.eu/resources"
 _SOURCE = "Node/"
-_LIVE = "status.phase!=Succeeded,status.phase!=Failed"
+_NOT_TERMINATED = "status.phase!=Succeeded,status.phase!=Failed"
 _SLICES, _SLICE_OF = f"{SOLD_LABEL}=slice", "broker.fluidos.eu/flavor"
 
 
@@ -47,8 +47,8 @@ def terms(settings: Settings) -> NodeTerms:
         return schema.parse(
             NodeTerms, {"share": settings.node_share, "price": settings.node_price, "location": location}
         )
-    except InvalidRequest as fault:
-        raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is wrong: {fault.detail}") from None
+    except InvalidRequest as problem:
+        raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is wrong: {problem.detail}") from None
 
 
 class Inventory:
@@ -60,35 +60,35 @@ class Inventory:
 
     def watches(self) -> list[Watch]:
         return [
-            Watch(NODE, lambda node, _: self._refresh_soon(node["metadata"]["name"]), labels=f"{LABEL}=true"),
-            Watch(POD, self._see_pod, fields=f"spec.nodeName!=,{_LIVE}"),
+            Watch(NODE, lambda node, _: self._enqueue(node["metadata"]["name"]), labels=f"{LABEL}=true"),
+            Watch(POD, self._on_pod_change, fields=f"spec.nodeName!=,{_NOT_TERMINATED}"),
         ]
 
     def refresh_all(self) -> None:
-        async def job(_: Turn) -> None:
+        async def job(_: ReconcileResult) -> None:
             offered = await flavor_service.names_by_source(self._op.ctx, _SOURCE)
             labelled = await self._op.cluster.list(NODE, labels=f"{LABEL}=true")
             for name in {*offered.values(), *(node["metadata"]["name"] for node in labelled)}:
-                self._refresh_soon(name)
+                self._enqueue(name)
 
         self._op.queue.add("inventory", job)
 
-    def _see_pod(self, pod: Object, is_gone: bool) -> None:
+    def _on_pod_change(self, pod: Object, is_deleted: bool) -> None:
         """Most changes to a pod leave its requests as they were, and are passed over."""
         uid, node = pod["metadata"]["uid"], pod["spec"]["nodeName"]
         before = self._requests.pop(uid, None)
         if node in self._nodes:
-            if not is_gone:
+            if not is_deleted:
                 self._requests[uid] = requests_of(pod)
-            if is_gone or before != self._requests[uid]:
-                self._refresh_soon(node)
+            if is_deleted or before != self._requests[uid]:
+                self._enqueue(node)
 
-    def _refresh_soon(self, name: str) -> None:
+    def _enqueue(self, name: str) -> None:
         self._nodes.add(name)
         self._op.queue.add(_SOURCE + name, partial(self._refresh, name))
 
-    async def _refresh(self, name: str, turn: Turn) -> None:
-        ctx, source, turn.rest = self._op.ctx, _SOURCE + name, 0.5
+    async def _refresh(self, name: str, result: ReconcileResult) -> None:
+        ctx, source, result.cooldown = self._op.ctx, _SOURCE + name, 0.5
         body = await self._op.cluster.get(NODE, name)
         flavor = await ctx.db.find(Flavor, flavor_service.pool_id(name))
         if body is None or body["metadata"].get("labels", {}).get(LABEL) != "true":
@@ -98,7 +98,7 @@ class Inventory:
                 with suppress(NotFound):
                     await flavor_service.withdraw(ctx, SYSTEM, name)
             return
-        turn.watch(f"flavor/{name}")
+        result.subscribe(f"flavor/{name}")
         # A flavor that was imported from this very Node is taken over, or the Node would be sold twice.
         if flavor and flavor.source != source and (flavor.source, flavor.offer.node) != (DECLARED, name):
             await self._warn(body, ["not offered, since another flavor has its name"])
@@ -106,8 +106,8 @@ class Inventory:
         try:
             node = schema.parse(Node, body)
             offer, warnings = node.appraise(self._terms, await self._in_use(name))
-        except InvalidRequest as fault:
-            await self._warn(body, [f"not for sale, since it cannot be read: {fault.detail}"])
+        except InvalidRequest as problem:
+            await self._warn(body, [f"not for sale, since it cannot be read: {problem.detail}"])
             if flavor:
                 await flavor_service.put(
                     ctx, SYSTEM, {name: flavor.offer.model_copy(update={"for_sale": False})}, source
@@ -124,7 +124,7 @@ class Inventory:
     async def _in_use(self, name: str) -> Amounts:
         """The pods inside a slice of this Node are left out: the ledger counts the slice already."""
         cluster = self._op.cluster
-        pods = await cluster.list(POD, fields=f"spec.nodeName={name},{_LIVE}")
+        pods = await cluster.list(POD, fields=f"spec.nodeName={name},{_NOT_TERMINATED}")
         slices = (
             [namespace["metadata"] for namespace in await cluster.list(NAMESPACE, labels=_SLICES)]
             if pods

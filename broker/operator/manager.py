@@ -45,54 +45,54 @@ async def run(settings: Settings, options: Options) -> None:
         try:
             if options.install_crds:
                 await installation.install(api, settings.gates)
-            faults = await installation.check_crds(api)
+            problems = await installation.check_crds(api)
         except ClusterError as error:
             raise SetupError(f"Cannot check the CRDs: {error}") from None
-        if faults:
-            raise SetupError("\n".join(faults))
+        if problems:
+            raise SetupError("\n".join(problems))
         async with open_context(settings) as ctx:
-            supervisor, stop = _Supervisor(ctx, api, options), asyncio.Event()
+            manager, stop = _Manager(ctx, api, options), asyncio.Event()
             async with probes.serving(
-                ctx, options.probe_host, options.probe_port, supervisor.obstacles, supervisor.is_serving
+                ctx, options.probe_host, options.probe_port, manager.readiness_problems, manager.is_serving
             ):
                 for number in (signal.SIGINT, signal.SIGTERM):
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)
-                serving = asyncio.create_task(supervisor.run())
+                serving = asyncio.create_task(manager.run())
                 await stop.wait()
-                await supervisor.finish()
+                await manager.finish()
                 while not serving.done():  # a cancellation that meets a failure is lost in its restart
                     serving.cancel()
                     await asyncio.wait([serving], timeout=1)
 
 
-class _StartOver(Exception):
+class _Restart(Exception):
     pass
 
 
-class _Supervisor:
+class _Manager:
     def __init__(self, ctx: Context, api: Cluster, options: Options) -> None:
         self._ctx, self._api, self._options = ctx, api, options
-        self._faults = ["Starting"]
+        self._problems = ["Starting"]
         self._operator: Operator | None = None
 
     def is_serving(self) -> bool:
-        return not self._faults
+        return not self._problems
 
-    async def obstacles(self) -> list[str]:
+    async def readiness_problems(self) -> list[str]:
         found = await readiness.obstacle(self._ctx)
-        return [*self._faults, found] if found else self._faults
+        return [*self._problems, found] if found else self._problems
 
     async def finish(self) -> None:
-        self._faults = ["Stopping"]
+        self._problems = ["Stopping"]
         if self._operator:
-            await self._operator.queue.finish(SHUTDOWN_SECONDS)
+            await self._operator.queue.drain(SHUTDOWN_SECONDS)
 
     async def run(self) -> None:
         while True:
             try:
                 await self._require_crds()
-                await self._serve(Operator(self._ctx, self._api, await self._open_namespaces()))
-            except* _StartOver:
+                await self._serve(Operator(self._ctx, self._api, await self._accessible_namespaces()))
+            except* _Restart:
                 pass
             except* Exception as failures:
                 # kopf ends on a 404 or a lasting outage. Nothing is lost: the next start reads it all again.
@@ -103,27 +103,27 @@ class _Supervisor:
 
     async def _serve(self, op: Operator) -> None:
         self._operator = op
-        follower = reconciler.Follower(op, await feed.latest(op.ctx))
-        nodes = Inventory(op) if op.is_home else None
+        follower = reconciler.EventFollower(op, await feed.latest(op.ctx))
+        nodes = Inventory(op) if op.serves_home else None
 
         async def resync() -> None:
             await reconciler.resync(op, registry.CONTROLLERS)
-            peering_candidate.mirror_all(op)
+            peering_candidate.enqueue_all_mirrors(op)
             if nodes:
                 nodes.refresh_all()
 
         try:
             await resync()
             watches = [
-                Watch(c.kind.resource, partial(reconciler.observe, op, c)) for c in registry.CONTROLLERS
+                Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
             ]
             periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
-                tasks.create_task(_until_it_fails(watches, op.namespaces))
+                tasks.create_task(_watch_until_failure(watches, op.namespaces))
                 if nodes:
-                    tasks.create_task(_until_it_fails(nodes.watches(), ()))
-                tasks.create_task(self._keep_checking(op))
-                tasks.create_task(_keep_warning_of_policies(op))
+                    tasks.create_task(_watch_until_failure(nodes.watches(), ()))
+                tasks.create_task(self._check_periodically(op))
+                tasks.create_task(_check_policies_periodically(op))
                 self._report([])
                 log.info("Serving %s", ", ".join(op.namespaces) or "all namespaces")
                 while True:
@@ -132,14 +132,14 @@ class _Supervisor:
         finally:
             await op.queue.close()
 
-    async def _keep_checking(self, op: Operator) -> None:
+    async def _check_periodically(self, op: Operator) -> None:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
             await self._require_crds()
-            if await self._open_namespaces() != op.namespaces:
-                raise _StartOver
+            if await self._accessible_namespaces() != op.namespaces:
+                raise _Restart
 
-    async def _open_namespaces(self) -> list[str]:
+    async def _accessible_namespaces(self) -> list[str]:
         """A namespace that is deleted takes our role in it along, and must not stop the others."""
         found = []
         for namespace in self._options.namespaces:
@@ -153,37 +153,37 @@ class _Supervisor:
                 found.append(namespace)
         if self._options.namespaces and not found:
             self._report(["No rights in any of its namespaces. Run: broker crds rbac"])
-            raise _StartOver
+            raise _Restart
         return found
 
     async def _require_crds(self) -> None:
-        if faults := await installation.check_crds(self._api):
-            self._report(faults)
-            raise _StartOver
+        if problems := await installation.check_crds(self._api):
+            self._report(problems)
+            raise _Restart
 
-    def _report(self, faults: list[str]) -> None:
-        if faults and faults != self._faults:
-            log.warning("Not ready. %s", " ".join(faults))
-        self._faults = faults
+    def _report(self, problems: list[str]) -> None:
+        if problems and problems != self._problems:
+            log.warning("Not ready. %s", " ".join(problems))
+        self._problems = problems
 
 
-async def _keep_warning_of_policies(op: Operator) -> None:
+async def _check_policies_periodically(op: Operator) -> None:
     """Only in the log: it can serve without them, and a Helm release installs them after its pods are up."""
-    told: list[str] = []
+    logged: list[str] = []
     while True:
         try:
-            faults = await installation.check_policies(op.cluster, op.ctx.settings.gates)
+            problems = await installation.check_policies(op.cluster, op.ctx.settings.gates)
         except ClusterError as error:
-            faults = [f"Cannot check the admission policies: {error}"]
-        for fault in faults:
-            if fault not in told:
-                log.warning("%s", fault)
-        if told and not faults:
+            problems = [f"Cannot check the admission policies: {error}"]
+        for problem in problems:
+            if problem not in logged:
+                log.warning("%s", problem)
+        if logged and not problems:
             log.info("The admission policies are up to date")
-        told = faults
+        logged = problems
         await asyncio.sleep(POLICY_CHECK_SECONDS)
 
 
-async def _until_it_fails(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+async def _watch_until_failure(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
     await informer.watch(watches, namespaces)
     raise ClusterError(0, "the watch has ended")

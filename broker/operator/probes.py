@@ -16,14 +16,14 @@ async def serving(
     ctx: Context,
     host: str,
     port: int,
-    obstacles: Callable[[], Awaitable[list[str]]],
+    readiness_problems: Callable[[], Awaitable[list[str]]],
     is_serving: Callable[[], bool],
 ) -> AsyncIterator[None]:
     async def liveness(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
     async def readiness(_: web.Request) -> web.Response:
-        found = await obstacles()
+        found = await readiness_problems()
         return web.Response(status=503 if found else 200, text="\n".join(found or ["ok"]) + "\n")
 
     async def scrape(request: web.Request) -> web.Response:

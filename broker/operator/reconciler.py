@@ -10,18 +10,18 @@ from broker.events.feed import EventFilter
 from broker.kube.cluster import Object
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.status import Report
-from broker.operator.workqueue import Turn
+from broker.operator.workqueue import ReconcileResult
 
 FINALIZER = "broker.fluidos.eu/release"
 
 
-def observe(op: Operator, controller: Controller, body: Object, is_gone: bool = False) -> None:
+def handle_change(op: Operator, controller: Controller, body: Object, is_deleted: bool = False) -> None:
     kind, namespace, name = controller.kind, body["metadata"]["namespace"], body["metadata"]["name"]
-    (op.forget if is_gone else op.remember)(kind, body)
-    op.queue.announce([op.topic(kind, namespace, name), op.topic(kind, namespace)])
+    (op.evict if is_deleted else op.store)(kind, body)
+    op.queue.publish([op.topic(kind, namespace, name), op.topic(kind, namespace)])
     op.queue.add(op.topic(kind, namespace, name), partial(_reconcile, op, controller, namespace, name))
-    if is_gone:
-        _sweep_soon(op, controller)
+    if is_deleted:
+        _enqueue_cleanup(op, controller)
 
 
 async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
@@ -29,23 +29,23 @@ async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
     found = []
     namespaces: list[str | None] = [*op.namespaces] or [None]
     for controller in controllers:
-        kind, before = controller.kind, dict(op.all_seen(controller.kind))
+        kind, before = controller.kind, dict(op.all_cached(controller.kind))
         for namespace in namespaces:
             for body in await op.cluster.list(kind.resource, namespace):
                 before.pop((body["metadata"]["namespace"], body["metadata"]["name"]), None)
-                found.append((controller, op.remember(kind, body)))
+                found.append((controller, op.store(kind, body)))
         for body in before.values():
-            observe(op, controller, body, is_gone=True)
+            handle_change(op, controller, body, is_deleted=True)
     # Only now that all kinds are known, or a controller would take an object not yet listed for missing.
     for controller, body in found:
         metadata = body["metadata"]
-        if current := op.seen(controller.kind, metadata["namespace"], metadata["name"]):
-            observe(op, controller, current)
+        if current := op.cached(controller.kind, metadata["namespace"], metadata["name"]):
+            handle_change(op, controller, current)
     for controller in controllers:
-        _sweep_soon(op, controller)
+        _enqueue_cleanup(op, controller)
 
 
-class Follower:
+class EventFollower:
     """Wakes the objects that a change in the database concerns."""
 
     def __init__(self, op: Operator, after: int) -> None:
@@ -54,25 +54,27 @@ class Follower:
     async def follow(self, _: object) -> None:
         async for batch in feed.follow(self._op.ctx, SYSTEM, EventFilter(), self._after):
             if batch:
-                self._op.queue.announce({topic for event in batch for topic in self._op.topics_of(event)})
+                self._op.queue.publish({topic for event in batch for topic in self._op.topics_of(event)})
                 self._after = batch[-1].id
 
 
-def _sweep_soon(op: Operator, controller: Controller) -> None:
-    async def job(turn: Turn) -> None:
-        turn.rest = 0.5
-        if controller.sweep:
-            await controller.sweep(op)
+def _enqueue_cleanup(op: Operator, controller: Controller) -> None:
+    async def job(result: ReconcileResult) -> None:
+        result.cooldown = 0.5
+        if controller.clean_up_orphans:
+            await controller.clean_up_orphans(op)
 
-    if controller.sweep and (op.is_home or not controller.home_only):
+    if controller.clean_up_orphans and (op.serves_home or not controller.home_only):
         op.queue.add(f"sweep of {controller.kind.plural}", job)
 
 
-async def _reconcile(op: Operator, controller: Controller, namespace: str, name: str, turn: Turn) -> None:
-    body = op.seen(controller.kind, namespace, name)
-    if body is None or controller.apply is None:
+async def _reconcile(
+    op: Operator, controller: Controller, namespace: str, name: str, result: ReconcileResult
+) -> None:
+    body = op.cached(controller.kind, namespace, name)
+    if body is None or controller.reconcile is None:
         return
-    cr, finalizers = CustomResource(controller.kind, body, turn), body["metadata"].get("finalizers", [])
+    cr, finalizers = CustomResource(controller.kind, body, result), body["metadata"].get("finalizers", [])
     if "deletionTimestamp" in body["metadata"]:
         if controller.finalize and FINALIZER in finalizers:
             await controller.finalize(op, cr)
@@ -83,15 +85,15 @@ async def _reconcile(op: Operator, controller: Controller, namespace: str, name:
         await op.write_status(cr.kind, body, Report(False, "WrongNamespace", message))
         return
     # The finalizer comes first, so that nothing is ever claimed for an object that could go unnoticed.
-    needs_finalizer = controller.finalize and not cr.shows and FINALIZER not in finalizers
+    needs_finalizer = controller.finalize and not cr.mirrored_id and FINALIZER not in finalizers
     if needs_finalizer and not await _set_finalizers(op, cr, [*finalizers, FINALIZER]):
         return
     try:
-        report = await controller.apply(op, cr)
+        report = await controller.reconcile(op, cr)
     except Overloaded:
         raise
     except BrokerError as refusal:
-        report = Report.of(refusal)
+        report = Report.from_error(refusal)
     await op.write_status(cr.kind, cr.body, report)
 
 
@@ -103,5 +105,5 @@ async def _set_finalizers(op: Operator, cr: CustomResource, finalizers: list[str
     written = await op.cluster.patch(cr.kind.resource, cr.name, cr.namespace, patch)
     if written and finalizers:  # with none left, it is gone, and must not be remembered anew
         cr.body = written
-        op.remember(cr.kind, written)
+        op.store(cr.kind, written)
     return written is not None

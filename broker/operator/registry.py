@@ -1,7 +1,7 @@
 """Everything that the operator serves and runs."""
 
 from broker.allocation.namespace import provisioning
-from broker.operations.jobs import periodic_jobs as servers_chores
+from broker.operations.jobs import periodic_jobs as core_jobs
 from broker.operator.controller import Controller, Operator
 from broker.operator.kinds import (
     allocation,
@@ -13,6 +13,7 @@ from broker.operator.kinds import (
     reservation,
     service_blueprint,
     solver,
+    transaction,
 )
 from broker.runtime.background import PeriodicJob
 
@@ -20,8 +21,8 @@ CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
     peering_candidate.CONTROLLER,
     reservation.CONTROLLER,
-    contract.TRANSACTIONS,
-    contract.CONTRACTS,
+    transaction.CONTROLLER,
+    contract.CONTROLLER,
     flavor.CONTROLLER,
     known_cluster.CONTROLLER,
     allocation.CONTROLLER,
@@ -33,4 +34,4 @@ KINDS = [controller.kind for controller in CONTROLLERS]
 
 def periodic_jobs(op: Operator) -> list[PeriodicJob]:
     """A server's background work, so that an operator is whole without one, and the seller's handovers."""
-    return [*servers_chores(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.is_home else [])]
+    return [*core_jobs(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.serves_home else [])]

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field
 from broker.base import times
 from broker.base.schema import Model, Name, Text
 
-PhaseWord = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
+PhaseName = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
 SolverId = Annotated[Text | None, Field(alias="solverID")]
 
 
@@ -28,7 +28,7 @@ def timestamp(time: datetime | None) -> str | None:
     return times.format_time(time) if time else None
 
 
-def shown_cost(cost: Decimal | None) -> str:
+def format_cost(cost: Decimal | None) -> str:
     return "unknown" if cost is None else f"{cost:f}"
 
 
@@ -55,7 +55,7 @@ class Condition(Model):
 
 
 class Phase(Model):
-    phase: PhaseWord
+    phase: PhaseName
     """Idle, Running, Solved, Failed or Timed Out."""
     message: str | None = None
     """What happened, and what to do about it."""

@@ -7,7 +7,7 @@ from typing import Any
 from broker.base.errors import BrokerError
 from broker.kube.cluster import Object
 from broker.operator.kind import Kind
-from broker.operator.schemas import PhaseWord, timestamp
+from broker.operator.schemas import PhaseName, timestamp
 
 MAX_MESSAGE = 4000
 
@@ -17,7 +17,7 @@ class Report:
     ready: bool
     reason: str
     message: str
-    phase: PhaseWord | None = None
+    phase: PhaseName | None = None
     """For a kind that has one. Solved if ready, and else Failed, unless given."""
     fields: dict[str, Any] = field(default_factory=dict)
     """The rest of the status, as JSON. Those that are None are left out."""
@@ -25,15 +25,15 @@ class Report:
     """Fields of the spec that are set and not acted on."""
     warning: bool = False
     """Makes the Kubernetes Event a Warning, as a failure's always is."""
-    others: tuple[tuple[str, bool, str, str], ...] = ()
+    extra_conditions: tuple[tuple[str, bool, str, str], ...] = ()
     """More conditions, each a type, whether it holds, a reason and a message."""
 
     @classmethod
-    def of(cls, refusal: BrokerError) -> "Report":
+    def from_error(cls, refusal: BrokerError) -> "Report":
         return cls(False, reason_for(refusal.code), refusal.detail)
 
     @property
-    def word(self) -> PhaseWord:
+    def phase_name(self) -> PhaseName:
         return self.phase or ("Solved" if self.ready else "Failed")
 
 
@@ -57,18 +57,23 @@ def render(kind: Kind, body: Object, report: Report) -> Object:
     now, generation = timestamp(datetime.now(UTC)), body["metadata"]["generation"]
     message = report.message[:MAX_MESSAGE]
 
-    def state(type: str, holds: bool, reason: str, text: str) -> Object:
+    def state(type: str, is_true: bool, reason: str, text: str) -> Object:
         before = condition(body, type)
         return {
             "type": type,
-            "status": str(holds),
+            "status": str(is_true),
             "reason": reason,
             "message": text,
-            "lastTransitionTime": before["lastTransitionTime"] if before.get("status") == str(holds) else now,
+            "lastTransitionTime": before["lastTransitionTime"]
+            if before.get("status") == str(is_true)
+            else now,
             "observedGeneration": generation,
         }
 
-    conditions = [state("Ready", report.ready, report.reason, message), *(state(*c) for c in report.others)]
+    conditions = [
+        state("Ready", report.ready, report.reason, message),
+        *(state(*c) for c in report.extra_conditions),
+    ]
     if report.ignored:
         conditions.append(
             state("Honoured", False, "FieldsIgnored", f"Not acted on: {', '.join(report.ignored)}")
@@ -76,13 +81,13 @@ def render(kind: Kind, body: Object, report: Report) -> Object:
     status = {**report.fields, "conditions": conditions, "observedGeneration": generation}
     if kind.phase_field:
         before = body.get("status", {}).get(kind.phase_field, {})
-        is_same = (before.get("phase"), before.get("message")) == (report.word, message)
+        is_same = (before.get("phase"), before.get("message")) == (report.phase_name, message)
         changed = before.get("lastChangeTime", now) if is_same else now
         status[kind.phase_field] = {
-            "phase": report.word,
+            "phase": report.phase_name,
             "message": message,
             "startTime": body["metadata"]["creationTimestamp"],
             "lastChangeTime": changed,
-            "endTime": None if report.word in ("Idle", "Running") else changed,
+            "endTime": None if report.phase_name in ("Idle", "Running") else changed,
         }
     return dict(without_nones(status))

@@ -17,43 +17,43 @@ MAX_BACKOFF_SECONDS = 15
 
 
 @dataclass
-class Turn:
+class ReconcileResult:
     """One run of a job, in which it says what should make it run again."""
 
     topics: set[str] = field(default_factory=set)
-    again_in: float | None = None
-    rest: float = 0
+    requeue_after: float | None = None
+    cooldown: float = 0
     """The least time before the next run, for a job that a busy flavor would wake without pause."""
 
-    def watch(self, *topics: str | None) -> None:
+    def subscribe(self, *topics: str | None) -> None:
         """Run again when one of these is announced: see `Operator.topics_of`."""
         self.topics.update(filter(None, topics))
 
 
-Job = Callable[[Turn], Awaitable[None]]
+Job = Callable[[ReconcileResult], Awaitable[None]]
 
 
-class Queue:
+class WorkQueue:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
-        self._due: set[str] = set()
+        self._dirty: set[str] = set()
         self._running: dict[str, asyncio.Task[None]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._failures: dict[str, int] = {}
         self._topics: dict[str, set[str]] = {}
-        self._watchers: dict[str, set[str]] = defaultdict(set)
+        self._subscribers: dict[str, set[str]] = defaultdict(set)
         self._is_closed = False
         self._slots = asyncio.Semaphore(MAX_RUNNING)
 
     def add(self, key: str, job: Job) -> None:
         self._jobs[key] = job
-        self._wake(key)
+        self._enqueue(key)
 
-    def announce(self, topics: Iterable[str]) -> None:
-        for key in {key for topic in topics for key in self._watchers.get(topic, ())}:
-            self._wake(key)
+    def publish(self, topics: Iterable[str]) -> None:
+        for key in {key for topic in topics for key in self._subscribers.get(topic, ())}:
+            self._enqueue(key)
 
-    async def finish(self, seconds: float) -> None:
+    async def drain(self, seconds: float) -> None:
         """Start nothing more, and give the jobs that are under way this long."""
         self._is_closed = True
         if self._running:
@@ -68,32 +68,34 @@ class Queue:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _wake(self, key: str) -> None:
-        self._due.add(key)
+    def _enqueue(self, key: str) -> None:
+        self._dirty.add(key)
         if timer := self._timers.pop(key, None):
             timer.cancel()
         if key not in self._running and not self._is_closed:  # kopf's thread may deliver a last few
             self._running[key] = asyncio.create_task(self._work(key))
 
     async def _work(self, key: str) -> None:
-        turn = Turn()
-        while key in self._due:
+        result = ReconcileResult()
+        while key in self._dirty:
             async with self._slots:
                 if self._is_closed:
                     return
-                self._due.discard(key)
-                turn = await self._run(key)
-            await asyncio.sleep(turn.rest)
+                self._dirty.discard(key)
+                result = await self._run(key)
+            await asyncio.sleep(result.cooldown)
         del self._running[key]
-        if turn.again_in is not None:
-            self._timers[key] = asyncio.get_running_loop().call_later(turn.again_in, self._wake, key)
+        if result.requeue_after is not None:
+            self._timers[key] = asyncio.get_running_loop().call_later(
+                result.requeue_after, self._enqueue, key
+            )
         elif key not in self._topics:
             del self._jobs[key]
 
-    async def _run(self, key: str) -> Turn:
-        turn = Turn()
+    async def _run(self, key: str) -> ReconcileResult:
+        result = ReconcileResult()
         try:
-            await self._jobs[key](turn)
+            await self._jobs[key](result)
         except Exception as error:
             failures = self._failures[key] = self._failures.get(key, 0) + 1
             if not isinstance(error, ClusterError | Overloaded):
@@ -101,19 +103,19 @@ class Queue:
                 metrics.BACKGROUND_FAILURES.inc()
             elif failures > 2:  # one conflict with another writer is routine
                 log.warning("%s is waiting: %s", key, error)
-            return Turn(again_in=min(0.05 * 2 ** min(failures, 10), MAX_BACKOFF_SECONDS))
+            return ReconcileResult(requeue_after=min(0.05 * 2 ** min(failures, 10), MAX_BACKOFF_SECONDS))
         self._failures.pop(key, None)
-        self._subscribe(key, turn.topics)
-        return turn
+        self._subscribe(key, result.topics)
+        return result
 
     def _subscribe(self, key: str, topics: set[str]) -> None:
         before = self._topics.pop(key, set())
         for topic in before - topics:
-            self._watchers[topic].discard(key)
-            if not self._watchers[topic]:
-                del self._watchers[topic]
+            self._subscribers[topic].discard(key)
+            if not self._subscribers[topic]:
+                del self._subscribers[topic]
         for topic in topics - before:
-            self._watchers[topic].add(key)
-            self._due.add(key)  # it may have been announced while the job ran
+            self._subscribers[topic].add(key)
+            self._dirty.add(key)  # it may have been announced while the job ran
         if topics:
             self._topics[key] = topics

@@ -8,8 +8,7 @@ import yaml
 
 import broker
 from broker.config.gates import Gates
-from broker.operator import installation
-from broker.operator.manifests import rbac
+from broker.operator.manifests import policies, rbac
 from tests.deployment.containers import instruction
 from tests.support.pages import ROOT
 
@@ -77,7 +76,9 @@ def test_the_gates_policies_are_those_of_the_command_for_the_pods_gates(render, 
     (setting,) = {variables(pod)["BROKER_FEATURE_GATES"] for pod in pods(rendered).values()}
     assert setting == ("Bundles=true,WaitForCapacity=false" if gates else "")
     expected = [
-        each for _, each in installation.policies(Gates(setting)) if ".gates." in each["metadata"]["name"]
+        each
+        for _, each in policies.admission_policies(Gates(setting))
+        if ".gates." in each["metadata"]["name"]
     ]
     assert by_identity(each for each in rendered if "Admission" in each["kind"]) == by_identity(expected)
 

@@ -74,7 +74,7 @@ def test_a_mistyped_gate_is_refused(setting, named):
 def test_a_cr_can_say_all_that_a_rest_selector_can(written):
     original = schema.parse(Selector, written)
     assert (
-        schema.parse(selector.SelectorSpec, selector.spell(original)).selector().as_json()
+        schema.parse(selector.SelectorSpec, selector.to_spec(original)).selector().as_json()
         == original.as_json()
     )
 

@@ -13,7 +13,7 @@ from broker.base.names import is_name, slug
 from broker.base.schema import Model
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError
-from broker.operator.controller import SECRET, Controller, CustomResource, Operator, Rule
+from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
@@ -71,19 +71,19 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     try:
-        report = await _deliver(op, cr, await op.principal(cr.namespace))
+        report = await _allocate(op, cr, await op.principal(cr.namespace))
     except Overloaded:
         raise
     except BrokerError as refusal:
-        report = replace(Report.of(refusal), fields={"status": "Error"})
+        report = replace(Report.from_error(refusal), fields={"status": "Error"})
     return replace(report, fields=report.fields | {"message": report.message})
 
 
-async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
+async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
     spec = cr.spec(AllocationSpec)
-    cr.turn.watch(spec.contract.name, allocation_service.id_for(spec.contract.name))
+    cr.result.subscribe(spec.contract.name, allocation_service.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
@@ -91,14 +91,14 @@ async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
     row = await allocation_service.of_contract(op.ctx, spec.contract.name)
     if row is None or row.owner != who.name:
         row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
-    elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.shows:
+    elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.mirrored_id:
         row = await allocation_service.retry(op.ctx, who, row.id)
 
     is_active = row.phase == AllocationPhase.ACTIVE
     if is_active:  # Secrets are not watched, which would take the right to list them all
-        cr.turn.again_in = op.ctx.settings.handover_check_seconds
+        cr.result.requeue_after = op.ctx.settings.handover_check_seconds
     try:
-        await _keep_secret(op, cr, _entries(op, row) if is_active else None)
+        await _sync_secret(op, cr, _secret_entries(op, row) if is_active else None)
     except ClusterError as error:
         if error.status in (413, 422):
             raise Conflict(f"The seller's credentials do not fit in a Secret: {error}") from None
@@ -106,7 +106,7 @@ async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
     return _report(cr, row)
 
 
-def _entries(op: Operator, row: Allocation) -> dict[str, str]:
+def _secret_entries(op: Operator, row: Allocation) -> dict[str, str]:
     credentials = allocation_service.credentials_of(op.ctx, row)
     # Ours come last, so that no credential can pose as the kubeconfig that was checked.
     entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
@@ -115,7 +115,7 @@ def _entries(op: Operator, row: Allocation) -> dict[str, str]:
     return entries | {"kubeconfig": allocation_service.kubeconfig_of(op.ctx, row)}
 
 
-async def _keep_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
+async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
     name = _secret_name(cr)
     live = await op.cluster.get(SECRET, name, cr.namespace)
     owners = live["metadata"].get("ownerReferences", []) if live else []
@@ -129,7 +129,7 @@ async def _keep_secret(op: Operator, cr: CustomResource, entries: dict[str, str]
             f"A Secret named {name} exists already. Delete it, or give this Allocation another name."
         )
     data = {key: base64.b64encode(value.encode()).decode() for key, value in entries.items()}
-    owner = cr.child(KIND, name, "", {})["metadata"]["ownerReferences"]
+    owner = cr.child_manifest(KIND, name, "", {})["metadata"]["ownerReferences"]
     if not live or owners != owner or not data.items() <= live.get("data", {}).items():
         await op.cluster.apply(
             SECRET, SECRET.named(name, cr.namespace, ownerReferences=owner) | {"data": data}
@@ -158,12 +158,12 @@ def _report(cr: CustomResource, row: Allocation) -> Report:
     if row.workload:
         reason = "PodsReady" if row.workload.ready else "PodsNotReady"
         report = replace(
-            report, others=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
+            report, extra_conditions=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
         )
     if is_active and row.ends_at:
         return replace(report, reason="Expiring", message=warning(row.ends_at), warning=True)
     return report
 
 
-_SECRETS = Rule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"])
-CONTROLLER = Controller(KIND, apply, rules=[_SECRETS])
+_SECRETS = RbacRule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"])
+CONTROLLER = Controller(KIND, reconcile, rules=[_SECRETS])

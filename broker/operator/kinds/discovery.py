@@ -15,7 +15,7 @@ from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds import known_cluster, peering_candidate, selector
-from broker.operator.kinds.peering_candidate import CandidateFigures, CandidateSpec
+from broker.operator.kinds.peering_candidate import CandidateSpec, CandidateSummary
 from broker.operator.kinds.selector import SelectorSpec
 from broker.operator.schemas import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
@@ -50,7 +50,7 @@ class ListedCandidate(Model):
     """The PeeringCandidate's name, for a Reservation."""
     spec: CandidateSpec
     """As in the PeeringCandidate."""
-    status: CandidateFigures
+    status: CandidateSummary
     """Its rank and cost for this Discovery."""
 
 
@@ -101,32 +101,32 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     ctx, id, who = op.ctx, cr.row_id(PREFIX), await op.principal(cr.namespace)
-    cr.turn.watch(id)
-    cr.turn.rest = 0.25
-    if cr.shows:
+    cr.result.subscribe(id)
+    cr.result.cooldown = 0.25
+    if cr.mirrored_id:
         row = await discovery_service.get(ctx, who, id)
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
-        if stored is None and known_cluster.is_joining(op, cr.turn):
-            return Report(False, "WaitingForSeller", known_cluster.JOINING, "Running")
-        if stored and stored.request == request and not await _has_missed_a_peer(op, cr, stored):
+        if stored is None and known_cluster.awaits_first_contact(op, cr.result):
+            return Report(False, "WaitingForSeller", known_cluster.FIRST_CONTACT_MESSAGE, "Running")
+        if stored and stored.request == request and not await _predates_a_peer(op, cr, stored):
             row = stored
         else:
             row = await discovery_service.discover(ctx, who, request, id=id, origin=cr.name)
 
     found, node_ids = (
         (await discovery_service.candidates_of(ctx, row))[:MAX_CANDIDATES],
-        await peering_candidate.sellers(op),
+        await peering_candidate.node_ids_by_peer(op),
     )
-    cr.turn.watch(*peering_candidate.topics_of(row.candidates))
-    await peering_candidate.mirror_now(op, cr.namespace, row, found)
+    cr.result.subscribe(*peering_candidate.topics_of(row.candidates))
+    await peering_candidate.create_missing(op, cr.namespace, row, found)
     items = [
         {
             "metadata": {"name": one.id, "namespace": cr.namespace},
             "spec": peering_candidate.spec_of(one, node_ids),
-            "status": peering_candidate.figures_of(one, row),
+            "status": peering_candidate.summary_of(one, row),
         }
         for one in found
     ]
@@ -148,15 +148,15 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
     return Report(False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields)
 
 
-async def _has_missed_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
+async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
     """One that found nothing is run again when a peer is added."""
     if row.candidates:
         return False
-    cr.turn.watch("peer/*")
+    cr.result.subscribe("peer/*")
     return any(peer.created_at > row.updated_at for peer in await peer_service.everyone(op.ctx))
 
 
-async def sweep(op: Operator) -> None:
+async def clean_up_orphans(op: Operator) -> None:
     """A discovery holds nothing, so it needs no finalizer."""
     async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
@@ -167,7 +167,7 @@ def spec_of(row: Discovery) -> Object:
     """The spec of a CR that shows this row."""
     request = row.request
     return {
-        "selector": selector.spell(request.selector),
+        "selector": selector.to_spec(request.selector),
         "subscribe": request.subscribe,
         "timeoutSeconds": round(request.timeout_seconds),
         "maxCandidates": min(request.max_candidates, MAX_CANDIDATES),
@@ -175,4 +175,4 @@ def spec_of(row: Discovery) -> Object:
     }
 
 
-CONTROLLER = Controller(KIND, apply, sweep=sweep)
+CONTROLLER = Controller(KIND, reconcile, clean_up_orphans=clean_up_orphans)

@@ -9,7 +9,7 @@ from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
 from broker.kube.cluster import Object
 
 
-class ShownData(SliceData):
+class EmbeddedTypeData(SliceData):
     characteristics: Characteristics | None = None  # type: ignore[assignment]
     """For a K8Slice: in a PeeringCandidate what is free, and in a Contract the whole flavor."""
     name: str | None = None
@@ -26,27 +26,27 @@ class ShownData(SliceData):
     """For a Service: the JSON Schema of a Reservation's configurationData."""
 
 
-class ShownType(Model):
+class EmbeddedFlavorType(Model):
     type_identifier: FlavorType
     """K8Slice or Service."""
-    type_data: ShownData
+    type_data: EmbeddedTypeData
     """The flavor itself."""
 
 
-class ShownSpec(FlavorSpec):
-    flavor_type: ShownType  # type: ignore[assignment]
+class EmbeddedFlavorSpec(FlavorSpec):
+    flavor_type: EmbeddedFlavorType  # type: ignore[assignment]
     """What is offered."""
 
 
-class ShownMetadata(Model):
+class EmbeddedMetadata(Model):
     name: str
     """The flavor's name at its seller."""
 
 
-class ShownFlavor(Model):
-    metadata: ShownMetadata
+class EmbeddedFlavor(Model):
+    metadata: EmbeddedMetadata
     """Its name."""
-    spec: ShownSpec
+    spec: EmbeddedFlavorSpec
     """As in a Flavor."""
 
 
@@ -76,7 +76,7 @@ def _type_data(offer: Offer, amounts: Amounts) -> Object:
     }
 
 
-def show_flavor(name: str, offer: Offer, amounts: Amounts, seller: str | None, *, available: bool) -> Object:
+def embed_flavor(name: str, offer: Offer, amounts: Amounts, seller: str | None, *, available: bool) -> Object:
     """A `ShownFlavor` with these amounts as its characteristics."""
     spec = {
         "flavorType": {"typeIdentifier": offer.type, "typeData": _type_data(offer, amounts)},

@@ -53,9 +53,9 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
-    cr.turn.watch(flavor_service.pool_id(cr.name))
-    cr.turn.rest = 0.5
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
+    cr.result.subscribe(flavor_service.pool_id(cr.name))
+    cr.result.cooldown = 0.5
     source, stored = (
         _SOURCE + cr.name,
         await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
@@ -92,4 +92,9 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=partial(orphans.withdraw_vanished, KIND, _SOURCE), home_only=True)
+CONTROLLER = Controller(
+    KIND,
+    reconcile,
+    clean_up_orphans=partial(orphans.withdraw_orphaned_flavors, KIND, _SOURCE),
+    home_only=True,
+)

@@ -14,11 +14,11 @@ from broker.base.names import LABEL, slug
 from broker.base.schema import Model, Name, Text
 from broker.candidates import refresh
 from broker.domain.principal import SYSTEM
-from broker.operator.controller import SECRET, Controller, CustomResource, Operator, Rule
+from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
 from broker.operator.status import Report, condition
-from broker.operator.workqueue import Turn
+from broker.operator.workqueue import ReconcileResult
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome, PeerRequest
 from broker.reservation import overrides
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 _SOURCE = "KnownCluster/"
 RECHECK_SECONDS = 10
-JOINING = "Waiting for the first answer of a new KnownCluster."
+FIRST_CONTACT_MESSAGE = "Waiting for the first answer of a new KnownCluster."
 
 
 class SecretKey(Model):
@@ -72,10 +72,12 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     name = cr.name if re.fullmatch(LABEL, cr.name) else slug(cr.name)
-    cr.turn.watch(f"peer/{name}")
-    cr.turn.again_in = RECHECK_SECONDS  # Secrets are not watched, which would take the right to list them all
+    cr.result.subscribe(f"peer/{name}")
+    cr.result.requeue_after = (
+        RECHECK_SECONDS  # Secrets are not watched, which would take the right to list them all
+    )
     spec = cr.spec(KnownClusterSpec)
     token = spec.token_secret_ref and await _token(op, cr.namespace, spec.token_secret_ref)
     fields = {"url": spec.address, "token": token, "caCert": spec.ca_cert, "allowHttp": spec.allow_http}
@@ -89,21 +91,23 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
     ):
         peer = await refresh.test(op.ctx, name)
 
-    answers = peer.outcome == Outcome.OK
-    is_same = condition(cr.body, "Ready").get("status") == str(answers)
+    is_reachable = peer.outcome == Outcome.OK
+    is_same = condition(cr.body, "Ready").get("status") == str(is_reachable)
     changed = cr.body["status"].get("lastUpdateTime") if is_same else None
     status = {"peer": name, "nodeID": peer.node_id, "lastUpdateTime": changed or timestamp(peer.checked_at)}
-    return Report(answers, "Reachable" if answers else str(peer.outcome).title(), peer.detail, fields=status)
+    return Report(
+        is_reachable, "Reachable" if is_reachable else str(peer.outcome).title(), peer.detail, fields=status
+    )
 
 
-def is_joining(op: Operator, turn: Turn) -> bool:
+def awaits_first_contact(op: Operator, result: ReconcileResult) -> bool:
     """Whether a KnownCluster has yet to be asked, as when one `kubectl apply` brings it and what needs it."""
     home = op.ctx.settings.namespace
-    joining = [
-        name for (where, name), body in op.all_seen(KIND) if where == home and not condition(body, "Ready")
+    pending = [
+        name for (where, name), body in op.all_cached(KIND) if where == home and not condition(body, "Ready")
     ]
-    turn.watch(*(op.topic(KIND, home, name) for name in joining))
-    return bool(joining)
+    result.subscribe(*(op.topic(KIND, home, name) for name in pending))
+    return bool(pending)
 
 
 async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:
@@ -116,11 +120,11 @@ async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:
     return base64.b64decode(encoded).decode(errors="replace")
 
 
-async def sweep(op: Operator) -> None:
+async def clean_up_orphans(op: Operator) -> None:
     """With no finalizer, a peer that is gone for good can never hang a deletion."""
     for peer in await peer_service.everyone(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
-        if name != peer.source and await op.is_gone(KIND, op.ctx.settings.namespace, name):
+        if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
             try:
                 with suppress(NotFound):
                     await overrides.remove_peer(op.ctx, SYSTEM, peer.id)
@@ -129,5 +133,9 @@ async def sweep(op: Operator) -> None:
 
 
 CONTROLLER = Controller(
-    KIND, apply, sweep=sweep, home_only=True, rules=[Rule("home", "", ["secrets"], ["get"])]
+    KIND,
+    reconcile,
+    clean_up_orphans=clean_up_orphans,
+    home_only=True,
+    rules=[RbacRule("home", "", ["secrets"], ["get"])],
 )

@@ -15,18 +15,18 @@ from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.domain.amounts import FreeAmounts, format_amounts, format_free
 from broker.kube.cluster import Object
-from broker.operator.controller import Controller, Operator, Rule
+from broker.operator.controller import Controller, Operator, RbacRule
 from broker.operator.kind import Column, Kind
-from broker.operator.kinds.embedded_flavor import ShownFlavor, show_flavor
-from broker.operator.schemas import SolverId, Status, shown_cost, timestamp
+from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
+from broker.operator.schemas import SolverId, Status, format_cost, timestamp
 from broker.operator.status import Report
-from broker.operator.workqueue import Turn
+from broker.operator.workqueue import ReconcileResult
 from broker.peers import service as peer_service
 from broker.runtime.background import all_of
 
 
 class CandidateSpec(Model):
-    flavor: ShownFlavor
+    flavor: EmbeddedFlavor
     """The flavor, with what is free of it."""
     available: bool
     """Whether any of it can be reserved now."""
@@ -36,7 +36,7 @@ class CandidateSpec(Model):
     """The solvers whose discoveries found it."""
 
 
-class CandidateFigures(Model):
+class CandidateSummary(Model):
     peer: str | None = None
     """Who sells it. `local` is this broker."""
     rank: int | None = None
@@ -53,7 +53,7 @@ class CandidateFigures(Model):
     """When its seller last changed the offer."""
 
 
-class CandidateStatus(CandidateFigures, Status):
+class CandidateStatus(CandidateSummary, Status):
     """Its rank and cost are those of the newest Discovery that lists it."""
 
     discovery: str | None = None
@@ -81,12 +81,12 @@ KIND = Kind(
         Column("GPU model", ".spec.flavor.spec.flavorType.typeData.characteristics.gpu.model", wide=True),
         Column("Solver", ".spec.solverID", wide=True),
     ),
-    ours_only=True,
+    read_only=True,
 )
-CONTROLLER = Controller(KIND, rules=[Rule("namespaces", KIND.group, [KIND.plural], ["delete"])])
+CONTROLLER = Controller(KIND, rules=[RbacRule("namespaces", KIND.group, [KIND.plural], ["delete"])])
 
 
-async def sellers(op: Operator) -> dict[str, str | None]:
+async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
     """Each peer's node id."""
     return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_service.everyone(op.ctx)}
 
@@ -95,21 +95,21 @@ def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
     listing, available = candidate.listing, candidate.available
     seller = node_ids.get(listing.peer)
     return {
-        "flavor": show_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
+        "flavor": embed_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
         "available": available,
         "solverID": candidate.solver_id,
         "interestedSolverIDs": candidate.interested_solver_ids or None,
     }
 
 
-def figures_of(candidate: Candidate, discovery: Discovery) -> Object:
+def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
     cost, listed = candidate.cost_per_hour, discovery.candidates
     return {
         "peer": candidate.listing.peer,
         "rank": listed.index(candidate.id) + 1 if candidate.id in listed else None,
         "free": format_free(candidate.pool.free, candidate.listing.offer.capacity),
         "slice": format_amounts(candidate.slice),
-        "costPerHour": shown_cost(cost),
+        "costPerHour": format_cost(cost),
         "creationTime": timestamp(discovery.created_at),
         "lastUpdateTime": timestamp(candidate.listing.updated_at),
     }
@@ -120,58 +120,60 @@ def topics_of(ids: list[str]) -> list[str]:
     return [*ids, *(f"peer/{peer_of(id)}" for id in ids), "rate/*"]
 
 
-def mirror_soon(op: Operator, namespace: str) -> None:
+def enqueue_mirror(op: Operator, namespace: str) -> None:
     op.queue.add(f"candidates of {namespace}", partial(_mirror, op, namespace))
 
 
-def mirror_all(op: Operator) -> None:
-    for namespace in {namespace for (namespace, _), _ in op.all_seen(KIND)}:
-        mirror_soon(op, namespace)
+def enqueue_all_mirrors(op: Operator) -> None:
+    for namespace in {namespace for (namespace, _), _ in op.all_cached(KIND)}:
+        enqueue_mirror(op, namespace)
 
 
-async def mirror_now(op: Operator, namespace: str, discovery: Discovery, found: list[Candidate]) -> None:
+async def create_missing(op: Operator, namespace: str, discovery: Discovery, found: list[Candidate]) -> None:
     """Make those that are not there yet, so that all are by the time that their Discovery is Ready."""
-    node_ids = await sellers(op)
-    missing = [candidate for candidate in found if not op.seen(KIND, namespace, candidate.id)]
-    await all_of(_project(op, Turn(), namespace, candidate, discovery, node_ids) for candidate in missing)
-    mirror_soon(op, namespace)
+    node_ids = await node_ids_by_peer(op)
+    missing = [candidate for candidate in found if not op.cached(KIND, namespace, candidate.id)]
+    await all_of(
+        _mirror_one(op, ReconcileResult(), namespace, candidate, discovery, node_ids) for candidate in missing
+    )
+    enqueue_mirror(op, namespace)
 
 
-async def _mirror(op: Operator, namespace: str, turn: Turn) -> None:
-    turn.rest = 0.25
+async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None:
+    result.cooldown = 0.25
     # Read before the discoveries, so that one which `mirror_now` makes meanwhile is not taken for a leftover.
-    present = {name: body for (where, name), body in op.all_seen(KIND) if where == namespace}
+    present = {name: body for (where, name), body in op.all_cached(KIND) if where == namespace}
     rows = {row.id: row for row in await discovery_service.owned_by(op.ctx, limits.owner_of(namespace))}
     # One that has left a subscription's list only because it is taken stays, to show that it is.
-    listers = {
+    listed_by = {
         name: row
         for name, body in present.items()
         if (row := rows.get(body.get("status", {}).get("discovery")))
     }
-    listers |= {id: row for row in rows.values() for id in row.candidates}
-    node_ids, kept = await sellers(op), set()
-    for row in {row.id: row for row in listers.values()}.values():
-        ids = [id for id, lister in listers.items() if lister is row]
+    listed_by |= {id: row for row in rows.values() for id in row.candidates}
+    node_ids, kept = await node_ids_by_peer(op), set()
+    for row in {row.id: row for row in listed_by.values()}.values():
+        ids = [id for id, discovery in listed_by.items() if discovery is row]
         found = await candidate_service.get_many(op.ctx, ids, row.request.selector.slice)
         shown = [
             candidate for candidate in found if candidate.id in row.candidates or not candidate.available
         ]
-        await all_of(_project(op, turn, namespace, candidate, row, node_ids) for candidate in shown)
+        await all_of(_mirror_one(op, result, namespace, candidate, row, node_ids) for candidate in shown)
         kept |= {candidate.id for candidate in shown}
     await all_of(op.cluster.delete(KIND.resource, name, namespace) for name in present.keys() - kept)
     if rows:
-        turn.watch(*topics_of(list(listers)), "discovery/*", op.topic(KIND, namespace))
+        result.subscribe(*topics_of(list(listed_by)), "discovery/*", op.topic(KIND, namespace))
 
 
-async def _project(
+async def _mirror_one(
     op: Operator,
-    turn: Turn,
+    result: ReconcileResult,
     namespace: str,
     candidate: Candidate,
     discovery: Discovery,
     node_ids: Mapping[str, str | None],
 ) -> None:
-    fields = figures_of(candidate, discovery) | {"discovery": discovery.id}
+    fields = summary_of(candidate, discovery) | {"discovery": discovery.id}
     if candidate.stale:
         report = Report(False, "Stale", "Its peer did not answer when last asked.", fields=fields)
     elif candidate.available:
@@ -179,4 +181,4 @@ async def _project(
     else:
         report = Report(False, "Unavailable", "It is taken, or is not for sale at present.", fields=fields)
     manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
-    await op.project(turn, KIND, manifest, report)
+    await op.apply_mirror(result, KIND, manifest, report)

@@ -16,10 +16,10 @@ from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError, Object
 from broker.operator import controller, orphans
 from broker.operator.controller import Controller, CustomResource, Operator
-from broker.operator.kinds import contract as kinds_contract
-from broker.operator.kinds import discovery, known_cluster
+from broker.operator.kinds import contract as contract_kind
+from broker.operator.kinds import discovery, known_cluster, transaction
 from broker.operator.kinds.reservation_types import KIND, ReservationSpec
-from broker.operator.schemas import PhaseWord, shown_cost, timestamp
+from broker.operator.schemas import PhaseName, format_cost, timestamp
 from broker.operator.status import Report, reason_for
 from broker.reservation import bundles, origins
 from broker.reservation import service as reservation_service
@@ -30,15 +30,15 @@ PREFIX = "res"
 RETRY_SECONDS = 5
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     id, who, spec = cr.row_id(PREFIX), await op.principal(cr.namespace), cr.spec(ReservationSpec)
-    cr.turn.watch(id)
+    cr.result.subscribe(id)
     refusal = None
-    if cr.shows:
+    if cr.mirrored_id:
         row = await reservation_service.get(op.ctx, who, id)
     elif found := await op.ctx.db.find(Reservation, id):
-        row, refusal = await _follow_spec(op, cr, who, spec, found)
-    elif lost := cr.lost(id):
+        row, refusal = await _apply_spec(op, cr, who, spec, found)
+    elif lost := cr.report_if_lost(id):
         return lost
     else:
         claimed = await _claim(op, cr, who, spec)
@@ -47,14 +47,18 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
         row = claimed
     report = await _report(op, cr, who, row, wants_purchase=spec.purchase)
     # What was last acted on, so that an edit is renewed for once, and a renewal over REST is not undone.
-    applied = spec.hold_seconds if row.hold_seconds == spec.hold_seconds else _applied(cr) or row.hold_seconds
+    applied = (
+        spec.hold_seconds
+        if row.hold_seconds == spec.hold_seconds
+        else _applied_hold_seconds(cr) or row.hold_seconds
+    )
     report = replace(report, fields=report.fields | {"holdSeconds": applied})
     if refusal:
         report = replace(report, reason=reason_for(refusal.code), message=refusal.detail, warning=True)
     return replace(report, ignored=spec.not_acted_on(cr.namespace))
 
 
-def _applied(cr: CustomResource) -> int | None:
+def _applied_hold_seconds(cr: CustomResource) -> int | None:
     seconds: int | None = cr.body.get("status", {}).get("holdSeconds")
     return seconds
 
@@ -68,9 +72,13 @@ async def _claim(
     if not spec.reserve:
         idle = {"reservePhase": "Idle", "purchasePhase": "Idle"}
         return Report(False, "NotRequested", "spec.reserve is false, so nothing is claimed.", "Idle", idle)
-    if not spec.discovery and known_cluster.is_joining(op, cr.turn):
+    if not spec.discovery and known_cluster.awaits_first_contact(op, cr.result):
         return Report(
-            False, "WaitingForSeller", known_cluster.JOINING, "Running", {"reservePhase": "Running"}
+            False,
+            "WaitingForSeller",
+            known_cluster.FIRST_CONTACT_MESSAGE,
+            "Running",
+            {"reservePhase": "Running"},
         )
     found = None
     if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name)):
@@ -89,8 +97,8 @@ async def _claim(
 
 async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str) -> Discovery | None:
     """Its row, once that answers its present spec. An empty subscription is waited for."""
-    cr.turn.watch(op.topic(discovery.KIND, cr.namespace, name))
-    body = op.seen(discovery.KIND, cr.namespace, name)
+    cr.result.subscribe(op.topic(discovery.KIND, cr.namespace, name))
+    body = op.cached(discovery.KIND, cr.namespace, name)
     status = body.get("status", {}) if body else {}
     # After an edit that was refused, the status has no list, and the row answers the spec before it.
     if (
@@ -117,7 +125,7 @@ async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Disc
     return True
 
 
-async def _follow_spec(
+async def _apply_spec(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec, row: Reservation
 ) -> tuple[Reservation, BrokerError | None]:
     """Act on the fields that may change after the claim."""
@@ -125,12 +133,12 @@ async def _follow_spec(
     auto_renew = spec.duration_seconds is None if spec.auto_renew is None else spec.auto_renew
     if not row.has_ended and row.auto_renew != auto_renew:
         row = await origins.set_auto_renew(ctx, who, row, auto_renew)
-    wants_renewal = spec.hold_seconds not in (row.hold_seconds, _applied(cr))
+    wants_renewal = spec.hold_seconds not in (row.hold_seconds, _applied_hold_seconds(cr))
     if row.phase != Phase.HELD or not (spec.purchase or wants_renewal):
         return row, None
     # A failed attempt is an event, which wakes this object: without the pause it would spin.
     if row.problem and (datetime.now(UTC) - row.updated_at).total_seconds() < RETRY_SECONDS:
-        cr.turn.again_in = RETRY_SECONDS
+        cr.result.requeue_after = RETRY_SECONDS
         return row, BrokerError.from_problem(row.problem)
     try:
         if spec.purchase:
@@ -141,7 +149,7 @@ async def _follow_spec(
     except Overloaded:
         raise
     except BrokerError as refusal:
-        cr.turn.again_in = RETRY_SECONDS
+        cr.result.requeue_after = RETRY_SECONDS
         row = await reservation_service.get(ctx, who, row.id)
         return row, None if row.has_ended else refusal
 
@@ -150,18 +158,20 @@ async def _report(
     op: Operator, cr: CustomResource, who: Principal, row: Reservation, *, wants_purchase: bool
 ) -> Report:
     items = await bundles.items_of(op.ctx, [row])
-    signed = [await contracts.get(op.ctx, who, part.contract) for part in items or [row] if part.contract]
-    cr.turn.watch(*(part.id for part in items), *(t for c in signed for t in (c.id, f"flavor/{c.flavor}")))
-    report = _describe(cr, row, items, signed, wants_purchase=wants_purchase)
+    purchased = [await contracts.get(op.ctx, who, part.contract) for part in items or [row] if part.contract]
+    cr.result.subscribe(
+        *(part.id for part in items), *(t for c in purchased for t in (c.id, f"flavor/{c.flavor}"))
+    )
+    report = _describe(cr, row, items, purchased, wants_purchase=wants_purchase)
     try:
-        for contract in signed:
-            await kinds_contract.show_contract(op, cr, contract)
+        for contract in purchased:
+            await contract_kind.mirror(op, cr, contract)
         # Only in a later turn than the first status, so that Ready waits for two writes fewer.
         if cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
             for part in filter(_was_held, items or [row]):
-                await kinds_contract.show_hold(op, cr, part)
+                await transaction.mirror(op, cr, part)
     except ClusterError as refusal:  # by a quota, say. That must not hide the purchase
-        cr.turn.again_in = RETRY_SECONDS
+        cr.result.requeue_after = RETRY_SECONDS
         return replace(
             report, message=f"{report.message} Its Contract or Transaction cannot be shown: {refusal}"
         )
@@ -172,21 +182,21 @@ def _describe(
     cr: CustomResource,
     row: Reservation,
     items: list[Reservation],
-    signed: list[Contract],
+    purchased: list[Contract],
     *,
     wants_purchase: bool,
 ) -> Report:
     phase, problem = row.phase, row.problem or {}
-    was_held, was_bought = all(map(_was_held, items or [row])), bool(signed)
-    unfinished: PhaseWord = (
+    was_held, was_bought = all(map(_was_held, items or [row])), bool(purchased)
+    unfinished: PhaseName = (
         "Timed Out" if phase == Phase.EXPIRED else "Failed" if row.has_ended else "Running"
     )
     fields = {
-        **_granted(cr, row),
+        **_claim_status(cr, row),
         "id": row.id,
         "reservePhase": "Solved" if was_held and (was_bought or not row.has_ended) else unfinished,
         "purchasePhase": "Solved" if was_bought else unfinished if wants_purchase else "Idle",
-        "items": [_granted(cr, item) for item in items] or None,
+        "items": [_claim_status(cr, item) for item in items] or None,
     }
     what = f"{row.resources} of {row.candidate or f'{len(items)} candidates'}"
     match phase:
@@ -194,7 +204,7 @@ def _describe(
             message = f"{what}, held until {timestamp(row.expires_at)}."
             return Report(not wants_purchase, phase, message, "Running" if wants_purchase else None, fields)
         case Phase.PURCHASED:
-            reason, message = _standing(row, signed) or (phase, f"{what}, purchased.")
+            reason, message = _contract_warning(row, purchased) or (phase, f"{what}, purchased.")
             return Report(True, reason, message, fields=fields, warning=reason != phase)
         case Phase.PENDING:
             return Report(
@@ -214,9 +224,9 @@ def _was_held(row: Reservation) -> bool:
     return bool(row.hold) and (row.transaction is not None or not row.is_remote)
 
 
-def _standing(row: Reservation, signed: list[Contract]) -> tuple[str, str] | None:
+def _contract_warning(row: Reservation, purchased: list[Contract]) -> tuple[str, str] | None:
     """What its owner should be warned of."""
-    for contract in signed:
+    for contract in purchased:
         if contract.flag:
             return "Flagged", contract.flag
         if contract.phase != ContractPhase.ACTIVE:
@@ -227,14 +237,14 @@ def _standing(row: Reservation, signed: list[Contract]) -> tuple[str, str] | Non
     return None
 
 
-def _granted(cr: CustomResource, row: Reservation) -> Object:
+def _claim_status(cr: CustomResource, row: Reservation) -> Object:
     if not (row.hold or row.items):
         return {"state": row.phase}
     return {
         "state": row.phase,
         "peeringCandidate": {"name": row.candidate, "namespace": cr.namespace} if row.candidate else None,
         "resources": format_amounts(row.resources),
-        "costPerHour": shown_cost(row.cost_per_hour),
+        "costPerHour": format_cost(row.cost_per_hour),
         "expirationTime": None if row.has_ended else timestamp(row.expires_at),
         "transactionID": row.hold if _was_held(row) else None,
         "contract": {"name": row.contract, "namespace": cr.namespace} if row.contract else None,
@@ -254,7 +264,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
         await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
 
 
-async def sweep(op: Operator) -> None:
+async def clean_up_orphans(op: Operator) -> None:
     async for row, namespace in orphans.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Reservation {namespace}/{row.origin} vanished")
 
@@ -264,4 +274,4 @@ def spec_of(row: Reservation, discovery_name: str, *, purchase: bool) -> Object:
     return {"discovery": {"name": discovery_name}, "purchase": purchase, "solverID": row.solver_id}
 
 
-CONTROLLER = Controller(KIND, apply, finalize, sweep)
+CONTROLLER = Controller(KIND, reconcile, finalize, clean_up_orphans)

@@ -12,8 +12,8 @@ from broker.domain.money import Money
 from broker.flavors.manifests import Identity
 from broker.kube.cluster import Object
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.kinds.contract import Configuration
-from broker.operator.schemas import PhasedStatus, PhaseWord, Reference, SolverId, unchanged, validations
+from broker.operator.kinds.configuration import Configuration
+from broker.operator.schemas import PhasedStatus, PhaseName, Reference, SolverId, unchanged, validations
 from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
 
 _TARGETS = ("peeringCandidate", "discovery", "items")
@@ -92,8 +92,8 @@ class ReservationSpec(Model):
         target = _claim(self.peering_candidate, self.configuration) | {"discovery": discovery, "items": items}
         try:
             return schema.parse(ReservationRequest, terms | target, within="spec")
-        except InvalidRequest as fault:
-            raise InvalidRequest(fault.detail.replace(".resources", ".configuration.data")) from None
+        except InvalidRequest as problem:
+            raise InvalidRequest(problem.detail.replace(".resources", ".configuration.data")) from None
 
     def not_acted_on(self, namespace: str) -> tuple[str, ...]:
         gpus = [
@@ -124,7 +124,7 @@ def _claim(candidate: Reference | None, configuration: Configuration | None) -> 
     }
 
 
-class Granted(Model):
+class ClaimStatus(Model):
     state: str | None = None
     """Pending, Held, Purchased, Released, Expired or Failed, as over REST."""
     peering_candidate: Reference | None = None
@@ -141,18 +141,18 @@ class Granted(Model):
     """Its Contract, once it is purchased."""
 
 
-class ReservationStatus(Granted, PhasedStatus):
+class ReservationStatus(ClaimStatus, PhasedStatus):
     """Written by the operator, from the database."""
 
     id: str | None = None
     """Its id over REST and in the audit trail."""
     hold_seconds: int | None = None
     """The last spec.holdSeconds that was acted on."""
-    reserve_phase: PhaseWord | None = None
+    reserve_phase: PhaseName | None = None
     """Solved once it is held."""
-    purchase_phase: PhaseWord | None = None
+    purchase_phase: PhaseName | None = None
     """Solved once it is purchased."""
-    items: list[Granted] | None = None
+    items: list[ClaimStatus] | None = None
     """For a bundle: each item, in order."""
 
 

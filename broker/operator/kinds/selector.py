@@ -14,7 +14,7 @@ from broker.operator.schemas import validations
 
 Q = TypeVar("Q")
 
-_WORDS = ("architecture", "gpuModel", "country", "peer", "category", "tags")
+_TEXT_FILTERS = ("architecture", "gpuModel", "country", "peer", "category", "tags")
 
 
 class QuantityData(GenericModel, Generic[Q]):
@@ -42,20 +42,20 @@ class QuantityFilter(GenericModel, Generic[Q]):
     )
 
 
-class WordData(Model):
+class TextData(Model):
     value: Text
     """The text to match."""
 
 
-class WordFilter(Model):
+class TextFilter(Model):
     name: Literal["Match"]
     """Only Match."""
-    data: WordData
+    data: TextData
     """What to match."""
 
 
 class Filters(Model):
-    architecture_filter: WordFilter | None = None
+    architecture_filter: TextFilter | None = None
     """Such as amd64 or arm64. x86_64 and aarch64 mean the same."""
     cpu_filter: QuantityFilter[CpuDemand] | None = None
     """CPUs."""
@@ -67,15 +67,15 @@ class Filters(Model):
     """Storage."""
     gpu_filter: QuantityFilter[GpuDemand] | None = None
     """Whole GPUs."""
-    gpu_model_filter: WordFilter | None = None
+    gpu_model_filter: TextFilter | None = None
     """Such as NVIDIA-L4, in any case."""
-    country_filter: WordFilter | None = None
+    country_filter: TextFilter | None = None
     """The country as its seller writes it, in any case."""
-    peer_filter: WordFilter | None = None
+    peer_filter: TextFilter | None = None
     """Only this peer's flavors. `local` stands for this broker's own."""
-    category_filter: WordFilter | None = None
+    category_filter: TextFilter | None = None
     """For a Service: its category."""
-    tags_filter: WordFilter | None = None
+    tags_filter: TextFilter | None = None
     """For a Service: tags that it must have, separated by commas."""
 
 
@@ -104,10 +104,10 @@ class SelectorSpec(Model):
         return schema.parse(Selector, fields, within="spec.selector")
 
 
-def spell(selector: Selector) -> dict[str, Any]:
+def to_spec(selector: Selector) -> dict[str, Any]:
     """The way back, for a CR that shows a row."""
     fields, filters = selector.as_json(), {}
-    for name in (*BOUNDED, *_WORDS):
+    for name in (*BOUNDED, *_TEXT_FILTERS):
         value = fields.pop(name, None)
         if value is None or value == []:
             continue

@@ -98,7 +98,9 @@ KIND = Kind(
 # A schema's own rules cannot see inside a manifest, so a policy does: it reads each one as text, in which
 # every {{ must start a placeholder. Where the policy is missing, `apply` still refuses the blueprint.
 _TEXT = "'%s'.format([t.serviceData])"
-_IS_SOUND = f"{_TEXT}.findAll('[{{][{{]').size() == {_TEXT}.findAll(r'{templates.PLACEHOLDER}').size()"
+_HAS_ONLY_PLACEHOLDERS = (
+    f"{_TEXT}.findAll('[{{][{{]').size() == {_TEXT}.findAll(r'{templates.PLACEHOLDER}').size()"
+)
 POLICY = {
     "failurePolicy": "Fail",
     "matchConstraints": {
@@ -114,16 +116,16 @@ POLICY = {
     "validations": [
         {
             "expression": "(oldObject != null && oldObject.spec == object.spec)"
-            f" || object.spec.templates.all(t, {_IS_SOUND})",
+            f" || object.spec.templates.all(t, {_HAS_ONLY_PLACEHOLDERS})",
             "message": "spec.templates has template syntax other than {{ .name }}",
         }
     ],
 }
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
-    cr.turn.watch(flavor_service.pool_id(cr.name))
-    cr.turn.rest = 0.5
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
+    cr.result.subscribe(flavor_service.pool_id(cr.name))
+    cr.result.cooldown = 0.5
     source, stored = (
         _SOURCE + cr.name,
         await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
@@ -135,9 +137,9 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
         spec = cr.spec(BlueprintSpec)
         manifests = [template["serviceData"] for template in cr.body["spec"]["templates"]]
         offer = _offer(cr, spec, blueprints.schema_for(manifests, spec.configuration_schema))
-    except InvalidRequest as fault:
-        meanwhile = "Its last valid version is still on sale" if stored else "Nothing is offered"
-        raise InvalidRequest(f"{fault.detail}. {meanwhile}.") from None
+    except InvalidRequest as problem:
+        consequence = "Its last valid version is still on sale" if stored else "Nothing is offered"
+        raise InvalidRequest(f"{problem.detail}. {consequence}.") from None
     await blueprints.publish(op.ctx, await op.principal(cr.namespace), cr.name, offer, manifests, source)
 
     flavor, pool = await flavor_service.get(op.ctx, cr.name)
@@ -166,4 +168,9 @@ def _offer(cr: CustomResource, spec: BlueprintSpec, configuration_schema: dict[s
     return schema.parse(Offer, fields)
 
 
-CONTROLLER = Controller(KIND, apply, sweep=partial(orphans.withdraw_vanished, KIND, _SOURCE), home_only=True)
+CONTROLLER = Controller(
+    KIND,
+    reconcile,
+    clean_up_orphans=partial(orphans.withdraw_orphaned_flavors, KIND, _SOURCE),
+    home_only=True,
+)

@@ -11,13 +11,13 @@ from broker.operator import orphans, status
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kinds import solver_children
 from broker.operator.kinds.solver_types import KIND, SolverSpec
-from broker.operator.schemas import PhaseWord, timestamp
+from broker.operator.schemas import PhaseName, timestamp
 from broker.operator.status import Report
 from broker.solver import origins
 from broker.solver import service as solver_service
 from broker.solver.model import FINAL, UNDER_WAY, Phase, Solver
 
-_WORDS: dict[Phase, PhaseWord] = {
+_PHASE_NAMES: dict[Phase, PhaseName] = {
     **dict.fromkeys(UNDER_WAY, "Running"),
     Phase.IDLE: "Idle",
     Phase.SOLVED: "Solved",
@@ -29,17 +29,17 @@ _WORDS: dict[Phase, PhaseWord] = {
 _NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     id = _row_id(cr)
-    cr.turn.watch(id)
-    if (lost := cr.lost(id)) and await op.ctx.db.find(Solver, id) is None:
+    cr.result.subscribe(id)
+    if (lost := cr.report_if_lost(id)) and await op.ctx.db.find(Solver, id) is None:
         return lost
     try:
-        return await _report(op, cr, await _follow_spec(op, cr))
+        return await _report(op, cr, await _apply_spec(op, cr))
     except Overloaded:
         raise
     except BrokerError as error:
-        refusal = Report.of(error)
+        refusal = Report.from_error(error)
         if isinstance(error, FeatureDisabled):
             refusal = replace(refusal, message=WAIT_FOR_CAPACITY.refusal("spec."))
         if row := await op.ctx.db.find(Solver, id):  # an edit was refused, and what it had still stands
@@ -47,7 +47,7 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
         return refusal
 
 
-async def _follow_spec(op: Operator, cr: CustomResource) -> Solver:
+async def _apply_spec(op: Operator, cr: CustomResource) -> Solver:
     id, who, spec = _row_id(cr), await op.principal(cr.namespace), cr.spec(SolverSpec)
     row = await op.ctx.db.find(Solver, id)
     if row is None:
@@ -61,35 +61,44 @@ async def _follow_spec(op: Operator, cr: CustomResource) -> Solver:
 
 
 async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
-    cr.turn.watch(row.discovery)
+    cr.result.subscribe(row.discovery)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
-    parts = await solver_children.show(op, cr, row, found)
-    word, reason, message = _WORDS[row.phase], row.reason, row.message
+    children = await solver_children.mirror(op, cr, row, found)
+    phase_name, reason, message = _PHASE_NAMES[row.phase], row.reason, row.message
     if reason in _NOTHING_FITS and not await candidate_service.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
     # Whoever waits for Ready goes on to read the Secret or the candidates, so those come first.
-    if word == "Solved" and parts.awaited and status.condition(cr.body, "Ready").get("reason") != reason:
-        word, reason, message = "Running", "Publishing", f"Waiting for {parts.awaited}."
+    if (
+        phase_name == "Solved"
+        and children.awaited
+        and status.condition(cr.body, "Ready").get("reason") != reason
+    ):
+        phase_name, reason, message = "Running", "Publishing", f"Waiting for {children.awaited}."
     fields = {
         **_stages(row, found),
-        **parts.references,
+        **children.references,
         "id": row.id,
         "state": row.phase,
         "queuedAt": timestamp(row.queued_at) if row.is_seeking else None,
         "waitUntil": timestamp(row.wait_until) if row.is_seeking else None,
     }
     return Report(
-        word == "Solved", reason, " ".join([message, *parts.notes]), word, fields, others=parts.conditions
+        phase_name == "Solved",
+        reason,
+        " ".join([message, *children.notes]),
+        phase_name,
+        fields,
+        extra_conditions=children.conditions,
     )
 
 
 def _stages(row: Solver, found: Discovery | None) -> Object:
     """Each of the three is Solved, or as the solver is if it has come that far, or else Idle."""
     is_found = bool(row.reservation or row.phase == Phase.SOLVED or (found and found.candidates))
-    is_bought, word = row.contract is not None, _WORDS[row.phase]
-    find = "Solved" if is_found else word
-    buy = "Solved" if is_bought else word if is_found and row.wants_to_buy else "Idle"
-    peering = word if is_bought and (row.wants_peering or row.reason == "Peered") else "Idle"
+    is_bought, phase_name = row.contract is not None, _PHASE_NAMES[row.phase]
+    find = "Solved" if is_found else phase_name
+    buy = "Solved" if is_bought else phase_name if is_found and row.wants_to_buy else "Idle"
+    peering = phase_name if is_bought and (row.wants_peering or row.reason == "Peered") else "Idle"
     return {
         **dict.fromkeys(("findCandidate", "discoveryPhase"), find),
         **dict.fromkeys(("reserveAndBuy", "reservationPhase"), buy),
@@ -105,7 +114,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
         await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
 
 
-async def sweep(op: Operator) -> None:
+async def clean_up_orphans(op: Operator) -> None:
     async for row, namespace in orphans.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
@@ -115,4 +124,4 @@ def _row_id(cr: CustomResource) -> str:
     return f"sol-{cr.body['metadata']['uid']}"
 
 
-CONTROLLER = Controller(KIND, apply, finalize, sweep, rules=solver_children.RULES)
+CONTROLLER = Controller(KIND, reconcile, finalize, clean_up_orphans, rules=solver_children.RULES)

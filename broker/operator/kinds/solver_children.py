@@ -6,7 +6,7 @@ from broker.base import names
 from broker.discovery.model import Discovery
 from broker.kube.cluster import Object
 from broker.operator import status
-from broker.operator.controller import CustomResource, Operator, Rule, shown_by
+from broker.operator.controller import CustomResource, Operator, RbacRule, mirrored_id_of
 from broker.operator.kind import Kind
 from broker.operator.kinds import allocation, discovery, reservation
 from broker.operator.kinds.reservation_types import KIND as RESERVATION
@@ -14,13 +14,13 @@ from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 
 RULES = [
-    Rule("namespaces", kind.group, [kind.plural], ["create", "patch", "delete"])
+    RbacRule("namespaces", kind.group, [kind.plural], ["create", "patch", "delete"])
     for kind in (discovery.KIND, RESERVATION, allocation.KIND)
 ]
 
 
 @dataclass
-class Parts:
+class Children:
     references: Object = field(default_factory=dict)
     """For the Solver's status."""
     awaited: str | None = None
@@ -29,43 +29,43 @@ class Parts:
     notes: list[str] = field(default_factory=list)
 
 
-async def show(op: Operator, cr: CustomResource, row: Solver, found: Discovery | None) -> Parts:
-    parts = Parts()
+async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery | None) -> Children:
+    children = Children()
 
-    async def keep(kind: Kind, id: str | None, spec: Object | None) -> Object:
+    async def sync(kind: Kind, id: str | None, spec: Object | None) -> Object:
         """Make the CR, mend it, or with no spec remove it. Returns its status."""
         name = _name(kind, cr)
-        cr.turn.watch(op.topic(kind, cr.namespace, name))
-        present = op.seen(kind, cr.namespace, name)
-        if present and not shown_by(present):
+        cr.result.subscribe(op.topic(kind, cr.namespace, name))
+        present = op.cached(kind, cr.namespace, name)
+        if present and not mirrored_id_of(present):
             if spec:
-                parts.notes.append(f"The {kind.name} {name} is not this Solver's, and is left alone.")
+                children.notes.append(f"The {kind.name} {name} is not this Solver's, and is left alone.")
             if spec and kind is allocation.KIND:  # without it there is no Secret
-                parts.awaited = f"the name {name} to be free"
+                children.awaited = f"the name {name} to be free"
             return {}
         if id is None or spec is None:
             if present:
                 await op.cluster.delete(kind.resource, name, cr.namespace)
             return {}
-        await op.project(cr.turn, kind, cr.child(kind, name, id, spec))
-        parts.references[kind.name.lower()] = {"name": name, "namespace": cr.namespace}
-        body = op.seen(kind, cr.namespace, name) or {}
+        await op.apply_mirror(cr.result, kind, cr.child_manifest(kind, name, id, spec))
+        children.references[kind.name.lower()] = {"name": name, "namespace": cr.namespace}
+        body = op.cached(kind, cr.namespace, name) or {}
         if _is_awaited(kind, row) and status.condition(body, "Ready").get("status") != "True":
-            parts.awaited = f"the {kind.name} {name}"
+            children.awaited = f"the {kind.name} {name}"
         return dict(body.get("status", {}))
 
-    await keep(discovery.KIND, row.discovery, discovery.spec_of(found) if found else None)
+    await sync(discovery.KIND, row.discovery, discovery.spec_of(found) if found else None)
     claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
     claim_spec = reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True) if claim else None
-    parts.references["contract"] = (await keep(RESERVATION, row.reservation, claim_spec)).get("contract")
+    children.references["contract"] = (await sync(RESERVATION, row.reservation, claim_spec)).get("contract")
     handover_spec = {"contract": {"name": row.contract}} if row.allocation else None
-    handover = await keep(allocation.KIND, row.allocation, handover_spec)
-    parts.references["resourceRef"] = handover.get("resourceRef")
+    handover = await sync(allocation.KIND, row.allocation, handover_spec)
+    children.references["resourceRef"] = handover.get("resourceRef")
     if workload := status.condition({"status": handover}, "WorkloadReady"):
-        parts.conditions = (
+        children.conditions = (
             (workload["type"], workload["status"] == "True", workload["reason"], workload["message"]),
         )
-    return parts
+    return children
 
 
 def _is_awaited(kind: Kind, row: Solver) -> bool:

@@ -7,17 +7,17 @@ from pydantic import Field
 from broker.base.schema import Model, Seconds, Text
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds.selector import SelectorSpec
-from broker.operator.schemas import Phase, PhaseWord, Reference, Status, unchanged, validations
+from broker.operator.schemas import Phase, PhaseName, Reference, Status, unchanged, validations
 from broker.solver.schemas import SolverChange, SolverRequest
 
-_FIXED = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")
+_IMMUTABLE = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")
 
 
 class SolverSpec(Model):
     """What to get. Only the three switches and waitSeconds can change."""
 
     model_config = validations(
-        *((unchanged(field), f"{field} cannot change: make a new Solver") for field in _FIXED)
+        *((unchanged(field), f"{field} cannot change: make a new Solver") for field in _IMMUTABLE)
     )
 
     selector: SelectorSpec | None = None
@@ -56,17 +56,17 @@ class SolverStatus(Status):
     """Its id over REST and in the audit trail."""
     state: str | None = None
     """Its phase over REST, such as Waiting or Peering."""
-    find_candidate: PhaseWord | None = None
+    find_candidate: PhaseName | None = None
     """Solved once a match is found."""
-    reserve_and_buy: PhaseWord | None = None
+    reserve_and_buy: PhaseName | None = None
     """Solved once a match is bought."""
-    peering: PhaseWord | None = None
+    peering: PhaseName | None = None
     """Solved once that is handed over."""
-    discovery_phase: PhaseWord | None = None
+    discovery_phase: PhaseName | None = None
     """The same as findCandidate."""
-    reservation_phase: PhaseWord | None = None
+    reservation_phase: PhaseName | None = None
     """The same as reserveAndBuy."""
-    consume_phase: PhaseWord | None = None
+    consume_phase: PhaseName | None = None
     """The same as peering."""
     queued_at: str | None = None
     """While it seeks: its place in the line."""

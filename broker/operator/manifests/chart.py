@@ -7,8 +7,7 @@ from broker.config import gates, shipped
 from broker.config.gates import Gate, Gates
 from broker.config.settings import Settings
 from broker.kube.cluster import Object
-from broker.operator import installation
-from broker.operator.manifests import rbac
+from broker.operator.manifests import policies, rbac
 from broker.operator.registry import KINDS
 
 
@@ -20,7 +19,7 @@ def data() -> dict[str, object]:
         "gates": {gate.name: _gate(gate) for gate in gates.ALL},
         "kinds": [f"{kind.resource.api_version}/{kind.name}" for kind in KINDS],
         "rbac": {
-            "rules": [{"scope": rule.scope, "rule": rbac.spelled(rule)} for rule in rbac.rules()],
+            "rules": [{"scope": rule.scope, "rule": rbac.policy_rule(rule)} for rule in rbac.rules()],
             "tenantRoles": TENANT_ROLES,
         },
         "settings": {"names": sorted(types), "switches": [name for name in types if types[name] is bool]},
@@ -28,10 +27,10 @@ def data() -> dict[str, object]:
 
 
 def _gate(gate: Gate) -> Object:
-    def policies(setting: str) -> list[Object]:
-        return [manifest for _, manifest in installation.policies(Gates(f"{gate.name}={setting}"))]
+    def policies_with(setting: str) -> list[Object]:
+        return [manifest for _, manifest in policies.admission_policies(Gates(f"{gate.name}={setting}"))]
 
-    on, off = policies("true"), policies("false")
+    on, off = policies_with("true"), policies_with("false")
     # The policy that the gate changes, and its binding, which has the same name.
     names = {manifest["metadata"]["name"] for manifest in on if manifest not in off}
     return {

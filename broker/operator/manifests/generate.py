@@ -7,8 +7,7 @@ from pathlib import Path
 import yaml
 
 from broker.config.gates import Gates
-from broker.operator import installation
-from broker.operator.manifests import chart, rbac
+from broker.operator.manifests import chart, policies, rbac
 from broker.operator.registry import KINDS
 
 _HEADER = "# Generated from the operator's models by `make crds`. Do not edit.\n"
@@ -24,7 +23,9 @@ def as_yaml(manifests: Sequence[object]) -> str:
 def generated() -> dict[str, str]:
     """Each file's text, for the default settings."""
     files: dict[str, Sequence[object]] = {f"crds/{kind.crd_name}.yaml": [kind.definition()] for kind in KINDS}
-    files["crds/admission-policies.yaml"] = [manifest for _, manifest in installation.policies(Gates(""))]
+    files["crds/admission-policies.yaml"] = [
+        manifest for _, manifest in policies.admission_policies(Gates(""))
+    ]
     files["deploy/rbac.yaml"] = rbac.manifests("fluidos")
     files |= {f"deploy/chart/generated/{name}.yaml": [data] for name, data in chart.data().items()}
     return {path: _HEADER + as_yaml(manifests) for path, manifests in files.items()}

@@ -5,35 +5,38 @@ from collections.abc import Iterator, Sequence
 from broker.allocation.namespace.rights import OPERATOR_RULES, TENANT_ROLES
 from broker.config.gates import Gates
 from broker.kube.cluster import Object, Resource
-from broker.operator import installation, inventory
-from broker.operator.controller import Rule
-from broker.operator.installation import BINDING, POLICY
+from broker.operator import inventory
+from broker.operator.controller import RbacRule
 from broker.operator.kind import CRD
+from broker.operator.manifests import policies as manifests_policies
+from broker.operator.manifests.policies import BINDING, POLICY
 from broker.operator.registry import CONTROLLERS, KINDS
 
 ACCOUNT = "broker-operator"
 _GROUP = "rbac.authorization.k8s.io"
 
 
-def rules() -> Iterator[Rule]:
-    yield Rule("cluster", CRD.group, [CRD.plural], ["get"], [kind.crd_name for kind in KINDS])
-    policies = sorted({manifest["metadata"]["name"] for _, manifest in installation.policies(Gates(""))})
-    yield Rule("cluster", POLICY.group, [POLICY.plural, BINDING.plural], ["get"], policies)
-    yield Rule("namespaces", "", ["events"], ["create"])
+def rules() -> Iterator[RbacRule]:
+    yield RbacRule("cluster", CRD.group, [CRD.plural], ["get"], [kind.crd_name for kind in KINDS])
+    policies = sorted(
+        {manifest["metadata"]["name"] for _, manifest in manifests_policies.admission_policies(Gates(""))}
+    )
+    yield RbacRule("cluster", POLICY.group, [POLICY.plural, BINDING.plural], ["get"], policies)
+    yield RbacRule("namespaces", "", ["events"], ["create"])
     for controller in CONTROLLERS:
         kind, verbs = controller.kind, ["get", "list", "watch"]
-        verbs += ["create", "patch"] if kind.ours_only else ["patch"] if controller.finalize else []
-        yield Rule("namespaces", kind.group, [kind.plural], verbs)
-        yield Rule("namespaces", kind.group, [f"{kind.plural}/status"], ["patch"])
+        verbs += ["create", "patch"] if kind.read_only else ["patch"] if controller.finalize else []
+        yield RbacRule("namespaces", kind.group, [kind.plural], verbs)
+        yield RbacRule("namespaces", kind.group, [f"{kind.plural}/status"], ["patch"])
         yield from controller.rules
     yield from inventory.RULES
     for rule in OPERATOR_RULES:
-        yield Rule(
+        yield RbacRule(
             "seller", rule["apiGroups"][0], rule["resources"], rule["verbs"], rule.get("resourceNames", ())
         )
 
 
-def spelled(rule: Rule) -> Object:
+def policy_rule(rule: RbacRule) -> Object:
     found = {"apiGroups": [rule.group], "resources": list(rule.resources), "verbs": list(rule.verbs)}
     return found | ({"resourceNames": list(rule.names)} if rule.names else {})
 
@@ -43,17 +46,17 @@ def manifests(
 ) -> list[Object]:
     """A service account and its roles, for an operator of these namespaces, or with none, of all."""
     account_namespace = account_namespace or (home if not namespaces or home in namespaces else namespaces[0])
-    is_home = not namespaces or home in namespaces
+    serves_home = not namespaces or home in namespaces
     places: dict[str, Sequence[str | None]] = {
         "namespaces": namespaces or [None],
-        "home": [home] if is_home else [],
-        "seller": [None] if is_home else [],
+        "home": [home] if serves_home else [],
+        "seller": [None] if serves_home else [],
         "cluster": [None],
     }
     by_place: dict[str | None, list[Object]] = {}
     for rule in rules():
         for place in places[rule.scope]:
-            by_place.setdefault(place, []).append(spelled(rule))
+            by_place.setdefault(place, []).append(policy_rule(rule))
 
     # Named after the account's namespace, so that operators side by side do not share a role.
     name = f"{ACCOUNT}-{account_namespace}"
@@ -64,4 +67,4 @@ def manifests(
         binding = {"subjects": [subject], "roleRef": {"apiGroup": _GROUP, "kind": kind, "name": name}}
         found.append({**Resource(f"{_GROUP}/v1", kind, "").named(name, place), "rules": granted})
         found.append({**Resource(f"{_GROUP}/v1", f"{kind}Binding", "").named(name, place), **binding})
-    return found + (TENANT_ROLES if is_home else [])
+    return found + (TENANT_ROLES if serves_home else [])

@@ -9,7 +9,7 @@ from broker.allocation.namespace import admission, provisioning, rights, tenancy
 from broker.allocation.seller import service as handover_service
 from broker.config.gates import Gates
 from broker.kube import cluster
-from broker.operator import installation
+from broker.operator.manifests import policies as manifests_policies
 from broker.runtime import background
 from tests.allocation.market import (
     template,
@@ -26,7 +26,9 @@ def plane():
         role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
         account = tenancy.ACCOUNT.named("operator", "kube-system")
         policies = [
-            p for _, p in installation.policies(Gates("")) if p["metadata"]["name"] in admission.POLICIES
+            p
+            for _, p in manifests_policies.admission_policies(Gates(""))
+            if p["metadata"]["name"] in admission.POLICIES
         ]
         run("apply", "-f", "-", input=yaml.safe_dump_all([*policies, role, account, *rights.TENANT_ROLES]))
         run(

@@ -1,0 +1,63 @@
+"""Transaction."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from broker.base.schema import Model
+from broker.flavors.manifests import Identity
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import Column, Kind
+from broker.operator.kinds.configuration import Configuration, configuration_of
+from broker.operator.kinds.contract import END_COLUMNS, GROUP, SIZE_COLUMNS, own_identity
+from broker.operator.schemas import PhasedStatus, PhaseName, timestamp
+from broker.operator.status import Report
+from broker.reservation.model import Phase, Reservation
+
+
+class TransactionSpec(Model):
+    flavor_id: Annotated[str, Field(alias="flavorID")]
+    """The flavor's name at its seller."""
+    buyer: Identity
+    """This broker."""
+    cluster_id: Annotated[str, Field(alias="clusterID")]
+    """This broker's node id."""
+    configuration: Configuration
+    """What is held."""
+    expiration_time: str | None = None
+    """When the hold ends unless it is purchased."""
+
+
+KIND = Kind(
+    name="Transaction",
+    plural="transactions",
+    group=GROUP,
+    short_name="tr",
+    description="The hold behind a Reservation. Only the operator writes it, and it goes with "
+    "its Reservation.",
+    spec=TransactionSpec,
+    status=PhasedStatus,
+    columns=(Column("Flavor", ".spec.flavorID"), *SIZE_COLUMNS, *END_COLUMNS),
+    phase_field="phase",
+    read_only=True,
+)
+CONTROLLER = Controller(KIND)
+
+
+async def mirror(op: Operator, cr: CustomResource, row: Reservation) -> None:
+    is_held = row.phase == Phase.HELD
+    spec = {
+        "flavorID": row.flavor,
+        "buyer": own_identity(op),
+        "clusterID": op.ctx.node_id,
+        "configuration": configuration_of(row.resources),
+        "expirationTime": timestamp(row.expires_at) if is_held else None,
+    }
+    state = Phase.PURCHASED if row.contract else row.phase
+    phase_names: dict[Phase, PhaseName] = {
+        Phase.HELD: "Running",
+        Phase.PENDING: "Running",
+        Phase.EXPIRED: "Timed Out",
+    }
+    report = Report(is_held or bool(row.contract), state, f"The hold is {state}.", phase_names.get(state))
+    await op.apply_mirror(cr.result, KIND, cr.child_manifest(KIND, row.hold, row.hold, spec), report)

@@ -1,0 +1,64 @@
+"""Structural schemas."""
+
+from functools import cache
+from typing import Any
+
+from broker.base.schema import Model
+from broker.kube.cluster import Object
+
+# What the API server accepts in a schema, of what pydantic writes.
+_SUPPORTED_KEYWORDS = frozenset(
+    {"type", "description", "default", "enum", "pattern", "format", "required", "minimum", "maximum"}
+    | {"minLength", "maxLength", "minItems", "maxItems", "maxProperties"}
+)
+
+
+@cache  # the operator compares its CRDs with these every few seconds
+def structural_schema(model: type[Model], *, defaults: bool) -> Object:
+    """A model's JSON Schema in the subset that Kubernetes has: no references and no unions."""
+    document = model.model_json_schema()
+
+    def convert(node: Object) -> Object:
+        node = dict(node)
+        if reference := node.pop("$ref", None):
+            return convert(document["$defs"][reference.rpartition("/")[2]] | node)
+        options = [option for option in node.pop("anyOf", ()) if option.get("type") != "null"]
+        if len(options) == 1:
+            return convert(options[0] | node)
+        converted = {
+            key: value
+            for key, value in node.items()
+            if key in _SUPPORTED_KEYWORDS or key.startswith("x-kubernetes")
+        }
+        if options:
+            converted |= _int_or_string(options)
+        if "const" in node:
+            converted["enum"] = [node["const"]]
+        if "description" in converted:
+            converted["description"] = " ".join(converted["description"].split())
+        if converted.get("default") is None or not defaults:
+            converted.pop("default", None)
+        if "items" in node:
+            converted["items"] = convert(node["items"])
+        if "properties" in node:
+            converted["properties"] = {name: convert(field) for name, field in node["properties"].items()}
+        elif isinstance(values := node.get("additionalProperties"), dict) and values:
+            converted["additionalProperties"] = convert(values)
+        elif not options and node.get("type", "object") == "object":
+            converted["x-kubernetes-preserve-unknown-fields"] = True
+        return converted
+
+    return convert(document)
+
+
+def _int_or_string(options: list[Object]) -> dict[str, Any]:
+    types = {option.get("type") for option in options}
+    if "string" not in types or not types <= {"string", "number", "integer"}:
+        raise TypeError(f"A CRD cannot have a field that is one of {types}")
+    bounds = {
+        key: value
+        for option in options
+        for key, value in option.items()
+        if key in _SUPPORTED_KEYWORDS - {"type"}
+    }
+    return {"x-kubernetes-int-or-string": True, **bounds}
