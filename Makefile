@@ -3,15 +3,17 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 OLDEST := .venv/oldest
 PINNED := --quiet --constraint constraints.txt
-# One worker more than there are cores, since tests also wait. The files go out in the order of tests/support/scheduling.py.
+# There is one worker more than there are cores, because tests also wait. tests/support/scheduling.py assigns the tests.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
-PARALLEL = --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
+PARALLEL = --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder
+# tests/support/tiers.py defines the tiers.
+SLOW_TIERS := test-cluster test-browser test-faults test-packaging
 
-.PHONY: install demo demo-kubernetes test test-oldest wheel bench soak lint format crds migration baseline
+.PHONY: install bytecode demo demo-kubernetes test test-slow test-all $(SLOW_TIERS) test-oldest wheel bench soak lint format crds migration baseline
 
 install: $(INSTALLED)
 
-# uv is several times faster, but reads none of pip's settings. So pip does it where those name an index, or uv fails.
+# uv is several times faster, but ignores pip's settings. So pip installs if those name an index, or if uv fails.
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Broker needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
@@ -26,11 +28,23 @@ demo: install
 demo-kubernetes: install
 	$(BIN)/python -m tests.kubernetes_demo
 
-test: install
-	@$(BIN)/python -m compileall -q broker api migrations  # once, and not in each process that a test starts
+# Compile once, so that the processes that tests start do not each have to.
+bytecode: install
+	@$(BIN)/python -m compileall -q broker api migrations
+
+test: bytecode
+	$(BIN)/pytest $(PARALLEL) -m quick $(ARGS)
+
+test-slow: bytecode
+	$(BIN)/pytest $(PARALLEL) -m 'not quick' $(ARGS)
+
+test-all: bytecode
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
 
-# The tests again, on the lowest version of each dependency that pyproject.toml allows.
+$(SLOW_TIERS): test-%: bytecode
+	$(BIN)/pytest $(PARALLEL) -m $* $(ARGS)
+
+# Run all tiers on the lowest version of each dependency that pyproject.toml allows.
 test-oldest: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip compile --quiet --python $(OLDEST) --resolution lowest-direct pyproject.toml -o $(OLDEST)/pins.txt
@@ -43,8 +57,7 @@ wheel: install
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
-soak: install
-	@$(BIN)/python -m compileall -q broker api migrations
+soak: bytecode
 	$(BIN)/python -m tests.faults $(ARGS)
 
 lint: install

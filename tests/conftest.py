@@ -9,11 +9,12 @@ import pytest
 from tests.support import compiling, tools
 from tests.support.brokers import Brokers
 from tests.support.clock import CLOCK
+from tests.support.cluster import SharedPlanes
 from tests.support.pages import Reader
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
-pytest_plugins = ["tests.support.scheduling"]
+pytest_plugins = ["pytester", "tests.support.scheduling", "tests.support.tiers"]
 
 for name in [
     name for name in os.environ if name.startswith("BROKER_") and not name.startswith("BROKER_TEST_")
@@ -69,6 +70,26 @@ def pytest_generate_tests(metafunc):
 def postgres():
     with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own, with fsync on
         yield server
+
+
+@pytest.fixture(scope="session")
+def shared_planes():
+    with contextlib.closing(SharedPlanes()) as planes:
+        yield planes
+
+
+@pytest.fixture(scope="module")
+def plane(shared_planes):
+    """A control plane that modules use one after another. It may already have the CRDs."""
+    with shared_planes.borrow() as plane:
+        yield plane
+
+
+@pytest.fixture(scope="module")
+def second_plane(shared_planes, plane):
+    """Another shared control plane, for tests in which the buyer and the seller each have a cluster."""
+    with shared_planes.borrow() as second:
+        yield second
 
 
 @pytest.fixture

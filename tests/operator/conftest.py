@@ -1,4 +1,4 @@
-"""One control plane for all of these tests, and for each module a broker and an operator on one database."""
+"""Each module gets a broker and an operator that share one database, on the shared control plane."""
 
 import contextlib
 import itertools
@@ -6,21 +6,14 @@ import json
 from dataclasses import dataclass
 
 import aiohttp
-import pytest
 import pytest_asyncio
 
 from tests.support import operator
 from tests.support.brokers import Broker, Brokers
-from tests.support.cluster import ControlPlane, Kubectl
+from tests.support.cluster import Kubectl
 from tests.support.operator import OperatorProcess, manifest
 
 _numbers = itertools.count()
-
-
-@pytest.fixture(scope="package")
-def plane():
-    with ControlPlane() as plane:
-        yield plane
 
 
 @dataclass

@@ -34,6 +34,8 @@ _WITH_BODIES = [
     {"group": "", "resources": ["events", "secrets"]},
 ]
 
+_KEPT_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease", "fluidos")
+
 # Trades memory for CPU: these programs spend a third of their time collecting garbage.
 _GO = {"GOGC": "400"}
 
@@ -111,6 +113,7 @@ class ControlPlane:
         self._flags, self._processes = apiserver_flags, []
         self._audit_rules = [] if measured else [{"level": "Request", "resources": _WITH_BODIES}]
         self._measured = measured
+        self._audit_start = 0
         self._controllers = ",".join([_CONTROLLERS, *controllers])
 
     def __enter__(self):
@@ -133,6 +136,26 @@ class ControlPlane:
         manager.kill()
         manager.wait()
         self._start_controllers()
+
+    def clear(self):
+        """Remove what tests leave behind, so that the next operator or broker does not act on it.
+
+        The CRDs, admission policies and cluster roles stay. So does the namespace `fluidos`, which is only
+        emptied, because the next module needs it at once and deleting a namespace takes several seconds.
+        """
+        run = self.kubectl.run
+        if kinds := ",".join(run("get", "crds", "-o", "jsonpath={.items[*].metadata.name}").stdout.split()):
+            leftovers = json.loads(run("get", kinds, "--all-namespaces", "-o", "json").stdout)["items"]
+            if blocked := [body for body in leftovers if body["metadata"].get("finalizers")]:
+                unblock = ["patch", "--type=merge", "-p", '{"metadata": {"finalizers": null}}', "-f", "-"]
+                # This fails for an object that is garbage-collected once its owner is gone.
+                run(*unblock, input="".join(map(json.dumps, blocked)), check=False)
+            run("delete", kinds, "--all", "--all-namespaces", "--wait=false")
+        run("delete", "nodes,clusterrolebindings", "--selector=!kubernetes.io/bootstrapping", "--wait=false")
+        run("delete", "secrets,rolebindings", "--all", "--namespace=fluidos", "--wait=false")
+        others = f"kubernetes.io/metadata.name notin ({','.join(_KEPT_NAMESPACES)})"
+        run("delete", "namespaces", f"--selector={others}", "--wait=false")
+        self._audit_start = len(self._audit_lines())
 
     def kubectl_with(self, kubeconfig):
         """kubectl under another kubeconfig, given as text."""
@@ -169,8 +192,11 @@ class ControlPlane:
         ]
 
     def _audit(self):
+        return [json.loads(line) for line in self._audit_lines()[self._audit_start :]]
+
+    def _audit_lines(self):
         log = self.folder / "audit.log"
-        return [json.loads(line) for line in log.read_text().split("\n")[:-1]] if log.exists() else []
+        return log.read_text().split("\n")[:-1] if log.exists() else []
 
     def _start(self):
         token, store, gossip = (
@@ -262,3 +288,20 @@ class ControlPlane:
                 logs = "\n".join(log.read_text()[-1500:] for log in self.folder.glob("*.log"))
                 raise RuntimeError(f"The control plane did not start:\n{logs}")
             time.sleep(0.1)
+
+
+class SharedPlanes:
+    """A pool of control planes. One is started only when all the others are in use."""
+
+    def __init__(self):
+        self._idle, self._running = [], contextlib.ExitStack()
+
+    @contextlib.contextmanager
+    def borrow(self):
+        plane = self._idle.pop() if self._idle else self._running.enter_context(ControlPlane())
+        yield plane
+        plane.clear()
+        self._idle.append(plane)
+
+    def close(self):
+        self._running.close()

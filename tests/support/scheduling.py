@@ -1,16 +1,15 @@
-"""A pytest plugin that makes the most of few cores: which tests share a worker, and which start first."""
+"""A pytest plugin for machines with few cores: it chooses which tests share a worker and which start first.
+
+It expects `--dist loadgroup --no-loadscope-reorder`, which the Makefile passes.
+"""
 
 import os
 import shutil
 import tempfile
 
 import pytest
-from xdist.scheduler import LoadFileScheduling
 
-SHARING_A_CLUSTER = ["tests/operator/", "tests/allocation/selling/"]
-"""Each goes to one worker whole, or every worker would start a control plane for it."""
-_WITH_ITS_OWN = "tests/operator/test_crds.py"
-
+# Workers take the groups in this order, because a long one that starts last keeps the whole run waiting.
 SLOWEST = [
     "operator/",
     "faults/",
@@ -31,34 +30,32 @@ SLOWEST = [
     "ledger/",
 ]
 
-_MEMORY = "/dev/shm"
-
-
-class _Scheduling(LoadFileScheduling):
-    def _split_scope(self, nodeid):
-        file = super()._split_scope(nodeid)
-        shared = (folder for folder in SHARING_A_CLUSTER if file.startswith(folder) and file != _WITH_ITS_OWN)
-        return next(shared, file)
-
-
-def pytest_xdist_make_scheduler(config, log):
-    return _Scheduling(config, log)
-
-
-def pytest_collection_modifyitems(items):
-    """Workers take the files in this order, and a long one that starts last keeps all the others waiting."""
-
-    def rank(item):
-        return next(
-            (n for n, start in enumerate(SLOWEST) if item.nodeid.startswith(f"tests/{start}")), len(SLOWEST)
-        )
-
-    items.sort(key=rank)
+_RAM_DISK = "/dev/shm"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure():
-    """Hundreds of databases are made and dropped, which costs less in memory, where there is room."""
-    is_usable = os.access(_MEMORY, os.W_OK) and not os.statvfs(_MEMORY).f_flag & os.ST_NOEXEC
-    if is_usable and "TMPDIR" not in os.environ and shutil.disk_usage(_MEMORY).free > 8 * 2**30:
-        tempfile.tempdir = _MEMORY
+    """Keep temporary files in memory if there is room, since tests create and drop hundreds of databases."""
+    is_usable = os.access(_RAM_DISK, os.W_OK) and not os.statvfs(_RAM_DISK).f_flag & os.ST_NOEXEC
+    if is_usable and "TMPDIR" not in os.environ and shutil.disk_usage(_RAM_DISK).free > 8 * 2**30:
+        tempfile.tempdir = _RAM_DISK
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=_rank)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
+
+
+def _rank(item):
+    ranks = (rank for rank, prefix in enumerate(SLOWEST) if item.nodeid.startswith(f"tests/{prefix}"))
+    return next(ranks, len(SLOWEST))
+
+
+def _group(item):
+    """Tests that share a control plane go to one worker, or every worker would start its own."""
+    if "second_plane" in item.fixturenames:
+        return "two-control-planes"
+    if "shared_planes" in item.fixturenames:
+        return "one-control-plane"
+    return item.nodeid.partition("::")[0]

@@ -23,13 +23,20 @@ FOLDER = Path(
     os.environ.get("BROKER_TEST_TOOLS") or Path(tempfile.gettempdir()) / f"broker-tools-{os.getuid()}"
 )
 
+TIER_VARIABLE = "PYTEST_CURRENT_TIER"
+
 
 class Unavailable(Exception):
-    """The tool cannot be had here. `tests/conftest.py` makes that a skip, which fails under CI."""
+    """The tool cannot be installed here. `tests/conftest.py` turns this into a skip, which fails under CI."""
 
 
 def install(name):
     """Return the folder of the tool's programs."""
+    if os.environ.get(TIER_VARIABLE) == "quick" and name != "postgresql":
+        raise RuntimeError(
+            f"A test in the quick tier cannot use {name}. Mark it for another tier, as with "
+            "@pytest.mark.cluster, or add a rule to tests/support/tiers.py."
+        )
     FOLDER.mkdir(mode=0o755, parents=True, exist_ok=True)
     if FOLDER.stat().st_uid != os.getuid():
         raise Unavailable(f"{FOLDER} belongs to another user. Set BROKER_TEST_TOOLS to a folder of your own.")

@@ -1,4 +1,4 @@
-"""Handovers into a real control plane, by the operator's chores with exactly the rights that they declare."""
+"""Handovers into a real control plane, made by the operator's jobs with exactly their declared rights."""
 
 import contextlib
 
@@ -9,46 +9,42 @@ from broker.allocation.namespace import admission, provisioning, rights, tenancy
 from broker.allocation.seller import service as handover_service
 from broker.config.gates import Gates
 from broker.kube import cluster
-from broker.operator.manifests import policies as manifests_policies
+from broker.operator.manifests import policies
 from broker.runtime import background
-from tests.allocation.market import (
-    template,
-)
-from tests.support.cluster import ControlPlane
+from tests.allocation.market import template
 
-QUICK = {"handover_check_seconds": 0.5}
+FREQUENT_CHECKS = {"handover_check_seconds": 0.5}
 
 
-@pytest.fixture(scope="package")
-def plane():
-    with ControlPlane() as plane:
-        run, rbac = plane.kubectl.run, tenancy.ROLE.api_version
-        role = template("ClusterRole", "operator", rbac, rules=rights.OPERATOR_RULES)
-        account = tenancy.ACCOUNT.named("operator", "kube-system")
-        policies = [
-            p
-            for _, p in manifests_policies.admission_policies(Gates(""))
-            if p["metadata"]["name"] in admission.POLICIES
-        ]
-        run("apply", "-f", "-", input=yaml.safe_dump_all([*policies, role, account, *rights.TENANT_ROLES]))
-        run(
-            "create",
-            "clusterrolebinding",
-            "op",
-            "--clusterrole=operator",
-            "--serviceaccount=kube-system:operator",
-        )
-        token = run("create", "token", "operator", "-n", "kube-system").stdout.strip()
-        plane.operator_kubeconfig = yaml.safe_load(plane.kubectl_as(token).kubeconfig.read_text())
-        yield plane
+@pytest.fixture(scope="module")
+def operator_kubeconfig(plane):
+    """Install what handovers need, and return a kubeconfig that has only the operator's declared rights."""
+    run = plane.kubectl.run
+    role = template("ClusterRole", "operator", tenancy.ROLE.api_version, rules=rights.OPERATOR_RULES)
+    account = tenancy.ACCOUNT.named("operator", "kube-system")
+    needed = [
+        policy
+        for _, policy in policies.admission_policies(Gates(""))
+        if policy["metadata"]["name"] in admission.POLICIES
+    ]
+    run("apply", "-f", "-", input=yaml.safe_dump_all([*needed, role, account, *rights.TENANT_ROLES]))
+    run(
+        "create",
+        "clusterrolebinding",
+        "op",
+        "--clusterrole=operator",
+        "--serviceaccount=kube-system:operator",
+    )
+    token = run("create", "token", "operator", "-n", "kube-system").stdout.strip()
+    return yaml.safe_load(plane.kubectl_as(token).kubeconfig.read_text())
 
 
-class Chores:
-    def __init__(self, seller, plane):
-        self._seller, self._plane, self._running = seller, plane, contextlib.AsyncExitStack()
+class HandoverJobs:
+    def __init__(self, seller, kubeconfig):
+        self._seller, self._kubeconfig, self._running = seller, kubeconfig, contextlib.AsyncExitStack()
 
     async def start(self):
-        client = await self._running.enter_async_context(cluster.connect(self._plane.operator_kubeconfig))
+        client = await self._running.enter_async_context(cluster.connect(self._kubeconfig))
         await handover_service.beat(self._seller.ctx)
         await self._running.enter_async_context(
             background.running(self._seller.ctx, provisioning.periodic_jobs(client))
@@ -60,22 +56,22 @@ class Chores:
 
 @pytest.fixture
 async def seller(brokers):
-    seller = await brokers.start("seller", **QUICK)
+    seller = await brokers.start("seller", **FREQUENT_CHECKS)
     await seller.offer("pool", node="node-7", capacity={"storage": "100Gi", "gpu": 4})
     return seller
 
 
 @pytest.fixture
 async def buyer(brokers, seller, proxy):
-    buyer = await brokers.start("buyer", **QUICK)
+    buyer = await brokers.start("buyer", **FREQUENT_CHECKS)
     await buyer.buy_from(seller, via=proxy)
     await buyer.discover()
     return buyer
 
 
 @pytest.fixture(autouse=True)
-async def operator(seller, plane):
-    periodic_jobs = Chores(seller, plane)
-    await periodic_jobs.start()
-    yield periodic_jobs
-    await periodic_jobs.stop()
+async def operator(seller, operator_kubeconfig):
+    jobs = HandoverJobs(seller, operator_kubeconfig)
+    await jobs.start()
+    yield jobs
+    await jobs.stop()
