@@ -24,7 +24,9 @@ parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="
 parser.add_argument("--operations", type=positive, default=100_000, help="decided ones, at least")
 parser.add_argument("--faults", type=positive, default=200, help="at least")
 parser.add_argument("--clients", type=positive, default=64)
-parser.add_argument("--most-seconds", type=positive, default=3600, help="after which the run fails")
+parser.add_argument(
+    "--most-seconds", dest="max_seconds", type=positive, default=3600, help="after which the run fails"
+)
 signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # leave no broker behind
 signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000, 50, 100)  # or the growing history is walked again and again

@@ -11,11 +11,11 @@ FLAVORS = {
     "pool": (24, 48, 24),
     "small": (5, 10, 5),
     "whole": (2, 4, 2),
-    "roomy": (100_000, 200_000, 200_000),
+    "ample": (100_000, 200_000, 200_000),
 }
-ROOMY = "roomy"
+AMPLE = "ample"
 """Its contracts outlast the run. Whatever is claimed of the others must have come back by the end."""
-SCARCE = [name for name in FLAVORS if name != ROOMY]
+SCARCE = [name for name in FLAVORS if name != AMPLE]
 
 PEER_TIMEOUT_SECONDS = 1.5
 
@@ -63,15 +63,15 @@ class Federation:
             for process in self.processes:
                 starting.create_task(process.start())
 
-    async def open_trade(self, proxy):
+    async def set_up_trading(self, proxy):
         for site in self.sites.values():
             for name, size in FLAVORS.items():
-                labels = {"supply": "ample" if name == ROOMY else "scarce"}
+                labels = {"supply": "ample" if name == AMPLE else "scarce"}
                 await site.admin.offer(name, *resources(*size).values(), price="1.40", labels=labels)
         for site in self.sites.values():
             for seller in self.sites.values():
                 if seller is not site:
-                    await site.admin.buy_from(seller.admin, via=proxy.doors[seller.name])
+                    await site.admin.buy_from(seller.admin, via=proxy.endpoints[seller.name])
             for name in ("ada", "bob"):
                 user = await site.admin.new_token(name)
                 site.users.append(user.token)

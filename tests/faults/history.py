@@ -45,17 +45,17 @@ class Operation:
         return self.calls[0].began
 
     @property
-    def answer(self):
+    def result(self):
         """The first call with a definite outcome, or else the last."""
         return next((call for call in self.calls if call.outcome != UNKNOWN), self.calls[-1])
 
     @property
     def outcome(self):
-        return self.answer.outcome
+        return self.result.outcome
 
     @property
     def code(self):
-        return self.answer.reply.get("code")
+        return self.result.reply.get("code")
 
     @property
     def is_decided(self):
@@ -72,7 +72,7 @@ class Delivery:
     process: str
     request: str
     key: str | None
-    fate: str | None
+    fault: str | None
     status: int | None
 
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from random import Random
 
 from tests.faults.history import Fault
-from tests.faults.proxy import FATES
+from tests.faults.proxy import MESSAGE_FAULTS
 
-KINDS = ("kill", "terminate", "pause", "crash PostgreSQL", "cut connections", "partition", *FATES)
+KINDS = ("kill", "terminate", "pause", "crash PostgreSQL", "cut connections", "partition", *MESSAGE_FAULTS)
 # Starting a broker costs as much CPU as hundreds of operations, so most faults are of the other kinds.
 _ROUND = (*KINDS, "kill", "kill", "pause", "pause", "pause", "partition", "drop reply", "duplicate request")
 
@@ -25,25 +25,25 @@ def schedule(seed):
 class Nemesis:
     def __init__(self, federation, proxy, history):
         self._federation, self._proxy, self._history = federation, proxy, history
-        self._turns = defaultdict(asyncio.Lock)
+        self._locks = defaultdict(asyncio.Lock)
         """A process, a door and the database server each suffer one fault at a time."""
 
-    async def strike(self, kind, random):
+    async def inject(self, kind, random):
         site = random.choice(list(self._federation.sites.values()))
         process, seconds = random.choice(self._federation.processes), random.uniform(0.5, 4)
-        postgres, door = self._federation.postgres, self._proxy.doors[site.name]
-        its_name = f"{process.node_id}-{process.port}"
-        victim, name, suffer = {
-            "kill": (process, its_name, lambda: self._restart(process, signal.SIGKILL)),
-            "terminate": (process, its_name, lambda: self._restart(process, signal.SIGTERM)),
-            "pause": (process, its_name, lambda: self._pause(process, seconds)),
+        postgres, endpoint = self._federation.postgres, self._proxy.endpoints[site.name]
+        process_name = f"{process.node_id}-{process.port}"
+        target, name, apply = {
+            "kill": (process, process_name, lambda: self._restart(process, signal.SIGKILL)),
+            "terminate": (process, process_name, lambda: self._restart(process, signal.SIGTERM)),
+            "pause": (process, process_name, lambda: self._pause(process, seconds)),
             "crash PostgreSQL": (postgres, "PostgreSQL", self._crash_postgres),
             "cut connections": (postgres, "PostgreSQL", self._cut_connections),
-            "partition": (door, site.name, lambda: self._partition(door, seconds / 2)),
-        }.get(kind, ((site.name, kind), site.name, lambda: self._cast(site.name, kind, seconds)))
-        async with self._turns[victim]:
+            "partition": (endpoint, site.name, lambda: self._partition(endpoint, seconds / 2)),
+        }.get(kind, ((site.name, kind), site.name, lambda: self._disturb_messages(site.name, kind, seconds)))
+        async with self._locks[target]:
             began = time.time()
-            await suffer()
+            await apply()
             self._history.faults.append(Fault(began, time.time(), kind, name))
 
     async def _restart(self, broker, how):
@@ -51,17 +51,17 @@ class Nemesis:
         await asyncio.to_thread(broker.process.wait, 60)
         # A broker that finds no database at its start exits, as it should.
         is_on_postgres = "database_url" in broker.settings
-        async with self._turns[self._federation.postgres if is_on_postgres else "SQLite"]:
+        async with self._locks[self._federation.postgres if is_on_postgres else "SQLite"]:
             await broker.start()
 
     async def _pause(self, broker, seconds):
         """With whatever locks it holds."""
         broker.process.send_signal(signal.SIGSTOP)
-        self._proxy.frozen.add(broker)
+        self._proxy.paused.add(broker)
         try:
             await asyncio.sleep(seconds)
         finally:
-            self._proxy.frozen.discard(broker)
+            self._proxy.paused.discard(broker)
             broker.process.send_signal(signal.SIGCONT)
 
     async def _crash_postgres(self):
@@ -72,12 +72,12 @@ class Nemesis:
         cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'broker'"
         await asyncio.to_thread(self._federation.postgres.sql, cut)
 
-    async def _partition(self, door, seconds):
-        await door.close()
+    async def _partition(self, endpoint, seconds):
+        await endpoint.close()
         await asyncio.sleep(seconds)
-        await door.open()
+        await endpoint.open()
 
-    async def _cast(self, broker, fate, seconds):
-        self._proxy.spells.append((broker, fate))
+    async def _disturb_messages(self, broker, fault, seconds):
+        self._proxy.active_faults.append((broker, fault))
         await asyncio.sleep(seconds)
-        self._proxy.spells.remove((broker, fate))
+        self._proxy.active_faults.remove((broker, fault))

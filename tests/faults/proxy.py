@@ -18,7 +18,7 @@ from tests.faults.federation import PEER_TIMEOUT_SECONDS
 from tests.faults.history import Delivery
 from tests.support.waiting import free_port
 
-FATES = (
+MESSAGE_FAULTS = (
     "drop request",
     "drop reply",
     "delay request",
@@ -26,7 +26,7 @@ FATES = (
     "duplicate request",
     "duplicate reply",
 )
-SHARE = 0.3
+FAULT_RATE = 0.3
 """Of the messages to a broker that is under a spell."""
 LONGEST_DELAY_SECONDS = 3 * PEER_TIMEOUT_SECONDS
 """Long enough for the sender to give up, repeat the call, and go on to the next."""
@@ -48,63 +48,67 @@ class Reply(NamedTuple):
 class Proxy:
     def __init__(self, http, sites, history, random):
         self._http, self._sites, self._history, self._random = http, sites, history, random
-        self.doors = {name: Door(self, name) for name in sites}
-        self.spells = []
+        self.endpoints = {name: Endpoint(self, name) for name in sites}
+        self.active_faults = []
         """The (broker, fate) that are in force."""
-        self.frozen = set()
+        self.paused = set()
         """Processes that get few requests, as from a balancer that has begun to doubt them."""
-        self.fates = Counter()
-        self._kept_replies = {}
-        self._under_way = set()
+        self.fault_counts = Counter()
+        self._saved_replies = {}
+        self._in_flight = set()
 
     async def __aenter__(self):
-        for door in self.doors.values():
-            await door.open()
+        for endpoint in self.endpoints.values():
+            await endpoint.open()
         return self
 
     async def __aexit__(self, *_):
-        for door in self.doors.values():
-            await door.remove()
-        for task in self._under_way:
+        for endpoint in self.endpoints.values():
+            await endpoint.remove()
+        for task in self._in_flight:
             task.cancel()
-        await asyncio.gather(*self._under_way, return_exceptions=True)
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
 
     async def drain(self):
         """Wait until no late message is left."""
-        while self._under_way:
-            await asyncio.wait(self._under_way)
+        while self._in_flight:
+            await asyncio.wait(self._in_flight)
 
-    async def carry(self, broker, request):
+    async def send(self, broker, request):
         """The reply, or None for a broken connection. A request travels on even if its sender gives up."""
-        return await asyncio.shield(self._launch(self._travel(broker, request)))
+        return await asyncio.shield(self._launch(self._transmit(broker, request)))
 
-    async def _travel(self, broker, request):
+    async def _transmit(self, broker, request):
         key = request.headers.get("Idempotency-Key")
-        if reply := self._kept_replies.pop((broker, key), None):
-            self.fates["duplicate reply"] += 1
+        if reply := self._saved_replies.pop((broker, key), None):
+            self.fault_counts["duplicate reply"] += 1
             return reply
-        fates = [fate for target, fate in self.spells if target == broker and self._random.random() < SHARE]
-        fate = self._random.choice(fates) if fates else None
-        if fate == "duplicate reply":
+        active = [
+            fault
+            for target, fault in self.active_faults
+            if target == broker and self._random.random() < FAULT_RATE
+        ]
+        fault = self._random.choice(active) if active else None
+        if fault == "duplicate reply":
             # HTTP has one reply for each request, so an old one can only come as the answer to a repeat.
-            reply = await self._deliver(broker, request, fate)
+            reply = await self._deliver(broker, request, fault)
             if key and reply:
-                self._kept_replies[broker, key] = reply
+                self._saved_replies[broker, key] = reply
             return None if key else reply
-        if fate:
-            self.fates[fate] += 1
-        if fate == "drop request":
-            return await self._nothing()
-        if fate == "duplicate request":
+        if fault:
+            self.fault_counts[fault] += 1
+        if fault == "drop request":
+            return await self._lost_message()
+        if fault == "duplicate request":
             delay = self._random.choice([0, self._delay()])
-            self._launch(self._deliver(broker, request, fate, after=delay))
-        delay = self._delay() if fate == "delay request" else 0
-        reply = await self._deliver(broker, request, fate, after=delay)
-        if fate == "delay reply":
+            self._launch(self._deliver(broker, request, fault, after=delay))
+        delay = self._delay() if fault == "delay request" else 0
+        reply = await self._deliver(broker, request, fault, after=delay)
+        if fault == "delay reply":
             await asyncio.sleep(self._delay())
-        return await self._nothing() if fate == "drop reply" else reply
+        return await self._lost_message() if fault == "drop reply" else reply
 
-    async def _deliver(self, broker, request, fate, after=0):
+    async def _deliver(self, broker, request, fault, after=0):
         if after:
             await asyncio.sleep(after)
         processes = sorted(self._sites[broker].processes, key=self._preference)
@@ -123,33 +127,33 @@ class Proxy:
             line, key = f"{request.method} {request.path}", request.headers.get("Idempotency-Key")
             self._history.deliveries.append(
                 Delivery(
-                    began, time.time(), f"{broker}-{process.port}", line, key, fate, reply and reply.status
+                    began, time.time(), f"{broker}-{process.port}", line, key, fault, reply and reply.status
                 )
             )
             break
         return reply
 
     def _preference(self, process):
-        return self._random.random() + 0.7 * (process in self.frozen)
+        return self._random.random() + 0.7 * (process in self.paused)
 
-    async def _nothing(self):
+    async def _lost_message(self):
         """A loss shows as a broken connection, as silence, or as a gateway's error page."""
-        manner = self._random.choice(["cut", "silence", "gateway"])
-        if manner == "silence":
+        symptom = self._random.choice(["cut", "silence", "gateway"])
+        if symptom == "silence":
             await asyncio.sleep(PEER_TIMEOUT_SECONDS + 0.2)
-        return Reply(self._random.choice([502, 504]), {}, b"") if manner == "gateway" else None
+        return Reply(self._random.choice([502, 504]), {}, b"") if symptom == "gateway" else None
 
     def _delay(self):
         return LONGEST_DELAY_SECONDS * self._random.random() ** 2
 
     def _launch(self, work):
         task = asyncio.create_task(work)
-        self._under_way.add(task)
-        task.add_done_callback(self._under_way.discard)
+        self._in_flight.add(task)
+        task.add_done_callback(self._in_flight.discard)
         return task
 
 
-class Door:
+class Endpoint:
     """The address at which a seller's peers know it."""
 
     def __init__(self, proxy, broker):
@@ -178,7 +182,7 @@ class Door:
             body = await request.read()
             if self._listener:
                 message = Request(request.method, request.raw_path, _end_to_end(request.headers), body)
-                reply = await self._proxy.carry(self._broker, message)
+                reply = await self._proxy.send(self._broker, message)
         if reply is None and request.transport:
             request.transport.abort()
         status, headers, body = reply or Reply(502, {}, b"")

@@ -13,21 +13,21 @@ from random import Random
 
 import aiohttp
 
-from tests.faults import verdict
+from tests.faults import analysis
 from tests.faults.checker import Violation
 from tests.faults.federation import Federation
-from tests.faults.figures import Figures
 from tests.faults.history import History
 from tests.faults.nemesis import Nemesis, schedule
 from tests.faults.proxy import Proxy
+from tests.faults.stats import Stats
 from tests.faults.workload import Workload
 from tests.support.brokers import BrokerProcess
 from tests.support.postgres import Postgres
 
 SETTLE_SECONDS = 60
 """Several times the longest pause between a buyer's repeats."""
-MOST_AT_ONCE = 4
-_SHOWN = 5
+MAX_CONCURRENT_FAULTS = 4
+_MAX_DETAILS = 5
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Plan:
     seed: int
     operations: int
     faults: int
-    most_seconds: int
+    max_seconds: int
     clients: int
     layout: dict[str, tuple[str, int]]
 
@@ -46,15 +46,18 @@ class Plan:
 class Report:
     seed: int
     seconds: float
-    figures: Figures
+    stats: Stats
     violations: list[Violation]
     folder: Path
 
     def __str__(self):
-        lines = [f"Seed {self.seed}, {self.seconds:.0f} s", str(self.figures)]
+        lines = [f"Seed {self.seed}, {self.seconds:.0f} s", str(self.stats)]
         for guarantee, group in itertools.groupby(sorted(self.violations), lambda found: found.guarantee):
             details = [violation.detail for violation in group]
-            lines += [f"VIOLATED, {len(details):,} times: {guarantee}", *(f"  {d}" for d in details[:_SHOWN])]
+            lines += [
+                f"VIOLATED, {len(details):,} times: {guarantee}",
+                *(f"  {d}" for d in details[:_MAX_DETAILS]),
+            ]
         kept = f"Seed {self.seed} failed. Its history, logs and databases are in {self.folder}"
         return "\n".join([*lines, kept if self.violations else "No violation."])
 
@@ -73,19 +76,19 @@ async def run(plan):
         try:
             await federation.start(BrokerProcess)
             proxy = Proxy(http, federation.sites, history, Random(f"{seed} proxy"))
-            await federation.open_trade(await cleanup.enter_async_context(proxy))
+            await federation.set_up_trading(await cleanup.enter_async_context(proxy))
             workload = Workload(federation.sites, proxy, history, seed)
             nemesis = Nemesis(federation, proxy, history)
-            violations = await _storm(workload, nemesis, plan)
+            violations = await _run_with_faults(workload, nemesis, plan)
         except BaseException:
-            _keep(folder, history, federation)
+            _save_artifacts(folder, history, federation)
             raise
-        figures = Figures(history, proxy.fates)
-        violations += [Violation("the run shows something", f"Never: {what}") for what in figures.missing()]
+        stats = Stats(history, proxy.fault_counts)
+        violations += [Violation("the run shows something", f"Never: {what}") for what in stats.missing()]
         violations += _tracebacks(federation)
         if violations:
-            _keep(folder, history, federation)
-    report = Report(seed, time.time() - began, figures, violations, folder)
+            _save_artifacts(folder, history, federation)
+    report = Report(seed, time.time() - began, stats, violations, folder)
     if violations:
         (folder / "violations.txt").write_text("".join(f"{name}: {detail}\n" for name, detail in violations))
     else:
@@ -93,33 +96,36 @@ async def run(plan):
     return report
 
 
-async def _storm(workload, nemesis, plan):
+async def _run_with_faults(workload, nemesis, plan):
     try:
-        async with asyncio.timeout(plan.most_seconds):
+        async with asyncio.timeout(plan.max_seconds):
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(workload.run(plan.clients))
-                await _strike(workload, nemesis, plan)
+                await _inject_faults(workload, nemesis, plan)
                 workload.end()
-            return await verdict.judge(workload, SETTLE_SECONDS)
+            return await analysis.find_violations(workload, SETTLE_SECONDS)
     except TimeoutError:
         progress = f"{workload.decided:,} of {plan.operations:,} operations"
-        return [Violation("the run ends", f"It was stopped after {plan.most_seconds} s, at {progress}")]
+        return [Violation("the run ends", f"It was stopped after {plan.max_seconds} s, at {progress}")]
 
 
-async def _strike(workload, nemesis, plan):
+async def _inject_faults(workload, nemesis, plan):
     """Paced by operations, so that a slow machine has as many faults for each as a fast one."""
-    striking = set()
+    in_progress = set()
     async with asyncio.TaskGroup() as tasks:
         for number, kind in enumerate(schedule(plan.seed)):
-            while workload.decided < number * plan.operations / plan.faults or len(striking) >= MOST_AT_ONCE:
+            while (
+                workload.decided < number * plan.operations / plan.faults
+                or len(in_progress) >= MAX_CONCURRENT_FAULTS
+            ):
                 await asyncio.sleep(0.05)
             if number >= plan.faults:
-                await asyncio.gather(*striking)
-                if not Figures(workload.history, workload.proxy.fates).missing():
+                await asyncio.gather(*in_progress)
+                if not Stats(workload.history, workload.proxy.fault_counts).missing():
                     return
-            strike = tasks.create_task(nemesis.strike(kind, Random(f"{plan.seed} fault {number}")))
-            striking.add(strike)
-            strike.add_done_callback(striking.discard)
+            inject = tasks.create_task(nemesis.inject(kind, Random(f"{plan.seed} fault {number}")))
+            in_progress.add(inject)
+            inject.add_done_callback(in_progress.discard)
 
 
 def _tracebacks(federation):
@@ -137,7 +143,7 @@ def _kill_all(federation):
             broker.kill()
 
 
-def _keep(folder, history, federation):
+def _save_artifacts(folder, history, federation):
     """The brokers' logs and SQLite's files are in the folder already."""
     history.save(folder / "history.jsonl")
     postgres = federation.postgres

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.faults import books, verdict
-from tests.faults.customer import Customer
+from tests.faults import analysis, snapshot
+from tests.faults.client import Client
 from tests.faults.federation import Federation
 from tests.faults.history import History
 from tests.faults.proxy import Proxy
@@ -16,40 +16,40 @@ from tests.support.brokers import Broker
 ON_BOTH_ENGINES = pytest.mark.parametrize(("seller", "buyer"), [("milan", "oslo"), ("oslo", "milan")])
 
 
-class Scene:
+class Harness:
     def __init__(self, sites, proxy, history):
         self._workload = Workload(sites, proxy, history, seed=0)
         self._sites = sites
-        self.customers = {name: Customer(proxy, history, name, name, sites[name].users[0]) for name in sites}
+        self.clients = {name: Client(proxy, history, name, name, sites[name].users[0]) for name in sites}
 
     async def reserve(self, broker, candidate, **fields):
-        wish = {"candidate": candidate, "holdSeconds": 600, "durationSeconds": 600, **fields}
-        operation = await self.customers[broker].do("reserve", body=wish)
+        request = {"candidate": candidate, "holdSeconds": 600, "durationSeconds": 600, **fields}
+        operation = await self.clients[broker].do("reserve", body=request)
         assert operation.outcome == "ok", operation
         return operation
 
     async def do(self, kind, reserve, body=None):
-        return await self.customers[reserve.broker].do(kind, reserve.answer.reply["id"], body)
+        return await self.clients[reserve.broker].do(kind, reserve.result.reply["id"], body)
 
-    async def plant(self, broker, statement):
-        await books.query(self._sites[broker].database, statement)
+    async def tamper(self, broker, statement):
+        await snapshot.query(self._sites[broker].database, statement)
 
     async def violations(self):
         """Each broken guarantee, with all that is said of it."""
         found = {}
-        for guarantee, detail in await verdict.judge(self._workload, seconds=0):
+        for guarantee, detail in await analysis.find_violations(self._workload, seconds=0):
             found[guarantee] = f"{found.get(guarantee, '')}{detail}\n"
         return found
 
 
 @pytest.fixture
-async def scene(http, tmp_path, postgres):
+async def harness(http, tmp_path, postgres):
     layout = {"milan": ("postgresql", 1), "oslo": ("sqlite", 1)}
     federation, history = Federation(http, tmp_path, postgres, layout, peer_timeout_seconds=30), History()
     await federation.start(Broker)
     async with Proxy(http, federation.sites, history, Random(0)) as proxy:
-        await federation.open_trade(proxy)
-        yield Scene(federation.sites, proxy, history)
+        await federation.set_up_trading(proxy)
+        yield Harness(federation.sites, proxy, history)
     await asyncio.gather(*(broker.stop() for broker in federation.processes))
     postgres.drop_database(federation.sites["milan"].database)
 
@@ -60,96 +60,98 @@ def set_use_of_whole(cpu, memory, pods):
 
 
 @ON_BOTH_ENGINES
-async def test_a_double_sale_is_caught_although_the_books_balance_again_by_the_end(scene, seller, buyer):
-    first = await scene.reserve(buyer, f"{seller}.whole", purchase=True)
-    await scene.plant(seller, set_use_of_whole(0, 0, 0))
-    second = await scene.reserve(seller, "local.whole", purchase=True)
+async def test_a_double_sale_is_caught_although_the_books_balance_again_by_the_end(harness, seller, buyer):
+    first = await harness.reserve(buyer, f"{seller}.whole", purchase=True)
+    await harness.tamper(seller, set_use_of_whole(0, 0, 0))
+    second = await harness.reserve(seller, "local.whole", purchase=True)
     for reserve in (first, second):
-        await scene.do("release", reserve)
+        await harness.do("release", reserve)
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert list(found) == ["never oversold"]  # and so not by the product's own audit
     assert f"clients were promised more of whole at {seller}" in found["never oversold"]
     assert f"books record more of whole at {seller}" in found["never oversold"]
 
 
 @ON_BOTH_ENGINES
-async def test_a_lost_contract_is_caught_on_either_side(scene, seller, buyer):
+async def test_a_lost_contract_is_caught_on_either_side(harness, seller, buyer):
     kept, *lost = [
-        await scene.reserve(buyer, f"{seller}.roomy", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
+        await harness.reserve(buyer, f"{seller}.ample", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
         for _ in range(3)
     ]
-    assert await scene.violations() == {}
-    at_seller, at_buyer = (reserve.answer.reply["contract"] for reserve in lost)
-    await scene.plant(seller, f"DELETE FROM contracts WHERE id = '{at_seller}'")
-    await scene.plant(buyer, f"UPDATE reservations SET contract = NULL WHERE contract = '{at_buyer}'")
-    await scene.plant(buyer, f"DELETE FROM contracts WHERE id = '{at_buyer}'")
+    assert await harness.violations() == {}
+    at_seller, at_buyer = (reserve.result.reply["contract"] for reserve in lost)
+    await harness.tamper(seller, f"DELETE FROM contracts WHERE id = '{at_seller}'")
+    await harness.tamper(buyer, f"UPDATE reservations SET contract = NULL WHERE contract = '{at_buyer}'")
+    await harness.tamper(buyer, f"DELETE FROM contracts WHERE id = '{at_buyer}'")
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert found["no purchase is lost"] == "".join(
-        f"{op.key} {op.answer.reply['id']} at {buyer} was purchased, and the {side} has no contract\n"
+        f"{op.key} {op.result.reply['id']} at {buyer} was purchased, and the {side} has no contract\n"
         for op, side in zip(lost, ("seller", "buyer"), strict=True)
     )
     assert f"{at_seller} of {seller} is known only to its buyer" in found["buyer and seller agree"]
     assert f"{at_buyer} of {seller} is known only to its seller" in found["buyer and seller agree"]
-    assert kept.answer.reply["contract"] not in "".join(found.values())
+    assert kept.result.reply["contract"] not in "".join(found.values())
     assert "broker db check" in found
 
 
-async def test_a_second_effect_of_a_key_is_caught(scene):
+async def test_a_second_effect_of_a_key_is_caught(harness):
     slice = {"resources": {"cpu": 1, "memory": "1Gi"}, "purchase": True}
-    twice, renewed = [await scene.reserve("milan", "oslo.roomy", **slice) for _ in range(2)]
-    renewal = await scene.do("renew", renewed, {"durationSeconds": 60})
-    await scene.plant("milan", "DELETE FROM receipts")
+    twice, renewed = [await harness.reserve("milan", "oslo.ample", **slice) for _ in range(2)]
+    renewal = await harness.do("renew", renewed, {"durationSeconds": 60})
+    await harness.tamper("milan", "DELETE FROM receipts")
     for operation in (twice, renewal):
-        await scene.customers["milan"].repeat(operation)
+        await harness.clients["milan"].attempt(operation)
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert "made more than one reservation" in found["one effect for each key"]
     assert "runs for 720.000 s, after 600 s and renewals of [60]" in found["one effect for each key"]
 
 
-async def test_the_purchase_of_an_expired_hold_is_caught(scene):
+async def test_the_purchase_of_an_expired_hold_is_caught(harness):
     overlook = "UPDATE holds SET expires_at = NULL WHERE id = new.id"
-    await scene.plant("oslo", f"CREATE TRIGGER overlook AFTER INSERT ON holds BEGIN {overlook}; END")
-    held = await scene.reserve("oslo", "local.whole", holdSeconds=1)
+    await harness.tamper("oslo", f"CREATE TRIGGER overlook AFTER INSERT ON holds BEGIN {overlook}; END")
+    held = await harness.reserve("oslo", "local.whole", holdSeconds=1)
     await asyncio.sleep(1.01)
     for kind in ("purchase", "release"):
-        await scene.do(kind, held)
+        await harness.do(kind, held)
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert list(found) == ["no expired hold is purchased"]
     assert "By the books" in found["no expired hold is purchased"]
     assert "By the client's clock" in found["no expired hold is purchased"]
 
 
-async def test_leaked_capacity_is_caught(scene):
-    await scene.plant("milan", set_use_of_whole(1, 0, 0))
-    await scene.reserve("milan", "oslo.small")
-    await scene.plant("oslo", "UPDATE holds SET expires_at = NULL")
+async def test_leaked_capacity_is_caught(harness):
+    await harness.tamper("milan", set_use_of_whole(1, 0, 0))
+    await harness.reserve("milan", "oslo.small")
+    await harness.tamper("oslo", "UPDATE holds SET expires_at = NULL")
 
-    leaks = (await scene.violations())["no capacity leaks"]
+    leaks = (await harness.violations())["no capacity leaks"]
     assert "milan.whole cannot be had at oslo" in leaks
     assert "local.whole at milan counts (1000, 0, 0) in use" in leaks
     assert "at oslo still takes up local.small" in leaks
 
 
-async def test_other_terms_at_the_buyer_are_caught(scene):
-    await scene.reserve("milan", "oslo.roomy", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
-    await scene.plant("milan", "UPDATE contracts SET price = NULL, expires_at = expires_at + interval '1 s'")
+async def test_other_terms_at_the_buyer_are_caught(harness):
+    await harness.reserve("milan", "oslo.ample", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
+    await harness.tamper(
+        "milan", "UPDATE contracts SET price = NULL, expires_at = expires_at + interval '1 s'"
+    )
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert list(found) == ["buyer and seller agree"]
     assert "has the price None at its buyer" in found["buyer and seller agree"]
     assert "has the expires_at" in found["buyer and seller agree"]
 
 
-async def test_a_500_between_brokers_is_caught_although_no_client_sees_it(scene):
-    held = await scene.reserve("milan", "oslo.whole")
+async def test_a_500_between_brokers_is_caught_although_no_client_sees_it(harness):
+    held = await harness.reserve("milan", "oslo.whole")
     refuse = "CREATE TRIGGER refuse BEFORE INSERT ON contracts BEGIN SELECT RAISE(ABORT, 'planted'); END"
-    await scene.plant("oslo", refuse)
-    assert (await scene.do("purchase", held)).code == "peer-unreachable"
+    await harness.tamper("oslo", refuse)
+    assert (await harness.do("purchase", held)).code == "peer-unreachable"
 
-    found = await scene.violations()
+    found = await harness.violations()
     assert list(found) == ["no broker fails"]
     assert "answered 500 to POST /api/v2/transactions/" in found["no broker fails"]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.faults.figures import Figures
 from tests.faults.history import History
 from tests.faults.nemesis import KINDS
 from tests.faults.run import Plan, run
+from tests.faults.stats import Stats
 from tests.support import tools
 
 
@@ -18,13 +18,11 @@ def _postgres_installed():
 @pytest.mark.usefixtures("_postgres_installed")
 async def test_every_guarantee_holds_under_every_kind_of_fault():
     layout = {"milan": ("postgresql", 2), "oslo": ("sqlite", 1), "turin": ("sqlite", 1)}
-    report = await run(
-        Plan(8, operations=500, faults=len(KINDS), most_seconds=180, clients=20, layout=layout)
-    )
+    report = await run(Plan(8, operations=500, faults=len(KINDS), max_seconds=180, clients=20, layout=layout))
     print(report)
     assert not report.violations, str(report)
 
 
 def test_a_run_in_which_nothing_happened_has_shown_nothing():
-    missing = Figures(History(), {}).missing()
+    missing = Stats(History(), {}).missing()
     assert {"purchase ok", "calls: unknown", "faults: kill", "messages: drop reply"} <= set(missing)

@@ -6,14 +6,14 @@ import time
 from datetime import datetime
 from random import Random
 
-from tests.faults.customer import Customer, shown
-from tests.faults.federation import ROOMY, SCARCE, resources
+from tests.faults.client import Client, reservation_of
+from tests.faults.federation import AMPLE, SCARCE, resources
 
-STORIES_FOR_EACH_CLIENT = 3
+SCENARIOS_PER_CLIENT = 3
 """A client starts its next story when one drags on, so one dead broker does not idle them all."""
 
-_CLAIMS = {"pool": 50, "small": 15, "whole": 8, ROOMY: 12, "discovery": 15}
-_MOVES = {
+_CLAIMS = {"pool": 50, "small": 15, "whole": 8, AMPLE: 12, "discovery": 15}
+_ACTIONS = {
     "Pending": {"release": 3, "purchase": 1},
     "Held": {
         "purchase": 45,
@@ -25,7 +25,7 @@ _MOVES = {
     },
     "Purchased": {"release": 58, "renew": 26, "renew at its end": 3, "revoke": 6, "leave": 5},
 }
-_MOST_MOVES = 6
+_MAX_ACTIONS = 6
 
 
 class Workload:
@@ -33,14 +33,14 @@ class Workload:
         self.sites, self.proxy, self.history, self._seed = sites, proxy, history, seed
         self.decided = 0
         self._numbers = itertools.count()
-        self._stories = set()
+        self._scenarios = set()
         self._is_ending = False
 
     async def run(self, clients):
         """Until `end` is called, and then until every story is told."""
         async with asyncio.TaskGroup() as tasks:
             for _ in range(clients):
-                tasks.create_task(self._client(tasks, clients * STORIES_FOR_EACH_CLIENT))
+                tasks.create_task(self._client(tasks, clients * SCENARIOS_PER_CLIENT))
 
     def end(self):
         self._is_ending = True
@@ -51,97 +51,101 @@ class Workload:
         async def claim(seller, flavor):
             for site in self.sites.values():
                 name = f"finally-{next(self._numbers)}"
-                customer = Customer(self.proxy, self.history, name, site.name, site.users[0])
+                client = Client(self.proxy, self.history, name, site.name, site.users[0])
                 body = {"candidate": _candidate(site.name, seller, flavor), "holdSeconds": 60}
-                claims.append(await customer.do("reserve", body=body))
-                if reservation := shown(claims[-1]):
-                    await customer.do("release", reservation["id"])
+                claims.append(await client.do("reserve", body=body))
+                if reservation := reservation_of(claims[-1]):
+                    await client.do("release", reservation["id"])
 
         claims = []
         await asyncio.gather(*itertools.starmap(claim, itertools.product(self.sites, SCARCE)))
         return claims
 
-    async def _client(self, tasks, most_stories):
+    async def _client(self, tasks, max_scenarios):
         while not self._is_ending:
-            if len(self._stories) >= most_stories:
+            if len(self._scenarios) >= max_scenarios:
                 await asyncio.sleep(0.1)
                 continue
             number = next(self._numbers)
-            story = tasks.create_task(_Story(self, number, Random(f"{self._seed} story {number}")).tell())
-            self._stories.add(story)
-            story.add_done_callback(self._stories.discard)
-            await asyncio.wait([story], timeout=1.5)
+            scenario = tasks.create_task(
+                _Scenario(self, number, Random(f"{self._seed} story {number}")).run()
+            )
+            self._scenarios.add(scenario)
+            scenario.add_done_callback(self._scenarios.discard)
+            await asyncio.wait([scenario], timeout=1.5)
 
 
-class _Story:
+class _Scenario:
     def __init__(self, workload, number, random):
         self._workload, self._random, self._name = workload, random, f"story-{number}"
         self._home, self._user = random.choice(list(workload.sites.values())), random.randrange(2)
-        self._customer = self._as(self._name, self._home, self._home.users[self._user])
+        self._customer = self._new_client(self._name, self._home, self._home.users[self._user])
 
-    async def tell(self):
-        wish = self._wish()
-        reservation = first = await self._do("reserve", body=wish)
-        for _ in range(_MOST_MOVES):
-            if reservation is None or reservation["phase"] not in _MOVES:
+    async def run(self):
+        request = self._new_request()
+        reservation = first = await self._do("reserve", body=request)
+        for _ in range(_MAX_ACTIONS):
+            if reservation is None or reservation["phase"] not in _ACTIONS:
                 break
-            move = self._draw(_MOVES[reservation["phase"]])
-            stays = reservation["phase"] == "Purchased" and wish["durationSeconds"] > 60
-            if move == "leave" or (stays and (move == "renew at its end" or self._random.random() < 0.4)):
+            action = self._draw(_ACTIONS[reservation["phase"]])
+            is_long_lived = reservation["phase"] == "Purchased" and request["durationSeconds"] > 60
+            if action == "leave" or (
+                is_long_lived and (action == "renew at its end" or self._random.random() < 0.4)
+            ):
                 break
-            reservation = await self._make(move, reservation, wish)
-        if first and wish["autoRenew"]:  # or it would never end
+            reservation = await self._perform(action, reservation, request)
+        if first and request["autoRenew"]:  # or it would never end
             await self._do("release", first["id"])
 
-    def _wish(self):
+    def _new_request(self):
         random = self._random
         # Half of the claims are at home.
         claim, seller = self._draw(_CLAIMS), random.choice([*self._workload.sites, self._home.name])
-        wish = {
+        request = {
             "holdSeconds": random.choice([1, 1, 2]),
-            "durationSeconds": 86400 if claim == ROOMY else random.choice([1, 2, 3]),
+            "durationSeconds": 86400 if claim == AMPLE else random.choice([1, 2, 3]),
             "purchase": random.random() < 0.25,
-            "autoRenew": claim != ROOMY and random.random() < 0.08,
+            "autoRenew": claim != AMPLE and random.random() < 0.08,
         }
         if claim != "whole":
-            wish["resources"] = resources(random.randint(1, 2), random.randint(1, 5), random.randint(1, 2))
+            request["resources"] = resources(random.randint(1, 2), random.randint(1, 5), random.randint(1, 2))
         if claim == "discovery":
-            return wish | {"discovery": self._home.discoveries[self._user]}
-        return wish | {"candidate": _candidate(self._home.name, seller, claim)}
+            return request | {"discovery": self._home.discoveries[self._user]}
+        return request | {"candidate": _candidate(self._home.name, seller, claim)}
 
-    async def _make(self, move, reservation, wish):
+    async def _perform(self, action, reservation, request):
         id, is_held = reservation["id"], reservation["phase"] == "Held"
-        if move.endswith("at its end"):
+        if action.endswith("at its end"):
             left = datetime.fromisoformat(reservation["expiresAt"]).timestamp() - time.time()
             await asyncio.sleep(left + self._random.uniform(-0.2, 0.1))
-        if move == "purchase and release":
+        if action == "purchase and release":
             await asyncio.gather(self._do("purchase", id), self._do("release", id))
             return None
-        if move == "revoke":
+        if action == "revoke":
             seller = self._workload.sites.get(reservation["peer"], self._home)
-            admin = self._as(f"{self._name}-admin", seller, seller.admin.token)
+            admin = self._new_client(f"{self._name}-admin", seller, seller.admin.token)
             await self._do("revoke", reservation["contract"], by=admin)
             return None
-        kind, body = move.split()[0], None
+        kind, body = action.split()[0], None
         if kind == "renew" and not is_held:
-            if wish["autoRenew"]:
+            if request["autoRenew"]:
                 return reservation
             body = {"durationSeconds": self._random.choice([1, 2])}
         return await self._do(kind, id, body)
 
     async def _do(self, kind, subject=None, body=None, by=None):
-        customer = by or self._customer
-        is_hasty, is_forgetful = self._random.random() < 0.3, self._random.random() < 0.05
-        operation = await customer.do(kind, subject, body, hasty=is_hasty)
+        client = by or self._customer
+        accept_pending, repeats_once_more = self._random.random() < 0.3, self._random.random() < 0.05
+        operation = await client.do(kind, subject, body, accept_pending=accept_pending)
         self._workload.decided += operation.is_decided
-        if is_forgetful:
-            await customer.repeat(operation)
+        if repeats_once_more:
+            await client.attempt(operation)
         if operation.code == "peer-unreachable":
             await asyncio.sleep(0.5)
-        return shown(operation)
+        return reservation_of(operation)
 
-    def _as(self, name, site, token):
-        return Customer(self._workload.proxy, self._workload.history, name, site.name, token)
+    def _new_client(self, name, site, token):
+        return Client(self._workload.proxy, self._workload.history, name, site.name, token)
 
     def _draw(self, weights):
         return self._random.choices(list(weights), list(weights.values()))[0]

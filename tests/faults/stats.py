@@ -2,22 +2,22 @@
 
 from collections import Counter
 
-from tests.faults.customer import ROUTES
+from tests.faults.client import ROUTES
 from tests.faults.history import FAILED, OK, OUTCOMES, UNKNOWN
 from tests.faults.nemesis import KINDS
-from tests.faults.proxy import FATES
+from tests.faults.proxy import MESSAGE_FAULTS
 
-_CASES = {
+_SITUATIONS = {
     "refused for want of room": lambda op: op.kind == "reserve" and op.code == "candidate-unavailable",
     "purchased too late": lambda op: op.kind == "purchase" and op.code == "hold-expired",
     "seller's answer unknown": lambda op: any(call.status == 202 for call in op.calls),
     "settled by a repeat": lambda op: op.calls[0].outcome == UNKNOWN != op.outcome,
-    "repeated once known": lambda op: op.answer is not op.calls[-1],
+    "repeated once known": lambda op: op.result is not op.calls[-1],
 }
 
 
-class Figures:
-    def __init__(self, history, fates):
+class Stats:
+    def __init__(self, history, fault_counts):
         operations = [operation for operation in history.operations if operation.calls]
         calls = [call for operation in operations for call in operation.calls]
         self.decided = sum(operation.is_decided for operation in operations)
@@ -25,10 +25,10 @@ class Figures:
         self._operations = Counter((operation.kind, operation.outcome) for operation in operations)
         self._unreachable = sum(operation.code == "peer-unreachable" for operation in operations)
         self._counts = {
-            "Calls": _tally((call.outcome for call in calls), OUTCOMES),
-            "Operations": {name: sum(map(applies, operations)) for name, applies in _CASES.items()},
-            "Faults": _tally((fault.kind for fault in history.faults), KINDS),
-            "Messages": {fate: fates.get(fate, 0) for fate in FATES},
+            "Calls": _count((call.outcome for call in calls), OUTCOMES),
+            "Operations": {name: sum(map(applies, operations)) for name, applies in _SITUATIONS.items()},
+            "Faults": _count((fault.kind for fault in history.faults), KINDS),
+            "Messages": {fault: fault_counts.get(fault, 0) for fault in MESSAGE_FAULTS},
         }
 
     def missing(self):
@@ -50,6 +50,6 @@ class Figures:
         return "\n".join(lines)
 
 
-def _tally(things, names):
+def _count(things, names):
     counts = Counter(things)
     return {name: counts[name] for name in names}

@@ -29,10 +29,10 @@ async def query(database, statement):
             connection,
         ):
             connection.row_factory = sqlite3.Row
-            return [_plain(row) for row in connection.execute(statement)]
+            return [_to_namespace(row) for row in connection.execute(statement)]
     connection = await asyncpg.connect(database)
     try:
-        return [_plain(row) for row in await connection.fetch(statement)]
+        return [_to_namespace(row) for row in await connection.fetch(statement)]
     finally:
         await connection.close()
 
@@ -46,7 +46,7 @@ async def read(database):
     return SimpleNamespace(**tables, grants=grants)
 
 
-def _plain(row):
+def _to_namespace(row):
     values = dict(row)
     for name, value in values.items():
         if value and (name == "at" or name.endswith("_at")):

@@ -8,7 +8,7 @@ import time
 from tests.faults.history import OK, UNKNOWN, Call, Operation
 from tests.faults.proxy import Request
 
-PATIENCE_SECONDS = 5
+TIMEOUT_SECONDS = 5
 ROUTES = {
     "reserve": ("POST", "/v1/reservations"),
     "purchase": ("POST", "/v1/reservations/{}/purchase"),
@@ -18,12 +18,12 @@ ROUTES = {
 }
 
 
-class Customer:
+class Client:
     def __init__(self, proxy, history, name, broker, token):
         self._proxy, self._history, self.broker, self._token = proxy, history, broker, token
         self._keys = (f"{name}.{number}" for number in itertools.count())
 
-    async def do(self, kind, subject=None, body=None, *, hasty=False):
+    async def do(self, kind, subject=None, body=None, *, accept_pending=False):
         """A `hasty` client goes on after a 202, without waiting to learn what the seller said."""
         key = next(self._keys)
         if kind == "reserve":
@@ -32,20 +32,20 @@ class Customer:
         self._history.operations.append(operation)
         pause = 0.2
         while True:
-            call = await self.repeat(operation)
-            if call.outcome != UNKNOWN or (hasty and call.status == 202):
+            call = await self.attempt(operation)
+            if call.outcome != UNKNOWN or (accept_pending and call.status == 202):
                 return operation
             await asyncio.sleep(pause)
             pause = min(2 * pause, 2)
 
-    async def repeat(self, operation):
+    async def attempt(self, operation):
         method, path = ROUTES[operation.kind]
         headers = {"Authorization": f"Bearer {self._token}", "Idempotency-Key": operation.key}
         body = json.dumps(operation.body).encode() if operation.body else b""
         request, began = Request(method, path.format(operation.subject), headers, body), time.time()
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                reply = await self._proxy.carry(self.broker, request)
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                reply = await self._proxy.send(self.broker, request)
         except TimeoutError:
             reply = None
         document = json.loads(reply.body) if reply and reply.body.startswith(b"{") else {}
@@ -53,7 +53,7 @@ class Customer:
         return operation.calls[-1]
 
 
-def shown(operation):
+def reservation_of(operation):
     """The reservation as the answer showed it, or None after a refusal."""
-    answer = operation.answer
-    return answer.reply if answer.outcome == OK or answer.status == 202 else None
+    result = operation.result
+    return result.reply if result.outcome == OK or result.status == 202 else None

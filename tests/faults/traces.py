@@ -13,7 +13,7 @@ RESOURCES = ("cpu", "memory", "pods")
 
 
 @dataclass
-class Case:
+class Trace:
     """All that is known of one reserve and what followed from it."""
 
     reserve: Operation
@@ -30,13 +30,13 @@ class Case:
         return " ".join([self.reserve.key, *(row.id for row in self.rows), "at", self.reserve.broker])
 
     @property
-    def wish(self):
+    def request(self):
         return self.reserve.body
 
     def of_kind(self, *kinds):
         return [operation for operation in self.later if operation.kind in kinds]
 
-    def promises(self, phase):
+    def acknowledgements(self, phase):
         """Each (operation, call) in which the client was shown the reservation in this phase."""
         return [
             (operation, call)
@@ -46,48 +46,48 @@ class Case:
         ]
 
     @property
-    def given_up_at(self):
+    def release_requested_at(self):
         """From then on it may be gone, whatever was promised."""
         return min((operation.began for operation in self.of_kind("release", "revoke")), default=math.inf)
 
 
 @dataclass
-class Evidence:
+class RunRecord:
     history: Any
-    books: dict[str, Any]
-    last_claims: list[Operation]
+    snapshots: dict[str, Any]
+    final_claims: list[Operation]
     """Those for whole flavors, once all was quiet."""
 
     def __post_init__(self):
         self.operations = [operation for operation in self.history.operations if operation.calls]
         rows, by_subject = defaultdict(list), defaultdict(list)
-        for name, book in self.books.items():
-            for row in book.reservations.values():
+        for name, snapshot in self.snapshots.items():
+            for row in snapshot.reservations.values():
                 rows[name, row.solver_id].append(row)
         for operation in self.operations:
             by_subject[operation.subject].append(operation)
         self._by_hold = {
             (name, contract.hold): contract
-            for name, book in self.books.items()
-            for contract in book.contracts.values()
+            for name, snapshot in self.snapshots.items()
+            for contract in snapshot.contracts.values()
         }
-        self.cases = [
-            self._case(operation, rows[operation.broker, operation.key], by_subject)
+        self.traces = [
+            self._trace(operation, rows[operation.broker, operation.key], by_subject)
             for operation in self.operations
             if operation.kind == "reserve"
         ]
 
-    def _case(self, reserve, rows, by_subject):
-        case = Case(reserve, rows)
+    def _trace(self, reserve, rows, by_subject):
+        trace = Trace(reserve, rows)
         # By what the client was told too, so that a reservation whose row is lost keeps its story.
         ids = {row.id for row in rows} | {call.reply.get("id") for call in reserve.calls} - {None}
-        case.later = [operation for id in ids for operation in by_subject[id]]
+        trace.later = [operation for id in ids for operation in by_subject[id]]
         for row in rows[:1]:
-            case.seller, _ = locate(reserve.broker, row.candidate)
-            case.bought = self.books[reserve.broker].contracts.get(row.contract)
-            case.sold = self._by_hold.get((case.seller, row.transaction or row.hold))
-            case.later += by_subject[row.contract] if row.contract else []
-        return case
+            trace.seller, _ = locate(reserve.broker, row.candidate)
+            trace.bought = self.snapshots[reserve.broker].contracts.get(row.contract)
+            trace.sold = self._by_hold.get((trace.seller, row.transaction or row.hold))
+            trace.later += by_subject[row.contract] if row.contract else []
+        return trace
 
 
 def locate(broker, candidate):
@@ -101,14 +101,14 @@ def capacity(flavor):
     return cpu * 1000, memory * GIB, pods
 
 
-def amounts_shown(reservation):
+def amounts_in_reply(reservation):
     shown = reservation["resources"]
     return int(shown["cpu"]) * 1000, int(shown["memory"].removesuffix("Gi")) * GIB, shown["pods"]
 
 
-def amounts_stored(row, prefix):
+def amounts_in_row(row, prefix):
     return tuple(getattr(row, f"{prefix}_{resource}") for resource in RESOURCES)
 
 
-def end_shown(reservation):
+def expiry_in_reply(reservation):
     return datetime.fromisoformat(reservation["expiresAt"]).timestamp()

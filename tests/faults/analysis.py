@@ -6,28 +6,28 @@ import time
 
 from broker.db import Database
 from broker.reservation.audit import audit
-from tests.faults import books, checker
+from tests.faults import checker, snapshot
 from tests.faults.checker import Violation
-from tests.faults.evidence import Evidence
-from tests.faults.federation import ROOMY
+from tests.faults.federation import AMPLE
+from tests.faults.traces import RunRecord
 
-_UNREST = f"""SELECT
+_UNSETTLED = f"""SELECT
     (SELECT count(*) FROM reservations WHERE phase IN ('Pending', 'Held') OR intent IS NOT NULL)
-    + (SELECT count(*) FROM holds WHERE ended_at IS NULL AND (state = 'held' OR pool NOT LIKE '%.{ROOMY}'))
+    + (SELECT count(*) FROM holds WHERE ended_at IS NULL AND (state = 'held' OR pool NOT LIKE '%.{AMPLE}'))
     AS open,
     (SELECT count(*) FROM contracts WHERE ended_at IS NULL AND side = 'bought')
     - (SELECT count(*) FROM contracts WHERE ended_at IS NULL AND side = 'sold') AS unmatched"""
 
 
-async def judge(workload, seconds):
+async def find_violations(workload, seconds):
     """The violations. What has not come to rest within `seconds` is judged as it is."""
     sites = workload.sites
     await workload.proxy.drain()
-    await _rest(sites, seconds)
-    last_claims = await workload.claim_everything()
-    await _rest(sites, seconds)
-    rows = {name: await books.read(site.database) for name, site in sites.items()}
-    violations = checker.check(Evidence(workload.history, rows, last_claims))
+    await _wait_until_settled(sites, seconds)
+    final_claims = await workload.claim_everything()
+    await _wait_until_settled(sites, seconds)
+    rows = {name: await snapshot.read(site.database) for name, site in sites.items()}
+    violations = checker.check(RunRecord(workload.history, rows, final_claims))
     for name, site in sites.items():
         async with contextlib.AsyncExitStack() as cleanup:
             db = Database(site.database)
@@ -36,10 +36,10 @@ async def judge(workload, seconds):
     return violations
 
 
-async def _rest(sites, seconds):
+async def _wait_until_settled(sites, seconds):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        counts = [row for site in sites.values() for row in await books.query(site.database, _UNREST)]
+        counts = [row for site in sites.values() for row in await snapshot.query(site.database, _UNSETTLED)]
         if not any(row.open for row in counts) and not sum(row.unmatched for row in counts):
             return
         await asyncio.sleep(0.2)
