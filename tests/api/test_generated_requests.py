@@ -20,7 +20,7 @@ from tests.api.world import World
 from tests.console.visitor import Visitor
 from tests.support import generating
 from tests.support.client import at
-from tests.support.fence import Fence
+from tests.support.network_guard import NetworkGuard
 
 pytestmark = generating.pytestmark
 
@@ -60,7 +60,7 @@ _names = (f"new-{number}" for number in itertools.count())
 async def fuzzer(brokers, engine, request, monkeypatch):
     """Generated URLs are rewritten to the test's own seller. Should one slip through, the fence stops it."""
     world = await World.start(brokers, refresh_seconds=30, rear_anonymous="trade")
-    fence = Fence(monkeypatch)
+    fence = NetworkGuard(monkeypatch)
     fence.ports |= {world.home.port, world.seller.port}
     if engine == "postgresql":
         fence.ports.add(request.getfixturevalue("postgres").port)
@@ -244,7 +244,7 @@ async def test_the_broker_under_test_can_call_no_server_but_the_one_it_is_meant_
 ):
     calls = []
     bystander = await serve(calls.append)
-    fence = Fence(monkeypatch)
+    fence = NetworkGuard(monkeypatch)
     fence.ports |= {broker.port, seller.port}
 
     async def outcome(body):

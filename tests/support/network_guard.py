@@ -5,7 +5,7 @@ import socket
 LOOPBACK = "127.0.0.1"
 
 
-class Fence:
+class NetworkGuard:
     def __init__(self, monkeypatch):
         self.ports, self.stopped = set(), []
         resolve = socket.getaddrinfo
