@@ -1,1 +1,1 @@
-"""`make bench`: the product beside its baselines, on loopback. docs/performance.md has the method."""
+"""`make bench`: compares the product with its baselines on loopback. The manual describes the method."""

@@ -1,4 +1,4 @@
-"""What the parts share: PostgreSQL, brokers, Placement, and the taking of turns."""
+"""What the benchmark's parts share: PostgreSQL, brokers, Placement, and running the sides alternately."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ Side = Callable[[], Awaitable[Sample]]
 class Target(NamedTuple):
     measure: str
     ratios: Sequence[float]
-    """One for each round. A machine's speed drifts, so sides are compared only with their neighbours."""
+    """One ratio for each round. A machine's speed drifts, so only runs of the same round are compared."""
     at_least: float | None = None
     at_most: float | None = None
 
@@ -53,41 +53,42 @@ class Bench:
     brokers: Brokers
     cleanup: AsyncExitStack
     targets: list[Target] = field(default_factory=list)
-    audited: int = 0
+    started: list[BrokerProcess] = field(default_factory=list)
     _placement: Placement | None = None
 
     async def placement(self) -> Placement:
         if self._placement is None:
             self._placement = Placement(self.postgres, self.http, self.folder)
             await self._placement.prepare()
-            await self._placement.start()  # and stays up, and so warm: it does nothing between requests
+            await self._placement.start()  # it stays up and warm, as it is idle between requests
             self.cleanup.push_async_callback(self._placement.stop)
         return self._placement
 
     async def broker(
         self, name: str, *, workers: int = 1, sqlite: bool = False, **settings: Any
     ) -> BrokerProcess:
-        """A running broker with default settings, on a database of its own."""
+        """Start a broker with default settings, on a database of its own."""
         if sqlite:
             settings["database_url"] = f"sqlite:///{self.folder / name}.db"
-        self.audited += 1
         settings = {"refresh_seconds": 5, **settings}
-        return await self.brokers.start_process(name, arguments=["--workers", workers], **settings)
+        broker = await self.brokers.start_process(name, arguments=["--workers", workers], **settings)
+        self.started.append(broker)
+        return broker
 
     def pause(self, broker: BrokerProcess) -> BrokerProcess:
-        """Until it is `running`, so that its background work takes nothing from another side."""
+        """Pause the broker outside `running`, so that its background work takes no CPU from other sides."""
         _signal(broker, signal.SIGSTOP)
         self.cleanup.callback(_signal, broker, signal.SIGCONT)
         return broker
 
-    async def in_turn(self, sides: Mapping[str, Side]) -> dict[str, list[Sample]]:
+    async def alternate(self, sides: Mapping[str, Side]) -> dict[str, list[Sample]]:
         """Run each side once in each round, and print the medians."""
         samples: dict[str, list[Sample]] = {name: [] for name in sides}
         for _ in range(self.rounds):
             for name, side in sides.items():
                 samples[name].append(await side())
         for name, runs in samples.items():
-            median = Sample(*(statistics.median(figures) for figures in zip(*runs, strict=True)))
+            median = Sample(*(statistics.median(values) for values in zip(*runs, strict=True)))
             each = " ".join(f"{run.rate:.0f}" if run.rate else f"{run.median_ms:.1f}" for run in runs)
             print(f"  {name:28}{median}   (runs: {each})", flush=True)
         return samples
@@ -118,7 +119,7 @@ async def running(*paused: BrokerProcess) -> AsyncIterator[None]:
         _signal(broker, signal.SIGCONT)
     try:
         yield
-        await asyncio.sleep(0.3)  # for the requests that the load left behind
+        await asyncio.sleep(0.3)  # let the requests that are still in flight finish
     finally:
         for broker in paused:
             _signal(broker, signal.SIGSTOP)
@@ -129,7 +130,7 @@ def _signal(broker: BrokerProcess, number: int) -> None:
         os.killpg(broker.process.pid, number)
 
 
-async def stock(broker: BrokerProcess, count: int, *, scale: int = 1) -> None:
+async def add_flavors(broker: BrokerProcess, count: int, *, scale: int = 1) -> None:
     """Offer the flavors f0, f1 and so on, in several shapes and at many prices."""
     for start in range(0, count, 5000):
         flavors = {}

@@ -1,4 +1,4 @@
-"""Claims a second: beside Placement and pgbench, through a peer, on SQLite, and with a long history."""
+"""Measures the claim rate: against the baselines, through a peer, on SQLite, and with a long history."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import secrets
 from functools import partial
 
 from benchmarks import placement
-from benchmarks.bench import Bench, Target, rates, running, stock
+from benchmarks.bench import Bench, Target, add_flavors, rates, running
 from benchmarks.load import CONNECTIONS, Request, Sample, output_of, wrk
 from tests.support.brokers import BrokerProcess
 
@@ -26,17 +26,20 @@ INSERT INTO holds (pool, amount) SELECT id, 1 FROM debit;
 
 async def measure(bench: Bench) -> None:
     baseline = await bench.placement()
-    spread, one, aged = [await _stocked(bench, name) for name in ("spread", "one", "aged")]
-    pair, sqlite = await _stocked(bench, "pair", workers=2), await _stocked(bench, "sqlite", sqlite=True)
-    await _age(bench, aged)
-    seller, buyer = await _stocked(bench, "seller"), bench.pause(await bench.broker("buyer"))
+    spread, one, aged = [await _broker_with_flavors(bench, name) for name in ("spread", "one", "aged")]
+    pair, sqlite = (
+        await _broker_with_flavors(bench, "pair", workers=2),
+        await _broker_with_flavors(bench, "sqlite", sqlite=True),
+    )
+    await _add_history(bench, aged)
+    seller, buyer = await _broker_with_flavors(bench, "seller"), bench.pause(await bench.broker("buyer"))
     async with running(seller, buyer):
         await buyer.buy_from(seller)
         await buyer.post("/v1/discoveries", {"timeoutSeconds": 60})
     bench.postgres.sql("CHECKPOINT")
 
-    # Those that are compared run one after the other, as far as that can be.
-    got = await bench.in_turn(
+    # Sides that are compared with each other run consecutively where possible.
+    samples = await bench.alternate(
         {
             "Through a peer": partial(_claim, bench, "seller", FLAVORS, buyer, seller),
             "Placement, spread": partial(wrk, baseline.url, placement.claim(FLAVORS), bench.seconds),
@@ -49,7 +52,7 @@ async def measure(bench: Bench) -> None:
             "pgbench, one row": partial(_pgbench, bench),
         }
     )
-    got["Best"] = list(map(max, got["Spread"], got["With two workers"]))
+    samples["Best"] = list(map(max, samples["Spread"], samples["With two workers"]))
     for measure, ours, other, at_least in (
         ("Claims, spread, to Placement's", "Spread", "Placement, spread", 30),
         ("Claims, one flavor, to Placement's", "One flavor", "Placement, one provider", 30),
@@ -58,12 +61,12 @@ async def measure(bench: Bench) -> None:
         ("Claims on SQLite, to PostgreSQL", "On SQLite", "Best", 0.5),
         ("Claims with 1,000,000 ended, to none", "With 1,000,000 ended", "Spread", 0.8),
     ):
-        bench.targets.append(Target(measure, rates(got[ours], got[other]), at_least))
+        bench.targets.append(Target(measure, rates(samples[ours], samples[other]), at_least))
 
 
-async def _stocked(bench: Bench, name: str, **options: int) -> BrokerProcess:
+async def _broker_with_flavors(bench: Bench, name: str, **options: int) -> BrokerProcess:
     broker = await bench.broker(name, **options)
-    await stock(broker, FLAVORS, scale=100_000)
+    await add_flavors(broker, FLAVORS, scale=100_000)
     return bench.pause(broker)
 
 
@@ -107,8 +110,8 @@ async def _pgbench(bench: Bench) -> Sample:
     )
 
 
-async def _age(bench: Bench, broker: BrokerProcess) -> None:
-    """Copy one real released reservation many times over, with its hold, its receipt and its events."""
+async def _add_history(bench: Bench, broker: BrokerProcess) -> None:
+    """Copy one real released reservation many times, with its hold, idempotency record and events."""
     async with running(broker):
         held = await broker.reserve("local.f0", {"cpu": 1}, key="history")
         await broker.delete(f"/v1/reservations/{held['id']}")
@@ -130,7 +133,7 @@ async def _age(bench: Bench, broker: BrokerProcess) -> None:
             changed.get(name, f't."{name}"') for name in bench.postgres.sql(names, database).split()
         )
         rows = f"generate_series(2, {HISTORY}) n, (SELECT * FROM {table} WHERE {condition}) t"
-        # Only this loading skips the foreign key checks. The rows are copies of sound ones.
+        # Only this loading skips the foreign key checks. The rows are copies of valid ones.
         copy = f"SET session_replication_role = replica; INSERT INTO {table} SELECT {values} FROM {rows}"
         bench.postgres.sql(copy, database)
     bench.postgres.sql("VACUUM ANALYZE", database)

@@ -1,4 +1,4 @@
-"""Discovery over many slow peers, and refreshing a large catalogue that has not changed."""
+"""Measures discovery over many slow peers, and the refresh of a large catalogue that has not changed."""
 
 import asyncio
 import secrets
@@ -7,7 +7,7 @@ from functools import partial
 
 from aiohttp import web
 
-from benchmarks.bench import Bench, Target, stock, times
+from benchmarks.bench import Bench, Target, add_flavors, times
 from benchmarks.load import Sample, timed
 from tests.support.brokers import BrokerProcess
 from tests.support.servers import serving
@@ -29,9 +29,9 @@ async def _discover(broker: BrokerProcess, peers: int) -> None:
 
 
 async def _many_peers(bench: Bench) -> None:
-    """Each peer is a stub that replays, after the delay and in full, a real broker's list of one flavor."""
+    """Each peer is a stub that waits for the delay, and then replays a real broker's list of one flavor."""
     model = await bench.broker("model", sqlite=True)
-    await stock(model, 1)
+    await add_flavors(model, 1)
     flavors = await model.get("/api/v2/flavors")
     await model.stop()
 
@@ -50,13 +50,13 @@ async def _many_peers(bench: Bench) -> None:
                 )
             await _discover(broker, count)
             sides[f"Discovery over {count}"] = partial(timed, partial(_discover, broker, count), 10)
-        one, many = (await bench.in_turn(sides)).values()
+        one, many = (await bench.alternate(sides)).values()
     bench.targets.append(Target("Discovery over 100 peers, to one", times(many, one), at_most=4))
 
 
 async def _large_catalogue(bench: Bench) -> None:
     seller, buyers = await bench.broker("large"), []
-    await stock(seller, CATALOGUE)
+    await add_flavors(seller, CATALOGUE)
 
     async def first() -> Sample:
         buyers.append(await bench.broker(f"reader-{secrets.token_hex(4)}"))
@@ -69,7 +69,7 @@ async def _large_catalogue(bench: Bench) -> None:
         return sample
 
     fetched, unchanged = (
-        await bench.in_turn({"First fetch of 10,000": first, "The same, unchanged": again})
+        await bench.alternate({"First fetch of 10,000": first, "The same, unchanged": again})
     ).values()
     await seller.stop()
     ratio = times(unchanged, fetched)

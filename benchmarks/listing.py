@@ -1,9 +1,9 @@
-"""The time to list the 50 cheapest candidates, and a worker's memory, at 1,000 and at 100,000 of them."""
+"""Measures the time to list the 50 cheapest of 1,000 and of 100,000 candidates, and a worker's memory."""
 
 from functools import partial
 
 from benchmarks import placement
-from benchmarks.bench import Bench, Target, running, stock, times
+from benchmarks.bench import Bench, Target, add_flavors, running, times
 from benchmarks.load import Request, Sample, output_of, wrk
 
 _PATH = "/v1/candidates?cpu=1&memory=256Mi&storage=10Gi&limit=50"
@@ -13,8 +13,8 @@ async def measure(bench: Bench) -> None:
     baseline, brokers = await bench.placement(), {}
     for count in (1000, 100_000):
         broker = brokers[count] = await bench.broker(f"list-{count}")
-        await stock(broker, count)
-        await broker.stop()  # so that its memory is that of serving, and not of the import
+        await add_flavors(broker, count)
+        await broker.stop()  # restart, so that the import's memory is not counted
         await broker.start()
         if (listed := (len((await broker.get(_PATH))["items"]), await baseline.listed())) != (50, 50):
             raise RuntimeError(f"The broker and Placement list {listed}, and should list 50 each")
@@ -37,7 +37,7 @@ async def measure(bench: Bench) -> None:
         "Broker, 1,000": partial(ours, 1000),
         "Broker, 100,000": partial(ours, 100_000),
     }
-    other, few, many = (await bench.in_turn(sides)).values()
+    other, few, many = (await bench.alternate(sides)).values()
     print(
         f"  A worker's memory: {megabytes[1000]:.0f} MB at 1,000, and {megabytes[100_000]:.0f} MB at 100,000"
     )

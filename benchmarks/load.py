@@ -1,4 +1,4 @@
-"""Load from wrk, and timings. Only successful answers are counted."""
+"""Generates load with wrk, and times single calls. Only successful answers are counted."""
 
 import asyncio
 import json
@@ -20,7 +20,7 @@ class Sample(NamedTuple):
     median_ms: float
     p99_ms: float
     failed: float = 0
-    """The share of answers that did not count."""
+    """The share of responses that had an unexpected status."""
 
     @classmethod
     def of(cls, seconds: Sequence[float], rate: float = 0) -> "Sample":
@@ -53,7 +53,7 @@ async def output_of(*command: object, **options: object) -> str:
 
 
 async def wrk(url: str, request: Request, seconds: int, connections: int = CONNECTIONS) -> Sample:
-    """One second to warm up, and then the run that counts."""
+    """Warm up for one second, and then measure for `seconds`."""
     headers = "\n".join(f"{name}: {value}" for name, value in request.headers.items())
 
     async def run(duration: int) -> tuple[str, dict[str, float]]:

@@ -1,4 +1,4 @@
-"""OpenStack Placement, the baseline: from PyPI, in an environment of its own, on our PostgreSQL."""
+"""Runs the baseline, OpenStack Placement, in its own virtual environment on the benchmark's PostgreSQL."""
 
 import asyncio
 import contextlib
@@ -49,7 +49,7 @@ class Placement:
         self.workers = 2
 
     async def prepare(self) -> None:
-        """Install it, give it its providers, and find its best number of workers."""
+        """Install it, create its resource providers, and find its best number of workers."""
         if not (self._bin / "gunicorn").exists():
             await output_of(sys.executable, "-m", "venv", self._bin.parent)
             await output_of(self._bin / "pip", "install", "--quiet", *_PACKAGES)
