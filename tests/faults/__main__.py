@@ -1,4 +1,4 @@
-"""`make soak`: a long fault run. It prints its figures, and exits with 1 on a violation."""
+"""`make soak`: a long fault run. It prints its progress and statistics, and exits with 1 on a violation."""
 
 import argparse
 import gc
@@ -20,16 +20,22 @@ def positive(text):
 
 
 parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
-parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="a new one if left out")
-parser.add_argument("--operations", type=positive, default=100_000, help="decided ones, at least")
-parser.add_argument("--faults", type=positive, default=200, help="at least")
-parser.add_argument("--clients", type=positive, default=64)
+parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="random by default")
 parser.add_argument(
-    "--most-seconds", dest="max_seconds", type=positive, default=3600, help="after which the run fails"
+    "--operations", type=positive, default=100_000, help="minimum number of decided operations"
 )
-signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # leave no broker behind
+parser.add_argument("--faults", type=positive, default=200, help="minimum number of faults")
+parser.add_argument("--clients", type=positive, default=64, help="number of concurrent clients")
+parser.add_argument(
+    "--most-seconds",
+    dest="max_seconds",
+    type=positive,
+    default=3600,
+    help="time limit, after which the run fails",
+)
+signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that brokers are stopped
 signal.signal(signal.SIGINT, signal.default_int_handler)
-gc.set_threshold(50_000, 50, 100)  # or the growing history is walked again and again
+gc.set_threshold(50_000, 50, 100)  # frequent collections would keep walking the growing history
 report = uvloop.run(run(Plan(**vars(parser.parse_args()), layout=LAYOUT)))
 print(report)
 sys.exit(bool(report.violations))

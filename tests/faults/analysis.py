@@ -1,4 +1,4 @@
-"""Lets the brokers come to rest, and has them judged: by the checker, and by the product's own audit."""
+"""Waits for the brokers to settle, and then runs the checker and the product's own audit."""
 
 import asyncio
 import contextlib
@@ -20,7 +20,7 @@ _UNSETTLED = f"""SELECT
 
 
 async def find_violations(workload, seconds):
-    """The violations. What has not come to rest within `seconds` is judged as it is."""
+    """Return the violations. Brokers that have not settled within `seconds` are checked as they are."""
     sites = workload.sites
     await workload.proxy.drain()
     await _wait_until_settled(sites, seconds)

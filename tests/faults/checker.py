@@ -1,4 +1,4 @@
-"""The guarantees, each as a function that yields what breaks it. It shares no code with the product."""
+"""Checks the guarantees. Each is a function that yields its violations, and uses no code of the product."""
 
 import itertools
 import json
@@ -11,7 +11,7 @@ from tests.faults.history import FAILED, OK, UNKNOWN
 from tests.faults.traces import amounts_in_reply, amounts_in_row, capacity, expiry_in_reply, locate
 
 TICK = 0.002
-"""SQLite's clock counts milliseconds."""
+"""The tolerance when times are compared, because SQLite's clock only counts milliseconds."""
 
 
 class Violation(NamedTuple):
@@ -20,7 +20,7 @@ class Violation(NamedTuple):
 
 
 class _Span(NamedTuple):
-    """Amounts of one flavor that were certainly someone's from `start` to `end`."""
+    """Amounts of one flavor that were certainly held from `start` to `end`."""
 
     start: float
     end: float
@@ -33,8 +33,8 @@ def check(record):
 
 
 def never_oversold(record):
-    """At any moment of the run, by two witnesses that know nothing of each other."""
-    for source, spans in (("clients were promised", _acknowledged), ("books record", _recorded)):
+    """Check every moment of the run twice, independently: by the clients' history and by the databases."""
+    for source, spans in (("clients were promised", _acknowledged), ("databases record", _recorded)):
         by_flavor = defaultdict(list)
         for place, span in spans(record):
             by_flavor[place].append(span)
@@ -51,7 +51,7 @@ def _acknowledged(record):
         ]
         bought = [(call, expiry_in_reply(call.reply)) for _, call in trace.acknowledgements("Purchased")]
         if acknowledgements := held + bought:
-            # What is renewed or purchased cannot have lapsed before, so the promises join up.
+            # A hold that was renewed or purchased cannot have expired earlier, so there are no gaps.
             first = min((call for call, _ in acknowledgements), key=lambda call: call.ended)
             end = min(max(end for _, end in bought or held) - TICK, trace.release_requested_at)
             if not bought:  # a purchase that fails may free the hold
@@ -65,7 +65,7 @@ def _recorded(record):
         reservations = {row.hold: row.id for row in snapshot.reservations.values()}
         for hold in snapshot.holds.values():
             if hold.pool.startswith("local."):
-                # A hold that no event tells of counts from the beginning.
+                # A hold without an event counts from the start of the run.
                 start = min(snapshot.grants[reservations.get(hold.id, hold.id)], default=0)
                 span = _Span(start, hold.ended_at or float("inf"), amounts_in_row(hold, "amounts"), hold.id)
                 yield locate(seller, hold.pool), span
@@ -73,7 +73,7 @@ def _recorded(record):
 
 def _first_oversale(spans, limit):
     spans = [span for span in spans if span.start < span.end]
-    # At one instant, what ends comes before what starts.
+    # At the same instant, ends sort before starts.
     steps = sorted([(span.start, 1, span) for span in spans] + [(span.end, -1, span) for span in spans])
     used = [0] * len(limit)
     for moment, sign, span in steps:
@@ -96,7 +96,7 @@ def no_purchase_is_lost(record):
             if contract is None:
                 yield f"{trace} was purchased, and the {side} has no contract"
             elif {(contract.id, tuple(json.loads(contract.resources)[:3]))} != {
-                (promise["contract"], amounts_in_reply(promise)) for promise in acknowledgements
+                (reply["contract"], amounts_in_reply(reply)) for reply in acknowledgements
             }:
                 yield f"{trace} was shown other terms than the {side} has in {contract.id}"
             elif contract.expires_at < end - TICK:
@@ -117,15 +117,15 @@ def one_effect_for_each_key(record):
         if trace.reserve.outcome == FAILED and any(
             row.phase not in ("Failed", "Expired") for row in trace.rows
         ):
-            yield f"{trace} was refused, and made a reservation all the same"
+            yield f"{trace} was refused, but made a reservation"
         if trace.sold:
-            yield from _only_what_was_asked(trace)
+            yield from _unrequested_effects(trace)
 
 
-def _only_what_was_asked(trace):
+def _unrequested_effects(trace):
     """A refused purchase buys nothing, and a renewal adds its term once or not at all."""
     purchases = trace.of_kind("purchase") + ([trace.reserve] if trace.request.get("purchase") else [])
-    # A release may overtake a purchase that the seller has granted, and the client then hears of the release.
+    # A release may overtake a purchase that the seller has granted. The client then sees a failed purchase.
     if all(op.outcome == FAILED and op.result.ended < trace.release_requested_at for op in purchases):
         yield f"{trace} has a contract, although no purchase was granted"
     asked = [op.body["durationSeconds"] for op in trace.of_kind("renew") if op.body and op.outcome != FAILED]
@@ -139,27 +139,30 @@ def no_expired_hold_is_purchased(record):
     for trace in record.traces:
         if trace.sold is None:
             continue
-        seconds, signed = trace.request["holdSeconds"], trace.sold.created_at
+        seconds, purchased_at = trace.request["holdSeconds"], trace.sold.created_at
         subject = trace.rows[0].transaction or trace.rows[0].id
-        steps = [*(at for at in record.snapshots[trace.seller].grants[subject] if at < signed), signed]
+        steps = [
+            *(at for at in record.snapshots[trace.seller].grants[subject] if at < purchased_at),
+            purchased_at,
+        ]
         if any(later - earlier > seconds + TICK for earlier, later in itertools.pairwise(steps)):
-            yield f"By the books, the hold of {trace} ran out before its purchase"
+            yield f"By the database, the hold of {trace} expired before its purchase"
         held = [call.ended for _, call in trace.acknowledgements("Held")]
         if held and not trace.of_kind("renew"):
             asked = min((operation.began for operation in trace.of_kind("purchase")), default=0)
             if asked > min(held) + seconds:
-                yield f"By the client's clock, the hold of {trace} ran out before its purchase"
+                yield f"By the client's clock, the hold of {trace} expired before its purchase"
 
 
 def no_capacity_leaks(record):
     for claim in record.final_claims:
         if claim.outcome != OK:
             candidate = claim.body["candidate"]
-            yield f"At the end, {candidate} cannot be had at {claim.broker}: {claim.result.reply}"
+            yield f"At the end, {candidate} cannot be reserved at {claim.broker}: {claim.result.reply}"
     for trace in record.traces:
         is_released = any(operation.outcome == OK for operation in trace.of_kind("release", "revoke"))
         if is_released and any(contract and not contract.ended_at for contract in (trace.bought, trace.sold)):
-            yield f"{trace} was given up, and its contract stands"
+            yield f"{trace} was released, but its contract is still active"
     for name, snapshot in record.snapshots.items():
         for row in snapshot.reservations.values():
             if row.phase in ("Pending", "Held") or row.intent:
@@ -172,7 +175,7 @@ def no_capacity_leaks(record):
                     map(operator.add, expected[hold.pool], amounts_in_row(hold, "amounts"))
                 )
             elif not hold.ended_at:
-                yield f"{hold.id} at {name} still takes up {hold.pool}"
+                yield f"{hold.id} at {name} still occupies {hold.pool}"
         for pool in snapshot.pools.values():
             if (used := amounts_in_row(pool, "used")) != (total := expected[pool.id]):
                 yield f"{pool.id} at {name} counts {used} in use, but its contracts total {total}"
@@ -190,11 +193,11 @@ def buyer_and_seller_agree(record):
             yield f"{id} of {seller} is known only to its {'buyer' if bought else 'seller'}"
             continue
         terms = ["buyer", "flavor", "transaction", "resources", "price", "phase"]
-        # A release can cross a renewal. The end that was cut short then binds nobody.
+        # A release can race with a renewal. The planned end of a released contract does not matter.
         terms += [] if bought.end_reason == "released" else ["expires_at"]
         for term in terms:
-            if (ours := getattr(bought, term)) != (theirs := getattr(sold, term)):
-                yield f"{id} of {seller} has the {term} {ours} at its buyer, and {theirs} at its seller"
+            if (at_buyer := getattr(bought, term)) != (at_seller := getattr(sold, term)):
+                yield f"{id} of {seller} has the {term} {at_buyer} at its buyer, {at_seller} at its seller"
 
 
 def no_broker_fails(record):
@@ -204,7 +207,7 @@ def no_broker_fails(record):
     for operation in record.operations:
         for call in operation.calls:
             if call.outcome == FAILED and call.status not in (409, 502):
-                yield f"The {operation.kind} {operation.key} is in order, and was answered {call.reply}"
+                yield f"The {operation.kind} {operation.key} is valid, but was answered {call.reply}"
 
 
 GUARANTEES = {

@@ -1,4 +1,4 @@
-"""A careful client: it repeats a call under the same key until it knows the outcome, and records it all."""
+"""A client that retries with the same idempotency key until it knows the outcome, and records every call."""
 
 import asyncio
 import itertools
@@ -24,10 +24,10 @@ class Client:
         self._keys = (f"{name}.{number}" for number in itertools.count())
 
     async def do(self, kind, subject=None, body=None, *, accept_pending=False):
-        """A `hasty` client goes on after a 202, without waiting to learn what the seller said."""
+        """With `accept_pending`, return after a 202 instead of waiting for the seller's answer."""
         key = next(self._keys)
         if kind == "reserve":
-            body = {**body, "solverID": key}  # free text, by which every effect of the key can be found
+            body = {**body, "solverID": key}  # a free-text field, used to find the key's effects
         operation = Operation(kind, self.broker, key, subject, body)
         self._history.operations.append(operation)
         pause = 0.2
@@ -54,6 +54,6 @@ class Client:
 
 
 def reservation_of(operation):
-    """The reservation as the answer showed it, or None after a refusal."""
+    """Return the reservation in the reply, or None after a refusal."""
     result = operation.result
     return result.reply if result.outcome == OK or result.status == 202 else None

@@ -14,7 +14,7 @@ FLAVORS = {
     "ample": (100_000, 200_000, 200_000),
 }
 AMPLE = "ample"
-"""Its contracts outlast the run. Whatever is claimed of the others must have come back by the end."""
+"""The flavor whose contracts outlast the run. All other flavors must be completely free at the end."""
 SCARCE = [name for name in FLAVORS if name != AMPLE]
 
 PEER_TIMEOUT_SECONDS = 1.5
@@ -22,15 +22,15 @@ PEER_TIMEOUT_SECONDS = 1.5
 
 @dataclass
 class Site:
-    """One broker."""
+    """One broker, which may run as several processes on one database."""
 
     name: str
     engine: str
     processes: list[Broker]
     users: list[str] = field(default_factory=list)
-    """Their tokens."""
+    """The users' tokens."""
     discoveries: list[str] = field(default_factory=list)
-    """One for each user, which lists every scarce flavor."""
+    """The id of one discovery for each user. It lists every scarce flavor."""
 
     @property
     def admin(self):
@@ -54,7 +54,7 @@ class Federation:
         self.sites = {}
 
     async def start(self, kind):
-        """`kind` is `BrokerProcess`, or `Broker` where nothing is to be killed."""
+        """`kind` is `BrokerProcess`, or `Broker` if no process will be killed."""
         for name, (engine, count) in self._layout.items():
             database = {"database_url": self.postgres.new_database()} if engine == "postgresql" else {}
             settings = self._brokers.settings(name, **self._settings, **database)

@@ -1,4 +1,4 @@
-"""What the clients asked and were told, what crossed the network, and what was done to the brokers.
+"""The history of a run: the clients' operations, the messages on the network, and the injected faults.
 
 Times are this machine's, which is also the clock of every database in the run.
 """
@@ -30,13 +30,13 @@ class Call:
 
 @dataclass(slots=True)
 class Operation:
-    """One wish of a client, with every attempt at it under the one key."""
+    """One request of a client, with all its attempts, which share an idempotency key."""
 
     kind: str
     broker: str
     key: str
     subject: str | None
-    """The reservation, or for a revocation the contract. A reserve has none."""
+    """The id of the reservation, or of the contract for a revocation. It is None for `reserve`."""
     body: dict[str, Any] | None
     calls: list[Call] = field(default_factory=list)
 
@@ -59,13 +59,13 @@ class Operation:
 
     @property
     def is_decided(self):
-        """A broker granted it or refused it on its merits, which "the seller is unreachable" is not."""
+        """Whether a broker granted or refused it. A failure to reach the seller is not a decision."""
         return self.outcome != UNKNOWN and self.code != "peer-unreachable"
 
 
 @dataclass(slots=True)
 class Delivery:
-    """A request that reached a broker, whatever then became of the reply."""
+    """A request that reached a broker, whether or not its reply arrived."""
 
     began: float
     ended: float
@@ -91,7 +91,7 @@ class History:
     faults: list[Fault] = field(default_factory=list)
 
     def save(self, file):
-        """As JSON lines, in the order in which things began."""
+        """Write the entries as JSON lines, ordered by their start."""
         entries = [*(op for op in self.operations if op.calls), *self.deliveries, *self.faults]
         with file.open("w") as lines:
             for entry in sorted(entries, key=lambda entry: entry.began):

@@ -1,4 +1,4 @@
-"""The faults. Each one strikes, lasts a while and heals itself, and several may overlap."""
+"""Injects faults. Each one lasts for a while and then heals, and several may overlap."""
 
 import asyncio
 import signal
@@ -15,7 +15,7 @@ _ROUND = (*KINDS, "kill", "kill", "pause", "pause", "pause", "partition", "drop 
 
 
 def schedule(seed):
-    """Kinds without end. Every kind comes once before any comes again."""
+    """Yield kinds of fault forever. Every kind occurs once before any is repeated."""
     random, kinds = Random(f"{seed} schedule"), KINDS
     while True:
         yield from random.sample(kinds, len(kinds))
@@ -26,7 +26,7 @@ class Nemesis:
     def __init__(self, federation, proxy, history):
         self._federation, self._proxy, self._history = federation, proxy, history
         self._locks = defaultdict(asyncio.Lock)
-        """A process, a door and the database server each suffer one fault at a time."""
+        """A process, an endpoint and the database server each have at most one fault at a time."""
 
     async def inject(self, kind, random):
         site = random.choice(list(self._federation.sites.values()))
@@ -55,7 +55,7 @@ class Nemesis:
             await broker.start()
 
     async def _pause(self, broker, seconds):
-        """With whatever locks it holds."""
+        """Stop the process, which keeps any locks that it holds."""
         broker.process.send_signal(signal.SIGSTOP)
         self._proxy.paused.add(broker)
         try:

@@ -1,7 +1,7 @@
-"""The network: it balances requests over a broker's processes, and loses, delays and repeats them.
+"""The network. It balances requests over a broker's processes, and drops, delays and duplicates messages.
 
-Brokers reach each other through a loopback port for each seller. Clients live in this process, so they hand
-their requests to `carry` directly.
+Brokers reach each other through a loopback port for each seller. Clients run in this process, so they call
+`Proxy.send` directly.
 """
 
 import asyncio
@@ -27,9 +27,9 @@ MESSAGE_FAULTS = (
     "duplicate reply",
 )
 FAULT_RATE = 0.3
-"""Of the messages to a broker that is under a spell."""
+"""The share of a broker's messages that an active fault affects."""
 LONGEST_DELAY_SECONDS = 3 * PEER_TIMEOUT_SECONDS
-"""Long enough for the sender to give up, repeat the call, and go on to the next."""
+"""Long enough for the sender to give up, retry, and go on to its next call."""
 
 
 class Request(NamedTuple):
@@ -50,9 +50,9 @@ class Proxy:
         self._http, self._sites, self._history, self._random = http, sites, history, random
         self.endpoints = {name: Endpoint(self, name) for name in sites}
         self.active_faults = []
-        """The (broker, fate) that are in force."""
+        """Pairs of a broker and a fault that currently applies to its messages."""
         self.paused = set()
-        """Processes that get few requests, as from a balancer that has begun to doubt them."""
+        """Paused processes. They get few requests, as from a load balancer whose checks begin to fail."""
         self.fault_counts = Counter()
         self._saved_replies = {}
         self._in_flight = set()
@@ -70,12 +70,12 @@ class Proxy:
         await asyncio.gather(*self._in_flight, return_exceptions=True)
 
     async def drain(self):
-        """Wait until no late message is left."""
+        """Wait until no delayed message is left."""
         while self._in_flight:
             await asyncio.wait(self._in_flight)
 
     async def send(self, broker, request):
-        """The reply, or None for a broken connection. A request travels on even if its sender gives up."""
+        """Return the reply, or None for a broken connection. Delivery goes on if the sender gives up."""
         return await asyncio.shield(self._launch(self._transmit(broker, request)))
 
     async def _transmit(self, broker, request):
@@ -90,7 +90,7 @@ class Proxy:
         ]
         fault = self._random.choice(active) if active else None
         if fault == "duplicate reply":
-            # HTTP has one reply for each request, so an old one can only come as the answer to a repeat.
+            # HTTP has one reply for each request, so an old one can only come as the answer to a retry.
             reply = await self._deliver(broker, request, fault)
             if key and reply:
                 self._saved_replies[broker, key] = reply
@@ -154,7 +154,7 @@ class Proxy:
 
 
 class Endpoint:
-    """The address at which a seller's peers know it."""
+    """The address at which a seller's peers reach it."""
 
     def __init__(self, proxy, broker):
         self._proxy, self._broker, self._port = proxy, broker, free_port()
@@ -169,7 +169,7 @@ class Endpoint:
         await self._listener.start()
 
     async def close(self):
-        """New connections are refused, which tells a buyer for certain that its call had no effect."""
+        """Refuse new connections, so that a buyer knows for certain that its call had no effect."""
         listener, self._listener = self._listener, None
         await listener.stop()
 

@@ -1,4 +1,4 @@
-"""One run from start to verdict."""
+"""Carries out one fault run: starts the brokers, runs the workload and the nemesis, and checks the result."""
 
 import asyncio
 import contextlib
@@ -25,14 +25,15 @@ from tests.support.brokers import BrokerProcess
 from tests.support.postgres import Postgres
 
 SETTLE_SECONDS = 60
-"""Several times the longest pause between a buyer's repeats."""
+"""Several times the longest pause between a buyer's retries."""
 MAX_CONCURRENT_FAULTS = 4
+PROGRESS_SECONDS = 10
 _MAX_DETAILS = 5
 
 
 @dataclass
 class Plan:
-    """A run goes on until it has had this many decided operations and faults, and one of everything."""
+    """A run lasts until it has this many decided operations and faults, and every outcome has occurred."""
 
     seed: int
     operations: int
@@ -84,7 +85,9 @@ async def run(plan):
             _save_artifacts(folder, history, federation)
             raise
         stats = Stats(history, proxy.fault_counts)
-        violations += [Violation("the run shows something", f"Never: {what}") for what in stats.missing()]
+        violations += [
+            Violation("the run covers everything", f"Never occurred: {what}") for what in stats.missing()
+        ]
         violations += _tracebacks(federation)
         if violations:
             _save_artifacts(folder, history, federation)
@@ -101,16 +104,31 @@ async def _run_with_faults(workload, nemesis, plan):
         async with asyncio.timeout(plan.max_seconds):
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(workload.run(plan.clients))
+                reporting = tasks.create_task(_print_progress(workload, plan))
                 await _inject_faults(workload, nemesis, plan)
                 workload.end()
+                reporting.cancel()
+            print(f"{_progress(workload, plan)}. Waiting for the brokers to settle...", flush=True)
             return await analysis.find_violations(workload, SETTLE_SECONDS)
     except TimeoutError:
-        progress = f"{workload.decided:,} of {plan.operations:,} operations"
+        progress = _progress(workload, plan)
         return [Violation("the run ends", f"It was stopped after {plan.max_seconds} s, at {progress}")]
 
 
+async def _print_progress(workload, plan):
+    began = time.monotonic()
+    while True:
+        await asyncio.sleep(PROGRESS_SECONDS)
+        print(f"{time.monotonic() - began:5.0f} s: {_progress(workload, plan)}", flush=True)
+
+
+def _progress(workload, plan):
+    faults = len(workload.history.faults)
+    return f"{workload.decided:,} of {plan.operations:,} operations, {faults:,} of {plan.faults:,} faults"
+
+
 async def _inject_faults(workload, nemesis, plan):
-    """Paced by operations, so that a slow machine has as many faults for each as a fast one."""
+    """Pace the faults by operations, so that their ratio does not depend on the speed of the machine."""
     in_progress = set()
     async with asyncio.TaskGroup() as tasks:
         for number, kind in enumerate(schedule(plan.seed)):
@@ -129,7 +147,7 @@ async def _inject_faults(workload, nemesis, plan):
 
 
 def _tracebacks(federation):
-    """Background work fails in the log and nowhere else."""
+    """A failure of background work shows only in the log."""
     return [
         Violation("no broker fails", f"{broker.log.name} has {count} tracebacks")
         for broker in federation.processes

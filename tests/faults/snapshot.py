@@ -1,4 +1,4 @@
-"""A broker's rows, read with plain SQL. None of the product's code stands between them and the checker."""
+"""Reads a broker's rows with plain SQL, so that a bug in the product cannot hide them from the checker."""
 
 import contextlib
 import sqlite3
@@ -22,7 +22,7 @@ _GRANTS = """SELECT subject, type, candidate, at FROM events WHERE candidate LIK
 
 
 async def query(database, statement):
-    """Rows with attributes. A time is in seconds since 1970."""
+    """Return the rows as objects, with times in seconds since the epoch."""
     if database.startswith("sqlite"):
         with (
             contextlib.closing(sqlite3.connect(database.removeprefix("sqlite:///"))) as connection,
@@ -38,7 +38,7 @@ async def query(database, statement):
 
 
 async def read(database):
-    """Each table by id, and `grants`: when each reservation or sale of an own flavor was made or renewed."""
+    """Return each table by id, and in `grants` the times when each local hold was made or renewed."""
     tables = {name: {row.id: row for row in await query(database, sql)} for name, sql in _TABLES.items()}
     grants = defaultdict(list)
     for event in await query(database, _GRANTS):

@@ -1,4 +1,4 @@
-"""What a run did. One in which something never happened has not shown that it is survived."""
+"""Counts the outcomes and faults of a run. A run proves nothing about one that never occurred in it."""
 
 from collections import Counter
 
@@ -8,11 +8,11 @@ from tests.faults.nemesis import KINDS
 from tests.faults.proxy import MESSAGE_FAULTS
 
 _SITUATIONS = {
-    "refused for want of room": lambda op: op.kind == "reserve" and op.code == "candidate-unavailable",
+    "refused for lack of capacity": lambda op: op.kind == "reserve" and op.code == "candidate-unavailable",
     "purchased too late": lambda op: op.kind == "purchase" and op.code == "hold-expired",
     "seller's answer unknown": lambda op: any(call.status == 202 for call in op.calls),
-    "settled by a repeat": lambda op: op.calls[0].outcome == UNKNOWN != op.outcome,
-    "repeated once known": lambda op: op.result is not op.calls[-1],
+    "decided by a retry": lambda op: op.calls[0].outcome == UNKNOWN != op.outcome,
+    "repeated after the outcome": lambda op: op.result is not op.calls[-1],
 }
 
 
@@ -32,6 +32,7 @@ class Stats:
         }
 
     def missing(self):
+        """Return the names of the outcomes and faults that never occurred."""
         never = [f"{kind} ok" for kind in ROUTES if not self._operations[kind, OK]]
         for title, counts in self._counts.items():
             never += [f"{title.lower()}: {name}" for name, count in counts.items() if not count]

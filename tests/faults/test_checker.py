@@ -1,4 +1,4 @@
-"""The checker can fail: each test plants one wrong in the database of a running broker."""
+"""Shows that the checker finds violations. Each test corrupts a running broker's database in one way."""
 
 import asyncio
 from random import Random
@@ -35,7 +35,7 @@ class Harness:
         await snapshot.query(self._sites[broker].database, statement)
 
     async def violations(self):
-        """Each broken guarantee, with all that is said of it."""
+        """Return the details of the violations, by guarantee."""
         found = {}
         for guarantee, detail in await analysis.find_violations(self._workload, seconds=0):
             found[guarantee] = f"{found.get(guarantee, '')}{detail}\n"
@@ -60,7 +60,7 @@ def set_use_of_whole(cpu, memory, pods):
 
 
 @ON_BOTH_ENGINES
-async def test_a_double_sale_is_caught_although_the_books_balance_again_by_the_end(harness, seller, buyer):
+async def test_a_double_sale_is_caught_although_the_ledger_balances_at_the_end(harness, seller, buyer):
     first = await harness.reserve(buyer, f"{seller}.whole", purchase=True)
     await harness.tamper(seller, set_use_of_whole(0, 0, 0))
     second = await harness.reserve(seller, "local.whole", purchase=True)
@@ -68,9 +68,9 @@ async def test_a_double_sale_is_caught_although_the_books_balance_again_by_the_e
         await harness.do("release", reserve)
 
     found = await harness.violations()
-    assert list(found) == ["never oversold"]  # and so not by the product's own audit
+    assert list(found) == ["never oversold"]  # the product's own audit misses it
     assert f"clients were promised more of whole at {seller}" in found["never oversold"]
-    assert f"books record more of whole at {seller}" in found["never oversold"]
+    assert f"databases record more of whole at {seller}" in found["never oversold"]
 
 
 @ON_BOTH_ENGINES
@@ -110,8 +110,10 @@ async def test_a_second_effect_of_a_key_is_caught(harness):
 
 
 async def test_the_purchase_of_an_expired_hold_is_caught(harness):
-    overlook = "UPDATE holds SET expires_at = NULL WHERE id = new.id"
-    await harness.tamper("oslo", f"CREATE TRIGGER overlook AFTER INSERT ON holds BEGIN {overlook}; END")
+    clear_expiry = "UPDATE holds SET expires_at = NULL WHERE id = new.id"
+    await harness.tamper(
+        "oslo", f"CREATE TRIGGER never_expire AFTER INSERT ON holds BEGIN {clear_expiry}; END"
+    )
     held = await harness.reserve("oslo", "local.whole", holdSeconds=1)
     await asyncio.sleep(1.01)
     for kind in ("purchase", "release"):
@@ -119,7 +121,7 @@ async def test_the_purchase_of_an_expired_hold_is_caught(harness):
 
     found = await harness.violations()
     assert list(found) == ["no expired hold is purchased"]
-    assert "By the books" in found["no expired hold is purchased"]
+    assert "By the database" in found["no expired hold is purchased"]
     assert "By the client's clock" in found["no expired hold is purchased"]
 
 
@@ -129,12 +131,12 @@ async def test_leaked_capacity_is_caught(harness):
     await harness.tamper("oslo", "UPDATE holds SET expires_at = NULL")
 
     leaks = (await harness.violations())["no capacity leaks"]
-    assert "milan.whole cannot be had at oslo" in leaks
+    assert "milan.whole cannot be reserved at oslo" in leaks
     assert "local.whole at milan counts (1000, 0, 0) in use" in leaks
-    assert "at oslo still takes up local.small" in leaks
+    assert "at oslo still occupies local.small" in leaks
 
 
-async def test_other_terms_at_the_buyer_are_caught(harness):
+async def test_different_terms_at_the_buyer_are_caught(harness):
     await harness.reserve("milan", "oslo.ample", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
     await harness.tamper(
         "milan", "UPDATE contracts SET price = NULL, expires_at = expires_at + interval '1 s'"
@@ -148,7 +150,7 @@ async def test_other_terms_at_the_buyer_are_caught(harness):
 
 async def test_a_500_between_brokers_is_caught_although_no_client_sees_it(harness):
     held = await harness.reserve("milan", "oslo.whole")
-    refuse = "CREATE TRIGGER refuse BEFORE INSERT ON contracts BEGIN SELECT RAISE(ABORT, 'planted'); END"
+    refuse = "CREATE TRIGGER refuse BEFORE INSERT ON contracts BEGIN SELECT RAISE(ABORT, 'injected'); END"
     await harness.tamper("oslo", refuse)
     assert (await harness.do("purchase", held)).code == "peer-unreachable"
 

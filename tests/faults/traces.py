@@ -1,4 +1,4 @@
-"""Joins the history and the books into one case for each reserve, for the checker to judge."""
+"""Joins the history and the database snapshots into one trace for each reservation request."""
 
 import math
 from collections import defaultdict
@@ -14,11 +14,11 @@ RESOURCES = ("cpu", "memory", "pods")
 
 @dataclass
 class Trace:
-    """All that is known of one reserve and what followed from it."""
+    """One reservation request, with the later operations and the rows that belong to it."""
 
     reserve: Operation
     rows: list[Any]
-    """The reservations that bear its key, of which there should be one at most."""
+    """The reservations made under the request's key. There should be at most one."""
     later: list[Operation] = field(default_factory=list)
     seller: str | None = None
     bought: Any = None
@@ -37,7 +37,7 @@ class Trace:
         return [operation for operation in self.later if operation.kind in kinds]
 
     def acknowledgements(self, phase):
-        """Each (operation, call) in which the client was shown the reservation in this phase."""
+        """Return each (operation, call) whose reply showed the reservation in this phase."""
         return [
             (operation, call)
             for operation in (self.reserve, *self.later)
@@ -47,16 +47,18 @@ class Trace:
 
     @property
     def release_requested_at(self):
-        """From then on it may be gone, whatever was promised."""
+        """From this time on the reservation may have ended, whatever was acknowledged before."""
         return min((operation.began for operation in self.of_kind("release", "revoke")), default=math.inf)
 
 
 @dataclass
 class RunRecord:
+    """The input of the checker."""
+
     history: Any
     snapshots: dict[str, Any]
     final_claims: list[Operation]
-    """Those for whole flavors, once all was quiet."""
+    """The claims for whole flavors that were made after the brokers had settled."""
 
     def __post_init__(self):
         self.operations = [operation for operation in self.history.operations if operation.calls]
@@ -79,7 +81,7 @@ class RunRecord:
 
     def _trace(self, reserve, rows, by_subject):
         trace = Trace(reserve, rows)
-        # By what the client was told too, so that a reservation whose row is lost keeps its story.
+        # The ids in replies count too, so that a reservation whose row was lost keeps its operations.
         ids = {row.id for row in rows} | {call.reply.get("id") for call in reserve.calls} - {None}
         trace.later = [operation for id in ids for operation in by_subject[id]]
         for row in rows[:1]:
@@ -91,7 +93,7 @@ class RunRecord:
 
 
 def locate(broker, candidate):
-    """The seller and the flavor."""
+    """Return the candidate's seller and flavor."""
     peer, flavor = candidate.split(".")
     return broker if peer == "local" else peer, flavor
 

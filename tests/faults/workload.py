@@ -1,4 +1,4 @@
-"""What the clients want. A story is the life of one reservation, drawn from a seed of its own."""
+"""Generates the clients' operations. A scenario is the lifecycle of one reservation, with its own seed."""
 
 import asyncio
 import itertools
@@ -10,7 +10,7 @@ from tests.faults.client import Client, reservation_of
 from tests.faults.federation import AMPLE, SCARCE, resources
 
 SCENARIOS_PER_CLIENT = 3
-"""A client starts its next story when one drags on, so one dead broker does not idle them all."""
+"""A client starts another scenario when one is slow, so that one dead broker does not block all clients."""
 
 _CLAIMS = {"pool": 50, "small": 15, "whole": 8, AMPLE: 12, "discovery": 15}
 _ACTIONS = {
@@ -19,11 +19,11 @@ _ACTIONS = {
         "purchase": 45,
         "renew": 18,
         "release": 18,
-        "purchase at its end": 10,
+        "purchase at expiry": 10,
         "purchase and release": 4,
-        "leave": 3,
+        "abandon": 3,
     },
-    "Purchased": {"release": 58, "renew": 26, "renew at its end": 3, "revoke": 6, "leave": 5},
+    "Purchased": {"release": 58, "renew": 26, "renew at expiry": 3, "revoke": 6, "abandon": 5},
 }
 _MAX_ACTIONS = 6
 
@@ -37,7 +37,7 @@ class Workload:
         self._is_ending = False
 
     async def run(self, clients):
-        """Until `end` is called, and then until every story is told."""
+        """Run until `end` is called and every scenario has finished."""
         async with asyncio.TaskGroup() as tasks:
             for _ in range(clients):
                 tasks.create_task(self._client(tasks, clients * SCENARIOS_PER_CLIENT))
@@ -46,7 +46,7 @@ class Workload:
         self._is_ending = True
 
     async def claim_everything(self):
-        """When all is quiet, every scarce flavor must be had whole, through every broker."""
+        """Claim each scarce flavor whole through every broker, which must succeed once they have settled."""
 
         async def claim(seller, flavor):
             for site in self.sites.values():
@@ -68,7 +68,7 @@ class Workload:
                 continue
             number = next(self._numbers)
             scenario = tasks.create_task(
-                _Scenario(self, number, Random(f"{self._seed} story {number}")).run()
+                _Scenario(self, number, Random(f"{self._seed} scenario {number}")).run()
             )
             self._scenarios.add(scenario)
             scenario.add_done_callback(self._scenarios.discard)
@@ -77,7 +77,7 @@ class Workload:
 
 class _Scenario:
     def __init__(self, workload, number, random):
-        self._workload, self._random, self._name = workload, random, f"story-{number}"
+        self._workload, self._random, self._name = workload, random, f"scenario-{number}"
         self._home, self._user = random.choice(list(workload.sites.values())), random.randrange(2)
         self._customer = self._new_client(self._name, self._home, self._home.users[self._user])
 
@@ -89,17 +89,17 @@ class _Scenario:
                 break
             action = self._draw(_ACTIONS[reservation["phase"]])
             is_long_lived = reservation["phase"] == "Purchased" and request["durationSeconds"] > 60
-            if action == "leave" or (
-                is_long_lived and (action == "renew at its end" or self._random.random() < 0.4)
+            if action == "abandon" or (
+                is_long_lived and (action == "renew at expiry" or self._random.random() < 0.4)
             ):
                 break
             reservation = await self._perform(action, reservation, request)
-        if first and request["autoRenew"]:  # or it would never end
+        if first and request["autoRenew"]:  # it would otherwise never end
             await self._do("release", first["id"])
 
     def _new_request(self):
         random = self._random
-        # Half of the claims are at home.
+        # Half of the claims are for the broker's own flavors.
         claim, seller = self._draw(_CLAIMS), random.choice([*self._workload.sites, self._home.name])
         request = {
             "holdSeconds": random.choice([1, 1, 2]),
@@ -115,7 +115,7 @@ class _Scenario:
 
     async def _perform(self, action, reservation, request):
         id, is_held = reservation["id"], reservation["phase"] == "Held"
-        if action.endswith("at its end"):
+        if action.endswith("at expiry"):
             left = datetime.fromisoformat(reservation["expiresAt"]).timestamp() - time.time()
             await asyncio.sleep(left + self._random.uniform(-0.2, 0.1))
         if action == "purchase and release":
