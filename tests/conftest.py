@@ -42,7 +42,7 @@ def pytest_make_collect_report():
 
 def _no_skips_in_ci(report):
     if report.skipped and os.environ.get("CI") == "true":
-        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr}"
     return report
 
 
@@ -56,7 +56,7 @@ def pytest_configure():
 
 
 def pytest_collection_finish():
-    gc.freeze()  # or every full collection walks all that was imported
+    gc.freeze()  # keeps full collections from walking every imported module
 
 
 def pytest_generate_tests(metafunc):
@@ -68,7 +68,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own, with fsync on
+    with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own server
         yield server
 
 
@@ -101,7 +101,7 @@ def clock():
 
 @pytest.fixture
 def new_database(engine, request, clock):
-    """Makes a database with no rows and returns its URL, or None for the default SQLite file."""
+    """A function that creates an empty database and returns its URL, or None for the default SQLite file."""
     if engine == "sqlite":
         yield lambda **_: None
         return
@@ -128,7 +128,7 @@ async def brokers(http, tmp_path, new_database, caplog):
     brokers = Brokers(http, tmp_path, new_database)
     yield brokers
     await brokers.close()
-    # Background work fails in the log and nowhere else.
+    # A failure of background work shows only in the log.
     logged = [record for when in ("setup", "call") for record in caplog.get_records(when)]
     assert [
         record.getMessage() for record in logged if record.exc_info and record.name.startswith("broker")
@@ -155,7 +155,7 @@ async def seller(brokers):
 
 @pytest.fixture
 async def serve():
-    """Starts a server with the given handler, and returns its URL."""
+    """A function that starts a server with the given handler, and returns its URL."""
     async with contextlib.AsyncExitStack() as servers:
         yield lambda handler, tls=None: servers.enter_async_context(serving(handler, tls))
 

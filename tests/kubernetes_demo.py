@@ -1,6 +1,6 @@
 """`make demo-kubernetes`: a control plane, the operator and a seller on loopback, until Ctrl-C.
 
-It lives with the tests because it borrows their control plane, which is no part of the product.
+It is kept with the tests because it uses their control plane, which is not part of the product.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ from tests.support.pages import ROOT, example
 
 @asynccontextmanager
 async def running(plane, folder):
-    """Yield the shell line that points kubectl at it."""
+    """Start the operator and the seller, and yield the shell command that points kubectl at the cluster."""
     async with AsyncExitStack() as stack:
         brokers = Brokers(await stack.enter_async_context(aiohttp.ClientSession()), folder, lambda **_: None)
         stack.push_async_callback(brokers.close)

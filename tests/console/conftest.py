@@ -5,7 +5,7 @@ from tests.console.visitor import Visitor
 
 @pytest.fixture
 async def visit(caplog):
-    """Opens the console of a client's broker, signed in with the client's token unless told not to."""
+    """A function that opens the console of a client's broker, by default signed in with its token."""
     visitors = []
 
     async def start(client, *, signed_in=True):

@@ -5,5 +5,5 @@ from tests.support import tools
 
 @pytest.fixture(scope="session")
 def programs():
-    """The folder of helm and docker-compose."""
+    """The folder that contains helm and docker-compose."""
     return tools.install("deployment")

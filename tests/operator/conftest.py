@@ -18,7 +18,7 @@ _numbers = itertools.count()
 
 @dataclass
 class Site:
-    """A broker with its operator, which serves `home` and `other` and no namespace of another module."""
+    """A broker with its operator, which serves only the namespaces `home` and `other`."""
 
     kubectl: Kubectl
     brokers: Brokers
@@ -72,7 +72,7 @@ async def open_site(plane, folder, *arguments, all_namespaces=False, **settings)
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def site(request, plane, tmp_path_factory):
-    """Takes its settings from the module's SETTINGS, and the operator's flags from its FLAGS."""
+    """The broker's settings come from the module's SETTINGS, and the operator's flags from its FLAGS."""
     flags, settings = getattr(request.module, "FLAGS", ()), getattr(request.module, "SETTINGS", {})
     async with open_site(plane, tmp_path_factory.mktemp("site"), *flags, **settings) as site:
         yield site

@@ -1,4 +1,4 @@
-"""Separate `broker serve` processes, racing through one database or for one seller."""
+"""Races between `broker serve` processes that share a database or buy from the same seller."""
 
 import asyncio
 import contextlib
@@ -19,12 +19,12 @@ async def race(servers, count, candidate, resources=None, **fields):
     return await asyncio.gather(*claims)
 
 
-def tally(replies):
+def count_outcomes(replies):
     return Counter(reply.get("phase") or reply["code"] for reply in replies)
 
 
 # Starting processes is the slow part, so one pair of them runs all of these races.
-async def test_two_servers_on_one_database_grant_exactly_what_there_is(brokers):
+async def test_two_servers_on_one_database_grant_exactly_the_capacity(brokers):
     first = await brokers.start()
     servers = await asyncio.gather(*(brokers.start_process(beside=first) for _ in range(2)))
     await first.offer("whole")
@@ -33,9 +33,9 @@ async def test_two_servers_on_one_database_grant_exactly_what_there_is(brokers):
     await first.offer("keyed")
     await first.stop()
 
-    assert tally(await race(servers, 64, "local.whole")) == {"Held": 1, "candidate-unavailable": 63}
+    assert count_outcomes(await race(servers, 64, "local.whole")) == {"Held": 1, "candidate-unavailable": 63}
     hundred = await race(servers, 300, "local.hundred", {"cpu": "1"})
-    assert tally(hundred) == {"Held": 100, "candidate-unavailable": 200}
+    assert count_outcomes(hundred) == {"Held": 100, "candidate-unavailable": 200}
 
     async def take_until_refused(server):
         taken = 0
@@ -65,12 +65,12 @@ async def test_two_buyers_and_the_sellers_own_users_never_oversell_it(brokers):
         await buyer.discover()
 
     whole = await race(buyers, 20, "seller.whole", purchase=True)
-    assert tally(whole) == {"Purchased": 1, "candidate-unavailable": 19}
+    assert count_outcomes(whole) == {"Purchased": 1, "candidate-unavailable": 19}
     remote, own = await asyncio.gather(
         race(buyers, 80, "seller.pool", {"cpu": "1"}, purchase=True),
         race([seller], 10, "local.pool", {"cpu": "1"}, purchase=True),
     )
-    assert tally(remote + own) == {"Purchased": 40, "candidate-unavailable": 50}
+    assert count_outcomes(remote + own) == {"Purchased": 40, "candidate-unavailable": 50}
     granted = {reply["contract"] for reply in whole + remote + own if "contract" in reply}
     assert {contract["id"] for contract in await seller.items("/v1/contracts")} == granted
 

@@ -1,1 +1,1 @@
-"""Real parts for the tests to run against, and the one double that stands in for FLUIDOS Node."""
+"""Helpers that run real brokers, databases and clusters for the tests. Only FLUIDOS Node is faked."""

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 
 class Certificate:
-    """For `host`, signed by `issuer` or else by itself. With no host, it is a CA's."""
+    """A certificate for `host`, or for a CA if there is no host. It is self-signed without an `issuer`."""
 
     def __init__(self, host=None, issuer=None, *, days_left=1):
         self.key = ec.generate_private_key(ec.SECP256R1())
@@ -34,7 +34,7 @@ class Certificate:
         ).decode()
 
     def write(self, folder):
-        """Returns the settings of a broker that serves it."""
+        """Write the certificate and its key, and return the settings that make a broker serve them."""
         folder.mkdir(exist_ok=True)
         (folder / "tls.crt").write_text(self.pem)
         (folder / "tls.key").write_text(self.key_pem())

@@ -1,4 +1,4 @@
-"""A client of one broker under one token. A call fails the test unless it gets the status it expects."""
+"""An HTTP client for one broker and one token. A call fails the test unless it gets the status it expects."""
 
 import json
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ class Reply(NamedTuple):
 
 
 def flavor(cpu="8", memory="32Gi", pods=110, *, price=None, capacity=(), **fields):
-    """A flavor's body. `price` may be just an amount, in euros an hour."""
+    """Return a flavor's request body. `price` may be a bare amount, which means euros per hour."""
     body = {
         "architecture": "amd64",
         "capacity": {"cpu": cpu, "memory": memory, "pods": pods, **dict(capacity)},
@@ -26,6 +26,7 @@ def flavor(cpu="8", memory="32Gi", pods=110, *, price=None, capacity=(), **field
 
 
 def at(reservation):
+    """Return the reservation's path."""
     return f"/v1/reservations/{reservation['id']}"
 
 
@@ -68,7 +69,7 @@ class Client:
         return self.call("DELETE", path, **options)
 
     async def items(self, path):
-        """Every page of a list."""
+        """Return the items of all pages of a list."""
         path += f"{'&' if '?' in path else '?'}limit=1000"
         page = await self.get(path)
         items = page["items"]
@@ -78,7 +79,7 @@ class Client:
         return items
 
     async def until(self, path, **fields):
-        """Wait until the object has these fields. None stands for a field that is left out."""
+        """Wait until the object has these fields. None matches an absent field."""
 
         async def check():
             found = await self.get(path)
@@ -101,6 +102,6 @@ class Client:
         return self.post("/v1/reservations", body, expect=expect, key=key)
 
     async def new_token(self, name, role="user", **fields):
-        """A client under a new token."""
+        """Create a token, and return a client that uses it."""
         created = await self.post("/v1/tokens", {"name": name, "role": role, **fields}, expect=201)
         return Client(self.http, self.url, created["token"])

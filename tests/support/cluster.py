@@ -1,6 +1,6 @@
 """A real control plane on loopback: etcd, kube-apiserver and kube-controller-manager.
 
-There is no kubelet and no scheduler, so pods are admitted and never run.
+There is no kubelet and no scheduler, so pods are admitted but never run.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ _GO = {"GOGC": "400"}
 
 
 class Kubectl:
-    """The real kubectl, under one kubeconfig file."""
+    """Runs the real kubectl with one kubeconfig file."""
 
     def __init__(self, program, kubeconfig):
         self.program, self.kubeconfig = program, kubeconfig
@@ -62,22 +62,22 @@ class Kubectl:
         return asyncio.to_thread(self.run, *arguments, **options)
 
     def apply(self, *manifests, check=True):
-        flags = ["--openapi-patch=false"]  # or the API server builds its whole OpenAPI document
+        flags = ["--openapi-patch=false"]  # saves the API server from building its OpenAPI document
         return self("apply", *flags, "-f", "-", input=yaml.safe_dump_all(manifests), check=check)
 
     async def get(self, *arguments):
-        """The object or the list, or None if there is no such object."""
+        """Return the object or the list, or None if there is no such object."""
         return json.loads(
             (await self("get", *arguments, "--ignore-not-found", "-o", "json")).stdout or "null"
         )
 
     async def until(self, check, kind, *rest):
-        """Wait until the object, or with no name the list, exists and `check` holds for it. Returns it."""
+        """Wait until the object (or the list, if no name is given) exists and passes `check`. Return it."""
         kind, _, name = kind.partition("/")
         if not name and rest and not str(rest[0]).startswith("-"):
             name, *rest = rest
         last = None
-        # One watch, since polling with kubectl would take the CPU from what is waited for.
+        # Use a watch, because polling with kubectl would take CPU from the processes under test.
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(60), contextlib.aclosing(self._states(kind, name, rest)) as states:
                 async for last in states:
@@ -89,7 +89,7 @@ class Kubectl:
     async def _states(self, kind, name, flags):
         only = [f"--field-selector=metadata.name={name}"] if name else []
         command = self.command("get", kind, *only, *flags, "--watch", "-o", 'jsonpath={@}{"\\n"}')
-        while True:  # again if the watch ends, as it does while a new CRD is not served yet
+        while True:  # the watch ends early while a new CRD is not served yet
             watch = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE, limit=2**24)
             try:
                 async for line in watch.stdout:
@@ -103,10 +103,10 @@ class Kubectl:
 
 
 class ControlPlane:
-    """`kubectl` and `kubeconfig` are the admin's."""
+    """A context manager that runs the control plane. `kubectl` and `kubeconfig` have admin rights."""
 
     def __init__(self, *apiserver_flags, controllers=(), measured=False):
-        """One that is `measured` keeps fsync and its own fairness on, and logs no bodies."""
+        """`measured` is for benchmarks: it keeps fsync and API priority on, and logs no request bodies."""
         self.bin = tools.install("kubernetes")
         self.folder = Path(tempfile.mkdtemp(prefix="broker-cluster-"))
         self.url = f"https://127.0.0.1:{free_port()}"
@@ -131,7 +131,7 @@ class ControlPlane:
         shutil.rmtree(self.folder)
 
     def restart_controllers(self):
-        """Left alone, the garbage collector takes up to 30 s to learn of a new CRD."""
+        """Without a restart, the garbage collector takes up to 30 s to discover a new CRD."""
         manager = self._processes.pop()
         manager.kill()
         manager.wait()
@@ -158,7 +158,7 @@ class ControlPlane:
         self._audit_start = len(self._audit_lines())
 
     def kubectl_with(self, kubeconfig):
-        """kubectl under another kubeconfig, given as text."""
+        """Return a kubectl that uses another kubeconfig, given as text."""
         path = self.folder / f"kubeconfig-{secrets.token_hex(4)}"
         path.write_text(kubeconfig)
         return Kubectl(self.bin / "kubectl", path)
@@ -178,7 +178,7 @@ class ControlPlane:
         return self.kubectl_with(yaml.safe_dump(config))
 
     def writes(self):
-        """Every write by a service account so far, from the API server's audit log, as `VERB URI`."""
+        """Return each write by a service account, from the API server's audit log, as `VERB URI`."""
         return [
             f"{entry['verb']} {entry['requestURI']}"
             for entry in self._audit()
@@ -186,7 +186,7 @@ class ControlPlane:
         ]
 
     def written(self):
-        """Each CR, Event and Secret that a service account has written or patched, as (resource, body)."""
+        """Return each CR, Event and Secret that a service account has written, as (resource, body)."""
         return [
             (e["objectRef"]["resource"], e["requestObject"]) for e in self._audit() if "requestObject" in e
         ]
@@ -199,7 +199,7 @@ class ControlPlane:
         return log.read_text().split("\n")[:-1] if log.exists() else []
 
     def _start(self):
-        token, store, gossip = (
+        token, client_url, peer_url = (
             secrets.token_hex(16),
             f"http://127.0.0.1:{free_port()}",
             f"http://127.0.0.1:{free_port()}",
@@ -217,16 +217,16 @@ class ControlPlane:
         self._spawn(
             "etcd",
             "--data-dir=etcd",
-            f"--unsafe-no-fsync={not self._measured}",  # no test cuts a cluster's power
-            f"--listen-client-urls={store}",
-            f"--advertise-client-urls={store}",
-            f"--listen-peer-urls={gossip}",
-            f"--initial-advertise-peer-urls={gossip}",
-            f"--initial-cluster=default={gossip}",
+            f"--unsafe-no-fsync={not self._measured}",  # no test simulates a power cut
+            f"--listen-client-urls={client_url}",
+            f"--advertise-client-urls={client_url}",
+            f"--listen-peer-urls={peer_url}",
+            f"--initial-advertise-peer-urls={peer_url}",
+            f"--initial-cluster=default={peer_url}",
         )
         self._spawn(
             "kube-apiserver",
-            f"--etcd-servers={store}",
+            f"--etcd-servers={client_url}",
             "--cert-dir=certs",
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",

@@ -1,6 +1,7 @@
-"""Lets the many brokers of one test process share their compiled SQL, which was a third of a broker's start.
+"""Shares compiled SQL between the brokers of one test process, which saves a third of a broker's startup.
 
-SQLAlchemy keeps it for each engine, and a real process has only one.
+SQLAlchemy caches it per engine. That suits production, where a process has one engine, but tests
+create hundreds.
 """
 
 from sqlalchemy import Engine, event

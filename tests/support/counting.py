@@ -1,4 +1,4 @@
-"""Counts what a broker sends to its database, by either of its two ways there."""
+"""Records the statements that a broker sends to its database, through SQLAlchemy or the raw driver."""
 
 import contextlib
 from unittest.mock import patch
@@ -13,21 +13,22 @@ def statements(ctx, only=""):
     """Yield the list of the statements that start with `only`. It fills as they are sent."""
     seen, engine = [], ctx.db.engine.sync_engine
 
-    def note(sql):
-        seen.extend([sql] if sql.startswith(only) else [])
+    def record(sql):
+        if sql.startswith(only):
+            seen.append(sql)
 
-    def noting(method):
+    def recording(method):
         def call(driver, sql, *values):
             if driver.dialect is engine.dialect:
-                note(sql)
+                record(sql)
             return method(driver, sql, *values)
 
         return call
 
     def listener(_connection, _cursor, sql, *_):
-        note(sql)
+        record(sql)
 
     event.listen(engine, "before_cursor_execute", listener)
-    with patch.multiple(Driver, run=noting(Driver.run), run_many=noting(Driver.run_many)):
+    with patch.multiple(Driver, run=recording(Driver.run), run_many=recording(Driver.run_many)):
         yield seen
     event.remove(engine, "before_cursor_execute", listener)

@@ -1,4 +1,4 @@
-"""A double of FLUIDOS Node as a seller, faults included. The real one needs Liqo and two clusters.
+"""A fake FLUIDOS Node as a seller, bugs included. The real one needs Liqo and two clusters.
 
 It follows the node's behaviour as read from its source, and has never been compared with a running one.
 """
@@ -54,7 +54,7 @@ class FluidosNode:
             case "GET", "flavors":
                 return web.json_response(self._available()) if self._available() else web.Response(status=204)
             case "GET", "flavors", "k8slice" | "service":
-                return web.json_response(self._available()[:1])  # whether or not that is what matches
+                return web.json_response(self._available()[:1])  # it ignores the selector
             case "POST", "reservations":
                 return self._reserve(await request.json())
             case "POST", "transactions", id, "purchase":
@@ -65,7 +65,7 @@ class FluidosNode:
         return [flavor for flavor in self.flavors.values() if flavor["availability"]]
 
     def _reserve(self, body):
-        """Checks neither availability nor size."""
+        """Like the real node, this checks neither availability nor size."""
         flavor, buyer = body["flavorID"], body["buyerID"]
         if flavor not in self.flavors:
             return web.Response(status=500, text="cannot get the flavor")
@@ -87,7 +87,7 @@ class FluidosNode:
         return web.json_response(self.transactions[id])
 
     def _purchase(self, id):
-        """Forgets the transaction, so that a repeat fails."""
+        """The transaction is deleted, so a retry fails."""
         transaction = self.transactions.pop(id, None)
         if transaction is None:
             return web.Response(status=500, text="cannot get the transaction")

@@ -1,6 +1,6 @@
 """Seeded Hypothesis runs, whose checks may await the test's own brokers.
 
-BROKER_TEST_DEPTH multiplies the number of examples, and BROKER_TEST_SEED chooses others.
+BROKER_TEST_DEPTH multiplies the number of examples, and BROKER_TEST_SEED chooses different ones.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ def settings(examples, **others):
         max_examples=examples * DEPTH,
         deadline=None,
         database=None,
-        derandomize=False,  # Hypothesis turns it on under CI=true, and the seed is to decide
+        derandomize=False,  # Hypothesis turns it on under CI=true, which would ignore the seed
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
         **others,
@@ -29,12 +29,12 @@ def settings(examples, **others):
 
 
 def seeded(examples, **others):
-    """Goes above `@given`."""
+    """Return a decorator to put above `@given`."""
     return lambda test: hypothesis.seed(SEED)(settings(examples, **others)(test))
 
 
 async def in_thread(explore):
-    """Hypothesis cannot await. So `explore` gets a thread, and a function that awaits in this loop for it."""
+    """Run `explore` in a thread, as Hypothesis cannot await. Its argument awaits things in this loop."""
     loop = asyncio.get_running_loop()
 
     async def awaited(work):

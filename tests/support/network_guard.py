@@ -1,4 +1,4 @@
-"""Keeps this process, and so the brokers in it, from calling anything but the servers that a test names."""
+"""Blocks connections from this process, and so from its brokers, to all but the ports that a test allows."""
 
 import socket
 

@@ -1,4 +1,4 @@
-"""`broker operator` as a process, under exactly the role that `broker crds rbac` prints."""
+"""Runs `broker operator` as a process, with exactly the role that `broker crds rbac` prints."""
 
 import asyncio
 import contextlib
@@ -42,7 +42,7 @@ def namespace(name):
 
 
 def ready(body, type="Ready"):
-    """The object's condition, if it is about its present spec."""
+    """Return the object's condition if it refers to the current generation, or else an empty dict."""
     conditions = body.get("status", {}).get("conditions", ())
     current = [
         c
@@ -57,7 +57,7 @@ def has_reason(reason):
 
 
 async def install(plane, gates=""):
-    """Install the CRDs and their policies, and make the broker's own namespace."""
+    """Install the CRDs and their policies, and create the broker's own namespace."""
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         were_missing = await api.get(CRD, KINDS[0].crd_name) is None
         await installation.install(api, Gates(gates))
@@ -74,7 +74,7 @@ class OperatorProcess:
         self.arguments = [*map(str, arguments), *(f"--namespace={name}" for name in namespaces)]
         self.log = plane.folder / f"operator-{self.port}.log"
         self.kubectl = None
-        """Under the operator's own account."""
+        """A kubectl that uses the operator's service account."""
 
     async def __aenter__(self):
         await self.start()
@@ -119,7 +119,7 @@ class OperatorProcess:
         self.process.wait()
 
     async def probe(self, path):
-        """The status and the text, or None while nothing listens."""
+        """Return the status and the body, or None while the operator is not listening."""
         if self.process.poll() is not None:
             raise RuntimeError(f"The operator exited:\n{self.log.read_text()}")
         with contextlib.suppress(aiohttp.ClientError):

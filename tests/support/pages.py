@@ -1,8 +1,8 @@
-"""The manual's shell blocks, and a reader who types them in.
+"""Extracts the manual's shell blocks, and runs them as a reader would.
 
 A section is named as a link names it: `docs/cli.md#buy-capacity`. A `sh` block is run whole. In a `console`
-block the lines after `$ ` are run, and each other line's words must come in that order on a line
-that they print. `…` stands for any text.
+block the lines after `$ ` are run, and every other line is expected output: its words must appear in order
+on one printed line. `…` matches any text.
 
 `tests/docs/test_manual.py` fails for a block whose section no test names, unless the line before the block is
 `<!-- not run: REASON -->`.
@@ -27,7 +27,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 _PARTS = re.compile(
     r"^\#+\ (?P<heading>[^\n]+)"
-    r"|^(?:<!--\ not\ run:\ (?P<excuse>[^\n]+)\ -->\n)?\ *```(?P<language>\w*)\n(?P<text>.*?)^\ *```$",
+    r"|^(?:<!--\ not\ run:\ (?P<skip_reason>[^\n]+)\ -->\n)?\ *```(?P<language>\w*)\n(?P<text>.*?)^\ *```$",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 _PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*\n)", re.MULTILINE)
@@ -37,23 +37,23 @@ class Block(NamedTuple):
     section: str
     language: str
     text: str
-    excuse: str | None
+    skip_reason: str | None
 
     @property
     def is_to_run(self):
-        return self.language in ("sh", "bash", "shell", "console") and not self.excuse
+        return self.language in ("sh", "bash", "shell", "console") and not self.skip_reason
 
     @property
     def commands(self):
         return "".join(_PROMPT.findall(self.text)) if self.language == "console" else self.text
 
     @property
-    def shown(self):
+    def expected_output(self):
         return _PROMPT.sub("", self.text).splitlines() if self.language == "console" else []
 
 
 def sections(page):
-    """The blocks under each heading of the page, up to the next heading of any level."""
+    """Return the blocks under each heading of the page, up to the next heading of any level."""
     found, section = {}, None
     for part in _PARTS.finditer(page.read_text()):
         if part["heading"]:
@@ -61,7 +61,7 @@ def sections(page):
             section = f"{page.relative_to(ROOT)}#{anchor}"
             found.setdefault(section, [])
         else:
-            found[section].append(Block(section, part["language"], part["text"], part["excuse"]))
+            found[section].append(Block(section, part["language"], part["text"], part["skip_reason"]))
     return found
 
 
@@ -70,15 +70,15 @@ def blocks(section):
 
 
 def example(section, language):
-    """The text of the section's first block in that language."""
+    """Return the text of the section's first block in that language."""
     return next(block.text for block in blocks(section) if block.language == language)
 
 
 class Reader:
-    """bash in a folder of its own, which is also its home and has the checkout's examples and manifests.
+    """Runs bash in a new home folder, which links to the checkout's examples and manifests.
 
-    A command that fails, or an error answered to curl, fails the test. Each port from 8000 to 8099 stands
-    for a free one: `ports[8080]`. What a block leaves in the background runs until `close`.
+    A failed command, or an HTTP error in curl, fails the test. Each port from 8000 to 8099 is replaced with
+    a free one, such as `ports[8080]`. Background processes run until `close`.
     """
 
     def __init__(self, folder):
@@ -96,24 +96,24 @@ class Reader:
         }
 
     def use(self, kubectl):
-        """Put this kubectl on the path, under its kubeconfig."""
+        """Put this kubectl and its kubeconfig into the environment."""
         self.variables["PATH"] = f"{kubectl.program.parent}:{self.variables['PATH']}"
         self.variables["KUBECONFIG"] = str(kubectl.kubeconfig)
 
     async def follow(self, *names, replace=None, **settings):
         """Run these sections' blocks in one shell, with the given BROKER_ settings, and return their output.
 
-        `replace` maps a text of theirs that cannot work here, such as a host's name, to one that does.
+        `replace` maps text that cannot work in a test, such as a host name, to text that does.
         """
         chosen = [block for name in names for block in blocks(name) if block.is_to_run]
         assert {block.section for block in chosen} == set(names), "a section has nothing to run"
         script = self._on_free_ports("".join(block.commands for block in chosen))
         for old, new in (replace or {}).items():
-            assert self._on_free_ports(old) in script, f"{old!r} is no longer in {names}"
+            assert self._on_free_ports(old) in script, f"{old!r} is not in {names}"
             script = script.replace(self._on_free_ports(old), str(new))
         output = await self.run(script, **settings)
-        for line in (line for block in chosen for line in block.shown):
-            pieces = self._on_free_ports(line).replace("…", " ").split()  # a pipe gets more columns
+        for line in (line for block in chosen for line in block.expected_output):
+            pieces = self._on_free_ports(line).replace("…", " ").split()  # piped tables have more columns
             assert re.search(".*".join(map(re.escape, pieces)), output), f"{line!r} is not in:\n{output}"
         return output
 

@@ -26,7 +26,7 @@ class Postgres:
             "max_connections=300",
             *options,
         ]
-        self._janitor = ThreadPoolExecutor(1)
+        self._background = ThreadPoolExecutor(1)
         self._numbers = itertools.count()
         self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
         if self._as_user:
@@ -50,7 +50,7 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
-        self._janitor.shutdown(cancel_futures=True)
+        self._background.shutdown(cancel_futures=True)
         self.stop()
         shutil.rmtree(self.folder)
 
@@ -72,7 +72,7 @@ class Postgres:
             time.sleep(0.05)
 
     def stop(self):
-        """Without a checkpoint, as in a crash."""
+        """Stop without a checkpoint, as in a crash."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait(30)
 
@@ -98,8 +98,8 @@ class Postgres:
         return self.url(name)
 
     def drop_database(self, url):
-        """In the background, since it waits for a checkpoint."""
-        self._janitor.submit(self.sql, f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        """Drop it in the background, because DROP DATABASE waits for a checkpoint."""
+        self._background.submit(self.sql, f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     @functools.cached_property
     def _template(self):

@@ -9,12 +9,12 @@ class Scrape:
         self.samples = [sample for family in self.families for sample in family.samples]
 
     def __call__(self, name, **labels):
-        """The sum of the series that have these labels, or None if there is none."""
+        """Return the sum of the series that have these labels, or None if there is none."""
         values = [s.value for s in self.samples if s.name == name and labels.items() <= s.labels.items()]
         return sum(values) if values else None
 
     def since(self, earlier):
-        """Brokers in one process count together, so a test looks at what has been added."""
+        """Return the increases since an earlier scrape, because brokers in one process share counters."""
         return lambda name, **labels: (self(name, **labels) or 0) - (earlier(name, **labels) or 0)
 
 

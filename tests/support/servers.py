@@ -1,4 +1,4 @@
-"""Small HTTP servers on loopback: one that answers as told, and a proxy that loses things."""
+"""Small HTTP servers on loopback: one that runs a given handler, and a proxy that drops messages."""
 
 import asyncio
 import contextlib
@@ -27,11 +27,11 @@ async def silence(_):
 @dataclass
 class Fault:
     request: str
-    """Part of `METHOD /path`."""
+    """A substring of the `METHOD /path` of the affected requests."""
     forward: bool
     """Whether the broker behind the proxy gets the request."""
     status: int | None
-    """What the caller gets in place of the reply. None cuts the connection."""
+    """What the caller gets in place of the reply. None aborts the connection."""
     times: float
 
 
@@ -42,7 +42,7 @@ class Proxy:
         self.seen = []
         """Each request as (`METHOD /path`, the status from behind the proxy or None)."""
         self.kept = []
-        """The requests that were not forwarded, to `deliver` late."""
+        """The requests that were not forwarded. A test can `deliver` them later."""
 
     def lose_reply(self, request, *, times=1, status=None):
         self.faults.append(Fault(request, True, status, times))

@@ -1,4 +1,4 @@
-"""Waiting for a state instead of sleeping, and ports that stay free."""
+"""Helpers to wait for a state instead of sleeping, and to find a free port."""
 
 import asyncio
 import inspect
@@ -20,15 +20,15 @@ async def eventually(check, seconds=30):
         except AssertionError:
             if time.monotonic() > deadline:
                 raise
-            # A costly check, such as a run of kubectl, must leave the CPU to what it waits for.
+            # Pause longer after an expensive check, such as kubectl, to leave CPU to the code under test.
             await asyncio.sleep(max(pause, min(2 * (time.monotonic() - began), 0.5)))
-            pause = min(pause * 1.5, 0.1)  # prompt for what is quick, and light on what is slow
+            pause = min(pause * 1.5, 0.1)
         else:
             return result
 
 
 def free_port():
-    """Below the range of outgoing connections, so that none takes it before its server has started."""
+    """Return a port below the ephemeral range, so that no outgoing connection takes it in the meantime."""
     while True:
         port = random.SystemRandom().randrange(10_000, 32_000)
         try:
@@ -39,5 +39,5 @@ def free_port():
 
 
 def seconds_between(earlier, later):
-    """Of two times as the API writes them."""
+    """Return the difference between two times in the API's format."""
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
