@@ -44,11 +44,11 @@ def run(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
     try:
         code = command.main(arguments or ["--help"], prog_name="broker", standalone_mode=False)
-    except (BrokerError, SetupError, exit_codes.Failure, typer.TyperException, typer.Abort) as error:
+    except (BrokerError, SetupError, exit_codes.CommandError, typer.TyperException, typer.Abort) as error:
         return exit_codes.report(error)
     except Exception as error:
         if (
-            os.environ.get("BROKER_TRACEBACK") or arguments[0] in command_registry.SERVERS
+            os.environ.get("BROKER_TRACEBACK") or arguments[0] in command_registry.SERVER_COMMANDS
         ):  # a server's log needs it
             raise
         terminal.error(f"Unexpected {type(error).__name__}: {error}. BROKER_TRACEBACK=1 shows where.")

@@ -7,54 +7,56 @@ from urllib.parse import quote
 
 from broker.base.errors import NotFound, Overloaded
 from broker.base.names import quoted
-from broker.cli.exit_codes import Code, Failure, Unanswered, Unreachable
+from broker.cli.exit_codes import Code, CommandError, OutcomeUnknown, Unreachable
 from broker.cli.output import terminal
 from broker.cli.output.tables import Document
 
 if TYPE_CHECKING:
-    from broker.cli.client import Client
+    from broker.cli.client.http import Client
 
 POLL_SECONDS = 0.3
 
 
 def connect() -> "Client":
-    from broker.cli.client import Client
+    from broker.cli.client.http import Client
 
     return Client.configured()
 
 
-def at(collection: str, name: str) -> str:
+def object_path(collection: str, name: str) -> str:
     """The path of one object. No name can make it the path of another."""
     if "/" in name or not name.strip(".") or not name.isprintable():
         raise NotFound(f"{quoted(name)} is not the name of any of the {collection}.")
     return f"/v1/{collection}/{quote(name, safe='')}"
 
 
-def given(**fields: Any) -> Document:
+def omit_unset(**fields: Any) -> Document:
     """A body of the options that were given, so that the defaults stay the broker's."""
     return {name: value for name, value in fields.items() if value not in (None, {}, [])}
 
 
-def currency(client: "Client") -> str:
+def broker_currency(client: "Client") -> str:
     return str(client.get("/v1/rates")["currency"])
 
 
-def post_once(client: "Client", path: str, body: Document, key: str | None) -> Document:
+def post_idempotent(client: "Client", path: str, body: Document, key: str | None) -> Document:
     """For a request that would have a second effect if it were made again under another key."""
-    from broker.cli.client import new_key
+    from broker.cli.client.http import new_key
 
     key = new_key() if key is None else key
     advice = f"To find out, repeat the command with --idempotency-key {key}"
     try:
         answer: Document = client.call("POST", path, body, key=key)
-    except Unanswered as error:
-        raise Unanswered(f"{error} {advice}") from None
+    except OutcomeUnknown as error:
+        raise OutcomeUnknown(f"{error} {advice}") from None
     except KeyboardInterrupt:
-        raise Failure(f"Interrupted, so this may or may not be done. {advice}", Code.INTERRUPTED) from None
+        raise CommandError(
+            f"Interrupted, so this may or may not be done. {advice}", Code.INTERRUPTED
+        ) from None
     return answer
 
 
-def wait(
+def poll(
     client: "Client", path: str, seen: Document, doing: Callable[[Document], str | None], seconds: int | None
 ) -> Document:
     """Watch an object for as long as `doing` says what it waits for, and return it as last seen.
@@ -76,5 +78,5 @@ def wait(
                     trouble = f"Waiting for {client.url} to answer again"
     except KeyboardInterrupt:
         where = f"broker {path.split('/')[2]} show {seen['id']}"
-        raise Failure(f"Stopped waiting. The broker carries on: {where}", Code.INTERRUPTED) from None
+        raise CommandError(f"Stopped waiting. The broker carries on: {where}", Code.INTERRUPTED) from None
     return seen

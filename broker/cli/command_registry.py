@@ -53,7 +53,7 @@ SECTIONS = {
     },
 }
 ENTRIES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
-SERVERS = ("serve", "operator")
+SERVER_COMMANDS = ("serve", "operator")
 
 
 class Menu(TyperGroup):
@@ -82,7 +82,7 @@ class Menu(TyperGroup):
                 formatter.write_dl([(name.ljust(width), entry.summary) for name, entry in section.items()])
 
 
-class Noun(TyperGroup):
+class ResourceGroup(TyperGroup):
     """A group whose `list` may be left out: `broker peers -o json` is `broker peers list -o json`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -99,9 +99,9 @@ class Noun(TyperGroup):
         )
 
 
-def noun(help: str) -> typer.Typer:
+def resource_group(help: str) -> typer.Typer:
     return typer.Typer(
-        cls=Noun, help=help, epilog="Without a command, it lists, and takes the options of list."
+        cls=ResourceGroup, help=help, epilog="Without a command, it lists, and takes the options of list."
     )
 
 

@@ -47,7 +47,7 @@ def purchases(incomplete: str) -> list[str]:
 
 def _names(collection: str, start: str, **query: Any) -> list[str]:
     try:
-        items = connect().glance(f"/v1/{collection}", _SECONDS, limit=1000, **query)["items"]
+        items = connect().get_once(f"/v1/{collection}", _SECONDS, limit=1000, **query)["items"]
     except (BrokerError, SetupError):
         return []
     names = (item.get("id") or item["name"] for item in items)

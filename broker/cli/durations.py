@@ -12,18 +12,18 @@ _PART = r"([0-9]{1,10})([wdhms])"
 
 def parse(text: str | int) -> int:
     """Seconds, of `90`, `5m` or `1h30m`."""
-    spelled = f"{text}s" if str(text).isdigit() else str(text)
-    if not re.fullmatch(f"({_PART})+", spelled):
+    with_unit = f"{text}s" if str(text).isdigit() else str(text)
+    if not re.fullmatch(f"({_PART})+", with_unit):
         raise typer.BadParameter(f"{quoted(text)} is not a duration: write it like 90s, 5m, 1h30m or 30d")
-    return sum(int(number) * _UNITS[unit] for number, unit in re.findall(_PART, spelled))
+    return sum(int(number) * _UNITS[unit] for number, unit in re.findall(_PART, with_unit))
 
 
-def parse_term(text: str) -> int:
+def parse_contract_duration(text: str) -> int:
     """The API spells a contract with no end as 0."""
     return 0 if text == "forever" else parse(text)
 
 
-def roughly(seconds: float) -> str:
+def approximate(seconds: float) -> str:
     """In the largest unit of which there are about two or more."""
     unit = next((unit for unit in "dhm" if seconds >= 1.95 * _UNITS[unit]), "s")
     return f"{round(seconds / _UNITS[unit])}{unit}"

@@ -22,7 +22,7 @@ class Code(IntEnum):
     INTERRUPTED = 130
 
 
-class Failure(Exception):
+class CommandError(Exception):
     """A command did not get what it was for, though the broker refused nothing."""
 
     def __init__(self, message: str, code: Code = Code.FAILED) -> None:
@@ -34,7 +34,7 @@ class Unreachable(SetupError):
     """No broker answered, and nothing was changed."""
 
 
-class Unanswered(SetupError):
+class OutcomeUnknown(SetupError):
     """A change was sent and no answer came, so it may have been made."""
 
 
@@ -73,7 +73,7 @@ _RESOURCE = re.compile(
 _SECONDS = re.compile(r"Seconds: must be [a-z ]+[0-9]+")
 
 
-def of_problem(code: str | None) -> Code:
+def exit_code_for(code: str | None) -> Code:
     return _BY_PROBLEM.get(code or "", Code.FAILED)
 
 
@@ -88,13 +88,13 @@ def report(error: Exception) -> Code:
             lines, code = ["Nothing was changed."], Code.FAILED
         case typer.TyperException():
             return _report_usage(error)
-        case Failure():
+        case CommandError():
             lines, code = [str(error)], error.code
         case BrokerError():  # an import has a line for each fault; the client lets no line break in
-            lines, code = error.detail.split("\n"), of_problem(error.code)
+            lines, code = error.detail.split("\n"), exit_code_for(error.code)
         case Unreachable():
             lines, code = [str(error)], Code.UNREACHABLE
-        case Unanswered():
+        case OutcomeUnknown():
             lines, code = [str(error)], Code.UNDECIDED
         case _:
             lines, code = str(error).split("\n"), Code.FAILED

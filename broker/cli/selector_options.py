@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from broker.cli import completion, options
-from broker.cli.api_calls import given
-from broker.cli.options import MaxCost, Resources, text
+from broker.cli.api_calls import omit_unset
+from broker.cli.options import MaxCost, Resources, option
 from broker.cli.output.tables import Document
 
 _PEERS = completion.of("peers")
@@ -15,44 +15,45 @@ _PEERS = completion.of("peers")
 
 @dataclass
 class Selector(Resources):
-    gpu_model: Annotated[str | None, text("MODEL", "Such as NVIDIA-L4.")] = None
-    arch: Annotated[str | None, text("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None
-    country: Annotated[str | None, text("CODE", "Such as IT.")] = None
+    gpu_model: Annotated[str | None, option("MODEL", "Such as NVIDIA-L4.")] = None
+    arch: Annotated[str | None, option("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None
+    country: Annotated[str | None, option("CODE", "Such as IT.")] = None
     peer: Annotated[
-        str | None, text("NAME", "Only this peer's. local is this broker.", autocompletion=_PEERS)
+        str | None, option("NAME", "Only this peer's. local is this broker.", autocompletion=_PEERS)
     ] = None
-    label: Annotated[list[str] | None, text("KEY=VALUE", "Repeat it for several.", "--label", "-l")] = None
+    label: Annotated[list[str] | None, option("KEY=VALUE", "Repeat it for several.", "--label", "-l")] = None
     max_cost: MaxCost = None
     service: Annotated[bool, typer.Option("--service", help="Look for services, not slices.")] = False
-    category: Annotated[str | None, text("NAME", "Of a service.")] = None
-    tag: Annotated[list[str] | None, text("NAME", "Of a service. Repeat it for several.")] = None
+    category: Annotated[str | None, option("NAME", "Of a service.")] = None
+    tag: Annotated[list[str] | None, option("NAME", "Of a service. Repeat it for several.")] = None
     prefer: Annotated[
-        list[str] | None, text("PEER", "Rank this peer first. Repeat it for several.", autocompletion=_PEERS)
+        list[str] | None,
+        option("PEER", "Rank this peer first. Repeat it for several.", autocompletion=_PEERS),
     ] = None
     sort: Annotated[
         Literal["cost", "fit", "latency", "carbon"] | None,
-        text("ORDER", "cost (the default), fit, latency or carbon."),
+        option("ORDER", "cost (the default), fit, latency or carbon."),
     ] = None
 
     def body(self) -> Document:
         ranges = {resource: _bound(amount) for resource, amount in self.amounts().items()}
-        return self._filters() | ranges | given(labels=options.pairs("--label", self.label))
+        return self._filters() | ranges | omit_unset(labels=options.parse_pairs("--label", self.label))
 
     def query(self) -> Document:
         for resource, amount in self.amounts().items():
             if ".." in amount:
                 raise typer.BadParameter("only discover and solve take a range", param_hint=f"--{resource}")
-        options.pairs("--label", self.label)
-        return self._filters() | self.amounts() | given(labels=self.label)
+        options.parse_pairs("--label", self.label)
+        return self._filters() | self.amounts() | omit_unset(labels=self.label)
 
-    def claim(self) -> list[str]:
+    def reserve_arguments(self) -> list[str]:
         """The options of `reserve` that take the same slice, within the same cost."""
-        least = {resource: amount.partition("..")[0] for resource, amount in self.amounts().items()}
-        terms = least | {"max-cost": self.max_cost}
+        minimum = {resource: amount.partition("..")[0] for resource, amount in self.amounts().items()}
+        terms = minimum | {"max-cost": self.max_cost}
         return [word for option, value in terms.items() if value for word in (f"--{option}", value)]
 
     def _filters(self) -> Document:
-        return given(
+        return omit_unset(
             type="Service" if self.service or self.category or self.tag else None,
             architecture=self.arch,
             gpuModel=self.gpu_model,
@@ -80,5 +81,5 @@ def describe(selector: Document) -> str:
 
 
 def _bound(amount: str) -> str | Document:
-    least, dots, most = amount.partition("..")
-    return given(min=least or None, max=most or None) if dots else amount
+    minimum, dots, maximum = amount.partition("..")
+    return omit_unset(min=minimum or None, max=maximum or None) if dots else amount

@@ -6,21 +6,21 @@ from typing import Annotated
 
 from broker.base.errors import InvalidRequest
 from broker.cli import options
-from broker.cli.options import text
+from broker.cli.options import option
 from broker.cli.output.tables import Document
 
 
 @dataclass
-class Configuration:
+class ServiceOptions:
     config: Annotated[
-        str | None, text("FILE", "A service's settings, as JSON or YAML. - is stdin.", "--config")
+        str | None, option("FILE", "A service's settings, as JSON or YAML. - is stdin.", "--config")
     ] = None
-    setting: Annotated[list[str] | None, text("KEY=VALUE", "One setting of a service, as text.", "--set")] = (
-        None
-    )
+    setting: Annotated[
+        list[str] | None, option("KEY=VALUE", "One setting of a service, as text.", "--set")
+    ] = None
 
     def body(self) -> Document:
-        return (_read(self.config) if self.config else {}) | options.pairs("--set", self.setting)
+        return (_read(self.config) if self.config else {}) | options.parse_pairs("--set", self.setting)
 
 
 def _read(file: str) -> Document:
@@ -28,7 +28,7 @@ def _read(file: str) -> Document:
 
     from broker.base import documents
 
-    name, data = options.read(file)
+    name, data = options.read_file(file)
     try:
         found = documents.read_all(data)
     except InvalidRequest as fault:

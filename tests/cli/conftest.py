@@ -5,7 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from broker import cli as command_line
-from broker.cli import api_calls, client
+from broker.cli import api_calls
+from broker.cli.client import http as http_client
 from broker.cli.commands import events
 from tests.support.servers import Proxy
 
@@ -28,7 +29,7 @@ class Run(NamedTuple):
 def run(monkeypatch, capsys, tmp_path):
     """Runs a command line in this process, as the given client, and checks its exit code."""
     monkeypatch.setenv("BROKER_DATA_DIR", str(tmp_path / "nothing"))
-    monkeypatch.setattr(client, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(http_client, "RETRY_DELAYS", (0, 0, 0))
     monkeypatch.setattr(api_calls, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(events, "RECONNECT_SECONDS", 0.02)
 

@@ -5,39 +5,41 @@ from typing import Annotated, Literal
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect
+from broker.cli.api_calls import connect, object_path
 from broker.cli.commands import events
-from broker.cli.options import LIMIT, Limit, Output, Yes, asks
+from broker.cli.options import DEFAULT_LIMIT, Limit, Output, Yes, should_confirm
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 
-app = command_registry.noun("Purchases that are handed over. solve, kubeconfig and credentials start one.")
-handovers = command_registry.noun("What buyers were given of this cluster. For admins.")
+app = command_registry.resource_group(
+    "Purchases that are handed over. solve, kubeconfig and credentials start one."
+)
+handovers = command_registry.resource_group("What buyers were given of this cluster. For admins.")
 
 Handover = Annotated[str, typer.Argument(metavar="CONTRACT", autocompletion=completion.of("handovers"))]
-_ONLY = typer.Option(case_sensitive=False, help="Only in this phase.")
+_PHASE_FILTER = typer.Option(case_sensitive=False, help="Only in this phase.")
 
-_PHASE = Column("PHASE", lambda either: formatting.state(either["phase"]))
-_REST = [
-    Column("NAMESPACE", lambda either: either.get("namespace"), spare=2),
-    Column("OWNER", lambda either: either["owner"], spare=3),
-    Column("DETAIL", lambda either: either["message"], is_prose=True),
+_PHASE = Column("PHASE", lambda item: formatting.state(item["phase"]))
+_SHARED_COLUMNS = [
+    Column("NAMESPACE", lambda item: item.get("namespace"), drop_priority=2),
+    Column("OWNER", lambda item: item["owner"], drop_priority=3),
+    Column("DETAIL", lambda item: item["message"], wraps=True),
 ]
 
 
 @app.command("list")
 def list_allocations(
-    phase: Annotated[Literal["Provisioning", "Active", "Released", "Failed"] | None, _ONLY] = None,
-    limit: Limit = LIMIT,
+    phase: Annotated[Literal["Provisioning", "Active", "Released", "Failed"] | None, _PHASE_FILTER] = None,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List allocations, newest first."""
     columns = [
         Column("ALLOCATION", lambda allocation: allocation["id"]),
         _PHASE,
-        Column("CONTRACT", lambda allocation: allocation["contract"], spare=1),
-        *_REST,
+        Column("CONTRACT", lambda allocation: allocation["contract"], drop_priority=1),
+        *_SHARED_COLUMNS,
     ]
     output.listing(connect().page("/v1/allocations", limit, phase=phase), columns, "No allocations match.")
 
@@ -49,21 +51,23 @@ def show_allocation(
 ) -> None:
     """Show an allocation, and what has happened to it."""
     client = connect()
-    allocation = client.get(at("allocations", id))
+    allocation = client.get(object_path("allocations", id))
     output.details(
         allocation, [("Allocation", id), ("Contract", allocation["contract"]), *_fields(allocation)]
     )
-    events.timeline(client, id, output)
+    events.print_history(client, id, output)
 
 
 @handovers.command("list")
 def list_handovers(
-    phase: Annotated[Literal["Provisioning", "Ready", "Failed", "Ending", "Released"] | None, _ONLY] = None,
-    limit: Limit = LIMIT,
+    phase: Annotated[
+        Literal["Provisioning", "Ready", "Failed", "Ending", "Released"] | None, _PHASE_FILTER
+    ] = None,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List handovers, newest first."""
-    columns = [Column("CONTRACT", lambda handover: handover["id"]), _PHASE, *_REST]
+    columns = [Column("CONTRACT", lambda handover: handover["id"]), _PHASE, *_SHARED_COLUMNS]
     output.listing(connect().page("/v1/handovers", limit, phase=phase), columns, "No handovers match.")
 
 
@@ -71,35 +75,35 @@ def list_handovers(
 def show_handover(id: Handover, output: Output = Format.TABLE) -> None:
     """Show a handover, and what has happened to it."""
     client = connect()
-    handover = client.get(at("handovers", id))
+    handover = client.get(object_path("handovers", id))
     output.details(handover, [("Contract", id), *_fields(handover)])
-    events.timeline(client, id, output)
+    events.print_history(client, id, output)
 
 
 @handovers.command()
 def abandon(id: Handover, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Free an ended contract's capacity without the operator."""
-    client, path = connect(), at("handovers", id)
-    if asks(yes):
+    client, path = connect(), object_path("handovers", id)
+    if should_confirm(yes):
         terminal.confirm(
             f"Sell its capacity again, though pods may still run in {client.get(path)['namespace']}?"
         )
     handover = client.call("DELETE", path)
-    output.done(
+    output.result(
         handover, f"Abandoned {id}. Delete the namespace {handover['namespace']} if it is still there."
     )
 
 
-def _fields(either: Document) -> list[tuple[str, Cell | list[str]]]:
+def _fields(item: Document) -> list[tuple[str, Cell | list[str]]]:
     return [
-        ("Phase", formatting.state(either["phase"])),
-        ("Detail", either["message"]),
-        ("Cause", either.get("cause")),
-        ("Server", either.get("server")),
-        ("Namespace", either.get("namespace")),
-        ("Endpoints", either.get("endpoints")),
-        ("Workload", either.get("workload", {}).get("message")),
-        ("Token expires", formatting.moment(either.get("tokenExpiresAt"))),
-        ("Ends", formatting.moment(either.get("endsAt"))),
-        ("Owner", either["owner"]),
+        ("Phase", formatting.state(item["phase"])),
+        ("Detail", item["message"]),
+        ("Cause", item.get("cause")),
+        ("Server", item.get("server")),
+        ("Namespace", item.get("namespace")),
+        ("Endpoints", item.get("endpoints")),
+        ("Workload", item.get("workload", {}).get("message")),
+        ("Token expires", formatting.timestamp(item.get("tokenExpiresAt"))),
+        ("Ends", formatting.timestamp(item.get("endsAt"))),
+        ("Owner", item["owner"]),
     ]

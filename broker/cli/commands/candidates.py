@@ -6,14 +6,16 @@ from typing import Annotated
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, currency
-from broker.cli.options import LIMIT, Limit, Output, grouped
+from broker.cli.api_calls import broker_currency, connect, object_path
+from broker.cli.options import DEFAULT_LIMIT, Limit, Output, expand_option_groups
 from broker.cli.output import formatting, offers
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 from broker.cli.selector_options import Selector
 
-app = command_registry.noun("What can be had, as last advertised. No peer is called: discover does that.")
+app = command_registry.resource_group(
+    "What can be had, as last advertised. No peer is called: discover does that."
+)
 
 
 def columns(candidates: Sequence[Document], currency: str) -> list[Column]:
@@ -23,16 +25,16 @@ def columns(candidates: Sequence[Document], currency: str) -> list[Column]:
         Column(f"{currency}/HOUR", formatting.cost),
         *(offers.SERVICE_COLUMNS if are_services else offers.SLICE_COLUMNS),
         offers.LOCATION,
-        Column("NOTE", _caveat),
+        Column("NOTE", _status_note),
     ]
 
 
 @app.command("list")
-@grouped
+@expand_option_groups
 def list_candidates(
     selector: Selector,
     all: Annotated[bool, typer.Option("--all", help="Also those that are not available.")] = False,
-    limit: Limit = LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List the candidates that match, best first.
@@ -42,7 +44,7 @@ def list_candidates(
     query, client = selector.query(), connect()
     page = client.page("/v1/candidates", limit, **query, all=all)
     empty = "No known candidate matches. broker discover asks the peers again, and shows the nearest misses."
-    output.listing(page, columns(page["items"], currency(client)), empty)
+    output.listing(page, columns(page["items"], broker_currency(client)), empty)
 
 
 @app.command()
@@ -52,23 +54,23 @@ def show(
 ) -> None:
     """Show all that is known of a candidate."""
     client = connect()
-    candidate = client.get(at("candidates", id))
+    candidate = client.get(object_path("candidates", id))
     output.details(
         candidate,
         [
             ("Candidate", candidate["id"]),
-            ("State", _caveat(candidate) or ("available", "good")),
+            ("State", _status_note(candidate) or ("available", "success")),
             ("Peer", candidate["peer"]),
             ("Flavor", candidate["flavor"]),
             *offers.fields(candidate),
-            ("Cost", formatting.hourly(candidate, currency(client))),
+            ("Cost", formatting.hourly_cost(candidate, broker_currency(client))),
             ("Solver", candidate.get("solverID")),
-            ("Seen", formatting.moment(candidate["seenAt"])),
+            ("Seen", formatting.timestamp(candidate["seenAt"])),
         ],
     )
 
 
-def _caveat(candidate: Document) -> Cell:
+def _status_note(candidate: Document) -> Cell:
     if not candidate["available"]:
-        return "unavailable", "bad"
-    return ("stale", "wary") if candidate["stale"] else None
+        return "unavailable", "error"
+    return ("stale", "warning") if candidate["stale"] else None

@@ -14,8 +14,8 @@ def console(
     """Print a link that opens the web console, signed in as you."""
     client = connect()
     link = client.call("POST", "/v1/console-links")
-    terminal.say(url := client.url + link["path"])
-    terminal.note(f"It works once, and expires {formatting.when(link['expiresAt'])}.")
+    terminal.echo(url := client.url + link["path"])
+    terminal.note(f"It works once, and expires {formatting.relative_time(link['expiresAt'])}.")
     if browse:
         import webbrowser
 

@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, currency
+from broker.cli.api_calls import broker_currency, connect, object_path
 from broker.cli.commands import events
 from broker.cli.commands.reservations import size_columns
-from broker.cli.options import LIMIT, Limit, Output, Yes, asks
+from broker.cli.options import DEFAULT_LIMIT, Limit, Output, Yes, should_confirm
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 
-app = command_registry.noun("What was bought and sold.")
+app = command_registry.resource_group("What was bought and sold.")
 
 
 @app.command("list")
@@ -26,7 +26,7 @@ def list_contracts(
         Literal["bought", "sold", "local"] | None, typer.Option(help="From a peer, to a peer, or neither.")
     ] = None,
     flagged: Annotated[bool, typer.Option("--flagged", help="Only those that need an admin.")] = False,
-    limit: Limit = LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List contracts, newest first."""
@@ -34,11 +34,11 @@ def list_contracts(
     columns = [
         Column("CONTRACT", lambda contract: contract["id"]),
         Column("PHASE", _phase),
-        Column("SIDE", lambda contract: contract["side"], spare=1),
+        Column("SIDE", lambda contract: contract["side"], drop_priority=1),
         Column("CANDIDATE", lambda contract: contract["candidate"]),
-        *size_columns(currency(client)),
-        Column("ENDS", lambda contract: formatting.when(_end(contract)) or "never", spare=1),
-        Column("OWNER", lambda contract: contract["owner"], spare=6),
+        *size_columns(broker_currency(client)),
+        Column("ENDS", lambda contract: formatting.relative_time(_end(contract)) or "never", drop_priority=1),
+        Column("OWNER", lambda contract: contract["owner"], drop_priority=6),
     ]
     page = client.page("/v1/contracts", limit, phase=phase, side=side, flagged=flagged)
     output.listing(page, columns, "No contracts match." if phase or side or flagged else "No contracts.")
@@ -51,27 +51,27 @@ def show(
 ) -> None:
     """Show a contract, and what has happened to it."""
     client = connect()
-    contract = client.get(at("contracts", id))
+    contract = client.get(object_path("contracts", id))
     output.details(
         contract,
         [
             ("Contract", contract["id"]),
             ("Phase", formatting.state(contract["phase"])),
-            ("Flag", (contract.get("flag", ""), "bad")),
+            ("Flag", (contract.get("flag", ""), "error")),
             ("Side", contract["side"]),
             ("Buyer", contract["buyer"]),
             ("Seller", contract["seller"]),
             ("Candidate", contract["candidate"]),
             ("Resources", formatting.amounts(contract["resources"])),
-            ("Cost", formatting.hourly(contract, currency(client))),
+            ("Cost", formatting.hourly_cost(contract, broker_currency(client))),
             ("Price", formatting.price(contract)),
-            ("Began", formatting.moment(contract["createdAt"])),
-            ("Ends", formatting.moment(_end(contract)) or "never"),
+            ("Began", formatting.timestamp(contract["createdAt"])),
+            ("Ends", formatting.timestamp(_end(contract)) or "never"),
             ("End reason", contract.get("endReason")),
             ("Owner", contract["owner"]),
         ],
     )
-    events.timeline(client, id, output)
+    events.print_history(client, id, output)
 
 
 @app.command()
@@ -83,19 +83,19 @@ def end(
     output: Output = Format.TABLE,
 ) -> None:
     """Release a contract of yours, or revoke one that was sold."""
-    client, path = connect(), at("contracts", id)
-    if asks(yes) and (before := client.get(path))["phase"] == "Active":
+    client, path = connect(), object_path("contracts", id)
+    if should_confirm(yes) and (before := client.get(path))["phase"] == "Active":
         terminal.confirm(
             f"End the contract of {before['owner']} for {formatting.claim(before)}? "
             "What runs there will stop."
         )
     contract = client.call("DELETE", path)
-    output.done(contract, f"{contract['phase']} {id}: {formatting.claim(contract)}.")
+    output.result(contract, f"{contract['phase']} {id}: {formatting.claim(contract)}.")
 
 
 def _phase(contract: Document) -> Cell:
     is_flagged = "flag" in contract and contract["phase"] != "Ended"
-    return (f"{contract['phase']},flagged", "bad") if is_flagged else formatting.state(contract["phase"])
+    return (f"{contract['phase']},flagged", "error") if is_flagged else formatting.state(contract["phase"])
 
 
 def _end(contract: Document) -> str | None:

@@ -51,6 +51,6 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> Non
 
     settings = Settings.load()
     write(settings, folder)
-    terminal.say(f"Backed up to {folder}.")
+    terminal.echo(f"Backed up to {folder}.")
     if settings.secret_key:
         terminal.note("It is of no use without BROKER_SECRET_KEY, which is not in it.")

@@ -21,6 +21,6 @@ def demo(
     with suppress(KeyboardInterrupt), local_brokers.running(walkthrough.BROKERS, port) as brokers:
         users = walkthrough.run(brokers)
         if not exit:
-            demo_data.build(brokers, users)
-            walkthrough.invite(brokers[walkthrough.BUYER], users["web-team"])
-            demo_data.keep_busy(brokers[walkthrough.BUYER])
+            demo_data.create(brokers, users)
+            walkthrough.print_next_steps(brokers[walkthrough.BUYER], users["web-team"])
+            demo_data.simulate_jobs(brokers[walkthrough.BUYER])

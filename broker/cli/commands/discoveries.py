@@ -6,37 +6,39 @@ from typing import Annotated
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, currency, given
+from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset
 from broker.cli.commands import candidates
-from broker.cli.exit_codes import Code, Failure, in_options
-from broker.cli.options import LIMIT, Limit, Output, duration, grouped, text
+from broker.cli.exit_codes import Code, CommandError, in_options
+from broker.cli.options import DEFAULT_LIMIT, Limit, Output, duration, expand_option_groups, option
 from broker.cli.output import formatting, tables, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 from broker.cli.selector_options import Selector, describe
 
-app = command_registry.noun("Earlier discoveries.")
+app = command_registry.resource_group("Earlier discoveries.")
 
 Id = Annotated[str, typer.Argument(metavar="DISCOVERY", autocompletion=completion.of("discoveries"))]
 
 _COLUMNS = [
     Column("DISCOVERY", lambda discovery: discovery["id"]),
     Column("PHASE", lambda discovery: formatting.state(discovery["phase"])),
-    Column("OWNER", lambda discovery: discovery["owner"], spare=2),
-    Column("ASKED", lambda discovery: formatting.when(discovery["createdAt"]), spare=1),
-    Column("FOR", lambda discovery: describe(discovery["selector"]), is_prose=True),
+    Column("OWNER", lambda discovery: discovery["owner"], drop_priority=2),
+    Column("ASKED", lambda discovery: formatting.relative_time(discovery["createdAt"]), drop_priority=1),
+    Column("FOR", lambda discovery: describe(discovery["selector"]), wraps=True),
 ]
 _MISS_COLUMNS = [
     Column("NEAREST", lambda miss: miss["candidate"]),
-    Column("LACKS", lambda miss: "; ".join(map(formatting.shortfall, miss["lacks"])), is_prose=True),
+    Column("LACKS", lambda miss: "; ".join(map(formatting.shortfall, miss["lacks"])), wraps=True),
 ]
 
 
-@grouped
+@expand_option_groups
 def discover(
     selector: Selector,
     timeout: Annotated[int | None, duration("How long to wait for peers. 5s by default.")] = None,
-    limit: Annotated[int, text("N", "Rank at most this many.", "--limit", "-n", min=1, max=1000)] = LIMIT,
+    limit: Annotated[
+        int, option("N", "Rank at most this many.", "--limit", "-n", min=1, max=1000)
+    ] = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """Ask all peers what they have, and rank what matches. Nothing is held.
@@ -48,22 +50,24 @@ def discover(
     broker discover --cpu 4 --memory 8Gi
     broker discover --gpu 1 --country IT --max-cost 2.00
     """
-    body = {"selector": selector.body(), **given(timeoutSeconds=timeout, maxCandidates=limit)}
+    body = {"selector": selector.body(), **omit_unset(timeoutSeconds=timeout, maxCandidates=limit)}
     client = connect()
     discovery = client.call("POST", "/v1/discoveries", body)
-    _show(discovery, currency(client), output)
+    _show(discovery, broker_currency(client), output)
     if discovery["phase"] == "NoMatch":
         said = "No candidate matches." if discovery["misses"] else discovery["message"]
-        raise Failure(said, Code.NO_CAPACITY)
-    if output.is_for_people and discovery["candidates"]:
+        raise CommandError(said, Code.NO_CAPACITY)
+    if output.is_human_readable and discovery["candidates"]:
         best = discovery["candidates"][0]["id"]
         terminal.note(in_options(discovery["message"]))
         terminal.note(f"Take the best:  broker reserve {discovery['id']}")
-        terminal.note(f"Or choose one:  {shlex.join(['broker', 'reserve', best, *selector.claim()])}")
+        terminal.note(
+            f"Or choose one:  {shlex.join(['broker', 'reserve', best, *selector.reserve_arguments()])}"
+        )
 
 
 @app.command("list")
-def list_discoveries(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+def list_discoveries(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
     """List discoveries, newest first."""
     output.listing(connect().page("/v1/discoveries", limit), _COLUMNS, "No discoveries. Try: broker discover")
 
@@ -72,20 +76,20 @@ def list_discoveries(limit: Limit = LIMIT, output: Output = Format.TABLE) -> Non
 def show(id: Id, output: Output = Format.TABLE) -> None:
     """Show a discovery's list, with today's figures."""
     client = connect()
-    discovery = client.get(at("discoveries", id))
-    _show(discovery, currency(client), output)
-    if output.is_for_people:
+    discovery = client.get(object_path("discoveries", id))
+    _show(discovery, broker_currency(client), output)
+    if output.is_human_readable:
         terminal.note(f"Asked for {describe(discovery['selector'])}. {in_options(discovery['message'])}")
 
 
 @app.command()
 def delete(id: Id, output: Output = Format.TABLE) -> None:
     """Forget a discovery. Reservations made from it stand."""
-    output.done(connect().call("DELETE", at("discoveries", id)), f"Deleted {id}.")
+    output.result(connect().call("DELETE", object_path("discoveries", id)), f"Deleted {id}.")
 
 
 def _show(discovery: Document, currency: str, output: Format) -> None:
-    if not output.is_for_people:
+    if not output.is_human_readable:
         output.data(discovery)
     elif found := discovery["candidates"]:
         tables.table(candidates.columns(found, currency), found, output.width)

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from broker.base.errors import Overloaded
-from broker.cli.api_calls import connect, given
+from broker.cli.api_calls import connect, omit_unset
 from broker.cli.exit_codes import Unreachable
-from broker.cli.options import Output, text
+from broker.cli.options import Output, option
 from broker.cli.output import formatting, tables, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 from broker.cli.output.terminal import Span
 
 if TYPE_CHECKING:
-    from broker.cli.client import Client
+    from broker.cli.client.http import Client
 
 RECONNECT_SECONDS = 1.0
-_ROOM_FOR_DATES = 76
+_MIN_WIDTH_FOR_DATES = 76
 
-_TIME = Column("TIME", lambda event: formatting.clock(event["at"]), spare=1)
+_TIME = Column("TIME", lambda event: formatting.local_time(event["at"]), drop_priority=1)
 _TYPE = Column("EVENT", lambda event: event["type"])
-_ACTOR = Column("BY", lambda event: event["actor"], spare=2)
-_DETAIL = Column("DETAIL", lambda event: event["detail"], is_prose=True)
+_ACTOR = Column("BY", lambda event: event["actor"], drop_priority=2)
+_DETAIL = Column("DETAIL", lambda event: event["detail"], wraps=True)
 
 
 def events(
@@ -34,11 +34,11 @@ def events(
     follow: Annotated[
         bool, typer.Option("--follow", "-f", help="Go on with new ones, until Ctrl-C.")
     ] = False,
-    type: Annotated[str | None, text("TYPE", "Such as reservation.held, or reservation.", "--type")] = None,
-    actor: Annotated[str | None, text("NAME", "Only what this caller did.")] = None,
-    search: Annotated[str | None, text("TEXT", "Only those with this text anywhere.")] = None,
-    after: Annotated[int | None, text("ID", "All after this event, in place of the latest.", min=0)] = None,
-    limit: Annotated[int, text("N", "How many of the latest. 0 shows all.", "--limit", "-n", min=0)] = 20,
+    type: Annotated[str | None, option("TYPE", "Such as reservation.held, or reservation.", "--type")] = None,
+    actor: Annotated[str | None, option("NAME", "Only what this caller did.")] = None,
+    search: Annotated[str | None, option("TEXT", "Only those with this text anywhere.")] = None,
+    after: Annotated[int | None, option("ID", "All after this event, in place of the latest.", min=0)] = None,
+    limit: Annotated[int, option("N", "How many of the latest. 0 shows all.", "--limit", "-n", min=0)] = 20,
     output: Output = Format.TABLE,
 ) -> None:
     """Show the audit trail, oldest first.
@@ -46,63 +46,67 @@ def events(
     --follow outlasts a restart of the broker, and neither misses nor repeats an event. With it, -o json
     writes one event on each line.
     """
-    client, wanted = connect(), given(subject=subject, type=type, actor=actor, search=search)
+    client, filters = connect(), omit_unset(subject=subject, type=type, actor=actor, search=search)
     if after is None:
-        past = client.page("/v1/events", limit, order="newest", **wanted)["items"][::-1]
+        past = client.page("/v1/events", limit, order="newest", **filters)["items"][::-1]
     else:
-        past = client.page("/v1/events", 1 if follow else 0, after=after, **wanted)["items"]
+        past = client.page("/v1/events", 1 if follow else 0, after=after, **filters)["items"]
     if follow:
         # The stream repeats the past ones, since only it is sure to leave no gap behind them.
-        for event in _follow(client, wanted, past[0]["id"] - 1 if past else after or 0):
-            _tell(event, output)
-    elif output.is_for_people and past:
+        for event in _follow(client, filters, past[0]["id"] - 1 if past else after or 0):
+            _print_event(event, output)
+    elif output.is_human_readable and past:
         for event in past:
-            _tell(event, output)
+            _print_event(event, output)
     else:
         output.listing({"items": past}, [], "No events match.")
 
 
-def timeline(client: "Client", subject: str, output: Format) -> None:
+def print_history(client: "Client", subject: str, output: Format) -> None:
     """What has happened to one object, to show below it."""
-    if output.is_for_people and (
+    if output.is_human_readable and (
         past := client.page("/v1/events", 20, order="newest", subject=subject)["items"]
     ):
-        terminal.say()
+        terminal.echo()
         tables.table([_TIME, _TYPE, _ACTOR, _DETAIL], past[::-1], output.width)
 
 
-def _follow(client: "Client", wanted: Document, after: int) -> Iterator[Document]:
-    is_lost = False
+def _follow(client: "Client", filters: Document, after: int) -> Iterator[Document]:
+    is_disconnected = False
     while True:
         try:
-            for event in client.stream("/v1/events", after=after, **wanted):
-                if is_lost:
+            for event in client.stream("/v1/events", after=after, **filters):
+                if is_disconnected:
                     terminal.note("Connected again.")
-                    is_lost = False
+                    is_disconnected = False
                 if event:
                     after = event["id"]
                     yield event
         except (Unreachable, Overloaded):
-            if not is_lost:
+            if not is_disconnected:
                 terminal.warn(f"Lost the connection to {client.url}. Trying again until it is back.")
-            is_lost = True
+            is_disconnected = True
         time.sleep(RECONNECT_SECONDS)
 
 
-def _tell(event: Document, output: Format) -> None:
+def _print_event(event: Document, output: Format) -> None:
     """As a line of a log, since a table cannot know how wide the events to come will be."""
-    if not output.is_for_people:
+    if not output.is_human_readable:
         output.data(event, in_stream=True)
         return
-    detail, width, at = f"{event['detail']} ({event['actor']})", output.width, formatting.clock(event["at"])
+    detail, width, at = (
+        f"{event['detail']} ({event['actor']})",
+        output.width,
+        formatting.local_time(event["at"]),
+    )
     head: list[Span] = [
-        (f"{at.split()[1] if width and width < _ROOM_FOR_DATES else at}  ", "faint"),
+        (f"{at.split()[1] if width and width < _MIN_WIDTH_FOR_DATES else at}  ", "dim"),
         (f"{event['type']:<21}  ", formatting.state(event["type"].rpartition(".")[2].title())[1]),
-        (event["subject"], "strong"),
+        (event["subject"], "bold"),
     ]
     if not width or len(detail) + sum(len(text) for text, _ in head) + 2 <= width:
         terminal.write(*head, (f"  {detail}", "plain"))
         return
     terminal.write(*head)
     for line in tables.wrap(detail, max(width - 4, 20)):
-        terminal.say(f"    {line}")
+        terminal.echo(f"    {line}")

@@ -7,8 +7,17 @@ import typer
 
 from broker.base.errors import InvalidRequest, NotFound
 from broker.cli import command_registry, completion, options
-from broker.cli.api_calls import at, connect, given
-from broker.cli.options import LIMIT, Limit, Output, Resources, Yes, asks, grouped, text
+from broker.cli.api_calls import connect, object_path, omit_unset
+from broker.cli.options import (
+    DEFAULT_LIMIT,
+    Limit,
+    Output,
+    Resources,
+    Yes,
+    expand_option_groups,
+    option,
+    should_confirm,
+)
 from broker.cli.output import formatting, offers, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
@@ -16,31 +25,31 @@ from broker.cli.output.tables import Cell, Column, Document
 if TYPE_CHECKING:
     from broker.domain.offers import Offer
 
-app = command_registry.noun("What this broker offers.")
+app = command_registry.resource_group("What this broker offers.")
 
 MAX_FILE_BYTES = 256 * 2**20
 
 Name = Annotated[str, typer.Argument(metavar="FLAVOR", autocompletion=completion.of("flavors"))]
 
 
-def _caveat(flavor: Document) -> Cell:
+def _status_note(flavor: Document) -> Cell:
     if "overhang" in flavor:
-        return "overcommitted", "bad"
-    return None if flavor["forSale"] else ("not for sale", "wary")
+        return "overcommitted", "error"
+    return None if flavor["forSale"] else ("not for sale", "warning")
 
 
 _COLUMNS = [
     Column("FLAVOR", lambda flavor: flavor["name"]),
     *offers.SLICE_COLUMNS,
     offers.INSTANCES,
-    Column("PRICE", formatting.price, spare=1),
+    Column("PRICE", formatting.price, drop_priority=1),
     offers.LOCATION,
-    Column("NOTE", _caveat),
+    Column("NOTE", _status_note),
 ]
 
 
 @app.command("list")
-def list_flavors(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+def list_flavors(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
     """List flavors, with what is free of each."""
     empty = "No flavors. Try: kubectl get nodes -o json | broker flavors import -"
     output.listing(connect().page("/v1/flavors", limit), _COLUMNS, empty)
@@ -49,38 +58,38 @@ def list_flavors(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
 @app.command()
 def show(name: Name, output: Output = Format.TABLE) -> None:
     """Show a flavor, and how much of it is held and sold."""
-    flavor = connect().get(at("flavors", name))
+    flavor = connect().get(object_path("flavors", name))
     output.details(
         flavor,
         [
             ("Flavor", flavor["name"]),
-            ("State", _caveat(flavor) or ("for sale", "good")),
+            ("State", _status_note(flavor) or ("for sale", "success")),
             *offers.fields(flavor),
             ("Held", formatting.amounts(flavor["held"]) or "nothing"),
             ("Sold", formatting.amounts(flavor["sold"]) or "nothing"),
             ("Short by", formatting.amounts(flavor.get("overhang"))),
             ("Node", flavor.get("node")),
             ("Source", flavor["source"]),
-            ("Updated", formatting.moment(flavor["updatedAt"])),
+            ("Updated", formatting.timestamp(flavor["updatedAt"])),
         ],
     )
 
 
 @app.command("set")
-@grouped
+@expand_option_groups
 def set_flavor(
     name: Name,
     capacity: Resources,
-    arch: Annotated[str | None, text("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None,
-    gpu_model: Annotated[str | None, text("MODEL", "Such as NVIDIA-L4.")] = None,
+    arch: Annotated[str | None, option("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None,
+    gpu_model: Annotated[str | None, option("MODEL", "Such as NVIDIA-L4.")] = None,
     price: Annotated[
-        str | None, text("PRICE", "For all of it, such as '3.20 EUR/hour', or none.", "--price")
+        str | None, option("PRICE", "For all of it, such as '3.20 EUR/hour', or none.", "--price")
     ] = None,
-    minimum: Annotated[list[str] | None, text("RESOURCE=QUANTITY", "The least that a slice gets.")] = None,
-    step: Annotated[list[str] | None, text("RESOURCE=QUANTITY", "Slices come in multiples of it.")] = None,
-    country: Annotated[str | None, text("CODE", "Such as IT.")] = None,
-    city: Annotated[str | None, text("NAME", "Such as Turin.")] = None,
-    label: Annotated[list[str] | None, text("KEY=VALUE", "KEY- removes one.", "--label", "-l")] = None,
+    minimum: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "The least that a slice gets.")] = None,
+    step: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "Slices come in multiples of it.")] = None,
+    country: Annotated[str | None, option("CODE", "Such as IT.")] = None,
+    city: Annotated[str | None, option("NAME", "Such as Turin.")] = None,
+    label: Annotated[list[str] | None, option("KEY=VALUE", "KEY- removes one.", "--label", "-l")] = None,
     for_sale: Annotated[
         bool | None, typer.Option("--for-sale/--not-for-sale", help="Take new claims, or pause.")
     ] = None,
@@ -100,14 +109,14 @@ def set_flavor(
     from broker.flavors.nodes import NodeTerms
 
     dropped = {pair[:-1] for pair in label or () if pair.endswith("-") and "=" not in pair}
-    parts = given(
+    parts = omit_unset(
         capacity=capacity.amounts(),
-        minimum=options.pairs("--minimum", minimum),
-        step=options.pairs("--step", step),
-        location=given(country=country, city=city),
-        labels=options.pairs("--label", (pair for pair in label or () if pair[:-1] not in dropped)),
+        minimum=options.parse_pairs("--minimum", minimum),
+        step=options.parse_pairs("--step", step),
+        location=omit_unset(country=country, city=city),
+        labels=options.parse_pairs("--label", (pair for pair in label or () if pair[:-1] not in dropped)),
     )
-    client, path = connect(), at("flavors", name)
+    client, path = connect(), object_path("flavors", name)
     try:
         before = client.get(path)
     except NotFound:
@@ -120,17 +129,17 @@ def set_flavor(
     writable = {field.alias for field in Offer.model_fields.values()}
     offer = {field: value for field, value in before.items() if field in writable}
     offer |= {field: offer.get(field, {}) | values for field, values in parts.items()}
-    offer |= given(architecture=arch, gpuModel=gpu_model, forSale=for_sale)
+    offer |= omit_unset(architecture=arch, gpuModel=gpu_model, forSale=for_sale)
     offer["labels"] = {key: value for key, value in offer.get("labels", {}).items() if key not in dropped}
     if price is not None:
         offer["price"] = (
             None if price == "none" else schema.parse(NodeTerms, {"price": price}).as_json()["price"]
         )
-    if before and asks(yes):
+    if before and should_confirm(yes):
         _confirm_shrinking([before], {name: schema.parse(Offer, offer)})
     flavor = client.call("PUT", path, offer)
     terms = f"{formatting.amounts(flavor['capacity'])}, {formatting.price(flavor) or 'no price'}"
-    output.done(flavor, f"{'Updated' if before else 'Created'} {name}: {terms}.")
+    output.result(flavor, f"{'Updated' if before else 'Created'} {name}: {terms}.")
     if "overhang" in flavor:
         terminal.warn(
             f"It is short of what is in use by {formatting.amounts(flavor['overhang'])}, so selling stops."
@@ -144,8 +153,8 @@ def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> N
         if offer := wanted.get(flavor["name"]):
             held, sold = (amounts_of(Resources(**flavor[part])) for part in ("held", "sold"))
             if any(short := held.plus(sold).minus(offer.capacity)):
-                fate = "Selling stops, and its contracts are flagged."
-                terminal.confirm(f"Shrink {flavor['name']} below what is in use, by {short}? {fate}")
+                consequence = "Selling stops, and its contracts are flagged."
+                terminal.confirm(f"Shrink {flavor['name']} below what is in use, by {short}? {consequence}")
 
 
 @app.command("import")
@@ -172,29 +181,29 @@ def import_files(
 
     location = {"country": country, "city": city} if country or city else None
     terms = schema.parse(NodeTerms, {"price": price, "share": share, "location": location})
-    found = reader.read((options.read(file, MAX_FILE_BYTES) for file in files), terms, any_size=True)
+    found = reader.read((options.read_file(file, MAX_FILE_BYTES) for file in files), terms, any_size=True)
     for warning in found.warnings:
         terminal.warn(warning)
     changes = dict.fromkeys(found.offers, "read")
     if not dry_run:
         body = {"flavors": {name: offer.as_json() for name, offer in found.offers.items()}}
         client = connect()
-        if asks(yes) and "-" not in files:
+        if should_confirm(yes) and "-" not in files:
             _confirm_shrinking(client.page("/v1/flavors")["items"], found.offers)
         changes = client.call("PUT", "/v1/flavors", body)["flavors"]
     for name, offer in found.offers.items():
-        terminal.say(
+        terminal.echo(
             f"{name} {changes[name]}: {offer.architecture}, {offer.capacity}, {offer.price or 'no price'}"
         )
-    terminal.say(", ".join(f"{count} {change}" for change, count in Counter(changes.values()).items()))
+    terminal.echo(", ".join(f"{count} {change}" for change, count in Counter(changes.values()).items()))
 
 
 @app.command()
 def withdraw(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Stop selling a flavor. Its contracts stand until they end."""
-    client, path = connect(), at("flavors", name)
-    if asks(yes):
+    client, path = connect(), object_path("flavors", name)
+    if should_confirm(yes):
         sold = formatting.amounts(client.get(path)["sold"])
-        fate = f"Its contracts for {sold} will stand, flagged." if sold else "None of it is sold."
-        terminal.confirm(f"Withdraw {name}? {fate}")
-    output.done(client.call("DELETE", path), f"Withdrew {name}.")
+        consequence = f"Its contracts for {sold} will stand, flagged." if sold else "None of it is sold."
+        terminal.confirm(f"Withdraw {name}? {consequence}")
+    output.result(client.call("DELETE", path), f"Withdrew {name}.")

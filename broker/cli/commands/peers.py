@@ -10,16 +10,25 @@ import typer
 from broker.base import names
 from broker.base.errors import Conflict
 from broker.cli import command_registry, completion, options
-from broker.cli.api_calls import at, connect, given
+from broker.cli.api_calls import connect, object_path, omit_unset
 from broker.cli.commands import events
-from broker.cli.exit_codes import Code, Failure, in_options
-from broker.cli.options import LIMIT, Limit, Limits, Output, Yes, asks, grouped, text
+from broker.cli.exit_codes import Code, CommandError, in_options
+from broker.cli.options import (
+    DEFAULT_LIMIT,
+    Limit,
+    Limits,
+    Output,
+    Yes,
+    expand_option_groups,
+    option,
+    should_confirm,
+)
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 from broker.net.addresses import is_loopback
 
-app = command_registry.noun(
+app = command_registry.resource_group(
     "The brokers that this one trades with. To connect two, run invite on the seller, "
     "and the line that it prints on the buyer."
 )
@@ -34,15 +43,19 @@ def _latency(peer: Document) -> str:
 _COLUMNS = [
     Column("PEER", lambda peer: peer["name"]),
     Column("HEALTH", lambda peer: formatting.state(peer["health"]["outcome"])),
-    Column("URL", lambda peer: peer["url"], spare=1),
-    Column("LATENCY", _latency, spare=3),
-    Column("SEEN", lambda peer: formatting.when(peer["health"].get("seenAt")) or "never", spare=2),
-    Column("DETAIL", lambda peer: peer["health"]["detail"], is_prose=True),
+    Column("URL", lambda peer: peer["url"], drop_priority=1),
+    Column("LATENCY", _latency, drop_priority=3),
+    Column(
+        "SEEN",
+        lambda peer: formatting.relative_time(peer["health"].get("seenAt")) or "never",
+        drop_priority=2,
+    ),
+    Column("DETAIL", lambda peer: peer["health"]["detail"], wraps=True),
 ]
 
 
 @app.command("list")
-def list_peers(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+def list_peers(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
     """List peers, with how each last answered."""
     empty = "No peers. Ask a seller's admin to run: broker peers invite NAME"
     output.listing(connect().page("/v1/peers", limit), _COLUMNS, empty)
@@ -52,7 +65,7 @@ def list_peers(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
 def show(name: Name, output: Output = Format.TABLE) -> None:
     """Show a peer, and what has happened to it."""
     client = connect()
-    peer = client.get(at("peers", name))
+    peer = client.get(object_path("peers", name))
     health = peer["health"]
     output.details(
         peer,
@@ -63,25 +76,26 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Health", formatting.state(health["outcome"])),
             ("Detail", health["detail"]),
             ("Latency", _latency(peer)),
-            ("Checked", formatting.moment(health.get("checkedAt"))),
-            ("Seen", formatting.moment(health.get("seenAt")) or "never"),
+            ("Checked", formatting.timestamp(health.get("checkedAt"))),
+            ("Seen", formatting.timestamp(health.get("seenAt")) or "never"),
             ("Token", "set" if peer["hasToken"] else "none"),
             ("Trusts", "its own CA" if "caCert" in peer else None),
             ("Can renew", ("yes" if peer["extensions"] else "no") if "seenAt" in health else None),
         ],
     )
-    events.timeline(client, name, output)
+    events.print_history(client, name, output)
 
 
 @app.command()
-@grouped
+@expand_option_groups
 def invite(
     buyer: Annotated[
         str, typer.Argument(metavar="BUYER", help="Your name for it. Its token gets this name.")
     ],
     limits: Limits,
     url: Annotated[
-        str | None, text("URL", "Where the buyer reaches this broker. BROKER_PUBLIC_URL by default.", "--url")
+        str | None,
+        option("URL", "Where the buyer reaches this broker. BROKER_PUBLIC_URL by default.", "--url"),
     ] = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -93,16 +107,16 @@ def invite(
     client = connect()
     here = client.get("/v1/whoami")["broker"]
     address = url or here["publicUrl"]
-    flags, caveat = _reach(address)
-    body = given(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
+    flags, warning = _check_public_url(address)
+    body = omit_unset(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
     token = client.call("POST", "/v1/tokens", body)
     seller = _peer_name(here["nodeId"])
     command = shlex.join(["broker", "peers", "add", seller, address, "--token", token["token"], *flags])
-    if output.is_for_people:
+    if output.is_human_readable:
         terminal.note(f"Run this on {buyer}. It holds a secret, and is shown only this once.")
-    output.done(token | {"url": address, "command": command}, command)
-    if caveat:
-        terminal.warn(caveat)
+    output.result(token | {"url": address, "command": command}, command)
+    if warning:
+        terminal.warn(warning)
 
 
 @app.command()
@@ -111,8 +125,8 @@ def add(
         str, typer.Argument(metavar="PEER", help="Your name for it. Its candidates start with it.")
     ],
     url: Annotated[str, typer.Argument(metavar="URL")],
-    token: Annotated[str | None, text("TOKEN", "From its admin. - reads it from stdin.", "--token")] = None,
-    ca_cert: Annotated[str | None, text("FILE", "PEM certificates to trust for it.")] = None,
+    token: Annotated[str | None, option("TOKEN", "From its admin. - reads it from stdin.", "--token")] = None,
+    ca_cert: Annotated[str | None, option("FILE", "PEM certificates to trust for it.")] = None,
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Send the token unencrypted, beyond this machine.")
     ] = False,
@@ -120,7 +134,7 @@ def add(
     output: Output = Format.TABLE,
 ) -> None:
     """Add a peer to buy from, or change its token, and test it."""
-    client, path = connect(), at("peers", name)
+    client, path = connect(), object_path("peers", name)
     # An invitation chooses the name, and must not quietly take the place of another seller.
     known = next((peer for peer in client.page("/v1/peers")["items"] if peer["name"] == name), None)
     if known and not replace and known["url"] not in (url.rstrip("/"), f"http://{url.rstrip('/')}"):
@@ -132,21 +146,21 @@ def add(
             f"{name} has a token, which would be lost. Give --token again, or --token '' for none."
         )
     kept = known if known and not replace else {}  # trust in one address does not carry over to another
-    body = given(
+    body = omit_unset(
         url=url,
-        token=(_content("-").strip() if token == "-" else token) or None,
-        caCert=_content(ca_cert) if ca_cert else kept.get("caCert"),
+        token=(_read_text("-").strip() if token == "-" else token) or None,
+        caCert=_read_text(ca_cert) if ca_cert else kept.get("caCert"),
         allowHttp=allow_http or kept.get("allowHttp"),
     )
     client.call("PUT", path, body)
     peer = client.call("POST", f"{path}/test")
-    _tell_health(peer, f"{'Updated' if known else 'Added'} {name}", output, "broker discover")
+    _print_health(peer, f"{'Updated' if known else 'Added'} {name}", output, "broker discover")
 
 
 @app.command("test")
 def probe(name: Name, output: Output = Format.TABLE) -> None:
     """Ask a peer for its flavors now, and show how it answered."""
-    _tell_health(connect().call("POST", f"{at('peers', name)}/test"), f"Tested {name}", output)
+    _print_health(connect().call("POST", f"{object_path('peers', name)}/test"), f"Tested {name}", output)
 
 
 @app.command()
@@ -159,24 +173,24 @@ def remove(
     output: Output = Format.TABLE,
 ) -> None:
     """Forget a peer and its candidates."""
-    client, path = connect(), at("peers", name)
-    if asks(yes):
+    client, path = connect(), object_path("peers", name)
+    if should_confirm(yes):
         ends = ", and end all holds and contracts with it without telling it" if force else ""
         terminal.confirm(f"Forget {name} at {client.get(path)['url']} and its token{ends}?")
-    output.done(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
+    output.result(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
 
 
-def _tell_health(peer: Document, done: str, output: Format, then: str | None = None) -> None:
+def _print_health(peer: Document, done: str, output: Format, next_command: str | None = None) -> None:
     outcome, detail = peer["health"]["outcome"], in_options(peer["health"]["detail"]).rstrip(".")
     if outcome == "ok":
-        output.done(peer, f"{done}. It answered in {_latency(peer)}: {detail}.", then=then)
+        output.result(peer, f"{done}. It answered in {_latency(peer)}: {detail}.", next_command=next_command)
         return
-    if not output.is_for_people:
+    if not output.is_human_readable:
         output.data(peer)
-    raise Failure(f"{done}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
+    raise CommandError(f"{done}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
 
 
-def _reach(url: str) -> tuple[list[str], str | None]:
+def _check_public_url(url: str) -> tuple[list[str], str | None]:
     """The options that a buyer needs for an address, and what its admin should know of it."""
     try:
         parts = urlsplit(url)
@@ -184,7 +198,7 @@ def _reach(url: str) -> tuple[list[str], str | None]:
     except ValueError:
         scheme = host = ""
     if scheme not in ("http", "https") or host in ("", "0.0.0.0", "::"):
-        raise Failure(
+        raise CommandError(
             f"No buyer can call {names.quoted(url)}. Give --url https://HOST:PORT, or set BROKER_PUBLIC_URL."
         )
     if is_loopback(host):
@@ -203,5 +217,5 @@ def _peer_name(node_id: str) -> str:
     return "seller" if name == names.LOCAL else name
 
 
-def _content(file: str) -> str:
-    return options.read(file)[1].decode(errors="replace")
+def _read_text(file: str) -> str:
+    return options.read_file(file)[1].decode(errors="replace")

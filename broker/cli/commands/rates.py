@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from broker.cli import command_registry
-from broker.cli.api_calls import at, connect
+from broker.cli.api_calls import connect, object_path
 from broker.cli.options import Output
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column
 
-app = command_registry.noun(
+app = command_registry.resource_group(
     "What other currencies are worth in the broker's own, in which costs are compared."
 )
 
@@ -39,12 +39,12 @@ def set_rate(
     output: Output = Format.TABLE,
 ) -> None:
     """Set a rate. Candidates are ranked by it at once."""
-    answer = connect().call("PUT", at("rates", currency), {"rate": rate})
-    output.done(answer, f"1 {currency.upper()} is now {rate} {answer['currency']}.")
+    answer = connect().call("PUT", object_path("rates", currency), {"rate": rate})
+    output.result(answer, f"1 {currency.upper()} is now {rate} {answer['currency']}.")
 
 
 @app.command()
 def remove(currency: Currency, output: Output = Format.TABLE) -> None:
     """Remove a rate. Costs in that currency become unknown."""
-    answer = connect().call("DELETE", at("rates", currency))
-    output.done(answer, f"Costs in {currency.upper()} are now unknown, and rank last.")
+    answer = connect().call("DELETE", object_path("rates", currency))
+    output.result(answer, f"Costs in {currency.upper()} are now unknown, and rank last.")

@@ -6,26 +6,28 @@ from typing import Annotated, Literal
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, currency, given
+from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset
 from broker.cli.commands import events
-from broker.cli.options import LIMIT, Limit, Output, Yes, asks, text
+from broker.cli.options import DEFAULT_LIMIT, Limit, Output, Yes, option, should_confirm
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 
-app = command_registry.noun("What is held and purchased. reserve, purchase, renew and release change it.")
+app = command_registry.resource_group(
+    "What is held and purchased. reserve, purchase, renew and release change it."
+)
 
 Phase = Literal["Pending", "Held", "Purchased", "Released", "Expired", "Failed"]
-STANDING = ("Pending", "Held", "Purchased")
+ACTIVE_PHASES = ("Pending", "Held", "Purchased")
 
 
 @app.command("list")
 def list_reservations(
     phase: Annotated[Phase | None, typer.Option(case_sensitive=False, help="Only in this phase.")] = None,
     candidate: Annotated[
-        str | None, text("ID", "Only on this candidate.", autocompletion=completion.candidates)
+        str | None, option("ID", "Only on this candidate.", autocompletion=completion.candidates)
     ] = None,
-    limit: Limit = LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List reservations, newest first."""
@@ -34,9 +36,9 @@ def list_reservations(
         Column("RESERVATION", lambda reservation: reservation["id"]),
         Column("PHASE", lambda reservation: formatting.state(reservation["phase"])),
         Column("CANDIDATE", lambda reservation: reservation.get("candidate", "(bundle)")),
-        *size_columns(currency(client)),
-        Column("ENDS", lambda reservation: formatting.when(_end(reservation)), spare=1),
-        Column("OWNER", lambda reservation: reservation["owner"], spare=6),
+        *size_columns(broker_currency(client)),
+        Column("ENDS", lambda reservation: formatting.relative_time(_end(reservation)), drop_priority=1),
+        Column("OWNER", lambda reservation: reservation["owner"], drop_priority=6),
     ]
     page = client.page("/v1/reservations", limit, phase=phase, candidate=candidate)
     empty = "No reservations match." if phase or candidate else "No reservations. Start with: broker discover"
@@ -50,7 +52,7 @@ def show(
 ) -> None:
     """Show a reservation, and what has happened to it."""
     client = connect()
-    reservation = client.get(at("reservations", id))
+    reservation = client.get(object_path("reservations", id))
     output.details(
         reservation,
         [
@@ -62,9 +64,9 @@ def show(
             ("Items", [f"{item['id']}  {formatting.claim(item)}" for item in reservation.get("items", ())]),
             ("Bundle", reservation.get("bundle")),
             ("Resources", formatting.amounts(reservation["resources"])),
-            ("Cost", formatting.hourly(reservation, currency(client))),
+            ("Cost", formatting.hourly_cost(reservation, broker_currency(client))),
             ("Price", formatting.price(reservation)),
-            ("Ends", formatting.moment(_end(reservation))),
+            ("Ends", formatting.timestamp(_end(reservation))),
             ("Auto-renew", "on" if reservation["autoRenew"] else "off"),
             ("Contract", reservation.get("contract")),
             ("Discovery", reservation.get("discovery")),
@@ -72,39 +74,42 @@ def show(
             ("Owner", reservation["owner"]),
         ],
     )
-    events.timeline(client, id, output)
+    events.print_history(client, id, output)
 
 
 @app.command()
 def settle(
     id: Annotated[
-        str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *STANDING))
+        str,
+        typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *ACTIVE_PHASES)),
     ],
     outcome: Annotated[
         Literal["purchased", "released"], typer.Argument(help="As the seller's admin tells it.")
     ],
     ends: Annotated[
         datetime | None,
-        text("TIME", "The contract's end, such as 2030-01-31T12:00:00Z.", formats=["%Y-%m-%dT%H:%M:%S%z"]),
+        option("TIME", "The contract's end, such as 2030-01-31T12:00:00Z.", formats=["%Y-%m-%dT%H:%M:%S%z"]),
     ] = None,
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Record an outcome that the seller cannot tell. For admins."""
     client = connect()
-    if asks(yes):
+    if should_confirm(yes):
         terminal.confirm(f"Record {id} as {outcome}, without the seller's word?")
-    body = given(outcome=outcome, expiresAt=ends and ends.isoformat())
-    output.done(client.call("POST", f"{at('reservations', id)}/settle", body), f"Settled {id} as {outcome}.")
+    body = omit_unset(outcome=outcome, expiresAt=ends and ends.isoformat())
+    output.result(
+        client.call("POST", f"{object_path('reservations', id)}/settle", body), f"Settled {id} as {outcome}."
+    )
 
 
 def size_columns(currency: str) -> list[Column]:
     """For reservations and contracts alike."""
     return [
-        Column("CPU", lambda claim: formatting.amount(claim["resources"], "cpu"), spare=2),
-        Column("MEMORY", lambda claim: formatting.amount(claim["resources"], "memory"), spare=4),
-        Column("GPU", lambda claim: formatting.amount(claim["resources"], "gpu"), spare=5),
-        Column(f"{currency}/HOUR", formatting.cost, spare=3),
+        Column("CPU", lambda claim: formatting.amount(claim["resources"], "cpu"), drop_priority=2),
+        Column("MEMORY", lambda claim: formatting.amount(claim["resources"], "memory"), drop_priority=4),
+        Column("GPU", lambda claim: formatting.amount(claim["resources"], "gpu"), drop_priority=5),
+        Column(f"{currency}/HOUR", formatting.cost, drop_priority=3),
     ]
 
 

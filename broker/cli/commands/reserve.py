@@ -5,40 +5,40 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from broker.cli import completion, options
-from broker.cli.api_calls import at, connect, currency, given, post_once, wait
+from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import contracts
-from broker.cli.commands.reservations import STANDING
-from broker.cli.exit_codes import Code, Failure, of_problem
+from broker.cli.commands.reservations import ACTIVE_PHASES
+from broker.cli.exit_codes import Code, CommandError, exit_code_for
 from broker.cli.options import (
     AutoRenew,
-    Key,
+    ContractDuration,
+    IdempotencyKey,
     MaxCost,
     Output,
     Resources,
-    Term,
     Yes,
-    asks,
+    contract_duration,
     duration,
-    grouped,
-    term,
-    text,
+    expand_option_groups,
+    option,
+    should_confirm,
 )
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Document
-from broker.cli.service_options import Configuration
+from broker.cli.service_options import ServiceOptions
 
 if TYPE_CHECKING:
-    from broker.cli.client import Client
+    from broker.cli.client.http import Client
 
 TIMEOUT = 120
 Timeout = Annotated[int, duration("How long to wait for a seller that does not answer. 2m by default.")]
-ContractStatus = Annotated[
-    str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *STANDING))
+ActiveReservationId = Annotated[
+    str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *ACTIVE_PHASES))
 ]
 
 
-@grouped
+@expand_option_groups
 def reserve(
     targets: Annotated[
         list[str],
@@ -51,13 +51,13 @@ def reserve(
     resources: Resources,
     hold: Annotated[int | None, duration("How long the hold lasts. 5m by default.")] = None,
     purchase: Annotated[bool, typer.Option("--purchase", help="Purchase at once.")] = False,
-    length: Term = None,
+    contract_seconds: ContractDuration = None,
     auto_renew: AutoRenew = None,
     max_cost: MaxCost = None,
     *,
-    configuration: Configuration,
+    configuration: ServiceOptions,
     timeout: Timeout = TIMEOUT,
-    key: Key = None,
+    key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Hold a candidate, or the best one of a discovery that can still be had.
@@ -73,17 +73,23 @@ def reserve(
     broker reserve "$(broker discover --gpu 1 -o id)" --purchase --duration 12h
     """
     client = connect()
-    body = _claim(client, targets, resources.amounts(), configuration.body()) | given(
+    body = _claim_body(client, targets, resources.amounts(), configuration.body()) | omit_unset(
         holdSeconds=hold,
         purchase=purchase or None,
-        durationSeconds=length,
+        durationSeconds=contract_seconds,
         autoRenew=auto_renew,
         maxCostPerHour=max_cost,
     )
     if (memory := str(resources.memory)).isdigit() and int(memory) < 2**20:
         terminal.warn(f"Memory with no unit is in bytes. Did you mean {memory}Gi?")
-    money = currency(client)  # before the change, so that nothing can fail between it and its report
-    _tell(_outcome(client, post_once(client, "/v1/reservations", body, key), timeout, output), money, output)
+    currency = broker_currency(
+        client
+    )  # before the change, so that nothing can fail between it and its report
+    _print_reservation(
+        _wait_for_outcome(client, post_idempotent(client, "/v1/reservations", body, key), timeout, output),
+        currency,
+        output,
+    )
 
 
 def purchase(
@@ -95,35 +101,45 @@ def purchase(
 ) -> None:
     """Turn a hold into a contract. Repeating it is harmless."""
     client = connect()
-    money = currency(client)
-    answer = client.call("POST", f"{at('reservations', id)}/purchase")
-    _tell(_outcome(client, answer, timeout, output), money, output)
+    currency = broker_currency(client)
+    answer = client.call("POST", f"{object_path('reservations', id)}/purchase")
+    _print_reservation(_wait_for_outcome(client, answer, timeout, output), currency, output)
 
 
 def renew(
-    id: ContractStatus,
+    id: ActiveReservationId,
     hold: Annotated[int | None, duration("For a hold: how long from now.")] = None,
-    length: Annotated[int | None, term("For a contract: how much to add, or forever.")] = None,
-    max_cost: Annotated[str | None, text("AMOUNT", "Agree to a risen price, up to this per hour.")] = None,
+    contract_seconds: Annotated[
+        int | None, contract_duration("For a contract: how much to add, or forever.")
+    ] = None,
+    max_cost: Annotated[str | None, option("AMOUNT", "Agree to a risen price, up to this per hour.")] = None,
     timeout: Timeout = TIMEOUT,
-    key: Key = None,
+    key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Extend a hold or a contract.
 
     Without options, a hold starts over, and a contract gains one more of its terms.
     """
-    if hold is not None and length is not None:
+    if hold is not None and contract_seconds is not None:
         raise typer.BadParameter("give --hold for a hold or --duration for a contract, and not both")
     client = connect()
-    body, money = given(holdSeconds=hold, durationSeconds=length, maxCostPerHour=max_cost), currency(client)
-    renewed = _outcome(
-        client, post_once(client, f"{at('reservations', id)}/renew", body, key), timeout, output
+    body, currency = (
+        omit_unset(holdSeconds=hold, durationSeconds=contract_seconds, maxCostPerHour=max_cost),
+        broker_currency(client),
     )
-    output.done(renewed, f"Renewed {id} at {formatting.hourly(renewed, money)}. {_ending(renewed)}")
+    renewed = _wait_for_outcome(
+        client,
+        post_idempotent(client, f"{object_path('reservations', id)}/renew", body, key),
+        timeout,
+        output,
+    )
+    output.result(
+        renewed, f"Renewed {id} at {formatting.hourly_cost(renewed, currency)}. {_describe_end(renewed)}"
+    )
 
 
-def release(id: ContractStatus, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def release(id: ActiveReservationId, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Give back a hold, or end a contract. Repeating it is harmless.
 
     It takes a contract's id too. At a terminal, it asks before it ends a contract.
@@ -131,56 +147,56 @@ def release(id: ContractStatus, yes: Yes = False, output: Output = Format.TABLE)
     if id.startswith("con-"):
         contracts.end(id, yes, output)
         return
-    client, path = connect(), at("reservations", id)
-    if asks(yes) and (before := client.get(path))["phase"] == "Purchased":
+    client, path = connect(), object_path("reservations", id)
+    if should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
         terminal.confirm(f"End the contract for {formatting.claim(before)}? What runs there will stop.")
     after = client.call("DELETE", path)
     if after["phase"] == "Released":
-        output.done(after, f"Released {id}: {formatting.claim(after)}.")
+        output.result(after, f"Released {id}: {formatting.claim(after)}.")
     else:
-        output.done(after, f"{id} had ended already: it is {after['phase']}.")
+        output.result(after, f"{id} had ended already: it is {after['phase']}.")
     if _is_awaiting(after):
         terminal.warn("The seller has not heard of it yet. The broker will keep trying to tell it.")
 
 
-def _claim(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
+def _claim_body(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
     items = []
     for target in targets:
         name, _, own = target.partition(":")
-        resources = amounts | options.pairs("TARGET", own.split(",") if own else None)
+        resources = amounts | options.parse_pairs("TARGET", own.split(",") if own else None)
         kind = "discovery" if name.startswith("dis-") and "." not in name else "candidate"  # those have a dot
-        items.append(given(**{kind: name}, resources=resources))
+        items.append(omit_unset(**{kind: name}, resources=resources))
     if len(items) == 1:
-        return items[0] | given(configuration=configuration)
+        return items[0] | omit_unset(configuration=configuration)
     if any("discovery" in item for item in items):
         raise typer.BadParameter("a bundle is made of candidates, and not of discoveries")
     for item in items:
-        if configuration and client.get(at("candidates", item["candidate"]))["type"] == "Service":
+        if configuration and client.get(object_path("candidates", item["candidate"]))["type"] == "Service":
             item["configuration"] = configuration
     if configuration and not any("configuration" in item for item in items):
         raise typer.BadParameter("--config and --set are for a service, and this bundle has none")
     return {"items": items}
 
 
-def _outcome(client: "Client", answer: Document, seconds: int, output: Format) -> Document:
+def _wait_for_outcome(client: "Client", answer: Document, seconds: int, output: Format) -> Document:
     """Wait out a seller whose answer is not known yet, and fail as an answer in time would have."""
-    if not _awaited(answer):
+    if not _pending_message(answer):
         return answer
     id = answer["id"]
-    reservation = wait(client, at("reservations", id), answer, _awaited, seconds)
-    if doing := _awaited(reservation):
-        if not output.is_for_people:
+    reservation = poll(client, object_path("reservations", id), answer, _pending_message, seconds)
+    if message := _pending_message(reservation):
+        if not output.is_human_readable:
             output.data(reservation)  # a script needs the id
-        raise Failure(f"{doing} The broker carries on: broker reservations show {id}", Code.UNDECIDED)
+        raise CommandError(f"{message} The broker carries on: broker reservations show {id}", Code.UNDECIDED)
     if "reason" in reservation:
-        raise Failure(reservation["message"], of_problem(reservation["reason"]))
-    if reservation["phase"] not in STANDING:
-        raise Failure(f"{id} is {reservation['phase']}. Make a new reservation.", Code.CONFLICT)
+        raise CommandError(reservation["message"], exit_code_for(reservation["reason"]))
+    if reservation["phase"] not in ACTIVE_PHASES:
+        raise CommandError(f"{id} is {reservation['phase']}. Make a new reservation.", Code.CONFLICT)
     return reservation
 
 
-def _awaited(reservation: Document) -> str | None:
-    is_open = reservation["phase"] in STANDING and _is_awaiting(reservation)
+def _pending_message(reservation: Document) -> str | None:
+    is_open = reservation["phase"] in ACTIVE_PHASES and _is_awaiting(reservation)
     if not (is_open or reservation["phase"] == "Pending"):
         return None
     return f"{reservation.get('message', 'The seller has not answered yet').rstrip('.')}."
@@ -190,19 +206,19 @@ def _is_awaiting(reservation: Document) -> bool:
     return any("awaiting" in part for part in (reservation, *reservation.get("items", ())))
 
 
-def _tell(reservation: Document, currency: str, output: Format) -> None:
+def _print_reservation(reservation: Document, currency: str, output: Format) -> None:
     id, phase = reservation["id"], reservation["phase"]
     sentence = (
-        f"{phase} {id}: {formatting.claim(reservation)}, at {formatting.hourly(reservation, currency)}."
+        f"{phase} {id}: {formatting.claim(reservation)}, at {formatting.hourly_cost(reservation, currency)}."
     )
-    if phase not in STANDING:  # the first result of a key that was used before
-        raise Failure(f"{id} is {phase}. Make a new reservation.", Code.CONFLICT)
-    then = f"broker purchase {id}" if phase == "Held" else None
-    output.done(reservation, sentence, _ending(reservation), then=then)
+    if phase not in ACTIVE_PHASES:  # the first result of a key that was used before
+        raise CommandError(f"{id} is {phase}. Make a new reservation.", Code.CONFLICT)
+    next_command = f"broker purchase {id}" if phase == "Held" else None
+    output.result(reservation, sentence, _describe_end(reservation), next_command=next_command)
 
 
-def _ending(reservation: Document) -> str:
-    end = formatting.when(reservation.get("expiresAt"))
+def _describe_end(reservation: Document) -> str:
+    end = formatting.relative_time(reservation.get("expiresAt"))
     if reservation["phase"] == "Held":
         return f"The hold expires {end}."
     verb = "renews itself" if reservation["autoRenew"] else "ends"

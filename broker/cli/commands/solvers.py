@@ -6,22 +6,34 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, given, post_once, wait
+from broker.cli.api_calls import connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import events
-from broker.cli.exit_codes import Code, Failure, in_options, of_problem
-from broker.cli.options import LIMIT, AutoRenew, Key, Limit, Output, Term, Yes, asks, duration, grouped, text
+from broker.cli.exit_codes import Code, CommandError, exit_code_for, in_options
+from broker.cli.options import (
+    DEFAULT_LIMIT,
+    AutoRenew,
+    ContractDuration,
+    IdempotencyKey,
+    Limit,
+    Output,
+    Yes,
+    duration,
+    expand_option_groups,
+    option,
+    should_confirm,
+)
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 from broker.cli.selector_options import Selector, describe
-from broker.cli.service_options import Configuration
+from broker.cli.service_options import ServiceOptions
 
 if TYPE_CHECKING:
-    from broker.cli.client import Client
+    from broker.cli.client.http import Client
 
-app = command_registry.noun("Requests that the broker pursues unattended. solve starts one.")
+app = command_registry.resource_group("Requests that the broker pursues unattended. solve starts one.")
 
-UNDER_WAY = ("Discovering", "Waiting", "Reserving", "Peering")
+IN_PROGRESS_PHASES = ("Discovering", "Waiting", "Reserving", "Peering")
 Phase = Literal[
     "Idle",
     "Discovering",
@@ -38,40 +50,40 @@ Goal = Literal["found", "purchased", "allocated"]
 
 Id = Annotated[str, typer.Argument(metavar="SOLVER", autocompletion=completion.of("solvers"))]
 Wait = Annotated[bool, typer.Option("--wait", "-w", help="Show its progress, and end when it does.")]
-Patience = Annotated[
+WaitForCapacity = Annotated[
     int | None, duration("How long it waits when nothing fits. 5m by default.", "--wait-for-capacity")
 ]
 Timeout = Annotated[int | None, duration("Wait, but only this long. The solver carries on.")]
 
 
 def _message(solver: Document) -> str:
-    """Less its advice on the API's switches, which `_next` gives as a command."""
+    """Less its advice on the API's switches, which `_next_command` gives as a command."""
     return in_options(re.sub(r" Turn \w+ on to [^.]*\.$", "", solver["message"]))
 
 
 _COLUMNS = [
     Column("SOLVER", lambda solver: solver["id"]),
     Column("PHASE", lambda solver: formatting.state(solver["phase"])),
-    Column("FOR", lambda solver: describe(solver["selector"]), spare=1),
-    Column("STARTED", lambda solver: formatting.when(solver["createdAt"]), spare=2),
-    Column("OWNER", lambda solver: solver["owner"], spare=3),
-    Column("DETAIL", _message, is_prose=True),
+    Column("FOR", lambda solver: describe(solver["selector"]), drop_priority=1),
+    Column("STARTED", lambda solver: formatting.relative_time(solver["createdAt"]), drop_priority=2),
+    Column("OWNER", lambda solver: solver["owner"], drop_priority=3),
+    Column("DETAIL", _message, wraps=True),
 ]
 
 
-@grouped
+@expand_option_groups
 def solve(
     selector: Selector,
-    configuration: Configuration,
+    configuration: ServiceOptions,
     until: Annotated[
-        Goal, text("GOAL", "found, purchased or allocated (the default).", show_default=False)
+        Goal, option("GOAL", "found, purchased or allocated (the default).", show_default=False)
     ] = "allocated",
-    length: Term = None,
+    contract_seconds: ContractDuration = None,
     auto_renew: AutoRenew = None,
-    patience: Patience = None,
+    wait_for_capacity: WaitForCapacity = None,
     watch: Wait = False,
     timeout: Timeout = None,
-    key: Key = None,
+    key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Find the best match, purchase it, and have it handed over.
@@ -84,24 +96,24 @@ def solve(
     """
     if not selector.body() and until != "found":
         raise typer.BadParameter("say what to purchase, such as --cpu 4 --memory 8Gi")
-    body = given(
+    body = omit_unset(
         selector=selector.body(),
         **_switches(until),
-        waitSeconds=patience,
-        durationSeconds=length,
+        waitSeconds=wait_for_capacity,
+        durationSeconds=contract_seconds,
         autoRenew=auto_renew,
         configuration=configuration.body(),
     )
     client = connect()
-    _tell(client, post_once(client, "/v1/solvers", body, key), watch, timeout, output)
+    _print_solver(client, post_idempotent(client, "/v1/solvers", body, key), watch, timeout, output)
 
 
 @app.command("list")
 def list_solvers(
     phase: Annotated[
-        Phase | None, text("PHASE", "Such as Waiting or Solved.", "--phase", case_sensitive=False)
+        Phase | None, option("PHASE", "Such as Waiting or Solved.", "--phase", case_sensitive=False)
     ] = None,
-    limit: Limit = LIMIT,
+    limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List solvers, newest first."""
@@ -113,7 +125,7 @@ def list_solvers(
 def show(id: Id, output: Output = Format.TABLE) -> None:
     """Show a solver, and what has happened to it."""
     client = connect()
-    solver = client.get(at("solvers", id))
+    solver = client.get(object_path("solvers", id))
     output.details(
         solver,
         [
@@ -122,7 +134,7 @@ def show(id: Id, output: Output = Format.TABLE) -> None:
             ("Detail", _message(solver)),
             ("For", describe(solver["selector"])),
             ("Until", _goal(solver)),
-            ("Gives up", formatting.moment(solver.get("waitUntil"))),
+            ("Gives up", formatting.timestamp(solver.get("waitUntil"))),
             *(
                 (part.title(), solver.get(part))
                 for part in ("discovery", "reservation", "contract", "allocation")
@@ -130,44 +142,44 @@ def show(id: Id, output: Output = Format.TABLE) -> None:
             ("Owner", solver["owner"]),
         ],
     )
-    events.timeline(client, id, output)
+    events.print_history(client, id, output)
 
 
 @app.command("wait")
 def wait_for(id: Id, timeout: Timeout = None, output: Output = Format.TABLE) -> None:
     """Show a solver's progress, and end when it does."""
     client = connect()
-    _tell(client, client.get(at("solvers", id)), True, timeout, output)
+    _print_solver(client, client.get(object_path("solvers", id)), True, timeout, output)
 
 
 @app.command("continue")
-def go_on(
+def continue_solver(
     id: Id,
-    until: Annotated[Goal | None, text("GOAL", "found, purchased or allocated.")] = None,
-    patience: Patience = None,
+    until: Annotated[Goal | None, option("GOAL", "found, purchased or allocated.")] = None,
+    wait_for_capacity: WaitForCapacity = None,
     watch: Wait = False,
     timeout: Timeout = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Take a solver further, or let it wait longer."""
-    body = given(**(_switches(until) if until else {}), waitSeconds=patience)
+    body = omit_unset(**(_switches(until) if until else {}), waitSeconds=wait_for_capacity)
     if not body:
         raise typer.BadParameter("give --until or --wait-for-capacity")
     client = connect()
-    _tell(client, client.call("PATCH", at("solvers", id), body), watch, timeout, output)
+    _print_solver(client, client.call("PATCH", object_path("solvers", id), body), watch, timeout, output)
 
 
 @app.command()
 def delete(id: Id, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Stop a solver, and release what it has."""
-    client, path = connect(), at("solvers", id)
+    client, path = connect(), object_path("solvers", id)
     if (
-        asks(yes)
+        should_confirm(yes)
         and "contract" in (before := client.get(path))
         and before["phase"] not in ("Released", "Expired")
     ):
         terminal.confirm(f"End its contract for {describe(before['selector'])}? What runs there will stop.")
-    output.done(client.call("DELETE", path), f"Stopped {id}, and released what it had.")
+    output.result(client.call("DELETE", path), f"Stopped {id}, and released what it had.")
 
 
 def _switches(goal: Goal) -> Document:
@@ -180,31 +192,35 @@ def _goal(solver: Document) -> Goal:
     )
 
 
-def _tell(client: "Client", solver: Document, watch: bool, seconds: int | None, output: Format) -> None:
+def _print_solver(
+    client: "Client", solver: Document, watch: bool, seconds: int | None, output: Format
+) -> None:
     id = solver["id"]
     if not watch and seconds is None:
-        output.done(
+        output.result(
             solver,
             f"{id} is {solver['phase']}, for {describe(solver['selector'])}.",
-            then=f"broker solvers wait {id}",
+            next_command=f"broker solvers wait {id}",
         )
         return
-    solver = wait(client, at("solvers", id), solver, _doing, seconds)
+    solver = poll(client, object_path("solvers", id), solver, _progress, seconds)
     if solver["phase"] == "Solved":
-        output.done(solver, f"Solved {id}: {_message(solver)}", then=_next(solver))
+        output.result(solver, f"Solved {id}: {_message(solver)}", next_command=_next_command(solver))
         return
-    if not output.is_for_people:
+    if not output.is_human_readable:
         output.data(solver)
-    if doing := _doing(solver):
-        raise Failure(f"Still {doing.rstrip('.')}. It carries on: broker solvers wait {id}", Code.UNDECIDED)
-    raise Failure(f"{id} is {solver['phase']}: {_message(solver)}", _code(solver))
+    if progress := _progress(solver):
+        raise CommandError(
+            f"Still {progress.rstrip('.')}. It carries on: broker solvers wait {id}", Code.UNDECIDED
+        )
+    raise CommandError(f"{id} is {solver['phase']}: {_message(solver)}", _exit_code(solver))
 
 
-def _doing(solver: Document) -> str | None:
-    return f"{solver['phase']}: {_message(solver)}" if solver["phase"] in UNDER_WAY else None
+def _progress(solver: Document) -> str | None:
+    return f"{solver['phase']}: {_message(solver)}" if solver["phase"] in IN_PROGRESS_PHASES else None
 
 
-def _next(solver: Document) -> str:
+def _next_command(solver: Document) -> str:
     if _goal(solver) == "found":
         return f"broker solvers continue {solver['id']} --until allocated --wait"
     return (
@@ -212,9 +228,11 @@ def _next(solver: Document) -> str:
     )
 
 
-def _code(solver: Document) -> Code:
+def _exit_code(solver: Document) -> Code:
     if solver["reason"].startswith("NothingFit"):
         return Code.NO_CAPACITY
     if solver["phase"] != "Failed" or solver["reason"] == "PeeringFailed":
         return Code.CONFLICT
-    return of_problem(re.sub(r"\B([A-Z])", r"-\1", solver["reason"]).lower())  # a refusal's code, as one word
+    return exit_code_for(
+        re.sub(r"\B([A-Z])", r"-\1", solver["reason"]).lower()
+    )  # a refusal's code, as one word

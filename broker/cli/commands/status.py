@@ -1,6 +1,6 @@
 """`broker status`."""
 
-from broker.cli.api_calls import at, connect
+from broker.cli.api_calls import connect, object_path
 from broker.cli.options import Output
 from broker.cli.output import formatting
 from broker.cli.output.formats import Format
@@ -13,7 +13,7 @@ def status(output: Output = Format.TABLE) -> None:
     client = connect()
     me = client.get("/v1/whoami")
     here = me["broker"]
-    if not output.is_for_people:
+    if not output.is_human_readable:
         output.data(me)
         return
     peers = client.page("/v1/peers")["items"]
@@ -24,7 +24,7 @@ def status(output: Output = Format.TABLE) -> None:
     if client.page("/v1/contracts", 1, phase="Active", flagged=True)["items"]:
         attention.append("A contract is flagged: broker contracts --flagged")
     for allocation in client.page("/v1/allocations", _LATEST_FAILURES, phase="Failed")["items"]:
-        if client.get(at("contracts", allocation["contract"]))["phase"] == "Active":
+        if client.get(object_path("contracts", allocation["contract"]))["phase"] == "Active":
             attention.append(
                 f"A contract stands, but was not handed over: broker allocations show {allocation['id']}"
             )
@@ -38,6 +38,6 @@ def status(output: Output = Format.TABLE) -> None:
             ("You", f"{me['name']}, with the role {me['role']}"),
             ("Limits", formatting.amounts(me.get("limits"))),
             ("Peers", str(len(peers))),
-            ("Attention", attention or ("nothing needs it", "good")),
+            ("Attention", attention or ("nothing needs it", "success")),
         ],
     )

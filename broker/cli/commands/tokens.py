@@ -5,42 +5,53 @@ from typing import Annotated, Literal
 import typer
 
 from broker.cli import command_registry, completion
-from broker.cli.api_calls import at, connect, given, post_once
-from broker.cli.options import LIMIT, Clear, Key, Limit, Limits, Output, Yes, asks, grouped, text
+from broker.cli.api_calls import connect, object_path, omit_unset, post_idempotent
+from broker.cli.options import (
+    DEFAULT_LIMIT,
+    Clear,
+    IdempotencyKey,
+    Limit,
+    Limits,
+    Output,
+    Yes,
+    expand_option_groups,
+    option,
+    should_confirm,
+)
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column
 
-app = command_registry.noun("Who may call this broker, and how much each may hold. For admins.")
+app = command_registry.resource_group("Who may call this broker, and how much each may hold. For admins.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=completion.of("tokens"))]
 
 _COLUMNS = [
     Column("TOKEN", lambda token: token["name"]),
     Column("ROLE", lambda token: token["role"]),
-    Column("NODE", lambda token: token.get("nodeId"), spare=1),
-    Column("CREATED", lambda token: formatting.when(token["createdAt"]), spare=2),
-    Column("LIMITS", lambda token: formatting.amounts(token.get("limits")), is_prose=True),
+    Column("NODE", lambda token: token.get("nodeId"), drop_priority=1),
+    Column("CREATED", lambda token: formatting.relative_time(token["createdAt"]), drop_priority=2),
+    Column("LIMITS", lambda token: formatting.amounts(token.get("limits")), wraps=True),
 ]
 
 
 @app.command("list")
-def list_tokens(limit: Limit = LIMIT, output: Output = Format.TABLE) -> None:
+def list_tokens(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
     """List tokens. Their secrets are not kept."""
     empty = "No tokens but the admin's own. Make one with: broker tokens create NAME"
     output.listing(connect().page("/v1/tokens", limit), _COLUMNS, empty)
 
 
 @app.command()
-@grouped
+@expand_option_groups
 def create(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Owns what the token reserves.")],
     limits: Limits,
     role: Annotated[
         Literal["viewer", "user", "peer", "admin"], typer.Option(help="What it may do.")
     ] = "user",
-    node_id: Annotated[str | None, text("ID", "For a peer: the buyer. NAME by default.")] = None,
-    key: Key = None,
+    node_id: Annotated[str | None, option("ID", "For a peer: the buyer. NAME by default.")] = None,
+    key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Make a token, and print its secret this once.
@@ -51,16 +62,16 @@ def create(
     TOKEN=$(broker tokens create ml-team --cpu 16 --gpu 2)
     """
     node = node_id or (name if role == "peer" else None)
-    token = post_once(
-        connect(), "/v1/tokens", given(name=name, role=role, nodeId=node, limits=limits.body()), key
+    token = post_idempotent(
+        connect(), "/v1/tokens", omit_unset(name=name, role=role, nodeId=node, limits=limits.body()), key
     )
-    if output.is_for_people:
+    if output.is_human_readable:
         terminal.note(f"Created {name} with the role {role}. Its secret is shown only this once.")
-    output.done(token, token["token"])
+    output.result(token, token["token"])
 
 
 @app.command()
-@grouped
+@expand_option_groups
 def limit(
     name: Name,
     limits: Limits,
@@ -68,17 +79,19 @@ def limit(
     output: Output = Format.TABLE,
 ) -> None:
     """Change a token's limits. What it holds already stands."""
-    client, path = connect(), at("tokens", name)
-    token = client.call("PUT", f"{path}/limits", limits.over(client.get(path).get("limits", {}), clear))
-    output.done(token, f"The limits of {name} are now: {formatting.amounts(token.get('limits')) or 'none'}.")
+    client, path = connect(), object_path("tokens", name)
+    token = client.call("PUT", f"{path}/limits", limits.applied_to(client.get(path).get("limits", {}), clear))
+    output.result(
+        token, f"The limits of {name} are now: {formatting.amounts(token.get('limits')) or 'none'}."
+    )
 
 
 @app.command()
 def revoke(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
     """Make a token stop working. What it holds stands."""
-    client, path = connect(), at("tokens", name)
-    if asks(yes):
+    client, path = connect(), object_path("tokens", name)
+    if should_confirm(yes):
         terminal.confirm(
             f"Revoke the {client.get(path)['role']} token {name}? Whoever uses it is locked out."
         )
-    output.done(client.call("DELETE", path), f"Revoked {name}. What it holds stands.")
+    output.result(client.call("DELETE", path), f"Revoked {name}. What it holds stands.")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from broker.base.errors import BrokerError
-from broker.cli.client import Client
+from broker.cli.client.http import Client
 from broker.cli.demo import walkthrough
 
 HOUR, DAY = 3600, 86400
@@ -32,7 +32,7 @@ _BUILDERS = {
 }
 
 
-def build(brokers: dict[str, Client], users: dict[str, Client]) -> None:
+def create(brokers: dict[str, Client], users: dict[str, Client]) -> None:
     turin, milan, oslo = (brokers[name] for name in walkthrough.BROKERS)
     web, ml = users["web-team"], users["ml-team"]
     turin.call("PUT", "/v1/flavors", {"flavors": {"gpu-a100": _TRAINER, "builders": _BUILDERS}})
@@ -58,7 +58,7 @@ def build(brokers: dict[str, Client], users: dict[str, Client]) -> None:
     milan.call("DELETE", "/v1/flavors/edge")
 
 
-def keep_busy(turin: Client) -> None:
+def simulate_jobs(turin: Client) -> None:
     """Never returns. Build jobs come and go, so that the pages have changes to show."""
     ci = Client(turin.url, turin.call("POST", "/v1/tokens", {"name": "ci", "role": "user"})["token"])
     running: deque[str] = deque()

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from broker.base.errors import SetupError
-from broker.cli.client import Client
+from broker.cli.client.http import Client
 
 START_SECONDS = 90
 

@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.table import Table
 
 from broker.base.errors import CandidateUnavailable, SetupError
-from broker.cli.client import Client
+from broker.cli.client.http import Client
 from broker.config import shipped
 from broker.flavors import files
 from broker.flavors.nodes import NodeTerms
 
 BROKERS = BUYER, *SELLERS = ("turin", "milan", "oslo")
-_WANTED = {"cpu": "4", "memory": "8Gi"}
+_SELECTOR = {"cpu": "4", "memory": "8Gi"}
 
 _console = Console(highlight=False, markup=False, emoji=False)
 
@@ -24,7 +24,7 @@ def run(brokers: dict[str, Client]) -> dict[str, Client]:
     buyer = brokers[BUYER]
     _step("Three brokers import their flavors, and turin adds the other two as peers")
     for name, broker in brokers.items():
-        _stock(name, broker)
+        _import_flavors(name, broker)
     for name in SELLERS:
         connect(brokers, BUYER, name)
     buyer.call("PUT", "/v1/rates/NOK", {"rate": "0.085"})
@@ -34,8 +34,8 @@ def run(brokers: dict[str, Client]) -> dict[str, Client]:
     }
 
     _step("web-team asks for 4 CPUs and 8Gi, and sees what that slice would cost everywhere")
-    discovery = users["web-team"].call("POST", "/v1/discoveries", {"selector": _WANTED})
-    _show(discovery)
+    discovery = users["web-team"].call("POST", "/v1/discoveries", {"selector": _SELECTOR})
+    _print_discovery(discovery)
 
     best = discovery["candidates"][0]["id"]
     _step(f"web-team and ml-team both claim all of {best}, at the same moment")
@@ -43,9 +43,9 @@ def run(brokers: dict[str, Client]) -> dict[str, Client]:
 
     _step(f"{winner} purchases")
     bought = users[winner].call("POST", f"/v1/reservations/{reservation}/purchase")
-    _say(f"{BUYER}: {bought['phase']} as {bought['contract']}, {bought['costPerHour']} EUR an hour")
+    _print(f"{BUYER}: {bought['phase']} as {bought['contract']}, {bought['costPerHour']} EUR an hour")
     sold = brokers[bought["peer"]].call("GET", f"/v1/contracts/{bought['contract']}")
-    _say(f"{bought['peer']}: {sold['id']} is sold to {sold['buyer']} until {sold['expiresAt'][:10]}")
+    _print(f"{bought['peer']}: {sold['id']} is sold to {sold['buyer']} until {sold['expiresAt'][:10]}")
     return users
 
 
@@ -54,30 +54,30 @@ def connect(brokers: dict[str, Client], buyer: str, seller: str) -> None:
     brokers[buyer].call("PUT", f"/v1/peers/{seller}", {"url": brokers[seller].url, "token": token["token"]})
 
 
-def invite(admin: Client, user: Client) -> None:
+def print_next_steps(admin: Client, user: Client) -> None:
     _step("The brokers stay up until Ctrl-C. Try these in another terminal")
     curl = 'curl -s -H "Authorization: Bearer $BROKER_TOKEN" $BROKER_URL/v1'
     one_gpu = {"gpu": 1}
-    _say(f"export BROKER_URL={user.url} BROKER_TOKEN={user.token}")
-    _say(f"{curl}/discoveries -d '{json.dumps({'selector': one_gpu})}'")
-    _say(f"{curl}/reservations -d '{json.dumps({'candidate': 'milan.gpu-l4', 'resources': one_gpu})}'")
-    _say(f"{curl}/reservations")
-    _say(f"The API is described at {user.url}/docs")
+    _print(f"export BROKER_URL={user.url} BROKER_TOKEN={user.token}")
+    _print(f"{curl}/discoveries -d '{json.dumps({'selector': one_gpu})}'")
+    _print(f"{curl}/reservations -d '{json.dumps({'candidate': 'milan.gpu-l4', 'resources': one_gpu})}'")
+    _print(f"{curl}/reservations")
+    _print(f"The API is described at {user.url}/docs")
     _step(f"Open the console of {BUYER}, where the teams and peers have been busy")
-    _say(f"The link signs you in as its admin, once. Later, sign in at /admin with: {admin.token}")
-    _say(admin.url + admin.call("POST", "/v1/console-links")["path"])
+    _print(f"The link signs you in as its admin, once. Later, sign in at /admin with: {admin.token}")
+    _print(admin.url + admin.call("POST", "/v1/console-links")["path"])
 
 
-def _stock(name: str, broker: Client) -> None:
+def _import_flavors(name: str, broker: Client) -> None:
     (path,) = shipped.folder("examples").glob(f"flavors/{name}.*")
     offers = files.read([(path.name, path.read_bytes())], NodeTerms()).offers
     broker.call(
         "PUT", "/v1/flavors", {"flavors": {flavor: offer.as_json() for flavor, offer in offers.items()}}
     )
-    _say(f"{name} at {broker.url}: {', '.join(offers)}")
+    _print(f"{name} at {broker.url}: {', '.join(offers)}")
 
 
-def _show(discovery: dict[str, Any]) -> None:
+def _print_discovery(discovery: dict[str, Any]) -> None:
     table = Table(
         "#", "CANDIDATE", "ARCH", "FREE CPU", "FREE MEMORY", "EUR/HOUR", box=None, padding=(0, 0, 0, 3)
     )
@@ -89,7 +89,7 @@ def _show(discovery: dict[str, Any]) -> None:
     _console.print(table)
     for miss in discovery["misses"]:
         lacks = (f"{s['constraint']}: asked {s['asked']}, free {s.get('free')}" for s in miss["lacks"])
-        _say(f"Not {miss['candidate']} ({'; '.join(lacks)})")
+        _print(f"Not {miss['candidate']} ({'; '.join(lacks)})")
 
 
 def _race(users: dict[str, Client], candidate: str) -> tuple[str, str]:
@@ -97,9 +97,9 @@ def _race(users: dict[str, Client], candidate: str) -> tuple[str, str]:
         try:
             reservation = users[user].call("POST", "/v1/reservations", {"candidate": candidate})
         except CandidateUnavailable as refusal:
-            _say(f"{user}: {refusal.status} {refusal.code}: {refusal.detail}")
+            _print(f"{user}: {refusal.status} {refusal.code}: {refusal.detail}")
             return None
-        _say(f"{user}: {reservation['phase']} as {reservation['id']}")
+        _print(f"{user}: {reservation['phase']} as {reservation['id']}")
         return str(reservation["id"])
 
     with ThreadPoolExecutor() as pool:
@@ -113,5 +113,5 @@ def _step(text: str) -> None:
     _console.print(f"\n{text}", style="bold", soft_wrap=True)
 
 
-def _say(text: str) -> None:
+def _print(text: str) -> None:
     _console.print(f"   {text}", soft_wrap=True)

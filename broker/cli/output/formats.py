@@ -18,7 +18,7 @@ class Format(StrEnum):
     ID = "id"
 
     @property
-    def is_for_people(self) -> bool:
+    def is_human_readable(self) -> bool:
         return self in (Format.TABLE, Format.WIDE)
 
     @property
@@ -29,7 +29,7 @@ class Format(StrEnum):
         if self == Format.ID:
             for item in page["items"]:
                 self.data(item)
-        elif not self.is_for_people:
+        elif not self.is_human_readable:
             self.data(page)
         elif page["items"]:
             tables.table(columns, page["items"], self.width)
@@ -39,24 +39,24 @@ class Format(StrEnum):
             terminal.note(f"There are more than these {len(page['items'])}. --limit 0 lists all.")
 
     def details(self, document: Document, fields: Iterable[tuple[str, Cell | list[str]]]) -> None:
-        if self.is_for_people:
+        if self.is_human_readable:
             tables.details(fields, self.width)
         else:
             self.data(document)
 
-    def done(self, document: Document, *sentences: str, then: str | None = None) -> None:
+    def result(self, document: Document, *sentences: str, next_command: str | None = None) -> None:
         """The result of a change, and for people the command that usually follows it."""
-        if not self.is_for_people:
+        if not self.is_human_readable:
             self.data(document)
             return
         for sentence in sentences:
-            terminal.say(sentence)
-        if then:
-            terminal.note(f"Next: {then}")
+            terminal.echo(sentence)
+        if next_command:
+            terminal.note(f"Next: {next_command}")
 
     def data(self, document: Document, *, in_stream: bool = False) -> None:
         if self == Format.ID:
-            terminal.say(str(document.get("id") or document.get("name") or document["currency"]))
+            terminal.echo(str(document.get("id") or document.get("name") or document["currency"]))
         elif self == Format.JSON:
             print(json.dumps(document, indent=None if in_stream else 2))
         else:

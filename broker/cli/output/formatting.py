@@ -5,19 +5,19 @@ from decimal import Decimal
 
 from broker.cli import durations
 from broker.cli.output.tables import Document
-from broker.cli.output.terminal import Span, Tone
+from broker.cli.output.terminal import Span, Style
 from broker.domain import quantities
 
-_TONES: dict[Tone, str] = {
-    "good": "ok Active Purchased Ready Solved",
-    "wary": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
-    "bad": "Failed TimedOut invalid refused timeout unreachable",
-    "faint": "Ended Expired Released unknown",
+_STYLES: dict[Style, str] = {
+    "success": "ok Active Purchased Ready Solved",
+    "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
+    "error": "Failed TimedOut invalid refused timeout unreachable",
+    "dim": "Ended Expired Released unknown",
 }
 
 
 def state(word: str) -> Span:
-    return word, next((tone for tone, words in _TONES.items() if word in words.split()), "plain")
+    return word, next((style for style, words in _STYLES.items() if word in words.split()), "plain")
 
 
 def amount(amounts: Document, resource: str) -> str:
@@ -34,14 +34,14 @@ def amounts(document: Document | None) -> str:
     return ", ".join(f"{resource} {amount(document or {}, resource)}" for resource in document or ())
 
 
-def claim(held: Document) -> str:
+def claim(reserved: Document) -> str:
     """What a reservation, a bundle or a contract is for."""
     return "; ".join(
-        f"{amounts(part['resources'])} of {part['candidate']}" for part in held.get("items", [held])
+        f"{amounts(part['resources'])} of {part['candidate']}" for part in reserved.get("items", [reserved])
     )
 
 
-def free_of(offer: Document, resource: str) -> str:
+def free_and_capacity(offer: Document, resource: str) -> str:
     if not offer["capacity"].get(resource):
         return ""
     return f"{amount(offer['free'], resource) or 0}/{amount(offer['capacity'], resource)}"
@@ -51,7 +51,7 @@ def cost(document: Document) -> str:
     return str(document.get("costPerHour", "unknown"))
 
 
-def hourly(document: Document, currency: str) -> str:
+def hourly_cost(document: Document, currency: str) -> str:
     if "costPerHour" in document:
         return f"{document['costPerHour']} {currency}/hour"
     why = f" (no rate for {document['price']['currency']})" if "price" in document else ""
@@ -61,42 +61,46 @@ def hourly(document: Document, currency: str) -> str:
 def price(document: Document) -> str:
     if not (terms := document.get("price")):
         return ""
-    figure = Decimal(terms["amount"])
-    shown = f"{figure:.6f}" if len(terms["amount"].partition(".")[2]) > 6 else f"{figure:f}"
+    number = Decimal(terms["amount"])
+    shown = f"{number:.6f}" if len(terms["amount"].partition(".")[2]) > 6 else f"{number:f}"
     return f"{shown} {terms['currency']}/{terms['period']}"
 
 
-def place(offer: Document) -> str:
-    location = offer.get("location", {})
-    return ", ".join(location[part] for part in ("city", "country") if location.get(part))
+def location(offer: Document) -> str:
+    place = offer.get("location", {})
+    return ", ".join(place[part] for part in ("city", "country") if place.get(part))
 
 
 def pairs(mapping: Document | None) -> list[str]:
     return [f"{key}={value}" for key, value in (mapping or {}).items()]
 
 
-def shortfall(lack: Document) -> str:
-    has = f"free {lack['free']}" if "free" in lack else f"found {lack.get('found') or 'none'}"
-    return f"{lack['constraint']}: asked {lack['asked']}, {has}"
+def shortfall(missing: Document) -> str:
+    has = f"free {missing['free']}" if "free" in missing else f"found {missing.get('found') or 'none'}"
+    return f"{missing['constraint']}: asked {missing['asked']}, {has}"
 
 
-def when(time: str | None) -> str:
+def relative_time(time: str | None) -> str:
     """`in 5m`, or `3h ago`."""
     if time is None:
         return ""
     seconds = (datetime.fromisoformat(time) - datetime.now(UTC)).total_seconds()
     if abs(seconds) < 1:
         return "now"
-    return f"in {durations.roughly(seconds)}" if seconds > 0 else f"{durations.roughly(-seconds)} ago"
+    return f"in {durations.approximate(seconds)}" if seconds > 0 else f"{durations.approximate(-seconds)} ago"
 
 
-def clock(time: str) -> str:
+def local_time(time: str) -> str:
     """In this machine's time zone."""
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
-def moment(time: str | None) -> str:
-    return f"{clock(time)} {datetime.fromisoformat(time).astimezone():%Z} ({when(time)})" if time else ""
+def timestamp(time: str | None) -> str:
+    return (
+        f"{local_time(time)} {datetime.fromisoformat(time).astimezone():%Z} ({relative_time(time)})"
+        if time
+        else ""
+    )
 
 
 def count(number: int, noun: str) -> str:

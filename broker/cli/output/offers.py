@@ -5,24 +5,24 @@ from broker.cli.output.tables import Cell, Column, Document
 
 
 def _gpus(offer: Document) -> str:
-    return f"{formatting.free_of(offer, 'gpu')} {offer.get('gpuModel', '')}".strip()
+    return f"{formatting.free_and_capacity(offer, 'gpu')} {offer.get('gpuModel', '')}".strip()
 
 
 SLICE_COLUMNS = [
-    Column("ARCH", lambda offer: offer.get("architecture"), spare=2),
-    Column("FREE CPU", lambda offer: formatting.free_of(offer, "cpu")),
-    Column("FREE MEMORY", lambda offer: formatting.free_of(offer, "memory"), spare=1),
-    Column("FREE PODS", lambda offer: formatting.free_of(offer, "pods"), spare=6),
-    Column("FREE GPU", _gpus, spare=3),
+    Column("ARCH", lambda offer: offer.get("architecture"), drop_priority=2),
+    Column("FREE CPU", lambda offer: formatting.free_and_capacity(offer, "cpu")),
+    Column("FREE MEMORY", lambda offer: formatting.free_and_capacity(offer, "memory"), drop_priority=1),
+    Column("FREE PODS", lambda offer: formatting.free_and_capacity(offer, "pods"), drop_priority=6),
+    Column("FREE GPU", _gpus, drop_priority=3),
 ]
-INSTANCES = Column("FREE INSTANCES", lambda offer: formatting.free_of(offer, "instances"))
+INSTANCES = Column("FREE INSTANCES", lambda offer: formatting.free_and_capacity(offer, "instances"))
 SERVICE_COLUMNS = [
-    Column("SERVICE", lambda offer: offer["service"]["name"], spare=1),
-    Column("CATEGORY", lambda offer: offer["service"]["category"], spare=2),
-    Column("TAGS", lambda offer: ",".join(offer["service"]["tags"]), spare=3),
+    Column("SERVICE", lambda offer: offer["service"]["name"], drop_priority=1),
+    Column("CATEGORY", lambda offer: offer["service"]["category"], drop_priority=2),
+    Column("TAGS", lambda offer: ",".join(offer["service"]["tags"]), drop_priority=3),
     INSTANCES,
 ]
-LOCATION = Column("LOCATION", formatting.place, spare=4)
+LOCATION = Column("LOCATION", formatting.location, drop_priority=4)
 
 
 def fields(offer: Document) -> list[tuple[str, Cell | list[str]]]:
@@ -40,7 +40,7 @@ def fields(offer: Document) -> list[tuple[str, Cell | list[str]]]:
         ("Minimum", formatting.amounts(offer.get("minimum"))),
         ("Step", formatting.amounts(offer.get("step"))),
         ("Price", formatting.price(offer) or "unknown"),
-        ("Location", formatting.place(offer)),
+        ("Location", formatting.location(offer)),
         ("Notes", offer.get("location", {}).get("additionalNotes")),
         ("Latency", f"{offer['latencyMs']} ms" if "latencyMs" in offer else None),
         ("Standards", ", ".join(offer.get("securityStandards", ()))),

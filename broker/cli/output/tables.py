@@ -12,23 +12,23 @@ from rich.cells import cell_len, set_cell_size
 
 from broker.base.names import printable
 from broker.cli.output import terminal
-from broker.cli.output.terminal import Span, Tone
+from broker.cli.output.terminal import Span, Style
 
 Document = dict[str, Any]
 Cell = str | Span | None
 
 _GAP = 2
-_LEAST_PROSE = 24
-_MOST_SPARE = 40
+_MIN_WRAPPED_WIDTH = 24
+_MAX_DROPPABLE_WIDTH = 40
 
 
 @dataclass(frozen=True)
 class Column:
     title: str
     cell: Callable[[Document], Cell]
-    spare: int = 0
+    drop_priority: int = 0
     """Above 0, it may be left out of a narrow terminal, the highest first, and a long cell is cut short."""
-    is_prose: bool = False
+    wraps: bool = False
     """Wraps to fit. Only for the last column."""
 
 
@@ -36,12 +36,12 @@ def table(columns: Sequence[Column], items: Iterable[Document], width: int | Non
     rows = [[_span(column.cell(item)) for column in columns] for item in items]
     # A column that is empty all the way down says nothing. A pipe keeps it, so that fields keep their place.
     shown = [index for index in range(len(columns)) if not width or any(row[index][0] for row in rows)]
-    rows.insert(0, [(column.title, "strong") for column in columns])
+    rows.insert(0, [(column.title, "bold") for column in columns])
     natural = {index: max(cell_len(row[index][0]) for row in rows) for index in shown}
     sizes = _fit(columns, natural, width) if width else natural
     for row in rows:
         cells = [
-            _cut(row[index], natural[index] if columns[index].is_prose else size)
+            _truncate(row[index], natural[index] if columns[index].wraps else size)
             for index, size in sizes.items()
         ]
         _write_row(cells, list(sizes.values()))
@@ -53,10 +53,10 @@ def details(fields: Iterable[tuple[str, Cell | list[str]]], width: int | None) -
     for name, value in fields:
         cells: list[Cell] = [*value] if isinstance(value, list) else [value]
         spans = [span for span in map(_span, cells) if span[0]]
-        rows += [[("" if index else name, "strong"), span] for index, span in enumerate(spans)]
+        rows += [[("" if index else name, "bold"), span] for index, span in enumerate(spans)]
     left, right = (max(cell_len(row[side][0]) for row in rows) for side in (0, 1))
     for row in rows:
-        _write_row(row, [left, max(width - left - _GAP, _LEAST_PROSE) if width else right])
+        _write_row(row, [left, max(width - left - _GAP, _MIN_WRAPPED_WIDTH) if width else right])
 
 
 def wrap(text: str, size: int) -> list[str]:
@@ -72,14 +72,20 @@ def wrap(text: str, size: int) -> list[str]:
 def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict[int, int]:
     sizes = {}
     for index, size in natural.items():
-        most = _LEAST_PROSE if columns[index].is_prose else _MOST_SPARE if columns[index].spare else size
+        most = (
+            _MIN_WRAPPED_WIDTH
+            if columns[index].wraps
+            else _MAX_DROPPABLE_WIDTH
+            if columns[index].drop_priority
+            else size
+        )
         sizes[index] = min(size, most)
 
     def room() -> int:
         return width - sum(sizes.values()) - _GAP * (len(sizes) - 1)
 
-    for index in sorted(sizes, key=lambda index: -columns[index].spare):
-        if room() < 0 and columns[index].spare:
+    for index in sorted(sizes, key=lambda index: -columns[index].drop_priority):
+        if room() < 0 and columns[index].drop_priority:
             del sizes[index]
     sizes[max(sizes)] += max(room(), 0)
     return sizes
@@ -88,19 +94,19 @@ def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict
 def _write_row(cells: Sequence[Span], sizes: Sequence[int]) -> None:
     """The last cell wraps."""
     lead: list[Span] = []
-    for (text, tone), size in zip(cells[:-1], sizes, strict=False):
-        lead += [(text, tone), (" " * (size + _GAP - cell_len(text)), "plain")]
-    text, tone = cells[-1]
+    for (text, style), size in zip(cells[:-1], sizes, strict=False):
+        lead += [(text, style), (" " * (size + _GAP - cell_len(text)), "plain")]
+    text, style = cells[-1]
     for line in wrap(text, sizes[-1]):
-        terminal.write(*lead, (line, tone))
+        terminal.write(*lead, (line, style))
         lead = [(" " * sum(size + _GAP for size in sizes[:-1]), "plain")]
 
 
-def _cut(span: Span, size: int) -> Span:
-    text, tone = span
-    return (text or "-") if cell_len(text) <= size else f"{set_cell_size(text, size - 1)}…", tone
+def _truncate(span: Span, size: int) -> Span:
+    text, style = span
+    return (text or "-") if cell_len(text) <= size else f"{set_cell_size(text, size - 1)}…", style
 
 
 def _span(cell: Cell) -> Span:
-    tone: Tone = cell[1] if isinstance(cell, tuple) else "plain"
-    return printable(cell[0] if isinstance(cell, tuple) else cell or ""), tone
+    style: Style = cell[1] if isinstance(cell, tuple) else "plain"
+    return printable(cell[0] if isinstance(cell, tuple) else cell or ""), style

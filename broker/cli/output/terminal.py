@@ -14,33 +14,33 @@ import typer
 
 from broker.base.names import printable
 
-Tone = Literal["plain", "strong", "faint", "good", "wary", "bad"]
-Span = tuple[str, Tone]
+Style = Literal["plain", "bold", "dim", "success", "warning", "error"]
+Span = tuple[str, Style]
 
-_COLOURS = {"good": "green", "wary": "yellow", "bad": "red"}
+_COLOURS = {"success": "green", "warning": "yellow", "error": "red"}
 
 
-def write(*spans: Span, aside: bool = False) -> None:
-    stream = sys.stderr if aside else sys.stdout
+def write(*spans: Span, to_stderr: bool = False) -> None:
+    stream = sys.stderr if to_stderr else sys.stdout
     in_colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    parts = (_painted(printable(text), tone) if in_colour else printable(text) for text, tone in spans)
+    parts = (_styled(printable(text), style) if in_colour else printable(text) for text, style in spans)
     print("".join(parts).rstrip(), file=stream)
 
 
-def say(text: str = "") -> None:
+def echo(text: str = "") -> None:
     write((text, "plain"))
 
 
 def note(text: str) -> None:
-    write((text, "faint"), aside=True)
+    write((text, "dim"), to_stderr=True)
 
 
 def warn(text: str) -> None:
-    write(("warning: ", "wary"), (text, "plain"), aside=True)
+    write(("warning: ", "warning"), (text, "plain"), to_stderr=True)
 
 
 def error(text: str) -> None:
-    write(("error: ", "bad"), (text, "plain"), aside=True)
+    write(("error: ", "error"), (text, "plain"), to_stderr=True)
 
 
 def width() -> int | None:
@@ -48,7 +48,7 @@ def width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def can_ask() -> bool:
+def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
@@ -78,9 +78,7 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda text: status.update(Text(printable(text)))
 
 
-def _painted(text: str, tone: Tone) -> str:
-    if tone == "plain" or not text:
+def _styled(text: str, style: Style) -> str:
+    if style == "plain" or not text:
         return text
-    return typer.style(
-        text, fg=_COLOURS.get(tone), bold=tone == "strong" or None, dim=tone == "faint" or None
-    )
+    return typer.style(text, fg=_COLOURS.get(style), bold=style == "bold" or None, dim=style == "dim" or None)

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from tests.cli.shell import modules_loaded_by, on_terminal
+from tests.cli.processes import modules_loaded_by, on_terminal
 from tests.support.brokers import environment, run_cli
 from tests.support.client import flavor
 

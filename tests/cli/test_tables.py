@@ -8,10 +8,10 @@ from broker.cli.output.tables import Column
 
 COLUMNS = [
     Column("ID", lambda item: item["id"]),
-    Column("CITY", lambda item: item["city"], spare=2),
-    Column("CPU", lambda item: item["cpu"], spare=1),
+    Column("CITY", lambda item: item["city"], drop_priority=2),
+    Column("CPU", lambda item: item["cpu"], drop_priority=1),
     Column("GPU", lambda item: None),
-    Column("NOTE", lambda item: item["note"], is_prose=True),
+    Column("NOTE", lambda item: item["note"], wraps=True),
 ]
 ITEMS = [
     {"id": "res-0123456789abcdef", "city": "東京" * 30, "cpu": "4", "note": "word " * 20 + "東" * 30},

@@ -131,7 +131,7 @@ async def test_with_no_answer_at_all_the_error_gives_the_way_to_find_out(run, br
 
 
 @pytest.fixture
-async def silent_seller(seller, buyer, proxy):
+async def unreachable_seller(seller, buyer, proxy):
     await seller.offer("pool")
     await buyer.discover()
     proxy.lose_request(RESERVE, times=math.inf)
@@ -144,7 +144,7 @@ async def until_pending(buyer):
     await eventually(is_pending)
 
 
-@pytest.mark.usefixtures("silent_seller")
+@pytest.mark.usefixtures("unreachable_seller")
 async def test_a_pending_reservation_is_waited_out(run, buyer, proxy):
     reserving = asyncio.create_task(run(buyer, "reserve", "seller.pool", "--purchase"))
     await until_pending(buyer)
@@ -154,7 +154,7 @@ async def test_a_pending_reservation_is_waited_out(run, buyer, proxy):
     assert "seller" in done.err
 
 
-@pytest.mark.usefixtures("silent_seller")
+@pytest.mark.usefixtures("unreachable_seller")
 async def test_a_pending_reservation_that_is_refused_fails_like_any_other(run, buyer, seller, proxy):
     reserving = asyncio.create_task(run(buyer, "reserve", "seller.pool", expect=3))
     await until_pending(buyer)
@@ -163,7 +163,7 @@ async def test_a_pending_reservation_that_is_refused_fails_like_any_other(run, b
     assert "cpu: asked 8, free 0" in (await reserving).err
 
 
-@pytest.mark.usefixtures("silent_seller")
+@pytest.mark.usefixtures("unreachable_seller")
 async def test_giving_up_on_a_seller_names_the_reservation_and_an_admin_can_settle_it(run, buyer):
     undecided = await run(buyer, "reserve", "seller.pool", "--timeout", "1s", "-o", "id", expect=8)
     id = undecided.out.strip()

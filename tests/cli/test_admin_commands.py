@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from tests.cli.shell import on_terminal
+from tests.cli.processes import on_terminal
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")

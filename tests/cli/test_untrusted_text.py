@@ -7,16 +7,16 @@ import yaml
 from aiohttp import web
 
 from broker.peers import wire
-from tests.cli.shell import on_terminal
+from tests.cli.processes import on_terminal
 
 pytestmark = pytest.mark.engines("sqlite")
 
 TEXT = "<b>[red]x[/]:cat:\x1b[2J\x9b\x7f\r\n\u202e\u2028"
-SHOWN = r"<b>[red]x[/]:cat:\x1b[2J\x9b\x7f\r\n\u202e\u2028"
+ESCAPED = r"<b>[red]x[/]:cat:\x1b[2J\x9b\x7f\r\n\u202e\u2028"
 
 
-def shows_it_inert(text, times=1):
-    assert text.count(SHOWN) == times, text
+def assert_escaped(text, times=1):
+    assert text.count(ESCAPED) == times, text
     assert text.replace("\n", "").isprintable()
 
 
@@ -28,13 +28,13 @@ async def _on_offer(seller, buyer):
 
 @pytest.mark.usefixtures("_on_offer")
 async def test_labels_and_city_are_text_in_tables_and_errors(run, buyer, seller):
-    shows_it_inert((await run(buyer, "discover")).out)
-    shows_it_inert((await run(buyer, "candidates")).out)
-    shows_it_inert((await run(buyer, "candidates", "show", "seller.pool")).out, times=3)
-    shows_it_inert((await run(seller, "flavors")).out)
-    shows_it_inert((await run(buyer, "discover", "-l", "note=plain", expect=3)).out)
-    shows_it_inert((await run(buyer, "events", "--type", "discovery")).out)
-    shows_it_inert((await run(buyer, "candidates", "show", TEXT, expect=4)).err)
+    assert_escaped((await run(buyer, "discover")).out)
+    assert_escaped((await run(buyer, "candidates")).out)
+    assert_escaped((await run(buyer, "candidates", "show", "seller.pool")).out, times=3)
+    assert_escaped((await run(seller, "flavors")).out)
+    assert_escaped((await run(buyer, "discover", "-l", "note=plain", expect=3)).out)
+    assert_escaped((await run(buyer, "events", "--type", "discovery")).out)
+    assert_escaped((await run(buyer, "candidates", "show", TEXT, expect=4)).err)
 
 
 @pytest.mark.usefixtures("_on_offer")
@@ -52,12 +52,12 @@ async def test_a_real_terminal_gets_no_control_character_but_the_commands_own_co
     async with on_terminal(buyer, "candidates", "show", "seller.pool") as terminal:
         assert await terminal.exit_code() == 0
         assert "\x1b[32mavailable" in terminal.raw
-        shows_it_inert(terminal.text, times=3)
+        assert_escaped(terminal.text, times=3)
 
     await buyer.discover(labels={"note": "plain"})
     async with on_terminal(buyer, "events", "-f", "--search", "nearest") as terminal:
         await terminal.shows("(admin)")
-        shows_it_inert(terminal.text)
+        assert_escaped(terminal.text)
 
 
 @pytest.mark.usefixtures("_on_offer")
@@ -72,5 +72,5 @@ async def test_a_sellers_own_refusal_is_text_in_the_error_and_the_events(run, bu
     await buyer.discover()
     refusal = await run(buyer, "reserve", "rude.pool", expect=3)
     assert refusal.err.count("\n") == 1
-    shows_it_inert(refusal.err)
-    shows_it_inert((await run(buyer, "events", "--type", "reservation.failed")).out)
+    assert_escaped(refusal.err)
+    assert_escaped((await run(buyer, "events", "--type", "reservation.failed")).out)

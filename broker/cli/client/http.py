@@ -17,12 +17,12 @@ import httpx2
 
 from broker.base.errors import BrokerError, InvalidRequest, NotFound, Overloaded, SetupError
 from broker.base.names import printable, quoted
-from broker.cli.exit_codes import Unanswered, Unreachable, in_options
+from broker.cli.exit_codes import OutcomeUnknown, Unreachable, in_options
 from broker.net.addresses import is_loopback
 
 Query = Mapping[str, Any]
 
-PAUSES = (0.2, 1.0, 3.0)
+RETRY_DELAYS = (0.2, 1.0, 3.0)
 """In seconds, before each further attempt."""
 _MAX_PAGE = 1000
 _CONNECT_SECONDS = 10
@@ -110,7 +110,7 @@ class Client:
                 return {**page, "items": items}
             query["cursor"] = page["next"]
 
-    def glance(self, path: str, seconds: float, **query: Any) -> Any:
+    def get_once(self, path: str, seconds: float, **query: Any) -> Any:
         """A first page, with one short attempt."""
         request = self._http.build_request("GET", self.url + path, params=_given(query), timeout=seconds)
         try:
@@ -141,7 +141,7 @@ class Client:
     def _send(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx2.Response:
         request = self._request(method, path, body, query, key)
         may_be_done = False
-        for pause in (*PAUSES, None):
+        for pause in (*RETRY_DELAYS, None):
             try:
                 return self._checked(self._http.send(request))
             except NotFound as error:
@@ -162,7 +162,9 @@ class Client:
             if pause is not None:
                 time.sleep(pause)
         if may_be_done and method != "GET":
-            raise Unanswered(f"No answer from {self.url} ({_reason(cause)}), so this may or may not be done.")
+            raise OutcomeUnknown(
+                f"No answer from {self.url} ({_reason(cause)}), so this may or may not be done."
+            )
         raise cause if isinstance(cause, Overloaded) else self._unreachable(cause)
 
     def _request(self, method: str, path: str, body: object, query: Query, key: str | None) -> httpx2.Request:

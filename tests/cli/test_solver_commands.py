@@ -13,7 +13,7 @@ from broker.allocation.seller import service as handover_service
 from broker.kube import cluster
 from broker.runtime import background
 from tests.allocation.market import cache, publish
-from tests.cli.shell import on_terminal
+from tests.cli.processes import on_terminal
 from tests.support.brokers import environment
 from tests.support.cluster import ControlPlane
 

@@ -1,0 +1,1 @@
+"""The REST client. It prints nothing, and knows nothing of options or exit codes."""
