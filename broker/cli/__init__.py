@@ -1,7 +1,8 @@
 """The `broker` command.
 
-A command's module is loaded when it is named, and imports what is heavy only when it runs. So `--help` loads
-no HTTP client, and the commands that are clients of the REST API load neither a database nor a server.
+Start-up time is dominated by imports. A command's module is therefore loaded only when that command is run,
+and it imports heavy packages inside its functions. `--help` loads no HTTP client, and the commands that call
+the REST API load neither the database nor the server.
 """
 
 import gc
@@ -15,14 +16,15 @@ import typer
 
 import broker
 from broker.base.errors import BrokerError, SetupError
-from broker.cli import command_registry, exit_codes
-from broker.cli.output import terminal
+from broker.cli import command_registry
+from broker.cli.exit_codes import Code, CommandError
+from broker.cli.output import errors, terminal
 
 app = typer.Typer(cls=command_registry.Menu, rich_markup_mode=None)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(requested: bool) -> None:
+    if requested:
         print(f"broker {broker.__version__}")
         raise typer.Exit
 
@@ -44,23 +46,22 @@ def run(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
     try:
         code = command.main(arguments or ["--help"], prog_name="broker", standalone_mode=False)
-    except (BrokerError, SetupError, exit_codes.CommandError, typer.TyperException, typer.Abort) as error:
-        return exit_codes.report(error)
+    except (BrokerError, SetupError, CommandError, typer.TyperException, typer.Abort) as error:
+        return errors.report(error)
     except Exception as error:
-        if (
-            os.environ.get("BROKER_TRACEBACK") or arguments[0] in command_registry.SERVER_COMMANDS
-        ):  # a server's log needs it
+        is_server = arguments[0] in command_registry.SERVER_COMMANDS  # Its log needs the traceback.
+        if is_server or os.environ.get("BROKER_TRACEBACK"):
             raise
         terminal.error(f"Unexpected {type(error).__name__}: {error}. BROKER_TRACEBACK=1 shows where.")
-        return exit_codes.Code.FAILED
-    return code or exit_codes.Code.DONE
+        return Code.FAILED
+    return code or Code.DONE
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # By the line, so that a pipe gets live events at once and notes keep their place among the results.
+        # Line buffering gives a pipe live events at once, and keeps stdout in order with stderr.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    # What imports make is never garbage, and looking for it there, also at the exit, slows every command.
+    # Imports create many objects and no garbage. Scanning them, also at exit, would slow every command.
     gc.set_threshold(200_000)
     code = run(sys.argv[1:])
     gc.freeze()

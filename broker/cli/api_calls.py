@@ -1,4 +1,4 @@
-"""What commands share in calling the broker. Importing this loads no HTTP client."""
+"""Helpers that commands use to call the REST API. Importing this module loads no HTTP library."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 from broker.base.errors import NotFound, Overloaded
 from broker.base.names import quoted
-from broker.cli.exit_codes import Code, CommandError, OutcomeUnknown, Unreachable
+from broker.cli.client.errors import OutcomeUnknown, Unreachable
+from broker.cli.exit_codes import Code, CommandError
 from broker.cli.output import terminal
 from broker.cli.output.tables import Document
 
@@ -18,20 +19,20 @@ POLL_SECONDS = 0.3
 
 
 def connect() -> "Client":
-    from broker.cli.client.http import Client
+    from broker.cli.client.settings import client_from_environment
 
-    return Client.configured()
+    return client_from_environment()
 
 
 def object_path(collection: str, name: str) -> str:
-    """The path of one object. No name can make it the path of another."""
+    """Return an object's URL path. A name that could address another object is refused."""
     if "/" in name or not name.strip(".") or not name.isprintable():
         raise NotFound(f"{quoted(name)} is not the name of any of the {collection}.")
     return f"/v1/{collection}/{quote(name, safe='')}"
 
 
 def omit_unset(**fields: Any) -> Document:
-    """A body of the options that were given, so that the defaults stay the broker's."""
+    """Drop the options that were not given, so that the broker's defaults apply."""
     return {name: value for name, value in fields.items() if value not in (None, {}, [])}
 
 
@@ -40,43 +41,48 @@ def broker_currency(client: "Client") -> str:
 
 
 def post_idempotent(client: "Client", path: str, body: Document, key: str | None) -> Document:
-    """For a request that would have a second effect if it were made again under another key."""
-    from broker.cli.client.http import new_key
+    """POST under an idempotency key, and show the key if the outcome is unknown, so the user can retry."""
+    from broker.cli.client.http import new_idempotency_key
 
-    key = new_key() if key is None else key
+    key = new_idempotency_key() if key is None else key
     advice = f"To find out, repeat the command with --idempotency-key {key}"
     try:
-        answer: Document = client.call("POST", path, body, key=key)
+        response: Document = client.call("POST", path, body, key=key)
     except OutcomeUnknown as error:
         raise OutcomeUnknown(f"{error} {advice}") from None
     except KeyboardInterrupt:
         raise CommandError(
             f"Interrupted, so this may or may not be done. {advice}", Code.INTERRUPTED
         ) from None
-    return answer
+    return response
 
 
 def poll(
-    client: "Client", path: str, seen: Document, doing: Callable[[Document], str | None], seconds: int | None
+    client: "Client",
+    collection: str,
+    current: Document,
+    progress: Callable[[Document], str | None],
+    timeout: int | None,
 ) -> Document:
-    """Watch an object for as long as `doing` says what it waits for, and return it as last seen.
+    """Reread an object until `progress` returns None or the timeout passes, and return its last state.
 
-    It outlasts a restart of the broker. Giving up stops nothing: the broker carries on.
+    The text that `progress` returns is shown meanwhile. Polling survives a restart of the broker, and
+    giving up cancels nothing.
     """
-    if not doing(seen) or seconds == 0:
-        return seen
-    started = time.monotonic()
+    if not progress(current) or timeout == 0:
+        return current
+    id, started = current["id"], time.monotonic()
     try:
         with terminal.progress() as show:
-            trouble = None
-            while (text := doing(seen)) and (seconds is None or time.monotonic() - started < seconds):
-                show(trouble or text)
+            outage = None
+            while (text := progress(current)) and (timeout is None or time.monotonic() - started < timeout):
+                show(outage or text)
                 time.sleep(POLL_SECONDS)
                 try:
-                    seen, trouble = client.get(path), None
+                    current, outage = client.get(object_path(collection, id)), None
                 except (Unreachable, Overloaded):
-                    trouble = f"Waiting for {client.url} to answer again"
+                    outage = f"Waiting for {client.url} to answer again"
     except KeyboardInterrupt:
-        where = f"broker {path.split('/')[2]} show {seen['id']}"
-        raise CommandError(f"Stopped waiting. The broker carries on: {where}", Code.INTERRUPTED) from None
-    return seen
+        message = f"Stopped waiting. The broker carries on: broker {collection} show {id}"
+        raise CommandError(message, Code.INTERRUPTED) from None
+    return current

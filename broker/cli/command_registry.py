@@ -1,4 +1,4 @@
-"""Which commands there are, and how a word on the command line leads to one."""
+"""The list of commands, and the Typer groups that load them on demand."""
 
 from difflib import get_close_matches
 from importlib import import_module
@@ -10,39 +10,39 @@ from typer.core import TyperCommand, TyperGroup
 
 class Entry(NamedTuple):
     source: str
-    """`module:name` in `commands/`, of a function or of a group of commands."""
+    """`module:name` of a function or a Typer app in `broker.cli.commands`."""
     summary: str
 
 
 SECTIONS = {
     "Buy": {
-        "discover": Entry("discoveries:discover", "Ask all peers what they have, and rank it."),
+        "discover": Entry("discoveries:discover", "Ask all peers for their offers, and rank them."),
         "reserve": Entry("reserve:reserve", "Hold a candidate, or a slice of one."),
         "purchase": Entry("reserve:purchase", "Turn a hold into a contract."),
         "renew": Entry("reserve:renew", "Extend a hold or a contract."),
-        "release": Entry("reserve:release", "Give back a hold or a contract."),
-        "solve": Entry("solvers:solve", "Find, purchase and take over capacity, unattended."),
+        "release": Entry("reserve:release", "Release a hold or a contract."),
+        "solve": Entry("solvers:solve", "Find, purchase and allocate capacity in the background."),
         "kubeconfig": Entry("credentials:kubeconfig", "Get the kubeconfig of a purchase."),
         "credentials": Entry("credentials:credentials", "Get the endpoints and credentials of a service."),
     },
     "Look up": {
-        "status": Entry("status:status", "Which broker this is, and who you are to it."),
-        "console": Entry("console:console", "Get a link that opens the web console, signed in."),
-        "candidates": Entry("candidates:app", "What can be had, as last advertised."),
-        "discoveries": Entry("discoveries:app", "Earlier discoveries."),
-        "reservations": Entry("reservations:app", "What is held and purchased."),
-        "contracts": Entry("contracts:app", "What was bought and sold."),
-        "solvers": Entry("solvers:app", "What solve has started."),
-        "allocations": Entry("allocations:app", "Purchases that are handed over."),
-        "events": Entry("events:events", "The audit trail, past or live."),
+        "status": Entry("status:status", "Show the broker, your role, and what needs attention."),
+        "console": Entry("console:console", "Get a sign-in link for the web console."),
+        "candidates": Entry("candidates:app", "List the offers that can be reserved."),
+        "discoveries": Entry("discoveries:app", "List earlier discoveries."),
+        "reservations": Entry("reservations:app", "List holds and purchases."),
+        "contracts": Entry("contracts:app", "List bought and sold contracts."),
+        "solvers": Entry("solvers:app", "List and manage the solvers that solve started."),
+        "allocations": Entry("allocations:app", "List the handovers of your purchases."),
+        "events": Entry("events:events", "Show or follow the audit trail."),
     },
     "Administer": {
-        "flavors": Entry("flavors:app", "What this broker offers."),
-        "peers": Entry("peers:app", "The brokers that this one trades with."),
-        "tokens": Entry("tokens:app", "Who may call this broker, and their limits."),
-        "namespaces": Entry("namespaces:app", "The limits of Kubernetes namespaces."),
-        "handovers": Entry("allocations:handovers", "What buyers were given of this cluster."),
-        "rates": Entry("rates:app", "Currency rates."),
+        "flavors": Entry("flavors:app", "Manage this broker's offers."),
+        "peers": Entry("peers:app", "Manage the brokers that this one trades with."),
+        "tokens": Entry("tokens:app", "Manage API tokens and their limits."),
+        "namespaces": Entry("namespaces:app", "Manage the limits of Kubernetes namespaces."),
+        "handovers": Entry("allocations:handovers", "List what this cluster has handed over to buyers."),
+        "rates": Entry("rates:app", "Manage exchange rates."),
     },
     "Run": {
         "serve": Entry("serve:serve", "Run the broker."),
@@ -57,13 +57,13 @@ SERVER_COMMANDS = ("serve", "operator")
 
 
 class Menu(TyperGroup):
-    """Builds only the command that is named: building them all takes longer than `--help` may."""
+    """Imports and builds only the command that is run. Building all of them would slow every start."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(ENTRIES)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        """Only its name and summary, which is all that completion needs."""
+        """Return a placeparent with the name and summary, which is all that completion needs."""
         return TyperCommand(cmd_name, short_help=ENTRIES[cmd_name].summary)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
@@ -108,9 +108,9 @@ def resource_group(help: str) -> typer.Typer:
 def _build(name: str) -> Any:
     module, _, attribute = ENTRIES[name].source.partition(":")
     source = getattr(import_module(f"broker.cli.commands.{module}"), attribute)
-    holder = typer.Typer(rich_markup_mode=None)
+    parent = typer.Typer(rich_markup_mode=None)
     if isinstance(source, typer.Typer):
-        holder.add_typer(source, name=name)
+        parent.add_typer(source, name=name)
     else:
-        holder.command(name)(source)
-    return typer.main.get_group(holder).commands[name]
+        parent.command(name)(source)
+    return typer.main.get_group(parent).commands[name]

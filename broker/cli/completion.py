@@ -1,4 +1,4 @@
-"""Completes names and ids from the broker. Whatever goes wrong, a shell gets no suggestion and no noise."""
+"""Shell completion of names and ids. If the broker cannot be asked, it prints and suggests nothing."""
 
 import re
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from broker.cli.api_calls import connect
 
 Completer = Callable[[str], list[str]]
 
-_SECONDS = 3
-_is_plain = re.compile(r"[A-Za-z0-9][-A-Za-z0-9._@]*").fullmatch  # zsh evaluates what it is given
+_TIMEOUT_SECONDS = 3
+_is_shell_safe = re.compile(r"[A-Za-z0-9][-A-Za-z0-9._@]*").fullmatch  # zsh evaluates suggestions.
 
 
 def of(collection: str, *phases: str) -> Completer:
@@ -30,25 +30,25 @@ def candidates(incomplete: str) -> list[str]:
 
 
 def targets(incomplete: str) -> list[str]:
-    """Old discoveries would drown the candidates, so they come only when asked for."""
+    """Suggest discoveries only once their prefix is typed, or old ones would crowd out the candidates."""
     return candidates(incomplete) + (
         _names("discoveries", incomplete) if incomplete.startswith("dis") else []
     )
 
 
 def purchases(incomplete: str) -> list[str]:
-    kinds = {
+    by_id_prefix = {
         "con": of("contracts", "Active"),
         "sol": of("solvers", "Solved"),
         "all": of("allocations", "Active"),
     }
-    return kinds.get(incomplete[:3], of("reservations", "Purchased"))(incomplete)
+    return by_id_prefix.get(incomplete[:3], of("reservations", "Purchased"))(incomplete)
 
 
-def _names(collection: str, start: str, **query: Any) -> list[str]:
+def _names(collection: str, prefix: str, **query: Any) -> list[str]:
     try:
-        items = connect().get_once(f"/v1/{collection}", _SECONDS, limit=1000, **query)["items"]
+        items = connect().get_once(f"/v1/{collection}", _TIMEOUT_SECONDS, limit=1000, **query)["items"]
     except (BrokerError, SetupError):
         return []
     names = (item.get("id") or item["name"] for item in items)
-    return [name for name in names if name.startswith(start) and _is_plain(name)]
+    return [name for name in names if name.startswith(prefix) and _is_shell_safe(name)]

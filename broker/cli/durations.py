@@ -1,4 +1,4 @@
-"""Lengths of time, as people type and read them."""
+"""Parses and formats durations such as `1h30m`."""
 
 import re
 
@@ -11,7 +11,7 @@ _PART = r"([0-9]{1,10})([wdhms])"
 
 
 def parse(text: str | int) -> int:
-    """Seconds, of `90`, `5m` or `1h30m`."""
+    """Convert `90`, `5m` or `1h30m` to seconds."""
     with_unit = f"{text}s" if str(text).isdigit() else str(text)
     if not re.fullmatch(f"({_PART})+", with_unit):
         raise typer.BadParameter(f"{quoted(text)} is not a duration: write it like 90s, 5m, 1h30m or 30d")
@@ -19,11 +19,11 @@ def parse(text: str | int) -> int:
 
 
 def parse_contract_duration(text: str) -> int:
-    """The API spells a contract with no end as 0."""
+    """Also accept `forever`, which is 0 in the API."""
     return 0 if text == "forever" else parse(text)
 
 
 def approximate(seconds: float) -> str:
-    """In the largest unit of which there are about two or more."""
+    """Round to the largest unit that gives a number of at least 2."""
     unit = next((unit for unit in "dhm" if seconds >= 1.95 * _UNITS[unit]), "s")
     return f"{round(seconds / _UNITS[unit])}{unit}"

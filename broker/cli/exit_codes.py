@@ -1,12 +1,6 @@
-"""How a command ends when it fails: one line that says why, and a code that a script can act on."""
+"""The exit codes, and which one each error gets. Scripts depend on them, so they never change."""
 
-import re
 from enum import IntEnum
-
-import typer
-
-from broker.base.errors import BrokerError, SetupError
-from broker.cli.output import terminal
 
 
 class Code(IntEnum):
@@ -22,23 +16,26 @@ class Code(IntEnum):
     INTERRUPTED = 130
 
 
-class CommandError(Exception):
-    """A command did not get what it was for, though the broker refused nothing."""
+MEANINGS = {
+    Code.DONE: "Done",
+    Code.FAILED: (
+        "A value, file or setting was refused, a question was answered no, or anything else failed"
+    ),
+    Code.USAGE: "The command line is malformed",
+    Code.NO_CAPACITY: "No capacity: nothing matches, another was first, or a limit is reached",
+    Code.NOT_FOUND: "There is no such object",
+    Code.NOT_ALLOWED: "The token is unknown, or its role may not do this",
+    Code.CONFLICT: (
+        "The object's state does not allow it: an expired hold, a risen price, a peer in use, "
+        "a seller that offers no handover"
+    ),
+    Code.UNREACHABLE: "The broker or a peer gave no usable answer",
+    Code.UNDECIDED: "The outcome is not known yet. The error says how to find out",
+    Code.INTERRUPTED: "Interrupted. What the broker has started carries on",
+}
+"""The manual's table of exit codes is generated from this."""
 
-    def __init__(self, message: str, code: Code = Code.FAILED) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-class Unreachable(SetupError):
-    """No broker answered, and nothing was changed."""
-
-
-class OutcomeUnknown(SetupError):
-    """A change was sent and no answer came, so it may have been made."""
-
-
-_BY_PROBLEM = {
+BY_PROBLEM_CODE = {
     "candidate-unavailable": Code.NO_CAPACITY,
     "limit-exceeded": Code.NO_CAPACITY,
     "not-found": Code.NOT_FOUND,
@@ -52,63 +49,14 @@ _BY_PROBLEM = {
     "overloaded": Code.UNREACHABLE,
 }
 
-# The API names its fields, and a user typed options.
-_OPTIONS = {
-    "allowHttp": "--allow-http",
-    "caCert": "--ca-cert",
-    "durationSeconds": "--duration",
-    "gpuModel": "--gpu-model",
-    "holdSeconds": "--hold",
-    "Idempotency-Key": "--idempotency-key",
-    "maxCandidates": "--limit",
-    "maxCostPerHour": "--max-cost",
-    "nodeId": "--node-id",
-    "timeoutSeconds": "--timeout",
-    "waitSeconds": "--wait-for-capacity",
-}
-_FIELD = re.compile(rf"(?<![\w'.-])(?:selector\.)?({'|'.join(_OPTIONS)})\b")
-_RESOURCE = re.compile(
-    r"(^|; )(?:(?:selector|resources|limits|capacity)\.)?(cpu|memory|pods|storage|gpu|holds): "
-)
-_SECONDS = re.compile(r"Seconds: must be [a-z ]+[0-9]+")
+
+class CommandError(Exception):
+    """A command did not reach its goal, although the broker refused no request."""
+
+    def __init__(self, message: str, code: Code = Code.FAILED) -> None:
+        super().__init__(message)
+        self.code = code
 
 
-def exit_code_for(code: str | None) -> Code:
-    return _BY_PROBLEM.get(code or "", Code.FAILED)
-
-
-def in_options(text: str) -> str:
-    text = _SECONDS.sub(r"\g<0> seconds", _RESOURCE.sub(r"\1--\2: ", text.removeprefix("body: ")))
-    return _FIELD.sub(lambda field: _OPTIONS[field[1]], text)
-
-
-def report(error: Exception) -> Code:
-    match error:
-        case typer.Abort():
-            lines, code = ["Nothing was changed."], Code.FAILED
-        case typer.TyperException():
-            return _report_usage(error)
-        case CommandError():
-            lines, code = [str(error)], error.code
-        case BrokerError():  # an import has a line for each fault; the client lets no line break in
-            lines, code = error.detail.split("\n"), exit_code_for(error.code)
-        case Unreachable():
-            lines, code = [str(error)], Code.UNREACHABLE
-        case OutcomeUnknown():
-            lines, code = [str(error)], Code.UNDECIDED
-        case _:
-            lines, code = str(error).split("\n"), Code.FAILED
-    for line in lines:
-        terminal.error(line)
-    return code
-
-
-def _report_usage(error: typer.TyperException) -> Code:
-    message, ctx = error.format_message(), getattr(error, "ctx", None)
-    if message.startswith("Usage:"):  # a group that was given no command answers with its help
-        typer.echo(message, err=True)
-    else:
-        message = " ".join(message.replace("Value error, ", "").split())
-        stop = "" if message.endswith((".", "?")) else "."
-        terminal.error(f"{message}{stop} See: {ctx.command_path if ctx else 'broker'} --help")
-    return Code.USAGE
+def exit_code_for(problem_code: str | None) -> Code:
+    return BY_PROBLEM_CODE.get(problem_code or "", Code.FAILED)

@@ -1,4 +1,4 @@
-"""Options that several commands take."""
+"""Options that several commands share, and helpers that read their values."""
 
 import dataclasses
 import functools
@@ -36,26 +36,29 @@ Output = Annotated[
     Format, option("FORMAT", "table, wide, json, yaml or id.", "--output", "-o", show_default=False)
 ]
 Limit = Annotated[int, option("N", "List at most this many. 0 lists all.", "--limit", "-n", min=0)]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 MaxCost = Annotated[str | None, option("AMOUNT", "The most to pay per hour, in the broker's currency.")]
 IdempotencyKey = Annotated[
-    str | None, option("KEY", "A repeat with the same key has no second effect.", "--idempotency-key")
+    str | None,
+    option("KEY", "Repeating the command with this key has no further effect.", "--idempotency-key"),
 ]
-Clear = Annotated[bool, typer.Option("--clear", help="Lift the limits that are not given.")]
-ContractDuration = Annotated[int | None, contract_duration("Of the contract, or forever. 30d by default.")]
+Clear = Annotated[bool, typer.Option("--clear", help="Remove the limits that are not given.")]
+ContractDuration = Annotated[
+    int | None, contract_duration("The contract's duration, or forever. 30d by default.")
+]
 AutoRenew = Annotated[
-    bool | None, typer.Option(help="Renew the contract before its end. On unless --duration is given.")
+    bool | None, typer.Option(help="Renew the contract before it ends. On unless --duration is given.")
 ]
 DEFAULT_LIMIT = 50
 
 
 @dataclasses.dataclass
 class Resources:
-    cpu: Annotated[str | None, option("QUANTITY", "Such as 4 or 500m.")] = None
-    memory: Annotated[str | None, option("QUANTITY", "Such as 8Gi.")] = None
-    pods: Annotated[str | None, option("N", "Pods.")] = None
+    cpu: Annotated[str | None, option("QUANTITY", "CPU cores, such as 4 or 500m.")] = None
+    memory: Annotated[str | None, option("QUANTITY", "Memory, such as 8Gi.")] = None
+    pods: Annotated[str | None, option("N", "The number of pods.")] = None
     storage: Annotated[str | None, option("QUANTITY", "Ephemeral storage, such as 100Gi.")] = None
-    gpu: Annotated[str | None, option("N", "Whole GPUs.")] = None
+    gpu: Annotated[str | None, option("N", "The number of whole GPUs.")] = None
 
     def amounts(self) -> Document:
         return omit_unset(
@@ -65,8 +68,8 @@ class Resources:
 
 @dataclasses.dataclass
 class Limits(Resources):
-    instances: Annotated[str | None, option("N", "Instances of services.")] = None
-    holds: Annotated[str | None, option("N", "Holds that are not yet purchased.")] = None
+    instances: Annotated[str | None, option("N", "The number of service instances.")] = None
+    holds: Annotated[str | None, option("N", "The number of unpurchased holds.")] = None
 
     def body(self) -> Document:
         return self.amounts() | omit_unset(instances=self.instances, holds=self.holds)
@@ -78,7 +81,7 @@ class Limits(Resources):
 
 
 def expand_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Spread each parameter that is a dataclass into an option for each field. Typer has no such groups."""
+    """Expand each dataclass parameter into one option per field. Typer has no option groups of its own."""
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
         name: p.annotation for name, p in parameters.items() if dataclasses.is_dataclass(p.annotation)
@@ -113,12 +116,12 @@ def parse_pairs(option: str, texts: Iterable[str] | None) -> dict[str, str]:
 
 
 def should_confirm(yes: bool) -> bool:
-    """Whether to ask before ending something. A script is never asked."""
+    """Return whether to prompt before a destructive action. A script is never prompted."""
     return not yes and terminal.is_interactive()
 
 
 def read_file(file: str, max_bytes: int = 2**20) -> tuple[str, bytes]:
-    """A file's name and content. `-` is standard input."""
+    """Return a file's display name and content. `-` is standard input."""
     name = "standard input" if file == "-" else file
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:

@@ -1,4 +1,4 @@
-"""A selector as options, for `discover`, `candidates` and `solve`."""
+"""The options that make up a selector, for `discover`, `candidates` and `solve`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -15,20 +15,24 @@ _PEERS = completion.of("peers")
 
 @dataclass
 class Selector(Resources):
-    gpu_model: Annotated[str | None, option("MODEL", "Such as NVIDIA-L4.")] = None
-    arch: Annotated[str | None, option("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None
-    country: Annotated[str | None, option("CODE", "Such as IT.")] = None
-    peer: Annotated[
-        str | None, option("NAME", "Only this peer's. local is this broker.", autocompletion=_PEERS)
+    gpu_model: Annotated[str | None, option("MODEL", "The GPU model, such as NVIDIA-L4.")] = None
+    arch: Annotated[
+        str | None, option("ARCH", "The CPU architecture, such as amd64.", "--arch", "--architecture")
     ] = None
-    label: Annotated[list[str] | None, option("KEY=VALUE", "Repeat it for several.", "--label", "-l")] = None
+    country: Annotated[str | None, option("CODE", "The country, such as IT.")] = None
+    peer: Annotated[
+        str | None, option("NAME", "Only this peer's offers. local is this broker.", autocompletion=_PEERS)
+    ] = None
+    label: Annotated[
+        list[str] | None, option("KEY=VALUE", "A required label. Repeatable.", "--label", "-l")
+    ] = None
     max_cost: MaxCost = None
     service: Annotated[bool, typer.Option("--service", help="Look for services, not slices.")] = False
-    category: Annotated[str | None, option("NAME", "Of a service.")] = None
-    tag: Annotated[list[str] | None, option("NAME", "Of a service. Repeat it for several.")] = None
+    category: Annotated[str | None, option("NAME", "The service's category.")] = None
+    tag: Annotated[list[str] | None, option("NAME", "A tag of the service. Repeatable.")] = None
     prefer: Annotated[
         list[str] | None,
-        option("PEER", "Rank this peer first. Repeat it for several.", autocompletion=_PEERS),
+        option("PEER", "Rank this peer first. Repeatable.", autocompletion=_PEERS),
     ] = None
     sort: Annotated[
         Literal["cost", "fit", "latency", "carbon"] | None,
@@ -47,7 +51,7 @@ class Selector(Resources):
         return self._filters() | self.amounts() | omit_unset(labels=self.label)
 
     def reserve_arguments(self) -> list[str]:
-        """The options of `reserve` that take the same slice, within the same cost."""
+        """Return the options of `reserve` for the same slice and maximum cost."""
         minimum = {resource: amount.partition("..")[0] for resource, amount in self.amounts().items()}
         terms = minimum | {"max-cost": self.max_cost}
         return [word for option, value in terms.items() if value for word in (f"--{option}", value)]
@@ -68,7 +72,7 @@ class Selector(Resources):
 
 
 def describe(selector: Document) -> str:
-    """A selector of the API, less its defaults."""
+    """Summarise a selector from the API, leaving out its defaults."""
     words = []
     for field, value in selector.items():
         if field == "labels":

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -27,7 +28,7 @@ class Run(NamedTuple):
 
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
-    """Runs a command line in this process, as the given client, and checks its exit code."""
+    """Run a command in this process as the given client, and check its exit code."""
     monkeypatch.setenv("BROKER_DATA_DIR", str(tmp_path / "nothing"))
     monkeypatch.setattr(http_client, "RETRY_DELAYS", (0, 0, 0))
     monkeypatch.setattr(api_calls, "POLL_SECONDS", 0.02)
@@ -46,8 +47,16 @@ def run(monkeypatch, capsys, tmp_path):
 
 
 @pytest.fixture
+def instant_polling(monkeypatch):
+    """Give the polling loop a clock that its pauses advance, so that `--timeout` takes no real time."""
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    clock.sleep = lambda _: setattr(clock, "now", clock.now + 0.3)
+    monkeypatch.setattr(api_calls, "time", clock)
+
+
+@pytest.fixture
 async def gateway(http, serve, broker):
-    """The way to `broker` through a proxy that loses what a test tells it to."""
+    """A proxy in front of `broker` that drops the requests or responses that a test chooses."""
     gateway = Proxy(http, broker)
     gateway.url, gateway.token = await serve(gateway.handle), broker.token
     return gateway

@@ -1,4 +1,4 @@
-"""The real command as a process, on a terminal of a given width or on pipes."""
+"""Runs the command as a subprocess, on a pseudo-terminal or on pipes."""
 
 import asyncio
 import contextlib
@@ -21,7 +21,7 @@ class Terminal:
 
     @property
     def raw(self):
-        with contextlib.suppress(OSError):  # nothing more for now, or closed
+        with contextlib.suppress(OSError):  # There is nothing more to read yet, or the terminal is closed.
             while chunk := os.read(self._device, 65536):
                 self._bytes += chunk
         return self._bytes.decode(errors="replace").replace("\r\n", "\n")

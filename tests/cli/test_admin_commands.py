@@ -3,7 +3,6 @@ import shlex
 
 import pytest
 
-from tests.cli.processes import on_terminal
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -82,7 +81,7 @@ async def test_an_invitation_carries_its_limits_and_a_peer_in_use_is_not_removed
     assert await broker.items("/v1/peers") == []
 
 
-async def test_an_invitation_is_checked_for_where_it_leads(run, broker):
+async def test_the_url_of_an_invitation_is_checked(run, broker):
     """These addresses are only printed."""
     await run(broker, "peers", "invite", "a", "--url", "http://0.0.0.0:8080", expect=1)
     assert await broker.items("/v1/tokens") == []
@@ -128,11 +127,11 @@ async def test_adding_a_known_peer_again_loses_none_of_its_settings(run, broker,
     assert (await broker.get("/v1/peers/seller"))["allowHttp"]
 
 
-async def test_shrinking_a_flavor_below_what_is_sold_asks_first(broker):
+async def test_shrinking_a_flavor_below_what_is_sold_asks_first(run, broker, monkeypatch):
     await broker.offer("pool")
     await broker.reserve("local.pool", {"cpu": "6"}, purchase=True)
-    async with on_terminal(broker, "flavors", "set", "pool", "--cpu", "4") as terminal:
-        await terminal.shows("below what is in use, by cpu 2?")
-        terminal.type("n\n")
-        assert await terminal.exit_code() != 0
+    monkeypatch.setattr("broker.cli.output.terminal.is_interactive", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    declined = await run(broker, "flavors", "set", "pool", "--cpu", "4", expect=1)
+    assert "below what is in use, by cpu 2?" in declined.err
     assert (await broker.get("/v1/flavors/pool"))["capacity"]["cpu"] == "8"

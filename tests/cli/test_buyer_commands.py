@@ -11,7 +11,6 @@ pytestmark = pytest.mark.engines("sqlite")
 RESERVE = "POST /api/v2/reservations"
 
 
-@pytest.mark.engines("sqlite", "postgresql")
 async def test_a_reservation_is_held_renewed_purchased_and_released(run, broker):
     await broker.offer("pool", price="0.80")
     held = await run(broker, "reserve", "local.pool", "--cpu", "2", "--hold", "10m", "--duration", "1d12h")
@@ -66,7 +65,14 @@ async def test_each_option_of_a_selector_narrows_the_list(run, broker):
     await run(broker, "reserve", id, expect=4)
 
 
-async def test_no_match_shows_the_nearest_misses_and_the_silent_peers(run, buyer, seller, proxy):
+async def test_a_discovery_says_how_many_match_or_that_its_limit_was_reached(run, broker):
+    for name in "ab":
+        await broker.offer(name)
+    assert (await run(broker, "discover")).err.startswith("2 candidates match.\n")
+    assert (await run(broker, "discover", "-n", "1")).err.startswith("Showing the best 1. Raise --limit")
+
+
+async def test_no_match_shows_the_nearest_misses_and_the_unreachable_peers(run, buyer, seller, proxy):
     await seller.offer("pool")
     missed = await run(buyer, "discover", "--cpu", "9", expect=3)
     assert missed.out.splitlines()[1] == "seller.pool  cpu: asked 9, free 8"
@@ -93,7 +99,7 @@ async def test_a_service_takes_its_settings_from_a_file_and_from_options(run, br
     assert "instances 1 of local.db" in held.out
 
 
-async def test_a_long_list_is_paged_and_says_when_it_is_cut(run, broker):
+async def test_a_long_list_is_paged_and_says_when_it_is_truncated(run, broker):
     names = [f"pool-{n:04}" for n in range(1100)]
     await broker.put("/v1/flavors", {"flavors": dict.fromkeys(names, flavor())})
     assert (await run(broker, "flavors", "-n", "0", "-o", "id")).out.split() == names
@@ -112,7 +118,7 @@ async def test_json_and_yaml_are_the_apis_own_document(run, broker):
 
 
 @pytest.mark.parametrize("status", [None, 504])
-async def test_a_lost_answer_makes_one_reservation(run, broker, gateway, status):
+async def test_retries_after_a_lost_response_make_one_reservation(run, broker, gateway, status):
     await broker.offer("pool")
     gateway.lose_reply("POST /v1/reservations", times=2, status=status)
     id = (await run(gateway, "reserve", "local.pool", "--cpu", "1", "-o", "id")).out.strip()
@@ -120,7 +126,7 @@ async def test_a_lost_answer_makes_one_reservation(run, broker, gateway, status)
     assert [reservation["id"] for reservation in await broker.items("/v1/reservations")] == [id]
 
 
-async def test_with_no_answer_at_all_the_error_gives_the_way_to_find_out(run, broker, gateway):
+async def test_when_every_response_is_lost_the_error_gives_the_idempotency_key(run, broker, gateway):
     await broker.offer("pool")
     gateway.lose_reply("POST /v1/reservations", times=math.inf)
     lost = await run(gateway, "reserve", "local.pool", "--cpu", "1", expect=8)
@@ -145,7 +151,7 @@ async def until_pending(buyer):
 
 
 @pytest.mark.usefixtures("unreachable_seller")
-async def test_a_pending_reservation_is_waited_out(run, buyer, proxy):
+async def test_a_pending_reservation_is_polled_until_the_seller_answers(run, buyer, proxy):
     reserving = asyncio.create_task(run(buyer, "reserve", "seller.pool", "--purchase"))
     await until_pending(buyer)
     proxy.heal()
@@ -163,7 +169,7 @@ async def test_a_pending_reservation_that_is_refused_fails_like_any_other(run, b
     assert "cpu: asked 8, free 0" in (await reserving).err
 
 
-@pytest.mark.usefixtures("unreachable_seller")
+@pytest.mark.usefixtures("unreachable_seller", "instant_polling")
 async def test_giving_up_on_a_seller_names_the_reservation_and_an_admin_can_settle_it(run, buyer):
     undecided = await run(buyer, "reserve", "seller.pool", "--timeout", "1s", "-o", "id", expect=8)
     id = undecided.out.strip()

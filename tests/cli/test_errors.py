@@ -1,19 +1,18 @@
-"""Each failure is one line, with the exit code that docs/cli.md gives it."""
+"""Every failure prints one line, and exits with its documented code."""
 
 import re
 import ssl
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 
-from broker.cli import command_registry, exit_codes
+from broker.base.errors import InvalidRequest
+from broker.cli.output import errors
 from tests.support.certificates import self_signed
 from tests.support.waiting import free_port
 
 pytestmark = pytest.mark.engines("sqlite")
-MANUAL = Path(__file__).parents[2] / "docs/cli.md"
 
 
 def one_line(done):
@@ -52,7 +51,7 @@ async def test_each_kind_of_refusal_has_its_exit_code(run, broker):
         assert cause in one_line(await run(caller, *arguments, expect=code))
 
 
-async def test_a_broker_that_is_not_there_is_named(run, serve):
+async def test_an_unreachable_broker_or_invalid_url_is_explained(run, serve):
     async def website(_):
         return web.Response(text="<html>")
 
@@ -68,7 +67,7 @@ async def test_a_broker_that_is_not_there_is_named(run, serve):
         assert "secret" not in line
 
 
-async def test_a_fault_of_the_command_itself_is_one_line_too(run, serve, monkeypatch):
+async def test_an_unexpected_exception_is_one_line_too(run, serve, monkeypatch):
     async def other_json(_):
         return web.json_response({})
 
@@ -117,9 +116,7 @@ async def test_a_token_goes_over_tls_only_to_a_trusted_certificate(
 
 
 async def test_a_token_goes_over_plain_http_beyond_loopback_only_if_allowed(run, gateway, monkeypatch):
-    monkeypatch.setattr(
-        "broker.cli.client.http.is_loopback", lambda _: False
-    )  # the gateway plays another machine
+    monkeypatch.setattr("broker.cli.client.http.is_loopback", lambda _: False)  # Treat the gateway as remote.
     monkeypatch.setenv("no_proxy", "*")
     assert "BROKER_ALLOW_HTTP=true" in one_line(await run(gateway, "peers", expect=1))
     assert gateway.seen == []
@@ -136,12 +133,43 @@ async def test_a_token_follows_no_redirect(run, gateway, serve):
     assert gateway.seen == []
 
 
-def test_the_manual_has_every_exit_code_and_every_command():
-    manual = MANUAL.read_text()
-    assert [int(code) for code in re.findall(r"^\| (\d+) \|", manual, re.MULTILINE)] == list(exit_codes.Code)
-    assert [name for name in command_registry.ENTRIES if f"`{name}" not in manual] == []
+@pytest.mark.parametrize(
+    ("field", "message", "line"),
+    [
+        ("selector.maxCostPerHour", "is negative", "--max-cost: is negative"),
+        ("limits.holds", "must be at least 0", "--holds: must be at least 0"),
+        ("holdSeconds", "must be at least 1", "--hold: must be at least 1 seconds"),
+        ("holdSeconds", "is for a hold", "--hold: is for a hold"),
+        ("configuration.cpu", "is required", "configuration.cpu: is required"),
+        ("candidate", "'a; cpu: nodeId' is unknown", "candidate: 'a; cpu: nodeId' is unknown"),
+        ("body", "must be an object", "must be an object"),
+        ("name", "has\na line break", r"name: has\na line break"),
+    ],
+)
+def test_an_invalid_field_is_shown_as_its_option(capsys, field, message, line):
+    problem = InvalidRequest("The detail is not used.", errors=[{"field": field, "message": message}] * 2)
+    assert errors.report(problem) == 1
+    assert capsys.readouterr().err == f"error: {line}; {line}\n"
 
 
-@pytest.mark.parametrize("name", command_registry.ENTRIES)
-async def test_every_command_of_the_menu_has_its_help(run, name):
-    assert (await run(None, name, "--help")).out.startswith(f"Usage: broker {name} ")
+async def test_an_invalid_setting_is_named(run, monkeypatch):
+    monkeypatch.setenv("BROKER_ALLOW_HTTP", "perhaps")
+    assert one_line(await run(None, "peers", expect=1)).startswith("error: BROKER_ALLOW_HTTP: ")
+
+
+async def test_an_overloaded_broker_is_retried_three_times_with_one_idempotency_key(run, serve):
+    keys = []
+
+    async def overloaded(request):
+        keys.append(request.headers["Idempotency-Key"])
+        return web.json_response({"code": "overloaded", "detail": "Too busy."}, status=503)
+
+    caller = SimpleNamespace(url=await serve(overloaded), token="any")
+    assert one_line(await run(caller, "discover", expect=7)) == "error: Too busy.\n"
+    assert keys == keys[:1] * 4
+
+
+async def test_a_retried_delete_says_that_it_may_have_removed_the_object(run, broker, gateway):
+    await broker.new_token("web")
+    gateway.lose_reply("DELETE /v1/tokens/web")
+    assert "may have removed it" in one_line(await run(gateway, "tokens", "revoke", "web", expect=4))

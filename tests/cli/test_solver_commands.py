@@ -15,14 +15,13 @@ from broker.runtime import background
 from tests.allocation.market import cache, publish
 from tests.cli.processes import on_terminal
 from tests.support.brokers import environment
-from tests.support.cluster import ControlPlane
 
 pytestmark = pytest.mark.engines("sqlite")
 
 
 @pytest.fixture
 async def full(broker):
-    """The reservation that has taken all there is."""
+    """A reservation that holds all of the broker's capacity."""
     await broker.offer("pool")
     return await broker.reserve("local.pool")
 
@@ -42,7 +41,7 @@ async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broke
         assert f"Solved {solver['id']}: Bought cpu 2" in terminal.text
 
 
-@pytest.mark.usefixtures("full")
+@pytest.mark.usefixtures("full", "instant_polling")
 async def test_a_solver_that_gets_nothing_says_why_in_its_exit_code(run, broker):
     await run(broker, "solve", "--wait", expect=2)
     gave_up = await run(broker, "solve", "--cpu", "2", "--wait", "--wait-for-capacity", "0", expect=3)
@@ -52,10 +51,11 @@ async def test_a_solver_that_gets_nothing_says_why_in_its_exit_code(run, broker)
     assert [row[1] for row in (await run(broker, "solvers")).rows[1:]] == ["Released", "Failed"]
 
 
-async def test_a_solver_goes_as_far_as_it_is_told_and_no_cluster_is_a_clear_failure(run, broker, tmp_path):
+async def test_a_solver_stops_at_its_goal_and_fails_clearly_without_a_cluster(run, broker, tmp_path):
     await broker.offer("pool")
     found = await run(broker, "solve", "--cpu", "2", "--until", "found", "--wait")
     id = found.out.split()[1].rstrip(":")
+    assert found.out.startswith(f"Solved {id}: Found the candidates in dis-")
     assert "nothing is purchased" in (await run(broker, "kubeconfig", id, expect=6)).err
 
     failed = await run(broker, *shlex.split(found.err.partition("Next: broker ")[2]), expect=6)
@@ -63,7 +63,7 @@ async def test_a_solver_goes_as_far_as_it_is_told_and_no_cluster_is_a_clear_fail
     assert (await broker.free("pool"))["cpu"] == "6"
     assert ["Until", "allocated"] in (await run(broker, "solvers", "show", id)).rows
     refusal = await run(broker, "kubeconfig", id, "--file", str(tmp_path / "config"), expect=6)
-    assert "The contract stands until: broker release con-" in refusal.err
+    assert "The contract is still active. To end it: broker release con-" in refusal.err
     assert not (tmp_path / "config").exists()
     assert "was not handed over" in (await run(broker, "status")).out
     await run(broker, *refusal.err.split()[-2:])
@@ -71,21 +71,19 @@ async def test_a_solver_goes_as_far_as_it_is_told_and_no_cluster_is_a_clear_fail
 
 
 @pytest.fixture(scope="module")
-def plane():
-    with ControlPlane() as plane:
-        plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rights.TENANT_ROLES))
-        yield plane
+def _tenant_roles(plane):
+    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rights.TENANT_ROLES))
 
 
 @pytest.fixture
-async def _handing_over(seller, plane):
+async def _handover_jobs(seller, plane, _tenant_roles):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         await handover_service.beat(seller.ctx)
         async with background.running(seller.ctx, provisioning.periodic_jobs(api)):
             yield
 
 
-@pytest.mark.usefixtures("_handing_over")
+@pytest.mark.usefixtures("_handover_jobs")
 async def test_a_solvers_kubeconfig_is_private_and_works(run, buyer, seller, plane, tmp_path):
     await seller.offer("pool")
     id = (await run(buyer, "solve", "--cpu", "2", "--wait", "-o", "id")).out.strip()
@@ -94,7 +92,7 @@ async def test_a_solvers_kubeconfig_is_private_and_works(run, buyer, seller, pla
     await run(buyer, "kubeconfig", id, "--file", str(file), expect=6)
     assert "production" in file.read_text()
     await run(buyer, "kubeconfig", id, "--file", str(file), "--force")
-    await run(buyer, "kubeconfig", id, "--file", str(file))  # its own earlier copy
+    await run(buyer, "kubeconfig", id, "--file", str(file))  # An earlier copy needs no --force.
     assert "Cannot write" in (await run(buyer, "kubeconfig", id, "-f", f"{file}/x", expect=1)).err
 
     redirected.touch(0o644)
@@ -115,7 +113,7 @@ async def test_a_solvers_kubeconfig_is_private_and_works(run, buyer, seller, pla
     assert "still Active" in (await run(seller, "handovers", "abandon", contract, expect=6)).err
 
 
-@pytest.mark.usefixtures("_handing_over")
+@pytest.mark.usefixtures("_handover_jobs")
 async def test_a_purchased_service_is_handed_over_when_its_credentials_are_asked_for(run, buyer, seller):
     await publish(seller, cache())
     await buyer.discover()

@@ -1,4 +1,4 @@
-"""What only the real command can show: its own configuration, terminals, signals, pipes and a shell."""
+"""Tests that need the command as a real process: imports, terminals, signals, pipes and a shell."""
 
 import asyncio
 import json
@@ -19,27 +19,27 @@ SERVER_SIDE = {"sqlalchemy", "fastapi", "starlette", "uvicorn", "kopf", "alembic
 
 
 @on_sqlite
-async def test_two_brokers_are_connected_and_trade_with_no_configuration(brokers, seller):
-    buyer = await brokers.start_process("buyer", admin_token="")  # makes its own, in its data folder
+async def test_two_brokers_are_connected_and_trade_with_no_configuration(run, brokers, seller, monkeypatch):
+    buyer = await brokers.start_process("buyer", admin_token="")  # It generates one in its data folder.
     await seller.offer("pool", price="0.80")
 
-    async def here(*arguments):
-        done = await run_cli(*arguments, data_dir=buyer.settings["data_dir"])
-        assert done.returncode == 0, done.stderr
-        return done
+    invitation = await run(seller, "peers", "invite", "buyer")
+    added = await run_cli(*shlex.split(invitation.out)[1:], data_dir=buyer.settings["data_dir"])
+    assert added.returncode == 0, added.stderr
+    assert added.stdout.startswith("Added seller.")
 
-    invitation = await run_cli("peers", "invite", "buyer", url=seller.url, token=seller.token)
-    assert (await here(*shlex.split(invitation.stdout)[1:])).stdout.startswith("Added seller.")
-
-    found = await here("discover", "--cpu", "4", "--memory", "8Gi")
-    assert found.stdout.splitlines()[1].split()[:4] == ["seller.pool", "0.40", "amd64", "8/8"]
-    suggested = found.stderr.partition("Take the best:")[2].splitlines()[0]
-    id = (await here(*shlex.split(suggested)[1:], "-o", "id")).stdout.strip()
+    monkeypatch.delenv("BROKER_URL")
+    monkeypatch.delenv("BROKER_TOKEN")
+    monkeypatch.setenv("BROKER_DATA_DIR", str(buyer.settings["data_dir"]))
+    found = await run(None, "discover", "--cpu", "4", "--memory", "8Gi")
+    assert found.rows[1][:4] == ["seller.pool", "0.40", "amd64", "8/8"]
+    suggested = found.err.partition("Take the best:")[2].splitlines()[0]
+    id = (await run(None, *shlex.split(suggested)[1:], "-o", "id")).out.strip()
     assert (await seller.free("pool"))["cpu"] == "4"
 
-    bought = json.loads((await here("purchase", id, "-o", "json")).stdout)
+    bought = (await run(None, "purchase", id, "-o", "json")).json
     assert (await seller.get(f"/v1/contracts/{bought['contract']}"))["buyer"] == "buyer"
-    assert (await here("release", id)).stdout.startswith(f"Released {id}")
+    assert (await run(None, "release", id)).out.startswith(f"Released {id}")
     assert (await seller.free("pool"))["cpu"] == "8"
 
 
@@ -50,6 +50,7 @@ def test_help_loads_no_client_and_no_server(arguments):
     assert not loaded & {
         *SERVER_SIDE,
         "httpx2",
+        "tenacity",
         "yaml",
         "rich.console",
         "pydantic_settings",
@@ -78,7 +79,7 @@ async def test_ending_a_contract_at_a_terminal_asks_first(broker):
 
 
 @on_sqlite
-async def test_following_events_outlasts_a_restart_and_ends_quietly(brokers, broker):
+async def test_following_events_survives_a_restart_and_ends_quietly(brokers, broker):
     twin = await brokers.start(beside=broker)
     await broker.offer("before")
     async with on_terminal(broker, "events", "--follow", "--type", "flavor", "-o", "json") as terminal:
@@ -93,11 +94,11 @@ async def test_following_events_outlasts_a_restart_and_ends_quietly(brokers, bro
         assert await terminal.exit_code() == 130
         lines = terminal.text.splitlines()
     assert [json.loads(line)["subject"] for line in lines if "{" in line] == ["before", "meanwhile", "after"]
-    assert len(lines) == 5  # the loss and the return, and no traceback
+    assert len(lines) == 5  # The other two report the disconnect and the reconnect. There is no traceback.
 
 
 @on_sqlite
-async def test_a_reader_that_stops_early_causes_no_noise(broker):
+async def test_a_closed_pipe_prints_no_error(broker):
     await broker.put("/v1/flavors", {"flavors": {f"pool-{n}": flavor() for n in range(400)}})
     done = await asyncio.to_thread(
         subprocess.run,

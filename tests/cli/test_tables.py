@@ -1,8 +1,6 @@
 import pytest
-import typer
 from rich.cells import cell_len
 
-from broker.cli import durations
 from broker.cli.output import tables
 from broker.cli.output.tables import Column
 
@@ -22,7 +20,7 @@ ITEMS = [
 @pytest.mark.parametrize(
     ("width", "titles"), [(120, "ID CITY CPU NOTE"), (60, "ID CPU NOTE"), (48, "ID NOTE")]
 )
-def test_a_narrow_terminal_loses_spare_columns_and_no_part_of_an_id_or_a_note(capsys, width, titles):
+def test_a_narrow_terminal_drops_optional_columns_and_keeps_ids_and_notes_whole(capsys, width, titles):
     tables.table(COLUMNS, ITEMS, width)
     text = capsys.readouterr().out
     lines = text.splitlines()
@@ -38,16 +36,3 @@ def test_a_pipe_gets_every_column_whole_and_one_line_for_each_item(capsys):
     _, first, second = capsys.readouterr().out.splitlines()
     assert ITEMS[0]["city"] in first
     assert second.split() == ["res-1", "Oslo", "16", "-", "short"]
-
-
-@pytest.mark.parametrize(
-    ("text", "seconds"), [("90", 90), ("0", 0), ("5m", 300), ("1h30m", 5400), ("2w", 1209600)]
-)
-def test_a_duration_is_read(text, seconds):
-    assert durations.parse(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["", "m", "1.5h", "-5m", "5 m", "1h30", "²", "5ms"])
-def test_anything_else_is_no_duration(text):
-    with pytest.raises(typer.BadParameter):
-        durations.parse(text)

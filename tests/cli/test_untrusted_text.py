@@ -1,4 +1,4 @@
-"""What a peer writes shows as text: it can neither style nor steer the terminal, nor forge a line."""
+"""Text from a peer is escaped, so it cannot style or control the terminal, or forge a line of output."""
 
 from types import SimpleNamespace
 
@@ -21,13 +21,13 @@ def assert_escaped(text, times=1):
 
 
 @pytest.fixture
-async def _on_offer(seller, buyer):
+async def _untrusted_offer(seller, buyer):
     await seller.offer("pool", labels={"note": TEXT, TEXT: "key"}, location={"city": TEXT, "country": "IT"})
     await buyer.discover()
 
 
-@pytest.mark.usefixtures("_on_offer")
-async def test_labels_and_city_are_text_in_tables_and_errors(run, buyer, seller):
+@pytest.mark.usefixtures("_untrusted_offer")
+async def test_labels_and_city_are_escaped_in_tables_and_errors(run, buyer, seller):
     assert_escaped((await run(buyer, "discover")).out)
     assert_escaped((await run(buyer, "candidates")).out)
     assert_escaped((await run(buyer, "candidates", "show", "seller.pool")).out, times=3)
@@ -37,7 +37,7 @@ async def test_labels_and_city_are_text_in_tables_and_errors(run, buyer, seller)
     assert_escaped((await run(buyer, "candidates", "show", TEXT, expect=4)).err)
 
 
-@pytest.mark.usefixtures("_on_offer")
+@pytest.mark.usefixtures("_untrusted_offer")
 async def test_json_and_yaml_keep_the_text_exactly_and_escaped(run, buyer):
     for format in ("json", "yaml"):
         done = await run(buyer, "candidates", "show", "seller.pool", "-o", format)
@@ -47,7 +47,7 @@ async def test_json_and_yaml_keep_the_text_exactly_and_escaped(run, buyer):
         assert (candidate["location"]["city"], candidate["labels"]) == (TEXT, {"note": TEXT, TEXT: "key"})
 
 
-@pytest.mark.usefixtures("_on_offer")
+@pytest.mark.usefixtures("_untrusted_offer")
 async def test_a_real_terminal_gets_no_control_character_but_the_commands_own_colours(buyer):
     async with on_terminal(buyer, "candidates", "show", "seller.pool") as terminal:
         assert await terminal.exit_code() == 0
@@ -60,8 +60,8 @@ async def test_a_real_terminal_gets_no_control_character_but_the_commands_own_co
         assert_escaped(terminal.text)
 
 
-@pytest.mark.usefixtures("_on_offer")
-async def test_a_sellers_own_refusal_is_text_in_the_error_and_the_events(run, buyer, seller, proxy, serve):
+@pytest.mark.usefixtures("_untrusted_offer")
+async def test_a_sellers_own_refusal_is_escaped_in_the_error_and_the_events(run, buyer, seller, proxy, serve):
     async def refusing(request):
         if request.method == "POST":
             problem = {"code": "candidate-unavailable", "detail": TEXT}

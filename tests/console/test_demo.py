@@ -8,7 +8,7 @@ from tests.support.client import Client
 from tests.support.waiting import eventually
 
 
-async def test_the_demo_ends_with_a_link_into_a_lively_console(visit):
+async def test_the_demo_ends_with_a_link_into_a_console_with_sample_data(visit):
     command = [sys.executable, "-m", "broker", "demo", "--port", "0"]
     demo = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     try:

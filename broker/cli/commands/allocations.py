@@ -1,4 +1,4 @@
-"""`broker allocations` and `broker handovers`: the buyer's and the seller's end of the same thing."""
+"""`broker allocations` and `broker handovers`: the buyer's and the seller's view of a handover."""
 
 from typing import Annotated, Literal
 
@@ -13,9 +13,9 @@ from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 
 app = command_registry.resource_group(
-    "Purchases that are handed over. solve, kubeconfig and credentials start one."
+    "List the handovers of your purchases. solve, kubeconfig and credentials start one."
 )
-handovers = command_registry.resource_group("What buyers were given of this cluster. For admins.")
+handovers = command_registry.resource_group("List what this cluster has handed over to buyers. For admins.")
 
 Handover = Annotated[str, typer.Argument(metavar="CONTRACT", autocompletion=completion.of("handovers"))]
 _PHASE_FILTER = typer.Option(case_sensitive=False, help="Only in this phase.")
@@ -49,7 +49,7 @@ def show_allocation(
     id: Annotated[str, typer.Argument(metavar="ALLOCATION", autocompletion=completion.of("allocations"))],
     output: Output = Format.TABLE,
 ) -> None:
-    """Show an allocation, and what has happened to it."""
+    """Show an allocation and its events."""
     client = connect()
     allocation = client.get(object_path("allocations", id))
     output.details(
@@ -73,7 +73,7 @@ def list_handovers(
 
 @handovers.command("show")
 def show_handover(id: Handover, output: Output = Format.TABLE) -> None:
-    """Show a handover, and what has happened to it."""
+    """Show a handover and its events."""
     client = connect()
     handover = client.get(object_path("handovers", id))
     output.details(handover, [("Contract", id), *_fields(handover)])

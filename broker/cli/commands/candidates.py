@@ -14,7 +14,7 @@ from broker.cli.output.tables import Cell, Column, Document
 from broker.cli.selector_options import Selector
 
 app = command_registry.resource_group(
-    "What can be had, as last advertised. No peer is called: discover does that."
+    "List the offers that can be reserved, as last advertised. Use discover to ask the peers again."
 )
 
 
@@ -33,13 +33,13 @@ def columns(candidates: Sequence[Document], currency: str) -> list[Column]:
 @expand_option_groups
 def list_candidates(
     selector: Selector,
-    all: Annotated[bool, typer.Option("--all", help="Also those that are not available.")] = False,
+    all: Annotated[bool, typer.Option("--all", help="Include unavailable candidates.")] = False,
     limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
     """List the candidates that match, best first.
 
-    Each amount means at least this much free, and the cost is that of a slice of these amounts.
+    Each amount is the minimum that must be free. The cost shown is for a slice of these amounts.
     """
     query, client = selector.query(), connect()
     page = client.page("/v1/candidates", limit, **query, all=all)
@@ -52,7 +52,7 @@ def show(
     id: Annotated[str, typer.Argument(metavar="CANDIDATE", autocompletion=completion.candidates)],
     output: Output = Format.TABLE,
 ) -> None:
-    """Show all that is known of a candidate."""
+    """Show a candidate's details."""
     client = connect()
     candidate = client.get(object_path("candidates", id))
     output.details(

@@ -9,7 +9,7 @@ from broker.cli.output import formatting, terminal
 
 
 def console(
-    browse: Annotated[bool, typer.Option("--open", help="Open it in a browser too.")] = False,
+    browse: Annotated[bool, typer.Option("--open", help="Also open the link in a browser.")] = False,
 ) -> None:
     """Print a link that opens the web console, signed in as you."""
     client = connect()

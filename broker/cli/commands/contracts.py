@@ -13,7 +13,7 @@ from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 
-app = command_registry.resource_group("What was bought and sold.")
+app = command_registry.resource_group("List and end bought and sold contracts.")
 
 
 @app.command("list")
@@ -23,9 +23,12 @@ def list_contracts(
         typer.Option(case_sensitive=False, help="Only in this phase."),
     ] = None,
     side: Annotated[
-        Literal["bought", "sold", "local"] | None, typer.Option(help="From a peer, to a peer, or neither.")
+        Literal["bought", "sold", "local"] | None,
+        typer.Option(help="Bought from a peer, sold to a peer, or local."),
     ] = None,
-    flagged: Annotated[bool, typer.Option("--flagged", help="Only those that need an admin.")] = False,
+    flagged: Annotated[
+        bool, typer.Option("--flagged", help="Only those that need an admin's attention.")
+    ] = False,
     limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
@@ -49,7 +52,7 @@ def show(
     id: Annotated[str, typer.Argument(metavar="CONTRACT", autocompletion=completion.of("contracts"))],
     output: Output = Format.TABLE,
 ) -> None:
-    """Show a contract, and what has happened to it."""
+    """Show a contract and its events."""
     client = connect()
     contract = client.get(object_path("contracts", id))
     output.details(
@@ -82,12 +85,11 @@ def end(
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Release a contract of yours, or revoke one that was sold."""
+    """End a contract that you bought, or revoke one that was sold."""
     client, path = connect(), object_path("contracts", id)
     if should_confirm(yes) and (before := client.get(path))["phase"] == "Active":
         terminal.confirm(
-            f"End the contract of {before['owner']} for {formatting.claim(before)}? "
-            "What runs there will stop."
+            f"End the contract of {before['owner']} for {formatting.claim(before)}? Its workloads will stop."
         )
     contract = client.call("DELETE", path)
     output.result(contract, f"{contract['phase']} {id}: {formatting.claim(contract)}.")

@@ -1,4 +1,4 @@
-"""`broker crds`: what a cluster needs before the operator can run in it."""
+"""`broker crds`: the manifests that a cluster needs before the operator can run in it."""
 
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from broker.config.gates import Gates
     from broker.kube.cluster import Cluster
 
-app = typer.Typer(help="The CRDs, their admission policies, and the operator's RBAC.", no_args_is_help=True)
+app = typer.Typer(
+    help="Manage the CRDs, their admission policies and the operator's RBAC.", no_args_is_help=True
+)
 
 
 @app.command("print")
@@ -26,7 +28,7 @@ def print_manifests() -> None:
 
 @app.command()
 def install() -> None:
-    """Create or upgrade them in the cluster of KUBECONFIG. Run it again after changing a feature gate."""
+    """Create or upgrade the CRDs and policies in KUBECONFIG's cluster. Rerun it after changing a gate."""
     from broker.operator import installation
 
     for applied in _in_cluster(installation.install):
@@ -35,13 +37,13 @@ def install() -> None:
 
 @app.command()
 def check() -> None:
-    """Name each that is missing or outdated, and exit with 1 if there is any."""
+    """List missing or outdated CRDs and policies, and exit with 1 if there are any."""
     from broker.operator import installation
 
-    async def faults(cluster: "Cluster", gates: "Gates") -> list[str]:
+    async def problems(cluster: "Cluster", gates: "Gates") -> list[str]:
         return [*await installation.check_crds(cluster), *await installation.check_policies(cluster, gates)]
 
-    if found := _in_cluster(faults):
+    if found := _in_cluster(problems):
         raise SetupError("\n".join(found))
     print("The CRDs and their admission policies are up to date.")
 
@@ -49,9 +51,11 @@ def check() -> None:
 @app.command()
 def rbac(
     namespaces: Namespaces = None,
-    account_namespace: Annotated[str | None, typer.Option(help="Where the operator runs.")] = None,
+    account_namespace: Annotated[
+        str | None, typer.Option(help="The namespace that the operator runs in.")
+    ] = None,
 ) -> None:
-    """Print a service account with the least rights that `broker operator` needs for the same namespaces."""
+    """Print a service account with the least privilege that `broker operator` needs for these namespaces."""
     from broker.config.settings import Settings
     from broker.operator.manifests import rbac
 

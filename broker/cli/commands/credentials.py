@@ -1,4 +1,4 @@
-"""`broker kubeconfig` and `broker credentials`: the way into what was purchased."""
+"""`broker kubeconfig` and `broker credentials`: access to purchased capacity and services."""
 
 import os
 import shlex
@@ -28,7 +28,7 @@ Id = Annotated[
     str,
     typer.Argument(
         metavar="ID",
-        help="Of a reservation, a contract, a solver or an allocation.",
+        help="The id of a reservation, a contract, a solver or an allocation.",
         autocompletion=completion.purchases,
     ),
 ]
@@ -37,11 +37,11 @@ Timeout = Annotated[int, duration("How long to wait for the handover. 5m by defa
 
 def kubeconfig(
     id: Id,
-    file: Annotated[str | None, option("FILE", "Where to write it. - is stdout.", "--file", "-f")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that holds something else.")] = False,
+    file: Annotated[str | None, option("FILE", "The file to write. - is stdout.", "--file", "-f")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that has other content.")] = False,
     timeout: Timeout = TIMEOUT,
 ) -> None:
-    """Get the kubeconfig of a purchase, having it handed over first if need be.
+    """Get the kubeconfig of a purchase. The handover is requested first if necessary.
 
     It goes to --file, or to standard output if that is redirected, or else to CONTRACT.kubeconfig. A file
     gets the mode 0600. The token in it is short-lived: run this again for a fresh one.
@@ -64,7 +64,7 @@ def kubeconfig(
 
 
 def credentials(id: Id, timeout: Timeout = TIMEOUT, output: Output = Format.TABLE) -> None:
-    """Show where a purchased service listens, and what signs in to it."""
+    """Show the endpoints and credentials of a purchased service."""
     client = connect()
     allocation = _ensure_handover(client, id, timeout)
     found = client.get(f"{object_path('allocations', allocation['id'])}/credentials")
@@ -73,36 +73,37 @@ def credentials(id: Id, timeout: Timeout = TIMEOUT, output: Output = Format.TABL
     elif output.is_human_readable and not (found["endpoints"] or found["credentials"]):
         terminal.note(f"It has no endpoints and no credentials. For a slice, use: broker kubeconfig {id}")
     else:
-        whole = (
-            Format.WIDE if output.is_human_readable else output
-        )  # a secret that is wrapped cannot be copied
-        whole.details(found, [("Endpoints", found["endpoints"]), *found["credentials"].items()])
+        # A secret that is wrapped over several lines cannot be copied.
+        unwrapped = Format.WIDE if output.is_human_readable else output
+        unwrapped.details(found, [("Endpoints", found["endpoints"]), *found["credentials"].items()])
 
 
 def _ensure_handover(client: "Client", id: str, seconds: int) -> Document:
     allocation = client.call("POST", "/v1/allocations", {"contract": _contract_id(client, id)})
     path = object_path("allocations", allocation["id"])
-    if allocation["phase"] == "Failed":  # whoever asks again wants another try
+    if allocation["phase"] == "Failed":  # Running the command again retries a failed handover.
         allocation = client.call("POST", f"{path}/retry")
     allocation = poll(
         client,
-        path,
+        "allocations",
         allocation,
-        lambda seen: seen["message"] if seen["phase"] == "Provisioning" else None,
+        lambda current: current["message"] if current["phase"] == "Provisioning" else None,
         seconds,
     )
-    why = allocation["message"].rstrip(".")
+    reason = allocation["message"].rstrip(".")
     match allocation["phase"]:
         case "Active":
             return allocation
         case "Provisioning":
             raise CommandError(
-                f"Not handed over yet: {why}. Run this again to go on waiting.", Code.UNDECIDED
+                f"Not handed over yet: {reason}. Run this again to keep waiting.", Code.UNDECIDED
             )
         case "Failed":
-            stands = f"The contract stands until: broker release {allocation['contract']}"
-            raise CommandError(f"Not handed over: {why}. {stands}", exit_code_for(allocation.get("reason")))
-    raise CommandError(f"The contract has ended: {why}.", Code.CONFLICT)
+            advice = f"The contract is still active. To end it: broker release {allocation['contract']}"
+            raise CommandError(
+                f"Not handed over: {reason}. {advice}", exit_code_for(allocation.get("reason"))
+            )
+    raise CommandError(f"The contract has ended: {reason}.", Code.CONFLICT)
 
 
 def _contract_id(client: "Client", id: str) -> str:
@@ -123,7 +124,7 @@ def _print_privately(content: str) -> None:
         for line in content.split("\n"):
             terminal.echo(line)
         return
-    # A shell's `>` makes a file that everyone may read.
+    # A shell's `>` usually creates a world-readable file.
     target = os.fstat(descriptor := sys.stdout.fileno())
     if stat.S_ISREG(target.st_mode) and target.st_uid == os.geteuid():
         os.fchmod(descriptor, 0o600)
@@ -131,13 +132,13 @@ def _print_privately(content: str) -> None:
 
 
 def _write_privately(path: Path, content: str, force: bool) -> None:
-    """In one step, so that kubectl never reads half a file and nobody else can ever read any of it."""
+    """Write atomically, so that kubectl never reads a partial file and other users never read any of it."""
     try:
         if path.exists() and not path.is_file():
             raise CommandError(f"{path} is not a file. Choose another --file.")
         if path.exists() and not force and not _may_replace(path.read_bytes(), content):
             raise CommandError(
-                f"{path} holds something else. Choose another --file, or add --force.", Code.CONFLICT
+                f"{path} has other content. Choose another --file, or add --force.", Code.CONFLICT
             )
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".broker-") as private:
             draft = Path(private, "kubeconfig")
@@ -149,7 +150,7 @@ def _write_privately(path: Path, content: str, force: bool) -> None:
 
 
 def _may_replace(old: bytes, new: str) -> bool:
-    """An earlier copy of the same kubeconfig may be replaced, and somebody's ~/.kube/config may not."""
+    """Allow replacing an earlier copy of the same kubeconfig, but not a file such as ~/.kube/config."""
     import yaml
 
     try:

@@ -1,4 +1,4 @@
-"""`broker db`: works on the database directly, with the server's settings."""
+"""`broker db`: commands that open the database directly, with the server's settings."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,7 @@ app = typer.Typer(help="Migrate, audit and back up the database.", no_args_is_he
 
 @app.command()
 def upgrade() -> None:
-    """Bring the database to this release's schema."""
+    """Migrate the database to this release's schema."""
     import asyncio
 
     from broker.config.settings import Settings
@@ -27,7 +27,7 @@ def upgrade() -> None:
 
 @app.command()
 def check() -> None:
-    """Audit the ledger's invariants, and exit with 1 if one fails. Safe beside a running broker."""
+    """Audit the ledger's invariants, and exit with 1 if one fails. Safe while a broker is running."""
     import asyncio
 
     from broker.config.settings import Settings
@@ -38,14 +38,16 @@ def check() -> None:
         async with open_context(Settings.load(), upgrade=False) as ctx:
             return await audit(ctx.db)
 
-    faults = asyncio.run(run())
-    print("\n".join(faults) or "The ledger is sound: nothing is oversold, and every sale has its contract.")
-    raise typer.Exit(1 if faults else 0)
+    violations = asyncio.run(run())
+    print(
+        "\n".join(violations) or "The ledger is sound: nothing is oversold, and every sale has its contract."
+    )
+    raise typer.Exit(1 if violations else 0)
 
 
 @app.command()
-def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
-    """Copy a SQLite database and the secrets beside it. Safe beside a running broker."""
+def backup(folder: Annotated[Path, typer.Argument(help="The folder to create.")]) -> None:
+    """Copy a SQLite database and the secrets beside it. Safe while a broker is running."""
     from broker.config.settings import Settings
     from broker.operations.backup import write
 
@@ -53,4 +55,4 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> Non
     write(settings, folder)
     terminal.echo(f"Backed up to {folder}.")
     if settings.secret_key:
-        terminal.note("It is of no use without BROKER_SECRET_KEY, which is not in it.")
+        terminal.note("The backup does not include BROKER_SECRET_KEY, which you need to restore it.")

@@ -9,15 +9,15 @@ import typer
 
 
 def demo(
-    exit: Annotated[bool, typer.Option("--exit", help="Stop after the guided run.")] = False,
+    exit: Annotated[bool, typer.Option("--exit", help="Stop after the walkthrough.")] = False,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="For the buyer. Another is taken if it is busy.")
+        int, typer.Option(min=0, max=65535, help="The buyer's port. A free one is used if it is busy.")
     ] = 8080,
 ) -> None:
-    """Run three brokers on loopback, and take a guided run through them. Nothing is kept."""
+    """Run three brokers on loopback, and walk through a trade between them. No data is kept."""
     from broker.cli.demo import demo_data, local_brokers, walkthrough
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the brokers are stopped too
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Unwind, so that the brokers are stopped too.
     with suppress(KeyboardInterrupt), local_brokers.running(walkthrough.BROKERS, port) as brokers:
         users = walkthrough.run(brokers)
         if not exit:

@@ -8,14 +8,14 @@ import typer
 from broker.cli import command_registry, completion
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset
 from broker.cli.commands import candidates
-from broker.cli.exit_codes import Code, CommandError, in_options
+from broker.cli.exit_codes import Code, CommandError
 from broker.cli.options import DEFAULT_LIMIT, Limit, Output, duration, expand_option_groups, option
 from broker.cli.output import formatting, tables, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 from broker.cli.selector_options import Selector, describe
 
-app = command_registry.resource_group("Earlier discoveries.")
+app = command_registry.resource_group("List and delete earlier discoveries.")
 
 Id = Annotated[str, typer.Argument(metavar="DISCOVERY", autocompletion=completion.of("discoveries"))]
 
@@ -41,10 +41,10 @@ def discover(
     ] = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
-    """Ask all peers what they have, and rank what matches. Nothing is held.
+    """Ask all peers for their offers, and rank those that match. Nothing is held.
 
-    Each amount means at least this much free, or is a range such as 4..16. The cost is that of a slice of
-    these amounts. With no match, the nearest misses are shown and the exit code is 3.
+    Each amount is the minimum that must be free, or a range such as 4..16. The cost shown is for a slice
+    of these amounts. If nothing matches, the nearest misses are shown and the exit code is 3.
 
     \b
     broker discover --cpu 4 --memory 8Gi
@@ -53,13 +53,13 @@ def discover(
     body = {"selector": selector.body(), **omit_unset(timeoutSeconds=timeout, maxCandidates=limit)}
     client = connect()
     discovery = client.call("POST", "/v1/discoveries", body)
-    _show(discovery, broker_currency(client), output)
+    _print_discovery(discovery, broker_currency(client), output)
     if discovery["phase"] == "NoMatch":
-        said = "No candidate matches." if discovery["misses"] else discovery["message"]
-        raise CommandError(said, Code.NO_CAPACITY)
+        message = "No candidate matches." if discovery["misses"] else discovery["message"]
+        raise CommandError(message, Code.NO_CAPACITY)
     if output.is_human_readable and discovery["candidates"]:
         best = discovery["candidates"][0]["id"]
-        terminal.note(in_options(discovery["message"]))
+        terminal.note(_summary(discovery))
         terminal.note(f"Take the best:  broker reserve {discovery['id']}")
         terminal.note(
             f"Or choose one:  {shlex.join(['broker', 'reserve', best, *selector.reserve_arguments()])}"
@@ -74,21 +74,30 @@ def list_discoveries(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE
 
 @app.command()
 def show(id: Id, output: Output = Format.TABLE) -> None:
-    """Show a discovery's list, with today's figures."""
+    """Show a discovery's candidates, with their current capacity and cost."""
     client = connect()
     discovery = client.get(object_path("discoveries", id))
-    _show(discovery, broker_currency(client), output)
+    _print_discovery(discovery, broker_currency(client), output)
     if output.is_human_readable:
-        terminal.note(f"Asked for {describe(discovery['selector'])}. {in_options(discovery['message'])}")
+        terminal.note(f"Asked for {describe(discovery['selector'])}. {_summary(discovery)}")
 
 
 @app.command()
 def delete(id: Id, output: Output = Format.TABLE) -> None:
-    """Forget a discovery. Reservations made from it stand."""
+    """Delete a discovery. Reservations made from it are not affected."""
     output.result(connect().call("DELETE", object_path("discoveries", id)), f"Deleted {id}.")
 
 
-def _show(discovery: Document, currency: str, output: Format) -> None:
+def _summary(discovery: Document) -> str:
+    count = len(discovery["candidates"])
+    if count == 0:
+        return str(discovery["message"])
+    if count == discovery["maxCandidates"]:
+        return f"Showing the best {count}. Raise --limit to see any others."
+    return "1 candidate matches." if count == 1 else f"{count} candidates match."
+
+
+def _print_discovery(discovery: Document, currency: str, output: Format) -> None:
     if not output.is_human_readable:
         output.data(discovery)
     elif found := discovery["candidates"]:

@@ -8,7 +8,7 @@ import typer
 
 from broker.base.errors import Overloaded
 from broker.cli.api_calls import connect, omit_unset
-from broker.cli.exit_codes import Unreachable
+from broker.cli.client.errors import Unreachable
 from broker.cli.options import Output, option
 from broker.cli.output import formatting, tables, terminal
 from broker.cli.output.formats import Format
@@ -29,21 +29,27 @@ _DETAIL = Column("DETAIL", lambda event: event["detail"], wraps=True)
 
 def events(
     subject: Annotated[
-        str | None, typer.Argument(metavar="[SUBJECT]", help="Only those of this id or name.")
+        str | None, typer.Argument(metavar="[SUBJECT]", help="Only events about this id or name.")
     ] = None,
     follow: Annotated[
-        bool, typer.Option("--follow", "-f", help="Go on with new ones, until Ctrl-C.")
+        bool, typer.Option("--follow", "-f", help="Keep printing new events until Ctrl-C.")
     ] = False,
-    type: Annotated[str | None, option("TYPE", "Such as reservation.held, or reservation.", "--type")] = None,
-    actor: Annotated[str | None, option("NAME", "Only what this caller did.")] = None,
-    search: Annotated[str | None, option("TEXT", "Only those with this text anywhere.")] = None,
-    after: Annotated[int | None, option("ID", "All after this event, in place of the latest.", min=0)] = None,
-    limit: Annotated[int, option("N", "How many of the latest. 0 shows all.", "--limit", "-n", min=0)] = 20,
+    type: Annotated[
+        str | None, option("TYPE", "Only this type, such as reservation.held or reservation.", "--type")
+    ] = None,
+    actor: Annotated[str | None, option("NAME", "Only events caused by this caller.")] = None,
+    search: Annotated[str | None, option("TEXT", "Only events that contain this text.")] = None,
+    after: Annotated[
+        int | None, option("ID", "Show all events after this one, not just the latest.", min=0)
+    ] = None,
+    limit: Annotated[
+        int, option("N", "How many recent events to show. 0 shows all.", "--limit", "-n", min=0)
+    ] = 20,
     output: Output = Format.TABLE,
 ) -> None:
     """Show the audit trail, oldest first.
 
-    --follow outlasts a restart of the broker, and neither misses nor repeats an event. With it, -o json
+    --follow survives a restart of the broker, and neither misses nor repeats an event. With it, -o json
     writes one event on each line.
     """
     client, filters = connect(), omit_unset(subject=subject, type=type, actor=actor, search=search)
@@ -52,7 +58,7 @@ def events(
     else:
         past = client.page("/v1/events", 1 if follow else 0, after=after, **filters)["items"]
     if follow:
-        # The stream repeats the past ones, since only it is sure to leave no gap behind them.
+        # Past events are read again from the stream, so that there is no gap before the live ones.
         for event in _follow(client, filters, past[0]["id"] - 1 if past else after or 0):
             _print_event(event, output)
     elif output.is_human_readable and past:
@@ -63,7 +69,7 @@ def events(
 
 
 def print_history(client: "Client", subject: str, output: Format) -> None:
-    """What has happened to one object, to show below it."""
+    """Print an object's latest events, below its details."""
     if output.is_human_readable and (
         past := client.page("/v1/events", 20, order="newest", subject=subject)["items"]
     ):
@@ -90,7 +96,7 @@ def _follow(client: "Client", filters: Document, after: int) -> Iterator[Documen
 
 
 def _print_event(event: Document, output: Format) -> None:
-    """As a line of a log, since a table cannot know how wide the events to come will be."""
+    """Print an event as a log line. A table would need to know the widths of future events."""
     if not output.is_human_readable:
         output.data(event, in_stream=True)
         return

@@ -25,7 +25,7 @@ from broker.cli.output.tables import Cell, Column, Document
 if TYPE_CHECKING:
     from broker.domain.offers import Offer
 
-app = command_registry.resource_group("What this broker offers.")
+app = command_registry.resource_group("Manage this broker's offers.")
 
 MAX_FILE_BYTES = 256 * 2**20
 
@@ -50,7 +50,7 @@ _COLUMNS = [
 
 @app.command("list")
 def list_flavors(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
-    """List flavors, with what is free of each."""
+    """List flavors, with their free capacity."""
     empty = "No flavors. Try: kubectl get nodes -o json | broker flavors import -"
     output.listing(connect().page("/v1/flavors", limit), _COLUMNS, empty)
 
@@ -80,23 +80,27 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
 def set_flavor(
     name: Name,
     capacity: Resources,
-    arch: Annotated[str | None, option("ARCH", "Such as amd64 or arm64.", "--arch", "--architecture")] = None,
-    gpu_model: Annotated[str | None, option("MODEL", "Such as NVIDIA-L4.")] = None,
-    price: Annotated[
-        str | None, option("PRICE", "For all of it, such as '3.20 EUR/hour', or none.", "--price")
+    arch: Annotated[
+        str | None, option("ARCH", "The CPU architecture, such as amd64.", "--arch", "--architecture")
     ] = None,
-    minimum: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "The least that a slice gets.")] = None,
-    step: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "Slices come in multiples of it.")] = None,
-    country: Annotated[str | None, option("CODE", "Such as IT.")] = None,
-    city: Annotated[str | None, option("NAME", "Such as Turin.")] = None,
-    label: Annotated[list[str] | None, option("KEY=VALUE", "KEY- removes one.", "--label", "-l")] = None,
+    gpu_model: Annotated[str | None, option("MODEL", "The GPU model, such as NVIDIA-L4.")] = None,
+    price: Annotated[
+        str | None, option("PRICE", "The whole flavor's price, such as '3.20 EUR/hour', or none.", "--price")
+    ] = None,
+    minimum: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "The smallest slice.")] = None,
+    step: Annotated[list[str] | None, option("RESOURCE=QUANTITY", "Slices are multiples of this.")] = None,
+    country: Annotated[str | None, option("CODE", "The country, such as IT.")] = None,
+    city: Annotated[str | None, option("NAME", "The city, such as Turin.")] = None,
+    label: Annotated[
+        list[str] | None, option("KEY=VALUE", "Set a label. KEY- removes one.", "--label", "-l")
+    ] = None,
     for_sale: Annotated[
-        bool | None, typer.Option("--for-sale/--not-for-sale", help="Take new claims, or pause.")
+        bool | None, typer.Option("--for-sale/--not-for-sale", help="Accept or refuse new reservations.")
     ] = None,
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Create a flavor, or change what is given of one.
+    """Create a flavor, or change only the given fields of an existing one.
 
     A new one needs --arch, --cpu, --memory and --pods.
 
@@ -160,14 +164,12 @@ def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> N
 @app.command("import")
 def import_files(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="JSON or YAML. - is standard input.")],
-    price: Annotated[
-        str | None, typer.Option(help="For each that has none, such as '3.20 EUR/hour'.")
-    ] = None,
+    price: Annotated[str | None, typer.Option(help="The default price, such as '3.20 EUR/hour'.")] = None,
     share: Annotated[str, typer.Option(help="The percentage of each Node to offer.")] = "100",
-    country: Annotated[str | None, typer.Option(help="For each that has no location.")] = None,
-    city: Annotated[str | None, typer.Option(help="For each that has no location.")] = None,
+    country: Annotated[str | None, typer.Option(help="The country of offers that have no location.")] = None,
+    city: Annotated[str | None, typer.Option(help="The city of offers that have no location.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what the files hold, and change nothing.")
+        bool, typer.Option("--dry-run", help="Show what the files contain, and change nothing.")
     ] = False,
     yes: Yes = False,
 ) -> None:
@@ -200,10 +202,12 @@ def import_files(
 
 @app.command()
 def withdraw(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
-    """Stop selling a flavor. Its contracts stand until they end."""
+    """Stop selling a flavor. Its contracts stay active until they end."""
     client, path = connect(), object_path("flavors", name)
     if should_confirm(yes):
         sold = formatting.amounts(client.get(path)["sold"])
-        consequence = f"Its contracts for {sold} will stand, flagged." if sold else "None of it is sold."
+        consequence = (
+            f"Its contracts for {sold} will stay active, and be flagged." if sold else "None of it is sold."
+        )
         terminal.confirm(f"Withdraw {name}? {consequence}")
     output.result(client.call("DELETE", path), f"Withdrew {name}.")

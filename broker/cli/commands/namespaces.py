@@ -12,7 +12,7 @@ from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column
 
 app = command_registry.resource_group(
-    "How much the Reservations and Solvers of a Kubernetes namespace may have at once. For admins."
+    "Limit how much the Reservations and Solvers of a Kubernetes namespace may hold at once. For admins."
 )
 
 _COLUMNS = [
@@ -35,7 +35,7 @@ def limit(
     clear: Clear = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Change a namespace's limits. What it holds already stands."""
+    """Change a namespace's limits. Its existing reservations are not affected."""
     client = connect()
     known = {namespace["name"]: namespace["limits"] for namespace in client.page("/v1/namespaces")["items"]}
     namespace = client.call(

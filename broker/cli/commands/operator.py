@@ -18,7 +18,7 @@ def check_namespaces(names: list[str] | None) -> list[str]:
 Namespaces = Annotated[
     list[str] | None,
     typer.Option(
-        "--namespace", "-n", callback=check_namespaces, help="Serve only this one. May be repeated."
+        "--namespace", "-n", callback=check_namespaces, help="Watch only this namespace. Repeatable."
     ),
 ]
 
@@ -26,9 +26,9 @@ Namespaces = Annotated[
 def operator(
     namespaces: Namespaces = None,
     install_crds: Annotated[bool, typer.Option("--install-crds", help="Install the CRDs first.")] = False,
-    probe_host: Annotated[str, typer.Option(help="Where probes and /metrics listen.")] = "127.0.0.1",
-    probe_port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
-    resync_seconds: Annotated[float, typer.Option(min=0.1, help="How often all CRs are read afresh.")] = 60,
+    probe_host: Annotated[str, typer.Option(help="The address for probes and /metrics.")] = "127.0.0.1",
+    probe_port: Annotated[int, typer.Option(min=0, max=65535, help="Their port. 0 picks a free one.")] = 0,
+    resync_seconds: Annotated[float, typer.Option(min=0.1, help="How often all CRs are resynced.")] = 60,
 ) -> None:
     """Run the Kubernetes operator, on the server's database and settings."""
     import asyncio
@@ -40,6 +40,7 @@ def operator(
 
     settings = Settings.load()
     logs.configure(settings.log_level, settings.log_format)
-    sys.setswitchinterval(0.001)  # kopf's threads hand each event over, and 5 ms a time would add up
+    # Every event crosses threads in kopf, so Python's default switch interval of 5 ms would add up.
+    sys.setswitchinterval(0.001)
     options = manager.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
     asyncio.run(manager.run(settings, options))

@@ -12,7 +12,7 @@ from broker.base.errors import Conflict
 from broker.cli import command_registry, completion, options
 from broker.cli.api_calls import connect, object_path, omit_unset
 from broker.cli.commands import events
-from broker.cli.exit_codes import Code, CommandError, in_options
+from broker.cli.exit_codes import Code, CommandError
 from broker.cli.options import (
     DEFAULT_LIMIT,
     Limit,
@@ -29,7 +29,7 @@ from broker.cli.output.tables import Column, Document
 from broker.net.addresses import is_loopback
 
 app = command_registry.resource_group(
-    "The brokers that this one trades with. To connect two, run invite on the seller, "
+    "Manage the brokers that this one trades with. To connect two, run invite on the seller, "
     "and the line that it prints on the buyer."
 )
 
@@ -56,14 +56,14 @@ _COLUMNS = [
 
 @app.command("list")
 def list_peers(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
-    """List peers, with how each last answered."""
+    """List peers, with the result of their last health check."""
     empty = "No peers. Ask a seller's admin to run: broker peers invite NAME"
     output.listing(connect().page("/v1/peers", limit), _COLUMNS, empty)
 
 
 @app.command()
 def show(name: Name, output: Output = Format.TABLE) -> None:
-    """Show a peer, and what has happened to it."""
+    """Show a peer and its events."""
     client = connect()
     peer = client.get(object_path("peers", name))
     health = peer["health"]
@@ -90,7 +90,7 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
 @expand_option_groups
 def invite(
     buyer: Annotated[
-        str, typer.Argument(metavar="BUYER", help="Your name for it. Its token gets this name.")
+        str, typer.Argument(metavar="BUYER", help="A name for the buyer, also used for its token.")
     ],
     limits: Limits,
     url: Annotated[
@@ -122,20 +122,22 @@ def invite(
 @app.command()
 def add(
     name: Annotated[
-        str, typer.Argument(metavar="PEER", help="Your name for it. Its candidates start with it.")
+        str, typer.Argument(metavar="PEER", help="A name for the peer. It prefixes its candidates' ids.")
     ],
     url: Annotated[str, typer.Argument(metavar="URL")],
-    token: Annotated[str | None, option("TOKEN", "From its admin. - reads it from stdin.", "--token")] = None,
+    token: Annotated[
+        str | None, option("TOKEN", "The token from its admin. - reads stdin.", "--token")
+    ] = None,
     ca_cert: Annotated[str | None, option("FILE", "PEM certificates to trust for it.")] = None,
     allow_http: Annotated[
-        bool, typer.Option("--allow-http", help="Send the token unencrypted, beyond this machine.")
+        bool, typer.Option("--allow-http", help="Allow sending the token unencrypted to another machine.")
     ] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Give a known peer another URL.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Change the URL of an existing peer.")] = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Add a peer to buy from, or change its token, and test it."""
     client, path = connect(), object_path("peers", name)
-    # An invitation chooses the name, and must not quietly take the place of another seller.
+    # The seller's invitation chooses the name, so it must not silently replace another seller.
     known = next((peer for peer in client.page("/v1/peers")["items"] if peer["name"] == name), None)
     if known and not replace and known["url"] not in (url.rstrip("/"), f"http://{url.rstrip('/')}"):
         raise Conflict(
@@ -145,7 +147,8 @@ def add(
         raise Conflict(
             f"{name} has a token, which would be lost. Give --token again, or --token '' for none."
         )
-    kept = known if known and not replace else {}  # trust in one address does not carry over to another
+    # The trust settings of one address do not carry over to another.
+    kept = known if known and not replace else {}
     body = omit_unset(
         url=url,
         token=(_read_text("-").strip() if token == "-" else token) or None,
@@ -167,31 +170,33 @@ def probe(name: Name, output: Output = Format.TABLE) -> None:
 def remove(
     name: Name,
     force: Annotated[
-        bool, typer.Option("--force", help="End what stands with it, on this side alone. It is not told.")
+        bool, typer.Option("--force", help="End its holds and contracts here, without notifying it.")
     ] = False,
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Forget a peer and its candidates."""
+    """Remove a peer and its candidates."""
     client, path = connect(), object_path("peers", name)
     if should_confirm(yes):
-        ends = ", and end all holds and contracts with it without telling it" if force else ""
-        terminal.confirm(f"Forget {name} at {client.get(path)['url']} and its token{ends}?")
+        ends = ", and end all holds and contracts with it without notifying it" if force else ""
+        terminal.confirm(f"Remove {name} at {client.get(path)['url']} and its token{ends}?")
     output.result(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
 
 
-def _print_health(peer: Document, done: str, output: Format, next_command: str | None = None) -> None:
-    outcome, detail = peer["health"]["outcome"], in_options(peer["health"]["detail"]).rstrip(".")
+def _print_health(peer: Document, action: str, output: Format, next_command: str | None = None) -> None:
+    outcome, detail = peer["health"]["outcome"], peer["health"]["detail"].rstrip(".")
     if outcome == "ok":
-        output.result(peer, f"{done}. It answered in {_latency(peer)}: {detail}.", next_command=next_command)
+        output.result(
+            peer, f"{action}. It answered in {_latency(peer)}: {detail}.", next_command=next_command
+        )
         return
     if not output.is_human_readable:
         output.data(peer)
-    raise CommandError(f"{done}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
+    raise CommandError(f"{action}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
 
 
 def _check_public_url(url: str) -> tuple[list[str], str | None]:
-    """The options that a buyer needs for an address, and what its admin should know of it."""
+    """Return the options that a buyer needs for this URL, and a warning for the admin if there is one."""
     try:
         parts = urlsplit(url)
         scheme, host = parts.scheme, parts.hostname or ""
@@ -207,7 +212,7 @@ def _check_public_url(url: str) -> tuple[list[str], str | None]:
             f"Only a broker on the same machine can reach {url}. For another, change the URL in that line.",
         )
     if scheme == "http":
-        return ["--allow-http"], f"{url} is plain HTTP: whoever is on the way can read the token."
+        return ["--allow-http"], f"{url} is plain HTTP: anyone on the network path can read the token."
     return [], None
 
 

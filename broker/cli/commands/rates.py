@@ -11,40 +11,40 @@ from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column
 
 app = command_registry.resource_group(
-    "What other currencies are worth in the broker's own, in which costs are compared."
+    "Manage exchange rates. Costs are converted to the broker's own currency to be compared."
 )
 
-Currency = Annotated[str, typer.Argument(metavar="CURRENCY", help="Such as USD.")]
+Currency = Annotated[str, typer.Argument(metavar="CURRENCY", help="A currency code, such as USD.")]
 
 
 @app.command("list")
 def list_rates(output: Output = Format.TABLE) -> None:
     """List the rates."""
-    answer = connect().get("/v1/rates")
+    response = connect().get("/v1/rates")
     if output in (Format.JSON, Format.YAML):
-        output.data(answer)
+        output.data(response)
         return
     columns = [
         Column("CURRENCY", lambda rate: rate["name"]),
-        Column(f"IN {answer['currency']}", lambda rate: rate["worth"]),
+        Column(f"IN {response['currency']}", lambda rate: rate["worth"]),
     ]
-    rates = [{"name": name, "worth": worth} for name, worth in sorted(answer["rates"].items())]
+    rates = [{"name": name, "worth": worth} for name, worth in sorted(response["rates"].items())]
     output.listing({"items": rates}, columns, "No rates.")
 
 
 @app.command("set")
 def set_rate(
     currency: Currency,
-    rate: Annotated[str, typer.Argument(metavar="RATE", help="What one unit is worth, such as 0.92.")],
+    rate: Annotated[str, typer.Argument(metavar="RATE", help="The value of one unit, such as 0.92.")],
     output: Output = Format.TABLE,
 ) -> None:
     """Set a rate. Candidates are ranked by it at once."""
-    answer = connect().call("PUT", object_path("rates", currency), {"rate": rate})
-    output.result(answer, f"1 {currency.upper()} is now {rate} {answer['currency']}.")
+    response = connect().call("PUT", object_path("rates", currency), {"rate": rate})
+    output.result(response, f"1 {currency.upper()} is now {rate} {response['currency']}.")
 
 
 @app.command()
 def remove(currency: Currency, output: Output = Format.TABLE) -> None:
     """Remove a rate. Costs in that currency become unknown."""
-    answer = connect().call("DELETE", object_path("rates", currency))
-    output.result(answer, f"Costs in {currency.upper()} are now unknown, and rank last.")
+    response = connect().call("DELETE", object_path("rates", currency))
+    output.result(response, f"Costs in {currency.upper()} are now unknown, and rank last.")

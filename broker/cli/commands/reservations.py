@@ -14,7 +14,7 @@ from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column, Document
 
 app = command_registry.resource_group(
-    "What is held and purchased. reserve, purchase, renew and release change it."
+    "List holds and purchases. Change them with reserve, purchase, renew and release."
 )
 
 Phase = Literal["Pending", "Held", "Purchased", "Released", "Expired", "Failed"]
@@ -50,7 +50,7 @@ def show(
     id: Annotated[str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations"))],
     output: Output = Format.TABLE,
 ) -> None:
-    """Show a reservation, and what has happened to it."""
+    """Show a reservation and its events."""
     client = connect()
     reservation = client.get(object_path("reservations", id))
     output.details(
@@ -84,7 +84,8 @@ def settle(
         typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", *ACTIVE_PHASES)),
     ],
     outcome: Annotated[
-        Literal["purchased", "released"], typer.Argument(help="As the seller's admin tells it.")
+        Literal["purchased", "released"],
+        typer.Argument(help="The outcome, as the seller's admin reports it."),
     ],
     ends: Annotated[
         datetime | None,
@@ -93,10 +94,10 @@ def settle(
     yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Record an outcome that the seller cannot tell. For admins."""
+    """Record the outcome by hand when the seller cannot be asked. For admins."""
     client = connect()
     if should_confirm(yes):
-        terminal.confirm(f"Record {id} as {outcome}, without the seller's word?")
+        terminal.confirm(f"Record {id} as {outcome}, without confirmation from the seller?")
     body = omit_unset(outcome=outcome, expiresAt=ends and ends.isoformat())
     output.result(
         client.call("POST", f"{object_path('reservations', id)}/settle", body), f"Settled {id} as {outcome}."
@@ -104,7 +105,7 @@ def settle(
 
 
 def size_columns(currency: str) -> list[Column]:
-    """For reservations and contracts alike."""
+    """Return the columns that reservations and contracts share."""
     return [
         Column("CPU", lambda claim: formatting.amount(claim["resources"], "cpu"), drop_priority=2),
         Column("MEMORY", lambda claim: formatting.amount(claim["resources"], "memory"), drop_priority=4),

@@ -1,4 +1,4 @@
-"""`broker reserve`, `purchase`, `renew` and `release`: the life of a reservation."""
+"""`broker reserve`, `purchase`, `renew` and `release`: the lifecycle of a reservation."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,13 +60,13 @@ def reserve(
     key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
-    """Hold a candidate, or the best one of a discovery that can still be had.
+    """Hold a candidate, or the best one of a discovery that is still available.
 
     Without amounts, it takes the discovery's slice, or else the whole candidate. A hold expires unless it is
     purchased.
 
-    A bundle is all or none, and needs the broker's feature gate Bundles. Each of its items may have
-    amounts of its own, as CANDIDATE:cpu=4,memory=8Gi.
+    A bundle is reserved atomically, and needs the broker's feature gate Bundles. Each item may have
+    its own amounts, as CANDIDATE:cpu=4,memory=8Gi.
 
     \b
     broker reserve milan.pool --cpu 4 --memory 8Gi
@@ -82,14 +82,9 @@ def reserve(
     )
     if (memory := str(resources.memory)).isdigit() and int(memory) < 2**20:
         terminal.warn(f"Memory with no unit is in bytes. Did you mean {memory}Gi?")
-    currency = broker_currency(
-        client
-    )  # before the change, so that nothing can fail between it and its report
-    _print_reservation(
-        _wait_for_outcome(client, post_idempotent(client, "/v1/reservations", body, key), timeout, output),
-        currency,
-        output,
-    )
+    currency = broker_currency(client)  # Read first, so that no failure can hide a successful change.
+    response = post_idempotent(client, "/v1/reservations", body, key)
+    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
 
 
 def purchase(
@@ -99,11 +94,11 @@ def purchase(
     timeout: Timeout = TIMEOUT,
     output: Output = Format.TABLE,
 ) -> None:
-    """Turn a hold into a contract. Repeating it is harmless."""
+    """Turn a hold into a contract. It is safe to repeat."""
     client = connect()
     currency = broker_currency(client)
-    answer = client.call("POST", f"{object_path('reservations', id)}/purchase")
-    _print_reservation(_wait_for_outcome(client, answer, timeout, output), currency, output)
+    response = client.call("POST", f"{object_path('reservations', id)}/purchase")
+    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
 
 
 def renew(
@@ -112,51 +107,45 @@ def renew(
     contract_seconds: Annotated[
         int | None, contract_duration("For a contract: how much to add, or forever.")
     ] = None,
-    max_cost: Annotated[str | None, option("AMOUNT", "Agree to a risen price, up to this per hour.")] = None,
+    max_cost: Annotated[str | None, option("AMOUNT", "Accept a higher price, up to this per hour.")] = None,
     timeout: Timeout = TIMEOUT,
     key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Extend a hold or a contract.
 
-    Without options, a hold starts over, and a contract gains one more of its terms.
+    Without options, a hold starts over, and a contract is extended by one more term.
     """
     if hold is not None and contract_seconds is not None:
         raise typer.BadParameter("give --hold for a hold or --duration for a contract, and not both")
     client = connect()
-    body, currency = (
-        omit_unset(holdSeconds=hold, durationSeconds=contract_seconds, maxCostPerHour=max_cost),
-        broker_currency(client),
-    )
-    renewed = _wait_for_outcome(
-        client,
-        post_idempotent(client, f"{object_path('reservations', id)}/renew", body, key),
-        timeout,
-        output,
-    )
+    currency = broker_currency(client)
+    body = omit_unset(holdSeconds=hold, durationSeconds=contract_seconds, maxCostPerHour=max_cost)
+    response = post_idempotent(client, f"{object_path('reservations', id)}/renew", body, key)
+    renewed = _wait_for_outcome(client, response, timeout, output)
     output.result(
         renewed, f"Renewed {id} at {formatting.hourly_cost(renewed, currency)}. {_describe_end(renewed)}"
     )
 
 
 def release(id: ActiveReservationId, yes: Yes = False, output: Output = Format.TABLE) -> None:
-    """Give back a hold, or end a contract. Repeating it is harmless.
+    """Release a hold, or end a contract. It is safe to repeat.
 
-    It takes a contract's id too. At a terminal, it asks before it ends a contract.
+    A contract's id works too. At a terminal, ending a contract asks for confirmation.
     """
     if id.startswith("con-"):
         contracts.end(id, yes, output)
         return
     client, path = connect(), object_path("reservations", id)
     if should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
-        terminal.confirm(f"End the contract for {formatting.claim(before)}? What runs there will stop.")
+        terminal.confirm(f"End the contract for {formatting.claim(before)}? Its workloads will stop.")
     after = client.call("DELETE", path)
     if after["phase"] == "Released":
         output.result(after, f"Released {id}: {formatting.claim(after)}.")
     else:
         output.result(after, f"{id} had ended already: it is {after['phase']}.")
     if _is_awaiting(after):
-        terminal.warn("The seller has not heard of it yet. The broker will keep trying to tell it.")
+        terminal.warn("The seller has not been notified yet. The broker will keep retrying.")
 
 
 def _claim_body(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
@@ -164,7 +153,8 @@ def _claim_body(client: "Client", targets: list[str], amounts: Document, configu
     for target in targets:
         name, _, own = target.partition(":")
         resources = amounts | options.parse_pairs("TARGET", own.split(",") if own else None)
-        kind = "discovery" if name.startswith("dis-") and "." not in name else "candidate"  # those have a dot
+        # A peer's name may start with "dis-" too, but only a candidate's id contains a dot.
+        kind = "discovery" if name.startswith("dis-") and "." not in name else "candidate"
         items.append(omit_unset(**{kind: name}, resources=resources))
     if len(items) == 1:
         return items[0] | omit_unset(configuration=configuration)
@@ -178,15 +168,15 @@ def _claim_body(client: "Client", targets: list[str], amounts: Document, configu
     return {"items": items}
 
 
-def _wait_for_outcome(client: "Client", answer: Document, seconds: int, output: Format) -> Document:
-    """Wait out a seller whose answer is not known yet, and fail as an answer in time would have."""
-    if not _pending_message(answer):
-        return answer
-    id = answer["id"]
-    reservation = poll(client, object_path("reservations", id), answer, _pending_message, seconds)
+def _wait_for_outcome(client: "Client", response: Document, seconds: int, output: Format) -> Document:
+    """Poll until the seller has answered. A late refusal fails in the same way as an immediate one."""
+    if not _pending_message(response):
+        return response
+    id = response["id"]
+    reservation = poll(client, "reservations", response, _pending_message, seconds)
     if message := _pending_message(reservation):
         if not output.is_human_readable:
-            output.data(reservation)  # a script needs the id
+            output.data(reservation)  # A script needs the id.
         raise CommandError(f"{message} The broker carries on: broker reservations show {id}", Code.UNDECIDED)
     if "reason" in reservation:
         raise CommandError(reservation["message"], exit_code_for(reservation["reason"]))
@@ -211,7 +201,7 @@ def _print_reservation(reservation: Document, currency: str, output: Format) -> 
     sentence = (
         f"{phase} {id}: {formatting.claim(reservation)}, at {formatting.hourly_cost(reservation, currency)}."
     )
-    if phase not in ACTIVE_PHASES:  # the first result of a key that was used before
+    if phase not in ACTIVE_PHASES:  # A reused idempotency key returned an old reservation.
         raise CommandError(f"{id} is {phase}. Make a new reservation.", Code.CONFLICT)
     next_command = f"broker purchase {id}" if phase == "Held" else None
     output.result(reservation, sentence, _describe_end(reservation), next_command=next_command)

@@ -1,6 +1,5 @@
 """`broker solve` and `broker solvers`."""
 
-import re
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,7 +7,7 @@ import typer
 from broker.cli import command_registry, completion
 from broker.cli.api_calls import connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import events
-from broker.cli.exit_codes import Code, CommandError, exit_code_for, in_options
+from broker.cli.exit_codes import BY_PROBLEM_CODE, Code, CommandError
 from broker.cli.options import (
     DEFAULT_LIMIT,
     AutoRenew,
@@ -31,7 +30,9 @@ from broker.cli.service_options import ServiceOptions
 if TYPE_CHECKING:
     from broker.cli.client.http import Client
 
-app = command_registry.resource_group("Requests that the broker pursues unattended. solve starts one.")
+app = command_registry.resource_group(
+    "Manage solvers: requests that the broker fulfils in the background. solve starts one."
+)
 
 IN_PROGRESS_PHASES = ("Discovering", "Waiting", "Reserving", "Peering")
 Phase = Literal[
@@ -48,17 +49,30 @@ Phase = Literal[
 ]
 Goal = Literal["found", "purchased", "allocated"]
 
+_EXIT_CODE_BY_REASON = {
+    "NothingFits": Code.NO_CAPACITY,
+    "NothingFitInTime": Code.NO_CAPACITY,
+    "PeeringFailed": Code.CONFLICT,
+    # The reason of a refused solver is the problem code in CamelCase.
+    **{problem.title().replace("-", ""): code for problem, code in BY_PROBLEM_CODE.items()},
+}
+
 Id = Annotated[str, typer.Argument(metavar="SOLVER", autocompletion=completion.of("solvers"))]
-Wait = Annotated[bool, typer.Option("--wait", "-w", help="Show its progress, and end when it does.")]
+Wait = Annotated[bool, typer.Option("--wait", "-w", help="Show the solver's progress until it finishes.")]
 WaitForCapacity = Annotated[
-    int | None, duration("How long it waits when nothing fits. 5m by default.", "--wait-for-capacity")
+    int | None, duration("How long to queue when nothing fits. 5m by default.", "--wait-for-capacity")
 ]
-Timeout = Annotated[int | None, duration("Wait, but only this long. The solver carries on.")]
+Timeout = Annotated[int | None, duration("Like --wait, but at most this long. The solver keeps running.")]
 
 
 def _message(solver: Document) -> str:
-    """Less its advice on the API's switches, which `_next_command` gives as a command."""
-    return in_options(re.sub(r" Turn \w+ on to [^.]*\.$", "", solver["message"]))
+    """The API's message for a solver that has reached its goal names request fields, so replace it."""
+    match solver["reason"]:
+        case "Found":
+            return f"Found the candidates in {solver['discovery']}."
+        case "Purchased":
+            return f"Bought the contract {solver['contract']}."
+    return str(solver["message"])
 
 
 _COLUMNS = [
@@ -88,7 +102,7 @@ def solve(
 ) -> None:
     """Find the best match, purchase it, and have it handed over.
 
-    The broker does this in the background, and waits in line when nothing fits.
+    The broker does this in the background, and queues the request when nothing fits.
 
     \b
     broker solve --cpu 4 --memory 8Gi --max-cost 0.50 --wait
@@ -111,7 +125,7 @@ def solve(
 @app.command("list")
 def list_solvers(
     phase: Annotated[
-        Phase | None, option("PHASE", "Such as Waiting or Solved.", "--phase", case_sensitive=False)
+        Phase | None, option("PHASE", "Only in this phase, such as Waiting.", "--phase", case_sensitive=False)
     ] = None,
     limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
@@ -123,7 +137,7 @@ def list_solvers(
 
 @app.command()
 def show(id: Id, output: Output = Format.TABLE) -> None:
-    """Show a solver, and what has happened to it."""
+    """Show a solver and its events."""
     client = connect()
     solver = client.get(object_path("solvers", id))
     output.details(
@@ -147,7 +161,7 @@ def show(id: Id, output: Output = Format.TABLE) -> None:
 
 @app.command("wait")
 def wait_for(id: Id, timeout: Timeout = None, output: Output = Format.TABLE) -> None:
-    """Show a solver's progress, and end when it does."""
+    """Show a solver's progress until it finishes."""
     client = connect()
     _print_solver(client, client.get(object_path("solvers", id)), True, timeout, output)
 
@@ -161,7 +175,7 @@ def continue_solver(
     timeout: Timeout = None,
     output: Output = Format.TABLE,
 ) -> None:
-    """Take a solver further, or let it wait longer."""
+    """Change a solver's goal, or let it wait longer for capacity."""
     body = omit_unset(**(_switches(until) if until else {}), waitSeconds=wait_for_capacity)
     if not body:
         raise typer.BadParameter("give --until or --wait-for-capacity")
@@ -171,14 +185,14 @@ def continue_solver(
 
 @app.command()
 def delete(id: Id, yes: Yes = False, output: Output = Format.TABLE) -> None:
-    """Stop a solver, and release what it has."""
+    """Stop a solver, and release its reservation."""
     client, path = connect(), object_path("solvers", id)
     if (
         should_confirm(yes)
         and "contract" in (before := client.get(path))
         and before["phase"] not in ("Released", "Expired")
     ):
-        terminal.confirm(f"End its contract for {describe(before['selector'])}? What runs there will stop.")
+        terminal.confirm(f"End its contract for {describe(before['selector'])}? Its workloads will stop.")
     output.result(client.call("DELETE", path), f"Stopped {id}, and released what it had.")
 
 
@@ -203,15 +217,17 @@ def _print_solver(
             next_command=f"broker solvers wait {id}",
         )
         return
-    solver = poll(client, object_path("solvers", id), solver, _progress, seconds)
-    if solver["phase"] == "Solved":
-        output.result(solver, f"Solved {id}: {_message(solver)}", next_command=_next_command(solver))
-        return
+    solver = poll(client, "solvers", solver, _progress, seconds)
     if not output.is_human_readable:
         output.data(solver)
+    if solver["phase"] == "Solved":
+        if output.is_human_readable:
+            sentence = f"Solved {id}: {_describe_result(client, solver)}"
+            output.result(solver, sentence, next_command=_next_command(solver))
+        return
     if progress := _progress(solver):
         raise CommandError(
-            f"Still {progress.rstrip('.')}. It carries on: broker solvers wait {id}", Code.UNDECIDED
+            f"Still {progress.rstrip('.')}. To keep waiting: broker solvers wait {id}", Code.UNDECIDED
         )
     raise CommandError(f"{id} is {solver['phase']}: {_message(solver)}", _exit_code(solver))
 
@@ -228,11 +244,13 @@ def _next_command(solver: Document) -> str:
     )
 
 
+def _describe_result(client: "Client", solver: Document) -> str:
+    if solver["reason"] != "Purchased":
+        return _message(solver)
+    reservation = client.get(object_path("reservations", solver["reservation"]))
+    return f"Bought {formatting.amounts(reservation['resources'])} as {solver['contract']}."
+
+
 def _exit_code(solver: Document) -> Code:
-    if solver["reason"].startswith("NothingFit"):
-        return Code.NO_CAPACITY
-    if solver["phase"] != "Failed" or solver["reason"] == "PeeringFailed":
-        return Code.CONFLICT
-    return exit_code_for(
-        re.sub(r"\B([A-Z])", r"-\1", solver["reason"]).lower()
-    )  # a refusal's code, as one word
+    default = Code.FAILED if solver["phase"] == "Failed" else Code.CONFLICT
+    return _EXIT_CODE_BY_REASON.get(solver["reason"], default)

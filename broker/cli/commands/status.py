@@ -5,11 +5,11 @@ from broker.cli.options import Output
 from broker.cli.output import formatting
 from broker.cli.output.formats import Format
 
-_LATEST_FAILURES = 10
+_MAX_FAILED_ALLOCATIONS = 10
 
 
 def status(output: Output = Format.TABLE) -> None:
-    """Show which broker the commands reach, who you are to it, and what needs attention."""
+    """Show which broker the commands call, your role and limits, and what needs attention."""
     client = connect()
     me = client.get("/v1/whoami")
     here = me["broker"]
@@ -17,16 +17,16 @@ def status(output: Output = Format.TABLE) -> None:
         output.data(me)
         return
     peers = client.page("/v1/peers")["items"]
-    silent = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
-    attention = [f"{name} does not answer well: broker peers test {name}" for name in silent]
+    unhealthy = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
+    attention = [f"{name} is unhealthy: broker peers test {name}" for name in unhealthy]
     if client.page("/v1/reservations", 1, phase="Pending")["items"]:
         attention.append("A seller's answer is not known: broker reservations --phase Pending")
     if client.page("/v1/contracts", 1, phase="Active", flagged=True)["items"]:
         attention.append("A contract is flagged: broker contracts --flagged")
-    for allocation in client.page("/v1/allocations", _LATEST_FAILURES, phase="Failed")["items"]:
+    for allocation in client.page("/v1/allocations", _MAX_FAILED_ALLOCATIONS, phase="Failed")["items"]:
         if client.get(object_path("contracts", allocation["contract"]))["phase"] == "Active":
             attention.append(
-                f"A contract stands, but was not handed over: broker allocations show {allocation['id']}"
+                f"A contract is active, but was not handed over: broker allocations show {allocation['id']}"
             )
     output.details(
         me,

@@ -22,7 +22,7 @@ from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Column
 
-app = command_registry.resource_group("Who may call this broker, and how much each may hold. For admins.")
+app = command_registry.resource_group("Manage API tokens and their limits. For admins.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=completion.of("tokens"))]
 
@@ -37,7 +37,7 @@ _COLUMNS = [
 
 @app.command("list")
 def list_tokens(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
-    """List tokens. Their secrets are not kept."""
+    """List tokens. Their secrets are not stored."""
     empty = "No tokens but the admin's own. Make one with: broker tokens create NAME"
     output.listing(connect().page("/v1/tokens", limit), _COLUMNS, empty)
 
@@ -45,16 +45,18 @@ def list_tokens(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> 
 @app.command()
 @expand_option_groups
 def create(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Owns what the token reserves.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The token's name, which owns its reservations.")
+    ],
     limits: Limits,
     role: Annotated[
-        Literal["viewer", "user", "peer", "admin"], typer.Option(help="What it may do.")
+        Literal["viewer", "user", "peer", "admin"], typer.Option(help="The token's role.")
     ] = "user",
-    node_id: Annotated[str | None, option("ID", "For a peer: the buyer. NAME by default.")] = None,
+    node_id: Annotated[str | None, option("ID", "For a peer: the buyer's node id. NAME by default.")] = None,
     key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
-    """Make a token, and print its secret this once.
+    """Create a token, and print its secret. The secret is shown only once.
 
     The amounts limit what it may hold and buy at once.
 
@@ -78,7 +80,7 @@ def limit(
     clear: Clear = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Change a token's limits. What it holds already stands."""
+    """Change a token's limits. Its existing reservations are not affected."""
     client, path = connect(), object_path("tokens", name)
     token = client.call("PUT", f"{path}/limits", limits.applied_to(client.get(path).get("limits", {}), clear))
     output.result(
@@ -88,10 +90,10 @@ def limit(
 
 @app.command()
 def revoke(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
-    """Make a token stop working. What it holds stands."""
+    """Revoke a token. Its reservations are not affected."""
     client, path = connect(), object_path("tokens", name)
     if should_confirm(yes):
         terminal.confirm(
             f"Revoke the {client.get(path)['role']} token {name}? Whoever uses it is locked out."
         )
-    output.result(client.call("DELETE", path), f"Revoked {name}. What it holds stands.")
+    output.result(client.call("DELETE", path), f"Revoked {name}. Its reservations are not affected.")

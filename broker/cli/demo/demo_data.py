@@ -1,4 +1,4 @@
-"""Gives the demo's console something to show: real trade among its three brokers, all over REST."""
+"""Creates sample data for the demo's console, by trading between its three brokers over REST."""
 
 import random
 import time
@@ -11,9 +11,9 @@ from broker.cli.client.http import Client
 from broker.cli.demo import walkthrough
 
 HOUR, DAY = 3600, 86400
-JOB_SECONDS = 4
-JOBS = 5000
-"""After these, some hours in, the demo rests."""
+STEP_SECONDS = 4
+MAX_STEPS = 5000
+"""The simulation stops after this many steps, which take some hours."""
 
 _IN_TURIN = {"country": "IT", "city": "Turin"}
 _TRAINER = {
@@ -54,21 +54,21 @@ def create(brokers: dict[str, Client], users: dict[str, Client]) -> None:
     ml.call("POST", "/v1/solvers", {"selector": {"gpu": 1, "gpuModel": "NVIDIA-L4"}, "reserveAndBuy": True})
     ml.call("POST", "/v1/solvers", {"selector": {"gpu": 6}, "reserveAndBuy": True, "waitSeconds": DAY})
 
-    # A flavor that is withdrawn under a contract gives the overview something that needs attention.
+    # Withdrawing a flavor that has a contract puts a warning on the console's overview.
     milan.call("DELETE", "/v1/flavors/edge")
 
 
 def simulate_jobs(turin: Client) -> None:
-    """Never returns. Build jobs come and go, so that the pages have changes to show."""
+    """Buy and release capacity for pretend CI jobs, so that the console shows changes. Never returns."""
     ci = Client(turin.url, turin.call("POST", "/v1/tokens", {"name": "ci", "role": "user"})["token"])
     running: deque[str] = deque()
-    for _ in range(JOBS):
-        with suppress(BrokerError):  # the visitor may have taken the capacity, or revoked the token
+    for _ in range(MAX_STEPS):
+        with suppress(BrokerError):  # The user may have taken the capacity, or revoked the token.
             if len(running) > 2:
                 ci.call("DELETE", f"/v1/reservations/{running.popleft()}")
             else:
                 running.append(_buy(ci, "local.builders", 8 * DAY, cpu=random.choice((2, 4, 6))))
-        time.sleep(JOB_SECONDS)
+        time.sleep(STEP_SECONDS)
     while True:
         time.sleep(HOUR)
 

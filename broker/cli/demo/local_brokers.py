@@ -1,4 +1,4 @@
-"""Real brokers as child processes on loopback, each with a SQLite database that is thrown away."""
+"""Runs real brokers as child processes on loopback, each with a temporary SQLite database."""
 
 import os
 import secrets
@@ -6,10 +6,11 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from broker.base.errors import SetupError
 from broker.cli.client.http import Client
@@ -19,7 +20,7 @@ START_SECONDS = 90
 
 @contextmanager
 def running(names: Sequence[str], first_port: int) -> Iterator[dict[str, Client]]:
-    """Start a broker under each name, and give an admin's client for each."""
+    """Start a broker for each name, and yield their admin clients."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="broker-demo-")))
         ports = free_ports([first_port, *[0] * (len(names) - 1)])
@@ -50,7 +51,7 @@ def running(names: Sequence[str], first_port: int) -> Iterator[dict[str, Client]
 
 
 def free_ports(wanted: Sequence[int]) -> list[int]:
-    """The wanted ports where they are free, and any free one for the others and for 0."""
+    """Return the wanted ports, with a free port in place of each that is busy or 0."""
     with ExitStack() as stack:
         ports = []
         for port in wanted:
@@ -63,12 +64,13 @@ def free_ports(wanted: Sequence[int]) -> list[int]:
 
 
 def _wait_until_ready(name: str, child: subprocess.Popen[bytes], client: Client) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while child.poll() is None and time.monotonic() < deadline:
-        try:
-            client.call("GET", "/readyz")
-        except SetupError:
-            time.sleep(0.1)
-        else:
-            return
-    raise SetupError(f"The broker {name} did not start.")
+    retrying = Retrying(
+        retry=retry_if_exception(lambda error: isinstance(error, SetupError) and child.poll() is None),
+        wait=wait_fixed(0.1),
+        stop=stop_after_delay(START_SECONDS),
+        reraise=True,
+    )
+    try:
+        retrying(client.get, "/readyz")
+    except SetupError:
+        raise SetupError(f"The broker {name} did not start.") from None

@@ -1,4 +1,4 @@
-"""The demo's guided run. Everything in it goes through the REST API, as a user's program would."""
+"""The demo's walkthrough. Every step uses the REST API, as a user's program would."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +20,7 @@ _console = Console(highlight=False, markup=False, emoji=False)
 
 
 def run(brokers: dict[str, Client]) -> dict[str, Client]:
-    """Returns a client for each of the buyer's users."""
+    """Run the walkthrough, and return a client for each of the buyer's users."""
     buyer = brokers[BUYER]
     _step("Three brokers import their flavors, and turin adds the other two as peers")
     for name, broker in brokers.items():

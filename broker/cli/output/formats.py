@@ -1,4 +1,4 @@
-"""What `-o` chooses between. JSON and YAML are the API's own documents, in pure ASCII."""
+"""The output formats of `-o`. JSON and YAML print the API's documents unchanged, in pure ASCII."""
 
 import json
 import re
@@ -45,7 +45,7 @@ class Format(StrEnum):
             self.data(document)
 
     def result(self, document: Document, *sentences: str, next_command: str | None = None) -> None:
-        """The result of a change, and for people the command that usually follows it."""
+        """Print the result of a change. Human-readable formats also suggest the next command."""
         if not self.is_human_readable:
             self.data(document)
             return
@@ -67,7 +67,7 @@ def _yaml(document: Document, **options: Any) -> str:
     import yaml
 
     class Dumper(yaml.SafeDumper):
-        """Also quotes the text that readers other than PyYAML take for a number or a switch."""
+        """Also quotes strings that other YAML parsers would read as numbers or booleans."""
 
     lookalike = re.compile(r"([yYnN]|0o[0-7]+|[-+]?[0-9.]+([eE][-+]?[0-9]+)?)$")
     Dumper.add_implicit_resolver("!lookalike", lookalike, None)

@@ -1,4 +1,4 @@
-"""The API's values as people read them."""
+"""Formats the API's values as human-readable text."""
 
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -21,7 +21,7 @@ def state(word: str) -> Span:
 
 
 def amount(amounts: Document, resource: str) -> str:
-    """Bytes are rounded, since a slice's share of them is seldom round. `-o json` has the exact figure."""
+    """Bytes are rounded, because a slice's share is rarely a round number. `-o json` is exact."""
     value = amounts.get(resource)
     if value is not None and resource in ("memory", "storage"):
         return quantities.approximate(resource, int(quantities.exact(value)))
@@ -35,7 +35,7 @@ def amounts(document: Document | None) -> str:
 
 
 def claim(reserved: Document) -> str:
-    """What a reservation, a bundle or a contract is for."""
+    """Describe the resources and candidates of a reservation, a bundle or a contract."""
     return "; ".join(
         f"{amounts(part['resources'])} of {part['candidate']}" for part in reserved.get("items", [reserved])
     )
@@ -81,7 +81,7 @@ def shortfall(missing: Document) -> str:
 
 
 def relative_time(time: str | None) -> str:
-    """`in 5m`, or `3h ago`."""
+    """Format a time as `in 5m` or `3h ago`."""
     if time is None:
         return ""
     seconds = (datetime.fromisoformat(time) - datetime.now(UTC)).total_seconds()
@@ -91,7 +91,7 @@ def relative_time(time: str | None) -> str:
 
 
 def local_time(time: str) -> str:
-    """In this machine's time zone."""
+    """Format a time in this machine's time zone."""
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
@@ -101,7 +101,3 @@ def timestamp(time: str | None) -> str:
         if time
         else ""
     )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

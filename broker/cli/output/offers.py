@@ -1,4 +1,4 @@
-"""How an offer is shown, whether as this broker's flavor or as a candidate."""
+"""The columns and fields of an offer, shared by flavors and candidates."""
 
 from broker.cli.output import formatting
 from broker.cli.output.tables import Cell, Column, Document
@@ -49,7 +49,7 @@ def fields(offer: Document) -> list[tuple[str, Cell | list[str]]]:
 
 
 def _settings(schema: Document) -> list[str]:
-    """The schema is the seller's, and may be of any shape."""
+    """List a service's settings. The schema comes from the seller, so its shape cannot be trusted."""
     properties, required = schema.get("properties"), schema.get("required")
     names = list(properties) if isinstance(properties, dict) else []
     return [

@@ -1,7 +1,7 @@
-"""Lays out lists and single objects for people.
+"""Lays out lists as tables, and single objects as fields.
 
-A narrow terminal loses whole columns, the least useful first, and never part of an id that one would copy.
-Rich's tables shorten every column instead, and take minutes over a list of 100,000 rows.
+On a narrow terminal, whole columns are dropped, the least useful first, so that an id is never truncated.
+Rich's tables are not used: they shorten every column instead, and take minutes for 100,000 rows.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -27,14 +27,14 @@ class Column:
     title: str
     cell: Callable[[Document], Cell]
     drop_priority: int = 0
-    """Above 0, it may be left out of a narrow terminal, the highest first, and a long cell is cut short."""
+    """If above 0, long cells are truncated, and a narrow terminal drops the column, the highest first."""
     wraps: bool = False
-    """Wraps to fit. Only for the last column."""
+    """Whether the text wraps to fit. Only the last column may wrap."""
 
 
 def table(columns: Sequence[Column], items: Iterable[Document], width: int | None) -> None:
     rows = [[_span(column.cell(item)) for column in columns] for item in items]
-    # A column that is empty all the way down says nothing. A pipe keeps it, so that fields keep their place.
+    # Empty columns are hidden on a terminal. A pipe keeps them, so that scripts can count fields.
     shown = [index for index in range(len(columns)) if not width or any(row[index][0] for row in rows)]
     rows.insert(0, [(column.title, "bold") for column in columns])
     natural = {index: max(cell_len(row[index][0]) for row in rows) for index in shown}
@@ -48,7 +48,7 @@ def table(columns: Sequence[Column], items: Iterable[Document], width: int | Non
 
 
 def details(fields: Iterable[tuple[str, Cell | list[str]]], width: int | None) -> None:
-    """One object: a line for each field that has a value, or for each of its values."""
+    """Print one object, with a line for each value. Fields without a value are left out."""
     rows: list[list[Span]] = []
     for name, value in fields:
         cells: list[Cell] = [*value] if isinstance(value, list) else [value]
@@ -72,14 +72,14 @@ def wrap(text: str, size: int) -> list[str]:
 def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict[int, int]:
     sizes = {}
     for index, size in natural.items():
-        most = (
+        limit = (
             _MIN_WRAPPED_WIDTH
             if columns[index].wraps
             else _MAX_DROPPABLE_WIDTH
             if columns[index].drop_priority
             else size
         )
-        sizes[index] = min(size, most)
+        sizes[index] = min(size, limit)
 
     def room() -> int:
         return width - sum(sizes.values()) - _GAP * (len(sizes) - 1)
@@ -92,7 +92,7 @@ def _fit(columns: Sequence[Column], natural: dict[int, int], width: int) -> dict
 
 
 def _write_row(cells: Sequence[Span], sizes: Sequence[int]) -> None:
-    """The last cell wraps."""
+    """Print a row, and wrap its last cell."""
     lead: list[Span] = []
     for (text, style), size in zip(cells[:-1], sizes, strict=False):
         lead += [(text, style), (" " * (size + _GAP - cell_len(text)), "plain")]

@@ -1,5 +1,6 @@
-"""The one way that text for people reaches the terminal. All of it is made inert here, whoever wrote it.
+"""Writes all human-readable text to the terminal.
 
+Text may come from peers, so control characters are always escaped here.
 Results go to standard output. Notes, warnings, errors, questions and progress go to standard error.
 """
 
@@ -44,7 +45,7 @@ def error(text: str) -> None:
 
 
 def width() -> int | None:
-    """None for a pipe or a file, which take lines of any length."""
+    """Return the terminal's width, or None for a pipe or a file."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
@@ -58,14 +59,14 @@ def confirm(question: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Give a way to say what is being waited for: beside a spinner, or in a log as a line for each change."""
+    """Yield a function that shows a status: beside a spinner on a terminal, else as one line per change."""
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        said = None
+        last_text = None
 
         def log(text: str) -> None:
-            nonlocal said
-            if text != said:
-                note(said := text)
+            nonlocal last_text
+            if text != last_text:
+                note(last_text := text)
 
         yield log
         return

@@ -1,0 +1,70 @@
+"""Builds a client from `BROKER_*` variables, or from the data folder of a broker on this machine."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from broker.base.errors import SetupError
+from broker.cli.client.http import Client
+
+
+class ClientSettings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="BROKER_", env_ignore_empty=True, str_strip_whitespace=True, frozen=True
+    )
+
+    url: str = ""
+    """The broker's address. Defaults to that of the broker on this machine."""
+    token: str = Field("", repr=False)
+    """The bearer token. Defaults to the local broker's admin token, which is sent to no other broker."""
+    ca_cert: Path | None = None
+    """A file of PEM certificates to trust instead of the system's CAs."""
+    allow_http: bool = False
+    """Whether the token may be sent over plain HTTP to an address that is not loopback."""
+
+    @classmethod
+    def load(cls) -> "ClientSettings":
+        try:
+            return cls()
+        except ValidationError as error:
+            problems = (f"BROKER_{str(item['loc'][0]).upper()}: {item['msg']}" for item in error.errors())
+            raise SetupError("; ".join(problems)) from None
+
+
+def client_from_environment() -> Client:
+    settings = ClientSettings.load()
+    if settings.url and settings.token:
+        return Client(settings.url, settings.token, ca_cert=settings.ca_cert, allow_http=settings.allow_http)
+    return _local_client(settings)
+
+
+def _local_client(settings: ClientSettings) -> Client:
+    """Take what is not set from the files that `broker serve` writes into its data folder."""
+    from broker.config.settings import Settings
+
+    server = Settings.load()
+    local_url = _read_if_present(server.url_file) or f"{server.scheme}://127.0.0.1:8080"
+    url, token = settings.url.rstrip("/") or local_url, settings.token
+    if not token and (server.admin_token or server.secret_file("admin_token").is_file()):
+        token = server.secret("admin_token")
+    if not token or url != local_url:  # This machine's admin token is never sent to another broker.
+        raise SetupError(f"No token for {url}. Set BROKER_TOKEN, or start a broker here with: broker serve")
+    served_cert = _read_if_present(server.cert_path_file)
+    return Client(
+        url,
+        token,
+        ca_cert=settings.ca_cert,
+        pinned_cert=Path(served_cert) if served_cert else server.tls_cert,
+        allow_http=settings.allow_http,
+    )
+
+
+def _read_if_present(file: Path) -> str:
+    try:
+        return os.fsdecode(file.read_bytes()).strip()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise SetupError(f"Cannot read {file}: {error.strerror}. Set BROKER_URL and BROKER_TOKEN.") from None

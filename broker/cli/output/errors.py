@@ -1,0 +1,79 @@
+"""Prints an error as one line, and chooses its exit code.
+
+The API reports invalid input by field, in the problem document's `errors`. The user typed options, so
+each field is shown as the option that sets it.
+"""
+
+import typer
+
+from broker.base.errors import BrokerError, InvalidRequest
+from broker.cli.client.errors import OutcomeUnknown, Unreachable
+from broker.cli.exit_codes import Code, CommandError, exit_code_for
+from broker.cli.output import terminal
+
+_DURATION_OPTIONS = {
+    "durationSeconds": "--duration",
+    "holdSeconds": "--hold",
+    "timeoutSeconds": "--timeout",
+    "waitSeconds": "--wait-for-capacity",
+}
+_OPTIONS = {
+    **_DURATION_OPTIONS,
+    **{name: f"--{name}" for name in ("cpu", "memory", "pods", "storage", "gpu", "holds")},
+    "allowHttp": "--allow-http",
+    "caCert": "--ca-cert",
+    "gpuModel": "--gpu-model",
+    "Idempotency-Key": "--idempotency-key",
+    "maxCandidates": "--limit",
+    "maxCostPerHour": "--max-cost",
+    "nodeId": "--node-id",
+}
+_OPTION_GROUPS = ("", "selector", "resources", "limits", "capacity")
+"""The objects in a request whose fields are options. The empty string is the top level."""
+
+
+def report(error: Exception) -> Code:
+    match error:
+        case typer.Abort():
+            lines, code = ["Nothing was changed."], Code.FAILED
+        case typer.TyperException():
+            return _report_usage(error)
+        case CommandError():
+            lines, code = [str(error)], error.code
+        case InvalidRequest(facts={"errors": [*errors]}) if errors:
+            lines = ["; ".join(_field_error(item["field"], item["message"]) for item in errors)]
+            code = Code.FAILED
+        case BrokerError():
+            # Only local errors, such as an import's, have several lines. The client escapes line breaks.
+            lines, code = error.detail.split("\n"), exit_code_for(error.code)
+        case Unreachable():
+            lines, code = [str(error)], Code.UNREACHABLE
+        case OutcomeUnknown():
+            lines, code = [str(error)], Code.UNDECIDED
+        case _:
+            lines, code = str(error).split("\n"), Code.FAILED
+    for line in lines:
+        terminal.error(line)
+    return code
+
+
+def _field_error(field: str, message: str) -> str:
+    if field in ("", "body"):  # The error is about the request as a whole.
+        return message
+    group, _, name = field.rpartition(".")
+    if group not in _OPTION_GROUPS or name not in _OPTIONS:
+        return f"{field}: {message}"
+    # The option takes any unit, but the API states a bound in seconds.
+    unit = " seconds" if name in _DURATION_OPTIONS and message[-1:].isdigit() else ""
+    return f"{_OPTIONS[name]}: {message}{unit}"
+
+
+def _report_usage(error: typer.TyperException) -> Code:
+    message, ctx = error.format_message(), getattr(error, "ctx", None)
+    if ctx and message == ctx.get_help():  # Typer raises a group's help when it is given no subcommand.
+        typer.echo(message, err=True)
+    else:
+        message = " ".join(message.replace("Value error, ", "").split())
+        period = "" if message.endswith((".", "?")) else "."
+        terminal.error(f"{message}{period} See: {ctx.command_path if ctx else 'broker'} --help")
+    return Code.USAGE
