@@ -1,1 +1,1 @@
-"""The HTTP edge: parse, authorise, call a flow, render."""
+"""The HTTP layer: it parses a request, authorises it, calls a service and renders the result."""

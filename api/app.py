@@ -1,14 +1,36 @@
-"""Assembles the application, and runs the background work beside it."""
+"""Builds the FastAPI application. Its lifespan opens the database and runs the background jobs."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
-from starlette.types import Receive, Scope, Send
+from starlette.middleware import Middleware
 
 import broker
-from api import admin, health, metrics, observing, problems, rear, rest, shortcut
+from api import admin, exception_handlers, health, metrics, openapi
+from api.limits import BodyLimitsMiddleware, ShutdownMiddleware
+from api.observability import ObservabilityMiddleware
+from api.rear import flavors as rear_flavors
+from api.rear import handover as rear_handover
+from api.rear import trade as rear_trade
+from api.rest import (
+    allocations,
+    candidates,
+    contracts,
+    discoveries,
+    events,
+    flavors,
+    handovers,
+    namespaces,
+    peers,
+    rates,
+    reservations,
+    solvers,
+    tokens,
+    whoami,
+)
+from api.routing import require_guarded_routes
 from broker.config.settings import Settings
 from broker.operations.jobs import periodic_jobs
 from broker.runtime import background
@@ -21,35 +43,43 @@ Discover spare capacity across clusters, choose a candidate, and reserve it atom
 Quantities are Kubernetes strings, times are RFC 3339 in UTC, and errors are RFC 9457 problem documents.
 Each route lists the roles that may call it as `x-roles`.
 """
-_ROUTERS = (*rest.ROUTERS, *rear.ROUTERS, health.router, metrics.router)
-_ROUTES = [route for router in _ROUTERS for route in router.routes]
-_SHORTCUT = shortcut.Shortcut(_ROUTES)
+
+# FastAPI tries the routes in order, so the routers that take claims come first.
+_ROUTERS = (
+    reservations.router,
+    rear_trade.router,
+    candidates.router,
+    rear_flavors.router,
+    discoveries.router,
+    contracts.router,
+    solvers.router,
+    allocations.router,
+    handovers.router,
+    rear_handover.router,
+    flavors.router,
+    peers.router,
+    tokens.router,
+    namespaces.router,
+    rates.router,
+    events.router,
+    whoami.router,
+    health.router,
+    metrics.router,
+)
 
 
 class Application(FastAPI):
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = None
-        if scope["type"] == "http":
-            send, route = observing.begin(scope, send), _SHORTCUT.find(scope)
-        if route:
-            await shortcut.answer(route, scope, receive, send)
-        else:
-            await super().__call__(scope, receive, send)
-
     def openapi(self) -> dict[str, Any]:
-        document = super().openapi()
-        document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
-        document["components"]["schemas"]["ProblemDocument"] = problems.ProblemDocument.model_json_schema()
-        return document
+        return openapi.add_components(super().openapi())
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
-    chosen = settings or Settings.load()
-    logs.configure(chosen.log_level, chosen.log_format)
+def create_app(settings: Settings) -> FastAPI:
+    logs.configure(settings.log_level, settings.log_format)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
-        async with open_context(chosen) as ctx, background.running(ctx, periodic_jobs(chosen)):
+    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, object]]:
+        require_guarded_routes(app)
+        async with open_context(settings) as ctx, background.running(ctx, periodic_jobs(settings)):
             yield {"ctx": ctx}
 
     app = Application(
@@ -57,10 +87,17 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         version=broker.__version__,
         description=_DESCRIPTION,
         lifespan=lifespan,
+        middleware=[
+            Middleware(ObservabilityMiddleware),
+            Middleware(ShutdownMiddleware),
+            Middleware(BodyLimitsMiddleware),
+        ],
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,
     )
-    problems.install(app)
-    app.router.routes.extend([*_ROUTES, *admin.ROUTES])
+    exception_handlers.install(app)
+    for router in _ROUTERS:
+        app.include_router(router)
+    admin.install(app)
     return app

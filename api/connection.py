@@ -1,229 +1,159 @@
-"""One client's connection, with the limits that only this level can keep.
+"""uvicorn's HTTP protocol, with the limits that apply before a request or after a response.
 
-uvicorn by itself buffers headers of any size, and waits for ever for a client that stops sending or reading.
+uvicorn has no option for these, and middleware cannot see them. By default it buffers headers of any size,
+queues any number of pipelined requests, and waits for ever for a client that stops sending or reading. Its
+`limit_concurrency` would also reject the probes. The limits on bodies are in `api.limits`.
+
+The class overrides only public methods, but uvicorn does not promise that they are stable, so
+`pyproject.toml` gives uvicorn an upper bound.
 """
 
 import asyncio
-import weakref
-from functools import cache
 from http import HTTPStatus
 
 import httptools
-from starlette.requests import Request
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+from starlette.types import Scope
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from api import problems
 from broker.base.errors import BrokerError, InvalidRequest, Overloaded, TooLarge
-from broker.net.allowance import SMALL_BYTES, Allowance
 
 MAX_CONNECTIONS = 10_000
-MAX_HEAD_BYTES = 2**16
-MAX_BODIES_BYTES = 128 * 2**20
-ARRIVAL_SECONDS = 10.0
-"""How long a request may take to arrive. Each `SMALL_BYTES` of its body earn as much again."""
-MAX_PERIODS_SAVED = 6
-"""Or a client that vanishes late in a large upload would keep its memory for an hour."""
+MAX_HEADER_BYTES = 2**16
+HEADER_SECONDS = 10.0
+"""The time that the headers have to arrive. It is also the interval at which the timeouts are checked."""
 UNREAD_SECONDS = 60.0
-"""How long an answer may wait for a client that reads nothing."""
+"""The time that a response may wait for a client that reads nothing."""
 
-_PARTING_SECONDS = 1.0
-# Most clients send a whole body before they look for the answer, so a refused one is read on, up to this.
-_MAX_IGNORED_BYTES = 64 * 2**20
+_LINGER_SECONDS = 1.0
 _PROBES = (b"GET /healthz ", b"GET /readyz ")
 
 
-def is_stopping(request: Request) -> bool:
-    """An answer that has no end of its own must end when this turns true."""
-    return "stopping" in request.scope["state"]
+def is_shutting_down(scope: Scope) -> bool:
+    """Return whether the server is waiting for this request to finish. An endless response must then end."""
+    return "shutting_down" in scope.get("state", ())
 
 
-@cache
-def _bodies() -> Allowance:
-    return Allowance(MAX_BODIES_BYTES)
-
-
-class _Pipelined(Exception):
-    """Stops the parser."""
-
-
-class _OnePacket:
-    """Sends an answer's headers with its body. uvicorn writes them apart, which wakes the client twice."""
-
-    __slots__ = ("_cycle", "_head", "_transport", "close", "is_closing")
-
-    def __init__(self, transport: asyncio.Transport, cycle: RequestResponseCycle) -> None:
-        self._transport, self._cycle = transport, weakref.proxy(cycle)
-        self.close, self.is_closing = transport.close, transport.is_closing
-        self._head = b""
-
-    def write(self, data: bytes) -> None:
-        if self._cycle.expected_content_length and not self._head:  # so the rest follows
-            self._head = data
-        else:
-            self._transport.write(self._head + data)
-            self._head = b""
-
-
-class Connection(HttpToolsProtocol):
-    _is_arriving = True
-    _is_deaf = False
-    _is_stopping = False
-    _head = 0
-    """Bytes since the parser last handed anything on: headers, or the trailers of a chunked body."""
-    _body = 0
-    _ignored = 0
-    _periods = 1.0
-    """How many more checks the request may be found unfinished at. The first can come at any moment."""
-    _unsent = 0
-    _unread_for = 0.0
+class LimitedProtocol(HttpToolsProtocol):
+    _is_receiving = True
+    _is_discarding = False
+    _is_shutting_down = False
+    _header_bytes = 0
+    """The bytes received since the parser last made progress: headers, or the trailers of a chunked body."""
+    _idle_checks = 0
+    _unsent_bytes = 0
+    _unread_seconds = 0.0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._is_surplus = len(self.connections) > MAX_CONNECTIONS
-        self._timer = self.loop.call_later(ARRIVAL_SECONDS, self._check)
+        self._is_over_limit = len(self.connections) > MAX_CONNECTIONS
+        self._timer = self.loop.call_later(HEADER_SECONDS, self._check_timeouts)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
-        _bodies().leave(self)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        if self._is_surplus and not self._is_deaf and not data.startswith(_PROBES):
-            self._refuse(Overloaded(f"{MAX_CONNECTIONS:,} connections are open already. Try again shortly."))
-        while data and not self._is_deaf:
-            room = MAX_HEAD_BYTES - self._head
+        super().data_received(b"")  # cancels the keep-alive timeout
+        if self._is_over_limit and not data.startswith(_PROBES):
+            self._reject(Overloaded(f"{MAX_CONNECTIONS:,} connections are open already. Try again shortly."))
+        while data and not self._is_discarding:
+            room = MAX_HEADER_BYTES - self._header_bytes
             part, data = data[:room], data[room:]
-            self._head += len(part)
+            self._header_bytes += len(part)
             self._parse(part)
-            if self._head >= MAX_HEAD_BYTES:
-                detail = f"The address and headers are larger than {MAX_HEAD_BYTES:,} bytes."
-                self._refuse(TooLarge(detail), 431)
-        if data:
-            self._ignore(data)
-
-    def _parse(self, data: bytes) -> None:
-        """The parser skips the body of a request that offers an upgrade, so that is parsed again without."""
-        self._unset_keepalive_if_required()
-        try:
-            self.parser.feed_data(data)
-        except httptools.HttpParserError:
-            self._refuse(InvalidRequest("The request is not valid HTTP/1.1."), 400)
-        except httptools.HttpParserUpgrade as offer:
-            if self._should_upgrade():
-                start = f"{self.scope['method']} %s HTTP/{self.scope['http_version']}".encode() % self.url
-                lines = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
-                self.parser = httptools.HttpRequestParser(self)
-                self._parse(b"\r\n".join([start, *lines, b"", data[offer.args[0] :]]))
-
-    def _should_upgrade(self) -> bool:
-        """If so, uvicorn starts nothing for the request."""
-        return any(name == b"upgrade" for name, _ in self.headers)
+            if self._header_bytes >= MAX_HEADER_BYTES:
+                self._reject(
+                    TooLarge(f"The URL and headers are larger than {MAX_HEADER_BYTES:,} bytes."), 431
+                )
 
     def on_message_begin(self) -> None:
-        if self._is_answering:
-            # Such requests could pile up without bound. HTTP has their client send them again.
-            self._is_deaf, self.cycle.keep_alive = True, False
-            raise _Pipelined
-        self._is_arriving, self._body, self._ignored, self._periods = True, 0, 0, 1
+        if self._is_responding:
+            # This request is pipelined. Close after the current response, so that the client retries it.
+            self._is_discarding = True
+            super().shutdown()
+            raise httptools.HttpParserError("pipelined request")
+        self._is_receiving, self._idle_checks = True, 0
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
-        self._head = 0
-        super().on_headers_complete()
-        if self.cycle and self.cycle.scope["method"] != "HEAD":  # whose answer has a length, but no body
-            self.cycle.transport = _OnePacket(self.transport, self.cycle)  # type: ignore[assignment]
+        self._header_bytes = 0
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
-        self._head, self._periods = 0, min(self._periods + len(body) / SMALL_BYTES, MAX_PERIODS_SAVED)
-        if not self._is_answering:
-            self._ignore(body)
-            return
-        self._body += len(body)
-        if _bodies().admits(self, self._body):
-            super().on_body(body)
-        else:
-            self._refuse(Overloaded("Too many large requests are under way. Try again shortly."))
+        self._header_bytes = 0
+        super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._is_arriving, self._head = False, 0
-        super().on_message_complete()
-
-    def on_response_complete(self) -> None:
-        if self._body > SMALL_BYTES:
-            _bodies().leave(self)
-        super().on_response_complete()
-
-    def resume_writing(self) -> None:
-        self._unread_for = 0
-        super().resume_writing()
+        if not self.parser.should_upgrade():
+            self._is_receiving, self._header_bytes = False, 0
+            super().on_message_complete()
 
     def shutdown(self) -> None:
-        self._is_stopping = True
+        self._is_shutting_down = True
         if self.cycle:
-            self.cycle.scope["state"]["stopping"] = True
+            self.cycle.scope["state"]["shutting_down"] = True
         self._timer.cancel()
-        self._timer = self.loop.call_later(0, self._check)
-        if seconds := self.config.timeout_graceful_shutdown:  # after which uvicorn would answer 500
-            self.loop.call_later(seconds, self._give_up)
+        self._timer = self.loop.call_later(0, self._check_timeouts)
         super().shutdown()
 
     @property
-    def _is_answering(self) -> bool:
-        return self.cycle is not None and not (self.cycle.response_complete or self.cycle.disconnected)
+    def _is_responding(self) -> bool:
+        return self.cycle is not None and not self.cycle.response_complete
 
-    def _check(self) -> None:
-        """On a timer of the connection's, so that a request costs no timer of its own."""
-        pause = _PARTING_SECONDS / 4 if self._is_stopping else ARRIVAL_SECONDS
-        self._timer = self.loop.call_later(pause, self._check)
-        # A TLS connection that is closing waits for the client too.
+    def _parse(self, data: bytes) -> None:
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserError:
+            self._reject(InvalidRequest("The request is not valid HTTP/1.1."), 400)
+        except httptools.HttpParserUpgrade as upgrade:
+            # httptools skips the body of a request that offers an upgrade, as Java's client does by default.
+            # The request is therefore parsed again without that header.
+            headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+            if len(headers) == len(self.headers):
+                self._reject(InvalidRequest("CONNECT is not supported."), 400)
+                return
+            version = self.parser.get_http_version().encode()
+            request_line = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, version)
+            self.parser = httptools.HttpRequestParser(self)
+            self._parse(b"\r\n".join([request_line, *headers, b"", data[upgrade.args[0] :]]))
+
+    def _check_timeouts(self) -> None:
+        """Run periodically for each connection, so that a request needs no timer of its own."""
+        interval = _LINGER_SECONDS / 4 if self._is_shutting_down else HEADER_SECONDS
+        self._timer = self.loop.call_later(interval, self._check_timeouts)
         unsent = self.transport.get_write_buffer_size()
-        is_stuck = unsent == self._unsent and (
-            unsent or self.flow.write_paused or self.transport.is_closing()
+        # A TLS connection that is closing also waits for the client.
+        is_waiting = unsent or self.flow.write_paused or self.transport.is_closing()
+        is_stalled = is_waiting and unsent == self._unsent_bytes
+        self._unsent_bytes, self._unread_seconds = (
+            unsent,
+            self._unread_seconds + interval if is_stalled else 0,
         )
-        self._unsent, self._unread_for = unsent, self._unread_for + pause if is_stuck else 0
-        if self._unread_for >= (_PARTING_SECONDS if self._is_stopping else UNREAD_SECONDS):
+        if self._unread_seconds >= (_LINGER_SECONDS if self._is_shutting_down else UNREAD_SECONDS):
             self.transport.abort()
-        elif self._is_arriving and not self._is_stopping:
-            self._check_arrival()
-        elif not self._is_answering and self.timeout_keep_alive_task is None:
-            # Stray bytes after an answer have stopped uvicorn's timer.
-            self.timeout_keep_alive_task = self.loop.call_later(
-                self.timeout_keep_alive, self.timeout_keep_alive_handler
-            )
-
-    def _check_arrival(self) -> None:
-        if self.flow.read_paused:  # so it is the client that waits
-            return
-        if self._periods >= 1:
-            self._periods -= 1
-        elif self._head or self._is_answering:
-            self._refuse(InvalidRequest("The request has stopped arriving, or arrives too slowly."), 408)
-        else:  # it has asked nothing, or has had its answer
+        elif self._is_responding or self._is_shutting_down:
+            self._idle_checks = 0
+        elif self._idle_checks * interval < (
+            HEADER_SECONDS if self._is_receiving else self.timeout_keep_alive
+        ):
+            self._idle_checks += 1
+        elif self._header_bytes:
+            self._reject(InvalidRequest("The request has stopped arriving, or arrives too slowly."), 408)
+        else:  # the client has sent nothing, or has had its response
             self.transport.close()
 
-    def _give_up(self) -> None:
-        if self._is_answering:
-            self._refuse(Overloaded("The broker is stopping. Try again, with the same Idempotency-Key."))
-
-    def _ignore(self, data: bytes) -> None:
-        self._ignored += len(data)
-        if self._ignored > _MAX_IGNORED_BYTES:
-            self.transport.close()
-
-    def _refuse(self, error: BrokerError, status: int | None = None) -> None:
-        """Answer in the application's place, which then sees a client that has hung up."""
-        if self._is_deaf or self.transport.is_closing():
+    def _reject(self, error: BrokerError, status: int | None = None) -> None:
+        """Send an error response in the application's place, and close the connection."""
+        if self._is_discarding or self.transport.is_closing():
             return
-        self._is_deaf = True
-        if not (self._is_answering and self.cycle.response_started):
-            answer = problems.refusal(error, status)
-            lines = [f"HTTP/1.1 {answer.status_code} {HTTPStatus(answer.status_code).phrase}".encode()]
-            lines += [b"%s: %s" % header for header in (*answer.raw_headers, (b"connection", b"close"))]
-            self.transport.write(b"\r\n".join([*lines, b"", answer.body]))
-        if self._is_answering:
-            self.cycle.disconnected, self.cycle.body = True, bytearray()
-            self.cycle.message_event.set()
-        _bodies().leave(self)
-        # To close with input unread would reset the connection, and the answer could be lost.
+        self._is_discarding = True
+        if not (self._is_responding and self.cycle.response_started):
+            response = problems.error_response(error, status)
+            lines = [f"HTTP/1.1 {response.status_code} {HTTPStatus(response.status_code).phrase}".encode()]
+            lines += [b"%s: %s" % header for header in (*response.raw_headers, (b"connection", b"close"))]
+            self.transport.write(b"\r\n".join([*lines, b"", response.body]))
+        # Closing with unread input would reset the connection, and the client could lose the response.
         self.flow.resume_reading()
-        self.loop.call_later(_PARTING_SECONDS, self.transport.close)
+        self.loop.call_later(_LINGER_SECONDS, self.transport.close)

@@ -1,28 +1,37 @@
-"""Probes. They need no token, and tell nothing but yes or no."""
+"""The liveness and readiness probes. They need no token."""
 
-from fastapi import Request
+from fastapi import APIRouter, Depends, Request
 
-from api.routing import ANYONE, Router
+from api import parameters
+from api.access import allow_anyone
+from api.routing import RestRoute
 from broker.base.errors import Overloaded
 from broker.base.schema import Model
 from broker.operations import readiness
 
-router = Router("", "Health")
+
+class ProbeRoute(RestRoute):
+    # Load balancers and monitors add query parameters of their own, so unknown ones are ignored.
+    parameter_check = Depends(parameters.check_parameter_text)
+
+
+router = APIRouter(tags=["Health"], dependencies=[Depends(allow_anyone)], route_class=ProbeRoute)
 
 
 class Health(Model):
     status: str = "ok"
+    """status is always `ok`. A failed check returns a problem document instead."""
 
 
-@router.get("/healthz", openapi_extra=ANYONE)
+@router.get("/healthz")
 async def check_liveness() -> Health:
-    """The process is running."""
+    """Report that the process is running."""
     return Health()
 
 
-@router.get("/readyz", openapi_extra=ANYONE)
+@router.get("/readyz")
 async def check_readiness(request: Request) -> Health:
-    """The database answers, and takes writes."""
-    if obstacle := await readiness.obstacle(request.state.ctx):
-        raise Overloaded(obstacle)
+    """Report whether the database responds and accepts writes."""
+    if reason := await readiness.obstacle(request.state.ctx):
+        raise Overloaded(reason)
     return Health()

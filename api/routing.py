@@ -1,211 +1,129 @@
-"""What every route has in common: who may call it, and what input gets as far as its handler."""
+"""The route classes. They add three things to FastAPI's `APIRoute`:
 
-import re
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+- The caller is authorised before any of the body is read.
+- No route is open by omission: one without an access rule from `api.access` stops the broker from starting.
+- A REST body is read as JSON whatever its Content-Type, because `curl -d` labels it as a form.
+"""
+
+from collections.abc import Callable, Coroutine, Iterator
 from functools import cached_property
-from time import monotonic
-from typing import Annotated, Any, Generic, TypeVar, get_origin
+from typing import Any
 
-import orjson
-from fastapi import APIRouter, Body, Depends, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field
-from starlette.requests import ClientDisconnect
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute, iter_route_contexts
+from pydantic.fields import FieldInfo
+from starlette.types import Receive, Scope, Send
 
-from api import binding, problems
-from broker.auth import tokens
+from api import openapi, parameters, problems
+from api.access import AccessRule
 from broker.base import documents
-from broker.base.errors import BrokerError, Forbidden, InvalidRequest, TooLarge
-from broker.base.names import printable
-from broker.base.schema import GenericModel, Model
-from broker.db.idempotency import IdempotencyKey
-from broker.db.paging import DEFAULT_LIMIT, MAX_LIMIT, Page, PageRequest
-from broker.domain.principal import Principal, Role
-from broker.runtime.context import Context
+from broker.base.errors import BrokerError, InvalidRequest, SetupError, TooLarge
 
-T = TypeVar("T")
-V = TypeVar("V", bound=BaseModel)
+RouteHandler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 MAX_BODY_BYTES = 2**20
-_SLOW_BODY_SECONDS = 0.1
-"""After a body that took longer, its token is checked again: it may have been revoked meanwhile."""
-_is_key = re.compile(r"[ -~]{1,255}").fullmatch
-_KEY_PARAMETER = {
-    "name": "Idempotency-Key",
-    "in": "header",
-    "description": "A repeat with the same key gets the first result, for 24 hours or more.",
-    "schema": {"type": "string", "pattern": "^[ -~]{1,255}$"},
-}
-
-
-def _access(*roles: Role, max_body: int = MAX_BODY_BYTES) -> dict[str, Any]:
-    """A route's `openapi_extra`. The guard reads it from there, so the document always shows the rule."""
-    return {
-        "x-roles": [role.value for role in roles],
-        "x-max-body-bytes": max_body,
-        "security": [{"bearer": []}],
-    }
-
-
-READERS = _access(Role.VIEWER, Role.USER, Role.ADMIN)
-USERS = _access(Role.USER, Role.ADMIN)
-ADMINS = _access(Role.ADMIN)
-ADMINS_IN_BULK = _access(Role.ADMIN, max_body=32 * 2**20)
-PEERS = _access(Role.PEER, Role.ADMIN)
-ANYONE: dict[str, Any] = {"x-roles": [], "x-max-body-bytes": 0}
-
-
-@dataclass(frozen=True, slots=True)
-class Caller:
-    ctx: Context
-    who: Principal
-    key: IdempotencyKey | None
-
-
-async def _read_body(request: Request, limit: int) -> Any:
-    """Whatever its Content-Type, a body is JSON: `curl -d` calls it a form."""
-    body = bytearray()
-    declared = request.headers.get("content-length", "")
-    if not (declared.isdigit() and int(declared) > limit):
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
-                break
-        else:
-            return documents.read_json(bytes(body)) if body else None
-    raise TooLarge(f"The body is larger than {limit:,} bytes. Send it in smaller parts.")
-
-
-Call = Annotated[Caller, Depends(lambda: None)]
-"""The guard supplies it. `Depends` only keeps it out of the OpenAPI document."""
-
-
-async def bearer(ctx: Context, request: Request) -> Principal:
-    return await tokens.authenticate(ctx, tokens.presented(request.headers.get("authorization", "")))
+"""The default for a route's `max_body_size`."""
+MAX_IMPORT_BYTES = 32 * 2**20
 
 
 class GuardedRoute(APIRoute):
-    """Authorises before anything of the body is read, and refuses query parameters that the route lacks."""
+    """A route that has exactly one access rule, and applies it before the body is read."""
 
-    may_differ: frozenset[str] = frozenset()
-    """Fields of a body, in lower case, in which a repeat under the same key may differ from the first."""
+    methods: set[str]
+    max_body_size: int
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if options.get("max_body_size") is None:
+            options["max_body_size"] = MAX_BODY_BYTES
+        super().__init__(path, endpoint, **options)
+        rules = {found.call for found in _walk(self.dependant) if isinstance(found.call, AccessRule)}
+        if len(rules) != 1:
+            raise SetupError(
+                f"The route {path} needs exactly one access rule, and has {len(rules)}. Give it a parameter "
+                "such as `caller: UserCaller`, or `dependencies=[Depends(allow_anyone)]`."
+            )
+        self.access_rule = rules.pop()
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] in self.methods:
+            request = Request(scope)
+            await self.access_rule.authorize(request)
+            # Starlette enforces `max_body_size`, but answers in plain text if Content-Length exceeds it.
+            if int(request.headers.get("content-length", 0)) > self.max_body_size:
+                raise self.body_too_large()
+        await super().handle(scope, receive, send)
+
+    def body_too_large(self) -> TooLarge:
+        return TooLarge(f"The body is larger than {self.max_body_size:,} bytes. Send it in smaller parts.")
+
+    def error_response(self, request: Request, error: BrokerError) -> Response:
+        """Render an error for the exception handlers."""
+        return problems.error_response(error)
+
+
+class RestRoute(GuardedRoute):
+    """A route that takes and returns JSON. Fields that are None are omitted from its response."""
+
+    parameter_check = Depends(parameters.check_parameters)
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        options["dependencies"] = [self.parameter_check, *(options.get("dependencies") or ())]
+        options["operation_id"] = options.get("operation_id") or endpoint.__name__
+        options |= {"strict_content_type": False, "response_model_exclude_none": True}
+        super().__init__(path, endpoint, **options)
+        roles = self.access_rule.roles
+        self.responses = openapi.common_responses(self.methods, roles) | self.responses
+        extras = openapi.operation_extras(self.methods, roles, self.max_body_size)
+        self.openapi_extra = extras | (self.openapi_extra or {})
 
     @cached_property
-    def respond(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.get_route_handler()
+    def query_parameters(self) -> dict[str, FieldInfo]:
+        return dict(
+            item for found in _walk(self.dependant) for item in parameters.declared_query_parameters(found)
+        )
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        access = self.openapi_extra or {}
-        roles = frozenset(access["x-roles"])  # no route is open by omission
-        parameters, has_body = self._query_names(), self.body_field is not None
-        handle = binding.bind(self, parameters)
+    def get_route_handler(self) -> RouteHandler:
+        handler = super().get_route_handler()
 
-        async def guarded(request: Request) -> Response:
-            try:
-                if not roles:
-                    return await handle(request, None, None)
-                ctx: Context = request.scope["state"]["ctx"]
-                who, body = await self.identify(ctx, request), None
-                if who.role not in roles:
-                    needed = " or ".join(sorted(roles))
-                    raise Forbidden(f"This needs the role {needed}, and yours is {who.role}.")
-                self.check_address(request, parameters)
-                if request.method in ("POST", "PUT", "PATCH"):
-                    began = monotonic()
-                    body = await _read_body(request, access["x-max-body-bytes"])
-                    if monotonic() - began > _SLOW_BODY_SECONDS:
-                        who = await self.identify(ctx, request)
-                if not has_body and body not in (None, {}):
+        async def handle_json(original: Request) -> Response:
+            request = _JSONRequest(original)
+            await request.body()
+            # FastAPI would turn a parse error into a bare 400, so the body is parsed here first.
+            if request.method in ("POST", "PUT", "PATCH"):
+                body = await request.json()
+                if self.body_field is None and body not in (None, {}):
                     raise InvalidRequest("This route takes no body.")
-                return await handle(
-                    request, Caller(ctx, who, _key(ctx, who, request, body, self.may_differ)), body
-                )
-            except RequestValidationError as error:
-                return self.refuse(problems.invalid(error))
-            except ClientDisconnect:
-                return self.refuse(InvalidRequest("The body was cut short."))
-            except BrokerError as error:
-                return self.refuse(error)
+            return await handler(request)
 
-        return guarded
-
-    async def identify(self, ctx: Context, request: Request) -> Principal:
-        return await bearer(ctx, request)
-
-    def refuse(self, error: BrokerError) -> Response:
-        return problems.refusal(error)
-
-    def check_address(self, request: Request, known: dict[str, bool]) -> None:
-        if request.scope["path_params"]:
-            documents.check(request.path_params)
-        if not request.scope["query_string"]:
-            return
-        for name, value in request.query_params.multi_items():
-            if name not in known:
-                options = f"This route takes {', '.join(known)}" if known else "This route takes none"
-                raise InvalidRequest.at(printable(name[:80]), f"unknown query parameter. {options}")
-            if not known[name] and len(request.query_params.getlist(name)) > 1:
-                raise InvalidRequest.at(name, "is given twice")
-            documents.check(value, name)
-
-    def _query_names(self) -> dict[str, bool]:
-        """Each query parameter, and whether it may be repeated."""
-        models = [parameter.field_info.annotation for parameter in self.dependant.query_params]
-        fields = [field for model in models if model for field in model.model_fields.values()]
-        return {field.alias: get_origin(field.annotation) is list for field in fields}
+        return handle_json
 
 
-def _key(
-    ctx: Context, who: Principal, request: Request, body: Any, may_differ: frozenset[str]
-) -> IdempotencyKey | None:
-    text = request.headers.get("idempotency-key") if request.method == "POST" else None
-    if text is None:
-        return None
-    if not _is_key(text):
-        raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
-    document = body or {}
-    if may_differ and isinstance(document, dict):
-        document = {name: value for name, value in document.items() if name.lower() not in may_differ}
-    canonical = orjson.dumps([request.scope["path"], document], option=orjson.OPT_SORT_KEYS)
-    return IdempotencyKey.of(who.name, text, ctx.vault.fingerprint(canonical))
+class _JSONRequest(Request):
+    """A request without its Content-Type, which FastAPI reads as JSON. The parser enforces our limits."""
+
+    def __init__(self, request: Request) -> None:
+        headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+        super().__init__({**request.scope, "headers": headers}, request.receive)
+
+    async def json(self) -> Any:
+        if not hasattr(self, "_document"):
+            body = await self.body()
+            self._document = documents.read_json(body) if body else None
+        return self._document
 
 
-class Router(APIRouter):
-    """Gives each route the guard, the common error answers, and output with unset fields left out."""
-
-    def __init__(self, prefix: str, tag: str, route_class: type[GuardedRoute] = GuardedRoute) -> None:
-        super().__init__(prefix=prefix, tags=[tag], route_class=route_class)
-
-    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        extra, methods = options["openapi_extra"], set(options["methods"])
-        statuses = [401, 403, 404, 422] if extra["x-roles"] else []
-        statuses += [] if methods == {"GET"} else [409, 413]
-        options["responses"] = problems.documented(*statuses, 503) | (options["responses"] or {})
-        options["openapi_extra"] = extra | ({"parameters": [_KEY_PARAMETER]} if "POST" in methods else {})
-        options["operation_id"] = endpoint.__name__
-        super().add_api_route(path, endpoint, **{**options, "response_model_exclude_none": True})
+def require_guarded_routes(app: FastAPI) -> None:
+    """Raise `SetupError` if the application has a route that is not a `GuardedRoute`, apart from its docs."""
+    documentation = {app.openapi_url, app.docs_url, app.swagger_ui_oauth2_redirect_url}
+    for route in iter_route_contexts(app.routes):
+        if not isinstance(route.original_route, GuardedRoute) and route.path not in documentation:
+            raise SetupError(
+                f"The route {route.path} is not guarded. Add it to an `APIRouter(route_class=RestRoute)`."
+            )
 
 
-class Paging(Model):
-    limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT
-    cursor: Annotated[str, Field(max_length=1000)] | None = None
-    """The `next` of the page before."""
-
-    @property
-    def window(self) -> PageRequest:
-        return PageRequest(self.limit, self.cursor)
-
-
-class Items(GenericModel, Generic[V]):
-    items: list[V]
-    next: Annotated[str | None, Field(description="Left out on the last page.")] = None
-
-    @classmethod
-    def of(cls, page: Page[T], view: Callable[[T], V]) -> "Items[V]":
-        return cls.trusted(items=[view(item) for item in page.items], next=page.next)
-
-
-def examples(**named: dict[str, Any]) -> Any:
-    return Body(openapi_examples={name: {"value": value} for name, value in named.items()})
+def _walk(dependant: Dependant) -> Iterator[Dependant]:
+    yield dependant
+    for dependency in dependant.dependencies:
+        yield from _walk(dependency)

@@ -1,4 +1,4 @@
-"""The application as `broker serve` runs it in each of its processes."""
+"""The application factory that `broker serve` runs in each worker process."""
 
 import gc
 import resource
@@ -7,15 +7,16 @@ from contextlib import suppress
 from fastapi import FastAPI
 
 from api.app import create_app
+from broker.config.settings import Settings
 
 
 def create() -> FastAPI:
-    app = create_app()
-    # With the usual 1,024 files, clients could leave none for the database.
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    app = create_app(Settings.load())
+    # With the usual limit of 1,024 open files, clients could use them all and leave none for the database.
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    # What was imported lives for ever, and walking it in each full collection stalls every request.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
+    # Imported objects are never freed, and scanning them in every full collection would stall all requests.
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)

@@ -1,8 +1,10 @@
-"""The web console under /admin: server-rendered pages over the same flows as REST.
+"""The web console under /admin: server-rendered pages that call the same services as the REST API.
 
-`routing` guards each page, a `visit` is what its handler works with, and `pages` has one module for each
-noun, with its templates in the folder of the same name.
+`pages` has one module for each resource, and `templates` has a folder of the same name. `routing` guards the
+pages and gives each endpoint a `Visit`.
 """
+
+from fastapi import FastAPI
 
 from api.admin import links
 from api.admin.pages import (
@@ -19,8 +21,9 @@ from api.admin.pages import (
     solvers,
     tokens,
 )
+from api.admin.routing import PageRoute
 
-# `frame` comes last, since it answers every address that the others do not.
+# `frame` comes last, because it has the catch-all route.
 _MODULES = (
     overview,
     signin,
@@ -35,5 +38,11 @@ _MODULES = (
     events,
     frame,
 )
-PAGES = [page for module in _MODULES for page in module.pages]
-ROUTES = [*links.router.routes, *PAGES]
+PAGES = [route for module in _MODULES for route in module.router.routes if isinstance(route, PageRoute)]
+
+
+def install(app: FastAPI) -> None:
+    app.include_router(links.router)
+    for module in _MODULES:
+        app.include_router(module.router)
+    app.state.console_pages = {page.name: page for page in PAGES}

@@ -13,15 +13,15 @@ def read(request: Request, kind: Kind) -> str:
     return request.cookies.get(_name(request, kind), "")
 
 
-def write(request: Request, response: Response, kind: Kind, value: str, life: timedelta) -> None:
-    # Behind a proxy that ends TLS, only the public address tells that the browser is on HTTPS.
-    is_public = request.state.ctx.settings.public_url.rstrip("/") == f"https://{request.url.netloc}"
+def write(request: Request, response: Response, kind: Kind, value: str, lifetime: timedelta) -> None:
+    # Behind a proxy that terminates TLS, only the public URL shows that the browser uses HTTPS.
+    is_public_https = request.state.ctx.settings.public_url.rstrip("/") == f"https://{request.url.netloc}"
     response.set_cookie(
         _name(request, kind),
         value,
-        max_age=int(life.total_seconds()),
+        max_age=int(lifetime.total_seconds()),
         path="/admin",
-        secure=is_public or request.url.scheme == "https",
+        secure=is_public_https or request.url.scheme == "https",
         httponly=True,
         samesite="lax",
     )
@@ -32,5 +32,5 @@ def clear(request: Request, response: Response, kind: Kind) -> None:
 
 
 def _name(request: Request, kind: Kind) -> str:
-    # Cookies take no notice of ports, so two brokers on one host would sign each other's users out.
+    # Cookies ignore ports, so without the node id two brokers on one host would share them.
     return f"broker-{kind}-{request.state.ctx.node_id}"

@@ -6,35 +6,26 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException
 from starlette.requests import Request
-from starlette.types import Message
 
 from broker.base import documents
-from broker.base.errors import InvalidRequest, TooLarge
+from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 
 Upload = tuple[str, bytes]
 
 
 async def read(request: Request, limit: int) -> tuple[dict[str, str], list[Upload]]:
-    size = 0
-
-    async def receive() -> Message:
-        nonlocal size
-        message = await request.receive()
-        size += len(message.get("body", b""))
-        if size > limit:
-            raise TooLarge(f"The form is larger than {limit:,} bytes. Send it in smaller parts.")
-        return message
-
     fields, files = {}, []
     try:
-        async with Request(request.scope, receive).form(max_part_size=limit) as form:
+        async with request.form(max_part_size=limit) as form:
             for name, value in form.multi_items():
                 if isinstance(value, str):
                     fields[name] = value.replace("\r\n", "\n")
                 elif value.filename:
                     files.append((value.filename, await value.read()))
-    except (HTTPException, MultiPartException, ValueError):
+    except (HTTPException, MultiPartException, ValueError) as error:
+        if isinstance(error, HTTPException) and error.status_code == 413:  # the route's `max_body_size`
+            raise
         raise InvalidRequest("The form could not be read. Go back, and send it again.") from None
     documents.check(fields)
     return fields, files

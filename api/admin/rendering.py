@@ -1,4 +1,4 @@
-"""The templates and the static files."""
+"""Loads the console's Jinja templates and static files."""
 
 import hashlib
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ _FOLDER = Path(__file__).parent
 
 STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir())}
 EDITION = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:12]
-"""Part of each static file's address, so that a browser may keep the file for good."""
+"""A hash of the static files. It is part of their URLs, so that browsers can cache them indefinitely."""
 
 
 def _finalize(value: object) -> object:

@@ -1,26 +1,37 @@
-"""What every page has in common: who may open it, the checks on a form, and how a refusal is shown."""
+"""The console's route class, and the dependencies that say who may open a page.
+
+A page declares its roles through the type of its `visit` parameter, as a REST route does with `caller`:
+
+    @router.post("/rates")
+    @show_errors_on(index)
+    async def set_rate(visit: AdminVisit) -> Response: ...
+"""
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import wraps
 from secrets import compare_digest
-from typing import Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
-from starlette.routing import Route
+from fastapi import APIRouter, Depends, Request, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
+from api import problems
+from api.access import READERS, USERS, AccessRule
 from api.admin import forms
 from api.admin.visit import Visit
+from api.routing import GuardedRoute, RouteHandler
 from broker.auth import sessions
 from broker.base import documents
 from broker.base.errors import BrokerError, Forbidden, Unauthenticated
+from broker.domain.principal import Role
 
-Handler = Callable[..., Awaitable[Response]]
-H = TypeVar("H", bound=Handler)
+Endpoint = Callable[..., Awaitable[Response]]
 log = logging.getLogger(__name__)
 
-HEADERS = {
+SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -32,93 +43,102 @@ HEADERS = {
 }
 
 
-def name_of(handler: Handler) -> str:
-    return f"{handler.__module__.rpartition('.')[2]}.{handler.__name__}"
+class AllowSession(AccessRule):
+    """Admits a session that has one of the roles, checks a submitted form, and gives the page its `Visit`."""
 
-
-class Page(Route):
-    """A route of the console. Its handler gets the visit, and the path's parameters by name."""
-
-    def __init__(
-        self, method: str, path: str, handler: Handler, access: dict[str, Any], form: Handler | None
-    ) -> None:
-        super().__init__(
-            f"/admin{path}", self._serve, methods=[method], name=name_of(handler), include_in_schema=False
-        )
-        self.openapi_extra = access
-        """Who may call it, in the same place and shape as on a REST route."""
-        self.roles: list[str] = access["x-roles"]
-        self._handler, self._form = handler, form
-
-    async def _serve(self, request: Request) -> Response:
-        request.scope["route"] = self  # for metrics and the log, as FastAPI does only for its own routes
-        visit = Visit(request, self.name)
-        try:
-            await self._admit(visit)
-            response = await self._answer(visit)
-        except Unauthenticated:
-            response = visit.ask_to_sign_in()
-        except BrokerError as error:
-            response = visit.refuse(error)
-        except ClientDisconnect:
-            response = Response(status_code=400)
-        except Exception:
-            log.exception("%s failed", self.name)
-            response = visit.refuse(BrokerError("The broker failed. Its log has the cause."))
-        for name, value in HEADERS.items():
-            response.headers.setdefault(name, value)
-        return response
-
-    async def _admit(self, visit: Visit) -> None:
-        request = visit.request
+    async def authorize(self, request: Request) -> None:
         if self.roles:
+            visit = Visit.of(request)
             visit.principal = await sessions.identify(visit.ctx, visit.session)
-            if visit.who.role not in self.roles:
-                needed = " or ".join(sorted(self.roles))
-                raise Forbidden(f"This needs the role {needed}, and yours is {visit.who.role}.")
+            self.require_role(visit.who)
+
+    async def __call__(self, request: Request) -> Visit:
+        visit = Visit.of(request)
         documents.check({**request.query_params, **request.path_params})
         if request.method == "POST":
             _require_same_origin(request)
-            visit.form, visit.files = await forms.read(request, self.openapi_extra["x-max-body-bytes"])
-            if not self.roles:
-                return
-            # A form may take any time to arrive, and its session may have ended meanwhile.
-            visit.principal = await sessions.identify(visit.ctx, visit.session)
-            if not compare_digest(visit.form.pop("csrf", "").encode(), visit.csrf.encode()):
+            visit.form, visit.files = await forms.read(request, request.scope["route"].max_body_size)
+            # The session may have ended while the form was arriving.
+            await self.authorize(request)
+            if self.roles and not compare_digest(visit.form.pop("csrf", "").encode(), visit.csrf.encode()):
                 raise Forbidden("This form is from an earlier session. Go back, reload, and send it again.")
+        return visit
 
-    async def _answer(self, visit: Visit) -> Response:
-        try:
-            return await self._handler(visit, **visit.request.path_params)
-        except BrokerError as error:
-            if self._form is None:
+
+PublicVisit = Annotated[Visit, Depends(AllowSession())]
+ReaderVisit = Annotated[Visit, Depends(AllowSession(*READERS))]
+UserVisit = Annotated[Visit, Depends(AllowSession(*USERS))]
+AdminVisit = Annotated[Visit, Depends(AllowSession(Role.ADMIN))]
+
+
+class PageRoute(GuardedRoute):
+    """A console page. It is named `module.function`, renders errors as HTML and sets the security headers."""
+
+    def __init__(self, path: str, endpoint: Endpoint, **options: Any) -> None:
+        if "GET" in options["methods"]:
+            options["methods"] = [*options["methods"], "HEAD"]
+        super().__init__(path, endpoint, **options | {"name": _page_name(endpoint)})
+
+    def get_route_handler(self) -> RouteHandler:
+        handler = super().get_route_handler()
+
+        async def handle_page(request: Request) -> Response:
+            try:
+                return _add_security_headers(await handler(request))
+            except (BrokerError, ClientDisconnect, HTTPException):
                 raise
-            visit.error, visit.page = error, name_of(self._form)
-            return await self._form(visit, **visit.request.path_params)
+            except Exception:
+                # The application's handler for unexpected exceptions would answer with JSON.
+                log.exception("%s failed", self.name)
+                raise problems.internal_error() from None
+
+        return handle_page
+
+    def error_response(self, request: Request, error: BrokerError) -> Response:
+        visit = Visit.of(request)
+        is_signed_out = isinstance(error, Unauthenticated)
+        return _add_security_headers(
+            visit.redirect_to_sign_in() if is_signed_out else visit.error_page(error)
+        )
+
+
+def page_router() -> APIRouter:
+    return APIRouter(prefix="/admin", include_in_schema=False, route_class=PageRoute)
+
+
+def show_errors_on(form_page: Endpoint) -> Callable[[Endpoint], Endpoint]:
+    """If the endpoint rejects a form, show `form_page` again with the error and the typed values."""
+
+    def decorate(endpoint: Endpoint) -> Endpoint:
+        @wraps(endpoint)
+        async def submit(visit: Visit, **path_parameters: str) -> Response:
+            try:
+                return await endpoint(visit, **path_parameters)
+            except BrokerError as error:
+                visit.error, visit.page = error, _page_name(form_page)
+                return await form_page(visit, **path_parameters)
+
+        return submit
+
+    return decorate
+
+
+def _page_name(endpoint: Endpoint) -> str:
+    return f"{endpoint.__module__.rpartition('.')[2]}.{endpoint.__name__}"
+
+
+def _add_security_headers(response: Response) -> Response:
+    for name, value in SECURITY_HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
 
 
 def _require_same_origin(request: Request) -> None:
-    """SameSite counts another port of this host as the same site, and signing in has no CSRF token yet."""
+    """SameSite treats another port of this host as the same site, and the sign-in form has no CSRF token."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    if site is None:  # browsers send it only to HTTPS and loopback addresses
-        is_ours = origin is None or origin.partition("://")[2] == urlsplit(str(request.url)).netloc
+    if site is None:  # browsers send that header only to HTTPS and loopback addresses
+        is_same_origin = origin is None or origin.partition("://")[2] == urlsplit(str(request.url)).netloc
     else:
-        is_ours = site in ("same-origin", "none")
-    if not is_ours:
+        is_same_origin = site in ("same-origin", "none")
+    if not is_same_origin:
         raise Forbidden("This form was sent from another site, so nothing was done.")
-
-
-class Pages(list[Page]):
-    def get(self, path: str, access: dict[str, Any]) -> Callable[[H], H]:
-        return self._add("GET", path, access, None)
-
-    def post(self, path: str, access: dict[str, Any], *, form: Handler | None = None) -> Callable[[H], H]:
-        """A refusal is shown on the page `form`, with everything that was typed."""
-        return self._add("POST", path, access, form)
-
-    def _add(self, method: str, path: str, access: dict[str, Any], form: Handler | None) -> Callable[[H], H]:
-        def register(handler: H) -> H:
-            self.append(Page(method, path, handler, access, form))
-            return handler
-
-        return register

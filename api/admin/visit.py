@@ -1,11 +1,10 @@
-"""One request to the console: who makes it, what they sent, and the ways to answer."""
+"""One request to the console: the signed-in user, the submitted form, and helpers that build the response."""
 
 import json
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
-from functools import cached_property
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -22,21 +21,34 @@ from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
 from broker.runtime.context import Context
 
-_NOTICE_LIFE = timedelta(minutes=1)
-_MAX_NOTICE = 400
+_NOTICE_LIFETIME = timedelta(minutes=1)
+_MAX_NOTICE_LENGTH = 400
 
 
 class Visit:
     def __init__(self, request: Request, page: str) -> None:
         self.request, self.page = request, page
         self.ctx: Context = request.state.ctx
+        self._routes = request.app.state.console_pages
         self.query: Mapping[str, str] = request.query_params
         self.session = cookies.read(request, "session")
         self.principal: Principal | None = None
         self.form: dict[str, str] = {}
         self.files: list[Upload] = []
         self.error: BrokerError | None = None
-        """Why the form that was just sent was refused."""
+        """The reason why the submitted form was rejected."""
+
+    @classmethod
+    def of(cls, request: Request) -> "Visit":
+        """Return the request's visit, which the access rule, the endpoint and the error page share."""
+        state = request.scope["state"]
+        if "visit" not in state:
+            # The visit gets a copy of the scope, since a reference cycle would keep uploads in memory.
+            state["visit"] = cls(
+                Request({**request.scope, "state": dict(state)}), request.scope["route"].name
+            )
+        visit: Visit = state["visit"]
+        return visit
 
     @property
     def who(self) -> Principal:
@@ -46,7 +58,7 @@ class Visit:
 
     @property
     def values(self) -> Mapping[str, str]:
-        """What the page's fields hold: the form that was sent, over the address's query."""
+        """The values of the page's fields: the query parameters, overridden by the submitted form."""
         return {**self.query, **self.form}
 
     @property
@@ -55,7 +67,7 @@ class Visit:
 
     @property
     def key(self) -> IdempotencyKey | None:
-        """The same for a form that is sent twice, so that a double click reserves or renews once."""
+        """The form's idempotency key, so that a double click reserves or renews only once."""
         if not self.form.get("nonce"):
             return None
         sent = self.ctx.vault.fingerprint(json.dumps([self.request.url.path, self.form]).encode())
@@ -63,29 +75,29 @@ class Visit:
 
     @property
     def is_refresh(self) -> bool:
-        """The page's script is asking, to bring what is on screen up to date."""
+        """Whether the page's script sent this request to refresh the page in place."""
         return "x-refresh" in self.request.headers
 
     @property
     def faults(self) -> dict[str, str]:
-        """What is wrong with each field."""
+        """The error message for each invalid field."""
         errors = self.error.facts.get("errors", []) if self.error else []
-        return {fault["field"]: fault["message"] for fault in errors}
+        return {error["field"]: error["message"] for error in errors}
 
     def url(self, page: str, /, **parameters: object) -> str:
-        """The address of a page. What its path does not take goes into the query, unless it is empty."""
+        """Return a page's URL. Parameters that are not in its path go into the query, unless empty."""
         route = self._routes[page]
         in_path = {name: quote(str(parameters.pop(name)), safe="") for name in route.param_convertors}
         query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
         return f"{route.path_format.format(**in_path)}{'?' if query else ''}{query}"
 
     def here(self, **changes: object) -> str:
-        """This page's address, with some of its query changed."""
+        """Return this page's URL with some query parameters changed."""
         return self.url(self.page, **{**self.query, **changes, **self.request.path_params})
 
     def may(self, page: str) -> bool:
-        """Templates ask this, so that what is shown follows from the routes' own roles."""
-        return self.principal is not None and self.principal.role in self._routes[page].roles
+        """Return whether the user may open a page. Templates use it to hide links and buttons."""
+        return self.principal is not None and self.principal.role in self._routes[page].access_rule.roles
 
     def render(self, template: str, /, **context: Any) -> Response:
         notice = "" if self.is_refresh else cookies.read(self.request, "notice")
@@ -95,7 +107,7 @@ class Visit:
             may=self.may,
             currency=self.ctx.settings.currency,
             nonce=secrets.token_urlsafe(12),
-            notice=self._open(notice),
+            notice=self._decrypt_notice(notice),
             **context,
         )
         response = HTMLResponse(text, self.error.status if self.error else 200)
@@ -106,29 +118,25 @@ class Visit:
         return response
 
     def go(self, page: str, notice: str = "", /, **parameters: object) -> Response:
-        """Send the browser on, with a line that says what was done."""
+        """Redirect to a page, which shows the notice once."""
         response = RedirectResponse(self.url(page, **parameters), 303)
         if notice:
-            sealed = self.ctx.vault.seal(f"notice {notice[:_MAX_NOTICE]}")
-            cookies.write(self.request, response, "notice", sealed, _NOTICE_LIFE)
+            sealed = self.ctx.vault.seal(f"notice {notice[:_MAX_NOTICE_LENGTH]}")
+            cookies.write(self.request, response, "notice", sealed, _NOTICE_LIFETIME)
         return response
 
-    def refuse(self, error: BrokerError) -> Response:
+    def error_page(self, error: BrokerError) -> Response:
         self.error = error
         return self.render("refusal.html", phrase=HTTPStatus(error.status).phrase)
 
-    def ask_to_sign_in(self) -> Response:
+    def redirect_to_sign_in(self) -> Response:
         if self.is_refresh:
             return Response(status_code=401)
         wanted = self.here() if self.request.method == "GET" and self.page != "overview.show" else None
         return self.go("signin.form", next=wanted, ended="1" if self.session else None)
 
-    @cached_property
-    def _routes(self) -> dict[str, Any]:
-        return {route.name: route for route in self.request.app.routes if hasattr(route, "roles")}
-
-    def _open(self, sealed: str) -> str:
-        # The vault seals real secrets too. The prefix keeps this from ever opening one of those.
+    def _decrypt_notice(self, sealed: str) -> str:
+        # The vault also encrypts real secrets. The prefix ensures that none of them is shown as a notice.
         with suppress(InvalidToken, ValueError):
             kind, _, text = self.ctx.vault.open(sealed).partition(" ")
             return text if kind == "notice" else ""

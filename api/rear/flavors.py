@@ -6,11 +6,11 @@ from itertools import accumulate
 from typing import Annotated, Any
 
 import orjson
-from fastapi import Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field
 
-from api.rear.routing import RearRoute
-from api.routing import PEERS, Call, Caller, Router
+from api.access import Caller
+from api.rear.routing import PeerCaller, RearRoute
 from broker import ledger
 from broker.base import schema
 from broker.base.errors import InvalidRequest
@@ -24,7 +24,7 @@ from broker.peers import wire
 from broker.peers.transport import MAX_REPLY_BYTES
 from broker.sales import rear_views
 
-router = Router("/api/v2/flavors", "REAR", RearRoute)
+router = APIRouter(prefix="/api/v2/flavors", tags=["REAR"], route_class=RearRoute)
 
 MAX_PAGE_BYTES = MAX_REPLY_BYTES // 2
 """A buyer refuses a longer reply than it has room for, and a full page of large flavors would be one."""
@@ -32,7 +32,6 @@ MAX_PAGE_BYTES = MAX_REPLY_BYTES // 2
 # The node sends storage without the word `filter`.
 _FILTER = re.compile(r"(?:filter)?\[(\w+)\]\[(?:match|range\]\[(min|max))\]")
 _LIST: dict[str, Any] = {
-    "openapi_extra": PEERS,
     "response_model": list[wire.Flavor],
     "responses": {
         204: {"description": "No flavor is available"},
@@ -53,52 +52,54 @@ Paged = Annotated[CatalogueQuery, Query()]
 
 
 @router.get("", **_LIST)
-async def rear_list_flavors(call: Call, request: Request, query: Paged) -> Response:
-    return await _catalogue(call, request, query, None)
+async def rear_list_flavors(caller: PeerCaller, request: Request, query: Paged) -> Response:
+    return await _catalogue(caller, request, query, None)
 
 
 @router.get("/k8slices", include_in_schema=False, **_LIST)
 @router.get("/k8slice", **_LIST)
-async def rear_list_slices(call: Call, request: Request, query: Paged) -> Response:
+async def rear_list_slices(caller: PeerCaller, request: Request, query: Paged) -> Response:
     """Takes filters such as `filter[cpu][range][min]=1` and `filter[architecture][match]=amd64`."""
-    return await _catalogue(call, request, query, _selector("K8Slice", request.query_params))
+    return await _catalogue(caller, request, query, _selector("K8Slice", request.query_params))
 
 
 @router.get("/services", include_in_schema=False, **_LIST)
 @router.get("/service", **_LIST)
-async def rear_list_services(call: Call, request: Request, query: Paged) -> Response:
+async def rear_list_services(caller: PeerCaller, request: Request, query: Paged) -> Response:
     """Takes `filter[category][match]` and `filter[tags][match]`."""
-    return await _catalogue(call, request, query, _selector("Service", request.query_params))
+    return await _catalogue(caller, request, query, _selector("Service", request.query_params))
 
 
-@router.get("/named/{name}", openapi_extra=PEERS, response_model=wire.Flavor)
-async def rear_get_flavor(call: Call, name: str) -> Response:
-    await ledger.expire_due(call.ctx)  # a buyer refuses its user on this figure
-    (flavor,) = await rear_views.flavors(call.ctx, call.who, [await flavor_service.get(call.ctx, name)])
+@router.get("/named/{name}", response_model=wire.Flavor)
+async def rear_get_flavor(caller: PeerCaller, name: str) -> Response:
+    await ledger.expire_due(caller.ctx)  # a buyer refuses its user on this figure
+    (flavor,) = await rear_views.flavors(caller.ctx, caller.who, [await flavor_service.get(caller.ctx, name)])
     return Response(orjson.dumps(flavor), media_type="application/json")
 
 
 async def _catalogue(
-    call: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
+    caller: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
 ) -> Response:
-    await ledger.expire_due(call.ctx)
+    await ledger.expire_due(caller.ctx)
     extended = wire.EXTENSIONS in request.headers
     headers = {}
     if not query.cursor:  # read before the flavors, so that it is never newer than they are
-        headers["ETag"] = f'"{digest(await flavor_service.edition(call.ctx), call.who.name, str(extended))}"'
+        headers["ETag"] = (
+            f'"{digest(await flavor_service.edition(caller.ctx), caller.who.name, str(extended))}"'
+        )
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
     cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
-        page = await flavor_service.page(call.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
+        page = await flavor_service.page(caller.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
         shown = [
             stock
             for stock in page.items
             if (extended or rear_views.is_available(stock))
             and not (selector and selector.lacks(stock.flavor.offer, stock.pool.free, LOCAL, {}))
         ]
-        flavors += await rear_views.flavors(call.ctx, call.who, shown)
+        flavors += await rear_views.flavors(caller.ctx, caller.who, shown)
         cursor = page.next
         if cursor is None or is_paged:
             break

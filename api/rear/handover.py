@@ -1,34 +1,34 @@
 """Our extension in place of Liqo peering: ask for a contract's handover, and fetch its credentials."""
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
-from api import problems
-from api.rear.routing import RearRoute
-from api.routing import PEERS, Call, Caller, Router
+from api.access import Caller
+from api.openapi import error_responses
+from api.rear.routing import PeerCaller, RearRoute
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import NotSupported
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 
-router = Router("/api/v2/contracts/{id}/allocation", "REAR", RearRoute)
+router = APIRouter(prefix="/api/v2/contracts/{id}/allocation", tags=["REAR"], route_class=RearRoute)
 
 
-@router.post("", openapi_extra=PEERS)
-async def rear_request_handover(call: Call, id: str, response: Response) -> wire.Handover:
+@router.post("")
+async def rear_request_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
     """Repeating it is harmless, and starts one that has failed again."""
-    _guard(call, response)
-    return await handover_service.request(call.ctx, call.who, id)
+    _guard(caller, response)
+    return await handover_service.request(caller.ctx, caller.who, id)
 
 
-@router.get("", openapi_extra=PEERS, responses=problems.documented(409))
-async def rear_get_handover(call: Call, id: str, response: Response) -> wire.Handover:
+@router.get("", responses=error_responses(409))
+async def rear_get_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
     """Once it is Ready, it has a kubeconfig with the newest token."""
-    _guard(call, response)
-    return await handover_service.look_up(call.ctx, call.who, id)
+    _guard(caller, response)
+    return await handover_service.look_up(caller.ctx, caller.who, id)
 
 
-def _guard(call: Caller, response: Response) -> None:
-    if call.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
+def _guard(caller: Caller, response: Response) -> None:
+    if caller.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
         raise NotSupported(
             "Credentials go only to a buyer with a peer token. Ask this broker's admin for one."
         )

@@ -1,13 +1,12 @@
-"""How REAR routes differ from REST ones: they may admit FLUIDOS nodes, and keep the node's status codes."""
+"""REAR's route class and access rule, which admit FLUIDOS nodes and use their status codes."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Annotated
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 
-from api import problems
-from api.routing import GuardedRoute
-from broker.base import documents
+from api import parameters, problems
+from api.access import Allow, Caller
+from api.routing import RestRoute, RouteHandler
 from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
 from broker.base.names import is_name, slug
 from broker.domain.principal import ANONYMOUS, Principal, Role
@@ -15,38 +14,49 @@ from broker.peers import wire
 from broker.runtime.context import Context
 
 
-class RearRoute(GuardedRoute):
-    # Another process of the buyer, at another address, may be the one that repeats a call.
-    may_differ = frozenset({"buyerid", "buyer"})
+class AllowPeer(Allow):
+    """Also admits a caller without a token, as far as `BROKER_REAR_ANONYMOUS` allows."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+    # A retry may come from another of the buyer's processes, which has another address.
+    unfingerprinted_fields = frozenset({"buyerid", "buyer"})
 
-        async def marked(request: Request) -> Response:
-            response = await handle(request)
-            response.headers[wire.EXTENSIONS] = "1"
-            return response
-
-        return marked
-
-    async def identify(self, ctx: Context, request: Request) -> Principal:
-        admitted = ctx.settings.rear_anonymous
-        if "authorization" in request.headers or admitted == "off":
-            return await super().identify(ctx, request)
-        if admitted == "read" and not self.path.startswith("/api/v2/flavors"):
+    async def authenticate(self, ctx: Context, request: Request) -> Principal:
+        mode = ctx.settings.rear_anonymous
+        if "authorization" in request.headers or mode == "off":
+            return await super().authenticate(ctx, request)
+        if mode == "read" and not request.scope["route"].path.startswith("/api/v2/flavors"):
             raise Unauthenticated(
                 "This broker shows its flavors to anyone, and trades only with a peer token."
             )
-        # Nothing proves this name, so it can never be that of a buyer with a token. FLUIDOS nodes send
-        # none: they share one account, and only a transaction's id, which cannot be guessed, parts them.
+        # The name is unverified, so its prefix keeps it distinct from every buyer that has a token. FLUIDOS
+        # nodes send no name. They share one account, and only unguessable transaction ids separate them.
         node = request.headers.get(wire.NODE)
         name = f"{ANONYMOUS}:{node if is_name(node) else slug(node)}" if node else ANONYMOUS
         return Principal(name, Role.PEER)
 
-    def refuse(self, error: BrokerError) -> Response:
-        return problems.refusal(error, 408 if isinstance(error, HoldExpired) else None)
 
-    def check_address(self, request: Request, known: dict[str, bool]) -> None:
-        """Like the node, pass over unknown parameters."""
-        documents.check(request.path_params)
-        documents.check(dict(request.query_params))
+PeerCaller = Annotated[Caller, Depends(AllowPeer(Role.PEER, Role.ADMIN))]
+
+
+class RearRoute(RestRoute):
+    """Adds the header that advertises Broker's extensions to every response, including errors."""
+
+    # FLUIDOS Node ignores unknown query parameters.
+    parameter_check = Depends(parameters.check_parameter_text)
+
+    def get_route_handler(self) -> RouteHandler:
+        handler = super().get_route_handler()
+
+        async def handle_rear(request: Request) -> Response:
+            return _advertise_extensions(await handler(request))
+
+        return handle_rear
+
+    def error_response(self, request: Request, error: BrokerError) -> Response:
+        status = 408 if isinstance(error, HoldExpired) else None
+        return _advertise_extensions(problems.error_response(error, status))
+
+
+def _advertise_extensions(response: Response) -> Response:
+    response.headers[wire.EXTENSIONS] = "1"
+    return response

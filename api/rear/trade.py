@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 from pydantic import ConfigDict, Field
 
-from api import problems
-from api.rear.routing import RearRoute
-from api.routing import PEERS, Call, Caller, Router, examples
+from api.access import Caller
+from api.openapi import error_responses, examples
+from api.rear.routing import PeerCaller, RearRoute
 from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
 from broker.contracts import queries as contracts
@@ -19,9 +19,9 @@ from broker.sales import rear_views
 from broker.sales import service as sale_service
 from broker.sales.model import Deal
 
-router = Router("/api/v2", "REAR", RearRoute)
+router = APIRouter(prefix="/api/v2", tags=["REAR"], route_class=RearRoute)
 
-_EXPIRED = problems.documented(408)
+_EXPIRED = error_responses(408)
 _RESERVE = examples(
     slice={
         "flavorID": "gpu-pool",
@@ -39,76 +39,86 @@ class ChangesQuery(Model):
     cursor: Annotated[str, Field(max_length=1000)] | None = None
 
 
-@router.post("/reservations", openapi_extra=PEERS)
-async def rear_reserve(call: Call, request: Annotated[wire.ReserveRequest, _RESERVE]) -> wire.Transaction:
+@router.post("/reservations")
+async def rear_reserve(
+    caller: PeerCaller, request: Annotated[wire.ReserveRequest, _RESERVE]
+) -> wire.Transaction:
     """The buyer is who the token says. With no configuration, it gets all that is free."""
-    return rear_views.transaction(await sale_service.reserve(call.ctx, call.who, request, call.key))
+    return rear_views.transaction(await sale_service.reserve(caller.ctx, caller.who, request, caller.key))
 
 
-@router.post("/transactions/{id}/purchase", openapi_extra=PEERS, responses=_EXPIRED)
-async def rear_purchase(call: Call, id: str, request: wire.PurchaseRequest | None = None) -> wire.Contract:
+@router.post("/transactions/{id}/purchase", responses=_EXPIRED)
+async def rear_purchase(
+    caller: PeerCaller, id: str, request: wire.PurchaseRequest | None = None
+) -> wire.Contract:
     """Repeating it gives the same contract."""
-    return _contract(call, await sale_service.purchase(call.ctx, call.who, id))
+    return _contract(caller, await sale_service.purchase(caller.ctx, caller.who, id))
 
 
-@router.get("/reservations/{key}", openapi_extra=PEERS)
-async def rear_get_reservation(call: Call, key: str) -> wire.Transaction:
+@router.get("/reservations/{key}")
+async def rear_get_reservation(caller: PeerCaller, key: str) -> wire.Transaction:
     """Look a transaction up by the Idempotency-Key of its reserve."""
-    id = sale_service.transaction_id(IdempotencyKey.of(call.who.name, key, None))
-    return rear_views.transaction(await sale_service.look_up(call.ctx, call.who, id))
+    id = sale_service.transaction_id(IdempotencyKey.of(caller.who.name, key, None))
+    return rear_views.transaction(await sale_service.look_up(caller.ctx, caller.who, id))
 
 
-@router.delete("/reservations/{key}", status_code=204, openapi_extra=PEERS)
-async def rear_release_reservation(call: Call, key: str) -> None:
+@router.delete("/reservations/{key}", status_code=204)
+async def rear_release_reservation(caller: PeerCaller, key: str) -> None:
     """End what the reserve with this Idempotency-Key led to. If it has yet to arrive, it will be refused."""
-    await sale_service.release_by_key(call.ctx, call.who, IdempotencyKey.of(call.who.name, key, None))
+    await sale_service.release_by_key(caller.ctx, caller.who, IdempotencyKey.of(caller.who.name, key, None))
 
 
-@router.get("/transactions/{id}", openapi_extra=PEERS)
-async def rear_get_transaction(call: Call, id: str) -> wire.Transaction:
-    return rear_views.transaction(await sale_service.look_up(call.ctx, call.who, id))
+@router.get("/transactions/{id}")
+async def rear_get_transaction(caller: PeerCaller, id: str) -> wire.Transaction:
+    return rear_views.transaction(await sale_service.look_up(caller.ctx, caller.who, id))
 
 
-@router.post("/transactions/{id}/renew", openapi_extra=PEERS, responses=_EXPIRED)
-async def rear_renew_transaction(call: Call, id: str, request: wire.HoldRenewal) -> wire.Transaction:
-    return rear_views.transaction(await sale_service.renew_hold(call.ctx, call.who, id, request.hold_seconds))
+@router.post("/transactions/{id}/renew", responses=_EXPIRED)
+async def rear_renew_transaction(caller: PeerCaller, id: str, request: wire.HoldRenewal) -> wire.Transaction:
+    return rear_views.transaction(
+        await sale_service.renew_hold(caller.ctx, caller.who, id, request.hold_seconds)
+    )
 
 
-@router.delete("/transactions/{id}", openapi_extra=PEERS)
-async def rear_release_transaction(call: Call, id: str) -> wire.Transaction:
-    return rear_views.transaction(await sale_service.release(call.ctx, call.who, id))
+@router.delete("/transactions/{id}")
+async def rear_release_transaction(caller: PeerCaller, id: str) -> wire.Transaction:
+    return rear_views.transaction(await sale_service.release(caller.ctx, caller.who, id))
 
 
-@router.get("/contracts", openapi_extra=PEERS)
+@router.get("/contracts")
 async def rear_list_changed_contracts(
-    call: Call, query: Annotated[ChangesQuery, Query()]
+    caller: PeerCaller, query: Annotated[ChangesQuery, Query()]
 ) -> wire.ContractStatusList:
     """The caller's contracts that have changed since they were signed, or since `since`."""
-    if call.who.name == ANONYMOUS:
+    if caller.who.name == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
-    return await rear_views.changes(call.ctx, call.who, query.since, query.cursor)
+    return await rear_views.changes(caller.ctx, caller.who, query.since, query.cursor)
 
 
-@router.get("/contracts/{id}", openapi_extra=PEERS)
-async def rear_get_contract(call: Call, id: str) -> wire.Contract:
-    contract = await contracts.get(call.ctx, call.who, id)
-    deal = await sale_service.look_up(call.ctx, call.who, contract.hold)
-    return _contract(call, deal._replace(contract=contract))
+@router.get("/contracts/{id}")
+async def rear_get_contract(caller: PeerCaller, id: str) -> wire.Contract:
+    contract = await contracts.get(caller.ctx, caller.who, id)
+    deal = await sale_service.look_up(caller.ctx, caller.who, contract.hold)
+    return _contract(caller, deal._replace(contract=contract))
 
 
-@router.post("/contracts/{id}/renew", openapi_extra=PEERS)
-async def rear_renew_contract(call: Call, id: str, request: wire.ContractRenewal) -> wire.ContractStatus:
-    return rear_views.standing(_signed(await sale_service.renew_contract(call.ctx, call.who, id, request)))
+@router.post("/contracts/{id}/renew")
+async def rear_renew_contract(
+    caller: PeerCaller, id: str, request: wire.ContractRenewal
+) -> wire.ContractStatus:
+    return rear_views.standing(
+        _signed(await sale_service.renew_contract(caller.ctx, caller.who, id, request))
+    )
 
 
-@router.delete("/contracts/{id}", openapi_extra=PEERS)
-async def rear_release_contract(call: Call, id: str) -> wire.ContractStatus:
-    contract = await contracts.get(call.ctx, call.who, id)
-    return rear_views.standing(_signed(await sale_service.release(call.ctx, call.who, contract.hold)))
+@router.delete("/contracts/{id}")
+async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractStatus:
+    contract = await contracts.get(caller.ctx, caller.who, id)
+    return rear_views.standing(_signed(await sale_service.release(caller.ctx, caller.who, contract.hold)))
 
 
-def _contract(call: Caller, deal: Deal) -> wire.Contract:
-    return rear_views.contract(call.ctx, deal.sale.buyer, _signed(deal))
+def _contract(caller: Caller, deal: Deal) -> wire.Contract:
+    return rear_views.contract(caller.ctx, deal.sale.buyer, _signed(deal))
 
 
 def _signed(deal: Deal) -> Contract:

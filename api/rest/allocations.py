@@ -1,19 +1,21 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 
-from api import problems
-from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
+from api.access import ReaderCaller, UserCaller
+from api.openapi import error_responses, examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.allocation import service as allocation_service
 from broker.allocation.model import Allocation, AllocationPhase
 from broker.base.schema import Model, Text
 from broker.peers.wire import Workload
 
-router = Router("/v1/allocations", "Allocations")
+router = APIRouter(prefix="/v1/allocations", tags=["Allocations"], route_class=RestRoute)
 
 _ALLOCATE = examples(contract={"contract": "con-19b5a0c2f3e7d41c09aa5be"})
-_IF_ACTIVE = problems.documented(409)
+_IF_ACTIVE = error_responses(409)
 _YAML = _IF_ACTIVE | {200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}}
 _SECRET = {"Cache-Control": "no-store"}
 
@@ -60,45 +62,47 @@ class AllocationQuery(Paging):
     contract: Text | None = None
 
 
-@router.post("", status_code=202, openapi_extra=USERS)
-async def allocate(call: Call, request: Annotated[AllocationRequest, _ALLOCATE]) -> AllocationView:
+@router.post("", status_code=202)
+async def allocate(caller: UserCaller, request: Annotated[AllocationRequest, _ALLOCATE]) -> AllocationView:
     """Have the seller hand a contract over. A contract has one allocation, so repeating it is harmless."""
     return AllocationView.of(
-        await allocation_service.allocate(call.ctx, call.who, request.contract, call.key)
+        await allocation_service.allocate(caller.ctx, caller.who, request.contract, caller.key)
     )
 
 
-@router.get("", openapi_extra=READERS)
-async def list_allocations(call: Call, query: Annotated[AllocationQuery, Query()]) -> Items[AllocationView]:
+@router.get("")
+async def list_allocations(
+    caller: ReaderCaller, query: Annotated[AllocationQuery, Query()]
+) -> Items[AllocationView]:
     """Newest first."""
     page = await allocation_service.page(
-        call.ctx, call.who, query.window, phase=query.phase, contract=query.contract
+        caller.ctx, caller.who, query.page_request, phase=query.phase, contract=query.contract
     )
     return Items[AllocationView].of(page, AllocationView.of)
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_allocation(call: Call, id: str) -> AllocationView:
-    return AllocationView.of(await allocation_service.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_allocation(caller: ReaderCaller, id: str) -> AllocationView:
+    return AllocationView.of(await allocation_service.get(caller.ctx, caller.who, id))
 
 
-@router.post("/{id}/retry", status_code=202, openapi_extra=USERS)
-async def retry_allocation(call: Call, id: str) -> AllocationView:
+@router.post("/{id}/retry", status_code=202)
+async def retry_allocation(caller: UserCaller, id: str) -> AllocationView:
     """Start a Failed allocation again."""
-    return AllocationView.of(await allocation_service.retry(call.ctx, call.who, id, call.key))
+    return AllocationView.of(await allocation_service.retry(caller.ctx, caller.who, id, caller.key))
 
 
-@router.get("/{id}/kubeconfig", openapi_extra=USERS, response_class=Response, responses=_YAML)
-async def get_kubeconfig(call: Call, id: str) -> Response:
+@router.get("/{id}/kubeconfig", response_class=Response, responses=_YAML)
+async def get_kubeconfig(caller: UserCaller, id: str) -> Response:
     """For its owner only, while it is Active. The token in it is short-lived: see `tokenExpiresAt`."""
-    text = await allocation_service.kubeconfig(call.ctx, call.who, id)
+    text = await allocation_service.kubeconfig(caller.ctx, caller.who, id)
     return Response(text, media_type="application/yaml", headers=_SECRET)
 
 
-@router.get("/{id}/credentials", openapi_extra=USERS, responses=_IF_ACTIVE)
-async def get_credentials(call: Call, id: str, response: Response) -> CredentialsView:
+@router.get("/{id}/credentials", responses=_IF_ACTIVE)
+async def get_credentials(caller: UserCaller, id: str, response: Response) -> CredentialsView:
     """Where a service listens and what signs in to it. For its owner only, while it is Active."""
-    credentials = await allocation_service.credentials(call.ctx, call.who, id)
+    credentials = await allocation_service.credentials(caller.ctx, caller.who, id)
     response.headers.update(_SECRET)
-    allocation = await allocation_service.get(call.ctx, call.who, id)
+    allocation = await allocation_service.get(caller.ctx, caller.who, id)
     return CredentialsView(endpoints=allocation.endpoints, credentials=credentials)

@@ -1,10 +1,12 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.routing import READERS, Call, Items, Paging, Router
+from api.access import ReaderCaller
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
@@ -15,7 +17,7 @@ from broker.domain.money import Cost
 from broker.domain.offers import FlavorType, Offer
 from broker.domain.selectors import Selector, Sort
 
-router = Router("/v1/candidates", "Candidates")
+router = APIRouter(prefix="/v1/candidates", tags=["Candidates"], route_class=RestRoute)
 
 
 class CandidateView(Offer):
@@ -38,7 +40,7 @@ class CandidateView(Offer):
     @classmethod
     def of(cls, candidate: Candidate) -> "CandidateView":
         listing = candidate.listing
-        return cls.trusted(
+        return cls.model_construct(
             **vars(listing.offer),
             id=listing.id,
             peer=listing.peer,
@@ -89,15 +91,17 @@ class CandidateQuery(Paging):
         return schema.parse(Selector, fields)
 
 
-@router.get("", openapi_extra=READERS)
-async def list_candidates(call: Call, query: Annotated[CandidateQuery, Query()]) -> Items[CandidateView]:
+@router.get("")
+async def list_candidates(
+    caller: ReaderCaller, query: Annotated[CandidateQuery, Query()]
+) -> Items[CandidateView]:
     """Ranked, from the database. No peer is called: a discovery does that."""
     page = await candidate_service.page(
-        call.ctx, query.selector(), query.window, only_available=not query.all
+        caller.ctx, query.selector(), query.page_request, only_available=not query.all
     )
     return Items[CandidateView].of(page, CandidateView.of)
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_candidate(call: Call, id: str) -> CandidateView:
-    return CandidateView.of(await candidate_service.get(call.ctx, id))
+@router.get("/{id}")
+async def get_candidate(caller: ReaderCaller, id: str) -> CandidateView:
+    return CandidateView.of(await candidate_service.get(caller.ctx, id))

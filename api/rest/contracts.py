@@ -1,9 +1,11 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
-from api.routing import READERS, USERS, Call, Items, Paging, Router
+from api.access import ReaderCaller, UserCaller
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.contracts import queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
@@ -14,7 +16,7 @@ from broker.reservation import service as reservation_service
 from broker.runtime.context import Context
 from broker.sales import service as sale_service
 
-router = Router("/v1/contracts", "Contracts")
+router = APIRouter(prefix="/v1/contracts", tags=["Contracts"], route_class=RestRoute)
 
 
 class ContractView(Model):
@@ -62,21 +64,23 @@ async def end(ctx: Context, who: Principal, id: str) -> Contract:
     return await queries.get(ctx, who, id)
 
 
-@router.get("", openapi_extra=READERS)
-async def list_contracts(call: Call, query: Annotated[ContractQuery, Query()]) -> Items[ContractView]:
+@router.get("")
+async def list_contracts(
+    caller: ReaderCaller, query: Annotated[ContractQuery, Query()]
+) -> Items[ContractView]:
     """Bought and sold, newest first."""
     page = await queries.page(
-        call.ctx, call.who, query.window, phase=query.phase, side=query.side, flagged=query.flagged
+        caller.ctx, caller.who, query.page_request, phase=query.phase, side=query.side, flagged=query.flagged
     )
     return Items[ContractView].of(page, ContractView.of)
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_contract(call: Call, id: str) -> ContractView:
-    return ContractView.of(await queries.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
+    return ContractView.of(await queries.get(caller.ctx, caller.who, id))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def end_contract(call: Call, id: str) -> ContractView:
+@router.delete("/{id}")
+async def end_contract(caller: UserCaller, id: str) -> ContractView:
     """Release a contract of your own. For an admin, this also revokes one that was sold."""
-    return ContractView.of(await end(call.ctx, call.who, id))
+    return ContractView.of(await end(caller.ctx, caller.who, id))

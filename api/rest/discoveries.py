@@ -1,16 +1,19 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
+from api.access import Caller, ReaderCaller, UserCaller
+from api.openapi import examples
+from api.paging import Items, Paging
 from api.rest.candidates import CandidateView
-from api.routing import READERS, USERS, Call, Caller, Items, Paging, Router, examples
+from api.routing import RestRoute
 from broker.candidates.refresh import PeerAnswer
 from broker.candidates.service import Miss
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery, DiscoveryPhase, DiscoveryRequest
 
-router = Router("/v1/discoveries", "Discoveries")
+router = APIRouter(prefix="/v1/discoveries", tags=["Discoveries"], route_class=RestRoute)
 
 _EXAMPLES = examples(
     slice={"selector": {"cpu": "4", "memory": "8Gi"}},
@@ -45,37 +48,40 @@ class DiscoveryView(DiscoverySummary):
     """Best first, with their present figures."""
 
 
-async def _view(call: Caller, discovery: Discovery) -> DiscoveryView:
+async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
     candidates = [
         CandidateView.of(candidate)
-        for candidate in await discovery_service.candidates_of(call.ctx, discovery)
+        for candidate in await discovery_service.candidates_of(caller.ctx, discovery)
     ]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
 
-@router.post("", status_code=201, openapi_extra=USERS)
+@router.post("", status_code=201)
 async def discover(
-    call: Call, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
+    caller: UserCaller, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
 ) -> DiscoveryView:
     """Ask all peers at once, and rank what matches. Nothing is held."""
     return await _view(
-        call, await discovery_service.discover(call.ctx, call.who, request or DiscoveryRequest(), call.key)
+        caller,
+        await discovery_service.discover(caller.ctx, caller.who, request or DiscoveryRequest(), caller.key),
     )
 
 
-@router.get("", openapi_extra=READERS)
-async def list_discoveries(call: Call, query: Annotated[Paging, Query()]) -> Items[DiscoverySummary]:
+@router.get("")
+async def list_discoveries(
+    caller: ReaderCaller, query: Annotated[Paging, Query()]
+) -> Items[DiscoverySummary]:
     return Items[DiscoverySummary].of(
-        await discovery_service.page(call.ctx, call.who, query.window), DiscoverySummary.of
+        await discovery_service.page(caller.ctx, caller.who, query.page_request), DiscoverySummary.of
     )
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_discovery(call: Call, id: str) -> DiscoveryView:
-    return await _view(call, await discovery_service.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_discovery(caller: ReaderCaller, id: str) -> DiscoveryView:
+    return await _view(caller, await discovery_service.get(caller.ctx, caller.who, id))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def delete_discovery(call: Call, id: str) -> DiscoverySummary:
+@router.delete("/{id}")
+async def delete_discovery(caller: UserCaller, id: str) -> DiscoverySummary:
     """Forget a discovery and end its subscription. Reservations made from it stand."""
-    return DiscoverySummary.of(await discovery_service.delete(call.ctx, call.who, id))
+    return DiscoverySummary.of(await discovery_service.delete(caller.ctx, caller.who, id))

@@ -5,12 +5,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import Header, Query, Request
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Header, Query, Request
+from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import Field
 
-from api.connection import is_stopping
-from api.routing import READERS, Call, Caller, Items, Paging, Router, bearer
+from api.access import Caller, ReaderCaller, authenticate_bearer
+from api.connection import is_shutting_down
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base.errors import BrokerError
 from broker.base.schema import Model
 from broker.db import paging
@@ -19,7 +21,7 @@ from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.events.model import Event
 
-router = Router("/v1/events", "Events")
+router = APIRouter(prefix="/v1/events", tags=["Events"], route_class=RestRoute)
 
 KEEP_ALIVE_SECONDS = 10
 EventId = Annotated[int, Field(ge=0, lt=2**63)]
@@ -54,47 +56,48 @@ class EventQuery(Paging):
 
 @router.get(
     "",
-    openapi_extra=READERS,
     response_model=Items[EventView],
     responses={200: {"content": {"text/event-stream": {}}}},
 )
 async def list_events(
-    call: Call,
+    caller: ReaderCaller,
     request: Request,
     query: Annotated[EventQuery, Query()],
     last_event_id: Annotated[EventId | None, Header()] = None,
 ) -> Any:
-    """The audit trail. With `Accept: text/event-stream` it is live, and resumes from `Last-Event-ID`."""
-    wanted = EventFilter(query.subject, query.type, query.actor, query.search)
+    """List the audit trail.
+
+    With `Accept: text/event-stream`, the response is a live stream that resumes from `Last-Event-ID`.
+    """
+    filter = EventFilter(query.subject, query.type, query.actor, query.search)
     after = query.after if last_event_id is None else last_event_id
     if "text/event-stream" in request.headers.get("accept", ""):
-        start = await feed.latest(call.ctx) if after is None else after
+        start = await feed.latest(caller.ctx) if after is None else after
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return StreamingResponse(_stream(call, request, wanted, start), 200, headers, "text/event-stream")
-    window = (
-        query.window
-        if after is None
-        else PageRequest(query.limit, query.cursor or paging.make_cursor([after]))
-    )
+        return EventSourceResponse(_stream(caller, request, filter, start), headers=headers)
+    page_request = query.page_request
+    if after is not None:
+        page_request = PageRequest(query.limit, query.cursor or paging.make_cursor([after]))
     newest_first = query.order == "newest" and after is None
-    return Items[EventView].of(
-        await feed.page(call.ctx, call.who, wanted, window, newest_first=newest_first), EventView.of
-    )
+    page = await feed.page(caller.ctx, caller.who, filter, page_request, newest_first=newest_first)
+    return Items[EventView].of(page, EventView.of)
 
 
-async def _stream(call: Caller, request: Request, wanted: EventFilter, after: int) -> AsyncIterator[str]:
-    yield f"id: {after}\n\n"  # a reader that drops before the first event still resumes from here
-    spoke_at = time.monotonic()
-    # It ends when its token is revoked, the database is down or the broker stops. The reader may then resume.
+async def _stream(caller: Caller, request: Request, filter: EventFilter, after: int) -> AsyncIterator[bytes]:
+    """Yield events until the token is revoked, the database fails or the server stops."""
+    # This id lets a client resume even if it disconnects before the first event.
+    yield format_sse_event(id=str(after))
+    last_sent_at = time.monotonic()
     with suppress(BrokerError):
-        async for batch in feed.follow(call.ctx, call.who, wanted, after):
-            await asyncio.shield(bearer(call.ctx, request))  # for the same reason as in `follow`
-            if batch or time.monotonic() - spoke_at > KEEP_ALIVE_SECONDS:
-                yield "".join(map(_frame, batch)) or ": keep-alive\n\n"
-                spoke_at = time.monotonic()
-            if is_stopping(request):
+        async for batch in feed.follow(caller.ctx, caller.who, filter, after):
+            # A disconnect cancels this generator, and a cancelled query would lose its database connection.
+            await asyncio.shield(authenticate_bearer(caller.ctx, request))
+            if batch or time.monotonic() - last_sent_at > KEEP_ALIVE_SECONDS:
+                yield b"".join(map(_format, batch)) or format_sse_event(comment="keep-alive")
+                last_sent_at = time.monotonic()
+            if is_shutting_down(request.scope):
                 return
 
 
-def _frame(event: Event) -> str:
-    return f"id: {event.id}\ndata: {EventView.of(event).model_dump_json(exclude_none=True)}\n\n"
+def _format(event: Event) -> bytes:
+    return format_sse_event(id=str(event.id), data_str=EventView.of(event).model_dump_json(exclude_none=True))

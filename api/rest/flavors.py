@@ -1,10 +1,13 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import AfterValidator, Field
 
-from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
+from api.access import AdminCaller, ReaderCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import MAX_IMPORT_BYTES, RestRoute
 from broker.base.schema import Model, Name
 from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.offers import Offer
@@ -13,7 +16,7 @@ from broker.flavors.service import Change, Stock
 
 MAX_AT_ONCE = 20_000
 
-router = Router("/v1/flavors", "Flavors")
+router = APIRouter(prefix="/v1/flavors", tags=["Flavors"], route_class=RestRoute)
 
 _GPU_NODE = {
     "architecture": "amd64",
@@ -73,38 +76,39 @@ class ImportResult(Model):
     flavors: dict[str, Change]
 
 
-@router.get("", openapi_extra=READERS)
-async def list_flavors(call: Call, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
-    return Items[FlavorView].of(await flavor_service.page(call.ctx, query.window), FlavorView.of)
+@router.get("")
+async def list_flavors(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
+    return Items[FlavorView].of(await flavor_service.page(caller.ctx, query.page_request), FlavorView.of)
 
 
-@router.put("", openapi_extra=ADMINS_IN_BULK)
+@router.put("", max_body_size=MAX_IMPORT_BYTES)
 async def import_flavors(
-    call: Call, body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})]
+    caller: AdminCaller,
+    body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})],
 ) -> ImportResult:
     """Create or replace several flavors, all or none. Flavors that are not named stay."""
-    return ImportResult(flavors=await flavor_service.put(call.ctx, call.who, body.flavors))
+    return ImportResult(flavors=await flavor_service.put(caller.ctx, caller.who, body.flavors))
 
 
-@router.get("/{name}", openapi_extra=READERS)
-async def get_flavor(call: Call, name: str) -> FlavorView:
-    return FlavorView.of(await flavor_service.get(call.ctx, name))
+@router.get("/{name}")
+async def get_flavor(caller: ReaderCaller, name: str) -> FlavorView:
+    return FlavorView.of(await flavor_service.get(caller.ctx, name))
 
 
-@router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": FlavorView}})
+@router.put("/{name}", responses={201: {"model": FlavorView}})
 async def put_flavor(
-    call: Call,
+    caller: AdminCaller,
     name: Name,
     offer: Annotated[OwnOffer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
     response: Response,
 ) -> FlavorView:
     """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
-    changes = await flavor_service.put(call.ctx, call.who, {name: offer})
+    changes = await flavor_service.put(caller.ctx, caller.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
-    return FlavorView.of(await flavor_service.get(call.ctx, name))
+    return FlavorView.of(await flavor_service.get(caller.ctx, name))
 
 
-@router.delete("/{name}", openapi_extra=ADMINS)
-async def withdraw_flavor(call: Call, name: str) -> FlavorView:
+@router.delete("/{name}")
+async def withdraw_flavor(caller: AdminCaller, name: str) -> FlavorView:
     """Stop selling a flavor. Its contracts stand, flagged, until they end."""
-    return FlavorView.of(await flavor_service.withdraw(call.ctx, call.who, name))
+    return FlavorView.of(await flavor_service.withdraw(caller.ctx, caller.who, name))

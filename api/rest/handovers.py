@@ -1,15 +1,17 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
-from api.routing import ADMINS, Call, Items, Paging, Router
+from api.access import AdminCaller
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.allocation.model import Handover, HandoverPhase
 from broker.allocation.seller import service as handover_service
 from broker.base.schema import Model
 from broker.peers.wire import Workload
 
-router = Router("/v1/handovers", "Allocations")
+router = APIRouter(prefix="/v1/handovers", tags=["Allocations"], route_class=RestRoute)
 
 
 class HandoverView(Model):
@@ -36,20 +38,22 @@ class HandoverQuery(Paging):
     phase: HandoverPhase | None = None
 
 
-@router.get("", openapi_extra=ADMINS)
-async def list_handovers(call: Call, query: Annotated[HandoverQuery, Query()]) -> Items[HandoverView]:
+@router.get("")
+async def list_handovers(
+    caller: AdminCaller, query: Annotated[HandoverQuery, Query()]
+) -> Items[HandoverView]:
     """The seller's side of allocations: what buyers were given of this cluster, newest first."""
-    page = await handover_service.page(call.ctx, query.window, phase=query.phase)
+    page = await handover_service.page(caller.ctx, query.page_request, phase=query.phase)
     return Items[HandoverView].of(page, HandoverView.of)
 
 
-@router.get("/{id}", openapi_extra=ADMINS)
-async def get_handover(call: Call, id: str) -> HandoverView:
-    return HandoverView.of(await handover_service.get(call.ctx, id))
+@router.get("/{id}")
+async def get_handover(caller: AdminCaller, id: str) -> HandoverView:
+    return HandoverView.of(await handover_service.get(caller.ctx, id))
 
 
-@router.delete("/{id}", openapi_extra=ADMINS)
-async def abandon_handover(call: Call, id: str) -> HandoverView:
+@router.delete("/{id}")
+async def abandon_handover(caller: AdminCaller, id: str) -> HandoverView:
     """Give an ended contract's capacity back without waiting for the operator. The namespace is left."""
-    why = f"Abandoned by {call.who.name}, without proof that its namespace is gone"
-    return HandoverView.of(await handover_service.close(call.ctx, call.who, id, why))
+    why = f"Abandoned by {caller.who.name}, without proof that its namespace is gone"
+    return HandoverView.of(await handover_service.close(caller.ctx, caller.who, id, why))

@@ -1,15 +1,18 @@
 from typing import Annotated
 
-from fastapi import Path, Query
+from fastapi import APIRouter, Path, Query
 
-from api.routing import ADMINS, Call, Items, Paging, Router, examples
+from api.access import AdminCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.auth import limits
 from broker.auth.limits import NamespaceLimits
 from broker.base.names import LABEL
 from broker.base.schema import Model
 from broker.domain.principal import Limits
 
-router = Router("/v1/namespaces", "Namespaces")
+router = APIRouter(prefix="/v1/namespaces", tags=["Namespaces"], route_class=RestRoute)
 
 
 class NamespaceView(Model):
@@ -21,17 +24,17 @@ class NamespaceView(Model):
         return cls(name=namespace.id, limits=namespace.limits)
 
 
-@router.get("", openapi_extra=ADMINS)
-async def list_namespaces(call: Call, query: Annotated[Paging, Query()]) -> Items[NamespaceView]:
+@router.get("")
+async def list_namespaces(caller: AdminCaller, query: Annotated[Paging, Query()]) -> Items[NamespaceView]:
     """The Kubernetes namespaces that have limits."""
-    return Items[NamespaceView].of(await limits.page(call.ctx, query.window), NamespaceView.of)
+    return Items[NamespaceView].of(await limits.page(caller.ctx, query.page_request), NamespaceView.of)
 
 
-@router.put("/{name}/limits", openapi_extra=ADMINS)
+@router.put("/{name}/limits")
 async def set_namespace_limits(
-    call: Call,
+    caller: AdminCaller,
     name: Annotated[str, Path(pattern=LABEL)],
     body: Annotated[Limits, examples(team={"cpu": "32", "gpu": 2}, none={})],
 ) -> NamespaceView:
     """Replace the limits on what a namespace's Reservations and Solvers may have at once."""
-    return NamespaceView.of(await limits.put(call.ctx, call.who, name, body))
+    return NamespaceView.of(await limits.put(caller.ctx, caller.who, name, body))

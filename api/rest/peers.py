@@ -1,16 +1,19 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 
-from api.routing import ADMINS, READERS, Call, Items, Paging, Router, examples
+from api.access import AdminCaller, ReaderCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.candidates import refresh
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome, Peer, PeerName, PeerRequest
 from broker.reservation import overrides
 
-router = Router("/v1/peers", "Peers")
+router = APIRouter(prefix="/v1/peers", tags=["Peers"], route_class=RestRoute)
 
 
 class PeerHealth(Model):
@@ -60,36 +63,36 @@ class Removal(Model):
     """End what stands with the peer on this side alone. The peer is not told."""
 
 
-@router.get("", openapi_extra=READERS)
-async def list_peers(call: Call, query: Annotated[Paging, Query()]) -> Items[PeerView]:
-    return Items[PeerView].of(await peer_service.page(call.ctx, query.window), PeerView.of)
+@router.get("")
+async def list_peers(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[PeerView]:
+    return Items[PeerView].of(await peer_service.page(caller.ctx, query.page_request), PeerView.of)
 
 
-@router.get("/{name}", openapi_extra=READERS)
-async def get_peer(call: Call, name: str) -> PeerView:
-    return PeerView.of(await peer_service.get(call.ctx, name))
+@router.get("/{name}")
+async def get_peer(caller: ReaderCaller, name: str) -> PeerView:
+    return PeerView.of(await peer_service.get(caller.ctx, name))
 
 
-@router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": PeerView}})
+@router.put("/{name}", responses={201: {"model": PeerView}})
 async def put_peer(
-    call: Call,
+    caller: AdminCaller,
     name: PeerName,
     request: Annotated[PeerRequest, examples(broker={"url": "http://127.0.0.1:8081", "token": "TOKEN"})],
     response: Response,
 ) -> PeerView:
     """Add a peer, or change its address or token. The change needs no restart."""
-    peer, is_new = await peer_service.put(call.ctx, call.who, name, request)
+    peer, is_new = await peer_service.put(caller.ctx, caller.who, name, request)
     response.status_code = 201 if is_new else 200
     return PeerView.of(peer)
 
 
-@router.post("/{name}/test", openapi_extra=ADMINS)
-async def test_peer(call: Call, name: str) -> PeerView:
+@router.post("/{name}/test")
+async def test_peer(caller: AdminCaller, name: str) -> PeerView:
     """Ask the peer for its flavors now, and show how it answered."""
-    return PeerView.of(await refresh.test(call.ctx, name))
+    return PeerView.of(await refresh.test(caller.ctx, name))
 
 
-@router.delete("/{name}", openapi_extra=ADMINS)
-async def remove_peer(call: Call, name: str, query: Annotated[Removal, Query()]) -> PeerView:
+@router.delete("/{name}")
+async def remove_peer(caller: AdminCaller, name: str, query: Annotated[Removal, Query()]) -> PeerView:
     """Refused, with the list, while reservations or contracts stand with the peer, unless forced."""
-    return PeerView.of(await overrides.remove_peer(call.ctx, call.who, name, force=query.force))
+    return PeerView.of(await overrides.remove_peer(caller.ctx, caller.who, name, force=query.force))

@@ -1,12 +1,16 @@
 from typing import Annotated
 
-from api.routing import ADMINS, READERS, Call, Caller, Router, examples
+from fastapi import APIRouter
+
+from api.access import AdminCaller, Caller, ReaderCaller
+from api.openapi import examples
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.candidates import repricing
 from broker.domain.money import Currency, Money, Rates
 from broker.flavors import rates
 
-router = Router("/v1/rates", "Currency rates")
+router = APIRouter(prefix="/v1/rates", tags=["Currency rates"], route_class=RestRoute)
 
 
 class RatesView(Model):
@@ -20,23 +24,23 @@ class Rate(Model):
     rate: Money
 
 
-def _view(call: Caller, current: Rates) -> RatesView:
-    return RatesView(currency=call.ctx.settings.currency, rates=dict(current))
+def _view(caller: Caller, current: Rates) -> RatesView:
+    return RatesView(currency=caller.ctx.settings.currency, rates=dict(current))
 
 
-@router.get("", openapi_extra=READERS)
-async def list_rates(call: Call) -> RatesView:
-    return _view(call, await rates.current(call.ctx))
+@router.get("")
+async def list_rates(caller: ReaderCaller) -> RatesView:
+    return _view(caller, await rates.current(caller.ctx))
 
 
-@router.put("/{currency}", openapi_extra=ADMINS)
+@router.put("/{currency}")
 async def set_rate(
-    call: Call, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
+    caller: AdminCaller, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
 ) -> RatesView:
-    return _view(call, await repricing.set_rate(call.ctx, call.who, currency, body.rate))
+    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, body.rate))
 
 
-@router.delete("/{currency}", openapi_extra=ADMINS)
-async def delete_rate(call: Call, currency: Currency) -> RatesView:
+@router.delete("/{currency}")
+async def delete_rate(caller: AdminCaller, currency: Currency) -> RatesView:
     """Costs in this currency become unknown, and rank last."""
-    return _view(call, await repricing.set_rate(call.ctx, call.who, currency, None))
+    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, None))

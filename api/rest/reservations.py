@@ -1,12 +1,14 @@
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from api import problems
-from api.routing import ADMINS, READERS, USERS, Call, Caller, Items, Paging, Router, examples
+from api.access import AdminCaller, Caller, ReaderCaller, UserCaller
+from api.openapi import Responses, error_responses, examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.domain.amounts import SomeAmounts
 from broker.domain.money import Cost, Price
@@ -15,7 +17,7 @@ from broker.reservation import service as reservation_service
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.schemas import RenewRequest, ReservationRequest, SettleRequest
 
-router = Router("/v1/reservations", "Reservations")
+router = APIRouter(prefix="/v1/reservations", tags=["Reservations"], route_class=RestRoute)
 
 _RESERVE = examples(
     slice={"candidate": "milan.gpu-pool", "resources": {"cpu": "4", "memory": "8Gi"}},
@@ -58,7 +60,7 @@ class ReservationView(Model):
     @classmethod
     def of(cls, reservation: Reservation, items: Sequence[Reservation] = ()) -> "ReservationView":
         problem = reservation.problem or {}
-        return cls.trusted(
+        return cls.model_construct(
             id=reservation.id,
             phase=reservation.phase,
             owner=reservation.owner,
@@ -88,45 +90,47 @@ class ReservationQuery(Paging):
     candidate: str | None = None
 
 
-_MAY_BE_PENDING: dict[int | str, dict[str, Any]] = {
+_MAY_BE_PENDING: Responses = {
     202: {
         "model": ReservationView,
         "description": "The seller's answer is not known yet. It is asked again.",
     },
-    **problems.documented(502),
+    **error_responses(502),
 }
 
 
-async def _view(call: Caller, reservation: Reservation) -> ReservationView:
-    items = await bundles.items_of(call.ctx, [reservation]) if reservation.items else ()
+async def _view(caller: Caller, reservation: Reservation) -> ReservationView:
+    items = await bundles.items_of(caller.ctx, [reservation]) if reservation.items else ()
     return ReservationView.of(reservation, items)
 
 
-async def _answer(call: Caller, reservation: Reservation, response: Response) -> ReservationView:
+async def _answer(caller: Caller, reservation: Reservation, response: Response) -> ReservationView:
     if reservation.phase == Phase.PENDING or reservation.intent == Intent.RENEW:
         response.status_code = 202
-    return await _view(call, reservation)
+    return await _view(caller, reservation)
 
 
-@router.post("", status_code=201, openapi_extra=USERS, responses=_MAY_BE_PENDING)
+@router.post("", status_code=201, responses=_MAY_BE_PENDING)
 async def reserve(
-    call: Call, request: Annotated[ReservationRequest, _RESERVE], response: Response
+    caller: UserCaller, request: Annotated[ReservationRequest, _RESERVE], response: Response
 ) -> ReservationView:
     """Claim a candidate, a slice of it, or the best one of a discovery that can still be had."""
     return await _answer(
-        call, await reservation_service.reserve(call.ctx, call.who, request, call.key), response
+        caller, await reservation_service.reserve(caller.ctx, caller.who, request, caller.key), response
     )
 
 
-@router.post("/{id}/purchase", openapi_extra=USERS, responses=_MAY_BE_PENDING)
-async def purchase(call: Call, id: str, response: Response) -> ReservationView:
+@router.post("/{id}/purchase", responses=_MAY_BE_PENDING)
+async def purchase(caller: UserCaller, id: str, response: Response) -> ReservationView:
     """Turn the hold into a contract. Repeating it is harmless."""
-    return await _answer(call, await reservation_service.purchase(call.ctx, call.who, id, call.key), response)
+    return await _answer(
+        caller, await reservation_service.purchase(caller.ctx, caller.who, id, caller.key), response
+    )
 
 
-@router.post("/{id}/renew", openapi_extra=USERS, responses=_MAY_BE_PENDING)
+@router.post("/{id}/renew", responses=_MAY_BE_PENDING)
 async def renew(
-    call: Call,
+    caller: UserCaller,
     id: str,
     response: Response,
     request: Annotated[
@@ -135,38 +139,40 @@ async def renew(
 ) -> ReservationView:
     """Extend the hold or the contract."""
     return await _answer(
-        call,
-        await reservation_service.renew(call.ctx, call.who, id, request or RenewRequest(), call.key),
+        caller,
+        await reservation_service.renew(caller.ctx, caller.who, id, request or RenewRequest(), caller.key),
         response,
     )
 
 
-@router.post("/{id}/settle", openapi_extra=ADMINS)
+@router.post("/{id}/settle")
 async def settle(
-    call: Call, id: str, request: Annotated[SettleRequest, examples(released={"outcome": "released"})]
+    caller: AdminCaller,
+    id: str,
+    request: Annotated[SettleRequest, examples(released={"outcome": "released"})],
 ) -> ReservationView:
     """Record an outcome that the seller cannot tell, or release without the word of one that is gone."""
-    return await _view(call, await overrides.settle(call.ctx, call.who, id, request, call.key))
+    return await _view(caller, await overrides.settle(caller.ctx, caller.who, id, request, caller.key))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def release(call: Call, id: str) -> ReservationView:
+@router.delete("/{id}")
+async def release(caller: UserCaller, id: str) -> ReservationView:
     """Release the hold or end the contract. Repeating it is harmless."""
-    return await _view(call, await reservation_service.release(call.ctx, call.who, id))
+    return await _view(caller, await reservation_service.release(caller.ctx, caller.who, id))
 
 
-@router.get("", openapi_extra=READERS)
+@router.get("")
 async def list_reservations(
-    call: Call, query: Annotated[ReservationQuery, Query()]
+    caller: ReaderCaller, query: Annotated[ReservationQuery, Query()]
 ) -> Items[ReservationView]:
     """Newest first."""
     page = await reservation_service.page(
-        call.ctx, call.who, query.window, phase=query.phase, candidate=query.candidate
+        caller.ctx, caller.who, query.page_request, phase=query.phase, candidate=query.candidate
     )
-    items = await bundles.items_of(call.ctx, page.items)
+    items = await bundles.items_of(caller.ctx, page.items)
     return Items[ReservationView].of(page, lambda reservation: ReservationView.of(reservation, items))
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_reservation(call: Call, id: str) -> ReservationView:
-    return await _view(call, await reservation_service.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_reservation(caller: ReaderCaller, id: str) -> ReservationView:
+    return await _view(caller, await reservation_service.get(caller.ctx, caller.who, id))

@@ -1,14 +1,17 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
-from api.routing import READERS, USERS, Call, Items, Paging, Router, examples
+from api.access import ReaderCaller, UserCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.solver import service as solver_service
 from broker.solver.model import Phase, Solver
 from broker.solver.schemas import SolverChange, SolverRequest, SolverTerms
 
-router = Router("/v1/solvers", "Solvers")
+router = APIRouter(prefix="/v1/solvers", tags=["Solvers"], route_class=RestRoute)
 
 _SOLVE = examples(
     slice={"selector": {"cpu": "4", "memory": "8Gi"}, "reserveAndBuy": True, "establishPeering": True},
@@ -53,33 +56,33 @@ class SolverQuery(Paging):
     phase: Phase | None = None
 
 
-@router.post("", status_code=202, openapi_extra=USERS)
-async def solve(call: Call, request: Annotated[SolverRequest, _SOLVE]) -> SolverView:
+@router.post("", status_code=202)
+async def solve(caller: UserCaller, request: Annotated[SolverRequest, _SOLVE]) -> SolverView:
     """Discover, buy and take over capacity in the background, as far as the three switches say."""
-    return SolverView.of(await solver_service.solve(call.ctx, call.who, request, call.key))
+    return SolverView.of(await solver_service.solve(caller.ctx, caller.who, request, caller.key))
 
 
-@router.patch("/{id}", openapi_extra=USERS)
+@router.patch("/{id}")
 async def change_solver(
-    call: Call, id: str, request: Annotated[SolverChange, examples(buy={"reserveAndBuy": True})]
+    caller: UserCaller, id: str, request: Annotated[SolverChange, examples(buy={"reserveAndBuy": True})]
 ) -> SolverView:
     """Turn a switch, or wait longer. It goes on from where it is, and one that gave up tries again."""
-    return SolverView.of(await solver_service.change(call.ctx, call.who, id, request))
+    return SolverView.of(await solver_service.change(caller.ctx, caller.who, id, request))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def delete_solver(call: Call, id: str) -> SolverView:
+@router.delete("/{id}")
+async def delete_solver(caller: UserCaller, id: str) -> SolverView:
     """Stop it, and release what it holds. Repeating it is harmless."""
-    return SolverView.of(await solver_service.delete(call.ctx, call.who, id))
+    return SolverView.of(await solver_service.delete(caller.ctx, caller.who, id))
 
 
-@router.get("", openapi_extra=READERS)
-async def list_solvers(call: Call, query: Annotated[SolverQuery, Query()]) -> Items[SolverView]:
+@router.get("")
+async def list_solvers(caller: ReaderCaller, query: Annotated[SolverQuery, Query()]) -> Items[SolverView]:
     """Newest first."""
-    page = await solver_service.page(call.ctx, call.who, query.window, phase=query.phase)
+    page = await solver_service.page(caller.ctx, caller.who, query.page_request, phase=query.phase)
     return Items[SolverView].of(page, SolverView.of)
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_solver(call: Call, id: str) -> SolverView:
-    return SolverView.of(await solver_service.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_solver(caller: ReaderCaller, id: str) -> SolverView:
+    return SolverView.of(await solver_service.get(caller.ctx, caller.who, id))

@@ -1,15 +1,18 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
-from api.routing import ADMINS, Call, Items, Paging, Router, examples
+from api.access import AdminCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.auth import tokens
 from broker.auth.tokens import Token, TokenRequest
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
 
-router = Router("/v1/tokens", "Tokens")
+router = APIRouter(prefix="/v1/tokens", tags=["Tokens"], route_class=RestRoute)
 
 _EXAMPLES = examples(
     user={"name": "ml-team", "role": "user", "limits": {"cpu": "16", "gpu": 1}},
@@ -40,31 +43,31 @@ class NewToken(TokenView):
     """Shown this once."""
 
 
-@router.post("", status_code=201, openapi_extra=ADMINS)
-async def create_token(call: Call, request: Annotated[TokenRequest, _EXAMPLES]) -> NewToken:
-    token, secret = await tokens.create(call.ctx, call.who, request, call.key)
+@router.post("", status_code=201)
+async def create_token(caller: AdminCaller, request: Annotated[TokenRequest, _EXAMPLES]) -> NewToken:
+    token, secret = await tokens.create(caller.ctx, caller.who, request, caller.key)
     return NewToken(**dict(TokenView.of(token)), token=secret)
 
 
-@router.get("", openapi_extra=ADMINS)
-async def list_tokens(call: Call, query: Annotated[Paging, Query()]) -> Items[TokenView]:
-    return Items[TokenView].of(await tokens.page(call.ctx, query.window), TokenView.of)
+@router.get("")
+async def list_tokens(caller: AdminCaller, query: Annotated[Paging, Query()]) -> Items[TokenView]:
+    return Items[TokenView].of(await tokens.page(caller.ctx, query.page_request), TokenView.of)
 
 
-@router.get("/{name}", openapi_extra=ADMINS)
-async def get_token(call: Call, name: str) -> TokenView:
-    return TokenView.of(await tokens.get(call.ctx, name))
+@router.get("/{name}")
+async def get_token(caller: AdminCaller, name: str) -> TokenView:
+    return TokenView.of(await tokens.get(caller.ctx, name))
 
 
-@router.put("/{name}/limits", openapi_extra=ADMINS)
+@router.put("/{name}/limits")
 async def set_token_limits(
-    call: Call, name: str, limits: Annotated[Limits, examples(cpu={"cpu": "32"})]
+    caller: AdminCaller, name: str, limits: Annotated[Limits, examples(cpu={"cpu": "32"})]
 ) -> TokenView:
     """Replace the limits. What is held or bought already stands."""
-    return TokenView.of(await tokens.set_limits(call.ctx, call.who, name, limits))
+    return TokenView.of(await tokens.set_limits(caller.ctx, caller.who, name, limits))
 
 
-@router.delete("/{name}", openapi_extra=ADMINS)
-async def revoke_token(call: Call, name: str) -> TokenView:
+@router.delete("/{name}")
+async def revoke_token(caller: AdminCaller, name: str) -> TokenView:
     """It stops working in every process within a second. What it holds stands."""
-    return TokenView.of(await tokens.revoke(call.ctx, call.who, name))
+    return TokenView.of(await tokens.revoke(caller.ctx, caller.who, name))

@@ -1,9 +1,12 @@
+from fastapi import APIRouter
+
 import broker
-from api.routing import READERS, Call, Router
+from api.access import ReaderCaller
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
 
-router = Router("/v1/whoami", "Tokens")
+router = APIRouter(prefix="/v1/whoami", tags=["Tokens"], route_class=RestRoute)
 
 
 class BrokerView(Model):
@@ -21,14 +24,14 @@ class CallerView(Model):
     broker: BrokerView
 
 
-@router.get("", openapi_extra=READERS)
-async def whoami(call: Call) -> CallerView:
+@router.get("")
+async def whoami(caller: ReaderCaller) -> CallerView:
     """Who the token stands for, and at which broker."""
-    settings = call.ctx.settings
+    settings = caller.ctx.settings
     here = BrokerView(
-        node_id=call.ctx.node_id,
+        node_id=caller.ctx.node_id,
         public_url=settings.public_url,
         currency=settings.currency,
         version=broker.__version__,
     )
-    return CallerView(name=call.who.name, role=call.who.role, limits=call.who.limits, broker=here)
+    return CallerView(name=caller.who.name, role=caller.who.role, limits=caller.who.limits, broker=here)

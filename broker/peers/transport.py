@@ -14,7 +14,7 @@ import orjson
 from broker.base import documents
 from broker.base.errors import InvalidRequest
 from broker.base.names import printable
-from broker.net.allowance import Allowance
+from broker.net.memory_budget import MemoryBudget
 from broker.peers import service, wire
 from broker.peers.service import Outcome, Peer
 from broker.runtime.context import Context
@@ -74,8 +74,8 @@ def _session(ctx: Context) -> aiohttp.ClientSession:
     return session
 
 
-def _replies(_: Context) -> Allowance:
-    return Allowance(MAX_REPLIES_BYTES)
+def _replies(_: Context) -> MemoryBudget:
+    return MemoryBudget(MAX_REPLIES_BYTES)
 
 
 @lru_cache(maxsize=256)
@@ -147,7 +147,7 @@ async def _exchange(
         raise Unanswered(Outcome.INVALID, "its answer is cut short or is not HTTP") from None
 
 
-async def _read(response: aiohttp.ClientResponse, replies: Allowance) -> bytes:
+async def _read(response: aiohttp.ClientResponse, replies: MemoryBudget) -> bytes:
     # An error page of a proxy's may be compressed, and its status still tells what happened.
     if response.ok and response.headers.get("Content-Encoding", "identity").lower() != "identity":
         raise Unanswered(Outcome.INVALID, "its answer is compressed, which was not asked for")
@@ -158,13 +158,13 @@ async def _read(response: aiohttp.ClientResponse, replies: Allowance) -> bytes:
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
                 raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
-            if not replies.admits(response, size):
+            if not replies.try_grow(response, size):
                 raise Unanswered(Outcome.INVALID, "its answer is too large while so many are under way")
             if len(chunks) > _MAX_CHUNKS:  # each costs 40 bytes, also one that holds a single byte
                 chunks = [b"".join(chunks)]
         return b"".join(chunks)
     finally:
-        replies.leave(response)
+        replies.release(response)
         chunks.clear()  # a failure is kept until all peers have answered, and its traceback holds this frame
 
 

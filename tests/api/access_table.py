@@ -4,7 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from fastapi.routing import iter_route_contexts
+
 from api.app import create_app
+from api.routing import GuardedRoute
 from broker.config.settings import Settings
 
 PAGE = Path(__file__).parents[2] / "docs" / "access.md"
@@ -27,8 +30,9 @@ class Route(NamedTuple):
 def routes():
     """From the router and not from the OpenAPI document, which leaves some out."""
     found = []
-    for route in create_app(Settings()).routes:
-        roles = (getattr(route, "openapi_extra", None) or {}).get("x-roles")
+    for route in iter_route_contexts(create_app(Settings()).routes):
+        is_guarded = isinstance(route.original_route, GuardedRoute)
+        roles = [role.value for role in route.original_route.access_rule.roles] if is_guarded else None
         for method in sorted(route.methods - {"HEAD"}):
             found.append(Route(method, route.path_format, frozenset(roles or ANYONE)))
     return found

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from api import connection, routing
+from api import connection, limits, routing
 from api.rest.flavors import MAX_AT_ONCE
 from broker.base import documents
 from broker.candidates import refresh
@@ -12,7 +12,7 @@ from broker.db import sqlite, watchdog
 from broker.discovery.service import MAX_SUBSCRIPTIONS
 from broker.domain import offers, principal
 from broker.ledger import group_commit
-from broker.net.allowance import SMALL_BYTES
+from broker.net.memory_budget import SMALL_BYTES
 from broker.operations import readiness
 from broker.operator import manager
 from broker.peers import client, transport
@@ -40,24 +40,24 @@ def stated(title):
 
 def test_the_limits():
     assert stated("Limits") == {
-        "Address and headers": [connection.MAX_HEAD_BYTES],
-        "Body": [routing.USERS["x-max-body-bytes"]],
-        "Body, for `PUT /v1/flavors` and the console's import": [routing.ADMINS_IN_BULK["x-max-body-bytes"]],
+        "Address and headers": [connection.MAX_HEADER_BYTES],
+        "Body": [routing.MAX_BODY_BYTES],
+        "Body, for `PUT /v1/flavors` and the console's import": [routing.MAX_IMPORT_BYTES],
         "Flavors in one `PUT`": [MAX_AT_ONCE],
         "Nesting": [documents.MAX_DEPTH],
         "Values in JSON": [documents.MAX_JSON_VALUES],
         "Keys and values in YAML": [documents.MAX_YAML_VALUES],
         "Values that YAML aliases add": [documents.MAX_ALIASED_VALUES],
         "Labels on a flavor or selector": [offers.MAX_LABELS],
-        "Time to arrive": [connection.ARRIVAL_SECONDS, SMALL_BYTES],
-        "Pause in a body": [connection.ARRIVAL_SECONDS * connection.MAX_PERIODS_SAVED],
+        "Time to arrive": [limits.BODY_SECONDS, SMALL_BYTES],
+        "Pause in a body": [limits.MAX_PAUSE_SECONDS],
         "Time that its answer lies unread": [connection.UNREAD_SECONDS],
         "Live holds of a token": [principal.DEFAULT_LIVE_HOLDS],
         "Subscribed discoveries of an owner": [MAX_SUBSCRIPTIONS],
         "Seeking solvers of an owner": [MAX_SEEKING],
         "Claims that wait for a commit, *shared*": [group_commit.MAX_QUEUED],
         "Connections, *shared*": [connection.MAX_CONNECTIONS],
-        "Bodies above 64 KiB, *shared*": [SMALL_BYTES, connection.MAX_BODIES_BYTES],
+        "Bodies above 64 KiB, *shared*": [SMALL_BYTES, limits.MAX_BODIES_BYTES],
         "Reply": [transport.MAX_REPLY_BYTES],
         "Replies above 64 KiB, *shared*": [SMALL_BYTES, transport.MAX_REPLIES_BYTES],
         "Values in a reply": [documents.MAX_JSON_VALUES],

@@ -14,8 +14,8 @@ async def test_each_owner_has_only_so_many_at_one_time(broker, monkeypatch):
     slice = {"candidate": "local.pool", "resources": {"cpu": 1}}
     for limit, path, body in [
         ("ledger.entries.DEFAULT_LIVE_HOLDS", "/v1/reservations", slice),
-        ("discovery.flow.MAX_SUBSCRIPTIONS", "/v1/discoveries", {"subscribe": True}),
-        ("solver.flow.MAX_SEEKING", "/v1/solvers", {"selector": {"cpu": "100"}, "reserveAndBuy": True}),
+        ("discovery.service.MAX_SUBSCRIPTIONS", "/v1/discoveries", {"subscribe": True}),
+        ("solver.service.MAX_SEEKING", "/v1/solvers", {"selector": {"cpu": "100"}, "reserveAndBuy": True}),
     ]:
         monkeypatch.setattr(f"broker.{limit}", 1)
         first = await ada.post(path, body, expect=(201, 202))

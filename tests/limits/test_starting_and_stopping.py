@@ -8,8 +8,8 @@ import pytest
 
 from broker import cli
 from broker.cli.commands.serve import SHUTDOWN_SECONDS
-from tests.limits.test_slow_parties import fill_the_trail
-from tests.limits.wire import head, wire
+from tests.limits.test_slow_clients_and_peers import fill_event_log
+from tests.limits.raw_http import raw_connection, request_head
 from tests.support.certificates import Certificate
 from tests.support.servers import silence
 from tests.support.waiting import eventually, free_port
@@ -43,13 +43,17 @@ async def test_sigterm_finishes_a_purchase_and_waits_for_no_reader(
     await seller.offer("pool")
     await first.buy_from(seller, via=proxy)
     await first.discover()
-    await fill_the_trail(first)
+    await fill_event_log(first)
     await first.stop()
     files = CERTIFICATE.write(tmp_path) if tls else {}
     buyer = await brokers.start_process(beside=first, arguments=["--workers", workers], **files)
 
-    trail = head(buyer, "GET /v1/events?after=0", Accept="text/event-stream")
-    async with stream(buyer) as lines, wire(buyer, trail, tls) as stuck, wire(buyer, tls=tls) as idle:
+    trail = request_head(buyer, "GET /v1/events?after=0", Accept="text/event-stream")
+    async with (
+        stream(buyer) as lines,
+        raw_connection(buyer, trail, tls) as stuck,
+        raw_connection(buyer, tls=tls) as idle,
+    ):
         await stuck.reader.readline()
         for client in (stuck, idle):
             client.writer.transport.pause_reading()

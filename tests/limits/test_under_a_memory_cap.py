@@ -14,7 +14,7 @@ import pytest_asyncio
 from aiohttp import web
 
 from broker.ledger.group_commit import MAX_GROUP, MAX_QUEUED
-from tests.limits.wire import head, wire
+from tests.limits.raw_http import raw_connection, request_head
 from tests.support.brokers import Brokers
 from tests.support.client import flavor
 from tests.support.servers import serving
@@ -79,26 +79,26 @@ async def test_an_uploaded_file_cannot_expand_past_the_limits(capped):
 
 
 async def test_a_request_that_never_ends_is_refused(capped):
-    chunked = head(capped, "POST /v1/discoveries", Transfer_Encoding="chunked")
+    chunked = request_head(capped, "POST /v1/discoveries", Transfer_Encoding="chunked")
     for start, more, status in [
         (b"GET /", b"a" * MIB, 431),
         (b"GET / HTTP/1.1\r\nCookie: ", b"a" * MIB, 431),
         (b"GET / HTTP/1.1\r\n", b"a: b\r\n" * 100_000, 431),
         (chunked + b"2\r\n{}\r\n0\r\n", b"trailer: b\r\n" * 100_000, 431),
         (chunked, b"100000\r\n" + b" " * MIB + b"\r\n", 413),
-        (head(capped, "PUT /v1/flavors", Content_Length=2**40), b" " * MIB, 413),
+        (request_head(capped, "PUT /v1/flavors", Content_Length=2**40), b" " * MIB, 413),
     ]:
-        async with wire(capped, start) as client:
-            reply = await (await client.pour(more, 1000))
+        async with raw_connection(capped, start) as client:
+            reply = await (await client.send_until_answered(more, 1000))
             assert (reply.status, reply.body["code"]) == (status, "too-large")
     await capped.get("/v1/flavors", headers={f"Cookie-{n}": "a" * 7000 for n in range(9)})
 
 
 async def test_many_large_bodies_at_once_are_turned_away_and_small_ones_are_not(capped):
     async with contextlib.AsyncExitStack() as stack:
-        start = head(capped, "PUT /v1/flavors", Content_Length=32 * MIB)
-        clients = [await stack.enter_async_context(wire(capped, start)) for _ in range(40)]
-        answers = await asyncio.gather(*(client.pour(b" " * MIB, 31) for client in clients))
+        start = request_head(capped, "PUT /v1/flavors", Content_Length=32 * MIB)
+        clients = [await stack.enter_async_context(raw_connection(capped, start)) for _ in range(40)]
+        answers = await asyncio.gather(*(client.send_until_answered(b" " * MIB, 31) for client in clients))
         await capped.reserve("local.pool", {"cpu": 1})
         await capped.put("/v1/flavors/roomy", flavor(labels={f"l{n}": "x" * 200 for n in range(500)}))
         refusals = [answer.result() for answer in answers if not answer.cancel()]
@@ -173,12 +173,14 @@ async def test_claims_past_the_queue_are_refused_while_the_others_wait(capped):
     files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (files[1], files[1]))
     body = b'{"candidate": "local.none"}'
-    claim = head(capped, "POST /v1/reservations", Content_Length=len(body)) + body
+    claim = request_head(capped, "POST /v1/reservations", Content_Length=len(body)) + body
     async with contextlib.AsyncExitStack() as stack:
         other = stack.enter_context(
             contextlib.closing(sqlite3.connect(capped.settings["data_dir"] / "broker.db"))
         )
-        clients = [await stack.enter_async_context(wire(capped)) for _ in range(MAX_GROUP + MAX_QUEUED + 1)]
+        clients = [
+            await stack.enter_async_context(raw_connection(capped)) for _ in range(MAX_GROUP + MAX_QUEUED + 1)
+        ]
         other.execute("BEGIN IMMEDIATE")  # so nothing commits
         for client in clients:
             client.writer.write(claim)

@@ -55,8 +55,8 @@ class _Server(uvicorn.Server):
 class Broker(Client):
     """A broker in this process. As a client, it is its own admin."""
 
-    def __init__(self, http, settings):
-        self.port, self.settings = free_port(), settings
+    def __init__(self, http, settings, customize=lambda app: None):
+        self.port, self.settings, self.customize = free_port(), settings, customize
         super().__init__(http, f"http://127.0.0.1:{self.port}", settings["admin_token"])
         self.node_id = settings["node_id"]
 
@@ -66,6 +66,7 @@ class Broker(Client):
 
     async def start(self):
         app = create_app(Settings(**{"public_url": self.url, **self.settings}))
+        self.customize(app)
         config = uvicorn.Config(app, port=self.port, **SERVER_OPTIONS | {"timeout_graceful_shutdown": 1})
         self._server = _Server(config)
         self._serving = asyncio.create_task(self._server.serve())
@@ -157,8 +158,9 @@ class Brokers:
                 (settings["data_dir"] / "broker.db").write_bytes(schemas.migrated_sqlite())
         return settings | {"refresh_seconds": 0.2} | overrides
 
-    def start(self, name="home", *, beside=None, **overrides):
-        return self._run(Broker(self.http, self._choose(name, beside, overrides)))
+    def start(self, name="home", *, beside=None, customize=lambda app: None, **overrides):
+        """`customize` is called with the application before it starts, to add routes or middleware."""
+        return self._run(Broker(self.http, self._choose(name, beside, overrides), customize))
 
     def start_process(self, name="home", *, beside=None, arguments=(), **overrides):
         return self._run(BrokerProcess(self.http, self._choose(name, beside, overrides), arguments))

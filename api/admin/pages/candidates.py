@@ -4,9 +4,8 @@ from starlette.responses import Response
 
 from api.admin import forms, selector_form, service_form
 from api.admin.pager import Pager
-from api.admin.routing import Pages
+from api.admin.routing import ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
-from api.routing import READERS, USERS
 from broker.base import schema
 from broker.base.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
 from broker.candidates import service as candidate_service
@@ -20,12 +19,12 @@ from broker.domain.selectors import BOUNDED, Selector
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
 
-pages = Pages()
+router = page_router()
 NEXT_BEST = 3
 
 
-@pages.get("/candidates", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/candidates")
+async def index(visit: ReaderVisit) -> Response:
     ctx, pager = visit.ctx, Pager(visit)
     found: Page[Candidate] = Page([])
     misses, discovery, selector = [], None, _selector(visit)
@@ -49,16 +48,17 @@ async def index(visit: Visit) -> Response:
     )
 
 
-@pages.post("/candidates", USERS, form=index)
-async def discover(visit: Visit) -> Response:
+@router.post("/candidates")
+@show_errors_on(index)
+async def discover(visit: UserVisit) -> Response:
     request = DiscoveryRequest(selector=selector_form.read(visit.form))
     discovery = await discovery_service.discover(visit.ctx, visit.who, request)
     need = selector_form.filled(visit.form)
     return visit.go("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
 
 
-@pages.get("/candidates/{id}", READERS)
-async def show(visit: Visit, id: str) -> Response:
+@router.get("/candidates/{id}")
+async def show(visit: ReaderVisit, id: str) -> Response:
     selector = _selector(visit)
     candidates = await candidate_service.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
     is_lost = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
@@ -79,8 +79,9 @@ async def show(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.post("/candidates/{id}", USERS, form=show)
-async def reserve(visit: Visit, id: str) -> Response:
+@router.post("/candidates/{id}")
+@show_errors_on(show)
+async def reserve(visit: UserVisit, id: str) -> Response:
     service = (await candidate_service.get(visit.ctx, id)).listing.offer.service
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds"]) | {
         "candidate": id,

@@ -1,12 +1,11 @@
 from starlette.responses import Response
 
+from api.access import Caller
 from api.admin import forms, timeline
 from api.admin.pager import Pager
-from api.admin.routing import Pages
-from api.admin.visit import Visit
+from api.admin.routing import AdminVisit, ReaderVisit, UserVisit, page_router, show_errors_on
 from api.rest import contracts as rest
 from api.rest.handovers import abandon_handover
-from api.routing import ADMINS, READERS, USERS, Caller
 from broker.allocation import service as allocation_service
 from broker.allocation.model import AllocationPhase
 from broker.allocation.seller import service as handover_service
@@ -15,11 +14,11 @@ from broker.contracts import queries
 from broker.contracts.model import Side
 from broker.reservation import service as reservation_service
 
-pages = Pages()
+router = page_router()
 
 
-@pages.get("/contracts", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/contracts")
+async def index(visit: ReaderVisit) -> Response:
     wanted = schema.parse(rest.ContractQuery, forms.document(visit.query, ["phase", "side", "flagged"]))
     pager = Pager(visit)
     found = await queries.page(
@@ -28,8 +27,8 @@ async def index(visit: Visit) -> Response:
     return visit.render("contracts/index.html", found=found, pager=pager)
 
 
-@pages.get("/contracts/{id}", READERS)
-async def show(visit: Visit, id: str) -> Response:
+@router.get("/contracts/{id}")
+async def show(visit: ReaderVisit, id: str) -> Response:
     contract = await queries.get(visit.ctx, visit.who, id)
     reservation = None if contract.side == Side.SOLD else await reservation_service.behind(visit.ctx, id)
     allocation = await allocation_service.of_contract(visit.ctx, id)
@@ -46,42 +45,44 @@ async def show(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.get("/contracts/{id}/end", USERS)
-async def ask_to_end(visit: Visit, id: str) -> Response:
+@router.get("/contracts/{id}/end")
+async def ask_to_end(visit: UserVisit, id: str) -> Response:
     return visit.render("contracts/end.html", contract=await queries.get(visit.ctx, visit.who, id))
 
 
-@pages.post("/contracts/{id}/end", USERS, form=ask_to_end)
-async def end(visit: Visit, id: str) -> Response:
+@router.post("/contracts/{id}/end")
+@show_errors_on(ask_to_end)
+async def end(visit: UserVisit, id: str) -> Response:
     contract = await rest.end(visit.ctx, visit.who, id)
     return visit.go("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
 
 
-@pages.post("/contracts/{id}/allocate", USERS, form=show)
-async def allocate(visit: Visit, id: str) -> Response:
+@router.post("/contracts/{id}/allocate")
+@show_errors_on(show)
+async def allocate(visit: UserVisit, id: str) -> Response:
     allocation = await allocation_service.allocate(visit.ctx, visit.who, id)
     if allocation.phase == AllocationPhase.FAILED:
         await allocation_service.retry(visit.ctx, visit.who, allocation.id)
     return visit.go("contracts.show", id=id)
 
 
-@pages.get("/contracts/{id}/kubeconfig", USERS)
-async def kubeconfig(visit: Visit, id: str) -> Response:
+@router.get("/contracts/{id}/kubeconfig")
+async def kubeconfig(visit: UserVisit, id: str) -> Response:
     contract = await queries.get(visit.ctx, visit.who, id)
     text = await allocation_service.kubeconfig(visit.ctx, visit.who, allocation_service.id_for(id))
     download = {"Content-Disposition": f'attachment; filename="kubeconfig-{contract.id}.yaml"'}
     return Response(text, media_type="application/yaml", headers=download)
 
 
-@pages.get("/contracts/{id}/credentials", USERS)
-async def credentials(visit: Visit, id: str) -> Response:
+@router.get("/contracts/{id}/credentials")
+async def credentials(visit: UserVisit, id: str) -> Response:
     allocation = await allocation_service.get(visit.ctx, visit.who, allocation_service.id_for(id))
     values = await allocation_service.credentials(visit.ctx, visit.who, allocation.id)
     return visit.render("contracts/credentials.html", allocation=allocation, credentials=values)
 
 
-@pages.get("/contracts/{id}/abandon", ADMINS)
-async def ask_to_abandon(visit: Visit, id: str) -> Response:
+@router.get("/contracts/{id}/abandon")
+async def ask_to_abandon(visit: AdminVisit, id: str) -> Response:
     contract, handover = (
         await queries.get(visit.ctx, visit.who, id),
         await handover_service.get(visit.ctx, id),
@@ -89,7 +90,8 @@ async def ask_to_abandon(visit: Visit, id: str) -> Response:
     return visit.render("contracts/abandon.html", contract=contract, handover=handover)
 
 
-@pages.post("/contracts/{id}/abandon", ADMINS, form=ask_to_abandon)
-async def abandon(visit: Visit, id: str) -> Response:
+@router.post("/contracts/{id}/abandon")
+@show_errors_on(ask_to_abandon)
+async def abandon(visit: AdminVisit, id: str) -> Response:
     await abandon_handover(Caller(visit.ctx, visit.who, None), id)
     return visit.go("contracts.show", "Its capacity has returned.", id=id)

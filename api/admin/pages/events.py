@@ -2,17 +2,15 @@ from starlette.responses import Response
 
 from api.admin import forms
 from api.admin.pager import Pager
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import READERS
+from api.admin.routing import ReaderVisit, page_router
 from broker.events import feed
 from broker.events.feed import EventFilter
 
-pages = Pages()
+router = page_router()
 
 
-@pages.get("/events", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/events")
+async def index(visit: ReaderVisit) -> Response:
     wanted, pager = forms.document(visit.query, ["search", "type", "actor", "subject"]), Pager(visit)
     found = await feed.page(visit.ctx, visit.who, EventFilter(**wanted), pager.window, newest_first=True)
     return visit.render("events.html", found=found, pager=pager, is_filtered=bool(wanted))

@@ -5,9 +5,9 @@ from starlette.responses import Response
 
 from api.admin import display, flavor_form, forms, timeline
 from api.admin.pager import Pager
-from api.admin.routing import Pages
+from api.admin.routing import AdminVisit, ReaderVisit, page_router, show_errors_on
 from api.admin.visit import Visit
-from api.routing import ADMINS, ADMINS_IN_BULK, READERS
+from api.routing import MAX_IMPORT_BYTES
 from broker.base import schema
 from broker.base.errors import Conflict, InvalidRequest
 from broker.base.schema import Model, Name
@@ -19,7 +19,7 @@ from broker.flavors import service as flavor_service
 from broker.flavors.nodes import NodeTerms
 from broker.flavors.totals import Usage
 
-pages = Pages()
+router = page_router()
 CONTRACTS_SHOWN = 10
 
 
@@ -27,15 +27,15 @@ class _Named(Model):
     name: Name
 
 
-@pages.get("/flavors", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/flavors")
+async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
     found = await flavor_service.page(visit.ctx, pager.window)
     return visit.render("flavors/index.html", found=found, pager=pager, usage_of=Usage.of)
 
 
-@pages.get("/flavors/{name}", READERS)
-async def show(visit: Visit, name: str) -> Response:
+@router.get("/flavors/{name}")
+async def show(visit: ReaderVisit, name: str) -> Response:
     flavor, pool = await flavor_service.get(visit.ctx, name)
     return visit.render(
         "flavors/show.html",
@@ -47,14 +47,15 @@ async def show(visit: Visit, name: str) -> Response:
     )
 
 
-@pages.get("/new/flavor", ADMINS)
-async def new(visit: Visit) -> Response:
+@router.get("/new/flavor")
+async def new(visit: AdminVisit) -> Response:
     usual = {"architecture": "amd64", "capacity.pods": "110", "forSale": "on"}
     return visit.render("flavors/form.html", flavor=None, defaults=usual)
 
 
-@pages.post("/new/flavor", ADMINS, form=new)
-async def create(visit: Visit) -> Response:
+@router.post("/new/flavor")
+@show_errors_on(new)
+async def create(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
     namesakes = await candidate_service.get_many(visit.ctx, [flavor_service.pool_id(name)])
@@ -64,14 +65,15 @@ async def create(visit: Visit) -> Response:
     return visit.go("flavors.show", f"{name} is created.", name=name)
 
 
-@pages.get("/flavors/{name}/edit", ADMINS)
-async def edit(visit: Visit, name: str) -> Response:
+@router.get("/flavors/{name}/edit")
+async def edit(visit: AdminVisit, name: str) -> Response:
     flavor, _ = await flavor_service.get(visit.ctx, name)
     return visit.render("flavors/form.html", flavor=flavor, defaults=flavor_form.fields_of(flavor.offer))
 
 
-@pages.post("/flavors/{name}/edit", ADMINS, form=edit)
-async def update(visit: Visit, name: str) -> Response:
+@router.post("/flavors/{name}/edit")
+@show_errors_on(edit)
+async def update(visit: AdminVisit, name: str) -> Response:
     flavor, _ = await flavor_service.get(visit.ctx, name)
     offers = {name: flavor_form.read(visit.form, flavor.offer)}
     if visit.form.get("seen") != flavor.updated_at.isoformat() and offers[name] != flavor.offer:
@@ -84,26 +86,28 @@ async def update(visit: Visit, name: str) -> Response:
     return visit.go("flavors.show", f"{name} is {changes[name]}.", name=name)
 
 
-@pages.get("/flavors/{name}/withdraw", ADMINS)
-async def ask_to_withdraw(visit: Visit, name: str) -> Response:
+@router.get("/flavors/{name}/withdraw")
+async def ask_to_withdraw(visit: AdminVisit, name: str) -> Response:
     flavor, pool = await flavor_service.get(visit.ctx, name)
     contracts = await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
     return visit.render("flavors/withdraw.html", flavor=flavor, pool=pool, contracts=contracts)
 
 
-@pages.post("/flavors/{name}/withdraw", ADMINS, form=ask_to_withdraw)
-async def withdraw(visit: Visit, name: str) -> Response:
+@router.post("/flavors/{name}/withdraw")
+@show_errors_on(ask_to_withdraw)
+async def withdraw(visit: AdminVisit, name: str) -> Response:
     await flavor_service.withdraw(visit.ctx, visit.who, name)
     return visit.go("flavors.index", f"{name} is withdrawn.")
 
 
-@pages.get("/import", ADMINS)
-async def ask_for_files(visit: Visit) -> Response:
+@router.get("/import")
+async def ask_for_files(visit: AdminVisit) -> Response:
     return visit.render("flavors/import.html")
 
 
-@pages.post("/import", ADMINS_IN_BULK, form=ask_for_files)
-async def import_files(visit: Visit) -> Response:
+@router.post("/import", max_body_size=MAX_IMPORT_BYTES)
+@show_errors_on(ask_for_files)
+async def import_files(visit: AdminVisit) -> Response:
     pasted = visit.form.get("text", "")
     sources = [*visit.files, *([("the pasted text", pasted.encode())] if pasted.strip() else [])]
     if not sources:

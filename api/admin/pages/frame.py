@@ -5,18 +5,16 @@ import mimetypes
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from api.admin.rendering import EDITION, STATIC
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import ANYONE, READERS
+from api.admin.routing import PublicVisit, ReaderVisit, page_router
 from broker.base.errors import NotFound
 from broker.events import feed
 
-pages = Pages()
+router = page_router()
 _MISSING = "The console has no page at this address."
 
 
-@pages.get("/static/{name}", ANYONE)
-async def static(visit: Visit, name: str) -> Response:
+@router.get("/static/{name}")
+async def static(visit: PublicVisit, name: str) -> Response:
     if name not in STATIC:
         raise NotFound(_MISSING)
     # During an upgrade, an old process may be asked for a new edition. Its answer must not be kept.
@@ -24,14 +22,14 @@ async def static(visit: Visit, name: str) -> Response:
     return Response(STATIC[name], headers=keep, media_type=mimetypes.guess_type(name)[0])
 
 
-@pages.get("/pulse", READERS)
-async def pulse(visit: Visit) -> Response:
+@router.get("/pulse")
+async def pulse(visit: ReaderVisit) -> Response:
     """Changes with every event. Pages poll it, since a browser allows only six open streams to one server."""
     return PlainTextResponse(visit.ctx.vault.fingerprint(b"pulse %d" % await feed.latest(visit.ctx)))
 
 
-@pages.get("/{rest:path}", READERS)
-async def missing(visit: Visit, rest: str) -> Response:
+@router.get("/{rest:path}")
+async def missing(visit: ReaderVisit, rest: str) -> Response:
     if not rest:
         return RedirectResponse(visit.url("overview.show"), 303)
     raise NotFound(_MISSING)

@@ -2,9 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from starlette.responses import Response
 
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import READERS
+from api.admin.routing import ReaderVisit, page_router
 from broker.allocation import queries as allocation_outlook
 from broker.contracts import queries as contracts
 from broker.contracts import totals as contract_totals
@@ -14,14 +12,14 @@ from broker.peers import service as peer_service
 from broker.peers.service import Outcome
 from broker.reservation import queries
 
-pages = Pages()
+router = page_router()
 SOON = timedelta(days=7)
 SHOWN = 5
 """Of each list. One more is read, to tell whether there are others."""
 
 
-@pages.get("", READERS)
-async def show(visit: Visit) -> Response:
+@router.get("")
+async def show(visit: ReaderVisit) -> Response:
     ctx, who = visit.ctx, visit.who
     peers = await peer_service.everyone(ctx)
     ending = await contract_totals.ending_before(ctx, who, datetime.now(UTC) + SOON, SHOWN)

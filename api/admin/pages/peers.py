@@ -2,9 +2,7 @@ from starlette.responses import Response
 
 from api.admin import forms, timeline
 from api.admin.pager import Pager
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import ADMINS, READERS
+from api.admin.routing import AdminVisit, ReaderVisit, page_router, show_errors_on
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.schema import Model
@@ -13,7 +11,7 @@ from broker.peers import service as peer_service
 from broker.peers.service import Outcome, PeerName, PeerRequest
 from broker.reservation import overrides, queries
 
-pages = Pages()
+router = page_router()
 RESERVATIONS_SHOWN = 10
 _FIELDS = ("url", "token", "caCert", "allowHttp")
 
@@ -22,27 +20,28 @@ class _Named(Model):
     name: PeerName
 
 
-@pages.get("/peers", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/peers")
+async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
     return visit.render(
         "peers/index.html", found=await peer_service.page(visit.ctx, pager.window), pager=pager
     )
 
 
-@pages.get("/peers/{name}", READERS)
-async def show(visit: Visit, name: str) -> Response:
+@router.get("/peers/{name}")
+async def show(visit: ReaderVisit, name: str) -> Response:
     peer = await peer_service.get(visit.ctx, name)
     return visit.render("peers/show.html", peer=peer, events=await timeline.of(visit, name, noun="peer"))
 
 
-@pages.get("/new/peer", ADMINS)
-async def new(visit: Visit) -> Response:
+@router.get("/new/peer")
+async def new(visit: AdminVisit) -> Response:
     return visit.render("peers/form.html", peer=None, defaults={})
 
 
-@pages.post("/new/peer", ADMINS, form=new)
-async def add(visit: Visit) -> Response:
+@router.post("/new/peer")
+@show_errors_on(new)
+async def add(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     request = schema.parse(PeerRequest, forms.document(visit.form, _FIELDS))
     namesakes = [peer for peer in await peer_service.everyone(visit.ctx) if peer.id == name]
@@ -54,15 +53,16 @@ async def add(visit: Visit) -> Response:
     return await test(visit, name)
 
 
-@pages.get("/peers/{name}/edit", ADMINS)
-async def edit(visit: Visit, name: str) -> Response:
+@router.get("/peers/{name}/edit")
+async def edit(visit: AdminVisit, name: str) -> Response:
     peer = await peer_service.get(visit.ctx, name)
     defaults = {"url": peer.url, "caCert": peer.ca_cert, "allowHttp": peer.allow_http}
     return visit.render("peers/form.html", peer=peer, defaults=defaults)
 
 
-@pages.post("/peers/{name}/edit", ADMINS, form=edit)
-async def update(visit: Visit, name: str) -> Response:
+@router.post("/peers/{name}/edit")
+@show_errors_on(edit)
+async def update(visit: AdminVisit, name: str) -> Response:
     peer, body = await peer_service.get(visit.ctx, name), forms.document(visit.form, _FIELDS)
     if peer.sealed_token and "token" not in body:
         if schema.parse(PeerRequest, body).url != peer.url:
@@ -72,21 +72,23 @@ async def update(visit: Visit, name: str) -> Response:
     return await test(visit, name)
 
 
-@pages.post("/peers/{name}/test", ADMINS, form=show)
-async def test(visit: Visit, name: str) -> Response:
+@router.post("/peers/{name}/test")
+@show_errors_on(show)
+async def test(visit: AdminVisit, name: str) -> Response:
     peer = await refresh.test(visit.ctx, name)
     notice = f"{name} answers, with {peer.detail}." if peer.outcome == Outcome.OK else ""
     return visit.go("peers.show", notice, name=name)
 
 
-@pages.get("/peers/{name}/remove", ADMINS)
-async def ask_to_remove(visit: Visit, name: str) -> Response:
+@router.get("/peers/{name}/remove")
+async def ask_to_remove(visit: AdminVisit, name: str) -> Response:
     peer = await peer_service.get(visit.ctx, name)
     standing, count = await queries.standing_with(visit.ctx, name, RESERVATIONS_SHOWN)
     return visit.render("peers/remove.html", peer=peer, standing=standing, count=count)
 
 
-@pages.post("/peers/{name}/remove", ADMINS, form=ask_to_remove)
-async def remove(visit: Visit, name: str) -> Response:
+@router.post("/peers/{name}/remove")
+@show_errors_on(ask_to_remove)
+async def remove(visit: AdminVisit, name: str) -> Response:
     await overrides.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
     return visit.go("peers.index", f"{name} is removed.")

@@ -1,9 +1,7 @@
 from starlette.responses import Response
 
 from api.admin import forms
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import ADMINS, READERS
+from api.admin.routing import AdminVisit, ReaderVisit, page_router, show_errors_on
 from broker.base import schema
 from broker.base.errors import NotFound
 from broker.base.names import quoted
@@ -12,7 +10,7 @@ from broker.candidates import currencies, repricing
 from broker.domain.money import Currency, Money
 from broker.flavors import rates
 
-pages = Pages()
+router = page_router()
 
 
 class _Rate(Model):
@@ -20,28 +18,30 @@ class _Rate(Model):
     rate: Money
 
 
-@pages.get("/rates", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/rates")
+async def index(visit: ReaderVisit) -> Response:
     current, in_use = await rates.current(visit.ctx), await currencies.in_use(visit.ctx)
     foreign = sorted({*current, *in_use} - {visit.ctx.settings.currency})
     return visit.render("rates/index.html", foreign=foreign, rates=current, in_use=in_use)
 
 
-@pages.post("/rates", ADMINS, form=index)
-async def set_rate(visit: Visit) -> Response:
+@router.post("/rates")
+@show_errors_on(index)
+async def set_rate(visit: AdminVisit) -> Response:
     new = schema.parse(_Rate, forms.document(visit.form, _Rate.model_fields))
     await repricing.set_rate(visit.ctx, visit.who, new.currency, new.rate)
     return visit.go("rates.index", f"1 {new.currency} is now {new.rate:f} {visit.ctx.settings.currency}.")
 
 
-@pages.get("/rates/{code}/remove", ADMINS)
-async def ask_to_remove(visit: Visit, code: str) -> Response:
+@router.get("/rates/{code}/remove")
+async def ask_to_remove(visit: AdminVisit, code: str) -> Response:
     if code not in await rates.current(visit.ctx):
         raise NotFound(f"There is no rate for {quoted(code)}.")
     return visit.render("rates/remove.html", code=code, priced=(await currencies.in_use(visit.ctx))[code])
 
 
-@pages.post("/rates/{code}/remove", ADMINS, form=ask_to_remove)
-async def remove(visit: Visit, code: str) -> Response:
+@router.post("/rates/{code}/remove")
+@show_errors_on(ask_to_remove)
+async def remove(visit: AdminVisit, code: str) -> Response:
     await repricing.set_rate(visit.ctx, visit.who, code, None)
     return visit.go("rates.index", f"The rate for {code} is removed.")

@@ -2,10 +2,9 @@ from starlette.responses import Response
 
 from api.admin import forms, timeline
 from api.admin.pager import Pager
-from api.admin.routing import Pages
+from api.admin.routing import AdminVisit, ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
 from api.rest.reservations import ReservationQuery
-from api.routing import ADMINS, READERS, USERS
 from broker.allocation import service as allocation_service
 from broker.base import schema
 from broker.contracts import queries as contracts
@@ -14,18 +13,18 @@ from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.schemas import RenewRequest, SettleRequest
 
-pages = Pages()
+router = page_router()
 
 
-@pages.get("/reservations", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/reservations")
+async def index(visit: ReaderVisit) -> Response:
     wanted, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
     found = await reservation_service.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
     return visit.render("reservations/index.html", found=found, pager=pager, phases=list(Phase))
 
 
-@pages.get("/reservations/{id}", READERS)
-async def show(visit: Visit, id: str) -> Response:
+@router.get("/reservations/{id}")
+async def show(visit: ReaderVisit, id: str) -> Response:
     reservation = await reservation_service.get(visit.ctx, visit.who, id)
     contract = reservation.contract and await contracts.get(visit.ctx, visit.who, reservation.contract)
     allocation = await allocation_service.of_contract(visit.ctx, contract.id) if contract else None
@@ -39,20 +38,22 @@ async def show(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.post("/reservations/{id}/purchase", USERS, form=show)
-async def purchase(visit: Visit, id: str) -> Response:
+@router.post("/reservations/{id}/purchase")
+@show_errors_on(show)
+async def purchase(visit: UserVisit, id: str) -> Response:
     return _done(visit, await reservation_service.purchase(visit.ctx, visit.who, id), "Purchased.")
 
 
-@pages.get("/reservations/{id}/renew", USERS)
-async def ask_to_renew(visit: Visit, id: str) -> Response:
+@router.get("/reservations/{id}/renew")
+async def ask_to_renew(visit: UserVisit, id: str) -> Response:
     return visit.render(
         "reservations/renew.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
     )
 
 
-@pages.post("/reservations/{id}/renew", USERS, form=ask_to_renew)
-async def renew(visit: Visit, id: str) -> Response:
+@router.post("/reservations/{id}/renew")
+@show_errors_on(ask_to_renew)
+async def renew(visit: UserVisit, id: str) -> Response:
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds", "maxCostPerHour"])
     before = await reservation_service.get(visit.ctx, visit.who, id)
     after = await reservation_service.renew(
@@ -63,8 +64,8 @@ async def renew(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.get("/reservations/{id}/release", USERS)
-async def ask_to_release(visit: Visit, id: str) -> Response:
+@router.get("/reservations/{id}/release")
+async def ask_to_release(visit: UserVisit, id: str) -> Response:
     reservation = await reservation_service.get(visit.ctx, visit.who, id)
     parts = await bundles.items_of(visit.ctx, [reservation]) or [reservation]
     standing = [
@@ -75,8 +76,9 @@ async def ask_to_release(visit: Visit, id: str) -> Response:
     return visit.render("reservations/release.html", reservation=reservation, standing=standing)
 
 
-@pages.post("/reservations/{id}/release", USERS, form=ask_to_release)
-async def release(visit: Visit, id: str) -> Response:
+@router.post("/reservations/{id}/release")
+@show_errors_on(ask_to_release)
+async def release(visit: UserVisit, id: str) -> Response:
     """Only as far as the page said: agreeing to end a hold does not end a contract that it has become."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
     return _done(
@@ -84,15 +86,16 @@ async def release(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.get("/reservations/{id}/settle", ADMINS)
-async def ask_to_settle(visit: Visit, id: str) -> Response:
+@router.get("/reservations/{id}/settle")
+async def ask_to_settle(visit: AdminVisit, id: str) -> Response:
     return visit.render(
         "reservations/settle.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
     )
 
 
-@pages.post("/reservations/{id}/settle", ADMINS, form=ask_to_settle)
-async def settle(visit: Visit, id: str) -> Response:
+@router.post("/reservations/{id}/settle")
+@show_errors_on(ask_to_settle)
+async def settle(visit: AdminVisit, id: str) -> Response:
     request = schema.parse(SettleRequest, forms.document(visit.form, ["outcome", "expiresAt"]))
     settled = await overrides.settle(visit.ctx, visit.who, id, request, visit.key)
     return _done(visit, settled, f"Settled as {request.outcome}.")

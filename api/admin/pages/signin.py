@@ -4,29 +4,29 @@ from contextlib import suppress
 from starlette.responses import RedirectResponse, Response
 
 from api.admin import cookies
-from api.admin.routing import Pages
+from api.admin.routing import PublicVisit, ReaderVisit, page_router, show_errors_on
 from api.admin.visit import Visit
-from api.routing import ANYONE, READERS
 from broker.auth import sessions
 from broker.base.errors import Unauthenticated
 
-pages = Pages()
-_ANYONE_WITH_A_FORM = ANYONE | {"x-max-body-bytes": 8192}
+router = page_router()
+_MAX_FORM_BYTES = 8192
 _is_console_address = re.compile(r"/admin(/[-\w.%]+)*(\?[!-~]*)?", re.ASCII).fullmatch
 
 
-@pages.get("/sign-in", ANYONE)
-async def form(visit: Visit) -> Response:
+@router.get("/sign-in")
+async def form(visit: PublicVisit) -> Response:
     return visit.render("signin.html")
 
 
-@pages.post("/sign-in", _ANYONE_WITH_A_FORM, form=form)
-async def sign_in(visit: Visit) -> Response:
+@router.post("/sign-in", max_body_size=_MAX_FORM_BYTES)
+@show_errors_on(form)
+async def sign_in(visit: PublicVisit) -> Response:
     return _welcome(visit, await sessions.sign_in(visit.ctx, visit.form.get("token", "").strip()))
 
 
-@pages.get("/enter", ANYONE)
-async def enter(visit: Visit) -> Response:
+@router.get("/enter")
+async def enter(visit: PublicVisit) -> Response:
     """Asks first if following the link would replace a session, or if another site has sent the browser."""
     signed_in = None
     with suppress(Unauthenticated):
@@ -37,8 +37,8 @@ async def enter(visit: Visit) -> Response:
     return await follow_link(visit)
 
 
-@pages.post("/enter", _ANYONE_WITH_A_FORM)
-async def follow_link(visit: Visit) -> Response:
+@router.post("/enter", max_body_size=_MAX_FORM_BYTES)
+async def follow_link(visit: PublicVisit) -> Response:
     try:
         return _welcome(visit, await sessions.follow_link(visit.ctx, visit.query.get("code", "")))
     except Unauthenticated as error:
@@ -46,8 +46,8 @@ async def follow_link(visit: Visit) -> Response:
         return await form(visit)
 
 
-@pages.post("/sign-out", READERS)
-async def sign_out(visit: Visit) -> Response:
+@router.post("/sign-out")
+async def sign_out(visit: ReaderVisit) -> Response:
     await sessions.sign_out(visit.ctx, visit.who, visit.session)
     response = visit.go("signin.form", "You are signed out.")
     cookies.clear(visit.request, response, "session")

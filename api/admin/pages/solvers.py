@@ -2,10 +2,9 @@ from starlette.responses import Response
 
 from api.admin import forms, selector_form, timeline
 from api.admin.pager import Pager
-from api.admin.routing import Pages
+from api.admin.routing import ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
 from api.rest.solvers import SolverQuery
-from api.routing import READERS, USERS
 from broker.allocation import service as allocation_service
 from broker.base import documents, schema
 from broker.base.errors import InvalidRequest
@@ -17,7 +16,7 @@ from broker.solver import service as solver_service
 from broker.solver.model import Phase
 from broker.solver.schemas import SolverChange, SolverRequest
 
-pages = Pages()
+router = page_router()
 
 _GOALS = {
     "find": {"findCandidate": True, "reserveAndBuy": False, "establishPeering": False},
@@ -26,20 +25,21 @@ _GOALS = {
 }
 
 
-@pages.get("/solvers", READERS)
-async def index(visit: Visit) -> Response:
+@router.get("/solvers")
+async def index(visit: ReaderVisit) -> Response:
     wanted, pager = schema.parse(SolverQuery, forms.document(visit.query, ["phase"])), Pager(visit)
     found = await solver_service.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
     return visit.render("solvers/index.html", found=found, pager=pager)
 
 
-@pages.get("/new/solver", USERS)
-async def new(visit: Visit) -> Response:
+@router.get("/new/solver")
+async def new(visit: UserVisit) -> Response:
     return visit.render("solvers/new.html", may_wait=visit.ctx.settings.gates.is_on(WAIT_FOR_CAPACITY))
 
 
-@pages.post("/new/solver", USERS, form=new)
-async def create(visit: Visit) -> Response:
+@router.post("/new/solver")
+@show_errors_on(new)
+async def create(visit: UserVisit) -> Response:
     selector = selector_form.read(visit.form)
     body = forms.document(visit.form, ["waitSeconds", "durationSeconds"]) | _switches(visit)
     if body["reserveAndBuy"] and not selector_form.filled(visit.form).keys() - {"sort"}:
@@ -51,8 +51,8 @@ async def create(visit: Visit) -> Response:
     return visit.go("solvers.show", id=solver.id)
 
 
-@pages.get("/solvers/{id}", READERS)
-async def show(visit: Visit, id: str) -> Response:
+@router.get("/solvers/{id}")
+async def show(visit: ReaderVisit, id: str) -> Response:
     solver = await solver_service.get(visit.ctx, visit.who, id)
     may_buy = solver.phase == Phase.SOLVED and not solver.contract
     best = (
@@ -73,21 +73,23 @@ async def show(visit: Visit, id: str) -> Response:
     )
 
 
-@pages.post("/solvers/{id}", USERS, form=show)
-async def go_on(visit: Visit, id: str) -> Response:
+@router.post("/solvers/{id}")
+@show_errors_on(show)
+async def go_on(visit: UserVisit, id: str) -> Response:
     await solver_service.change(visit.ctx, visit.who, id, schema.parse(SolverChange, _switches(visit)))
     return visit.go("solvers.show", id=id)
 
 
-@pages.get("/solvers/{id}/delete", USERS)
-async def ask_to_delete(visit: Visit, id: str) -> Response:
+@router.get("/solvers/{id}/delete")
+async def ask_to_delete(visit: UserVisit, id: str) -> Response:
     solver = await solver_service.get(visit.ctx, visit.who, id)
     contract = solver.contract and await contracts.get(visit.ctx, visit.who, solver.contract)
     return visit.render("solvers/delete.html", solver=solver, contract=contract)
 
 
-@pages.post("/solvers/{id}/delete", USERS, form=ask_to_delete)
-async def delete(visit: Visit, id: str) -> Response:
+@router.post("/solvers/{id}/delete")
+@show_errors_on(ask_to_delete)
+async def delete(visit: UserVisit, id: str) -> Response:
     await solver_service.delete(visit.ctx, visit.who, id)
     return visit.go("solvers.show", "The solver is deleted.", id=id)
 

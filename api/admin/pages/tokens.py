@@ -5,9 +5,7 @@ from starlette.responses import Response
 
 from api.admin import forms
 from api.admin.pager import Pager
-from api.admin.routing import Pages
-from api.admin.visit import Visit
-from api.routing import ADMINS
+from api.admin.routing import AdminVisit, page_router, show_errors_on
 from broker.auth import limits, tokens
 from broker.auth.tokens import TokenRequest
 from broker.base import schema
@@ -18,7 +16,7 @@ from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.principal import Limits, Role
 from broker.reservation import queries
 
-pages = Pages()
+router = page_router()
 LIMITS = tuple(Limits.model_fields)
 
 
@@ -26,8 +24,8 @@ class _Namespace(Model):
     namespace: Annotated[str, Field(pattern=LABEL)]
 
 
-@pages.get("/tokens", ADMINS)
-async def index(visit: Visit) -> Response:
+@router.get("/tokens")
+async def index(visit: AdminVisit) -> Response:
     pager = Pager(visit)
     found = await tokens.page(visit.ctx, pager.window)
     namespaces = await limits.page(visit.ctx, PageRequest(MAX_LIMIT))
@@ -44,13 +42,14 @@ async def index(visit: Visit) -> Response:
     )
 
 
-@pages.get("/new/token", ADMINS)
-async def new(visit: Visit) -> Response:
+@router.get("/new/token")
+async def new(visit: AdminVisit) -> Response:
     return visit.render("tokens/new.html")
 
 
-@pages.post("/new/token", ADMINS, form=new)
-async def create(visit: Visit) -> Response:
+@router.post("/new/token")
+@show_errors_on(new)
+async def create(visit: AdminVisit) -> Response:
     role = visit.form.get("role")
     body = forms.document(visit.form, ["name", "role", *(["nodeId"] if role == Role.PEER else [])])
     bounds = None if role == Role.VIEWER else forms.document(visit.form, LIMITS)
@@ -59,43 +58,46 @@ async def create(visit: Visit) -> Response:
     return visit.render("tokens/created.html", token=token, secret=secret)
 
 
-@pages.get("/tokens/{name}/limits", ADMINS)
-async def edit_limits(visit: Visit, name: str) -> Response:
+@router.get("/tokens/{name}/limits")
+async def edit_limits(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
     (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
     defaults = token.limits.as_json() if token.limits else {}
     return visit.render("tokens/limits.html", name=name, account=account, defaults=defaults)
 
 
-@pages.post("/tokens/{name}/limits", ADMINS, form=edit_limits)
-async def set_limits(visit: Visit, name: str) -> Response:
+@router.post("/tokens/{name}/limits")
+@show_errors_on(edit_limits)
+async def set_limits(visit: AdminVisit, name: str) -> Response:
     await tokens.set_limits(
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )
     return visit.go("tokens.index", f"The limits of {name} are saved.")
 
 
-@pages.get("/tokens/{name}/revoke", ADMINS)
-async def ask_to_revoke(visit: Visit, name: str) -> Response:
+@router.get("/tokens/{name}/revoke")
+async def ask_to_revoke(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
     (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
     return visit.render("tokens/revoke.html", token=token, account=account)
 
 
-@pages.post("/tokens/{name}/revoke", ADMINS, form=ask_to_revoke)
-async def revoke(visit: Visit, name: str) -> Response:
+@router.post("/tokens/{name}/revoke")
+@show_errors_on(ask_to_revoke)
+async def revoke(visit: AdminVisit, name: str) -> Response:
     await tokens.revoke(visit.ctx, visit.who, name)
     return visit.go("tokens.index", f"{name} is revoked.")
 
 
-@pages.get("/namespace-limits", ADMINS)
-async def edit_namespace(visit: Visit) -> Response:
+@router.get("/namespace-limits")
+async def edit_namespace(visit: AdminVisit) -> Response:
     present = (await limits.principal(visit.ctx, limits.owner_of(visit.query.get("namespace", "")))).limits
     return visit.render("tokens/namespace.html", defaults=present.as_json() if present else {})
 
 
-@pages.post("/namespace-limits", ADMINS, form=edit_namespace)
-async def limit_namespace(visit: Visit) -> Response:
+@router.post("/namespace-limits")
+@show_errors_on(edit_namespace)
+async def limit_namespace(visit: AdminVisit) -> Response:
     name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
     is_limited = (await limits.principal(visit.ctx, limits.owner_of(name))).limits is not None
     if is_limited and name != visit.query.get("namespace"):

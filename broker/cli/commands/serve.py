@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 20
 SERVER_OPTIONS: dict[str, Any] = {
-    "http": "api.connection:Connection",
+    "http": "api.connection:LimitedProtocol",
     "ws": "none",
     "log_config": None,
     "access_log": False,

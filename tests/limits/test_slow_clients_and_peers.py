@@ -6,10 +6,10 @@ import contextlib
 import pytest
 from aiohttp import web
 
-from api import connection
+from api import connection, limits
 from broker import events
 from broker.domain.principal import SYSTEM
-from tests.limits.wire import head, wire
+from tests.limits.raw_http import raw_connection, request_head
 from tests.support.waiting import eventually
 from tests.test_feed import stream, take
 
@@ -18,10 +18,12 @@ pytestmark = pytest.mark.engines("sqlite")
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(connection, "ARRIVAL_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "HEADER_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "BODY_SECONDS", 0.3)
+    monkeypatch.setattr(limits, "MAX_PAUSE_SECONDS", 1.5)
 
 
-async def fill_the_trail(broker):
+async def fill_event_log(broker):
     """With more than the buffers between a broker and its reader hold."""
 
     async def work(book):
@@ -33,11 +35,11 @@ async def fill_the_trail(broker):
 
 async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, caplog):
     async def answer_to(start):
-        async with wire(broker, start) as client:
-            return (await client.rest())[:12]
+        async with raw_connection(broker, start) as client:
+            return (await client.read_to_end())[:12]
 
-    unfinished = head(broker, "POST /v1/discoveries", Content_Length=100) + b"{}"
-    refused = head(broker, "POST /v1/none", Content_Length=100)
+    unfinished = request_head(broker, "POST /v1/discoveries", Content_Length=100) + b"{}"
+    refused = request_head(broker, "POST /v1/none", Content_Length=100)
     answers = await asyncio.gather(*map(answer_to, [b"", b"GET /healthz HT", unfinished, refused]))
     assert answers == [b"", b"HTTP/1.1 408", b"HTTP/1.1 408", b"HTTP/1.1 404"]
     assert await broker.items("/v1/discoveries") == []
@@ -47,8 +49,8 @@ async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, 
 async def test_a_body_may_take_long_and_pause_but_not_drip_or_stop(broker, impatient):
     async def send(*parts, pause=0.02, missing=0):
         parts = [*parts, b'{"flavors": {}}']
-        start = head(broker, "PUT /v1/flavors", Content_Length=sum(map(len, parts)) + missing)
-        async with wire(broker, start) as client:
+        start = request_head(broker, "PUT /v1/flavors", Content_Length=sum(map(len, parts)) + missing)
+        async with raw_connection(broker, start) as client:
             answer = asyncio.create_task(client.reply())
             for part in parts:
                 client.writer.write(part)
@@ -63,9 +65,11 @@ async def test_a_body_may_take_long_and_pause_but_not_drip_or_stop(broker, impat
 
 
 async def test_a_client_that_expects_100_gets_it_and_keeps_its_connection(broker):
-    async with wire(broker) as client:
+    async with raw_connection(broker) as client:
         for _ in range(2):
-            client.writer.write(head(broker, "POST /v1/discoveries", Content_Length=2, Expect="100-continue"))
+            client.writer.write(
+                request_head(broker, "POST /v1/discoveries", Content_Length=2, Expect="100-continue")
+            )
             assert await client.reader.readuntil(b"\r\n\r\n") == b"HTTP/1.1 100 Continue\r\n\r\n"
             client.writer.write(b"{}")
             assert (await client.reply()).status == 201
@@ -75,8 +79,8 @@ async def test_an_offer_of_http_2_is_ignored_and_its_body_is_not(broker):
     """Java's client makes one by default, and so does `curl --http2`."""
     body = b'{"selector": {"cpu": "3"}}'
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
-    request = head(broker, "POST /v1/discoveries", Content_Length=len(body), **offer) + body
-    async with wire(broker) as client:
+    request = request_head(broker, "POST /v1/discoveries", Content_Length=len(body), **offer) + body
+    async with raw_connection(broker) as client:
         for cut in (len(request), -len(body), -3):
             for part in (request[:cut], request[cut:]):
                 client.writer.write(part)
@@ -85,31 +89,31 @@ async def test_an_offer_of_http_2_is_ignored_and_its_body_is_not(broker):
 
 
 async def test_requests_cannot_pile_up_on_one_connection(broker):
-    async with wire(broker, head(broker, "GET /v1/flavors") * 100) as client:
+    async with raw_connection(broker, request_head(broker, "GET /v1/flavors") * 100) as client:
         reply = await client.reply()
-        assert (reply.status, reply.headers["connection"], await client.rest()) == (200, "close", b"")
+        assert (reply.status, reply.headers["connection"], await client.read_to_end()) == (200, "close", b"")
 
 
 async def test_what_is_not_http_gets_a_problem_document(broker):
-    async with wire(broker, b"hello\r\n\r\n") as client:
+    async with raw_connection(broker, b"hello\r\n\r\n") as client:
         assert (await client.reply()).body["code"] == "invalid-request"
 
 
 async def test_past_the_last_connection_only_probes_are_served(broker, monkeypatch):
     monkeypatch.setattr(connection, "MAX_CONNECTIONS", 1)
-    async with wire(broker, head(broker, "GET /v1/flavors")) as first:
+    async with raw_connection(broker, request_head(broker, "GET /v1/flavors")) as first:
         assert (await first.reply()).status == 200
         for path, status in [("/v1/flavors", 503), ("/healthz", 200), ("/readyz", 200)]:
-            async with wire(broker, head(broker, f"GET {path}")) as client:
+            async with raw_connection(broker, request_head(broker, f"GET {path}")) as client:
                 assert (await client.reply()).status == status
 
 
 async def test_readers_that_read_nothing_hold_nobody_up_and_are_dropped(broker, impatient, monkeypatch):
-    await fill_the_trail(broker)
-    start = head(broker, "GET /v1/events?after=0", Accept="text/event-stream")
+    await fill_event_log(broker)
+    start = request_head(broker, "GET /v1/events?after=0", Accept="text/event-stream")
     async with contextlib.AsyncExitStack() as stack:
         for _ in range(9):  # more than there are database connections
-            await stack.enter_async_context(wire(broker, start))
+            await stack.enter_async_context(raw_connection(broker, start))
         connections = broker._server.server_state.connections
         await eventually(lambda: sum(one.flow.write_paused for one in connections) == 9)
         async with stream(broker) as lines:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.limits.wire import head, wire
+from tests.limits.raw_http import raw_connection, request_head
 
 pytestmark = pytest.mark.engines("sqlite")
 
@@ -17,9 +17,9 @@ async def test_a_crash_in_a_route_is_a_problem_document_that_keeps_its_cause_to_
 
 async def test_answers_without_a_body_arrive_and_leave_the_connection_usable(broker):
     statuses = {"HEAD /admin/sign-in": 200, "HEAD /v1/none": 404, "GET /api/v2/flavors": 204}
-    async with wire(broker) as client:
+    async with raw_connection(broker) as client:
         for line, status in statuses.items():
-            client.writer.write(head(broker, line))
+            client.writer.write(request_head(broker, line))
             assert (await client.reader.readuntil(b"\r\n\r\n")).startswith(b"HTTP/1.1 %d" % status)
-        client.writer.write(head(broker, "GET /v1/flavors"))
+        client.writer.write(request_head(broker, "GET /v1/flavors"))
         assert (await client.reply()).body == {"items": []}

@@ -8,13 +8,13 @@ import socket
 from tests.support.client import Reply
 
 
-def head(client, line, **headers):
+def request_head(client, line, **headers):
     headers = {"Host": "broker", "Authorization": f"Bearer {client.token}", **headers}
     lines = [f"{line} HTTP/1.1", *(f"{name.replace('_', '-')}: {value}" for name, value in headers.items())]
     return "\r\n".join([*lines, "", ""]).encode()
 
 
-class Wire:
+class RawConnection:
     def __init__(self, reader, writer):
         self.reader, self.writer = reader, writer
 
@@ -25,13 +25,13 @@ class Wire:
             body = await self.reader.readexactly(int(headers.get("content-length", 0)))
         return Reply(int(status.split()[1]), body and json.loads(body), headers)
 
-    async def rest(self):
+    async def read_to_end(self):
         """All that comes until the broker hangs up."""
         with contextlib.suppress(ConnectionError):
             return await asyncio.wait_for(self.reader.read(), 60)
         return b""
 
-    async def pour(self, chunk, times):
+    async def send_until_answered(self, chunk, times):
         """Send until that is done, or is answered."""
         answer = asyncio.create_task(self.reply())
         for _ in range(times):
@@ -44,13 +44,13 @@ class Wire:
 
 
 @contextlib.asynccontextmanager
-async def wire(broker, data=b"", tls=None):
+async def raw_connection(broker, data=b"", tls=None):
     plain = socket.socket()
     plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)  # so that not to read is soon felt
     plain.connect(("127.0.0.1", broker.port))
     reader, writer = await asyncio.open_connection(sock=plain, ssl=tls, server_hostname=tls and "127.0.0.1")
     writer.write(data)
     try:
-        yield Wire(reader, writer)
+        yield RawConnection(reader, writer)
     finally:
         writer.transport.abort()

@@ -1,0 +1,52 @@
+"""Dependencies that check path and query parameters more strictly than FastAPI does.
+
+FastAPI ignores an unknown query parameter and keeps the last value of a repeated one, so a misspelt filter
+would silently return the wrong items. It also accepts text that the database cannot store, such as NUL.
+"""
+
+from collections.abc import Iterator
+from typing import get_args, get_origin
+
+from fastapi import Request
+from fastapi.dependencies.models import Dependant
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from broker.base import documents
+from broker.base.errors import InvalidRequest
+from broker.base.names import printable
+
+
+async def check_parameter_text(request: Request) -> None:
+    """Reject path and query parameters that the database could not store."""
+    documents.check(request.path_params)
+    if request.scope["query_string"]:
+        for name, value in request.query_params.multi_items():
+            documents.check({name: value})
+
+
+async def check_parameters(request: Request) -> None:
+    """Also reject a query parameter that the route does not declare, or that repeats and is not a list."""
+    if request.scope["query_string"]:
+        declared: dict[str, FieldInfo] = request.scope["route"].query_parameters
+        for name in request.query_params:
+            if name not in declared:
+                hint = f"This route takes {', '.join(declared) or 'none'}"
+                raise InvalidRequest.at(printable(name[:80]), f"unknown query parameter. {hint}")
+            if len(request.query_params.getlist(name)) > 1 and not _is_list(declared[name]):
+                raise InvalidRequest.at(name, "is given twice")
+    await check_parameter_text(request)
+
+
+def declared_query_parameters(dependant: Dependant) -> Iterator[tuple[str, FieldInfo]]:
+    """Yield the query parameters that a function declares, singly or as the fields of a model."""
+    for parameter in dependant.query_params:
+        annotation = parameter.field_info.annotation
+        if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+            yield from ((field.alias or name, field) for name, field in annotation.model_fields.items())
+        else:
+            yield parameter.alias, parameter.field_info
+
+
+def _is_list(field: FieldInfo) -> bool:
+    return any(get_origin(option) is list for option in (field.annotation, *get_args(field.annotation)))
