@@ -1,4 +1,4 @@
-"""The REST route that trades a token for a link into the console."""
+"""The REST route that exchanges a token for a sign-in link to the console."""
 
 from datetime import datetime
 
@@ -14,13 +14,17 @@ router = APIRouter(prefix="/v1/console-links", tags=["Console"], route_class=Res
 
 class ConsoleLink(Model):
     path: str
-    """Open it in a browser, after the broker's address."""
+    """path is the link's path. Append it to the broker's URL and open it in a browser."""
     expires_at: datetime
+    """expiresAt is when the link stops working."""
 
 
 @router.post("", status_code=201)
 async def create_console_link(caller: ReaderCaller, request: Request) -> ConsoleLink:
-    """A link that signs in to the console as the caller, once, within 15 minutes. It holds no token."""
+    """Create a link that signs the caller in to the console.
+
+    The link works once, expires after 15 minutes and does not contain the token.
+    """
     token = request.headers["authorization"].partition(" ")[2].strip()
     code, expires_at = await sessions.make_link(caller.ctx, token)
     return ConsoleLink(path=f"/admin/enter?code={code}", expires_at=expires_at)

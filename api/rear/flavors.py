@@ -1,4 +1,7 @@
-"""The catalogue. A buyer with our extensions gets it in pages, with an ETag, sold-out flavors included."""
+"""REAR's flavor catalogue.
+
+A buyer that supports Broker's extensions gets it in pages, with an ETag and with sold-out flavors.
+"""
 
 import re
 from collections.abc import Mapping
@@ -27,11 +30,11 @@ from broker.sales import rear_views
 router = APIRouter(prefix="/api/v2/flavors", tags=["REAR"], route_class=RearRoute)
 
 MAX_PAGE_BYTES = MAX_REPLY_BYTES // 2
-"""A buyer refuses a longer reply than it has room for, and a full page of large flavors would be one."""
+"""A buyer rejects a reply above `MAX_REPLY_BYTES`, which a full page of large flavors could exceed."""
 
-# The node sends storage without the word `filter`.
+# FLUIDOS Node omits the word `filter` from its storage filter.
 _FILTER = re.compile(r"(?:filter)?\[(\w+)\]\[(?:match|range\]\[(min|max))\]")
-_LIST: dict[str, Any] = {
+_LIST_OPTIONS: dict[str, Any] = {
     "response_model": list[wire.Flavor],
     "responses": {
         204: {"description": "No flavor is available"},
@@ -44,46 +47,52 @@ class CatalogueQuery(Model):
     model_config = ConfigDict(extra="ignore")
 
     limit: Annotated[int, Field(ge=1, le=MAX_LIMIT)] | None = None
+    """limit is the largest number of flavors to return."""
     cursor: Annotated[str, Field(max_length=1000)] | None = None
-    """The header Broker-Next-Cursor of the page before."""
+    """cursor is the `Broker-Next-Cursor` header of the previous page."""
 
 
-Paged = Annotated[CatalogueQuery, Query()]
+CatalogueParameters = Annotated[CatalogueQuery, Query()]
 
 
-@router.get("", **_LIST)
-async def rear_list_flavors(caller: PeerCaller, request: Request, query: Paged) -> Response:
-    return await _catalogue(caller, request, query, None)
+@router.get("", **_LIST_OPTIONS)
+async def rear_list_flavors(caller: PeerCaller, request: Request, query: CatalogueParameters) -> Response:
+    """List the flavors of every type."""
+    return await _list_flavors(caller, request, query, None)
 
 
-@router.get("/k8slices", include_in_schema=False, **_LIST)
-@router.get("/k8slice", **_LIST)
-async def rear_list_slices(caller: PeerCaller, request: Request, query: Paged) -> Response:
-    """Takes filters such as `filter[cpu][range][min]=1` and `filter[architecture][match]=amd64`."""
-    return await _catalogue(caller, request, query, _selector("K8Slice", request.query_params))
+@router.get("/k8slices", include_in_schema=False, **_LIST_OPTIONS)
+@router.get("/k8slice", **_LIST_OPTIONS)
+async def rear_list_slices(caller: PeerCaller, request: Request, query: CatalogueParameters) -> Response:
+    """List the K8Slice flavors.
+
+    The route accepts filters such as `filter[cpu][range][min]=1` and `filter[architecture][match]=amd64`.
+    """
+    return await _list_flavors(caller, request, query, _selector("K8Slice", request.query_params))
 
 
-@router.get("/services", include_in_schema=False, **_LIST)
-@router.get("/service", **_LIST)
-async def rear_list_services(caller: PeerCaller, request: Request, query: Paged) -> Response:
-    """Takes `filter[category][match]` and `filter[tags][match]`."""
-    return await _catalogue(caller, request, query, _selector("Service", request.query_params))
+@router.get("/services", include_in_schema=False, **_LIST_OPTIONS)
+@router.get("/service", **_LIST_OPTIONS)
+async def rear_list_services(caller: PeerCaller, request: Request, query: CatalogueParameters) -> Response:
+    """List the Service flavors. The filters are `filter[category][match]` and `filter[tags][match]`."""
+    return await _list_flavors(caller, request, query, _selector("Service", request.query_params))
 
 
 @router.get("/named/{name}", response_model=wire.Flavor)
 async def rear_get_flavor(caller: PeerCaller, name: str) -> Response:
-    await ledger.expire_due(caller.ctx)  # a buyer refuses its user on this figure
+    """Get one flavor with its current free capacity."""
+    await ledger.expire_due(caller.ctx)  # the buyer may reject a claim based on this free capacity
     (flavor,) = await rear_views.flavors(caller.ctx, caller.who, [await flavor_service.get(caller.ctx, name)])
     return Response(orjson.dumps(flavor), media_type="application/json")
 
 
-async def _catalogue(
+async def _list_flavors(
     caller: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
 ) -> Response:
     await ledger.expire_due(caller.ctx)
     extended = wire.EXTENSIONS in request.headers
     headers = {}
-    if not query.cursor:  # read before the flavors, so that it is never newer than they are
+    if not query.cursor:  # the ETag is read first, so that it is never newer than the flavors
         headers["ETag"] = (
             f'"{digest(await flavor_service.edition(caller.ctx), caller.who.name, str(extended))}"'
         )
@@ -93,20 +102,20 @@ async def _catalogue(
     cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
         page = await flavor_service.page(caller.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
-        shown = [
+        matching = [
             stock
             for stock in page.items
             if (extended or rear_views.is_available(stock))
             and not (selector and selector.lacks(stock.flavor.offer, stock.pool.free, LOCAL, {}))
         ]
-        flavors += await rear_views.flavors(caller.ctx, caller.who, shown)
+        flavors += await rear_views.flavors(caller.ctx, caller.who, matching)
         cursor = page.next
         if cursor is None or is_paged:
             break
     body = orjson.dumps(flavors)
     if is_paged and len(body) > MAX_PAGE_BYTES:
-        count = _fitting(flavors)
-        body, cursor = orjson.dumps(flavors[:count]), flavor_service.cursor_after(shown[count - 1])
+        count = _count_fitting(flavors)
+        body, cursor = orjson.dumps(flavors[:count]), flavor_service.cursor_after(matching[count - 1])
     if cursor:
         headers[wire.NEXT] = cursor
     if not flavors:
@@ -114,8 +123,11 @@ async def _catalogue(
     return Response(body, headers=headers, media_type="application/json")
 
 
-def _fitting(flavors: list[dict[str, Any]]) -> int:
-    """How many of them a page has room for. At least one, or a buyer could never get past a huge one."""
+def _count_fitting(flavors: list[dict[str, Any]]) -> int:
+    """Return how many flavors fit in a page.
+
+    It is at least one, so that a huge flavor cannot block paging.
+    """
     sizes = accumulate(len(orjson.dumps(flavor)) + 1 for flavor in flavors)
     return max(1, sum(size < MAX_PAGE_BYTES for size in sizes))
 

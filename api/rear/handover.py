@@ -1,4 +1,4 @@
-"""Our extension in place of Liqo peering: ask for a contract's handover, and fetch its credentials."""
+"""Broker's replacement for Liqo peering: a buyer requests a contract's handover and fetches credentials."""
 
 from fastapi import APIRouter, Response
 
@@ -15,19 +15,20 @@ router = APIRouter(prefix="/api/v2/contracts/{id}/allocation", tags=["REAR"], ro
 
 @router.post("")
 async def rear_request_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
-    """Repeating it is harmless, and starts one that has failed again."""
-    _guard(caller, response)
+    """Request the contract's handover. This is idempotent, and restarts a handover that has failed."""
+    _protect_credentials(caller, response)
     return await handover_service.request(caller.ctx, caller.who, id)
 
 
 @router.get("", responses=error_responses(409))
 async def rear_get_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
-    """Once it is Ready, it has a kubeconfig with the newest token."""
-    _guard(caller, response)
+    """Get the contract's handover. Once it is Ready, it includes a kubeconfig with the latest token."""
+    _protect_credentials(caller, response)
     return await handover_service.look_up(caller.ctx, caller.who, id)
 
 
-def _guard(caller: Caller, response: Response) -> None:
+def _protect_credentials(caller: Caller, response: Response) -> None:
+    """Reject an anonymous buyer, and keep the response out of caches."""
     if caller.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
         raise NotSupported(
             "Credentials go only to a buyer with a peer token. Ask this broker's admin for one."

@@ -1,4 +1,4 @@
-"""Reserve and purchase as FLUIDOS Node has them, and our extensions: look up, renew and release."""
+"""REAR's reserve and purchase, as FLUIDOS Node has them, and Broker's look-up, renew and release."""
 
 from typing import Annotated
 
@@ -22,7 +22,7 @@ from broker.sales.model import Deal
 router = APIRouter(prefix="/api/v2", tags=["REAR"], route_class=RearRoute)
 
 _EXPIRED = error_responses(408)
-_RESERVE = examples(
+_RESERVE_EXAMPLES = examples(
     slice={
         "flavorID": "gpu-pool",
         "buyerID": {"ID": "turin", "IP": "127.0.0.1:8080", "domain": "fluidos.eu"},
@@ -35,15 +35,19 @@ class ChangesQuery(Model):
     model_config = ConfigDict(extra="ignore")
 
     since: wire.Time | None = None
-    """The `mark` of an earlier answer."""
+    """since is the `mark` of an earlier response. Only later changes are listed."""
     cursor: Annotated[str, Field(max_length=1000)] | None = None
+    """cursor continues a list from its previous page."""
 
 
 @router.post("/reservations")
 async def rear_reserve(
-    caller: PeerCaller, request: Annotated[wire.ReserveRequest, _RESERVE]
+    caller: PeerCaller, request: Annotated[wire.ReserveRequest, _RESERVE_EXAMPLES]
 ) -> wire.Transaction:
-    """The buyer is who the token says. With no configuration, it gets all that is free."""
+    """Hold capacity for the buyer that the token identifies.
+
+    Without a configuration, hold all that is free.
+    """
     return rear_views.transaction(await sale_service.reserve(caller.ctx, caller.who, request, caller.key))
 
 
@@ -51,30 +55,35 @@ async def rear_reserve(
 async def rear_purchase(
     caller: PeerCaller, id: str, request: wire.PurchaseRequest | None = None
 ) -> wire.Contract:
-    """Repeating it gives the same contract."""
-    return _contract(caller, await sale_service.purchase(caller.ctx, caller.who, id))
+    """Purchase a transaction. This is idempotent: a retry returns the same contract."""
+    return _contract_view(caller, await sale_service.purchase(caller.ctx, caller.who, id))
 
 
 @router.get("/reservations/{key}")
 async def rear_get_reservation(caller: PeerCaller, key: str) -> wire.Transaction:
-    """Look a transaction up by the Idempotency-Key of its reserve."""
+    """Get a transaction by the Idempotency-Key of the request that reserved it."""
     id = sale_service.transaction_id(IdempotencyKey.of(caller.who.name, key, None))
     return rear_views.transaction(await sale_service.look_up(caller.ctx, caller.who, id))
 
 
 @router.delete("/reservations/{key}", status_code=204)
 async def rear_release_reservation(caller: PeerCaller, key: str) -> None:
-    """End what the reserve with this Idempotency-Key led to. If it has yet to arrive, it will be refused."""
+    """Release the hold or contract that was reserved with this Idempotency-Key.
+
+    If that request has not arrived yet, it is rejected when it does.
+    """
     await sale_service.release_by_key(caller.ctx, caller.who, IdempotencyKey.of(caller.who.name, key, None))
 
 
 @router.get("/transactions/{id}")
 async def rear_get_transaction(caller: PeerCaller, id: str) -> wire.Transaction:
+    """Get a transaction."""
     return rear_views.transaction(await sale_service.look_up(caller.ctx, caller.who, id))
 
 
 @router.post("/transactions/{id}/renew", responses=_EXPIRED)
 async def rear_renew_transaction(caller: PeerCaller, id: str, request: wire.HoldRenewal) -> wire.Transaction:
+    """Extend a transaction's hold."""
     return rear_views.transaction(
         await sale_service.renew_hold(caller.ctx, caller.who, id, request.hold_seconds)
     )
@@ -82,6 +91,7 @@ async def rear_renew_transaction(caller: PeerCaller, id: str, request: wire.Hold
 
 @router.delete("/transactions/{id}")
 async def rear_release_transaction(caller: PeerCaller, id: str) -> wire.Transaction:
+    """Release a transaction."""
     return rear_views.transaction(await sale_service.release(caller.ctx, caller.who, id))
 
 
@@ -89,7 +99,7 @@ async def rear_release_transaction(caller: PeerCaller, id: str) -> wire.Transact
 async def rear_list_changed_contracts(
     caller: PeerCaller, query: Annotated[ChangesQuery, Query()]
 ) -> wire.ContractStatusList:
-    """The caller's contracts that have changed since they were signed, or since `since`."""
+    """List the caller's contracts that have changed since they were created, or since `since`."""
     if caller.who.name == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
     return await rear_views.changes(caller.ctx, caller.who, query.since, query.cursor)
@@ -97,31 +107,36 @@ async def rear_list_changed_contracts(
 
 @router.get("/contracts/{id}")
 async def rear_get_contract(caller: PeerCaller, id: str) -> wire.Contract:
+    """Get a contract."""
     contract = await contracts.get(caller.ctx, caller.who, id)
     deal = await sale_service.look_up(caller.ctx, caller.who, contract.hold)
-    return _contract(caller, deal._replace(contract=contract))
+    return _contract_view(caller, deal._replace(contract=contract))
 
 
 @router.post("/contracts/{id}/renew")
 async def rear_renew_contract(
     caller: PeerCaller, id: str, request: wire.ContractRenewal
 ) -> wire.ContractStatus:
+    """Extend a contract."""
     return rear_views.standing(
-        _signed(await sale_service.renew_contract(caller.ctx, caller.who, id, request))
+        _require_contract(await sale_service.renew_contract(caller.ctx, caller.who, id, request))
     )
 
 
 @router.delete("/contracts/{id}")
 async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractStatus:
+    """End a contract."""
     contract = await contracts.get(caller.ctx, caller.who, id)
-    return rear_views.standing(_signed(await sale_service.release(caller.ctx, caller.who, contract.hold)))
+    return rear_views.standing(
+        _require_contract(await sale_service.release(caller.ctx, caller.who, contract.hold))
+    )
 
 
-def _contract(caller: Caller, deal: Deal) -> wire.Contract:
-    return rear_views.contract(caller.ctx, deal.sale.buyer, _signed(deal))
+def _contract_view(caller: Caller, deal: Deal) -> wire.Contract:
+    return rear_views.contract(caller.ctx, deal.sale.buyer, _require_contract(deal))
 
 
-def _signed(deal: Deal) -> Contract:
+def _require_contract(deal: Deal) -> Contract:
     if deal.contract is None:
         raise NotFound(f"The transaction {deal.sale.id} has not been purchased.")
     return deal.contract

@@ -1,3 +1,5 @@
+"""Allocations: the buyer's access to the capacity of a contract."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -14,37 +16,46 @@ from broker.peers.wire import Workload
 
 router = APIRouter(prefix="/v1/allocations", tags=["Allocations"], route_class=RestRoute)
 
-_ALLOCATE = examples(contract={"contract": "con-19b5a0c2f3e7d41c09aa5be"})
-_IF_ACTIVE = error_responses(409)
-_YAML = _IF_ACTIVE | {200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}}
-_SECRET = {"Cache-Control": "no-store"}
+_EXAMPLES = examples(contract={"contract": "con-19b5a0c2f3e7d41c09aa5be"})
+_NOT_ACTIVE = error_responses(409)
+_YAML = _NOT_ACTIVE | {200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}}
+_NO_STORE = {"Cache-Control": "no-store"}
 
 
 class AllocationRequest(Model):
     contract: Text
+    """contract is the id of the active contract to allocate."""
 
 
 class AllocationView(Model):
     id: str
+    """id identifies the allocation."""
     phase: AllocationPhase
+    """phase is the allocation's current state."""
     owner: str
+    """owner is the name of the contract's owner."""
     contract: str
+    """contract is the id of the allocated contract."""
     reason: str | None = None
-    """The code of why it failed, or of what is holding it up."""
+    """reason is the error code of the failure, or of the problem that delays the allocation."""
     message: str
+    """message explains the phase to a person."""
     server: str | None = None
-    """The seller's Kubernetes API server."""
+    """server is the URL of the seller's Kubernetes API server."""
     namespace: str | None = None
+    """namespace is the buyer's namespace in the seller's cluster."""
     token_expires_at: datetime | None = None
-    """Fetch the kubeconfig again before then."""
+    """tokenExpiresAt is when the kubeconfig's token expires. Fetch the kubeconfig again before then."""
     endpoints: tuple[str, ...] | None = None
-    """For a service: each `host:port`, as the seller's cluster knows it."""
+    """endpoints lists a service's `host:port` addresses inside the seller's cluster."""
     workload: Workload | None = None
-    """For a service: whether its pods are ready."""
+    """workload reports whether a service's pods are ready."""
     ends_at: datetime | None = None
-    """The contract's end, once that is near."""
+    """endsAt is when the contract ends. It is set only once the end is near."""
     created_at: datetime
+    """createdAt is when the allocation was created."""
     updated_at: datetime
+    """updatedAt is when the allocation last changed."""
 
     @classmethod
     def of(cls, allocation: Allocation) -> "AllocationView":
@@ -54,17 +65,21 @@ class AllocationView(Model):
 
 class CredentialsView(Model):
     endpoints: tuple[str, ...]
+    """endpoints lists the service's `host:port` addresses inside the seller's cluster."""
     credentials: dict[str, str]
+    """credentials holds the values that a client needs to authenticate to the service."""
 
 
 class AllocationQuery(Paging):
     phase: AllocationPhase | None = None
+    """phase selects the allocations in this phase."""
     contract: Text | None = None
+    """contract selects the allocation of the contract with this id."""
 
 
 @router.post("", status_code=202)
-async def allocate(caller: UserCaller, request: Annotated[AllocationRequest, _ALLOCATE]) -> AllocationView:
-    """Have the seller hand a contract over. A contract has one allocation, so repeating it is harmless."""
+async def allocate(caller: UserCaller, request: Annotated[AllocationRequest, _EXAMPLES]) -> AllocationView:
+    """Ask the seller to hand over a contract. This is idempotent, since a contract has one allocation."""
     return AllocationView.of(
         await allocation_service.allocate(caller.ctx, caller.who, request.contract, caller.key)
     )
@@ -74,7 +89,7 @@ async def allocate(caller: UserCaller, request: Annotated[AllocationRequest, _AL
 async def list_allocations(
     caller: ReaderCaller, query: Annotated[AllocationQuery, Query()]
 ) -> Items[AllocationView]:
-    """Newest first."""
+    """List allocations, newest first."""
     page = await allocation_service.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, contract=query.contract
     )
@@ -83,26 +98,30 @@ async def list_allocations(
 
 @router.get("/{id}")
 async def get_allocation(caller: ReaderCaller, id: str) -> AllocationView:
+    """Get an allocation."""
     return AllocationView.of(await allocation_service.get(caller.ctx, caller.who, id))
 
 
 @router.post("/{id}/retry", status_code=202)
 async def retry_allocation(caller: UserCaller, id: str) -> AllocationView:
-    """Start a Failed allocation again."""
+    """Restart an allocation that is in the phase Failed."""
     return AllocationView.of(await allocation_service.retry(caller.ctx, caller.who, id, caller.key))
 
 
 @router.get("/{id}/kubeconfig", response_class=Response, responses=_YAML)
 async def get_kubeconfig(caller: UserCaller, id: str) -> Response:
-    """For its owner only, while it is Active. The token in it is short-lived: see `tokenExpiresAt`."""
+    """Get the kubeconfig of an Active allocation. Only its owner may read it.
+
+    The token in the kubeconfig is short-lived: see the allocation's `tokenExpiresAt`.
+    """
     text = await allocation_service.kubeconfig(caller.ctx, caller.who, id)
-    return Response(text, media_type="application/yaml", headers=_SECRET)
+    return Response(text, media_type="application/yaml", headers=_NO_STORE)
 
 
-@router.get("/{id}/credentials", responses=_IF_ACTIVE)
+@router.get("/{id}/credentials", responses=_NOT_ACTIVE)
 async def get_credentials(caller: UserCaller, id: str, response: Response) -> CredentialsView:
-    """Where a service listens and what signs in to it. For its owner only, while it is Active."""
+    """Get the endpoints and credentials of an Active service allocation. Only its owner may read them."""
     credentials = await allocation_service.credentials(caller.ctx, caller.who, id)
-    response.headers.update(_SECRET)
+    response.headers.update(_NO_STORE)
     allocation = await allocation_service.get(caller.ctx, caller.who, id)
     return CredentialsView(endpoints=allocation.endpoints, credentials=credentials)

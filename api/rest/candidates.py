@@ -1,3 +1,5 @@
+"""Candidates: the flavors of this broker and its peers, ranked for a selector."""
+
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -22,20 +24,33 @@ router = APIRouter(prefix="/v1/candidates", tags=["Candidates"], route_class=Res
 
 class CandidateView(Offer):
     id: str
+    """id identifies the candidate, in the form `peer.flavor`."""
     peer: str
-    """`local` for this broker's own flavors."""
+    """peer is the name of the peer that sells the flavor, or `local` for this broker."""
     flavor: str
+    """flavor is the flavor's name at its seller."""
     available: bool
+    """available says whether the candidate can be reserved now."""
     free: FreeAmounts
+    """free is the capacity that is neither held nor sold."""
     slice: SomeAmounts
-    """What the selector's amounts come to on this flavor. All of it, if there are none."""
+    """slice is what the selector's amounts would reserve on this flavor.
+
+    Without amounts, it is the whole flavor.
+    """
     cost_per_hour: Cost | None = None
-    """Of the slice, in the broker's currency. Left out if unknown, which is not free."""
+    """costPerHour is the hourly cost of the slice in the broker's currency.
+
+    It is omitted if the cost is unknown, which does not mean that the slice is free of charge.
+    """
     seen_at: datetime
+    """seenAt is when the seller last reported this flavor."""
     stale: bool
-    """Its peer did not answer when last asked."""
+    """stale is true if the peer did not respond to the last request."""
     solver_id: Annotated[str | None, Field(alias="solverID")] = None
+    """solverID identifies the solver that first found this candidate."""
     interested_solver_ids: Annotated[tuple[str, ...] | None, Field(alias="interestedSolverIDs")] = None
+    """interestedSolverIDs lists the solvers that have found this candidate."""
 
     @classmethod
     def of(cls, candidate: Candidate) -> "CandidateView":
@@ -57,28 +72,42 @@ class CandidateView(Offer):
 
 
 class CandidateQuery(Paging):
-    """The selector's fields. A list is given with commas, or by repeating the parameter."""
+    """A selector as query parameters. For a list, use commas or repeat the parameter."""
 
     type: FlavorType | None = None
+    """type selects flavors of this type."""
     architecture: str | None = None
+    """architecture selects flavors with this CPU architecture."""
     cpu: str | None = None
-    """At least this much free, like memory, pods, storage and gpu."""
+    """cpu is the minimum free CPU, as a Kubernetes quantity."""
     memory: str | None = None
+    """memory is the minimum free memory, as a Kubernetes quantity."""
     pods: str | None = None
+    """pods is the minimum number of free pods."""
     storage: str | None = None
+    """storage is the minimum free storage, as a Kubernetes quantity."""
     gpu: str | None = None
+    """gpu is the minimum number of free GPUs."""
     gpu_model: str | None = None
+    """gpuModel selects flavors with this GPU model."""
     country: str | None = None
+    """country selects flavors located in this country."""
     peer: str | None = None
+    """peer selects the flavors of this peer. Use `local` for this broker's own."""
     labels: list[str] = Field(default=[])
-    """Each as `key=value`."""
+    """labels selects flavors that have all these labels, each written as `key=value`."""
     category: str | None = None
+    """category selects services of this category."""
     tags: list[str] = Field(default=[])
+    """tags selects services that have all these tags."""
     max_cost_per_hour: str | None = None
+    """maxCostPerHour is the highest hourly cost of the slice, in the broker's currency."""
     prefer: list[str] = Field(default=[])
+    """prefer lists the peers to rank first, in order."""
     sort: Sort | None = None
+    """sort is the order in which the candidates are ranked. Defaults to `cost`."""
     all: bool = False
-    """Also list those that are not available."""
+    """all includes candidates that are not available. Defaults to false."""
 
     def selector(self) -> Selector:
         fields: dict[str, Any] = self.model_dump(exclude_defaults=True, exclude={"limit", "cursor", "all"})
@@ -95,7 +124,7 @@ class CandidateQuery(Paging):
 async def list_candidates(
     caller: ReaderCaller, query: Annotated[CandidateQuery, Query()]
 ) -> Items[CandidateView]:
-    """Ranked, from the database. No peer is called: a discovery does that."""
+    """List the stored candidates, best first. This calls no peer: create a discovery for fresh results."""
     page = await candidate_service.page(
         caller.ctx, query.selector(), query.page_request, only_available=not query.all
     )
@@ -104,4 +133,5 @@ async def list_candidates(
 
 @router.get("/{id}")
 async def get_candidate(caller: ReaderCaller, id: str) -> CandidateView:
+    """Get a candidate."""
     return CandidateView.of(await candidate_service.get(caller.ctx, id))

@@ -1,3 +1,5 @@
+"""Contracts: the capacity that this broker has bought or sold."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -21,26 +23,41 @@ router = APIRouter(prefix="/v1/contracts", tags=["Contracts"], route_class=RestR
 
 class ContractView(Model):
     id: str
+    """id identifies the contract at this broker."""
     side: Side
+    """side says whether this broker bought or sold the capacity."""
     phase: ContractPhase
+    """phase is the contract's current state."""
     owner: str
+    """owner is the name of the user, namespace or peer that bought the capacity."""
     buyer: str
-    """A node id, like seller."""
+    """buyer is the buyer's node id."""
     seller: str
+    """seller is the seller's node id."""
     candidate: str
+    """candidate is the id of the candidate that was bought."""
     flavor: str
+    """flavor is the flavor's name at the seller."""
     transaction: str
+    """transaction is the id of the transaction that led to the contract."""
     seller_contract: str | None = None
-    """For a bought contract: its id at the seller."""
+    """sellerContract is the seller's id for a bought contract."""
     resources: SomeAmounts
+    """resources is the capacity that the contract covers."""
     price: Price | None = None
+    """price is the price in the seller's currency and billing period."""
     cost_per_hour: Cost | None = None
+    """costPerHour is the hourly cost in the broker's currency. It is omitted if the cost is unknown."""
     expires_at: datetime | None = None
+    """expiresAt is when the contract ends unless it is renewed. It is omitted if there is no end date."""
     flag: str | None = None
-    """Why an admin should look at it."""
+    """flag explains why the contract needs an admin's attention."""
     end_reason: EndReason | None = None
+    """endReason says why the contract ended."""
     created_at: datetime
+    """createdAt is when the contract was created."""
     ended_at: datetime | None = None
+    """endedAt is when the contract ended."""
 
     @classmethod
     def of(cls, contract: Contract) -> "ContractView":
@@ -49,13 +66,15 @@ class ContractView(Model):
 
 class ContractQuery(Paging):
     phase: ContractPhase | None = None
+    """phase selects the contracts in this phase."""
     side: Side | None = None
+    """side selects bought or sold contracts."""
     flagged: bool = False
-    """Only those that are flagged."""
+    """flagged selects only the contracts that have a `flag`. Defaults to false."""
 
 
 async def end(ctx: Context, who: Principal, id: str) -> Contract:
-    """End a contract through the flow that made it."""
+    """End a contract through the service that created it: sales if it was sold, reservation if bought."""
     contract = await queries.get(ctx, who, id)
     if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
         await sale_service.release(ctx, who, contract.hold)
@@ -68,7 +87,7 @@ async def end(ctx: Context, who: Principal, id: str) -> Contract:
 async def list_contracts(
     caller: ReaderCaller, query: Annotated[ContractQuery, Query()]
 ) -> Items[ContractView]:
-    """Bought and sold, newest first."""
+    """List bought and sold contracts, newest first."""
     page = await queries.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, side=query.side, flagged=query.flagged
     )
@@ -77,10 +96,11 @@ async def list_contracts(
 
 @router.get("/{id}")
 async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
+    """Get a contract."""
     return ContractView.of(await queries.get(caller.ctx, caller.who, id))
 
 
 @router.delete("/{id}")
 async def end_contract(caller: UserCaller, id: str) -> ContractView:
-    """Release a contract of your own. For an admin, this also revokes one that was sold."""
+    """Release one of your contracts. An admin can also revoke a sold contract."""
     return ContractView.of(await end(caller.ctx, caller.who, id))

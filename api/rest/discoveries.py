@@ -1,3 +1,5 @@
+"""Discoveries: searches across all peers, which list candidates and hold nothing."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -26,26 +28,33 @@ _EXAMPLES = examples(
 
 class DiscoverySummary(DiscoveryRequest):
     id: str
+    """id identifies the discovery."""
     owner: str
+    """owner is the name of the user or namespace that created the discovery."""
     phase: DiscoveryPhase
+    """phase is the discovery's current state."""
     message: str
+    """message explains the phase to a person."""
     peers: list[PeerAnswer]
+    """peers reports how each peer responded."""
     misses: list[Miss]
-    """The nearest of those that do not match. Empty if the list was cut at maxCandidates."""
+    """misses lists the closest flavors that do not match. It is empty if `maxCandidates` was reached."""
     created_at: datetime
+    """createdAt is when the discovery was created."""
     updated_at: datetime
+    """updatedAt is when the discovery last changed."""
 
     @classmethod
     def of(cls, discovery: Discovery) -> "DiscoverySummary":
-        shown = ("id", "owner", "phase", "message", "peers", "misses", "created_at", "updated_at")
+        fields = ("id", "owner", "phase", "message", "peers", "misses", "created_at", "updated_at")
         return cls.model_construct(
-            **dict(discovery.request), **{name: getattr(discovery, name) for name in shown}
+            **dict(discovery.request), **{name: getattr(discovery, name) for name in fields}
         )
 
 
 class DiscoveryView(DiscoverySummary):
     candidates: list[CandidateView]
-    """Best first, with their present figures."""
+    """candidates lists the matches, best first, with their current free capacity and cost."""
 
 
 async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
@@ -60,7 +69,7 @@ async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
 async def discover(
     caller: UserCaller, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
 ) -> DiscoveryView:
-    """Ask all peers at once, and rank what matches. Nothing is held."""
+    """Query all peers concurrently and rank the matching flavors. No capacity is held."""
     return await _view(
         caller,
         await discovery_service.discover(caller.ctx, caller.who, request or DiscoveryRequest(), caller.key),
@@ -71,6 +80,7 @@ async def discover(
 async def list_discoveries(
     caller: ReaderCaller, query: Annotated[Paging, Query()]
 ) -> Items[DiscoverySummary]:
+    """List discoveries, without their candidates."""
     return Items[DiscoverySummary].of(
         await discovery_service.page(caller.ctx, caller.who, query.page_request), DiscoverySummary.of
     )
@@ -78,10 +88,11 @@ async def list_discoveries(
 
 @router.get("/{id}")
 async def get_discovery(caller: ReaderCaller, id: str) -> DiscoveryView:
+    """Get a discovery with its candidates."""
     return await _view(caller, await discovery_service.get(caller.ctx, caller.who, id))
 
 
 @router.delete("/{id}")
 async def delete_discovery(caller: UserCaller, id: str) -> DiscoverySummary:
-    """Forget a discovery and end its subscription. Reservations made from it stand."""
+    """Delete a discovery and end its subscription. Reservations made from it are not affected."""
     return DiscoverySummary.of(await discovery_service.delete(caller.ctx, caller.who, id))

@@ -1,3 +1,5 @@
+"""The audit trail, as pages or as a stream of server-sent events."""
+
 import asyncio
 import time
 from collections.abc import AsyncIterator
@@ -29,13 +31,21 @@ EventId = Annotated[int, Field(ge=0, lt=2**63)]
 
 class EventView(Model):
     id: int
+    """id is the event's position in the audit trail. A later event has a higher id."""
     at: datetime
+    """at is when the event happened."""
     actor: str
+    """actor is the name of the caller that caused the event."""
     type: str
+    """type names the kind of event, such as `reservation.held`."""
     subject: str
+    """subject is the id or name of the object that changed."""
     detail: str
+    """detail describes the change to a person."""
     owner: str | None = None
+    """owner is the name of the subject's owner."""
     candidate: str | None = None
+    """candidate is the id of the candidate involved."""
 
     @classmethod
     def of(cls, event: Event) -> "EventView":
@@ -44,14 +54,20 @@ class EventView(Model):
 
 class EventQuery(Paging):
     subject: str | None = None
-    """The id of a reservation or a contract, or the name of a flavor, a peer or a token."""
+    """subject selects the events of one object: a reservation, a contract, a flavor, a peer or a token."""
     type: str | None = None
-    """Such as `reservation.held`, or `reservation` for all of its kind."""
+    """type selects one type, such as `reservation.held`, or a whole group, such as `reservation`."""
     actor: str | None = None
+    """actor selects the events that this caller caused."""
     search: str | None = None
+    """search selects the events that contain this text, ignoring case."""
     after: EventId | None = None
-    """Only events after this id, oldest first. Without it, a stream starts with the next event."""
+    """after selects the events with a higher id, oldest first.
+
+    Without it, a stream starts with the next event.
+    """
     order: Literal["oldest", "newest"] = "oldest"
+    """order says which events come first. Defaults to `oldest`, and is ignored with `after`."""
 
 
 @router.get(

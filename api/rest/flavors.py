@@ -1,3 +1,5 @@
+"""Flavors: the capacity that this broker offers."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -14,7 +16,7 @@ from broker.domain.offers import Offer
 from broker.flavors import service as flavor_service
 from broker.flavors.service import Change, Stock
 
-MAX_AT_ONCE = 20_000
+MAX_IMPORT_FLAVORS = 20_000
 
 router = APIRouter(prefix="/v1/flavors", tags=["Flavors"], route_class=RestRoute)
 
@@ -33,15 +35,24 @@ _SMALLEST = {"architecture": "arm64", "capacity": {"cpu": "8", "memory": "32Gi",
 
 class FlavorView(Offer):
     name: str
+    """name identifies the flavor."""
     candidate: str
-    """Its id as a candidate of this broker."""
+    """candidate is the flavor's id as a candidate of this broker."""
     free: FreeAmounts
+    """free is the capacity that is neither held nor sold."""
     held: SomeAmounts
+    """held is the capacity that is held and not yet purchased."""
     sold: SomeAmounts
+    """sold is the capacity under contract."""
     overhang: SomeAmounts | None = None
-    """By how much it was shrunk below what is in use. Nothing is sold until that is gone."""
+    """overhang is the amount by which the capacity was reduced below what is in use.
+
+    Nothing is sold until it is gone.
+    """
     source: str
+    """source says where the flavor was defined."""
     updated_at: datetime
+    """updatedAt is when the flavor last changed."""
 
     @classmethod
     def of(cls, stock: Stock) -> "FlavorView":
@@ -59,25 +70,28 @@ class FlavorView(Offer):
         )
 
 
-def _sellable(offer: Offer) -> Offer:
+def _check_service_schema(offer: Offer) -> Offer:
     if offer.service:
         offer.service.check_schema()
     return offer
 
 
-OwnOffer = Annotated[Offer, AfterValidator(_sellable)]
+OwnOffer = Annotated[Offer, AfterValidator(_check_service_schema)]
 
 
 class FlavorImport(Model):
-    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=MAX_AT_ONCE)]
+    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=MAX_IMPORT_FLAVORS)]
+    """flavors maps each flavor's name to its offer. It may have at most 20,000 entries."""
 
 
 class ImportResult(Model):
     flavors: dict[str, Change]
+    """flavors maps each flavor's name to what the import did with it."""
 
 
 @router.get("")
 async def list_flavors(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
+    """List this broker's flavors."""
     return Items[FlavorView].of(await flavor_service.page(caller.ctx, query.page_request), FlavorView.of)
 
 
@@ -86,12 +100,13 @@ async def import_flavors(
     caller: AdminCaller,
     body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})],
 ) -> ImportResult:
-    """Create or replace several flavors, all or none. Flavors that are not named stay."""
+    """Create or replace several flavors atomically. Flavors that are not named are left unchanged."""
     return ImportResult(flavors=await flavor_service.put(caller.ctx, caller.who, body.flavors))
 
 
 @router.get("/{name}")
 async def get_flavor(caller: ReaderCaller, name: str) -> FlavorView:
+    """Get a flavor."""
     return FlavorView.of(await flavor_service.get(caller.ctx, name))
 
 
@@ -102,7 +117,7 @@ async def put_flavor(
     offer: Annotated[OwnOffer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
     response: Response,
 ) -> FlavorView:
-    """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
+    """Create or replace a flavor. Reducing it below what is sold stops sales and flags its contracts."""
     changes = await flavor_service.put(caller.ctx, caller.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
     return FlavorView.of(await flavor_service.get(caller.ctx, name))
@@ -110,5 +125,5 @@ async def put_flavor(
 
 @router.delete("/{name}")
 async def withdraw_flavor(caller: AdminCaller, name: str) -> FlavorView:
-    """Stop selling a flavor. Its contracts stand, flagged, until they end."""
+    """Stop selling a flavor. Its contracts are flagged, and stay active until they end."""
     return FlavorView.of(await flavor_service.withdraw(caller.ctx, caller.who, name))

@@ -1,3 +1,5 @@
+"""Handovers: the seller's side of allocations."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -16,18 +18,25 @@ router = APIRouter(prefix="/v1/handovers", tags=["Allocations"], route_class=Res
 
 class HandoverView(Model):
     id: str
-    """That of its contract."""
+    """id identifies the handover, and equals the id of its contract."""
     phase: HandoverPhase
+    """phase is the handover's current state."""
     owner: str
+    """owner is the name of the buyer."""
     namespace: str
+    """namespace is the buyer's namespace in this cluster."""
     message: str
-    """What the buyer is told."""
+    """message is the status message that the buyer sees."""
     cause: str | None = None
-    """The cluster's own words for what went wrong."""
+    """cause is the error that the cluster reported. The buyer does not see it."""
     workload: Workload | None = None
+    """workload reports whether a service's pods are ready."""
     token_expires_at: datetime | None = None
+    """tokenExpiresAt is when the buyer's latest token expires."""
     created_at: datetime
+    """createdAt is when the handover was created."""
     updated_at: datetime
+    """updatedAt is when the handover last changed."""
 
     @classmethod
     def of(cls, handover: Handover) -> "HandoverView":
@@ -36,24 +45,26 @@ class HandoverView(Model):
 
 class HandoverQuery(Paging):
     phase: HandoverPhase | None = None
+    """phase selects the handovers in this phase."""
 
 
 @router.get("")
 async def list_handovers(
     caller: AdminCaller, query: Annotated[HandoverQuery, Query()]
 ) -> Items[HandoverView]:
-    """The seller's side of allocations: what buyers were given of this cluster, newest first."""
+    """List the parts of this cluster that were handed over to buyers, newest first."""
     page = await handover_service.page(caller.ctx, query.page_request, phase=query.phase)
     return Items[HandoverView].of(page, HandoverView.of)
 
 
 @router.get("/{id}")
 async def get_handover(caller: AdminCaller, id: str) -> HandoverView:
+    """Get a handover."""
     return HandoverView.of(await handover_service.get(caller.ctx, id))
 
 
 @router.delete("/{id}")
 async def abandon_handover(caller: AdminCaller, id: str) -> HandoverView:
-    """Give an ended contract's capacity back without waiting for the operator. The namespace is left."""
-    why = f"Abandoned by {caller.who.name}, without proof that its namespace is gone"
-    return HandoverView.of(await handover_service.close(caller.ctx, caller.who, id, why))
+    """Free an ended contract's capacity without waiting for the operator. The namespace is not deleted."""
+    reason = f"Abandoned by {caller.who.name}, without proof that its namespace is gone"
+    return HandoverView.of(await handover_service.close(caller.ctx, caller.who, id, reason))

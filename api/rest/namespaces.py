@@ -1,3 +1,5 @@
+"""The limits of Kubernetes namespaces that buy through custom resources."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
@@ -17,7 +19,9 @@ router = APIRouter(prefix="/v1/namespaces", tags=["Namespaces"], route_class=Res
 
 class NamespaceView(Model):
     name: str
+    """name is the name of the Kubernetes namespace."""
     limits: Limits
+    """limits caps what the namespace may hold and buy at one time."""
 
     @classmethod
     def of(cls, namespace: NamespaceLimits) -> "NamespaceView":
@@ -26,7 +30,7 @@ class NamespaceView(Model):
 
 @router.get("")
 async def list_namespaces(caller: AdminCaller, query: Annotated[Paging, Query()]) -> Items[NamespaceView]:
-    """The Kubernetes namespaces that have limits."""
+    """List the Kubernetes namespaces that have limits."""
     return Items[NamespaceView].of(await limits.page(caller.ctx, query.page_request), NamespaceView.of)
 
 
@@ -36,5 +40,5 @@ async def set_namespace_limits(
     name: Annotated[str, Path(pattern=LABEL)],
     body: Annotated[Limits, examples(team={"cpu": "32", "gpu": 2}, none={})],
 ) -> NamespaceView:
-    """Replace the limits on what a namespace's Reservations and Solvers may have at once."""
+    """Replace the limits on what a namespace's Reservations and Solvers may have at one time."""
     return NamespaceView.of(await limits.put(caller.ctx, caller.who, name, body))

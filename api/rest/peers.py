@@ -1,3 +1,5 @@
+"""Peers: the brokers and FLUIDOS nodes that this broker buys from."""
+
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -18,24 +20,34 @@ router = APIRouter(prefix="/v1/peers", tags=["Peers"], route_class=RestRoute)
 
 class PeerHealth(Model):
     outcome: Outcome | Literal["unknown"]
-    """How it answered when last asked."""
+    """outcome is the result of the last request to the peer, or `unknown` before the first."""
     detail: str
+    """detail explains the outcome to a person."""
     latency_ms: float | None = None
+    """latencyMs is the duration of the last request, in milliseconds."""
     checked_at: datetime | None = None
+    """checkedAt is when the peer was last called."""
     seen_at: datetime | None = None
-    """When it last answered well."""
+    """seenAt is when the peer last responded successfully."""
 
 
 class PeerView(Model):
     name: str
+    """name identifies the peer at this broker."""
     url: str
+    """url is the peer's base URL."""
     has_token: bool
+    """hasToken says whether a token is stored for the peer. The token itself is never returned."""
     ca_cert: str | None = None
+    """caCert is the PEM certificate that is trusted for the peer's TLS."""
     allow_http: bool
+    """allowHttp says whether the token may be sent over plain HTTP beyond loopback."""
     node_id: str | None = None
+    """nodeId is the node id that the peer reports."""
     extensions: bool
-    """Whether it can look up, renew and release. A FLUIDOS node cannot."""
+    """extensions says whether the peer supports look-up, renewal and release. A FLUIDOS node does not."""
     health: PeerHealth
+    """health describes the last request to the peer."""
 
     @classmethod
     def of(cls, peer: Peer) -> "PeerView":
@@ -58,18 +70,20 @@ class PeerView(Model):
         )
 
 
-class Removal(Model):
+class RemovalQuery(Model):
     force: bool = False
-    """End what stands with the peer on this side alone. The peer is not told."""
+    """force ends active reservations and contracts locally, without notifying the peer. Defaults to false."""
 
 
 @router.get("")
 async def list_peers(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[PeerView]:
+    """List the peers."""
     return Items[PeerView].of(await peer_service.page(caller.ctx, query.page_request), PeerView.of)
 
 
 @router.get("/{name}")
 async def get_peer(caller: ReaderCaller, name: str) -> PeerView:
+    """Get a peer."""
     return PeerView.of(await peer_service.get(caller.ctx, name))
 
 
@@ -80,7 +94,7 @@ async def put_peer(
     request: Annotated[PeerRequest, examples(broker={"url": "http://127.0.0.1:8081", "token": "TOKEN"})],
     response: Response,
 ) -> PeerView:
-    """Add a peer, or change its address or token. The change needs no restart."""
+    """Add a peer, or change its URL or token. The change takes effect without a restart."""
     peer, is_new = await peer_service.put(caller.ctx, caller.who, name, request)
     response.status_code = 201 if is_new else 200
     return PeerView.of(peer)
@@ -88,11 +102,14 @@ async def put_peer(
 
 @router.post("/{name}/test")
 async def test_peer(caller: AdminCaller, name: str) -> PeerView:
-    """Ask the peer for its flavors now, and show how it answered."""
+    """Fetch the peer's flavors now, and report the result in its `health`."""
     return PeerView.of(await refresh.test(caller.ctx, name))
 
 
 @router.delete("/{name}")
-async def remove_peer(caller: AdminCaller, name: str, query: Annotated[Removal, Query()]) -> PeerView:
-    """Refused, with the list, while reservations or contracts stand with the peer, unless forced."""
+async def remove_peer(caller: AdminCaller, name: str, query: Annotated[RemovalQuery, Query()]) -> PeerView:
+    """Remove a peer.
+
+    Unless `force` is set, this fails while the peer has active reservations or contracts, and lists them.
+    """
     return PeerView.of(await overrides.remove_peer(caller.ctx, caller.who, name, force=query.force))

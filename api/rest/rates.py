@@ -1,3 +1,5 @@
+"""Exchange rates, which convert sellers' prices into the broker's currency."""
+
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -15,13 +17,14 @@ router = APIRouter(prefix="/v1/rates", tags=["Currency rates"], route_class=Rest
 
 class RatesView(Model):
     currency: str
-    """The broker's own, in which all costs are shown."""
+    """currency is the broker's own currency, in which all costs are shown."""
     rates: dict[str, Money]
-    """What one unit of each currency is worth in it."""
+    """rates maps each other currency to the value of one unit of it in the broker's currency."""
 
 
 class Rate(Model):
     rate: Money
+    """rate is the value of one unit of the currency in the broker's currency. It must be above 0."""
 
 
 def _view(caller: Caller, current: Rates) -> RatesView:
@@ -30,6 +33,7 @@ def _view(caller: Caller, current: Rates) -> RatesView:
 
 @router.get("")
 async def list_rates(caller: ReaderCaller) -> RatesView:
+    """List the exchange rates."""
     return _view(caller, await rates.current(caller.ctx))
 
 
@@ -37,10 +41,11 @@ async def list_rates(caller: ReaderCaller) -> RatesView:
 async def set_rate(
     caller: AdminCaller, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
 ) -> RatesView:
+    """Set a currency's exchange rate, and return all rates."""
     return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, body.rate))
 
 
 @router.delete("/{currency}")
 async def delete_rate(caller: AdminCaller, currency: Currency) -> RatesView:
-    """Costs in this currency become unknown, and rank last."""
+    """Delete a currency's exchange rate. Costs in that currency become unknown, and rank last."""
     return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, None))

@@ -1,3 +1,5 @@
+"""Reservations: holding, purchasing, renewing and releasing capacity."""
+
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
@@ -19,7 +21,7 @@ from broker.reservation.schemas import RenewRequest, ReservationRequest, SettleR
 
 router = APIRouter(prefix="/v1/reservations", tags=["Reservations"], route_class=RestRoute)
 
-_RESERVE = examples(
+_RESERVE_EXAMPLES = examples(
     slice={"candidate": "milan.gpu-pool", "resources": {"cpu": "4", "memory": "8Gi"}},
     whole={"candidate": "local.node-1", "holdSeconds": 60},
     best={"discovery": "dis-19b5a0c2f3e7d41c09aa5be", "purchase": True, "durationSeconds": 86400},
@@ -28,34 +30,50 @@ _RESERVE = examples(
 
 class ReservationView(Model):
     id: str
+    """id identifies the reservation."""
     phase: Phase
+    """phase is the reservation's current state."""
     owner: str
+    """owner is the name of the user or namespace that made the reservation."""
     candidate: str | None = None
-    """Left out for a bundle, like peer."""
+    """candidate is the id of the reserved candidate. It is omitted for a bundle."""
     peer: str | None = None
+    """peer is the name of the seller. It is omitted for a bundle."""
     items: "list[ReservationView] | None" = None
-    """For a bundle: the reservations that it consists of."""
+    """items lists the reservations that make up a bundle."""
     bundle: str | None = None
+    """bundle is the id of the bundle that this reservation belongs to."""
     discovery: str | None = None
+    """discovery is the id of the discovery from which the candidate was chosen."""
     resources: SomeAmounts
-    """What was granted."""
+    """resources is the capacity that was granted."""
     price: Price | None = None
-    """Of the slice, in the seller's terms."""
+    """price is the price of the slice in the seller's currency and billing period."""
     cost_per_hour: Cost | None = None
-    """In the broker's currency. Left out if unknown, which is not free."""
+    """costPerHour is the hourly cost in the broker's currency.
+
+    It is omitted if the cost is unknown, which does not mean that the slice is free of charge.
+    """
     expires_at: datetime | None = None
-    """Of the hold, and then of the contract."""
+    """expiresAt is when the hold expires or, after the purchase, when the contract ends."""
     contract: str | None = None
+    """contract is the id of the contract, once the reservation is purchased."""
     duration_seconds: int
+    """durationSeconds is the length of the contract's term. 0 means that it has no end date."""
     auto_renew: bool
+    """autoRenew says whether the contract is renewed automatically before it ends."""
     solver_id: Annotated[str | None, Field(alias="solverID")] = None
+    """solverID identifies the solver that the reservation was made for."""
     awaiting: Intent | None = None
-    """What the seller has yet to answer."""
+    """awaiting names the request that the seller has not yet answered."""
     reason: str | None = None
-    """The code of why it failed, or of what is holding it up."""
+    """reason is the error code of the failure, or of the problem that delays the reservation."""
     message: str | None = None
+    """message explains `reason` to a person."""
     created_at: datetime
+    """createdAt is when the reservation was created."""
     updated_at: datetime
+    """updatedAt is when the reservation last changed."""
 
     @classmethod
     def of(cls, reservation: Reservation, items: Sequence[Reservation] = ()) -> "ReservationView":
@@ -87,13 +105,15 @@ class ReservationView(Model):
 
 class ReservationQuery(Paging):
     phase: Phase | None = None
+    """phase selects the reservations in this phase."""
     candidate: str | None = None
+    """candidate selects the reservations of the candidate with this id."""
 
 
-_MAY_BE_PENDING: Responses = {
+_SELLER_RESPONSES: Responses = {
     202: {
         "model": ReservationView,
-        "description": "The seller's answer is not known yet. It is asked again.",
+        "description": "The seller has not answered yet. The broker retries in the background.",
     },
     **error_responses(502),
 }
@@ -104,31 +124,32 @@ async def _view(caller: Caller, reservation: Reservation) -> ReservationView:
     return ReservationView.of(reservation, items)
 
 
-async def _answer(caller: Caller, reservation: Reservation, response: Response) -> ReservationView:
+async def _view_with_status(caller: Caller, reservation: Reservation, response: Response) -> ReservationView:
+    """Also set the status to 202 if the seller has not yet answered."""
     if reservation.phase == Phase.PENDING or reservation.intent == Intent.RENEW:
         response.status_code = 202
     return await _view(caller, reservation)
 
 
-@router.post("", status_code=201, responses=_MAY_BE_PENDING)
+@router.post("", status_code=201, responses=_SELLER_RESPONSES)
 async def reserve(
-    caller: UserCaller, request: Annotated[ReservationRequest, _RESERVE], response: Response
+    caller: UserCaller, request: Annotated[ReservationRequest, _RESERVE_EXAMPLES], response: Response
 ) -> ReservationView:
-    """Claim a candidate, a slice of it, or the best one of a discovery that can still be had."""
-    return await _answer(
+    """Reserve a candidate, a slice of it, or the best candidate of a discovery that is still available."""
+    return await _view_with_status(
         caller, await reservation_service.reserve(caller.ctx, caller.who, request, caller.key), response
     )
 
 
-@router.post("/{id}/purchase", responses=_MAY_BE_PENDING)
+@router.post("/{id}/purchase", responses=_SELLER_RESPONSES)
 async def purchase(caller: UserCaller, id: str, response: Response) -> ReservationView:
-    """Turn the hold into a contract. Repeating it is harmless."""
-    return await _answer(
+    """Turn the hold into a contract. This is idempotent."""
+    return await _view_with_status(
         caller, await reservation_service.purchase(caller.ctx, caller.who, id, caller.key), response
     )
 
 
-@router.post("/{id}/renew", responses=_MAY_BE_PENDING)
+@router.post("/{id}/renew", responses=_SELLER_RESPONSES)
 async def renew(
     caller: UserCaller,
     id: str,
@@ -138,7 +159,7 @@ async def renew(
     ] = None,
 ) -> ReservationView:
     """Extend the hold or the contract."""
-    return await _answer(
+    return await _view_with_status(
         caller,
         await reservation_service.renew(caller.ctx, caller.who, id, request or RenewRequest(), caller.key),
         response,
@@ -151,13 +172,13 @@ async def settle(
     id: str,
     request: Annotated[SettleRequest, examples(released={"outcome": "released"})],
 ) -> ReservationView:
-    """Record an outcome that the seller cannot tell, or release without the word of one that is gone."""
+    """Record an outcome that the seller cannot report, or release a reservation whose seller is gone."""
     return await _view(caller, await overrides.settle(caller.ctx, caller.who, id, request, caller.key))
 
 
 @router.delete("/{id}")
 async def release(caller: UserCaller, id: str) -> ReservationView:
-    """Release the hold or end the contract. Repeating it is harmless."""
+    """Release the hold or end the contract. This is idempotent."""
     return await _view(caller, await reservation_service.release(caller.ctx, caller.who, id))
 
 
@@ -165,7 +186,7 @@ async def release(caller: UserCaller, id: str) -> ReservationView:
 async def list_reservations(
     caller: ReaderCaller, query: Annotated[ReservationQuery, Query()]
 ) -> Items[ReservationView]:
-    """Newest first."""
+    """List reservations, newest first."""
     page = await reservation_service.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, candidate=query.candidate
     )
@@ -175,4 +196,5 @@ async def list_reservations(
 
 @router.get("/{id}")
 async def get_reservation(caller: ReaderCaller, id: str) -> ReservationView:
+    """Get a reservation."""
     return await _view(caller, await reservation_service.get(caller.ctx, caller.who, id))

@@ -1,3 +1,5 @@
+"""Solvers: requests that discover, buy and allocate capacity in the background."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -13,7 +15,7 @@ from broker.solver.schemas import SolverChange, SolverRequest, SolverTerms
 
 router = APIRouter(prefix="/v1/solvers", tags=["Solvers"], route_class=RestRoute)
 
-_SOLVE = examples(
+_EXAMPLES = examples(
     slice={"selector": {"cpu": "4", "memory": "8Gi"}, "reserveAndBuy": True, "establishPeering": True},
     look={"selector": {"gpu": 1}, "waitSeconds": 0},
     service={
@@ -26,39 +28,57 @@ _SOLVE = examples(
 
 class SolverView(SolverTerms):
     id: str
+    """id identifies the solver."""
     owner: str
+    """owner is the name of the user or namespace that created the solver."""
     phase: Phase
-    """Discovering, Waiting, Reserving and Peering move on by themselves."""
+    """phase is the solver's current state.
+
+    Discovering, Waiting, Reserving and Peering advance automatically.
+    """
     reason: str
-    """One word for why it is in this phase."""
+    """reason is a one-word cause of the phase."""
     message: str
-    """What it has, what it waits for, or why it failed."""
+    """message says what the solver has obtained, what it is waiting for, or why it failed."""
     discovery: str | None = None
+    """discovery is the id of the solver's discovery."""
     reservation: str | None = None
+    """reservation is the id of the solver's reservation."""
     contract: str | None = None
+    """contract is the id of the contract that the solver bought."""
     allocation: str | None = None
+    """allocation is the id of the contract's allocation."""
     queued_at: datetime | None = None
-    """Its place in the line, while it seeks."""
+    """queuedAt is when the solver joined the queue, which sets its position.
+
+    It is present while it searches.
+    """
     wait_until: datetime | None = None
-    """When it gives up, while it seeks."""
+    """waitUntil is when the solver gives up. It is present while the solver searches."""
     created_at: datetime
+    """createdAt is when the solver was created."""
     updated_at: datetime
+    """updatedAt is when the solver last changed."""
 
     @classmethod
     def of(cls, solver: Solver) -> "SolverView":
-        shown = ["id", "owner", "phase", "reason", "message", "created_at", "updated_at"]
-        shown += ["discovery", "reservation", "contract", "allocation"]
-        shown += ["queued_at", "wait_until"] if solver.is_seeking else []
-        return cls.model_construct(**dict(solver.terms), **{name: getattr(solver, name) for name in shown})
+        fields = ["id", "owner", "phase", "reason", "message", "created_at", "updated_at"]
+        fields += ["discovery", "reservation", "contract", "allocation"]
+        fields += ["queued_at", "wait_until"] if solver.is_seeking else []
+        return cls.model_construct(**dict(solver.terms), **{name: getattr(solver, name) for name in fields})
 
 
 class SolverQuery(Paging):
     phase: Phase | None = None
+    """phase selects the solvers in this phase."""
 
 
 @router.post("", status_code=202)
-async def solve(caller: UserCaller, request: Annotated[SolverRequest, _SOLVE]) -> SolverView:
-    """Discover, buy and take over capacity in the background, as far as the three switches say."""
+async def solve(caller: UserCaller, request: Annotated[SolverRequest, _EXAMPLES]) -> SolverView:
+    """Discover, buy and allocate capacity in the background.
+
+    `findCandidate`, `reserveAndBuy` and `establishPeering` say which of these steps to take.
+    """
     return SolverView.of(await solver_service.solve(caller.ctx, caller.who, request, caller.key))
 
 
@@ -66,23 +86,27 @@ async def solve(caller: UserCaller, request: Annotated[SolverRequest, _SOLVE]) -
 async def change_solver(
     caller: UserCaller, id: str, request: Annotated[SolverChange, examples(buy={"reserveAndBuy": True})]
 ) -> SolverView:
-    """Turn a switch, or wait longer. It goes on from where it is, and one that gave up tries again."""
+    """Enable or disable a step, or extend the wait.
+
+    The solver continues from its current state. One that has given up tries again.
+    """
     return SolverView.of(await solver_service.change(caller.ctx, caller.who, id, request))
 
 
 @router.delete("/{id}")
 async def delete_solver(caller: UserCaller, id: str) -> SolverView:
-    """Stop it, and release what it holds. Repeating it is harmless."""
+    """Stop the solver and release what it holds. This is idempotent."""
     return SolverView.of(await solver_service.delete(caller.ctx, caller.who, id))
 
 
 @router.get("")
 async def list_solvers(caller: ReaderCaller, query: Annotated[SolverQuery, Query()]) -> Items[SolverView]:
-    """Newest first."""
+    """List solvers, newest first."""
     page = await solver_service.page(caller.ctx, caller.who, query.page_request, phase=query.phase)
     return Items[SolverView].of(page, SolverView.of)
 
 
 @router.get("/{id}")
 async def get_solver(caller: ReaderCaller, id: str) -> SolverView:
+    """Get a solver."""
     return SolverView.of(await solver_service.get(caller.ctx, caller.who, id))

@@ -1,3 +1,5 @@
+"""The bearer tokens of users, viewers, peers and admins."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -22,10 +24,15 @@ _EXAMPLES = examples(
 
 class TokenView(Model):
     name: str
+    """name identifies the token, and is the owner of what the token creates. It is immutable."""
     role: Role
+    """role decides which routes the token may call. It is immutable."""
     node_id: str | None = None
+    """nodeId is the node id of the buyer that a peer token belongs to. It is immutable."""
     limits: Limits | None = None
+    """limits caps what the token may hold and buy at one time."""
     created_at: datetime
+    """createdAt is when the token was created."""
 
     @classmethod
     def of(cls, token: Token) -> "TokenView":
@@ -40,22 +47,25 @@ class TokenView(Model):
 
 class NewToken(TokenView):
     token: str
-    """Shown this once."""
+    """token is the secret. It is returned only when the token is created."""
 
 
 @router.post("", status_code=201)
 async def create_token(caller: AdminCaller, request: Annotated[TokenRequest, _EXAMPLES]) -> NewToken:
+    """Create a token and return its secret."""
     token, secret = await tokens.create(caller.ctx, caller.who, request, caller.key)
     return NewToken(**dict(TokenView.of(token)), token=secret)
 
 
 @router.get("")
 async def list_tokens(caller: AdminCaller, query: Annotated[Paging, Query()]) -> Items[TokenView]:
+    """List the tokens, without their secrets."""
     return Items[TokenView].of(await tokens.page(caller.ctx, query.page_request), TokenView.of)
 
 
 @router.get("/{name}")
 async def get_token(caller: AdminCaller, name: str) -> TokenView:
+    """Get a token, without its secret."""
     return TokenView.of(await tokens.get(caller.ctx, name))
 
 
@@ -63,11 +73,11 @@ async def get_token(caller: AdminCaller, name: str) -> TokenView:
 async def set_token_limits(
     caller: AdminCaller, name: str, limits: Annotated[Limits, examples(cpu={"cpu": "32"})]
 ) -> TokenView:
-    """Replace the limits. What is held or bought already stands."""
+    """Replace the token's limits. Existing holds and contracts are not affected."""
     return TokenView.of(await tokens.set_limits(caller.ctx, caller.who, name, limits))
 
 
 @router.delete("/{name}")
 async def revoke_token(caller: AdminCaller, name: str) -> TokenView:
-    """It stops working in every process within a second. What it holds stands."""
+    """Revoke a token. It stops working in every process within a second, and keeps what it holds."""
     return TokenView.of(await tokens.revoke(caller.ctx, caller.who, name))

@@ -1,3 +1,5 @@
+"""Describes the caller and the broker."""
+
 from fastapi import APIRouter
 
 import broker
@@ -11,22 +13,29 @@ router = APIRouter(prefix="/v1/whoami", tags=["Tokens"], route_class=RestRoute)
 
 class BrokerView(Model):
     node_id: str
+    """nodeId identifies this broker to its peers."""
     public_url: str
-    """The address that peers are told."""
+    """publicUrl is the URL that this broker advertises to its peers."""
     currency: str
+    """currency is the currency in which all costs are shown."""
     version: str
+    """version is the version of Broker."""
 
 
 class CallerView(Model):
     name: str
+    """name is the name of the caller's token."""
     role: Role
+    """role is the caller's role."""
     limits: Limits | None = None
+    """limits caps what the caller may hold and buy at one time."""
     broker: BrokerView
+    """broker describes the broker that answered."""
 
 
 @router.get("")
 async def whoami(caller: ReaderCaller) -> CallerView:
-    """Who the token stands for, and at which broker."""
+    """Describe the caller's token and this broker."""
     settings = caller.ctx.settings
     here = BrokerView(
         node_id=caller.ctx.node_id,

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from api import connection, limits, routing
-from api.rest.flavors import MAX_AT_ONCE
+from api.rest.flavors import MAX_IMPORT_FLAVORS
 from broker.base import documents
 from broker.candidates import refresh
 from broker.cli.commands import serve
@@ -43,7 +43,7 @@ def test_the_limits():
         "Address and headers": [connection.MAX_HEADER_BYTES],
         "Body": [routing.MAX_BODY_BYTES],
         "Body, for `PUT /v1/flavors` and the console's import": [routing.MAX_IMPORT_BYTES],
-        "Flavors in one `PUT`": [MAX_AT_ONCE],
+        "Flavors in one `PUT`": [MAX_IMPORT_FLAVORS],
         "Nesting": [documents.MAX_DEPTH],
         "Values in JSON": [documents.MAX_JSON_VALUES],
         "Keys and values in YAML": [documents.MAX_YAML_VALUES],

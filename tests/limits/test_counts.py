@@ -2,7 +2,7 @@
 
 import pytest
 
-from api.rest.flavors import MAX_AT_ONCE
+from api.rest.flavors import MAX_IMPORT_FLAVORS
 from tests.support.client import flavor
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -35,6 +35,6 @@ async def test_a_peer_has_only_so_many_flavors(seller, buyer, monkeypatch):
 
 
 async def test_an_import_has_only_so_many_flavors(broker):
-    many = {f"f{n}": flavor() for n in range(MAX_AT_ONCE + 1)}
-    assert str(MAX_AT_ONCE) in (await broker.put("/v1/flavors", {"flavors": many}, expect=422))["detail"]
+    many = {f"f{n}": flavor() for n in range(MAX_IMPORT_FLAVORS + 1)}
+    assert str(MAX_IMPORT_FLAVORS) in (await broker.put("/v1/flavors", {"flavors": many}, expect=422))["detail"]
     assert await broker.items("/v1/flavors") == []
