@@ -1,4 +1,4 @@
-"""Hosts and ports: which are this machine's alone, and why one cannot be listened on."""
+"""Helpers for listen addresses: the loopback check, and the error for a failed bind."""
 
 import ipaddress
 import os
@@ -14,6 +14,6 @@ def is_loopback(host: str) -> bool:
 
 
 def cannot_listen(host: str, port: int, error: OSError, options: str) -> SetupError:
-    # A failed name look-up has a negative number, which the system has no text for.
+    # A failed DNS look-up has a negative error number, which `os.strerror` has no text for.
     reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
     return SetupError(f"Cannot listen on {host}:{port}: {reason}. Choose another {options}.")

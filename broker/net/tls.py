@@ -1,4 +1,4 @@
-"""The certificate that `broker serve` shows: checked at the start, and read again once it is renewed."""
+"""Loads the TLS certificate of `broker serve`, and reloads it when its files change."""
 
 import logging
 import ssl
@@ -15,7 +15,10 @@ log = logging.getLogger(__name__)
 
 
 def load(cert: Path, key: Path | None) -> ssl.SSLContext:
-    """With no `key`, the certificate's file holds that too. OpenSSL's own errors name no cause."""
+    """Load a certificate and its key. Without `key`, the key is in the certificate's file.
+
+    The files are checked here first, because OpenSSL's own errors do not name the cause.
+    """
     try:
         leaf = x509.load_pem_x509_certificates(_read(cert, "certificate"))[0]
     except ValueError:
@@ -31,34 +34,34 @@ def load(cert: Path, key: Path | None) -> ssl.SSLContext:
         raise SetupError(f"The TLS key {key} does not belong to the first certificate in {cert}.")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
-        context.load_cert_chain(cert, key, password="")  # never a prompt
+        context.load_cert_chain(cert, key, password="")  # never prompt for a password
     except OSError as error:
         raise SetupError(f"Cannot use the TLS certificate {cert}: {error.strerror}.") from None
-    if leaf.not_valid_after_utc < datetime.now(UTC):  # no reason to stop the background work too
+    if leaf.not_valid_after_utc < datetime.now(UTC):  # the background jobs can still run
         log.warning("The TLS certificate %s expired on %s", cert, leaf.not_valid_after_utc.date())
     return context
 
 
-def renewing(cert: Path, key: Path | None) -> ssl.SSLContext:
-    """A context that gives each new connection the last usable pair that the files have held."""
-    seen = _versions(cert, key)
+def reloading_context(cert: Path, key: Path | None) -> ssl.SSLContext:
+    """Return a context that serves each new connection the latest valid certificate and key in the files."""
+    seen = _file_versions(cert, key)
     first = current = load(cert, key)
 
-    def choose(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+    def select_context(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
         nonlocal seen, current
-        if (found := _versions(cert, key)) != seen:
+        if (found := _file_versions(cert, key)) != seen:
             seen = found
             try:
                 current = load(cert, key)
-            except SetupError as error:  # as when only one of the two is replaced so far
+            except SetupError as error:  # for example, only one of the two files has been replaced
                 log.warning("Keeping the TLS certificate in use. %s", error)
         connection.context = current
 
-    first.sni_callback = choose  # called in every handshake, also one that names no server
+    first.sni_callback = select_context  # OpenSSL calls it in every handshake, even without SNI
     return first
 
 
-def _versions(cert: Path, key: Path | None) -> list[tuple[int, int, int]]:
+def _file_versions(cert: Path, key: Path | None) -> list[tuple[int, int, int]]:
     try:
         found = [path.stat() for path in (cert, key or cert)]
     except OSError:

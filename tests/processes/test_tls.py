@@ -106,7 +106,7 @@ async def test_a_renewal_that_is_half_done_leaves_the_last_certificate_in_use(ht
         return web.Response(headers={"Connection": "close"})
 
     cert, key = Certificate("127.0.0.1", AUTHORITY).write(tmp_path).values()
-    server = Client(http, await serve(hello, tls.renewing(cert, key)), None)
+    server = Client(http, await serve(hello, tls.reloading_context(cert, key)), None)
     expired = Certificate("127.0.0.1", AUTHORITY, days_left=-1)
     cert.write_text(expired.pem)
     await server.get("/")

@@ -1,4 +1,4 @@
-"""`broker serve`."""
+"""`broker serve` runs the HTTP server and the background jobs."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ SERVER_OPTIONS: dict[str, Any] = {
     "log_config": None,
     "access_log": False,
     "server_header": False,
-    # Longer than a buyer keeps an idle connection, so that none is closed under a request.
+    # This exceeds a buyer's idle timeout, so that no connection is closed just as a request is sent.
     "timeout_keep_alive": 75,
     "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
     "timeout_worker_healthcheck": 60,
@@ -37,12 +37,12 @@ SERVER_OPTIONS: dict[str, Any] = {
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8080,
-    workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="The number of server processes.")] = 1,
     tls_cert: Annotated[
         str | None, typer.Option(metavar="FILE", help="Serve HTTPS, with this PEM certificate and its chain.")
     ] = None,
     tls_key: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Its PEM key, if that is in another file.")
+        str | None, typer.Option(metavar="FILE", help="The certificate's PEM key, if it is in another file.")
     ] = None,
 ) -> None:
     """Migrate the database, then serve REST, REAR and the console, and run the background work."""
@@ -60,16 +60,16 @@ def serve(
     os.environ.update({name: file for name, file in flags.items() if file})
     settings = Settings.load()
     logs.configure(settings.log_level, settings.log_format)
-    if workers > 1:  # this process only supervises, and tells of a worker's death at this level
+    if workers > 1:  # this process only supervises, and uvicorn logs a worker's exit at INFO
         logging.getLogger("uvicorn.error").setLevel(logging.INFO)
     cert, key = settings.tls_cert, settings.tls_key
     if cert:
         tls.load(cert, key)
-    elif key or tls_cert == "":  # as from a script's unset variable, which must not mean plain HTTP
+    elif key or tls_cert == "":  # an unset variable in a script must not fall back to plain HTTP
         raise SetupError("TLS needs a certificate. Give its file as --tls-cert.")
     address = _url(settings.scheme, host, port)
     os.environ["BROKER_PUBLIC_URL"] = os.environ.get("BROKER_PUBLIC_URL") or address
-    _require_free(host, port)
+    _require_free_port(host, port)
 
     async def prepare() -> str:
         async with open_context(settings) as ctx:
@@ -77,20 +77,20 @@ def serve(
 
     node_id = asyncio.run(prepare())
     settings.secret("admin_token")
-    with suppress(OSError):  # only a convenience, and a container may have no data folder
-        nearby = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        settings.url_file.write_text(_url(settings.scheme, nearby, port) + "\n")
+    with suppress(OSError):  # these files are a convenience, and a container may have no data folder
+        local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        settings.url_file.write_text(_url(settings.scheme, local_host, port) + "\n")
         if cert:
             settings.cert_path_file.write_bytes(bytes(cert.absolute()))
     token = "BROKER_ADMIN_TOKEN" if settings.admin_token else settings.secret_file("admin_token")
     log.info("Broker %s is starting at %s. The admin token is in %s.", node_id, address, token)
-    # uvicorn raises the signal again once it has finished, and a stop that was asked for is no failure.
+    # uvicorn re-raises the signal after it has shut down, and a requested stop must exit with 0.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _shared_counts() if workers > 1 else nullcontext():
+    with _multiprocess_metrics() if workers > 1 else nullcontext():
         uvicorn.run(
             "api.worker:create",
             factory=True,
-            # Several workers take IPv4 too on "::". One would not, and in a pod the commands call 127.0.0.1.
+            # A single worker on "::" would accept only IPv6, but commands in a pod call 127.0.0.1.
             host="" if (host, workers) == ("::", 1) else host,
             port=port,
             workers=workers,
@@ -100,10 +100,10 @@ def serve(
 
 
 @contextmanager
-def _shared_counts() -> Iterator[None]:
-    """Have workers count into files, so that any of them can answer a scrape for all.
+def _multiprocess_metrics() -> Iterator[None]:
+    """Make the workers write their metrics to files, so that any worker can answer a scrape for all.
 
-    The folder is new at each start: Prometheus expects counts to begin again then, and only then.
+    Each start gets a new folder, because Prometheus expects counters to reset on a restart and only then.
     """
     try:
         folder = tempfile.TemporaryDirectory(prefix="broker-metrics-")
@@ -117,17 +117,17 @@ def _shared_counts() -> Iterator[None]:
 
 
 def _tls_context(cert: Path, key: Path | None, *_: object) -> ssl.SSLContext:
-    """Runs in each worker, since a context cannot be handed to another process."""
+    """Build the context in each worker, because it cannot be passed to another process."""
     from broker.net import tls
 
-    return tls.renewing(cert, key)
+    return tls.reloading_context(cert, key)
 
 
 def _url(scheme: str, host: str, port: int) -> str:
     return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
-def _require_free(host: str, port: int) -> None:
+def _require_free_port(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
