@@ -1,0 +1,127 @@
+"""Generates the manual's tables of limits and outages from the constants in the code.
+
+Run `python -m tests.limits.limit_tables` to update the page. Each table is found by its header row.
+"""
+
+import re
+from pathlib import Path
+
+from api import connection, limits, routing
+from api.rest.flavors import MAX_IMPORT_FLAVORS
+from broker.base import documents
+from broker.candidates import refresh
+from broker.db import sqlite, watchdog
+from broker.discovery.service import MAX_SUBSCRIPTIONS
+from broker.domain import offers, principal
+from broker.ledger import group_commit
+from broker.net.memory_budget import SMALL_BYTES
+from broker.peers import client, transport
+from broker.solver.service import MAX_SEEKING
+
+PAGE = Path(__file__).parents[2] / "docs" / "reliability.md"
+
+
+def size(count):
+    return f"{count / 2**20:g} MiB" if count >= 2**20 else f"{count / 2**10:g} KiB"
+
+
+REQUESTS = [
+    ("A request's", "Limit", "Past it"),
+    ("URL and headers", size(connection.MAX_HEADER_BYTES), "431"),
+    ("Body", size(routing.MAX_BODY_BYTES), "413"),
+    ("Body, for `PUT /v1/flavors` and the console's import", size(routing.MAX_IMPORT_BYTES), "413"),
+    ("Flavors in one `PUT`", f"{MAX_IMPORT_FLAVORS:,}", "422"),
+    ("Nesting", f"{documents.MAX_DEPTH} levels", "422"),
+    ("Values in JSON", f"{documents.MAX_JSON_VALUES:,}", "422"),
+    ("Keys and values in YAML", f"{documents.MAX_YAML_VALUES:,}", "422"),
+    ("Values that YAML aliases add", f"{documents.MAX_ALIASED_VALUES:,}", "422. Long text counts as several"),
+    ("Labels on a flavor or selector", f"{offers.MAX_LABELS:,}", "422"),
+    (
+        "Time for the headers to arrive",
+        f"{connection.HEADER_SECONDS:g} s",
+        f"408, within {connection.HEADER_SECONDS:g} s more",
+    ),
+    (
+        "Time for the body to arrive",
+        f"{limits.BODY_SECONDS:g} s, and as much again for each {size(SMALL_BYTES)}",
+        "408",
+    ),
+    ("Pause in a body", f"{limits.MAX_PAUSE_SECONDS:g} s", "408"),
+    (
+        "Time that its response stays unread",
+        f"{connection.UNREAD_SECONDS:g} s",
+        "The connection is closed. An event stream can be resumed",
+    ),
+]
+CONCURRENCY = [
+    ("At one time", "Limit", "Past it"),
+    (
+        "Live holds of a token",
+        f"{principal.DEFAULT_LIVE_HOLDS:,}, unless its `holds` is set",
+        "409 `limit-exceeded`",
+    ),
+    ("Subscribed discoveries of an owner", f"{MAX_SUBSCRIPTIONS:,}", "409 `limit-exceeded`"),
+    ("Searching solvers of an owner", f"{MAX_SEEKING:,}", "409 `limit-exceeded`"),
+    ("Claims that wait for a commit, *shared*", f"{group_commit.MAX_QUEUED:,}", "503"),
+    ("Connections, *shared*", f"{connection.MAX_CONNECTIONS:,}", "503. The probes are still served"),
+    (
+        f"Bodies above {size(SMALL_BYTES)}, *shared*",
+        size(limits.MAX_BODIES_BYTES),
+        "503 for those that have more than an equal share",
+    ),
+]
+PEERS = [
+    ("A peer's", "Limit"),
+    ("Reply", f"{size(transport.MAX_REPLY_BYTES)}, and not compressed"),
+    (
+        f"Replies above {size(SMALL_BYTES)}, *shared*",
+        f"{size(transport.MAX_REPLIES_BYTES)}. Those that have more than an equal share are cut off",
+    ),
+    ("Values in a reply", f"{documents.MAX_JSON_VALUES:,}"),
+    (
+        "Flavors in a reply",
+        f"{client.MAX_PAGE_FLAVORS:,}, of which {client.MAX_PAGE_SKIPPED:,} may be malformed",
+    ),
+    ("Flavors in all", f"{refresh.MAX_FLAVORS:,}"),
+]
+OUTAGES = [
+    ("The database", "Is noticed", "Tested with"),
+    ("Has stopped", "At once", "A PostgreSQL that is killed"),
+    (
+        "Is frozen or cut off",
+        f"When a statement has waited {watchdog.DOUBT_SECONDS:g} s, and a new connection gets no answer in "
+        f"{watchdog.SILENCE_SECONDS:g} s more. From then on, requests fail at once",
+        "`SIGSTOP`, and a proxy that drops all traffic",
+    ),
+    (
+        "Has failed over, leaving connections dangling",
+        f"When the server has not worked on a waiting connection for {watchdog.SILENCE_SECONDS:g} s. "
+        "They are replaced. Behind a pooler, this takes minutes",
+        "A proxy that stops relaying its open connections",
+    ),
+    ("Is read-only", "At once", "`default_transaction_read_only`"),
+    (
+        "Has a full disk",
+        "At the first write that needs room. Reads go on",
+        "A full tmpfs under PostgreSQL's tables, and `RLIMIT_FSIZE` for SQLite",
+    ),
+    (
+        "Is a SQLite file that another process keeps locked",
+        f"After {sqlite.LOCKED_SECONDS:g} s",
+        "A second connection",
+    ),
+]
+
+
+def generate_page():
+    text = PAGE.read_text()
+    for table in (REQUESTS, CONCURRENCY, PEERS, OUTAGES):
+        header, *rows = (f"| {' | '.join(row)} |\n" for row in table)
+        found = re.search(re.escape(header) + r"(\|.*\n)+", text)
+        assert found, f"{PAGE.name} has no table with the header {header}"
+        text = text.replace(found[0], "".join([header, "|---" * len(table[0]) + "|\n", *rows]))
+    return text
+
+
+if __name__ == "__main__":
+    PAGE.write_text(generate_page())
