@@ -1,4 +1,4 @@
-"""Every route of the application with the roles that it declares. Run it to write docs/access.md's tables."""
+"""Lists every route with its roles. Run `python -m tests.api.access_table` to update the manual's tables."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -20,15 +20,15 @@ _SECTIONS = {"/v1": "REST", "/api": "REAR", "/admin": "Console", "": "Other rout
 class Route(NamedTuple):
     method: str
     path: str
-    admits: frozenset
-    """None stands for a caller with no token."""
+    roles: frozenset
+    """The roles that may call the route. None means a caller without a token."""
 
     def __str__(self):
         return f"{self.method} {self.path}"
 
 
 def routes():
-    """From the router and not from the OpenAPI document, which leaves some out."""
+    """Read the routes from the application, because the OpenAPI document omits some."""
     found = []
     for route in iter_route_contexts(create_app(Settings()).routes):
         is_guarded = isinstance(route.original_route, GuardedRoute)
@@ -40,11 +40,9 @@ def routes():
 
 def tables():
     sections = {title: defaultdict(list) for title in _SECTIONS.values()}
-    for method, path, admits in sorted(
-        routes(), key=lambda route: (route.path, route.method != "GET", route)
-    ):
+    for method, path, roles in sorted(routes(), key=lambda route: (route.path, route.method != "GET", route)):
         title = next(title for prefix, title in _SECTIONS.items() if path.startswith(prefix))
-        sections[title][path, admits].append(method)
+        sections[title][path, roles].append(method)
     lines = []
     for title, rows in sections.items():
         lines += [
@@ -54,15 +52,15 @@ def tables():
             f"| Path | Methods | No token | {' | '.join(ROLES)} |",
             "|---" * 7 + "|",
         ]
-        for (path, admits), methods in rows.items():
-            marks = " | ".join("yes" if role in admits else "" for role in (None, *ROLES))
+        for (path, roles), methods in rows.items():
+            marks = " | ".join("yes" if role in roles else "" for role in (None, *ROLES))
             lines.append(f"| `{path}` | {', '.join(methods)} | {marks} |".replace("|  ", "| "))
     return "\n".join(lines) + "\n"
 
 
-def page():
+def generate_page():
     return PAGE.read_text().partition(MARK)[0] + MARK + tables()
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page())
+    PAGE.write_text(generate_page())

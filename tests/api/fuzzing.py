@@ -1,4 +1,4 @@
-"""Sends schemathesis's cases, and collects the answers that the OpenAPI document rules out."""
+"""Sends schemathesis's cases, and collects the responses that violate the OpenAPI document."""
 
 import json
 
@@ -9,7 +9,7 @@ from schemathesis.core import NOT_SET
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from tests.api.world import SERVICE, SLICE, noun_of
+from tests.api.scenario import SERVICE, SLICE, resource_of
 from tests.support.client import Client, flavor
 
 CHECKS = [
@@ -28,13 +28,13 @@ _SLICE = {"type": "k8slice", "data": SLICE}
 _SERVICE = {"type": "service", "data": {"configurationData": {}}}
 
 
-def good_bodies(world, things):
-    """Bodies that succeed, to be spoilt one field at a time. Other routes use their documented example."""
+def good_bodies(scenario, objects):
+    """Bodies that succeed, to be mutated one field at a time. Other routes use their documented example."""
     return {
         "reserve": [
             _CLAIM | {"purchase": True},
             {"candidate": "seller.db", "configuration": {}, "purchase": True},
-            {"discovery": things["discoveries"]},
+            {"discovery": objects["discoveries"]},
             {"items": [_CLAIM, {"candidate": "local.db"}]},
         ],
         "renew": [{}],
@@ -43,10 +43,10 @@ def good_bodies(world, things):
             {"selector": _SELECTORS[0]},
             {"selector": _SELECTORS[1], "configuration": {}, "reserveAndBuy": True},
         ],
-        "allocate": [{"contract": things["contracts"]}],
+        "allocate": [{"contract": objects["contracts"]}],
         "put_flavor": _OFFERS,
         "import_flavors": [{"flavors": {"key": _OFFERS[0]}}],
-        "put_peer": [{"url": world.seller.url}],
+        "put_peer": [{"url": scenario.seller.url}],
         "rear_reserve": [
             {"flavorID": "pool", "configuration": _SLICE},
             {"flavorID": "db", "configuration": _SERVICE},
@@ -57,7 +57,7 @@ def good_bodies(world, things):
     }
 
 
-def confined(body, server):
+def confine_url(body, server):
     """A broker calls a peer's `url`. So a generated one becomes a path on the test's own server."""
     if isinstance(body, dict) and isinstance(url := body.get("url"), str) and url != server:
         return body | {"url": f"{server}/{url}"}
@@ -67,8 +67,8 @@ def confined(body, server):
 class Target:
     """An operation, with what a request needs to get past the first checks."""
 
-    def __init__(self, operation, thing, bodies, callers):
-        self.operation, self.thing, self.bodies, self.callers = operation, thing, bodies, callers
+    def __init__(self, operation, object_id, bodies, callers):
+        self.operation, self.object_id, self.bodies, self.callers = operation, object_id, bodies, callers
         self.definition = operation.definition.raw
         self.name, self.method = self.definition["operationId"], operation.method.upper()
 
@@ -79,8 +79,8 @@ class Target:
     def takes_input(self):
         return "requestBody" in self.definition or bool(self.parameters("query"))
 
-    def case(self, body=NOT_SET, thing=None, **parts):
-        in_path = dict.fromkeys(self.parameters("path"), thing or self.thing)
+    def case(self, body=NOT_SET, object_id=None, **parts):
+        in_path = dict.fromkeys(self.parameters("path"), object_id or self.object_id)
         typed = {} if body is NOT_SET else {"body": body, "media_type": "application/json"}
         return self.operation.Case(path_parameters=in_path, **typed, **parts)
 
@@ -89,56 +89,56 @@ class Fuzzer:
     """`send` blocks, so it runs in a thread beside the brokers' loop."""
 
     @classmethod
-    async def start(cls, world):
+    async def start(cls, scenario):
         fuzzer = cls()
-        fuzzer.world, fuzzer.faults = world, {}
-        fuzzer.document = await world.home.get("/openapi.json")
-        fuzzer.nobody = Client(None, world.home.url, None)
+        fuzzer.scenario, fuzzer.failures = scenario, {}
+        fuzzer.document = await scenario.home.get("/openapi.json")
+        fuzzer.nobody = Client(None, scenario.home.url, None)
         fuzzer.session = requests.Session()
         fuzzer.session.trust_env = False  # no proxy
-        things = {noun: await world.make(noun) for noun in ("discoveries", "contracts")}
-        bodies, fuzzer.targets = good_bodies(world, things), []
+        objects = {resource: await scenario.make(resource) for resource in ("discoveries", "contracts")}
+        bodies, fuzzer.targets = good_bodies(scenario, objects), []
         for found in schemathesis.openapi.from_dict(fuzzer.document).get_all_operations():
             operation = found.ok()
-            definition, noun, owner = (
+            definition, resource, owner = (
                 operation.definition.raw,
-                noun_of(operation.path),
-                world.caller(operation.path),
+                resource_of(operation.path),
+                scenario.caller(operation.path),
             )
             examples = definition.get("requestBody", {}).get("content", {}).get("application/json", {})
             documented = [example["value"] for example in examples.get("examples", {}).values()]
-            # Each has a thing of its own, made before any request can have used up the capacity.
+            # Each gets its own object, created before any request can have used up the capacity.
             target = Target(
                 operation,
-                noun and await world.make(noun),
+                resource and await scenario.make(resource),
                 bodies.get(definition["operationId"], documented or [NOT_SET]),
-                [owner, world.home] if {"user", "peer"} & set(definition["x-roles"]) else [world.home],
+                [owner, scenario.home] if {"user", "peer"} & set(definition["x-roles"]) else [scenario.home],
             )
-            target.callers += [fuzzer.nobody] if owner is world.turin else []
+            target.callers += [fuzzer.nobody] if owner is scenario.turin else []
             fuzzer.targets.append(target)
         fuzzer.targets.sort(key=lambda target: target.method == "GET")  # so that they read what was written
         return fuzzer
 
     def send(self, target, case, caller=None):
         token = (caller or target.callers[0]).token
-        request = case.as_transport_kwargs(base_url=self.world.home.url)
+        request = case.as_transport_kwargs(base_url=self.scenario.home.url)
         request["headers"]["Authorization"] = token and f"Bearer {token}"  # requests leaves out a None
         if request.get("json") is not None:
-            request["data"] = json.dumps(confined(request.pop("json"), self.world.seller.url))
+            request["data"] = json.dumps(confine_url(request.pop("json"), self.scenario.seller.url))
         response = self.session.request(**request, allow_redirects=False, timeout=60)
         if response.status_code == 500:
-            self.session.close()  # the server hangs up after a crash, which would fail the next request
+            self.session.close()  # the server disconnects after a crash, which would fail the next request
         try:
             case.validate_response(response, checks=CHECKS)
         except FailureGroup as group:
             for failure in group.exceptions:
                 sent = f"{response.url[:300]} {case.headers!a:.300} {request.get('data')!a:.1500}"
-                told = f"{failure.message[:500]}\n  sent {sent}\n  got {response.text[:500]}"
-                self.faults.setdefault(f"{target.name}: {failure.title} ({response.status_code})", told)
+                report = f"{failure.message[:500]}\n  sent {sent}\n  got {response.text[:500]}"
+                self.failures.setdefault(f"{target.name}: {failure.title} ({response.status_code})", report)
         return response
 
     def read_back(self):
-        """What was accepted can be shown again."""
+        """Check that everything the broker accepted can be listed again."""
         for target in self.targets:
             if target.method == "GET" and "limit" in target.parameters("query"):
-                assert self.send(target, target.case(query={"limit": 1000})).ok or self.faults
+                assert self.send(target, target.case(query={"limit": 1000})).ok or self.failures

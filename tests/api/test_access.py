@@ -1,4 +1,4 @@
-"""Who may call what, and whose things they reach. A new route is covered without a word here."""
+"""Tests each route's roles, and that owners cannot reach each other's objects. New routes are included."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import pytest
 
 from tests.api import access_table
 from tests.api.access_table import ANYONE, ROLES
-from tests.api.world import KUBECONFIG, PARAMETER, PASSWORD, SLICE, World, noun_of
+from tests.api.scenario import KUBECONFIG, PARAMETER, PASSWORD, SLICE, Scenario, resource_of
 from tests.console.visitor import Visitor
 from tests.support.client import Client
 
@@ -18,8 +18,8 @@ OWNED_BY_PEERS = {"v2/reservations", "v2/transactions", "v2/contracts"}
 SHARED = {"flavors", "candidates", "peers", "v2/flavors/named"}
 
 
-def rule(method, path):
-    """Who should be admitted, stated apart from the routes. What it does not know is for admins alone."""
+def expected_roles(method, path):
+    """State the roles independently of the routes. A route that is not listed here is for admins only."""
     people = {"viewer", "user", "admin"}
     if re.fullmatch(r"/(healthz|readyz|openapi.json|docs.*|admin/(sign-in|enter|static/.*))", path):
         return ANYONE
@@ -30,12 +30,12 @@ def rule(method, path):
     if path in ("/admin", "/admin/sign-out", "/v1/console-links"):
         return people
     # The console's form for a new solver is /admin/new/solver.
-    noun, *rest = re.sub(r"^/admin/new/(\w+)", r"/admin/\1s/{id}/new", path).split("/")[2:] or [""]
+    resource, *rest = re.sub(r"^/admin/new/(\w+)", r"/admin/\1s/{id}/new", path).split("/")[2:] or [""]
     action = rest[1] if len(rest) > 1 else None
-    is_public = noun in ("flavors", "candidates", "peers", "rates", "events", "whoami", "pulse", "{rest}")
-    if method == "GET" and action is None and (is_public or noun in OWNED):
+    is_public = resource in ("flavors", "candidates", "peers", "rates", "events", "whoami", "pulse", "{rest}")
+    if method == "GET" and action is None and (is_public or resource in OWNED):
         return people
-    if (noun in OWNED or noun == "candidates") and action not in ("settle", "abandon"):
+    if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon"):
         return {"user", "admin"}
     return {"admin"}
 
@@ -46,7 +46,7 @@ def routes():
 
 
 class Caller:
-    """One token, at the API and, if it can sign in, at the console."""
+    """Calls the API with one token, and the console with its session if it can sign in."""
 
     def __init__(self, client, **headers):
         self.client, self.headers, self.visitor, self.form = client, headers, Visitor(client.url), {}
@@ -56,12 +56,12 @@ class Caller:
         self.form = page.form("Sign out").fields if page.status == 200 else {}
 
     async def send(self, method, address, body=None):
-        """The status and the text. Being sent to sign in counts as 401."""
+        """Return the status and the text. A redirect to the sign-in page counts as 401."""
         if not address.startswith("/admin"):
             reply = await self.client.send(method, address, body, headers=self.headers)
             return reply.status, reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
         options = {"data": self.form | (body or {})} if method == "POST" else {}
-        options["headers"] = {"Authorization": f"Bearer {self.client.token}"}  # which must count for nothing
+        options["headers"] = {"Authorization": f"Bearer {self.client.token}"}  # the console must ignore it
         page = await self.visitor.request(method, address, expect=None, allow_redirects=False, **options)
         if address == "/admin/sign-out" and page.headers.get("Set-Cookie"):
             await self.sign_in()
@@ -84,17 +84,19 @@ async def as_caller():
         await caller.visitor.http.close()
 
 
-def test_every_route_declares_what_the_rule_says(routes):
-    assert {str(r): r.admits for r in routes} == {str(r): rule(r.method, r.path) for r in routes}
+def test_every_route_declares_the_expected_roles(routes):
+    assert {str(r): r.roles for r in routes} == {str(r): expected_roles(r.method, r.path) for r in routes}
     assert len(routes) > 130
 
 
-def test_the_table_in_the_manual_is_current():
-    assert access_table.PAGE.read_text() == access_table.page(), "Run: python -m tests.api.access_table"
+def test_the_generated_tables_are_current():
+    assert access_table.PAGE.read_text() == access_table.generate_page(), (
+        "Run: python -m tests.api.access_table"
+    )
 
 
 @on_sqlite
-async def test_every_route_admits_exactly_the_roles_of_the_rule(brokers, routes, as_caller):
+async def test_every_route_admits_exactly_the_expected_roles(brokers, routes, as_caller):
     broker = await brokers.start(metrics_token="for-scraping")
     callers = [
         (None, await as_caller(Client(broker.http, broker.url, token))) for token in (None, "brk_guess")
@@ -108,13 +110,13 @@ async def test_every_route_admits_exactly_the_roles_of_the_rule(brokers, routes,
 
     wrong = []
     for route in routes:
-        admitted, is_console = rule(route.method, route.path), route.path.startswith("/admin")
+        admitted, is_console = expected_roles(route.method, route.path), route.path.startswith("/admin")
         for role, caller in callers:
             status, _ = await caller.send(route.method, PARAMETER.sub("none", route.path))
             if role == "scraper":
                 role = "viewer" if route.path == "/metrics" else None
-            is_stranger = role is None or (role == "peer" and is_console)
-            expected = "admitted" if role in admitted else 401 if is_stranger else 403
+            is_unauthenticated = role is None or (role == "peer" and is_console)
+            expected = "admitted" if role in admitted else 401 if is_unauthenticated else 403
             # These answer 401 by themselves, to the token or the code that this test leaves out.
             refusals = (403,) if route.path in ("/admin/sign-in", "/admin/enter") else (401, 403)
             if (status if status in refusals or status >= 500 else "admitted") != expected:
@@ -124,10 +126,10 @@ async def test_every_route_admits_exactly_the_roles_of_the_rule(brokers, routes,
 
 @on_sqlite
 @pytest.mark.parametrize(("mode", "opened"), [("read", "/api/v2/flavors"), ("trade", "/api/v2")])
-async def test_admitting_nodes_with_no_token_opens_only_their_routes(brokers, http, routes, mode, opened):
+async def test_anonymous_access_opens_only_rear_routes(brokers, http, routes, mode, opened):
     url = (await brokers.start(rear_anonymous=mode)).url
     for route in routes:
-        if route.admits != ANYONE and not route.path.startswith("/admin"):
+        if route.roles != ANYONE and not route.path.startswith("/admin"):
             address = PARAMETER.sub("none", route.path)
             nobody, guesser = [
                 await Client(http, url, t).send(route.method, address) for t in (None, "guess")
@@ -136,14 +138,14 @@ async def test_admitting_nodes_with_no_token_opens_only_their_routes(brokers, ht
 
 
 @pytest.fixture
-async def world(brokers):
-    return await World.start(brokers, rear_anonymous="trade")
+async def scenario(brokers):
+    return await Scenario.start(brokers, rear_anonymous="trade")
 
 
 @pytest.fixture
-async def others(world, as_caller):
-    """By their role. The last one has no token, and says that it is the peer whose things are at stake."""
-    home = world.home
+async def others(scenario, as_caller):
+    """Other callers with their roles. The last has no token, and claims to be the peer under test."""
+    home = scenario.home
     return [
         ("user", await as_caller(await home.new_token("bob"))),
         ("user", await as_caller(await home.new_token("Ada"))),
@@ -153,7 +155,7 @@ async def others(world, as_caller):
 
 
 def body(route):
-    """One that the route accepts, so that only ownership can stand in the way."""
+    """Return a valid body, so that ownership is the only reason for a rejection."""
     return {
         "POST /api/v2/transactions/{id}/renew": {"holdSeconds": 600},
         "POST /admin/solvers/{id}": {"goal": "buy"},
@@ -161,30 +163,34 @@ def body(route):
     }.get(str(route), {})
 
 
-def kindred(noun):
+def related_resources(resource):
     """Contracts share a table, whether a user has bought them or a peer."""
-    return ("contracts", "v2/contracts") if noun.endswith("contracts") else (noun,)
+    return ("contracts", "v2/contracts") if resource.endswith("contracts") else (resource,)
 
 
 def without_ids(text, asked):
-    return re.sub(r"\b(tx|alloc)-\w+", "ID", text.replace(asked, "ID"))  # these follow from what was asked
+    return re.sub(r"\b(tx|alloc)-\w+", "ID", text.replace(asked, "ID"))  # these derive from the given id
 
 
-async def trail(home):
+async def owners_events(home):
     return [event for event in await home.items("/v1/events") if event.get("owner") in ("ada", "peer:turin")]
 
 
 @on_sqlite
-async def test_anothers_thing_answers_like_one_that_does_not_exist(world, others, routes, as_caller):
-    named = [r for r in routes if noun_of(r.path) and r.admits != ANYONE and r.admits & {"user", "peer"}]
-    assert {noun_of(route.path) for route in named} == OWNED | OWNED_BY_PEERS | SHARED
-    named = [route for route in named if noun_of(route.path) not in SHARED]
-    things = {noun: await world.make(noun) for noun in sorted(OWNED | OWNED_BY_PEERS)}
-    before = await trail(world.home)
+async def test_another_owners_object_looks_like_a_missing_one(scenario, others, routes, as_caller):
+    named = [r for r in routes if resource_of(r.path) and r.roles != ANYONE and r.roles & {"user", "peer"}]
+    assert {resource_of(route.path) for route in named} == OWNED | OWNED_BY_PEERS | SHARED
+    named = [route for route in named if resource_of(route.path) not in SHARED]
+    objects = {resource: await scenario.make(resource) for resource in sorted(OWNED | OWNED_BY_PEERS)}
+    before = await owners_events(scenario.home)
 
     for route in named:
         for role, other in others:
-            for id in (things[noun] for noun in kindred(noun_of(route.path)) if role in route.admits):
+            for id in (
+                objects[resource]
+                for resource in related_resources(resource_of(route.path))
+                if role in route.roles
+            ):
                 real, (status, text) = [
                     await other.send(route.method, PARAMETER.sub(asked, route.path), body(route))
                     for asked in (id, "never-made")
@@ -192,75 +198,83 @@ async def test_anothers_thing_answers_like_one_that_does_not_exist(world, others
                 assert (real[0], without_ids(real[1], id)) == (status, without_ids(text, "never-made")), route
                 # A release by key is kept for a reserve that may yet arrive, and only tokens get credentials.
                 assert status in (404, 204, 409), (route, text)
-    assert await trail(world.home) == before
+    assert await owners_events(scenario.home) == before
 
-    # The same requests do reach these things when their owners make them.
-    owners = {client: await as_caller(client) for client in (world.ada, world.turin)}
+    # The same requests do reach these objects when their owners make them.
+    owners = {client: await as_caller(client) for client in (scenario.ada, scenario.turin)}
     for route in sorted(named, key=lambda route: route.method != "GET"):
-        noun = noun_of(route.path)
-        address = PARAMETER.sub(things[noun] if route.method == "GET" else await world.make(noun), route.path)
-        status, text = await owners[world.caller(route.path)].send(route.method, address, body(route))
+        resource = resource_of(route.path)
+        address = PARAMETER.sub(
+            objects[resource] if route.method == "GET" else await scenario.make(resource), route.path
+        )
+        status, text = await owners[scenario.caller(route.path)].send(route.method, address, body(route))
         assert status < 400, (route, text)
 
 
-async def test_no_list_and_no_shared_page_shows_anothers_things(world, others, routes, as_caller):
-    things = {noun: await world.make(noun) for noun in sorted(OWNED | OWNED_BY_PEERS - {"v2/reservations"})}
-    await world.ada.reserve("local.pool", SLICE, purchase=True)
-    await world.turin.post(f"/api/v2/contracts/{things['v2/contracts']}/renew", {})
+async def test_no_list_or_shared_page_shows_another_owners_objects(scenario, others, routes, as_caller):
+    objects = {
+        resource: await scenario.make(resource)
+        for resource in sorted(OWNED | OWNED_BY_PEERS - {"v2/reservations"})
+    }
+    await scenario.ada.reserve("local.pool", SLICE, purchase=True)
+    await scenario.turin.post(f"/api/v2/contracts/{objects['v2/contracts']}/renew", {})
     shared = {"flavors": "pool", "v2/flavors/named": "pool", "candidates": "seller.pool", "peers": "seller"}
     pages = [
-        (PARAMETER.sub(shared.get(noun_of(route.path), ""), route.path), route.admits)
+        (PARAMETER.sub(shared.get(resource_of(route.path), ""), route.path), route.roles)
         for route in routes
-        if route.method == "GET" and noun_of(route.path) in (None, *SHARED)
+        if route.method == "GET" and resource_of(route.path) in (None, *SHARED)
     ]
     pages += [
         (address, {"user"})
         for address in (
             "/v1/events?actor=ada",
             "/v1/events?search=ada&order=newest",
-            f"/v1/events?subject={things['contracts']}",
-            f"/v1/allocations?contract={things['contracts']}",
+            f"/v1/events?subject={objects['contracts']}",
+            f"/v1/allocations?contract={objects['contracts']}",
             "/v1/reservations?candidate=seller.pool",
             "/v1/contracts?side=sold",
         )
     ]
 
     async def seen(caller, role):
-        text = " ".join([(await caller.send("GET", path))[1] for path, admits in pages if role in admits])
-        return {noun for noun, id in things.items() if id in text}
+        text = " ".join([(await caller.send("GET", path))[1] for path, roles in pages if role in roles])
+        return {resource for resource, id in objects.items() if id in text}
 
     for role, other in others:
-        # A candidate lists the ids of the solvers that found it, for all to see. They open nothing.
+        # A candidate lists the ids of the solvers that found it, for all to see. An id gives no access.
         assert await seen(other, role) <= {"solvers"}
-    assert await seen(await as_caller(world.ada), "user") == OWNED
-    assert await seen(await as_caller(world.turin), "peer") == {"v2/contracts"}
+    assert await seen(await as_caller(scenario.ada), "user") == OWNED
+    assert await seen(await as_caller(scenario.turin), "peer") == {"v2/contracts"}
 
 
 @on_sqlite
-async def test_naming_anothers_thing_in_a_body_or_by_its_key_does_not_reach_it(world):
-    home, ada = world.home, world.ada
+async def test_a_body_or_an_idempotency_key_cannot_reach_another_owners_object(scenario):
+    home, ada = scenario.home, scenario.ada
     bob, oslo = await home.new_token("bob"), await home.new_token("oslo", "peer", nodeId="oslo")
-    await bob.post("/v1/reservations", {"discovery": await world.make("discoveries")}, expect=404)
-    await bob.post("/v1/allocations", {"contract": await world.make("contracts")}, expect=404)
+    await bob.post("/v1/reservations", {"discovery": await scenario.make("discoveries")}, expect=404)
+    await bob.post("/v1/allocations", {"contract": await scenario.make("contracts")}, expect=404)
     hers, his = [await who.reserve("local.pool", SLICE, key="same") for who in (ada, bob)]
     assert (hers["owner"], his["owner"]) == ("ada", "bob")
 
     claim = {"flavorID": "db", "buyerID": {"ID": "turin"}}
-    real, posed = [await who.post("/api/v2/reservations", claim, key="same") for who in (world.turin, oslo)]
+    real, posed = [
+        await who.post("/api/v2/reservations", claim, key="same") for who in (scenario.turin, oslo)
+    ]
     assert (real["buyer"]["ID"], posed["buyer"]["ID"]) == ("turin", "oslo")
-    await world.turin.get(f"/api/v2/transactions/{posed['transactionID']}", expect=404)
+    await scenario.turin.get(f"/api/v2/transactions/{posed['transactionID']}", expect=404)
 
 
 @on_sqlite
-async def test_only_their_owner_reads_credentials_anywhere(world, routes, as_caller):
-    things = {
-        noun: await world.make(noun) for noun in ("contracts", "allocations", "v2/contracts", "handovers")
+async def test_only_the_owner_can_read_credentials(scenario, routes, as_caller):
+    objects = {
+        resource: await scenario.make(resource)
+        for resource in ("contracts", "allocations", "v2/contracts", "handovers")
     }
     addresses = [
-        PARAMETER.sub(things[noun], route.path) if noun else route.path
+        PARAMETER.sub(objects[resource], route.path) if resource else route.path
         for route in routes
         if route.method == "GET"
-        and (noun := noun_of(route.path)) in (None, *things)
+        and (resource := resource_of(route.path)) in (None, *objects)
         and "{rest}" not in route.path
     ]
 
@@ -271,6 +285,8 @@ async def test_only_their_owner_reads_credentials_anywhere(world, routes, as_cal
             a.rpartition("/")[2] for a, text in answers.items() if KUBECONFIG in text or PASSWORD in text
         )
 
-    assert await shown_to(world.ada) == ["credentials", "credentials", "kubeconfig", "kubeconfig"]
-    assert await shown_to(world.turin) == ["allocation"]
-    assert await shown_to(world.home) == await shown_to(await world.home.new_token("eve", "viewer")) == []
+    assert await shown_to(scenario.ada) == ["credentials", "credentials", "kubeconfig", "kubeconfig"]
+    assert await shown_to(scenario.turin) == ["allocation"]
+    assert (
+        await shown_to(scenario.home) == await shown_to(await scenario.home.new_token("eve", "viewer")) == []
+    )

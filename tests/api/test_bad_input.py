@@ -108,9 +108,9 @@ CASES = [
 ]
 
 
-async def test_each_fault_is_named_and_changes_nothing(broker):
+async def test_bad_input_is_rejected_by_field_and_changes_nothing(broker):
     await broker.offer("pool")
-    before = [await broker.items(f"/v1/{noun}") for noun in ("flavors", "events")]
+    before = [await broker.items(f"/v1/{resource}") for resource in ("flavors", "events")]
 
     wrong = []
     for request, body, named in CASES:
@@ -121,7 +121,7 @@ async def test_each_fault_is_named_and_changes_nothing(broker):
         ]:
             wrong.append((request, named, reply.status, reply.body))
     assert wrong == []
-    assert [await broker.items(f"/v1/{noun}") for noun in ("flavors", "events")] == before
+    assert [await broker.items(f"/v1/{resource}") for resource in ("flavors", "events")] == before
 
 
 async def test_the_largest_amounts_add_up_without_wrapping(broker):
@@ -164,7 +164,7 @@ async def test_a_body_is_json_however_it_is_labelled_or_encoded(broker):
 
 
 @sqlite_only
-async def test_a_client_that_hangs_up_halfway_is_no_error_of_the_brokers(broker, caplog):
+async def test_a_disconnect_during_the_body_logs_no_error(broker, caplog):
     _, writer = await asyncio.open_connection("127.0.0.1", broker.port)
     head = f"POST /v1/discoveries HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {broker.token}\r\n"
     writer.write(f"{head}Content-Length: 100\r\n\r\n{{}}".encode())

@@ -1,4 +1,4 @@
-"""No request, however odd, gets a 500 or an answer that the OpenAPI document does not describe.
+"""No request, however odd, gets a 500 or a response that the OpenAPI document does not describe.
 
 The broker's background work and its ledger are checked too, by the `brokers` fixture.
 """
@@ -15,8 +15,8 @@ from schemathesis.core import NOT_SET
 
 from broker.base.schema import MAX_SECONDS
 from broker.db.paging import make_cursor
-from tests.api.fuzzing import Fuzzer, confined
-from tests.api.world import World
+from tests.api.fuzzing import Fuzzer, confine_url
+from tests.api.scenario import Scenario
 from tests.console.visitor import Visitor
 from tests.support import generating
 from tests.support.client import at
@@ -59,22 +59,24 @@ _names = (f"new-{number}" for number in itertools.count())
 @pytest.fixture
 async def fuzzer(brokers, engine, request, monkeypatch):
     """Generated URLs are rewritten to the test's own seller. Should one slip through, the fence stops it."""
-    world = await World.start(brokers, refresh_seconds=30, rear_anonymous="trade")
+    scenario = await Scenario.start(brokers, refresh_seconds=30, rear_anonymous="trade")
     fence = NetworkGuard(monkeypatch)
-    fence.ports |= {world.home.port, world.seller.port}
+    fence.ports |= {scenario.home.port, scenario.seller.port}
     if engine == "postgresql":
         fence.ports.add(request.getfixturevalue("postgres").port)
-    fuzzer = await Fuzzer.start(world)
+    fuzzer = await Fuzzer.start(scenario)
     with fuzzer.session:
         yield fuzzer
-    await asyncio.gather(world.home.stop(), world.seller.stop())  # while the fence still stands
+    await asyncio.gather(scenario.home.stop(), scenario.seller.stop())  # while the fence is still active
     assert fence.stopped == []
 
 
-async def conclude(fuzzer):
+async def assert_healthy(fuzzer):
     await asyncio.to_thread(fuzzer.read_back)
-    assert not fuzzer.faults, "\n".join(f"{fault}: {told}" for fault, told in fuzzer.faults.items())
-    home, seller = fuzzer.world.home, fuzzer.world.seller
+    assert not fuzzer.failures, "\n".join(
+        f"{failure}: {report}" for failure, report in fuzzer.failures.items()
+    )
+    home, seller = fuzzer.scenario.home, fuzzer.scenario.seller
     await seller.buy_from(home)
     (answer,) = (await seller.post("/v1/discoveries", {"timeoutSeconds": 60}))["peers"]
     assert (answer["outcome"], "skipped" in answer["detail"]) == ("ok", False), answer
@@ -85,18 +87,18 @@ async def conclude(fuzzer):
                 await visitor.open(address)
 
 
-def places(schema, document, path=()):
-    """Each place in a body that the schema has a word on, with its schema."""
+def body_paths(schema, document, path=()):
+    """Yield each path in a body that the schema describes, with the schema at that path."""
     if "$ref" in schema:
         schema = document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
     for choice in schema.get("anyOf", ()):
-        yield from places(choice, document, path)
+        yield from body_paths(choice, document, path)
     inner = dict(schema.get("properties", {}))
     inner |= {0: schema["items"]} if "items" in schema else {}
     for further in (schema.get("additionalProperties"), *schema.get("patternProperties", {}).values()):
         inner |= {"key": {"type": "string"} if further is True else further} if further else {}
     for step, part in inner.items():
-        yield from places(part, document, (*path, step))
+        yield from body_paths(part, document, (*path, step))
     if path:
         yield path, schema
 
@@ -126,9 +128,9 @@ def renamed(body):
     return body | {"name": next(_names)} if isinstance(body, dict) and "name" in body else body
 
 
-def spoilt_bodies(target, document):
+def mutated_bodies(target, document):
     content = target.definition.get("requestBody", {}).get("content", {}).get("application/json")
-    for path, schema in places(content["schema"], document) if content else ():
+    for path, schema in body_paths(content["schema"], document) if content else ():
         if target.name == "import_flavors" and len(path) > 2 and generating.DEPTH == 1:
             continue  # `put_flavor` has the same fields
         body = max(target.bodies, key=lambda body: depth_in(body, path))
@@ -149,14 +151,14 @@ def spoilt_bodies(target, document):
             yield with_value(renamed(body), path, value)
 
 
-def spoilt(target, document):
-    """Good requests, each with one value that programs stumble over."""
+def mutated_cases(target, document):
+    """Yield valid requests in which one value is replaced by a troublesome one."""
     body = target.bodies[0]
-    for spoilt_body in spoilt_bodies(target, document):
+    for mutated_body in mutated_bodies(target, document):
         # Under a new name, so that it is still there to be read back.
-        yield target.case(spoilt_body, next(_names) if target.name == "put_flavor" else None)
+        yield target.case(mutated_body, next(_names) if target.name == "put_flavor" else None)
     encoded = [text.encode(errors="surrogatepass") for text in TEXTS]
-    for text in filter(None, encoded if target.thing else ()):
+    for text in filter(None, encoded if target.object_id else ()):
         yield target.case(body, quote(text, safe=""))
     filters = (
         ["filter[cpu][range][min]", "filter[tags][match]"] if "/flavors/" in target.operation.path else []
@@ -166,20 +168,22 @@ def spoilt(target, document):
             yield target.case(body, query={name: value})
 
 
-async def push_to_the_extremes(world):
+async def send_extreme_values(scenario):
     """Values that are each in bounds, and that multiply or add up."""
-    most, home = "999999999999.999999999999", world.home
-    await home.put("/v1/rates/XAU", {"rate": most})
-    for broker in (home, world.seller):
-        await broker.offer("dear", price={"amount": most, "currency": "XAU", "period": "second"})
+    largest, home = "999999999999.999999999999", scenario.home
+    await home.put("/v1/rates/XAU", {"rate": largest})
+    for broker in (home, scenario.seller):
+        await broker.offer("expensive", price={"amount": largest, "currency": "XAU", "period": "second"})
     await home.discover()
-    for candidate in ("local.dear", "seller.dear"):
-        bought = await world.ada.reserve(candidate, {"cpu": 1}, purchase=True)
+    for candidate in ("local.expensive", "seller.expensive"):
+        bought = await scenario.ada.reserve(candidate, {"cpu": 1}, purchase=True)
         renew = f"{at(bought)}/renew"
-        await world.ada.post(renew, {"expiresAt": TIMES[2]}, expect=422)  # in UTC, that is a year later
-        await world.ada.post(renew, {"expiresAt": "8999-12-31T23:59:59Z", "maxCostPerHour": most}, expect=409)
-        await world.ada.post(renew, {"expiresAt": "8999-12-31T23:59:59Z"})
-        await world.ada.post(renew, {"durationSeconds": MAX_SECONDS})
+        await scenario.ada.post(renew, {"expiresAt": TIMES[2]}, expect=422)  # in UTC, that is a year later
+        await scenario.ada.post(
+            renew, {"expiresAt": "8999-12-31T23:59:59Z", "maxCostPerHour": largest}, expect=409
+        )
+        await scenario.ada.post(renew, {"expiresAt": "8999-12-31T23:59:59Z"})
+        await scenario.ada.post(renew, {"durationSeconds": MAX_SECONDS})
 
 
 @pytest.mark.engines(*(BOTH if generating.DEPTH > 1 else ["postgresql"]))  # the stricter one
@@ -188,29 +192,29 @@ async def test_nul_bytes_lone_surrogates_and_huge_numbers_in_every_field(fuzzer)
         for target in fuzzer.targets:
             for body in target.bodies:
                 response = fuzzer.send(target, target.case(renamed(body)))
-                # That one is refused because its contract still stands.
+                # That one is refused because its contract is still active.
                 assert response.ok or target.name == "abandon_handover", (target.name, response.text)
-            for case in spoilt(target, fuzzer.document):
+            for case in mutated_cases(target, fuzzer.document):
                 fuzzer.send(target, case)
             for headers in HEADERS:
                 fuzzer.send(target, target.case(target.bodies[0], headers=headers), target.callers[-1])
 
     await asyncio.to_thread(sweep)
-    await push_to_the_extremes(fuzzer.world)
-    await conclude(fuzzer)
+    await send_extreme_values(fuzzer.scenario)
+    await assert_healthy(fuzzer)
 
 
-def grafted(good, generated, chance):
-    """A good body with some generated fields, since one that is all generated names nothing that exists."""
+def merge_generated_fields(good, generated, rng):
+    """Mix generated fields into a valid body, since a fully generated one names no existing object."""
     if not (isinstance(good, dict) and isinstance(generated, dict) and generated):
         return generated
-    names = chance.choices(sorted(generated), k=chance.randint(1, 3))
-    return good | {name: grafted(good.get(name), generated[name], chance) for name in names}
+    names = rng.choices(sorted(generated), k=rng.randint(1, 3))
+    return good | {name: merge_generated_fields(good.get(name), generated[name], rng) for name in names}
 
 
 @pytest.mark.engines(*(BOTH if generating.DEPTH > 1 else ["sqlite"]))
 async def test_requests_generated_from_the_document(fuzzer):
-    chance = random.Random(generating.SEED)
+    rng = random.Random(generating.SEED)
 
     def explore(target, mode):
         cases = target.operation.as_strategy(mode)
@@ -220,14 +224,14 @@ async def test_requests_generated_from_the_document(fuzzer):
         @generating.seeded(examples, phases=[Phase.generate])
         @given(cases)
         def send(case):
-            caller, is_aimed = chance.choice(target.callers[:1] + target.callers), chance.random() < 0.8
-            if is_aimed:  # most generated keys and cursors would have the request refused at the door
+            caller, is_targeted = rng.choice(target.callers[:1] + target.callers), rng.random() < 0.8
+            if is_targeted:  # most generated keys and cursors would get the request rejected early
                 case.headers = {}
-                case.query = {name: value for name, value in case.query.items() if chance.random() < 0.4}
-            if is_aimed or {"ada", "turin"} & set(map(str, case.path_parameters.values())):
-                case.path_parameters = dict.fromkeys(case.path_parameters, target.thing)
-            if is_aimed and case.body is not NOT_SET:
-                case.body = grafted(renamed(chance.choice(target.bodies)), case.body, chance)
+                case.query = {name: value for name, value in case.query.items() if rng.random() < 0.4}
+            if is_targeted or {"ada", "turin"} & set(map(str, case.path_parameters.values())):
+                case.path_parameters = dict.fromkeys(case.path_parameters, target.object_id)
+            if is_targeted and case.body is not NOT_SET:
+                case.body = merge_generated_fields(renamed(rng.choice(target.bodies)), case.body, rng)
             fuzzer.send(target, case, caller)
 
         send()
@@ -235,13 +239,11 @@ async def test_requests_generated_from_the_document(fuzzer):
     for target, mode in itertools.product(fuzzer.targets, GenerationMode):
         if mode == GenerationMode.POSITIVE or target.takes_input:  # or there is nothing to get wrong
             await asyncio.to_thread(explore, target, mode)
-    await conclude(fuzzer)
+    await assert_healthy(fuzzer)
 
 
 @pytest.mark.engines("sqlite")
-async def test_the_broker_under_test_can_call_no_server_but_the_one_it_is_meant_to(
-    broker, seller, serve, monkeypatch
-):
+async def test_the_fuzzed_broker_can_call_only_the_test_seller(broker, seller, serve, monkeypatch):
     calls = []
     bystander = await serve(calls.append)
     fence = NetworkGuard(monkeypatch)
@@ -252,7 +254,7 @@ async def test_the_broker_under_test_can_call_no_server_but_the_one_it_is_meant_
         return (await broker.post("/v1/peers/some/test"))["health"]["outcome"]
 
     for url in (bystander, bystander.removeprefix("http:")):
-        assert await outcome(confined({"url": url}, seller.url)) != "unreachable"
+        assert await outcome(confine_url({"url": url}, seller.url)) != "unreachable"
     assert fence.stopped == []
     for url in (bystander, bystander.replace("127.0.0.1", "localhost")):
         assert await outcome({"url": url}) == "unreachable"

@@ -37,7 +37,7 @@ async def test_every_rest_body_has_examples_that_the_schema_and_the_server_accep
     assert tried > 15
 
 
-async def test_answers_are_as_the_document_describes_them(broker, document):
+async def test_responses_match_the_document(broker, document):
     await broker.offer("pool", price="1", capacity={"gpu": 1})
     peer = await broker.buy_from(broker, "itself")
     await broker.discover(cpu={"min": 1, "max": 9})

@@ -1,4 +1,4 @@
-"""A second after its revocation, a token does nothing in any process, whatever it had opened before."""
+"""A revoked token stops working within a second in every process, with its streams and sessions."""
 
 import asyncio
 import json
@@ -33,21 +33,21 @@ async def test_requests_streams_sessions_and_links_end_in_another_process(broker
     headers = {"Authorization": f"Bearer {user.token}", "Accept": "text/event-stream"}
 
     async with http.get(f"{other.url}/v1/events", headers=headers) as stream:
-        # The other process has just seen both tokens, so it remembers them for as long as it ever does.
+        # The other process has just seen both tokens, so it caches them for the longest possible time.
         await asyncio.gather(user.get(at(bought)), peer.get("/api/v2/contracts"))
         await asyncio.gather(broker.delete("/v1/tokens/ada"), broker.delete("/v1/tokens/turin"))
         await here.get(at(bought), expect=401)
-        heir = await broker.new_token("ada")  # the name is the same, and the token is not
+        successor = await broker.new_token("ada")  # the name is the same, and the token is not
         await asyncio.sleep(PROMISED_SECONDS)  # a slow machine only makes this longer, which cannot fail it
 
         await asyncio.gather(user.get(at(bought), expect=401), peer.get("/api/v2/contracts", expect=401))
-        later = await heir.discover()
+        later = await successor.discover()
         assert stream.status == 200
         assert later["id"] not in await asyncio.wait_for(stream.text(), 30)
     assert "Your session has ended" in (await visitor.press("Start", {"cpu": "1"}, on=form)).text
     assert "revoked" in (await visitor.open(link["path"], expect=401)).text
-    assert len(await heir.items("/v1/solvers")) == 1
-    assert (await heir.get(at(bought)))["phase"] == "Purchased"
+    assert len(await successor.items("/v1/solvers")) == 1
+    assert (await successor.get(at(bought)))["phase"] == "Purchased"
 
 
 @pytest.mark.engines("sqlite")

@@ -26,13 +26,13 @@ class RawConnection:
         return Reply(int(status.split()[1]), body and json.loads(body), headers)
 
     async def read_to_end(self):
-        """All that comes until the broker hangs up."""
+        """Read until the broker closes the connection."""
         with contextlib.suppress(ConnectionError):
             return await asyncio.wait_for(self.reader.read(), 60)
         return b""
 
     async def send_until_answered(self, chunk, times):
-        """Send until that is done, or is answered."""
+        """Send the chunk repeatedly until a response arrives, and return the task that reads it."""
         answer = asyncio.create_task(self.reply())
         for _ in range(times):
             if answer.done():
@@ -46,7 +46,7 @@ class RawConnection:
 @contextlib.asynccontextmanager
 async def raw_connection(broker, data=b"", tls=None):
     plain = socket.socket()
-    plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)  # so that not to read is soon felt
+    plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)  # a small buffer fills quickly
     plain.connect(("127.0.0.1", broker.port))
     reader, writer = await asyncio.open_connection(sock=plain, ssl=tls, server_hostname=tls and "127.0.0.1")
     writer.write(data)

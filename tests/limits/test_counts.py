@@ -1,4 +1,4 @@
-"""Limits on how many there may be of a thing, most of them at smaller values than the stated ones."""
+"""Limits on numbers of objects. Most are tested at smaller values than the documented ones."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from tests.support.client import flavor
 pytestmark = pytest.mark.engines("sqlite")
 
 
-async def test_each_owner_has_only_so_many_at_one_time(broker, monkeypatch):
+async def test_holds_subscriptions_and_solvers_are_limited_per_owner(broker, monkeypatch):
     await broker.offer("pool")
     ada, bob = await broker.new_token("ada"), await broker.new_token("bob")
     slice = {"candidate": "local.pool", "resources": {"cpu": 1}}
@@ -25,7 +25,7 @@ async def test_each_owner_has_only_so_many_at_one_time(broker, monkeypatch):
         await ada.post(path, body, expect=(201, 202))
 
 
-async def test_a_peer_has_only_so_many_flavors(seller, buyer, monkeypatch):
+async def test_a_peers_flavors_are_limited(seller, buyer, monkeypatch):
     monkeypatch.setattr("broker.candidates.refresh.MAX_FLAVORS", 1)
     await seller.offer("first")
     assert (await buyer.discover())["peers"][0]["outcome"] == "ok"
@@ -34,7 +34,9 @@ async def test_a_peer_has_only_so_many_flavors(seller, buyer, monkeypatch):
     assert (answer["outcome"], "more than 1 flavors" in answer["detail"]) == ("invalid", True)
 
 
-async def test_an_import_has_only_so_many_flavors(broker):
+async def test_the_flavors_in_an_import_are_limited(broker):
     many = {f"f{n}": flavor() for n in range(MAX_IMPORT_FLAVORS + 1)}
-    assert str(MAX_IMPORT_FLAVORS) in (await broker.put("/v1/flavors", {"flavors": many}, expect=422))["detail"]
+    assert (
+        str(MAX_IMPORT_FLAVORS) in (await broker.put("/v1/flavors", {"flavors": many}, expect=422))["detail"]
+    )
     assert await broker.items("/v1/flavors") == []

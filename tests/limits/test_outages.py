@@ -1,4 +1,4 @@
-"""With its database away or full, a broker says 503, is unready, and recovers with no restart."""
+"""While its database is down or full, a broker returns 503 and is unready. It recovers without a restart."""
 
 import asyncio
 import contextlib
@@ -26,19 +26,19 @@ CLAIM = {"candidate": "local.pool", "resources": {"cpu": "1"}, "purchase": True}
 
 @pytest.fixture(scope="module")
 def server():
-    """Not the one that other tests share."""
+    """A PostgreSQL server of this module's own, since the tests break it."""
     with Postgres() as server:
         yield server
 
 
 @pytest.fixture(autouse=True)
-def impatient(monkeypatch):
+def short_timeouts(monkeypatch):
     monkeypatch.setattr("broker.db.watchdog.DOUBT_SECONDS", 0.2)
     monkeypatch.setattr("broker.db.watchdog.SILENCE_SECONDS", 0.7)
     monkeypatch.setattr("broker.operations.readiness.RECHECK_SECONDS", 0)
 
 
-async def is_out_of_service(broker, cause):
+async def assert_unavailable(broker, cause):
     async with asyncio.timeout(25):  # sooner than any other time-out would end the wait
         claims = (broker.send("POST", "/v1/reservations", CLAIM, key=f"k{n}") for n in range(20))
         replies = await asyncio.gather(*claims)
@@ -54,7 +54,7 @@ async def is_out_of_service(broker, cause):
 
 
 @contextlib.asynccontextmanager
-async def losing_nothing(broker):
+async def assert_recovers_without_loss(broker):
     await broker.offer("pool", cpu=100)
     bought = await broker.post("/v1/reservations", CLAIM)
     yield
@@ -67,10 +67,10 @@ async def losing_nothing(broker):
 
 async def test_a_database_that_has_crashed(server, brokers):
     broker = await brokers.start(database_url=server.new_database())
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         server.stop()
         try:
-            await is_out_of_service(broker, "does not answer")
+            await assert_unavailable(broker, "does not answer")
             page = await broker.send("POST", "/admin/sign-in", data={"token": broker.token})
             assert (page.status, page.headers["Retry-After"]) == (503, "1")
         finally:
@@ -97,35 +97,35 @@ def frozen(server):
 async def test_a_database_that_is_frozen(server, brokers):
     broker = await brokers.start(database_url=server.new_database())
     leaving = await brokers.start(beside=broker)
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         with frozen(server):
             await asyncio.gather(
-                is_out_of_service(broker, "does not answer"), asyncio.wait_for(leaving.stop(), 25)
+                assert_unavailable(broker, "does not answer"), asyncio.wait_for(leaving.stop(), 25)
             )
 
 
 class Link:
-    """A TCP proxy. While it is cut, all is swallowed, and no connection from before is ever closed."""
+    """A TCP proxy. While it is cut, it drops all traffic and never closes an earlier connection."""
 
     def __init__(self, port):
-        self.port, self.is_cut, self.era, self.ends = port, False, 0, []
+        self.port, self.is_cut, self.generation, self.writers = port, False, 0, []
 
     def forget_connections(self):
-        self.era += 1
+        self.generation += 1
 
     async def relay(self, reader, writer):
-        self.ends.append(writer)
+        self.writers.append(writer)
         if not self.is_cut:
             behind = await asyncio.open_connection("127.0.0.1", self.port)
-            self.ends.append(behind[1])
+            self.writers.append(behind[1])
             await asyncio.gather(self._copy(reader, behind[1]), self._copy(behind[0], writer))
 
     async def _copy(self, reader, writer):
-        era = self.era
+        generation = self.generation
         with contextlib.suppress(ConnectionError):
-            while (data := await reader.read(2**16)) and era == self.era:
+            while (data := await reader.read(2**16)) and generation == self.generation:
                 writer.write(data)
-        if era == self.era or writer.get_extra_info("peername")[1] == self.port:
+        if generation == self.generation or writer.get_extra_info("peername")[1] == self.port:
             writer.close()
 
 
@@ -136,22 +136,22 @@ async def link(server):
     link.url = str(URL(server.new_database()).with_port(listener.sockets[0].getsockname()[1]))
     yield link
     listener.close()
-    for end in link.ends:
+    for end in link.writers:
         end.close()
 
 
 async def test_a_database_that_is_cut_off(link, brokers):
     broker = await brokers.start(database_url=link.url)
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         link.is_cut = True
         link.forget_connections()
-        await is_out_of_service(broker, "does not answer")
+        await assert_unavailable(broker, "does not answer")
         link.is_cut = False
 
 
 async def test_connections_that_a_failover_has_left_dangling_are_replaced(link, brokers):
     broker = await brokers.start(database_url=link.url)
-    async with asyncio.timeout(25), losing_nothing(broker):
+    async with asyncio.timeout(25), assert_recovers_without_loss(broker):
         link.forget_connections()
 
 
@@ -163,9 +163,9 @@ async def test_a_long_statement_is_no_outage_even_if_this_process_stalls(server,
             stalls.append(asyncio.get_running_loop().call_soon(time.sleep, watchdog.SILENCE_SECONDS))
         return await connect(*arguments, **options)
 
-    async def work(book):
+    async def work(uow):
         monkeypatch.setattr(asyncpg, "connect", connect_and_stall_once)
-        await book.driver.run("SELECT pg_sleep(1.5)")
+        await uow.driver.run("SELECT pg_sleep(1.5)")
 
     async with contextlib.AsyncExitStack() as cleanup:
         cleanup.push_async_callback(db.close)
@@ -182,9 +182,9 @@ async def test_a_database_that_is_read_only(server, brokers):
         server.sql(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
         server.sql(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
 
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         set_read_only("on")
-        await is_out_of_service(broker, "takes no writes")
+        await assert_unavailable(broker, "takes no writes")
         set_read_only("off")
 
 
@@ -211,7 +211,7 @@ async def test_a_full_disk_under_postgresql(small_disk, brokers):
     url, on_disk = small_disk
     broker = await brokers.start(database_url=url)
     many = {"flavors": {f"f{n}": flavor() for n in range(200)}}
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         assert b"No space left" in on_disk("dd", "if=/dev/zero", "of=filler", "bs=4096", "count=10000").stderr
         unready = await eventually(lambda: broker.get("/readyz", expect=503))  # before any request fails
         assert "disk is full" in unready["detail"]
@@ -225,10 +225,10 @@ async def test_a_full_disk_under_postgresql(small_disk, brokers):
 async def test_a_full_disk_under_sqlite(brokers):
     broker = await brokers.start_process()
     unlimited = resource.prlimit(broker.process.pid, resource.RLIMIT_FSIZE)
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         size = (broker.settings["data_dir"] / "broker.db-wal").stat().st_size
         resource.prlimit(broker.process.pid, resource.RLIMIT_FSIZE, (size, unlimited[1]))
-        await is_out_of_service(broker, "disk is full")
+        await assert_unavailable(broker, "disk is full")
         assert len(await broker.items("/v1/contracts")) == 1
         resource.prlimit(broker.process.pid, resource.RLIMIT_FSIZE, unlimited)
     assert "Traceback" not in broker.log.read_text()
@@ -245,7 +245,7 @@ async def test_a_sqlite_file_that_another_process_keeps_locked(brokers, monkeypa
     monkeypatch.setattr("broker.db.sqlite._BUSY_SECONDS", 0.1)
     monkeypatch.setattr("broker.db.sqlite.LOCKED_SECONDS", 0.3)
     broker = await brokers.start()
-    async with losing_nothing(broker):
+    async with assert_recovers_without_loss(broker):
         with contextlib.closing(sqlite3.connect(broker.settings["data_dir"] / "broker.db")) as other:
             other.execute("BEGIN IMMEDIATE")
-            await is_out_of_service(broker, "locked")
+            await assert_unavailable(broker, "locked")

@@ -1,4 +1,4 @@
-"""Clients and peers that are slow, silent or never done hold nothing else up, and are let go in the end."""
+"""Slow, silent or endless clients and peers block no other request, and are eventually disconnected."""
 
 import asyncio
 import contextlib
@@ -17,23 +17,23 @@ pytestmark = pytest.mark.engines("sqlite")
 
 
 @pytest.fixture
-def impatient(monkeypatch):
+def short_timeouts(monkeypatch):
     monkeypatch.setattr(connection, "HEADER_SECONDS", 0.2)
     monkeypatch.setattr(limits, "BODY_SECONDS", 0.3)
     monkeypatch.setattr(limits, "MAX_PAUSE_SECONDS", 1.5)
 
 
 async def fill_event_log(broker):
-    """With more than the buffers between a broker and its reader hold."""
+    """Write more events than fit in the buffers between a broker and its reader."""
 
-    async def work(book):
+    async def work(uow):
         for _ in range(2000):
-            events.record(book, SYSTEM, "test.long", "long", "x" * 4000)
+            events.record(uow, SYSTEM, "test.long", "long", "x" * 4000)
 
     await broker.ctx.db.transact(work)
 
 
-async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, caplog):
+async def test_a_request_that_stops_arriving_is_answered_408(broker, short_timeouts, caplog):
     async def answer_to(start):
         async with raw_connection(broker, start) as client:
             return (await client.read_to_end())[:12]
@@ -46,7 +46,7 @@ async def test_a_request_that_stops_arriving_is_answered_408(broker, impatient, 
     assert [record for record in caplog.records if record.exc_info] == []
 
 
-async def test_a_body_may_take_long_and_pause_but_not_drip_or_stop(broker, impatient):
+async def test_a_body_may_take_long_and_pause_but_not_drip_or_stop(broker, short_timeouts):
     async def send(*parts, pause=0.02, missing=0):
         parts = [*parts, b'{"flavors": {}}']
         start = request_head(broker, "PUT /v1/flavors", Content_Length=sum(map(len, parts)) + missing)
@@ -75,8 +75,8 @@ async def test_a_client_that_expects_100_gets_it_and_keeps_its_connection(broker
             assert (await client.reply()).status == 201
 
 
-async def test_an_offer_of_http_2_is_ignored_and_its_body_is_not(broker):
-    """Java's client makes one by default, and so does `curl --http2`."""
+async def test_an_upgrade_to_http_2_is_ignored_and_the_body_is_read(broker):
+    """Java's client offers this upgrade by default, and so does `curl --http2`."""
     body = b'{"selector": {"cpu": "3"}}'
     offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
     request = request_head(broker, "POST /v1/discoveries", Content_Length=len(body), **offer) + body
@@ -88,18 +88,28 @@ async def test_an_offer_of_http_2_is_ignored_and_its_body_is_not(broker):
             assert "cpu" in (await client.reply()).body["selector"]
 
 
-async def test_requests_cannot_pile_up_on_one_connection(broker):
+async def test_pipelined_requests_are_not_served(broker):
     async with raw_connection(broker, request_head(broker, "GET /v1/flavors") * 100) as client:
         reply = await client.reply()
         assert (reply.status, reply.headers["connection"], await client.read_to_end()) == (200, "close", b"")
 
 
-async def test_what_is_not_http_gets_a_problem_document(broker):
-    async with raw_connection(broker, b"hello\r\n\r\n") as client:
+async def test_a_connection_is_closed_if_its_client_drips_a_rejected_body(broker, short_timeouts):
+    async with raw_connection(broker, request_head(broker, "POST /v1/none", Content_Length=10**6)) as client:
+        assert (await client.reply()).status == 404
+        closed = asyncio.create_task(client.read_to_end())
+        while not (await asyncio.wait([closed], timeout=0.02))[0]:
+            client.writer.write(b" ")
+        assert await closed == b""
+
+
+@pytest.mark.parametrize("data", [b"hello\r\n\r\n", b"CONNECT broker:80 HTTP/1.1\r\n\r\n"])
+async def test_invalid_http_gets_a_problem_document(broker, data):
+    async with raw_connection(broker, data) as client:
         assert (await client.reply()).body["code"] == "invalid-request"
 
 
-async def test_past_the_last_connection_only_probes_are_served(broker, monkeypatch):
+async def test_only_probes_are_served_above_the_connection_limit(broker, monkeypatch):
     monkeypatch.setattr(connection, "MAX_CONNECTIONS", 1)
     async with raw_connection(broker, request_head(broker, "GET /v1/flavors")) as first:
         assert (await first.reply()).status == 200
@@ -108,7 +118,7 @@ async def test_past_the_last_connection_only_probes_are_served(broker, monkeypat
                 assert (await client.reply()).status == status
 
 
-async def test_readers_that_read_nothing_hold_nobody_up_and_are_dropped(broker, impatient, monkeypatch):
+async def test_stalled_stream_readers_block_nobody_and_are_disconnected(broker, short_timeouts, monkeypatch):
     await fill_event_log(broker)
     start = request_head(broker, "GET /v1/events?after=0", Accept="text/event-stream")
     async with contextlib.AsyncExitStack() as stack:
@@ -125,7 +135,7 @@ async def test_readers_that_read_nothing_hold_nobody_up_and_are_dropped(broker, 
             assert (await take(lines, 1))[0]["type"] == "reservation.held"
 
 
-async def test_peers_that_answer_for_ever_cost_only_their_deadline(buyer, seller, serve):
+async def test_a_peer_with_an_endless_response_times_out_alone(buyer, seller, serve):
     calls = []
 
     async def drip(request):

@@ -1,3 +1,5 @@
+"""Graceful shutdown, and the conditions under which a broker refuses to start."""
+
 import asyncio
 import contextlib
 import sqlite3
@@ -8,8 +10,8 @@ import pytest
 
 from broker import cli
 from broker.cli.commands.serve import SHUTDOWN_SECONDS
-from tests.limits.test_slow_clients_and_peers import fill_event_log
 from tests.limits.raw_http import raw_connection, request_head
+from tests.limits.test_slow_clients_and_peers import fill_event_log
 from tests.support.certificates import Certificate
 from tests.support.servers import silence
 from tests.support.waiting import eventually, free_port
@@ -61,14 +63,14 @@ async def test_sigterm_finishes_a_purchase_and_waits_for_no_reader(
         await asked.wait()
         buyer.process.terminate()
         async with asyncio.timeout(SHUTDOWN_SECONDS - 2):
-            await lines.read()  # which ends as a whole answer does
+            await lines.read()  # the stream ends as a complete response
             may_answer.set()
             assert (await purchase)["phase"] == "Purchased"
             await eventually(lambda: buyer.process.poll() is not None)
     assert (buyer.process.returncode, "Traceback" in buyer.log.read_text()) == (0, False)
 
 
-async def test_a_request_that_outlasts_the_stop_is_told_to_come_back(broker, serve):
+async def test_a_request_that_outlasts_the_grace_period_gets_503(broker, serve):
     asked = asyncio.Event()
 
     async def silent(request):

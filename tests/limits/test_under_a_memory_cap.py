@@ -43,7 +43,7 @@ async def capped(process):
     assert "Traceback" not in process.log.read_text()
 
 
-async def test_a_document_past_a_limit_is_refused_by_name(capped):
+async def test_a_document_over_a_limit_is_rejected_with_the_limit(capped):
     labels = {f"label-{n}": "x" for n in range(513)}
     for path, body, status, cause in [
         ("/pool", {"data": b" " * (MIB + 1)}, 413, "larger than 1,048,576 bytes"),
@@ -94,7 +94,7 @@ async def test_a_request_that_never_ends_is_refused(capped):
     await capped.get("/v1/flavors", headers={f"Cookie-{n}": "a" * 7000 for n in range(9)})
 
 
-async def test_many_large_bodies_at_once_are_turned_away_and_small_ones_are_not(capped):
+async def test_concurrent_large_bodies_are_rejected_and_small_ones_are_served(capped):
     async with contextlib.AsyncExitStack() as stack:
         start = request_head(capped, "PUT /v1/flavors", Content_Length=32 * MIB)
         clients = [await stack.enter_async_context(raw_connection(capped, start)) for _ in range(40)]
@@ -149,7 +149,7 @@ async def peers(broker, handler, count=1):
         (answering(b"[" + b"0," * 10_000 + b"0]"), "more than 1,000 of its flavors are malformed"),
     ],
 )
-async def test_a_peers_reply_past_a_limit_is_refused_by_name(capped, handler, cause):
+async def test_a_peers_reply_over_a_limit_is_rejected_with_the_limit(capped, handler, cause):
     async with peers(capped, handler):
         (answer,) = (await capped.post("/v1/discoveries", {"timeoutSeconds": 60}))["peers"]
     assert (answer["outcome"], cause in answer["detail"]) == ("invalid", True), answer
@@ -162,7 +162,7 @@ async def test_many_peers_that_flood_at_once_are_all_cut_off(capped):
     assert found["candidates"]
 
 
-async def test_a_token_has_only_so_many_live_holds(capped):
+async def test_a_tokens_live_holds_are_limited(capped):
     user = await capped.new_token("ada", limits={"holds": 3})
     claims = (user.reserve("local.pool", {"cpu": 1}, expect=(201, 409)) for _ in range(10))
     refusals = [reply for reply in await asyncio.gather(*claims) if "code" in reply]

@@ -101,7 +101,7 @@ async def test_a_certificate_that_cannot_be_served_stops_the_start(command, tmp_
     assert not (tmp_path / "data").exists()
 
 
-async def test_a_renewal_that_is_half_done_leaves_the_last_certificate_in_use(http, serve, tmp_path, caplog):
+async def test_a_partial_renewal_keeps_the_previous_certificate(http, serve, tmp_path, caplog):
     async def hello(_):
         return web.Response(headers={"Connection": "close"})
 
@@ -142,12 +142,12 @@ def test_a_token_may_go_to_loopback_over_tls_or_where_the_admin_allows():
 
 
 async def test_a_peers_redirect_is_not_followed(broker, serve):
-    heard = []
+    requested = []
 
     async def moved(request):
-        heard.append(request.path)
+        requested.append(request.path)
         raise web.HTTPTemporaryRedirect("/elsewhere")
 
     await broker.put("/v1/peers/far", {"url": await serve(moved), "token": "secret"})
     assert "307" in (await broker.discover())["peers"][0]["detail"]
-    assert set(heard) == {"/api/v2/flavors"}
+    assert set(requested) == {"/api/v2/flavors"}

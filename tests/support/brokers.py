@@ -40,20 +40,20 @@ async def run_cli(*arguments, input=b"", **settings):
 
 
 class _Server(uvicorn.Server):
-    capture_signals = contextlib.nullcontext  # signals are pytest's
+    capture_signals = contextlib.nullcontext  # pytest handles the signals
 
     def __init__(self, config):
         super().__init__(config)
         self.stopping = asyncio.Event()
 
     async def main_loop(self):
-        """uvicorn's own polls ten times a second."""
+        """Wait for an event, where uvicorn's own loop would poll ten times a second."""
         await self.on_tick(0)
         await self.stopping.wait()
 
 
 class Broker(Client):
-    """A broker in this process. As a client, it is its own admin."""
+    """A broker in this process. It is also a client that calls itself with the admin token."""
 
     def __init__(self, http, settings, customize=lambda app: None):
         self.port, self.settings, self.customize = free_port(), settings, customize
@@ -125,7 +125,7 @@ class BrokerProcess(Broker):
             self.kill()
 
     def kill(self):
-        """As in a power cut, workers included."""
+        """Kill the process and its workers with SIGKILL."""
         if self.process.poll() is None:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
@@ -160,10 +160,10 @@ class Brokers:
 
     def start(self, name="home", *, beside=None, customize=lambda app: None, **overrides):
         """`customize` is called with the application before it starts, to add routes or middleware."""
-        return self._run(Broker(self.http, self._choose(name, beside, overrides), customize))
+        return self._run(Broker(self.http, self._settings_for(name, beside, overrides), customize))
 
     def start_process(self, name="home", *, beside=None, arguments=(), **overrides):
-        return self._run(BrokerProcess(self.http, self._choose(name, beside, overrides), arguments))
+        return self._run(BrokerProcess(self.http, self._settings_for(name, beside, overrides), arguments))
 
     async def close(self):
         await asyncio.gather(*(broker.stop() for broker in self._started))
@@ -173,7 +173,7 @@ class Brokers:
                 cleanup.push_async_callback(db.close)
                 assert await audit(db) == []
 
-    def _choose(self, name, beside, overrides):
+    def _settings_for(self, name, beside, overrides):
         return beside.settings | overrides if beside else self.settings(name, **overrides)
 
     async def _run(self, broker):

@@ -1,4 +1,4 @@
-"""A broker that buys and sells, and makes on demand one of whatever a route's address can name."""
+"""Two trading brokers, and a factory for every kind of object that a route's path can name."""
 
 import itertools
 import json
@@ -16,40 +16,40 @@ KUBECONFIG, PASSWORD = "the text of a kubeconfig", "a service's password"
 PARAMETER = re.compile(r"\{[^}]+\}")
 
 
-def noun_of(path):
-    """What the path's parameter names, the same for REST and the console, or None if it has none."""
+def resource_of(path):
+    """Return the resource that the path's parameter names, in REST or the console, or None."""
     before, found, _ = path.partition("/{")
     return re.sub("^/(v1|admin|api)/?", "", before) if found else None
 
 
-class World:
-    """`home` buys from `seller`. What is made belongs to its user `ada`, or to its buyer `turin`."""
+class Scenario:
+    """`home` buys from `seller`. Each object belongs to its user `ada`, or to its buyer `turin`."""
 
     @classmethod
     async def start(cls, brokers, **settings):
-        world = cls()
-        world._numbers = itertools.count()
-        world.home = home = await brokers.start(feature_gates="Bundles=true", **settings)
-        world.seller = await brokers.start("seller")
-        for broker in (home, world.seller):
+        scenario = cls()
+        scenario._numbers = itertools.count()
+        scenario.home = home = await brokers.start(feature_gates="Bundles=true", **settings)
+        scenario.seller = await brokers.start("seller")
+        for broker in (home, scenario.seller):
             await broker.offer(
                 "pool", "1e6", "1Pi", 10**6, price="1", capacity={"gpu": 999, "storage": "1Pi"}
             )
             await broker.put("/v1/flavors/db", SERVICE)
-        await home.buy_from(world.seller)
+        await home.buy_from(scenario.seller)
         await home.discover()
-        world.ada = await home.new_token("ada")
-        world.turin = await home.new_token("turin", "peer", nodeId="turin")
-        return world
+        scenario.ada = await home.new_token("ada")
+        scenario.turin = await home.new_token("turin", "peer", nodeId="turin")
+        return scenario
 
     def caller(self, path):
-        """Who owns what `make` makes for this path."""
+        """Return the owner of the objects that `make` creates for this path."""
         return self.turin if path.startswith("/api") else self.ada
 
-    async def make(self, noun):
-        """Returns what goes into the address."""
+    async def make(self, resource):
+        """Create an object, and return the value for its path parameter."""
         home, ada, turin, name = self.home, self.ada, self.turin, f"made-{next(self._numbers)}"
-        match noun:
+        match resource:
             case "reservations":
                 return (await ada.reserve("seller.pool", SLICE))["id"]
             case "discoveries":
@@ -66,7 +66,7 @@ class World:
             case "v2/reservations" | "v2/transactions":
                 body = {"flavorID": "pool", "configuration": {"type": "k8slice", "data": SLICE}}
                 held = await turin.post("/api/v2/reservations", body, key=name)
-                return name if noun == "v2/reservations" else held["transactionID"]
+                return name if resource == "v2/reservations" else held["transactionID"]
             case "v2/contracts" | "handovers":
                 held = await self.make("v2/transactions")
                 contract = (await turin.post(f"/api/v2/transactions/{held}/purchase"))["contractID"]
@@ -86,10 +86,10 @@ class World:
                 await home.put("/v1/rates/USD", {"rate": "0.9"})
                 return "USD"
             case _:
-                raise LookupError(f"A route's address names {noun}: say here how to make one")
+                raise LookupError(f"Add a case that creates an object for {resource}")
         return name
 
-    # These two write the rows that an operator's work would lead to. tests/allocation has the real thing.
+    # These methods write the rows that an operator would. tests/allocation runs a real operator.
 
     def _credentials(self, now):
         seal = self.home.ctx.vault.seal
@@ -101,17 +101,17 @@ class World:
         }
 
     async def _deliver(self, contract):
-        async def work(book):
+        async def work(uow):
             fields = {"id": id_for(contract), "contract": contract, "owner": "ada", "message": "Yours to use"}
-            fields |= {"created_at": book.now, "updated_at": book.now, "trying_since": None}
-            book.put(Allocation(**fields, **self._credentials(book.now), phase=AllocationPhase.ACTIVE))
+            fields |= {"created_at": uow.now, "updated_at": uow.now, "trying_since": None}
+            uow.put(Allocation(**fields, **self._credentials(uow.now), phase=AllocationPhase.ACTIVE))
 
         await self.home.ctx.db.transact(work)
 
     async def _hand_over(self, contract):
-        async def work(book):
-            asked = await book.lock(Handover, contract)
-            book.put(replace(asked, **self._credentials(book.now), phase=HandoverPhase.READY))
+        async def work(uow):
+            asked = await uow.lock(Handover, contract)
+            uow.put(replace(asked, **self._credentials(uow.now), phase=HandoverPhase.READY))
 
         await handover_service.beat(self.home.ctx)
         await self.turin.post(f"/api/v2/contracts/{contract}/allocation")
