@@ -44,6 +44,7 @@ class GuardedRoute(APIRoute):
                 "such as `caller: UserCaller`, or `dependencies=[Depends(allow_anyone)]`."
             )
         self.access_rule = rules.pop()
+        self.roles = self.access_rule.roles
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] in self.methods:
@@ -72,9 +73,8 @@ class RestRoute(GuardedRoute):
         options["operation_id"] = options.get("operation_id") or endpoint.__name__
         options |= {"strict_content_type": False, "response_model_exclude_none": True}
         super().__init__(path, endpoint, **options)
-        roles = self.access_rule.roles
-        self.responses = openapi.common_responses(self.methods, roles) | self.responses
-        extras = openapi.operation_extras(self.methods, roles, self.max_body_size)
+        self.responses = openapi.common_responses(self.methods, self.roles) | self.responses
+        extras = openapi.operation_extras(self.methods, self.roles, self.max_body_size)
         self.openapi_extra = extras | (self.openapi_extra or {})
 
     @cached_property

@@ -97,7 +97,7 @@ class Visit:
 
     def may(self, page: str) -> bool:
         """Return whether the user may open a page. Templates use it to hide links and buttons."""
-        return self.principal is not None and self.principal.role in self._routes[page].access_rule.roles
+        return self.principal is not None and self.principal.role in self._routes[page].roles
 
     def render(self, template: str, /, **context: Any) -> Response:
         notice = "" if self.is_refresh else cookies.read(self.request, "notice")

@@ -32,7 +32,7 @@ def routes():
     found = []
     for route in iter_route_contexts(create_app(Settings()).routes):
         is_guarded = isinstance(route.original_route, GuardedRoute)
-        roles = [role.value for role in route.original_route.access_rule.roles] if is_guarded else None
+        roles = [role.value for role in route.original_route.roles] if is_guarded else None
         for method in sorted(route.methods - {"HEAD"}):
             found.append(Route(method, route.path_format, frozenset(roles or ANYONE)))
     return found

@@ -50,7 +50,7 @@ async def add(visit: AdminVisit) -> Response:
     if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in namesakes):
         raise InvalidRequest.at("name", "a peer has this name already. Edit that one, or choose another")
     await peer_service.put(visit.ctx, visit.who, name, request)
-    return await test(visit, name)
+    return await test(visit, name=name)
 
 
 @router.get("/peers/{name}/edit")
@@ -69,7 +69,7 @@ async def update(visit: AdminVisit, name: str) -> Response:
             raise InvalidRequest.at("token", "enter it again: a stored token is never sent to a new address")
         body["token"] = peer_service.token_of(visit.ctx, peer)
     await peer_service.put(visit.ctx, visit.who, name, schema.parse(PeerRequest, body))
-    return await test(visit, name)
+    return await test(visit, name=name)
 
 
 @router.post("/peers/{name}/test")
