@@ -16,7 +16,7 @@ install: $(INSTALLED)
 # uv is several times faster, but ignores pip's settings. So pip installs if those name an index, or if uv fails.
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Broker needs Python 3.11 or later. Try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv  # running venv over one of another Python would break it
 	! $(BIN)/pip config list | grep -qE '\.(index-url|no-index)=' && $(BIN)/pip install $(PINNED) uv \
 		&& $(BIN)/uv pip install --python .venv --compile-bytecode $(PINNED) -b constraints.txt --editable '.[dev]' \
 		|| $(BIN)/pip install $(PINNED) --editable '.[dev]'
