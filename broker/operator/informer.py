@@ -9,13 +9,14 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
-import aiohttp
 import kopf
 
-from broker.kube import cluster
 from broker.kube.cluster import Object, Resource
+from broker.kube.kubeconfig import Kubeconfig
+from broker.kube.session import open_session
 
 # It says so of its own thread at each start, which would read as if the operator could not be stopped.
 logging.getLogger("kopf._core.reactor.running").addFilter(
@@ -31,11 +32,11 @@ class Watch(NamedTuple):
     fields: str = ""
 
 
-async def watch(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
     """Watch these namespaces, or with none the whole cluster, until cancelled or until kopf gives up."""
     loop, stop = asyncio.get_running_loop(), threading.Event()
     registry, settings = kopf.OperatorRegistry(), _settings()
-    kopf.on.login(registry=registry)(login)
+    kopf.on.login(id="login", registry=registry)(partial(login, kubeconfig))
     for one in watches:
         selector = (one.resource.group, one.resource.api_version.rpartition("/")[2], one.resource.plural)
         kopf.on.event(*selector, id=one.resource.plural, registry=registry)(_forwarder(loop, one))
@@ -91,9 +92,7 @@ def _forwarder(loop: asyncio.AbstractEventLoop, one: Watch) -> Any:
     return forward
 
 
-async def login(**_: Any) -> kopf.AiohttpSession:
-    """Use the very credentials of our own client. kopf calls this again when they run out."""
-    async with cluster.connect() as own:
-        headers, tls = await own.credentials()
-        session = aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(ssl=tls, limit=0))
-        return kopf.AiohttpSession(server=own.config.cluster.server, aiohttp_session=session)
+async def login(kubeconfig: Kubeconfig | None = None, **_: Any) -> kopf.AiohttpSession:
+    """Give kopf a session with the API client's settings. kopf's own logins ignore several of them."""
+    kubeconfig = kubeconfig or await Kubeconfig.load()
+    return kopf.AiohttpSession(server=kubeconfig.server, aiohttp_session=open_session(kubeconfig))

@@ -119,9 +119,9 @@ class _Manager:
             ]
             periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
-                tasks.create_task(_watch_until_failure(watches, op.namespaces))
+                tasks.create_task(_watch_until_failure(op, watches, op.namespaces))
                 if nodes:
-                    tasks.create_task(_watch_until_failure(nodes.watches(), ()))
+                    tasks.create_task(_watch_until_failure(op, nodes.watches(), ()))
                 tasks.create_task(self._check_periodically(op))
                 tasks.create_task(_check_policies_periodically(op))
                 self._report([])
@@ -184,6 +184,6 @@ async def _check_policies_periodically(op: Operator) -> None:
         await asyncio.sleep(POLICY_CHECK_SECONDS)
 
 
-async def _watch_until_failure(watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
-    await informer.watch(watches, namespaces)
+async def _watch_until_failure(op: Operator, watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+    await informer.watch(op.cluster.kubeconfig, watches, namespaces)
     raise ClusterError(0, "the watch has ended")

@@ -1,0 +1,185 @@
+"""Finds the API server and the credentials for it, as kubectl does.
+
+The official Kubernetes client parses the kubeconfig and runs exec plugins. This module turns its result into
+what an HTTP client needs, and loads it again from time to time, because tokens and certificates are rotated.
+"""
+
+import asyncio
+import logging
+import os
+import ssl
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests.utils
+import yaml
+from kubernetes import config
+from kubernetes.client import Configuration
+
+from broker.base.errors import SetupError
+from broker.net.addresses import is_loopback
+
+log = logging.getLogger(__name__)
+
+RELOAD_SECONDS = 60
+"""How long credentials are used before they are loaded again. client-go rereads token files as often."""
+_RELOAD_TIMEOUT_SECONDS = 10
+
+# Loading blocks while an exec plugin runs, and the library's cache of temporary files is not thread-safe.
+_loader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="kubeconfig")
+
+
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    authorization: str | None
+    """The value of the Authorization header."""
+    client_certificate: bytes
+    """The PEM certificate chain followed by its private key, or empty."""
+
+
+class Kubeconfig:
+    """The connection settings of one context. Clients on different event loops may share an instance.
+
+    Only the credentials change after the first load, so `kubectl config use-context` does not move a running
+    process to another cluster.
+    """
+
+    def __init__(self, document: dict[str, Any] | None) -> None:
+        self._document = document
+        self._paths, self._context = ([], None) if document else _find_files()
+        settings, self.certificate_authority, self._credentials = self._read()
+        if not settings.host:
+            raise ValueError("its cluster names no server")
+        self.server: str = settings.host
+        self.tls_server_name: str | None = settings.tls_server_name or None
+        self.proxy = _proxy_for(self.server, settings.proxy)
+        self.tls = _tls_context(self.certificate_authority, verify=settings.verify_ssl)
+        _load_client_certificate(self.tls, self._credentials.client_certificate)
+        self._loaded_at = time.monotonic()
+
+    @classmethod
+    async def load(cls, document: dict[str, Any] | None = None) -> "Kubeconfig":
+        """Load `document`, or else the first of KUBECONFIG, ~/.kube/config and the pod's service account."""
+        try:
+            return await asyncio.wrap_future(_loader.submit(cls, document))
+        except Exception as error:  # the library does not validate, so a malformed file can raise anything
+            hint = "" if document else " Set KUBECONFIG, or run this inside the cluster."
+            raise SetupError(f"Cannot use the kubeconfig: {_describe(error)}.{hint}") from None
+
+    async def credentials(self) -> Credentials:
+        """Return the credentials, after loading them again if that is due."""
+        if time.monotonic() - self._loaded_at >= RELOAD_SECONDS:
+            return await self.refresh(self._credentials)
+        return self._credentials
+
+    async def refresh(self, stale: Credentials) -> Credentials:
+        """Replace `stale`, unless another caller has already. If loading fails, they stay in use."""
+        self._loaded_at = time.monotonic()
+        try:
+            async with asyncio.timeout(_RELOAD_TIMEOUT_SECONDS):
+                await asyncio.wrap_future(_loader.submit(self._reload, stale))
+        except Exception as error:
+            log.warning("Cannot reload the credentials for %s: %s", self.server, _describe(error))
+        return self._credentials
+
+    def _reload(self, stale: Credentials) -> None:
+        if self._credentials is not stale:
+            return
+        settings, _, fresh = self._read()
+        if settings.host != self.server:
+            raise ValueError("the kubeconfig names another server")
+        # When an exec plugin fails, the library logs the error and returns no credentials.
+        if fresh != stale and not (fresh.authorization or fresh.client_certificate):
+            raise ValueError("the kubeconfig provides none")
+        if fresh.client_certificate != stale.client_certificate:
+            _load_client_certificate(self.tls, fresh.client_certificate)
+        self._credentials = fresh
+
+    def _read(self) -> tuple[Configuration, str, Credentials]:
+        """Return the library's settings, the PEM certificate authority and the credentials."""
+        # The empty values replace defaults: http://localhost, and a proxy from the environment.
+        settings = Configuration(host="", proxy="")
+        if not (self._document or self._paths):
+            config.load_incluster_config(settings)  # type: ignore[no-untyped-call]
+            return settings, *_read_files(settings)
+        # The library writes inline certificates and keys to files, which must not outlive this call.
+        with tempfile.TemporaryDirectory() as folder:
+            if self._document:
+                config.load_kube_config_from_dict(  # type: ignore[no-untyped-call]
+                    self._document, client_configuration=settings, temp_file_path=folder
+                )
+            else:
+                paths = os.pathsep.join(map(str, self._paths))
+                config.load_kube_config(  # type: ignore[no-untyped-call]
+                    paths, self._context, client_configuration=settings, temp_file_path=folder
+                )
+            return settings, *_read_files(settings)
+
+
+def _find_files() -> tuple[list[Path], str | None]:
+    """Return the kubeconfig files and their current context. No files means the pod's service account."""
+    listed = os.environ.get("KUBECONFIG", "")
+    names = (listed or os.path.expandvars("$HOME/.kube/config")).split(os.pathsep)
+    paths = [path for name in names if (path := Path(name).expanduser()).is_file()]
+    documents = {path: document for path in paths if (document := yaml.safe_load(path.read_bytes()))}
+    if not documents:
+        if listed:
+            raise ValueError(f"{listed} is missing or empty")
+        return [], None
+    # In kubectl the first file that sets a current context wins. The library would take the last.
+    for document in documents.values():
+        if context := document.get("current-context"):
+            return list(documents), context
+    raise ValueError("it has no current context")
+
+
+def _read_files(settings: Configuration) -> tuple[str, Credentials]:
+    authority = Path(settings.ssl_ca_cert).read_text() if settings.ssl_ca_cert else ""
+    pair = [Path(name).read_bytes() for name in (settings.cert_file, settings.key_file) if name]
+    authorization = settings.api_key.get("BearerToken", "").strip()  # a token file may end in a newline
+    return authority, Credentials(authorization or None, b"\n".join(pair))
+
+
+def _tls_context(certificate_authority: str, *, verify: bool) -> ssl.SSLContext:
+    context = ssl.create_default_context(cadata=certificate_authority or None)
+    # Verify as Go does: any listed certificate is a trust anchor, and key identifiers are optional. The
+    # strict mode that Python 3.13 turns on rejects the CAs of older EKS clusters.
+    context.verify_flags = (context.verify_flags | ssl.VERIFY_X509_PARTIAL_CHAIN) & ~ssl.VERIFY_X509_STRICT
+    if not verify:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def _load_client_certificate(context: ssl.SSLContext, pem: bytes) -> None:
+    if pem:
+        with tempfile.NamedTemporaryFile(buffering=0) as file:  # ssl loads a key only from a file
+            file.write(pem)
+            context.load_cert_chain(file.name, password="")
+
+
+def _proxy_for(server: str, proxy_url: str | None) -> str | None:
+    """Return the kubeconfig's proxy-url, or else the proxy that HTTPS_PROXY and NO_PROXY select."""
+    proxy = proxy_url
+    if not proxy and not is_loopback(urlsplit(server).hostname or ""):
+        proxy = requests.utils.get_environ_proxies(server).get(urlsplit(server).scheme)
+    if not proxy:
+        return None
+    scheme, separator, _ = proxy.partition("://")
+    if not separator:
+        return f"http://{proxy}"
+    if scheme not in ("http", "https"):
+        raise ValueError(f"a {scheme} proxy is not supported, only an http or https one")
+    return proxy
+
+
+def _describe(error: Exception) -> str:
+    # A YAML error quotes the line, which may hold a token.
+    if isinstance(error, yaml.YAMLError):
+        return "it is not YAML"
+    return (str(error) or type(error).__name__)[:200].rstrip(".")
