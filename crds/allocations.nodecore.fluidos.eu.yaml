@@ -50,22 +50,22 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: 'Has the seller hand a Contract over, and keeps the credentials in a Secret. Deleting it deletes
-          only that Secret: to end the contract, delete its Reservation. To retry one that is in Error, delete it
-          and apply it again.'
+        description: Allocation requests the handover of a Contract from its seller, and stores the credentials
+          in a Secret. Deleting it deletes only that Secret. To end the contract, delete its Reservation. To retry
+          an Allocation in Error, delete it and apply it again.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: nodecore.fluidos.eu/v1alpha1
+            description: apiVersion is nodecore.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Allocation
+            description: kind is Allocation.
           metadata:
             type: object
           spec:
-            description: What the Allocation is.
+            description: spec describes the Allocation.
             required:
             - contract
             type: object
@@ -77,10 +77,11 @@ spec:
                 required:
                 - name
                 type: object
-                description: A Contract of this namespace, as a Reservation's status.contract names it.
+                description: contract refers to a Contract in this namespace, as given in a Reservation's status.contract.
+                  This field is immutable.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -88,12 +89,14 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               forwarding:
                 type: boolean
-                description: 'Not supported: true is refused, since no traffic is carried between clusters.'
+                description: forwarding is not supported, because no traffic is carried between clusters. If it
+                  is true, the Allocation fails.
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -101,7 +104,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -112,32 +116,32 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               status:
                 enum:
                 - Inactive
@@ -146,19 +150,20 @@ spec:
                 - Released
                 - Error
                 type: string
-                description: Active means that this broker has used the credentials.
+                description: status is Inactive, Provisioning, Active, Released or Error. Active means that this
+                  broker has verified the credentials.
               message:
                 type: string
-                description: What happened, and what to do about it.
+                description: message explains the status, and what to do about it, for people.
               resourceRef:
                 required:
                 - name
                 type: object
-                description: 'While Active: the Secret with the key kubeconfig, and for a service, endpoints and
-                  its credentials.'
+                description: resourceRef refers to the Secret that has the key kubeconfig and, for a Service, its
+                  endpoints and credentials. It is set while the status is Active.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -166,21 +171,23 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               id:
                 type: string
-                description: Its id in the REST API.
+                description: id is the allocation's id in the REST API.
               server:
                 type: string
-                description: The seller's Kubernetes API server.
+                description: server is the URL of the seller's Kubernetes API server.
               namespace:
                 type: string
-                description: The contract's namespace there.
+                description: namespace is the contract's namespace in the seller's cluster.
               tokenExpirationTime:
                 type: string
-                description: When the token in the Secret runs out. The Secret gets a new one well before.
+                description: tokenExpirationTime is when the token in the Secret expires. The Secret gets a new
+                  token well before that.
               endpoints:
                 type: array
-                description: 'For a service: each HOST:PORT, as the seller''s cluster knows it.'
+                description: endpoints lists a Service's addresses inside the seller's cluster, as HOST:PORT.
                 items:
                   type: string

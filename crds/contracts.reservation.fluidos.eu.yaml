@@ -52,20 +52,21 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: What a Reservation has purchased. Only the operator writes it. To end it, delete its Reservation.
+        description: Contract records what a Reservation has purchased. Only the operator writes it. To end the
+          contract, delete its Reservation.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: reservation.fluidos.eu/v1alpha1
+            description: apiVersion is reservation.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Contract
+            description: kind is Contract.
           metadata:
             type: object
           spec:
-            description: What the Contract is.
+            description: spec describes the Contract.
             required:
             - flavor
             - transactionID
@@ -81,39 +82,39 @@ spec:
                 - metadata
                 - spec
                 type: object
-                description: The flavor as it was at the purchase.
+                description: flavor is the flavor as it was at the time of the purchase.
                 properties:
                   metadata:
                     required:
                     - name
                     type: object
-                    description: Its name.
+                    description: metadata holds the flavor's name.
                     properties:
                       name:
-                        description: The flavor's name at its seller.
+                        description: name is the flavor's name at the seller.
                         type: string
                   spec:
                     required:
                     - flavorType
                     type: object
-                    description: As in a Flavor.
+                    description: spec has the fields of a Flavor's spec.
                     properties:
                       flavorType:
                         required:
                         - typeIdentifier
                         - typeData
                         type: object
-                        description: What is offered.
+                        description: flavorType describes what is offered.
                         properties:
                           typeIdentifier:
-                            description: K8Slice or Service.
+                            description: typeIdentifier is K8Slice or Service.
                             enum:
                             - K8Slice
                             - Service
                             type: string
                           typeData:
                             type: object
-                            description: The flavor itself.
+                            description: typeData describes the K8Slice or the Service.
                             properties:
                               characteristics:
                                 required:
@@ -122,8 +123,8 @@ spec:
                                 - memory
                                 - pods
                                 type: object
-                                description: 'For a K8Slice: in a PeeringCandidate what is free, and in a Contract
-                                  the whole flavor.'
+                                description: 'characteristics describes a K8Slice: its free capacity in a PeeringCandidate,
+                                  and its whole capacity in a Contract.'
                                 properties:
                                   architecture:
                                     description: The CPU architecture, such as amd64 or arm64.
@@ -273,26 +274,27 @@ spec:
                                     x-kubernetes-preserve-unknown-fields: true
                               name:
                                 type: string
-                                description: 'For a Service: its name.'
+                                description: name is the name of a Service.
                               description:
                                 type: string
-                                description: 'For a Service: what it is.'
+                                description: description explains what a Service is.
                               category:
                                 type: string
-                                description: 'For a Service: its category.'
+                                description: category is the category of a Service.
                               tags:
                                 type: array
-                                description: 'For a Service: its tags.'
+                                description: tags are the tags of a Service.
                                 items:
                                   type: string
                               hostingPolicies:
                                 type: array
-                                description: 'For a Service: where it can run.'
+                                description: hostingPolicies lists where a Service can run.
                                 items:
                                   type: string
                               configurationTemplate:
                                 type: object
-                                description: 'For a Service: the JSON Schema of a Reservation''s configurationData.'
+                                description: configurationTemplate is the JSON Schema of the configurationData that
+                                  a Reservation gives to a Service.
                                 x-kubernetes-preserve-unknown-fields: true
                       availability:
                         description: False stops new claims and leaves the standing ones alone.
@@ -380,7 +382,7 @@ spec:
                         type: string
                         description: Ignored.
               transactionID:
-                description: The seller's id of the hold.
+                description: transactionID is the seller's id of the hold.
                 type: string
               configuration:
                 required:
@@ -390,38 +392,40 @@ spec:
                 - message: a K8Slice takes amounts, and a Service takes configurationData
                   rule: 'self.type == ''Service'' ? !has(self.data.cpu) && !has(self.data.memory) && !has(self.data.pods)
                     && !has(self.data.storage) && !has(self.data.gpu) : !has(self.data.configurationData) && !has(self.data.hostingPolicy)'
-                description: What was bought.
+                description: configuration describes what was purchased.
                 properties:
                   type:
-                    description: K8Slice or Service, as the candidate is.
+                    description: type is K8Slice or Service, and must be the candidate's type. Defaults to K8Slice.
                     enum:
                     - K8Slice
                     - Service
                     type: string
                   data:
                     type: object
-                    description: The slice's amounts, or the service's input.
+                    description: data holds the amounts of a K8Slice, or the input of a Service.
                     properties:
                       cpu:
-                        description: CPUs, such as 4 or 500m. CPU, memory and pods that are left out come in proportion.
+                        description: cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional
+                          to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       memory:
-                        description: Memory, such as 8Gi.
+                        description: memory is the amount of memory, such as 8Gi. If unset, it is proportional to
+                          the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       pods:
-                        description: The number of pods.
+                        description: pods is the number of pods. If unset, it is proportional to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       storage:
-                        description: Storage, which a slice has only if it is named.
+                        description: storage is the amount of storage. If unset, the slice has none.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -430,10 +434,10 @@ spec:
                         required:
                         - cores
                         type: object
-                        description: GPUs, which a slice has only if they are named.
+                        description: gpu describes the slice's GPUs. If unset, the slice has none.
                         properties:
                           cores:
-                            description: The number of whole GPUs.
+                            description: cores is the number of whole GPUs.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -441,25 +445,26 @@ spec:
                           model:
                             maxLength: 253
                             type: string
-                            description: 'Not acted on: a flavor has one model. Choose it with a Discovery''s gpuModelFilter.'
+                            description: model is ignored, because a flavor has only one GPU model. Select the model
+                              with a Discovery's gpuModelFilter.
                           memory:
-                            description: Not acted on.
+                            description: memory is ignored.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                             minimum: 0
                       hostingPolicy:
                         type: string
-                        description: 'For a Service: where it runs. Only Provider is supported.'
+                        description: hostingPolicy is where a Service runs. Only Provider is supported.
                         enum:
                         - Provider
                       configurationData:
                         type: object
-                        description: 'For a Service: its input, as the candidate''s configurationTemplate describes
-                          it.'
+                        description: configurationData is the input of a Service, as described by the candidate's
+                          configurationTemplate.
                         x-kubernetes-preserve-unknown-fields: true
               buyer:
-                description: This broker.
+                description: buyer identifies this broker.
                 type: object
                 properties:
                   domain:
@@ -479,10 +484,10 @@ spec:
                     description: Accepted for FLUIDOS' sake, and not stored.
                     x-kubernetes-preserve-unknown-fields: true
               buyerClusterID:
-                description: This broker's node id.
+                description: buyerClusterID is this broker's node id.
                 type: string
               seller:
-                description: Who sold it.
+                description: seller identifies the broker that sold the capacity.
                 type: object
                 properties:
                   domain:
@@ -503,19 +508,20 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
               expirationTime:
                 type: string
-                description: When it ends unless it is renewed. Left out if it has no end.
+                description: expirationTime is when the contract ends unless it is renewed. It is unset if the contract
+                  has no end.
               peeringTargetCredentials:
                 required:
                 - clusterID
                 type: object
-                description: Where the capacity is.
+                description: 'peeringTargetCredentials identifies the cluster that has the capacity. It never contains
+                  a kubeconfig: an Allocation delivers that in a Secret.'
                 properties:
                   clusterID:
-                    description: 'The seller''s node id. The kubeconfig is never here: an Allocation delivers it
-                      in a Secret.'
+                    description: clusterID is the seller's node id.
                     type: string
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -523,7 +529,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -534,40 +541,40 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               phase:
                 required:
                 - phase
                 type: object
-                description: How far it has come, in FLUIDOS' words.
+                description: phase summarises the object's progress in the terms that FLUIDOS uses.
                 properties:
                   phase:
-                    description: Idle, Running, Solved, Failed or Timed Out.
+                    description: phase is Idle, Running, Solved, Failed or Timed Out.
                     enum:
                     - Idle
                     - Running
@@ -577,16 +584,17 @@ spec:
                     type: string
                   message:
                     type: string
-                    description: What happened, and what to do about it.
+                    description: message explains the phase, and what to do about it, for people.
                   startTime:
                     type: string
-                    description: When the object was created.
+                    description: startTime is when the object was created.
                   lastChangeTime:
                     type: string
-                    description: When the phase or the message last changed.
+                    description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: When it stopped running.
+                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
+                      or Running.
               costPerHour:
                 type: string
-                description: In the broker's currency, or `unknown`.
+                description: costPerHour is the cost in the broker's currency, or `unknown`.

@@ -50,46 +50,47 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Asks all peers what matches a selector, and lists the candidates best first. It holds nothing.
-          Read the list with `kubectl get peeringcandidates`, then apply a Reservation.
+        description: Discovery asks all peers for flavors that match a selector, and lists the candidates best first.
+          It reserves nothing. Read the list with `kubectl get peeringcandidates`, then apply a Reservation.
         properties:
           apiVersion:
             type: string
-            description: advertisement.fluidos.eu/v1alpha1
+            description: apiVersion is advertisement.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Discovery
+            description: kind is Discovery.
           metadata:
             type: object
           spec:
-            description: What to look for. A change runs the discovery again.
+            description: spec describes what to look for. Changing it runs the discovery again.
             type: object
             properties:
               selector:
                 type: object
-                description: Left out, it finds every K8Slice that is available.
+                description: selector describes the flavors to find. If unset, every available K8Slice matches.
                 properties:
                   flavorType:
                     default: K8Slice
-                    description: K8Slice or Service.
+                    description: flavorType is K8Slice or Service. Defaults to K8Slice.
                     enum:
                     - K8Slice
                     - Service
                     type: string
                   filters:
                     type: object
-                    description: All of them must hold. The quantities together are the slice that is priced and
-                      reserved.
+                    description: filters must all match. Their quantities together define the slice that is priced
+                      and reserved.
                     properties:
                       architectureFilter:
                         required:
                         - name
                         - data
                         type: object
-                        description: Such as amd64 or arm64. x86_64 and aarch64 mean the same.
+                        description: architectureFilter selects by CPU architecture, such as amd64 or arm64. x86_64
+                          and aarch64 are accepted as synonyms.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -97,10 +98,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       cpuFilter:
@@ -112,34 +113,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: CPUs.
+                        description: cpuFilter selects by the number of CPUs.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -153,34 +155,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Memory.
+                        description: memoryFilter selects by the amount of memory.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -194,34 +197,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: The number of pods.
+                        description: podsFilter selects by the number of pods.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -235,34 +239,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Storage.
+                        description: storageFilter selects by the amount of storage.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -276,34 +281,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Whole GPUs.
+                        description: gpuFilter selects by the number of whole GPUs.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -313,10 +319,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: Such as NVIDIA-L4, in any case.
+                        description: gpuModelFilter selects by GPU model, such as NVIDIA-L4. It is case-insensitive.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -324,10 +330,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       countryFilter:
@@ -335,10 +341,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: The country as its seller writes it, in any case.
+                        description: countryFilter selects by the country as the seller writes it. It is case-insensitive.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -346,10 +352,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       peerFilter:
@@ -357,10 +363,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: Only this peer's flavors. `local` stands for this broker's own.
+                        description: peerFilter selects the flavors of one peer. `local` selects this broker's own.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -368,10 +374,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       categoryFilter:
@@ -379,10 +385,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: 'For a Service: its category.'
+                        description: categoryFilter selects Services by category.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -390,10 +396,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       tagsFilter:
@@ -401,10 +407,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: 'For a Service: tags that it must have, separated by commas.'
+                        description: tagsFilter selects Services that have all of these comma-separated tags.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -412,34 +418,36 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                   labels:
                     maxProperties: 512
                     type: object
-                    description: Labels that the flavor must have.
+                    description: labels are the labels that a flavor must have.
                     additionalProperties:
                       maxLength: 253
                       type: string
                   maxCostPerHour:
-                    description: The most that the slice may cost, in the broker's currency, such as "0.50".
+                    description: maxCostPerHour is the most that the slice may cost, in the broker's currency, such
+                      as "0.50". If unset, there is no limit.
                     x-kubernetes-int-or-string: true
                     pattern: ^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$
                     minimum: 0
                   prefer:
                     maxItems: 32
                     type: array
-                    description: Peers in order of preference, ahead of the sort.
+                    description: prefer lists up to 32 peers in order of preference. It takes precedence over sort.
                     items:
                       maxLength: 253
                       type: string
                   sort:
                     default: cost
-                    description: cost of the slice, fit (least left over), latency or carbon.
+                    description: sort orders the candidates by cost (of the slice), fit (least capacity left over),
+                      latency or carbon. Defaults to cost.
                     enum:
                     - cost
                     - fit
@@ -448,27 +456,30 @@ spec:
                     type: string
               subscribe:
                 default: false
-                description: Keeps asking peers, so that new flavors join the list and withdrawn ones leave it.
+                description: subscribe keeps polling the peers, so that new flavors join the list and withdrawn
+                  ones leave it. Defaults to false.
                 type: boolean
               timeoutSeconds:
                 default: 5
-                description: How long to wait for peers. 0 asks none of them, and ranks what they last advertised.
+                description: timeoutSeconds is how long to wait for the peers, from 0 to 120. With 0, no peer is
+                  asked and their last advertised flavors are ranked. Defaults to 5.
                 maximum: 120
                 minimum: 0
                 type: integer
               maxCandidates:
                 default: 20
-                description: How many of the best to list.
+                description: maxCandidates is how many of the best candidates to list, from 1 to 100. Defaults to
+                  20.
                 maximum: 100
                 minimum: 1
                 type: integer
               solverID:
                 maxLength: 253
                 type: string
-                description: Shown on the candidates that are found. It confers nothing.
+                description: solverID is shown on the candidates that are found. It is informational.
             default: {}
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -476,7 +487,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -487,40 +499,40 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               phase:
                 required:
                 - phase
                 type: object
-                description: How far it has come, in FLUIDOS' words.
+                description: phase summarises the object's progress in the terms that FLUIDOS uses.
                 properties:
                   phase:
-                    description: Idle, Running, Solved, Failed or Timed Out.
+                    description: phase is Idle, Running, Solved, Failed or Timed Out.
                     enum:
                     - Idle
                     - Running
@@ -530,27 +542,29 @@ spec:
                     type: string
                   message:
                     type: string
-                    description: What happened, and what to do about it.
+                    description: message explains the phase, and what to do about it, for people.
                   startTime:
                     type: string
-                    description: When the object was created.
+                    description: startTime is when the object was created.
                   lastChangeTime:
                     type: string
-                    description: When the phase or the message last changed.
+                    description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: When it stopped running.
+                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
+                      or Running.
               found:
                 type: integer
-                description: How many candidates are listed.
+                description: found is the number of listed candidates.
               peeringCandidateList:
                 required:
                 - items
                 type: object
-                description: The candidates that match, with their present figures.
+                description: peeringCandidateList holds the matching candidates, with their current free capacity
+                  and cost.
                 properties:
                   items:
-                    description: Best first.
+                    description: items are the candidates, best first.
                     type: array
                     items:
                       required:
@@ -563,10 +577,10 @@ spec:
                           required:
                           - name
                           type: object
-                          description: The PeeringCandidate's name, for a Reservation.
+                          description: metadata names the PeeringCandidate, for use in a Reservation.
                           properties:
                             name:
-                              description: The object's name.
+                              description: name is the name of the referenced object.
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
@@ -574,52 +588,54 @@ spec:
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
-                              description: The object's namespace. This object's own if left out.
+                              description: namespace is the namespace of the referenced object. Defaults to this
+                                object's namespace.
                         spec:
                           required:
                           - flavor
                           - available
                           type: object
-                          description: As in the PeeringCandidate.
+                          description: spec is a copy of the PeeringCandidate's spec.
                           properties:
                             flavor:
                               required:
                               - metadata
                               - spec
                               type: object
-                              description: The flavor, with what is free of it.
+                              description: flavor is the offered flavor. Its characteristics show the capacity that
+                                is free.
                               properties:
                                 metadata:
                                   required:
                                   - name
                                   type: object
-                                  description: Its name.
+                                  description: metadata holds the flavor's name.
                                   properties:
                                     name:
-                                      description: The flavor's name at its seller.
+                                      description: name is the flavor's name at the seller.
                                       type: string
                                 spec:
                                   required:
                                   - flavorType
                                   type: object
-                                  description: As in a Flavor.
+                                  description: spec has the fields of a Flavor's spec.
                                   properties:
                                     flavorType:
                                       required:
                                       - typeIdentifier
                                       - typeData
                                       type: object
-                                      description: What is offered.
+                                      description: flavorType describes what is offered.
                                       properties:
                                         typeIdentifier:
-                                          description: K8Slice or Service.
+                                          description: typeIdentifier is K8Slice or Service.
                                           enum:
                                           - K8Slice
                                           - Service
                                           type: string
                                         typeData:
                                           type: object
-                                          description: The flavor itself.
+                                          description: typeData describes the K8Slice or the Service.
                                           properties:
                                             characteristics:
                                               required:
@@ -628,8 +644,8 @@ spec:
                                               - memory
                                               - pods
                                               type: object
-                                              description: 'For a K8Slice: in a PeeringCandidate what is free, and
-                                                in a Contract the whole flavor.'
+                                              description: 'characteristics describes a K8Slice: its free capacity
+                                                in a PeeringCandidate, and its whole capacity in a Contract.'
                                               properties:
                                                 architecture:
                                                   description: The CPU architecture, such as amd64 or arm64.
@@ -780,26 +796,27 @@ spec:
                                                   x-kubernetes-preserve-unknown-fields: true
                                             name:
                                               type: string
-                                              description: 'For a Service: its name.'
+                                              description: name is the name of a Service.
                                             description:
                                               type: string
-                                              description: 'For a Service: what it is.'
+                                              description: description explains what a Service is.
                                             category:
                                               type: string
-                                              description: 'For a Service: its category.'
+                                              description: category is the category of a Service.
                                             tags:
                                               type: array
-                                              description: 'For a Service: its tags.'
+                                              description: tags are the tags of a Service.
                                               items:
                                                 type: string
                                             hostingPolicies:
                                               type: array
-                                              description: 'For a Service: where it can run.'
+                                              description: hostingPolicies lists where a Service can run.
                                               items:
                                                 type: string
                                             configurationTemplate:
                                               type: object
-                                              description: 'For a Service: the JSON Schema of a Reservation''s configurationData.'
+                                              description: configurationTemplate is the JSON Schema of the configurationData
+                                                that a Reservation gives to a Service.
                                               x-kubernetes-preserve-unknown-fields: true
                                     availability:
                                       description: False stops new claims and leaves the standing ones alone.
@@ -889,50 +906,52 @@ spec:
                                       type: string
                                       description: Ignored.
                             available:
-                              description: Whether any of it can be reserved now.
+                              description: available is true if any of the flavor can be reserved now.
                               type: boolean
                             solverID:
                               maxLength: 253
                               type: string
-                              description: The solver whose claim on it last succeeded and still stands. It confers
-                                no ownership.
+                              description: solverID identifies the solver that made the latest successful claim
+                                that has not ended. It is informational and grants no ownership.
                             interestedSolverIDs:
                               type: array
-                              description: The solvers whose discoveries found it.
+                              description: interestedSolverIDs identifies the solvers whose discoveries found this
+                                candidate.
                               items:
                                 type: string
                         status:
                           type: object
-                          description: Its rank and cost for this Discovery.
+                          description: status holds the candidate's rank and cost for this Discovery.
                           properties:
                             peer:
                               type: string
-                              description: Who sells it. `local` is this broker.
+                              description: peer is the name of the seller. `local` is this broker.
                             rank:
                               type: integer
-                              description: Its place in the list. 1 is the best.
+                              description: rank is the candidate's position in the Discovery's list. 1 is the best.
                             free:
                               type: object
-                              description: What is neither held nor sold.
+                              description: free is the capacity that is neither held nor sold.
                               additionalProperties:
                                 x-kubernetes-int-or-string: true
                             slice:
                               type: object
-                              description: What the Discovery's selector comes to on this flavor.
+                              description: slice is the amount that the Discovery's selector would reserve of this
+                                flavor.
                               additionalProperties:
                                 x-kubernetes-int-or-string: true
                             costPerHour:
                               type: string
-                              description: Of that slice, in the broker's currency, or `unknown`.
+                              description: costPerHour is the cost of the slice in the broker's currency, or `unknown`.
                             creationTime:
                               type: string
-                              description: When the Discovery was made.
+                              description: creationTime is when the Discovery was created.
                             lastUpdateTime:
                               type: string
-                              description: When its seller last changed the offer.
+                              description: lastUpdateTime is when the seller last changed the offer.
               peers:
                 type: array
-                description: How each peer answered.
+                description: peers reports how each peer answered.
                 items:
                   required:
                   - name
@@ -941,16 +960,16 @@ spec:
                   type: object
                   properties:
                     name:
-                      description: The peer's name.
+                      description: name is the name of the peer.
                       type: string
                     outcome:
-                      description: ok, timeout, unreachable, refused or invalid.
+                      description: outcome is ok, timeout, unreachable, refused or invalid.
                       type: string
                     detail:
-                      description: How many flavors it gave, or what went wrong.
+                      description: detail says how many flavors the peer returned, or what went wrong.
                       type: string
               misses:
                 type: array
-                description: The nearest candidates that do not match, each with what it lacks.
+                description: misses lists the closest candidates that do not match, and what each one lacks.
                 items:
                   type: string

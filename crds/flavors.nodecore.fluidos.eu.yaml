@@ -55,21 +55,21 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Capacity that this broker offers. It counts only in the broker's own namespace. Deleting it
-          stops the selling and flags its contracts. Labelled Nodes are offered without one.
+        description: Flavor is capacity that this broker offers. It takes effect only in the broker's own namespace.
+          Deleting it stops sales and flags its contracts. Labelled Nodes are offered without a Flavor.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: nodecore.fluidos.eu/v1alpha1
+            description: apiVersion is nodecore.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Flavor
+            description: kind is Flavor.
           metadata:
             type: object
           spec:
-            description: What the Flavor is.
+            description: spec describes the Flavor.
             required:
             - flavorType
             type: object
@@ -341,7 +341,7 @@ spec:
                 type: string
                 description: Ignored.
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -349,7 +349,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -360,46 +361,46 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               candidate:
                 type: string
-                description: Its name as a PeeringCandidate of this broker.
+                description: candidate is the flavor's name as a PeeringCandidate of this broker.
               free:
                 type: object
-                description: What is neither held nor sold.
+                description: free is the capacity that is neither held nor sold.
                 additionalProperties:
                   x-kubernetes-int-or-string: true
               creationTime:
                 type: string
-                description: When it was created.
+                description: creationTime is when the Flavor was created.
               lastUpdateTime:
                 type: string
-                description: When its offer last changed.
+                description: lastUpdateTime is when the offer last changed.
               expirationTime:
                 type: string
-                description: 'Never set: a flavor is offered until it is deleted.'
+                description: expirationTime is never set, because a flavor is offered until it is deleted.

@@ -43,27 +43,29 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Another broker, or a FLUIDOS node, that this broker may buy from. It counts only in the broker's
-          own namespace. Once it is deleted, the peer stays for as long as contracts stand with it.
+        description: KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes
+          effect only in the broker's own namespace. After it is deleted, the peer remains until its contracts have
+          ended.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: network.fluidos.eu/v1alpha1
+            description: apiVersion is network.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: KnownCluster
+            description: kind is KnownCluster.
           metadata:
             type: object
           spec:
-            description: What the KnownCluster is.
+            description: spec describes the KnownCluster.
             required:
             - address
             type: object
             properties:
               address:
-                description: HOST:PORT, or an http or https URL. The peer is called at no other address.
+                description: address is the peer's HOST:PORT, or its http or https URL, in up to 2000 characters.
+                  The peer is never called at another address.
                 maxLength: 2000
                 minLength: 1
                 type: string
@@ -71,29 +73,31 @@ spec:
                 required:
                 - name
                 type: object
-                description: The peer token that its admin gave you. A change to the Secret is picked up within
-                  10 seconds.
+                description: tokenSecretRef refers to the peer token that the peer's admin issued. A change to the
+                  Secret takes effect within 10 seconds. If unset, no token is sent.
                 properties:
                   name:
-                    description: A Secret in this namespace.
+                    description: name is the name of a Secret in this namespace.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
                   key:
                     default: token
-                    description: The key that holds the token.
+                    description: key is the Secret's key that holds the token. Defaults to token.
                     maxLength: 253
                     type: string
               caCert:
                 maxLength: 100000
                 type: string
-                description: PEM certificates to trust for this peer, in place of the system's.
+                description: caCert holds the PEM certificates to trust for this peer, in up to 100000 characters.
+                  If unset, the system's are trusted.
               allowHttp:
                 default: false
-                description: Allows sending the token over plain HTTP to an address that is not loopback.
+                description: allowHttp allows sending the token over plain HTTP to an address that is not loopback.
+                  Defaults to false.
                 type: boolean
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -101,7 +105,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -112,41 +117,41 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               peer:
                 type: string
-                description: Its name as a peer, with which its candidates' names begin.
+                description: peer is the peer's name, which is also the prefix of its candidates' names.
               nodeID:
                 type: string
-                description: Its node id, as it gives it.
+                description: nodeID is the node id that the peer reports.
               lastUpdateTime:
                 type: string
-                description: When it last began or ceased to answer.
+                description: lastUpdateTime is when the peer last became reachable or unreachable.
               expirationTime:
                 type: string
-                description: 'Never set: a peer is known until its KnownCluster is deleted.'
+                description: expirationTime is never set, because a peer is known until its KnownCluster is deleted.

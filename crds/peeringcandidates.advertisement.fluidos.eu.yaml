@@ -59,21 +59,21 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: A flavor that a Discovery of this namespace has found. Name it in a Reservation to claim it.
-          Only the operator writes it.
+        description: PeeringCandidate is a flavor that a Discovery in this namespace has found. Name it in a Reservation
+          to claim it. Only the operator writes it.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: advertisement.fluidos.eu/v1alpha1
+            description: apiVersion is advertisement.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: PeeringCandidate
+            description: kind is PeeringCandidate.
           metadata:
             type: object
           spec:
-            description: What the PeeringCandidate is.
+            description: spec describes the PeeringCandidate.
             required:
             - flavor
             - available
@@ -84,39 +84,39 @@ spec:
                 - metadata
                 - spec
                 type: object
-                description: The flavor, with what is free of it.
+                description: flavor is the offered flavor. Its characteristics show the capacity that is free.
                 properties:
                   metadata:
                     required:
                     - name
                     type: object
-                    description: Its name.
+                    description: metadata holds the flavor's name.
                     properties:
                       name:
-                        description: The flavor's name at its seller.
+                        description: name is the flavor's name at the seller.
                         type: string
                   spec:
                     required:
                     - flavorType
                     type: object
-                    description: As in a Flavor.
+                    description: spec has the fields of a Flavor's spec.
                     properties:
                       flavorType:
                         required:
                         - typeIdentifier
                         - typeData
                         type: object
-                        description: What is offered.
+                        description: flavorType describes what is offered.
                         properties:
                           typeIdentifier:
-                            description: K8Slice or Service.
+                            description: typeIdentifier is K8Slice or Service.
                             enum:
                             - K8Slice
                             - Service
                             type: string
                           typeData:
                             type: object
-                            description: The flavor itself.
+                            description: typeData describes the K8Slice or the Service.
                             properties:
                               characteristics:
                                 required:
@@ -125,8 +125,8 @@ spec:
                                 - memory
                                 - pods
                                 type: object
-                                description: 'For a K8Slice: in a PeeringCandidate what is free, and in a Contract
-                                  the whole flavor.'
+                                description: 'characteristics describes a K8Slice: its free capacity in a PeeringCandidate,
+                                  and its whole capacity in a Contract.'
                                 properties:
                                   architecture:
                                     description: The CPU architecture, such as amd64 or arm64.
@@ -276,26 +276,27 @@ spec:
                                     x-kubernetes-preserve-unknown-fields: true
                               name:
                                 type: string
-                                description: 'For a Service: its name.'
+                                description: name is the name of a Service.
                               description:
                                 type: string
-                                description: 'For a Service: what it is.'
+                                description: description explains what a Service is.
                               category:
                                 type: string
-                                description: 'For a Service: its category.'
+                                description: category is the category of a Service.
                               tags:
                                 type: array
-                                description: 'For a Service: its tags.'
+                                description: tags are the tags of a Service.
                                 items:
                                   type: string
                               hostingPolicies:
                                 type: array
-                                description: 'For a Service: where it can run.'
+                                description: hostingPolicies lists where a Service can run.
                                 items:
                                   type: string
                               configurationTemplate:
                                 type: object
-                                description: 'For a Service: the JSON Schema of a Reservation''s configurationData.'
+                                description: configurationTemplate is the JSON Schema of the configurationData that
+                                  a Reservation gives to a Service.
                                 x-kubernetes-preserve-unknown-fields: true
                       availability:
                         description: False stops new claims and leaves the standing ones alone.
@@ -383,19 +384,21 @@ spec:
                         type: string
                         description: Ignored.
               available:
-                description: Whether any of it can be reserved now.
+                description: available is true if any of the flavor can be reserved now.
                 type: boolean
               solverID:
                 maxLength: 253
                 type: string
-                description: The solver whose claim on it last succeeded and still stands. It confers no ownership.
+                description: solverID identifies the solver that made the latest successful claim that has not ended.
+                  It is informational and grants no ownership.
               interestedSolverIDs:
                 type: array
-                description: The solvers whose discoveries found it.
+                description: interestedSolverIDs identifies the solvers whose discoveries found this candidate.
                 items:
                   type: string
           status:
-            description: Its rank and cost are those of the newest Discovery that lists it.
+            description: status is the observed state. The rank and cost come from the newest Discovery that lists
+              the candidate.
             type: object
             properties:
               conditions:
@@ -403,7 +406,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -414,57 +418,57 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               peer:
                 type: string
-                description: Who sells it. `local` is this broker.
+                description: peer is the name of the seller. `local` is this broker.
               rank:
                 type: integer
-                description: Its place in the list. 1 is the best.
+                description: rank is the candidate's position in the Discovery's list. 1 is the best.
               free:
                 type: object
-                description: What is neither held nor sold.
+                description: free is the capacity that is neither held nor sold.
                 additionalProperties:
                   x-kubernetes-int-or-string: true
               slice:
                 type: object
-                description: What the Discovery's selector comes to on this flavor.
+                description: slice is the amount that the Discovery's selector would reserve of this flavor.
                 additionalProperties:
                   x-kubernetes-int-or-string: true
               costPerHour:
                 type: string
-                description: Of that slice, in the broker's currency, or `unknown`.
+                description: costPerHour is the cost of the slice in the broker's currency, or `unknown`.
               creationTime:
                 type: string
-                description: When the Discovery was made.
+                description: creationTime is when the Discovery was created.
               lastUpdateTime:
                 type: string
-                description: When its seller last changed the offer.
+                description: lastUpdateTime is when the seller last changed the offer.
               discovery:
                 type: string
-                description: That Discovery's id.
+                description: discovery is the id of the Discovery that the rank and cost come from.

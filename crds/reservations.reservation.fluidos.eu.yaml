@@ -56,21 +56,23 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: 'An atomic claim on a candidate, or on a slice of it. It is tried once: one that loses stays
-          Failed. Set purchase to keep it, and delete it to give the capacity back.'
+        description: Reservation is an atomic claim on a candidate, or on a slice of it. The claim is attempted
+          once, and a refused Reservation stays Failed. Set purchase to keep the capacity, and delete the Reservation
+          to release it.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: reservation.fluidos.eu/v1alpha1
+            description: apiVersion is reservation.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Reservation
+            description: kind is Reservation.
           metadata:
             type: object
           spec:
-            description: What to claim. Only purchase, holdSeconds and autoRenew can change once it is reserved.
+            description: spec describes what to claim. After the claim, only purchase, holdSeconds and autoRenew
+              can be changed.
             type: object
             x-kubernetes-validations:
             - message: give exactly one of peeringCandidate, discovery and items
@@ -105,10 +107,11 @@ spec:
                 required:
                 - name
                 type: object
-                description: The candidate to claim, as `kubectl get peeringcandidates` names it. It cannot change.
+                description: peeringCandidate refers to the candidate to claim, as listed by `kubectl get peeringcandidates`.
+                  Exactly one of peeringCandidate, discovery and items must be set. This field is immutable.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -116,16 +119,17 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               discovery:
                 required:
                 - name
                 type: object
-                description: 'In place of a candidate: claim this Discovery''s best that can still be had. It cannot
-                  change.'
+                description: discovery refers to a Discovery, whose best candidate that is still available is claimed.
+                  It replaces peeringCandidate. This field is immutable.
                 properties:
                   name:
-                    description: A Discovery in this namespace.
+                    description: name is the name of a Discovery in this namespace.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -133,7 +137,8 @@ spec:
                 maxItems: 16
                 minItems: 1
                 type: array
-                description: 'In place of either: claim all of these or none. Alpha: it needs the feature gate Bundles.'
+                description: 'items lists 1 to 16 claims that all succeed or all fail. It replaces peeringCandidate
+                  and configuration. This field is immutable. Alpha: it needs the feature gate Bundles.'
                 items:
                   required:
                   - peeringCandidate
@@ -143,10 +148,10 @@ spec:
                       required:
                       - name
                       type: object
-                      description: The candidate to claim.
+                      description: peeringCandidate refers to the candidate to claim.
                       properties:
                         name:
-                          description: The object's name.
+                          description: name is the name of the referenced object.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
@@ -154,7 +159,8 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
-                          description: The object's namespace. This object's own if left out.
+                          description: namespace is the namespace of the referenced object. Defaults to this object's
+                            namespace.
                     configuration:
                       required:
                       - data
@@ -164,40 +170,43 @@ spec:
                         rule: 'self.type == ''Service'' ? !has(self.data.cpu) && !has(self.data.memory) && !has(self.data.pods)
                           && !has(self.data.storage) && !has(self.data.gpu) : !has(self.data.configurationData)
                           && !has(self.data.hostingPolicy)'
-                      description: The slice of it. Left out, all of it.
+                      description: configuration describes the slice to claim. If unset, the whole flavor is claimed.
                       properties:
                         type:
                           default: K8Slice
-                          description: K8Slice or Service, as the candidate is.
+                          description: type is K8Slice or Service, and must be the candidate's type. Defaults to
+                            K8Slice.
                           enum:
                           - K8Slice
                           - Service
                           type: string
                         data:
                           type: object
-                          description: The slice's amounts, or the service's input.
+                          description: data holds the amounts of a K8Slice, or the input of a Service.
                           properties:
                             cpu:
-                              description: CPUs, such as 4 or 500m. CPU, memory and pods that are left out come
-                                in proportion.
+                              description: cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional
+                                to the other amounts.
                               x-kubernetes-int-or-string: true
                               maxLength: 64
                               pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                               minimum: 0
                             memory:
-                              description: Memory, such as 8Gi.
+                              description: memory is the amount of memory, such as 8Gi. If unset, it is proportional
+                                to the other amounts.
                               x-kubernetes-int-or-string: true
                               maxLength: 64
                               pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                               minimum: 0
                             pods:
-                              description: The number of pods.
+                              description: pods is the number of pods. If unset, it is proportional to the other
+                                amounts.
                               x-kubernetes-int-or-string: true
                               maxLength: 64
                               pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                               minimum: 0
                             storage:
-                              description: Storage, which a slice has only if it is named.
+                              description: storage is the amount of storage. If unset, the slice has none.
                               x-kubernetes-int-or-string: true
                               maxLength: 64
                               pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -206,10 +215,10 @@ spec:
                               required:
                               - cores
                               type: object
-                              description: GPUs, which a slice has only if they are named.
+                              description: gpu describes the slice's GPUs. If unset, the slice has none.
                               properties:
                                 cores:
-                                  description: The number of whole GPUs.
+                                  description: cores is the number of whole GPUs.
                                   x-kubernetes-int-or-string: true
                                   maxLength: 64
                                   pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -217,23 +226,23 @@ spec:
                                 model:
                                   maxLength: 253
                                   type: string
-                                  description: 'Not acted on: a flavor has one model. Choose it with a Discovery''s
-                                    gpuModelFilter.'
+                                  description: model is ignored, because a flavor has only one GPU model. Select
+                                    the model with a Discovery's gpuModelFilter.
                                 memory:
-                                  description: Not acted on.
+                                  description: memory is ignored.
                                   x-kubernetes-int-or-string: true
                                   maxLength: 64
                                   pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                   minimum: 0
                             hostingPolicy:
                               type: string
-                              description: 'For a Service: where it runs. Only Provider is supported.'
+                              description: hostingPolicy is where a Service runs. Only Provider is supported.
                               enum:
                               - Provider
                             configurationData:
                               type: object
-                              description: 'For a Service: its input, as the candidate''s configurationTemplate
-                                describes it.'
+                              description: configurationData is the input of a Service, as described by the candidate's
+                                configurationTemplate.
                               x-kubernetes-preserve-unknown-fields: true
               configuration:
                 required:
@@ -243,39 +252,42 @@ spec:
                 - message: a K8Slice takes amounts, and a Service takes configurationData
                   rule: 'self.type == ''Service'' ? !has(self.data.cpu) && !has(self.data.memory) && !has(self.data.pods)
                     && !has(self.data.storage) && !has(self.data.gpu) : !has(self.data.configurationData) && !has(self.data.hostingPolicy)'
-                description: The slice. Left out, it is the Discovery's slice, or else the whole flavor.
+                description: configuration describes the slice to claim. Defaults to the Discovery's slice, or else
+                  the whole flavor. It is immutable once reserve is true.
                 properties:
                   type:
                     default: K8Slice
-                    description: K8Slice or Service, as the candidate is.
+                    description: type is K8Slice or Service, and must be the candidate's type. Defaults to K8Slice.
                     enum:
                     - K8Slice
                     - Service
                     type: string
                   data:
                     type: object
-                    description: The slice's amounts, or the service's input.
+                    description: data holds the amounts of a K8Slice, or the input of a Service.
                     properties:
                       cpu:
-                        description: CPUs, such as 4 or 500m. CPU, memory and pods that are left out come in proportion.
+                        description: cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional
+                          to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       memory:
-                        description: Memory, such as 8Gi.
+                        description: memory is the amount of memory, such as 8Gi. If unset, it is proportional to
+                          the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       pods:
-                        description: The number of pods.
+                        description: pods is the number of pods. If unset, it is proportional to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       storage:
-                        description: Storage, which a slice has only if it is named.
+                        description: storage is the amount of storage. If unset, the slice has none.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -284,10 +296,10 @@ spec:
                         required:
                         - cores
                         type: object
-                        description: GPUs, which a slice has only if they are named.
+                        description: gpu describes the slice's GPUs. If unset, the slice has none.
                         properties:
                           cores:
-                            description: The number of whole GPUs.
+                            description: cores is the number of whole GPUs.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -295,35 +307,38 @@ spec:
                           model:
                             maxLength: 253
                             type: string
-                            description: 'Not acted on: a flavor has one model. Choose it with a Discovery''s gpuModelFilter.'
+                            description: model is ignored, because a flavor has only one GPU model. Select the model
+                              with a Discovery's gpuModelFilter.
                           memory:
-                            description: Not acted on.
+                            description: memory is ignored.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                             minimum: 0
                       hostingPolicy:
                         type: string
-                        description: 'For a Service: where it runs. Only Provider is supported.'
+                        description: hostingPolicy is where a Service runs. Only Provider is supported.
                         enum:
                         - Provider
                       configurationData:
                         type: object
-                        description: 'For a Service: its input, as the candidate''s configurationTemplate describes
-                          it.'
+                        description: configurationData is the input of a Service, as described by the candidate's
+                          configurationTemplate.
                         x-kubernetes-preserve-unknown-fields: true
               reserve:
                 default: true
-                description: False claims nothing until it is set to true.
+                description: reserve makes the claim. While it is false, nothing is claimed. Defaults to true, and
+                  cannot be changed from true to false.
                 type: boolean
               purchase:
                 default: false
-                description: True turns the hold into a contract, at once or when it is set later.
+                description: purchase turns the hold into a contract. It can be set at creation or later, and requires
+                  reserve. Defaults to false, and cannot be changed from true to false.
                 type: boolean
               holdSeconds:
                 default: 300
-                description: How long the hold lasts unless it is purchased. The seller may cap it. Changing it
-                  renews the hold.
+                description: holdSeconds is how long the hold lasts unless it is purchased, from 1 to 315360000.
+                  The seller may shorten it. Changing it renews the hold. Defaults to 300.
                 maximum: 315360000
                 minimum: 1
                 type: integer
@@ -331,22 +346,24 @@ spec:
                 maximum: 315360000
                 minimum: 0
                 type: integer
-                description: How long the contract lasts. 0 means no end. Left out, it is 30 days at a time.
+                description: durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has
+                  no end. If unset, it runs for 30 days at a time. It is immutable once reserve is true.
               autoRenew:
                 type: boolean
-                description: Renews the contract before its end, never above its price. On unless durationSeconds
-                  is given.
+                description: autoRenew renews the contract before it ends, but never at a higher price. Defaults
+                  to true unless durationSeconds is set.
               maxCostPerHour:
-                description: Refuse a slice that costs more, in the broker's currency, such as "0.50".
+                description: maxCostPerHour is the most that the slice may cost, in the broker's currency, such
+                  as "0.50". If unset, there is no limit. It is immutable once reserve is true.
                 x-kubernetes-int-or-string: true
                 pattern: ^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$
                 minimum: 0
               solverID:
                 maxLength: 253
                 type: string
-                description: Shown on the candidate while the claim stands. It confers nothing.
+                description: solverID is shown on the candidate until the claim ends. It is informational.
               buyer:
-                description: 'Not acted on: the buyer is this broker.'
+                description: buyer is ignored, because the buyer is always this broker.
                 type: object
                 properties:
                   domain:
@@ -366,8 +383,8 @@ spec:
                     description: Accepted for FLUIDOS' sake, and not stored.
                     x-kubernetes-preserve-unknown-fields: true
               seller:
-                description: 'Not acted on: the seller is the candidate''s peer, and is called only at its KnownCluster''s
-                  address.'
+                description: seller is ignored. The seller is the candidate's peer, and is called only at the address
+                  in its KnownCluster.
                 type: object
                 properties:
                   domain:
@@ -388,10 +405,10 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
               ingressTelemetryEndpoint:
                 type: object
-                description: Not acted on.
+                description: ingressTelemetryEndpoint is ignored.
                 x-kubernetes-preserve-unknown-fields: true
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -399,7 +416,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -410,40 +428,40 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               phase:
                 required:
                 - phase
                 type: object
-                description: How far it has come, in FLUIDOS' words.
+                description: phase summarises the object's progress in the terms that FLUIDOS uses.
                 properties:
                   phase:
-                    description: Idle, Running, Solved, Failed or Timed Out.
+                    description: phase is Idle, Running, Solved, Failed or Timed Out.
                     enum:
                     - Idle
                     - Running
@@ -453,27 +471,29 @@ spec:
                     type: string
                   message:
                     type: string
-                    description: What happened, and what to do about it.
+                    description: message explains the phase, and what to do about it, for people.
                   startTime:
                     type: string
-                    description: When the object was created.
+                    description: startTime is when the object was created.
                   lastChangeTime:
                     type: string
-                    description: When the phase or the message last changed.
+                    description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: When it stopped running.
+                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
+                      or Running.
               state:
                 type: string
-                description: Pending, Held, Purchased, Released, Expired or Failed, as over REST.
+                description: state is Pending, Held, Purchased, Released, Expired or Failed, like the phase in the
+                  REST API.
               peeringCandidate:
                 required:
                 - name
                 type: object
-                description: The candidate that it got.
+                description: peeringCandidate refers to the candidate that was claimed.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -481,29 +501,30 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               resources:
                 type: object
-                description: The amounts that were granted.
+                description: resources are the amounts that were granted.
                 additionalProperties:
                   x-kubernetes-int-or-string: true
               costPerHour:
                 type: string
-                description: In the broker's currency, or `unknown`.
+                description: costPerHour is the cost in the broker's currency, or `unknown`.
               expirationTime:
                 type: string
-                description: When the hold ends, and after a purchase, when the contract does.
+                description: expirationTime is when the hold expires or, after a purchase, when the contract ends.
               transactionID:
                 type: string
-                description: The name of its Transaction.
+                description: transactionID is the name of the Transaction that shows the hold.
               contract:
                 required:
                 - name
                 type: object
-                description: Its Contract, once it is purchased.
+                description: contract refers to the Contract. It is set after the purchase.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -511,13 +532,14 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               id:
                 type: string
-                description: Its id over REST and in the audit trail.
+                description: id is the reservation's id in the REST API and the audit trail.
               holdSeconds:
                 type: integer
-                description: The last spec.holdSeconds that was acted on.
+                description: holdSeconds is the value of spec.holdSeconds that was last applied.
               reservePhase:
                 enum:
                 - Idle
@@ -526,7 +548,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: Solved once it is held.
+                description: reservePhase is the progress of the claim. It is Solved once the capacity is held.
               purchasePhase:
                 enum:
                 - Idle
@@ -535,24 +557,25 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: Solved once it is purchased.
+                description: purchasePhase is the progress of the purchase. It is Solved once the capacity is purchased.
               items:
                 type: array
-                description: 'For a bundle: each item, in order.'
+                description: items holds the status of each of spec.items, in the same order.
                 items:
                   type: object
                   properties:
                     state:
                       type: string
-                      description: Pending, Held, Purchased, Released, Expired or Failed, as over REST.
+                      description: state is Pending, Held, Purchased, Released, Expired or Failed, like the phase
+                        in the REST API.
                     peeringCandidate:
                       required:
                       - name
                       type: object
-                      description: The candidate that it got.
+                      description: peeringCandidate refers to the candidate that was claimed.
                       properties:
                         name:
-                          description: The object's name.
+                          description: name is the name of the referenced object.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
@@ -560,29 +583,31 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
-                          description: The object's namespace. This object's own if left out.
+                          description: namespace is the namespace of the referenced object. Defaults to this object's
+                            namespace.
                     resources:
                       type: object
-                      description: The amounts that were granted.
+                      description: resources are the amounts that were granted.
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                     costPerHour:
                       type: string
-                      description: In the broker's currency, or `unknown`.
+                      description: costPerHour is the cost in the broker's currency, or `unknown`.
                     expirationTime:
                       type: string
-                      description: When the hold ends, and after a purchase, when the contract does.
+                      description: expirationTime is when the hold expires or, after a purchase, when the contract
+                        ends.
                     transactionID:
                       type: string
-                      description: The name of its Transaction.
+                      description: transactionID is the name of the Transaction that shows the hold.
                     contract:
                       required:
                       - name
                       type: object
-                      description: Its Contract, once it is purchased.
+                      description: contract refers to the Contract. It is set after the purchase.
                       properties:
                         name:
-                          description: The object's name.
+                          description: name is the name of the referenced object.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
@@ -590,4 +615,5 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
-                          description: The object's namespace. This object's own if left out.
+                          description: namespace is the namespace of the referenced object. Defaults to this object's
+                            namespace.

@@ -46,21 +46,22 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: A service that this broker sells. It counts only in the broker's own namespace. Deleting it
-          stops the selling and flags its contracts, whose instances run on until they end.
+        description: ServiceBlueprint is a service that this broker sells. It takes effect only in the broker's
+          own namespace. Deleting it stops sales and flags its contracts, whose instances keep running until the
+          contracts end.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: nodecore.fluidos.eu/v1alpha1
+            description: apiVersion is nodecore.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: ServiceBlueprint
+            description: kind is ServiceBlueprint.
           metadata:
             type: object
           spec:
-            description: What the ServiceBlueprint is.
+            description: spec describes the ServiceBlueprint.
             required:
             - templates
             type: object
@@ -68,20 +69,21 @@ spec:
               name:
                 maxLength: 253
                 type: string
-                description: The service's name, as buyers see it. This object's name if left out.
+                description: name is the service's name as buyers see it. Defaults to this object's name.
               description:
                 default: ''
-                description: What the service is.
+                description: description explains the service to buyers, in up to 2000 characters. Defaults to empty.
                 maxLength: 2000
                 type: string
               category:
                 default: ''
-                description: What a categoryFilter matches, such as database.
+                description: category is the value that a categoryFilter matches, such as database. Defaults to
+                  empty.
                 maxLength: 253
                 type: string
               tags:
                 default: []
-                description: What a tagsFilter matches.
+                description: tags are the values that a tagsFilter matches. Defaults to none.
                 maxItems: 64
                 type: array
                 items:
@@ -90,7 +92,8 @@ spec:
               hostingPolicies:
                 default:
                 - Provider
-                description: Where it may run. Provider must be among them, and is the only one that is acted on.
+                description: hostingPolicies lists where the service may run. It must include Provider, and other
+                  values are ignored. Defaults to [Provider].
                 type: array
                 items:
                   enum:
@@ -99,8 +102,8 @@ spec:
                   - Shared
                   type: string
               templates:
-                description: The objects of one instance. Buyers never see them, and running instances follow an
-                  edit.
+                description: templates are the 1 to 50 objects that make up one instance. Buyers never see them.
+                  A change is applied to running instances.
                 maxItems: 50
                 minItems: 1
                 type: array
@@ -112,26 +115,27 @@ spec:
                     name:
                       maxLength: 253
                       type: string
-                      description: For whoever reads the blueprint.
+                      description: name identifies the template to readers of the blueprint. It has no effect.
                     description:
                       maxLength: 2000
                       type: string
-                      description: For whoever reads the blueprint.
+                      description: description explains the template to readers of the blueprint, in up to 2000
+                        characters. It has no effect.
                     serviceData:
                       required:
                       - apiVersion
                       - kind
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
-                      description: A manifest with no namespace. Its string values may hold {{ .name }}, and no
-                        other template syntax.
+                      description: serviceData is a manifest without a namespace. Its string values may contain
+                        placeholders of the form {{ .name }}, but no other template syntax.
                       properties:
                         apiVersion:
-                          description: As in any manifest.
+                          description: apiVersion is the API version of the object to create.
                           type: string
                         kind:
-                          description: One of these namespaced kinds. No cluster-scoped object can be part of a
-                            service.
+                          description: kind is the kind of the object to create. Only the listed namespaced kinds
+                            are allowed.
                           enum:
                           - ConfigMap
                           - Secret
@@ -146,11 +150,11 @@ spec:
                           type: string
               configurationSchema:
                 type: object
-                description: The JSON Schema of a buyer's configuration. Without one, every placeholder is a required
-                  string.
+                description: configurationSchema is the JSON Schema of a buyer's configuration. If unset, every
+                  placeholder is a required string.
                 x-kubernetes-preserve-unknown-fields: true
               price:
-                description: For all maxInstances together, like any flavor's. Without one, the cost is unknown.
+                description: price is the price of all maxInstances together. If unset, the cost is unknown.
                 type: object
                 properties:
                   amount:
@@ -171,12 +175,13 @@ spec:
                     type: string
               maxInstances:
                 default: 10
-                description: How many instances can be sold at once.
+                description: maxInstances is how many instances can be sold at once, from 0 to 1000000. Defaults
+                  to 10.
                 maximum: 1000000
                 minimum: 0
                 type: integer
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -184,7 +189,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -195,35 +201,35 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               serviceFlavors:
                 type: array
-                description: The flavor that is sold of it.
+                description: serviceFlavors lists the flavor under which the service is sold.
                 items:
                   required:
                   - name
@@ -231,11 +237,11 @@ spec:
                   type: object
                   properties:
                     name:
-                      description: The flavor's name.
+                      description: name is the name of the flavor.
                       type: string
                     candidate:
-                      description: Its name as a PeeringCandidate of this broker.
+                      description: candidate is the flavor's name as a PeeringCandidate of this broker.
                       type: string
               freeInstances:
                 type: integer
-                description: How many are neither held nor sold.
+                description: freeInstances is the number of instances that are neither held nor sold.

@@ -57,21 +57,22 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Finds capacity, buys it and has it handed over, as far as its three switches say. If nothing
-          fits, it waits. Delete it to give back what it bought.
+        description: Solver finds capacity, purchases it and requests its handover, as far as findCandidate, reserveAndBuy
+          and establishPeering ask. If nothing fits, it waits. Delete it to release what it purchased.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: nodecore.fluidos.eu/v1alpha1
+            description: apiVersion is nodecore.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Solver
+            description: kind is Solver.
           metadata:
             type: object
           spec:
-            description: What to get. Only the three switches and waitSeconds can change.
+            description: spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering and
+              waitSeconds can be changed.
             type: object
             x-kubernetes-validations:
             - message: 'selector cannot change: make a new Solver'
@@ -90,30 +91,31 @@ spec:
             properties:
               selector:
                 type: object
-                description: What to look for. Its quantities are the slice to buy, and with none it is a whole
-                  flavor.
+                description: selector describes what to look for. Its quantities define the slice to buy. Without
+                  quantities, a whole flavor is bought. This field is immutable.
                 properties:
                   flavorType:
                     default: K8Slice
-                    description: K8Slice or Service.
+                    description: flavorType is K8Slice or Service. Defaults to K8Slice.
                     enum:
                     - K8Slice
                     - Service
                     type: string
                   filters:
                     type: object
-                    description: All of them must hold. The quantities together are the slice that is priced and
-                      reserved.
+                    description: filters must all match. Their quantities together define the slice that is priced
+                      and reserved.
                     properties:
                       architectureFilter:
                         required:
                         - name
                         - data
                         type: object
-                        description: Such as amd64 or arm64. x86_64 and aarch64 mean the same.
+                        description: architectureFilter selects by CPU architecture, such as amd64 or arm64. x86_64
+                          and aarch64 are accepted as synonyms.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -121,10 +123,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       cpuFilter:
@@ -136,34 +138,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: CPUs.
+                        description: cpuFilter selects by the number of CPUs.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -177,34 +180,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Memory.
+                        description: memoryFilter selects by the amount of memory.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -218,34 +222,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: The number of pods.
+                        description: podsFilter selects by the number of pods.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -259,34 +264,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Storage.
+                        description: storageFilter selects by the amount of storage.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -300,34 +306,35 @@ spec:
                         - message: Match takes data.value, and Range takes data.min, data.max or both
                           rule: 'self.name == ''Match'' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)
                             : !has(self.data.value) && (has(self.data.min) || has(self.data.max))'
-                        description: Whole GPUs.
+                        description: gpuFilter selects by the number of whole GPUs.
                         properties:
                           name:
-                            description: Match or Range.
+                            description: 'name is the type of the filter: Match or Range.'
                             enum:
                             - Match
                             - Range
                             type: string
                           data:
                             type: object
-                            description: Quantities such as 4, 500m or 8Gi. Quote one with a decimal point.
+                            description: data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal
+                              point.
                             properties:
                               value:
-                                description: 'For Match: the slice has exactly this much, so at least this much
-                                  must be free.'
+                                description: value is the size of the slice in a Match filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               min:
-                                description: 'For Range: the slice has this much, so at least this much must be
-                                  free.'
+                                description: min is the size of the slice in a Range filter. At least this much
+                                  must be free.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                 minimum: 0
                               max:
-                                description: 'For Range: at most this much may be free.'
+                                description: max is the most that may be free, in a Range filter.
                                 x-kubernetes-int-or-string: true
                                 maxLength: 64
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -337,10 +344,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: Such as NVIDIA-L4, in any case.
+                        description: gpuModelFilter selects by GPU model, such as NVIDIA-L4. It is case-insensitive.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -348,10 +355,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       countryFilter:
@@ -359,10 +366,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: The country as its seller writes it, in any case.
+                        description: countryFilter selects by the country as the seller writes it. It is case-insensitive.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -370,10 +377,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       peerFilter:
@@ -381,10 +388,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: Only this peer's flavors. `local` stands for this broker's own.
+                        description: peerFilter selects the flavors of one peer. `local` selects this broker's own.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -392,10 +399,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       categoryFilter:
@@ -403,10 +410,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: 'For a Service: its category.'
+                        description: categoryFilter selects Services by category.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -414,10 +421,10 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                       tagsFilter:
@@ -425,10 +432,10 @@ spec:
                         - name
                         - data
                         type: object
-                        description: 'For a Service: tags that it must have, separated by commas.'
+                        description: tagsFilter selects Services that have all of these comma-separated tags.
                         properties:
                           name:
-                            description: Only Match.
+                            description: name is the type of the filter. Only Match is supported.
                             type: string
                             enum:
                             - Match
@@ -436,34 +443,36 @@ spec:
                             required:
                             - value
                             type: object
-                            description: What to match.
+                            description: data holds the value to match.
                             properties:
                               value:
-                                description: The text to match.
+                                description: value is the text to match.
                                 maxLength: 253
                                 type: string
                   labels:
                     maxProperties: 512
                     type: object
-                    description: Labels that the flavor must have.
+                    description: labels are the labels that a flavor must have.
                     additionalProperties:
                       maxLength: 253
                       type: string
                   maxCostPerHour:
-                    description: The most that the slice may cost, in the broker's currency, such as "0.50".
+                    description: maxCostPerHour is the most that the slice may cost, in the broker's currency, such
+                      as "0.50". If unset, there is no limit.
                     x-kubernetes-int-or-string: true
                     pattern: ^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$
                     minimum: 0
                   prefer:
                     maxItems: 32
                     type: array
-                    description: Peers in order of preference, ahead of the sort.
+                    description: prefer lists up to 32 peers in order of preference. It takes precedence over sort.
                     items:
                       maxLength: 253
                       type: string
                   sort:
                     default: cost
-                    description: cost of the slice, fit (least left over), latency or carbon.
+                    description: sort orders the candidates by cost (of the slice), fit (least capacity left over),
+                      latency or carbon. Defaults to cost.
                     enum:
                     - cost
                     - fit
@@ -473,43 +482,47 @@ spec:
               intentID:
                 maxLength: 253
                 type: string
-                description: Your own reference. It is kept and shown, and nothing else.
+                description: intentID is a reference of your own. It is stored and shown, and has no other effect.
+                  This field is immutable.
               findCandidate:
                 default: true
-                description: Run a discovery. False does nothing until it is set to true.
+                description: findCandidate runs a discovery. While it is false, the Solver does nothing. Defaults
+                  to true.
                 type: boolean
               reserveAndBuy:
                 default: false
-                description: Buy the best match that can be had. It needs findCandidate. Turning it off releases
-                  nothing.
+                description: reserveAndBuy purchases the best available match, and requires findCandidate. Setting
+                  it back to false releases nothing. Defaults to false.
                 type: boolean
               establishPeering:
                 default: false
-                description: Have what was bought handed over, with a kubeconfig in a Secret. It needs reserveAndBuy.
+                description: establishPeering requests the handover of the purchase, which puts a kubeconfig in
+                  a Secret. It requires reserveAndBuy. Defaults to false.
                 type: boolean
               waitSeconds:
                 maximum: 315360000
                 minimum: 0
                 type: integer
-                description: 'How long to wait when nothing fits, oldest Solver first. Left out, it is 300, and
-                  0 fails at once. Beta: it needs the feature gate WaitForCapacity, without which a Solver does
-                  not wait.'
+                description: 'waitSeconds is how long to wait when nothing fits, up to 315360000. The oldest waiting
+                  Solver is served first. 0 fails at once. Defaults to 300. Beta: it needs the feature gate WaitForCapacity,
+                  without which a Solver does not wait.'
               durationSeconds:
                 maximum: 315360000
                 minimum: 0
                 type: integer
-                description: How long the contract lasts. 0 means no end. Left out, it is 30 days at a time.
+                description: durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has
+                  no end. If unset, it runs for 30 days at a time. This field is immutable.
               autoRenew:
                 type: boolean
-                description: Renews the contract before its end, never above its price. On unless durationSeconds
-                  is given.
+                description: autoRenew renews the contract before it ends, but never at a higher price. Defaults
+                  to true unless durationSeconds is set. This field is immutable.
               configuration:
                 type: object
-                description: 'For a Service: its input. Required values that are left out are generated, so leave
-                  passwords out.'
+                description: configuration is the input of a Service. Missing required values are generated, so
+                  omit passwords. This field is immutable.
                 x-kubernetes-preserve-unknown-fields: true
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -517,7 +530,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -528,40 +542,41 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               solverPhase:
                 required:
                 - phase
                 type: object
-                description: How far it has come, in FLUIDOS' words. Solved once it has done what its switches say.
+                description: solverPhase summarises the Solver's progress in the terms that FLUIDOS uses. It is
+                  Solved once every requested stage is complete.
                 properties:
                   phase:
-                    description: Idle, Running, Solved, Failed or Timed Out.
+                    description: phase is Idle, Running, Solved, Failed or Timed Out.
                     enum:
                     - Idle
                     - Running
@@ -571,22 +586,23 @@ spec:
                     type: string
                   message:
                     type: string
-                    description: What happened, and what to do about it.
+                    description: message explains the phase, and what to do about it, for people.
                   startTime:
                     type: string
-                    description: When the object was created.
+                    description: startTime is when the object was created.
                   lastChangeTime:
                     type: string
-                    description: When the phase or the message last changed.
+                    description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: When it stopped running.
+                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
+                      or Running.
               id:
                 type: string
-                description: Its id over REST and in the audit trail.
+                description: id is the solver's id in the REST API and the audit trail.
               state:
                 type: string
-                description: Its phase over REST, such as Waiting or Peering.
+                description: state is the solver's phase in the REST API, such as Waiting or Peering.
               findCandidate:
                 enum:
                 - Idle
@@ -595,7 +611,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: Solved once a match is found.
+                description: findCandidate is the progress of the discovery. It is Solved once a match is found.
               reserveAndBuy:
                 enum:
                 - Idle
@@ -604,7 +620,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: Solved once a match is bought.
+                description: reserveAndBuy is the progress of the purchase. It is Solved once a match is purchased.
               peering:
                 enum:
                 - Idle
@@ -613,7 +629,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: Solved once that is handed over.
+                description: peering is the progress of the handover. It is Solved once the purchase is handed over.
               discoveryPhase:
                 enum:
                 - Idle
@@ -622,7 +638,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: The same as findCandidate.
+                description: discoveryPhase has the same value as findCandidate.
               reservationPhase:
                 enum:
                 - Idle
@@ -631,7 +647,7 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: The same as reserveAndBuy.
+                description: reservationPhase has the same value as reserveAndBuy.
               consumePhase:
                 enum:
                 - Idle
@@ -640,21 +656,23 @@ spec:
                 - Failed
                 - Timed Out
                 type: string
-                description: The same as peering.
+                description: consumePhase has the same value as peering.
               queuedAt:
                 type: string
-                description: 'While it seeks: its place in the line.'
+                description: queuedAt is when the Solver joined the queue, which decides its position. It is set
+                  while the Solver is looking for capacity.
               waitUntil:
                 type: string
-                description: 'While it seeks: when it gives up.'
+                description: waitUntil is when the Solver stops waiting. It is set while the Solver is looking for
+                  capacity.
               discovery:
                 required:
                 - name
                 type: object
-                description: The Discovery that shows what it found.
+                description: discovery refers to the Discovery that shows what was found.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -662,15 +680,16 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               reservation:
                 required:
                 - name
                 type: object
-                description: The Reservation that shows what it claimed.
+                description: reservation refers to the Reservation that shows what was claimed.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -678,15 +697,16 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               contract:
                 required:
                 - name
                 type: object
-                description: The Contract that shows what it bought.
+                description: contract refers to the Contract that shows what was purchased.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -694,15 +714,16 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               allocation:
                 required:
                 - name
                 type: object
-                description: The Allocation that shows the handover.
+                description: allocation refers to the Allocation that shows the handover.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -710,15 +731,17 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.
               resourceRef:
                 required:
                 - name
                 type: object
-                description: The Secret with the kubeconfig, or with a service's endpoints and credentials.
+                description: resourceRef refers to the Secret that has the kubeconfig, or a Service's endpoints
+                  and credentials.
                 properties:
                   name:
-                    description: The object's name.
+                    description: name is the name of the referenced object.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
@@ -726,4 +749,5 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
-                    description: The object's namespace. This object's own if left out.
+                    description: namespace is the namespace of the referenced object. Defaults to this object's
+                      namespace.

@@ -46,20 +46,21 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: The hold behind a Reservation. Only the operator writes it, and it goes with its Reservation.
+        description: Transaction is the hold behind a Reservation. Only the operator writes it, and it is deleted
+          with its Reservation.
         required:
         - spec
         properties:
           apiVersion:
             type: string
-            description: reservation.fluidos.eu/v1alpha1
+            description: apiVersion is reservation.fluidos.eu/v1alpha1.
           kind:
             type: string
-            description: Transaction
+            description: kind is Transaction.
           metadata:
             type: object
           spec:
-            description: What the Transaction is.
+            description: spec describes the Transaction.
             required:
             - flavorID
             - buyer
@@ -68,10 +69,10 @@ spec:
             type: object
             properties:
               flavorID:
-                description: The flavor's name at its seller.
+                description: flavorID is the flavor's name at the seller.
                 type: string
               buyer:
-                description: This broker.
+                description: buyer identifies this broker.
                 type: object
                 properties:
                   domain:
@@ -91,7 +92,7 @@ spec:
                     description: Accepted for FLUIDOS' sake, and not stored.
                     x-kubernetes-preserve-unknown-fields: true
               clusterID:
-                description: This broker's node id.
+                description: clusterID is this broker's node id.
                 type: string
               configuration:
                 required:
@@ -101,38 +102,40 @@ spec:
                 - message: a K8Slice takes amounts, and a Service takes configurationData
                   rule: 'self.type == ''Service'' ? !has(self.data.cpu) && !has(self.data.memory) && !has(self.data.pods)
                     && !has(self.data.storage) && !has(self.data.gpu) : !has(self.data.configurationData) && !has(self.data.hostingPolicy)'
-                description: What is held.
+                description: configuration describes what is held.
                 properties:
                   type:
-                    description: K8Slice or Service, as the candidate is.
+                    description: type is K8Slice or Service, and must be the candidate's type. Defaults to K8Slice.
                     enum:
                     - K8Slice
                     - Service
                     type: string
                   data:
                     type: object
-                    description: The slice's amounts, or the service's input.
+                    description: data holds the amounts of a K8Slice, or the input of a Service.
                     properties:
                       cpu:
-                        description: CPUs, such as 4 or 500m. CPU, memory and pods that are left out come in proportion.
+                        description: cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional
+                          to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       memory:
-                        description: Memory, such as 8Gi.
+                        description: memory is the amount of memory, such as 8Gi. If unset, it is proportional to
+                          the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       pods:
-                        description: The number of pods.
+                        description: pods is the number of pods. If unset, it is proportional to the other amounts.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                         minimum: 0
                       storage:
-                        description: Storage, which a slice has only if it is named.
+                        description: storage is the amount of storage. If unset, the slice has none.
                         x-kubernetes-int-or-string: true
                         maxLength: 64
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -141,10 +144,10 @@ spec:
                         required:
                         - cores
                         type: object
-                        description: GPUs, which a slice has only if they are named.
+                        description: gpu describes the slice's GPUs. If unset, the slice has none.
                         properties:
                           cores:
-                            description: The number of whole GPUs.
+                            description: cores is the number of whole GPUs.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
@@ -152,28 +155,29 @@ spec:
                           model:
                             maxLength: 253
                             type: string
-                            description: 'Not acted on: a flavor has one model. Choose it with a Discovery''s gpuModelFilter.'
+                            description: model is ignored, because a flavor has only one GPU model. Select the model
+                              with a Discovery's gpuModelFilter.
                           memory:
-                            description: Not acted on.
+                            description: memory is ignored.
                             x-kubernetes-int-or-string: true
                             maxLength: 64
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                             minimum: 0
                       hostingPolicy:
                         type: string
-                        description: 'For a Service: where it runs. Only Provider is supported.'
+                        description: hostingPolicy is where a Service runs. Only Provider is supported.
                         enum:
                         - Provider
                       configurationData:
                         type: object
-                        description: 'For a Service: its input, as the candidate''s configurationTemplate describes
-                          it.'
+                        description: configurationData is the input of a Service, as described by the candidate's
+                          configurationTemplate.
                         x-kubernetes-preserve-unknown-fields: true
               expirationTime:
                 type: string
-                description: When the hold ends unless it is purchased.
+                description: expirationTime is when the hold expires unless it is purchased.
           status:
-            description: Written by the operator, from the database.
+            description: status is the observed state, which the operator writes from the broker's database.
             type: object
             properties:
               conditions:
@@ -181,7 +185,8 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-                description: '`kubectl wait --for=condition=Ready` waits for these.'
+                description: conditions are the latest observations of the object's state. Wait for them with `kubectl
+                  wait --for=condition=Ready`.
                 items:
                   required:
                   - type
@@ -192,40 +197,40 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady,
-                        of a service.
+                      description: type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while
+                        the spec sets a field that is ignored. WorkloadReady reports on the pods of a Service.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: status is True, False or Unknown.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: One word that programs can rely on.
+                      description: reason is a stable CamelCase identifier of the cause, for use by programs.
                       type: string
                     message:
-                      description: What happened, and what to do about it.
+                      description: message explains the condition, and what to do about it, for people.
                       type: string
                     lastTransitionTime:
-                      description: When the status last changed.
+                      description: lastTransitionTime is when the status last changed.
                       format: date-time
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation of the spec that it describes.
+                      description: observedGeneration is the metadata.generation that the condition describes.
               observedGeneration:
                 type: integer
-                description: The generation of the spec that this status describes.
+                description: observedGeneration is the metadata.generation that this status describes.
               phase:
                 required:
                 - phase
                 type: object
-                description: How far it has come, in FLUIDOS' words.
+                description: phase summarises the object's progress in the terms that FLUIDOS uses.
                 properties:
                   phase:
-                    description: Idle, Running, Solved, Failed or Timed Out.
+                    description: phase is Idle, Running, Solved, Failed or Timed Out.
                     enum:
                     - Idle
                     - Running
@@ -235,13 +240,14 @@ spec:
                     type: string
                   message:
                     type: string
-                    description: What happened, and what to do about it.
+                    description: message explains the phase, and what to do about it, for people.
                   startTime:
                     type: string
-                    description: When the object was created.
+                    description: startTime is when the object was created.
                   lastChangeTime:
                     type: string
-                    description: When the phase or the message last changed.
+                    description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: When it stopped running.
+                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
+                      or Running.

@@ -1,4 +1,7 @@
-"""What a controller works with: the object in hand, the others as last seen, and the ways to write."""
+"""What a controller is and what it works with: the object to reconcile, the object cache and the writers.
+
+A mirror is a CR that the operator creates to show a database row. It requests nothing.
+"""
 
 import logging
 from collections import defaultdict
@@ -26,7 +29,7 @@ from broker.runtime.context import Context
 log = logging.getLogger(__name__)
 
 MIRROR_ANNOTATION = "broker.fluidos.eu/shows"
-"""On a CR that we made: the id of the row that it shows. Such a CR asks for nothing."""
+"""Marks a mirror. Its value is the id of the mirrored row."""
 _DIGEST_ANNOTATION = "broker.fluidos.eu/applied"
 EVENT = Resource("v1", "Event", "events")
 SECRET = Resource("v1", "Secret", "secrets")
@@ -34,7 +37,7 @@ SECRET = Resource("v1", "Secret", "secrets")
 
 @dataclass
 class CustomResource:
-    """One custom resource, for one turn."""
+    """The object that is being reconciled, with the result of this run."""
 
     kind: Kind
     body: Object
@@ -56,7 +59,7 @@ class CustomResource:
         return row_id(self.body, prefix)
 
     def report_if_lost(self, id: str) -> Report | None:
-        """For an object that has no row: what to report if it once had, so that it does not buy again."""
+        """For an object without a row, return a report if it once had one, so that it does not buy again."""
         before = self.body.get("status", {})
         if before.get("id") != id:
             return None
@@ -70,7 +73,7 @@ class CustomResource:
         return schema.parse(model, self.body.get("spec", {}), within="spec")
 
     def child_manifest(self, kind: Kind, name: str, mirrored_id: str, spec: Object) -> Object:
-        """The manifest of a CR that shows a row, and that goes when this one does."""
+        """Return the manifest of a mirror that this object owns, and that is garbage-collected with it."""
         owner = {"uid": self.body["metadata"]["uid"], "name": self.name, "controller": True}
         owner |= {"apiVersion": self.kind.resource.api_version, "kind": self.kind.name}
         head = kind.resource.named(
@@ -85,15 +88,19 @@ def mirrored_id_of(body: Object) -> str | None:
 
 
 def row_id(body: Object, prefix: str) -> str:
-    """By the uid, so that an object made again under the same name is another one."""
+    """Derive the row's id from the uid, so that an object recreated under the same name gets a new row."""
     return mirrored_id_of(body) or f"{prefix}-{body['metadata']['uid']}"
 
 
 class RbacRule(NamedTuple):
-    """A right that the operator needs."""
+    """A permission that the operator needs."""
 
     scope: Literal["namespaces", "home", "seller", "cluster"]
-    """In each namespace it serves; in BROKER_NAMESPACE; cluster-wide if it serves that one; cluster-wide."""
+    """Where it is granted.
+
+    `namespaces` is each served namespace, `home` is the home namespace, and `cluster` is cluster-wide.
+    `seller` is cluster-wide too, but only for the operator that serves the home namespace.
+    """
     group: str
     resources: Sequence[str]
     verbs: Sequence[str]
@@ -104,17 +111,19 @@ class RbacRule(NamedTuple):
 class Controller:
     kind: Kind
     reconcile: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
-    """Make the database follow the spec, and report. A `BrokerError` becomes the report."""
+    """Makes the database match the spec, and returns the status. A `BrokerError` becomes the status."""
     finalize: "Callable[[Operator, CustomResource], Awaitable[None]] | None" = None
-    """Runs before an object may go. It must not depend on a peer's answer, or the deletion could hang."""
+    """Runs before an object is deleted. It must not wait for a peer, or the deletion could hang."""
     clean_up_orphans: "Callable[[Operator], Awaitable[None]] | None" = None
-    """Deals with rows whose CR is gone. Runs after any deletion, and at each resync."""
+    """Handles rows whose CR is deleted. It runs after every deletion and at every resync."""
     home_only: bool = False
-    """The kind counts only in BROKER_NAMESPACE."""
+    """Whether objects outside the home namespace are refused."""
     rules: Sequence[RbacRule] = ()
 
 
 class Operator:
+    """The state that controllers share: the clients, the work queue and the cache of watched objects."""
+
     def __init__(self, ctx: Context, cluster: Cluster, namespaces: Sequence[str]) -> None:
         self.ctx, self.cluster, self.namespaces = ctx, cluster, namespaces
         self.queue = WorkQueue()
@@ -125,7 +134,7 @@ class Operator:
 
     @property
     def serves_home(self) -> bool:
-        """Whether this operator is the one that sells: the one that serves BROKER_NAMESPACE."""
+        """Whether this operator serves the home namespace, which makes it the one that sells."""
         return self.serves(self.ctx.settings.namespace)
 
     async def principal(self, namespace: str) -> Principal:
@@ -133,11 +142,12 @@ class Operator:
 
     @staticmethod
     def topic(kind: Kind, namespace: str, name: str = "*") -> str:
+        """Return the topic that is published when this object changes. `*` means any in the namespace."""
         return f"{kind.name}/{namespace}/{name}"
 
     @staticmethod
     def topics_of(event: Event) -> list[str]:
-        """An event announces its subject, its candidate, `noun/subject` and `noun/*`."""
+        """Return the topics that a database event publishes."""
         noun = event.type.partition(".")[0]
         return [event.subject, event.candidate or "", f"{noun}/{event.subject}", f"{noun}/*"]
 
@@ -148,7 +158,7 @@ class Operator:
         return list(self._cache[kind.name].items())
 
     def store(self, kind: Kind, body: Object) -> Object:
-        """Keep the newer of the two, since a watch can lag behind the answer to our own write."""
+        """Cache the object unless a newer version is cached: a watch can lag behind our own write."""
         key = (body["metadata"]["namespace"], body["metadata"]["name"])
         known = self._cache[kind.name].get(key)
         if known and _version(known) > _version(body):
@@ -163,7 +173,10 @@ class Operator:
             del self._cache[kind.name][key]
 
     async def is_deleted(self, kind: Kind, namespace: str, name: str, id: str | None = None) -> bool:
-        """Whether no such object exists, by the API server's word. `uid_in` is a row id that must be its."""
+        """Whether the object is absent from both the cache and the API server.
+
+        With a row's `id`, an object that has the name but another uid counts as absent.
+        """
 
         def matches(body: Object | None) -> bool:
             return body is not None and (id is None or id.endswith(body["metadata"]["uid"]))
@@ -174,17 +187,17 @@ class Operator:
         )
 
     async def is_uninstalling(self, kind: Kind) -> bool:
-        """Deleting a CRD deletes its objects, which looks just like their owners deleting them."""
+        """Whether the CRD is being deleted. That deletes its objects just as their owners would."""
         crd = await self.cluster.get(CRD, kind.crd_name)
         return crd is None or "deletionTimestamp" in crd["metadata"]
 
     async def apply_mirror(
         self, result: ReconcileResult, kind: Kind, manifest: Object, report: Report | None = None
     ) -> None:
-        """Keep a CR of ours as the manifest says. Only what we own is compared, so defaults are no drift."""
+        """Apply a mirror if it differs. Only our fields are compared, so server defaults are not drift."""
         manifest = status.without_nones(manifest)
         metadata = manifest["metadata"]
-        # The digest tells when we have dropped a field, which comparing the others cannot.
+        # The digest reveals a field that was removed from the manifest, which `is_subset` cannot detect.
         applied = digest(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS).decode())
         metadata["annotations"] = metadata.get("annotations", {}) | {_DIGEST_ANNOTATION: applied}
         result.subscribe(self.topic(kind, metadata["namespace"], metadata["name"]))
@@ -195,6 +208,7 @@ class Operator:
             await self.write_status(kind, body, report)
 
     async def write_status(self, kind: Kind, body: Object, report: Report) -> None:
+        """Write the status if it changed, and post an Event if the reason of the Ready condition changed."""
         wanted, metadata = status.render(kind, body, report), body["metadata"]
         if wanted == body.get("status"):
             return
@@ -215,7 +229,7 @@ class Operator:
     async def post_event(
         self, resource: Resource, body: Object, reason: str, message: str, *, warning: bool
     ) -> None:
-        """For `kubectl describe`. The audit trail is the record, so a failure here is only logged."""
+        """Post an Event for `kubectl describe`. A failure is only logged: the audit trail is the record."""
         metadata, now = body["metadata"], timestamp(datetime.now(UTC))
         about = {key: metadata[key] for key in ("name", "namespace", "uid") if key in metadata}
         event = {
@@ -232,11 +246,11 @@ class Operator:
         try:
             await self.cluster.create(EVENT, event, metadata.get("namespace", "default"))
         except ClusterError as error:
-            log.info("No event was posted for %s %s: %s", resource.kind, metadata["name"], error)
+            log.info("Cannot post an Event for %s %s: %s", resource.kind, metadata["name"], error)
 
 
 def is_subset(ours: Any, theirs: Any) -> bool:
-    """Whether `theirs` has everything that `ours` has."""
+    """Whether every field of `ours` has the same value in `theirs`."""
     if isinstance(ours, dict):
         return isinstance(theirs, dict) and all(
             is_subset(value, theirs.get(key)) for key, value in ours.items()

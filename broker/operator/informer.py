@@ -1,6 +1,8 @@
-"""Watches, by kopf. It runs in a thread with a loop of its own, since it cancels all other tasks on exit.
+"""Lists and watches resources with kopf, and delivers each change to the operator's event loop.
 
-Only event handlers are registered, so kopf writes nothing: no finalizer, no annotation, no copy of a spec.
+kopf only watches. Its change handlers would store progress and a copy of the spec in annotations, and would
+not run when a database row changes. With event handlers alone it writes nothing, and the work queue drives
+reconciliation. It runs in a thread with its own event loop, because it cancels all other tasks on exit.
 """
 
 import asyncio
@@ -18,7 +20,7 @@ from broker.kube.cluster import Object, Resource
 from broker.kube.kubeconfig import Kubeconfig
 from broker.kube.session import open_session
 
-# It says so of its own thread at each start, which would read as if the operator could not be stopped.
+# kopf warns that it ignores signals outside the main thread. That misleads, because `manager` handles them.
 logging.getLogger("kopf._core.reactor.running").addFilter(
     lambda record: "OS signals are ignored" not in record.getMessage()
 )
@@ -27,13 +29,13 @@ logging.getLogger("kopf._core.reactor.running").addFilter(
 class Watch(NamedTuple):
     resource: Resource
     notify: Callable[[Object, bool], None]
-    """Called in the operator's loop with the object, and whether it is gone."""
+    """Called on the operator's event loop with the object, and whether it was deleted."""
     labels: str = ""
     fields: str = ""
 
 
 async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
-    """Watch these namespaces, or with none the whole cluster, until cancelled or until kopf gives up."""
+    """Watch `namespaces`, or the whole cluster if that is empty, until cancelled or until kopf fails."""
     loop, stop = asyncio.get_running_loop(), threading.Event()
     registry, settings = kopf.OperatorRegistry(), _settings()
     kopf.on.login(id="login", registry=registry)(partial(login, kubeconfig))
@@ -52,7 +54,7 @@ async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Se
                 registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope
             )
         finally:
-            stop.set()  # a thread of kopf's waits for it, and the loop cannot close before that one ends
+            stop.set()  # one of kopf's threads waits for this flag, and would keep the loop from closing
 
     def run() -> None:
         try:
@@ -60,7 +62,7 @@ async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Se
         except BaseException as error:
             ended.set_exception(error)
 
-    # A daemon, since kopf takes many seconds to wind down and has nothing to finish.
+    # The thread is a daemon, because kopf takes many seconds to stop and has no work to finish.
     ended: Future[None] = Future()
     ended.set_running_or_notify_cancel()
     threading.Thread(target=run, name="kopf", daemon=True).start()
@@ -73,9 +75,9 @@ async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Se
 def _settings() -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
     settings.posting.enabled = False
-    settings.scanning.disabled = True  # CRDs are checked by us, so the operator needs no right to list them
-    settings.process.ultimate_exiting_timeout = None  # or it would kill the process some time after a restart
-    # Without these, a watch that a load balancer has dropped stays silent for ever.
+    settings.scanning.disabled = True  # scanning would need permission to list all CRDs
+    settings.process.ultimate_exiting_timeout = None  # or kopf kills the process after a restart
+    # Without timeouts, a watch that a load balancer has dropped would hang forever.
     settings.watching.server_timeout = 240
     settings.watching.client_timeout = 270
     settings.watching.connect_timeout = 15

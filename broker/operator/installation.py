@@ -1,4 +1,4 @@
-"""The CRDs and their admission policies: as manifests, installed, and checked."""
+"""Installs the CRDs and admission policies, and checks that the installed ones are up to date."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ def manifests(feature_gates: Gates) -> list[tuple[Resource, Object]]:
 
 
 async def install(cluster: Cluster, feature_gates: Gates) -> list[str]:
-    """Returns what was applied, once the API server serves it."""
+    """Apply the manifests, wait until the CRDs are established, and return the names of what was applied."""
     applied = []
     for resource, manifest in manifests(feature_gates):
         await cluster.apply(resource, manifest)
@@ -35,12 +35,14 @@ async def install(cluster: Cluster, feature_gates: Gates) -> list[str]:
 
 
 async def check_crds(cluster: Cluster) -> list[str]:
+    """Return a message for each CRD that is missing, outdated or not established."""
     found = await asyncio.gather(*(cluster.get(CRD, kind.crd_name) for kind in KINDS))
     problems = ((kind, _crd_problem(kind, live)) for kind, live in zip(KINDS, found, strict=True))
     return [f"The CRD {kind.crd_name} {problem}. {INSTALL_HINT}" for kind, problem in problems if problem]
 
 
 async def check_policies(cluster: Cluster, feature_gates: Gates) -> list[str]:
+    """Return a message for each policy or binding that is missing or differs from the expected one."""
     problems = []
     for resource, manifest in admission_policies(feature_gates):
         name = manifest["metadata"]["name"]
@@ -53,7 +55,7 @@ async def check_policies(cluster: Cluster, feature_gates: Gates) -> list[str]:
 
 
 def _crd_problem(kind: Kind, live: Object | None) -> str | None:
-    """One that is being deleted still counts: its objects' finalizers need the operator to the last."""
+    """A CRD that is being deleted passes, because the operator must still run its objects' finalizers."""
     if live is None:
         return "is missing"
     version: Object = next((v for v in live["spec"]["versions"] if v["name"] == VERSION and v["served"]), {})
@@ -61,7 +63,7 @@ def _crd_problem(kind: Kind, live: Object | None) -> str | None:
         "subresources": {"status": {}},
         "schema": {"openAPIV3Schema": _without_descriptions(kind.schema())},
     }
-    # A newer CRD has all of ours and more, so it passes, and CRDs can be upgraded ahead of the operator.
+    # A newer CRD is a superset and passes, so CRDs can be upgraded before the operator.
     if not _is_loose_subset(wanted, version):
         return "is outdated"
     conditions = live.get("status", {}).get("conditions") or ()
@@ -73,7 +75,7 @@ def _crd_problem(kind: Kind, live: Object | None) -> str | None:
 
 
 def _is_loose_subset(ours: Any, theirs: Any) -> bool:
-    """Like `is_within`, but a list may have gained rules or values."""
+    """Like `is_subset`, but a list in `theirs` may have more items, such as new rules or enum values."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return all(_is_loose_subset(value, theirs.get(key)) for key, value in ours.items())
     if isinstance(ours, list) and isinstance(theirs, list):
@@ -83,6 +85,6 @@ def _is_loose_subset(ours: Any, theirs: Any) -> bool:
 
 def _without_descriptions(node: Any) -> Any:
     if isinstance(node, dict):
-        prose = {key for key in ("description", "message") if isinstance(node.get(key), str)}
-        return {key: _without_descriptions(value) for key, value in node.items() if key not in prose}
+        texts = {key for key in ("description", "message") if isinstance(node.get(key), str)}
+        return {key: _without_descriptions(value) for key, value in node.items() if key not in texts}
     return [_without_descriptions(item) for item in node] if isinstance(node, list) else node

@@ -1,7 +1,7 @@
-"""Offers each labelled Node as a flavor: a share of what its owner's pods leave free.
+"""Offers each labelled Node as a flavor, whose capacity is a share of what the owner's pods leave free.
 
-Watches only say which Node to look at. Its pods are then read from the API server, since a partial picture
-of them, as at start-up, would offer capacity that is not there.
+A watch event only queues the Node. Its pods are then listed from the API server, because an incomplete cache,
+as at start-up, would offer capacity that is in use.
 """
 
 import logging
@@ -48,7 +48,7 @@ def terms(settings: Settings) -> NodeTerms:
             NodeTerms, {"share": settings.node_share, "price": settings.node_price, "location": location}
         )
     except InvalidRequest as problem:
-        raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is wrong: {problem.detail}") from None
+        raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is invalid: {problem.detail}") from None
 
 
 class Inventory:
@@ -74,7 +74,7 @@ class Inventory:
         self._op.queue.add("inventory", job)
 
     def _on_pod_change(self, pod: Object, is_deleted: bool) -> None:
-        """Most changes to a pod leave its requests as they were, and are passed over."""
+        """Queue the pod's Node if the pod's requests changed. Most pod events leave them as they were."""
         uid, node = pod["metadata"]["uid"], pod["spec"]["nodeName"]
         before = self._requests.pop(uid, None)
         if node in self._nodes:
@@ -99,15 +99,15 @@ class Inventory:
                     await flavor_service.withdraw(ctx, SYSTEM, name)
             return
         result.subscribe(f"flavor/{name}")
-        # A flavor that was imported from this very Node is taken over, or the Node would be sold twice.
+        # Adopt a flavor that was imported from this same Node, or the Node would be sold twice.
         if flavor and flavor.source != source and (flavor.source, flavor.offer.node) != (DECLARED, name):
-            await self._warn(body, ["not offered, since another flavor has its name"])
+            await self._warn(body, ["not offered, because another flavor has its name"])
             return
         try:
             node = schema.parse(Node, body)
             offer, warnings = node.appraise(self._terms, await self._in_use(name))
         except InvalidRequest as problem:
-            await self._warn(body, [f"not for sale, since it cannot be read: {problem.detail}"])
+            await self._warn(body, [f"not for sale, because it cannot be read: {problem.detail}"])
             if flavor:
                 await flavor_service.put(
                     ctx, SYSTEM, {name: flavor.offer.model_copy(update={"for_sale": False})}, source
@@ -122,7 +122,9 @@ class Inventory:
             await self._warn(body, warnings)
 
     async def _in_use(self, name: str) -> Amounts:
-        """The pods inside a slice of this Node are left out: the ledger counts the slice already."""
+        """Sum the requests of the Node's pods, except those in a sold slice, which the ledger already
+        counts.
+        """
         cluster = self._op.cluster
         pods = await cluster.list(POD, fields=f"spec.nodeName={name},{_NOT_TERMINATED}")
         slices = (

@@ -1,4 +1,4 @@
-"""A kind, and the CustomResourceDefinition that is generated from its pydantic models."""
+"""Describes a custom resource kind, and builds its CustomResourceDefinition from its pydantic models."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,6 +13,8 @@ CRD = Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customres
 
 
 class Column(NamedTuple):
+    """A printer column of `kubectl get`."""
+
     name: str
     path: str
     type: str = "string"
@@ -36,9 +38,9 @@ class Kind:
     status: type[Status]
     columns: tuple[Column, ...]
     phase_field: str | None = None
-    """Where its status has a `shapes.Phase`."""
+    """The status field that holds a `schemas.Phase`, if the kind has one."""
     read_only: bool = False
-    """Only the operator writes it."""
+    """Whether only the operator writes objects of this kind."""
 
     @property
     def resource(self) -> Resource:
@@ -56,11 +58,11 @@ class Kind:
             "description": self.description,
             **({} if is_optional else {"required": ["spec"]}),
             "properties": {
-                "apiVersion": {"type": "string", "description": f"{self.group}/{VERSION}"},
-                "kind": {"type": "string", "description": self.name},
+                "apiVersion": {"type": "string", "description": f"apiVersion is {self.group}/{VERSION}."},
+                "kind": {"type": "string", "description": f"kind is {self.name}."},
                 "metadata": {"type": "object"},
                 "spec": {
-                    "description": f"What the {self.name} is.",
+                    "description": f"spec describes the {self.name}.",
                     **spec,
                     **({"default": {}} if is_optional else {}),
                 },

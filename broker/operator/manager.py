@@ -1,4 +1,7 @@
-"""The operator's life: check the CRDs, serve while they are there, and wait for them when they are not."""
+"""Runs the operator process: checks the CRDs, starts the controllers, and restarts them after a failure.
+
+Missing CRDs stop the process at start-up. If they disappear later, it reports itself unready and waits.
+"""
 
 import asyncio
 import logging
@@ -40,7 +43,7 @@ class Options:
 
 
 async def run(settings: Settings, options: Options) -> None:
-    inventory.terms(settings)  # a bad setting stops the start, not the first Node
+    inventory.terms(settings)  # fail on an invalid setting now, not at the first Node
     async with cluster.connect() as api:
         try:
             if options.install_crds:
@@ -60,13 +63,13 @@ async def run(settings: Settings, options: Options) -> None:
                 serving = asyncio.create_task(manager.run())
                 await stop.wait()
                 await manager.finish()
-                while not serving.done():  # a cancellation that meets a failure is lost in its restart
+                while not serving.done():  # the restart loop can swallow a cancellation during a failure
                     serving.cancel()
                     await asyncio.wait([serving], timeout=1)
 
 
 class _Restart(Exception):
-    pass
+    """The controllers must stop and start again. The reason is already reported."""
 
 
 class _Manager:
@@ -95,9 +98,9 @@ class _Manager:
             except* _Restart:
                 pass
             except* Exception as failures:
-                # kopf ends on a 404 or a lasting outage. Nothing is lost: the next start reads it all again.
+                # kopf exits on a 404 or a long outage. No change is missed, because a restart resyncs.
                 self._report(
-                    [f"Starting over: {type(error).__name__}: {error}"[:500] for error in failures.exceptions]
+                    [f"Restarting: {type(error).__name__}: {error}"[:500] for error in failures.exceptions]
                 )
             await asyncio.sleep(RETRY_SECONDS)
 
@@ -140,7 +143,9 @@ class _Manager:
                 raise _Restart
 
     async def _accessible_namespaces(self) -> list[str]:
-        """A namespace that is deleted takes our role in it along, and must not stop the others."""
+        """Skip the namespaces that RBAC denies. Deleting one deletes its Role, which must not stop the
+        rest.
+        """
         found = []
         for namespace in self._options.namespaces:
             try:
@@ -148,11 +153,11 @@ class _Manager:
             except ClusterError as error:
                 if error.status != 403:
                     raise
-                log.warning("No rights in the namespace %s, so it is not served", namespace)
+                log.warning("Skipping the namespace %s, because RBAC denies access to it", namespace)
             else:
                 found.append(namespace)
         if self._options.namespaces and not found:
-            self._report(["No rights in any of its namespaces. Run: broker crds rbac"])
+            self._report(["RBAC denies access to all of the operator's namespaces. Run: broker crds rbac"])
             raise _Restart
         return found
 
@@ -168,7 +173,11 @@ class _Manager:
 
 
 async def _check_policies_periodically(op: Operator) -> None:
-    """Only in the log: it can serve without them, and a Helm release installs them after its pods are up."""
+    """Log missing or outdated admission policies.
+
+    They do not affect readiness: the operator works without them, and Helm installs them after its pods are
+    up.
+    """
     logged: list[str] = []
     while True:
         try:

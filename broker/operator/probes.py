@@ -1,4 +1,4 @@
-"""Liveness and readiness, for the kubelet, and metrics beside them."""
+"""Serves the operator's liveness and readiness probes and its metrics."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -36,7 +36,7 @@ async def serving(
         if who.role not in monitoring.ROLES:
             return web.Response(status=403, text=f"This needs the role {' or '.join(monitoring.ROLES)}.\n")
         ready = monitoring.gauge(
-            "broker_operator_ready", "Whether it acts on custom resources.", is_serving()
+            "broker_operator_ready", "Whether the operator reconciles custom resources.", is_serving()
         )
         body = await monitoring.scrape(ctx, who, ready)
         return web.Response(body=body, headers={"Content-Type": monitoring.CONTENT_TYPE})

@@ -1,4 +1,6 @@
-"""The steps that every kind goes through, and what starts them: a watch, a resync or an event."""
+"""The reconcile steps that all kinds share, and their triggers: a watch event, a resync or a database
+event.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,6 +18,7 @@ FINALIZER = "broker.fluidos.eu/release"
 
 
 def handle_change(op: Operator, controller: Controller, body: Object, is_deleted: bool = False) -> None:
+    """Update the cache with a changed or deleted object, and queue it and the jobs that depend on it."""
     kind, namespace, name = controller.kind, body["metadata"]["namespace"], body["metadata"]["name"]
     (op.evict if is_deleted else op.store)(kind, body)
     op.queue.publish([op.topic(kind, namespace, name), op.topic(kind, namespace)])
@@ -25,7 +28,7 @@ def handle_change(op: Operator, controller: Controller, body: Object, is_deleted
 
 
 async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
-    """Read everything afresh. A watch that had to start over says nothing of what was deleted meanwhile."""
+    """List and queue every object. This also finds deletions that a restarted watch has missed."""
     found = []
     namespaces: list[str | None] = [*op.namespaces] or [None]
     for controller in controllers:
@@ -36,7 +39,7 @@ async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
                 found.append((controller, op.store(kind, body)))
         for body in before.values():
             handle_change(op, controller, body, is_deleted=True)
-    # Only now that all kinds are known, or a controller would take an object not yet listed for missing.
+    # Queue only after every kind is cached, or a controller could treat an unlisted object as missing.
     for controller, body in found:
         metadata = body["metadata"]
         if current := op.cached(controller.kind, metadata["namespace"], metadata["name"]):
@@ -46,7 +49,7 @@ async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
 
 
 class EventFollower:
-    """Wakes the objects that a change in the database concerns."""
+    """Follows the audit trail, and queues the objects that subscribe to each event's topics."""
 
     def __init__(self, op: Operator, after: int) -> None:
         self._op, self._after = op, after
@@ -65,7 +68,7 @@ def _enqueue_cleanup(op: Operator, controller: Controller) -> None:
             await controller.clean_up_orphans(op)
 
     if controller.clean_up_orphans and (op.serves_home or not controller.home_only):
-        op.queue.add(f"sweep of {controller.kind.plural}", job)
+        op.queue.add(f"orphans of {controller.kind.plural}", job)
 
 
 async def _reconcile(
@@ -81,10 +84,10 @@ async def _reconcile(
             await _set_finalizers(op, cr, [other for other in finalizers if other != FINALIZER])
         return
     if controller.home_only and namespace != op.ctx.settings.namespace:
-        message = f"A {cr.kind.name} counts only in the namespace {op.ctx.settings.namespace}. Move it there."
+        message = f"A {cr.kind.name} takes effect only in the namespace {op.ctx.settings.namespace}."
         await op.write_status(cr.kind, body, Report(False, "WrongNamespace", message))
         return
-    # The finalizer comes first, so that nothing is ever claimed for an object that could go unnoticed.
+    # Add the finalizer before claiming anything, so that the object cannot be deleted unnoticed.
     needs_finalizer = controller.finalize and not cr.mirrored_id and FINALIZER not in finalizers
     if needs_finalizer and not await _set_finalizers(op, cr, [*finalizers, FINALIZER]):
         return
@@ -98,12 +101,12 @@ async def _reconcile(
 
 
 async def _set_finalizers(op: Operator, cr: CustomResource, finalizers: list[str]) -> bool:
-    """False if the object is gone."""
+    """Replace the object's finalizers. Return False if the object no longer exists."""
     patch = {
         "metadata": {"finalizers": finalizers, "resourceVersion": cr.body["metadata"]["resourceVersion"]}
     }
     written = await op.cluster.patch(cr.kind.resource, cr.name, cr.namespace, patch)
-    if written and finalizers:  # with none left, it is gone, and must not be remembered anew
+    if written and finalizers:  # removing the last finalizer deletes the object, so do not cache it
         cr.body = written
         op.store(cr.kind, written)
     return written is not None

@@ -1,4 +1,4 @@
-"""Everything that the operator serves and runs."""
+"""Lists the operator's controllers and periodic jobs."""
 
 from broker.allocation.namespace import provisioning
 from broker.operations.jobs import periodic_jobs as core_jobs
@@ -33,5 +33,7 @@ KINDS = [controller.kind for controller in CONTROLLERS]
 
 
 def periodic_jobs(op: Operator) -> list[PeriodicJob]:
-    """A server's background work, so that an operator is whole without one, and the seller's handovers."""
+    """Return the server's jobs, so that the operator can run without a server, and the seller's handover
+    jobs.
+    """
     return [*core_jobs(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.serves_home else [])]

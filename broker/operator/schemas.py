@@ -1,4 +1,4 @@
-"""The parts that several kinds share. Their docstrings are what `kubectl explain` prints."""
+"""The spec and status types that several kinds share. `kubectl explain` prints their docstrings."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -14,12 +14,13 @@ SolverId = Annotated[Text | None, Field(alias="solverID")]
 
 
 def validations(*rules: tuple[str, str]) -> ConfigDict:
-    """A model's CEL rules, each with the message that `kubectl apply` shows."""
+    """Return the model configuration for CEL rules, each with the message that `kubectl apply` shows."""
     listed: Any = [{"rule": rule, "message": message} for rule, message in rules]
     return ConfigDict(json_schema_extra={"x-kubernetes-validations": listed})
 
 
 def unchanged(field: str) -> str:
+    """Return a CEL expression that makes an optional field immutable."""
     new, old = f"self.{field}", f"oldSelf.{field}"
     return f"has({new}) == has({old}) && (!has({new}) || {new} == {old})"
 
@@ -34,53 +35,55 @@ def format_cost(cost: Decimal | None) -> str:
 
 class Reference(Model):
     name: Name
-    """The object's name."""
+    """name is the name of the referenced object."""
     namespace: Name | None = None
-    """The object's namespace. This object's own if left out."""
+    """namespace is the namespace of the referenced object. Defaults to this object's namespace."""
 
 
 class Condition(Model):
     type: str
-    """Ready; Honoured, False while the spec has a field that is not acted on; WorkloadReady, of a service."""
+    """type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while the spec sets a field
+    that is ignored. WorkloadReady reports on the pods of a Service.
+    """
     status: Literal["True", "False", "Unknown"]
-    """Whether it holds."""
+    """status is True, False or Unknown."""
     reason: str
-    """One word that programs can rely on."""
+    """reason is a stable CamelCase identifier of the cause, for use by programs."""
     message: str
-    """What happened, and what to do about it."""
+    """message explains the condition, and what to do about it, for people."""
     last_transition_time: datetime
-    """When the status last changed."""
+    """lastTransitionTime is when the status last changed."""
     observed_generation: int | None = None
-    """The generation of the spec that it describes."""
+    """observedGeneration is the metadata.generation that the condition describes."""
 
 
 class Phase(Model):
     phase: PhaseName
-    """Idle, Running, Solved, Failed or Timed Out."""
+    """phase is Idle, Running, Solved, Failed or Timed Out."""
     message: str | None = None
-    """What happened, and what to do about it."""
+    """message explains the phase, and what to do about it, for people."""
     start_time: str | None = None
-    """When the object was created."""
+    """startTime is when the object was created."""
     last_change_time: str | None = None
-    """When the phase or the message last changed."""
+    """lastChangeTime is when the phase or the message last changed."""
     end_time: str | None = None
-    """When it stopped running."""
+    """endTime is when the final phase last changed. It is unset while the phase is Idle or Running."""
 
 
 _BY_TYPE: Any = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
 
 
 class Status(Model):
-    """Written by the operator, from the database."""
+    """status is the observed state, which the operator writes from the broker's database."""
 
     conditions: Annotated[list[Condition], Field(json_schema_extra=_BY_TYPE)] | None = None
-    """`kubectl wait --for=condition=Ready` waits for these."""
+    """conditions are the latest observations of the object's state. Wait for them with `kubectl wait
+    --for=condition=Ready`.
+    """
     observed_generation: int | None = None
-    """The generation of the spec that this status describes."""
+    """observedGeneration is the metadata.generation that this status describes."""
 
 
 class PhasedStatus(Status):
-    """Written by the operator, from the database."""
-
     phase: Phase | None = None
-    """How far it has come, in FLUIDOS' words."""
+    """phase summarises the object's progress in the terms that FLUIDOS uses."""

@@ -1,4 +1,6 @@
-"""What a controller reports, and the status that follows. The same report always gives the same status."""
+"""Renders a controller's report as a status. Rendering is idempotent, so an unchanged report causes no
+write.
+"""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,19 +16,21 @@ MAX_MESSAGE = 4000
 
 @dataclass(frozen=True)
 class Report:
+    """The outcome of a reconciliation. The first three fields become the Ready condition."""
+
     ready: bool
     reason: str
     message: str
     phase: PhaseName | None = None
-    """For a kind that has one. Solved if ready, and else Failed, unless given."""
+    """The phase, for a kind that has one. Defaults to Solved if ready, and otherwise to Failed."""
     fields: dict[str, Any] = field(default_factory=dict)
-    """The rest of the status, as JSON. Those that are None are left out."""
+    """The other status fields, as JSON. Those that are None are omitted."""
     ignored: tuple[str, ...] = ()
-    """Fields of the spec that are set and not acted on."""
+    """The spec fields that are set but have no effect."""
     warning: bool = False
-    """Makes the Kubernetes Event a Warning, as a failure's always is."""
+    """Whether the Kubernetes Event is a Warning. A failure's always is."""
     extra_conditions: tuple[tuple[str, bool, str, str], ...] = ()
-    """More conditions, each a type, whether it holds, a reason and a message."""
+    """Further conditions, each as its type, status, reason and message."""
 
     @classmethod
     def from_error(cls, refusal: BrokerError) -> "Report":
@@ -38,7 +42,7 @@ class Report:
 
 
 def reason_for(code: str) -> str:
-    """`limit-exceeded` is `LimitExceeded`."""
+    """Convert an error code to a condition reason: `limit-exceeded` becomes `LimitExceeded`."""
     return code.title().replace("-", "")
 
 
@@ -53,7 +57,7 @@ def condition(body: Object, type: str) -> Object:
 
 
 def render(kind: Kind, body: Object, report: Report) -> Object:
-    """Times are kept from the present status for as long as what they date is unchanged."""
+    """Return the status to write. A timestamp is kept for as long as the value that it dates is unchanged."""
     now, generation = timestamp(datetime.now(UTC)), body["metadata"]["generation"]
     message = report.message[:MAX_MESSAGE]
 

@@ -1,4 +1,9 @@
-"""A work queue as Kubernetes controllers have: one run for each key at a time, and no lost wake-up."""
+"""A work queue like client-go's: keys are deduplicated, and each is processed by one worker at a time.
+
+A key that is added while its job runs is marked dirty and runs again, so no change is missed. A job that
+raises is retried with exponential backoff. A job can also subscribe to topics, which queue it when they are
+published.
+"""
 
 import asyncio
 import logging
@@ -13,20 +18,22 @@ from broker.telemetry import metrics
 log = logging.getLogger(__name__)
 
 MAX_RUNNING = 128
+FIRST_BACKOFF_SECONDS = 0.1
 MAX_BACKOFF_SECONDS = 15
 
 
 @dataclass
 class ReconcileResult:
-    """One run of a job, in which it says what should make it run again."""
+    """Says when a job should run again. The queue passes one to each run, and the job fills it in."""
 
     topics: set[str] = field(default_factory=set)
     requeue_after: float | None = None
+    """The seconds after which to run again, even if nothing changes."""
     cooldown: float = 0
-    """The least time before the next run, for a job that a busy flavor would wake without pause."""
+    """The minimum seconds before the next run. It throttles a job whose topics are published constantly."""
 
     def subscribe(self, *topics: str | None) -> None:
-        """Run again when one of these is announced: see `Operator.topics_of`."""
+        """Run again when one of these topics is published. See `Operator.topic` and `Operator.topics_of`."""
         self.topics.update(filter(None, topics))
 
 
@@ -50,16 +57,18 @@ class WorkQueue:
         self._enqueue(key)
 
     def publish(self, topics: Iterable[str]) -> None:
+        """Queue every job that subscribes to one of the topics."""
         for key in {key for topic in topics for key in self._subscribers.get(topic, ())}:
             self._enqueue(key)
 
     async def drain(self, seconds: float) -> None:
-        """Start nothing more, and give the jobs that are under way this long."""
+        """Stop starting jobs, and wait up to `seconds` for those that are running."""
         self._is_closed = True
         if self._running:
             await asyncio.wait(list(self._running.values()), timeout=seconds)
 
     async def close(self) -> None:
+        """Cancel all running jobs and timers."""
         tasks = list(self._running.values())
         self._is_closed = True
         for timer in self._timers.values():
@@ -72,7 +81,7 @@ class WorkQueue:
         self._dirty.add(key)
         if timer := self._timers.pop(key, None):
             timer.cancel()
-        if key not in self._running and not self._is_closed:  # kopf's thread may deliver a last few
+        if key not in self._running and not self._is_closed:  # kopf can deliver events after close()
             self._running[key] = asyncio.create_task(self._work(key))
 
     async def _work(self, key: str) -> None:
@@ -101,9 +110,10 @@ class WorkQueue:
             if not isinstance(error, ClusterError | Overloaded):
                 log.exception("%s failed", key)
                 metrics.BACKGROUND_FAILURES.inc()
-            elif failures > 2:  # one conflict with another writer is routine
-                log.warning("%s is waiting: %s", key, error)
-            return ReconcileResult(requeue_after=min(0.05 * 2 ** min(failures, 10), MAX_BACKOFF_SECONDS))
+            elif failures > 2:  # an occasional conflict with another writer is normal
+                log.warning("%s will be retried: %s", key, error)
+            delay = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures - 1, 10), MAX_BACKOFF_SECONDS)
+            return ReconcileResult(requeue_after=delay)
         self._failures.pop(key, None)
         self._subscribe(key, result.topics)
         return result
@@ -116,6 +126,6 @@ class WorkQueue:
                 del self._subscribers[topic]
         for topic in topics - before:
             self._subscribers[topic].add(key)
-            self._dirty.add(key)  # it may have been announced while the job ran
+            self._dirty.add(key)  # the topic may have been published while the job ran
         if topics:
             self._topics[key] = topics

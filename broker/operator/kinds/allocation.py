@@ -1,4 +1,4 @@
-"""Allocation: makes a Contract usable, and keeps its credentials in a Secret."""
+"""The Allocation kind, which requests the handover of a Contract and stores its credentials in a Secret."""
 
 import base64
 import json
@@ -25,28 +25,38 @@ class AllocationSpec(Model):
     model_config = validations((unchanged("contract"), "contract cannot change: make another Allocation"))
 
     contract: Reference
-    """A Contract of this namespace, as a Reservation's status.contract names it."""
+    """contract refers to a Contract in this namespace, as given in a Reservation's status.contract. This
+    field is immutable.
+    """
     forwarding: bool | None = None
-    """Not supported: true is refused, since no traffic is carried between clusters."""
+    """forwarding is not supported, because no traffic is carried between clusters. If it is true, the
+    Allocation fails.
+    """
 
 
 class AllocationStatus(Status):
     status: Literal["Inactive", "Provisioning", "Active", "Released", "Error"] | None = None
-    """Active means that this broker has used the credentials."""
+    """status is Inactive, Provisioning, Active, Released or Error. Active means that this broker has verified
+    the credentials.
+    """
     message: str | None = None
-    """What happened, and what to do about it."""
+    """message explains the status, and what to do about it, for people."""
     resource_ref: Reference | None = None
-    """While Active: the Secret with the key kubeconfig, and for a service, endpoints and its credentials."""
+    """resourceRef refers to the Secret that has the key kubeconfig and, for a Service, its endpoints and
+    credentials. It is set while the status is Active.
+    """
     id: str | None = None
-    """Its id in the REST API."""
+    """id is the allocation's id in the REST API."""
     server: str | None = None
-    """The seller's Kubernetes API server."""
+    """server is the URL of the seller's Kubernetes API server."""
     namespace: str | None = None
-    """The contract's namespace there."""
+    """namespace is the contract's namespace in the seller's cluster."""
     token_expiration_time: str | None = None
-    """When the token in the Secret runs out. The Secret gets a new one well before."""
+    """tokenExpirationTime is when the token in the Secret expires. The Secret gets a new token well before
+    that.
+    """
     endpoints: list[str] | None = None
-    """For a service: each HOST:PORT, as the seller's cluster knows it."""
+    """endpoints lists a Service's addresses inside the seller's cluster, as HOST:PORT."""
 
 
 KIND = Kind(
@@ -54,9 +64,9 @@ KIND = Kind(
     plural="allocations",
     group="nodecore.fluidos.eu",
     short_name="alloc",
-    description="Has the seller hand a Contract over, and keeps the credentials in a Secret. Deleting it "
-    "deletes only that Secret: to end the contract, delete its Reservation. To retry one that is in Error, "
-    "delete it and apply it again.",
+    description="Allocation requests the handover of a Contract from its seller, and stores the credentials "
+    "in a Secret. Deleting it deletes only that Secret. To end the contract, delete its "
+    "Reservation. To retry an Allocation in Error, delete it and apply it again.",
     spec=AllocationSpec,
     status=AllocationStatus,
     columns=(
@@ -87,7 +97,7 @@ async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
-        raise NotSupported("spec.forwarding is not supported, since no traffic is carried between clusters.")
+        raise NotSupported("spec.forwarding is not supported: no traffic is carried between clusters.")
     row = await allocation_service.of_contract(op.ctx, spec.contract.name)
     if row is None or row.owner != who.name:
         row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
@@ -95,7 +105,7 @@ async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
         row = await allocation_service.retry(op.ctx, who, row.id)
 
     is_active = row.phase == AllocationPhase.ACTIVE
-    if is_active:  # Secrets are not watched, which would take the right to list them all
+    if is_active:  # poll, because watching Secrets would need permission to list them all
         cr.result.requeue_after = op.ctx.settings.handover_check_seconds
     try:
         await _sync_secret(op, cr, _secret_entries(op, row) if is_active else None)
@@ -108,7 +118,7 @@ async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
 
 def _secret_entries(op: Operator, row: Allocation) -> dict[str, str]:
     credentials = allocation_service.credentials_of(op.ctx, row)
-    # Ours come last, so that no credential can pose as the kubeconfig that was checked.
+    # Our keys are added last, so that a seller's credential cannot replace the validated kubeconfig.
     entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
     if row.workload:
         entries |= {"endpoints": ",".join(row.endpoints), "credentials.json": json.dumps(credentials)}
@@ -126,7 +136,7 @@ async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str]
         return
     if live and not is_ours:
         raise Conflict(
-            f"A Secret named {name} exists already. Delete it, or give this Allocation another name."
+            f"A Secret named {name} already exists. Delete it, or give this Allocation another name."
         )
     data = {key: base64.b64encode(value.encode()).decode() for key, value in entries.items()}
     owner = cr.child_manifest(KIND, name, "", {})["metadata"]["ownerReferences"]

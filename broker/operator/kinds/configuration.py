@@ -1,4 +1,6 @@
-"""Configuration."""
+"""The `configuration` field of a Reservation, Transaction and Contract: a slice, or the input of a
+service.
+"""
 
 from typing import Any, Literal
 
@@ -13,28 +15,30 @@ _AMOUNTS = ("cpu", "memory", "pods", "storage", "gpu")
 
 class GpuSlice(Model):
     cores: GpuDemand
-    """The number of whole GPUs."""
+    """cores is the number of whole GPUs."""
     model: Text | None = None
-    """Not acted on: a flavor has one model. Choose it with a Discovery's gpuModelFilter."""
+    """model is ignored, because a flavor has only one GPU model. Select the model with a Discovery's
+    gpuModelFilter.
+    """
     memory: BytesDemand | None = None
-    """Not acted on."""
+    """memory is ignored."""
 
 
 class ConfigurationData(Model):
     cpu: CpuDemand | None = None
-    """CPUs, such as 4 or 500m. CPU, memory and pods that are left out come in proportion."""
+    """cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional to the other amounts."""
     memory: BytesDemand | None = None
-    """Memory, such as 8Gi."""
+    """memory is the amount of memory, such as 8Gi. If unset, it is proportional to the other amounts."""
     pods: PodsDemand | None = None
-    """The number of pods."""
+    """pods is the number of pods. If unset, it is proportional to the other amounts."""
     storage: BytesDemand | None = None
-    """Storage, which a slice has only if it is named."""
+    """storage is the amount of storage. If unset, the slice has none."""
     gpu: GpuSlice | None = None
-    """GPUs, which a slice has only if they are named."""
+    """gpu describes the slice's GPUs. If unset, the slice has none."""
     hosting_policy: Literal["Provider"] | None = None
-    """For a Service: where it runs. Only Provider is supported."""
+    """hostingPolicy is where a Service runs. Only Provider is supported."""
     configuration_data: dict[str, Any] | None = None
-    """For a Service: its input, as the candidate's configurationTemplate describes it."""
+    """configurationData is the input of a Service, as described by the candidate's configurationTemplate."""
 
 
 class Configuration(Model):
@@ -47,13 +51,15 @@ class Configuration(Model):
     )
 
     type: FlavorType = "K8Slice"
-    """K8Slice or Service, as the candidate is."""
+    """type is K8Slice or Service, and must be the candidate's type. Defaults to K8Slice."""
     data: ConfigurationData
-    """The slice's amounts, or the service's input."""
+    """data holds the amounts of a K8Slice, or the input of a Service."""
 
 
 def configuration_of(amounts: Amounts) -> Object:
-    """A service's input is left out, since it may hold passwords."""
+    """Return the JSON of a `Configuration`. A service's input is omitted, because it may contain
+    passwords.
+    """
     if amounts.instances:
         return {"type": "Service", "data": {}}
     gpu = {"cores": amounts.gpu} if amounts.gpu else None

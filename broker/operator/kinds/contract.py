@@ -1,4 +1,4 @@
-"""Transaction and Contract: what a Reservation holds and what it has bought. Only we write them."""
+"""The Contract kind, a read-only mirror of what a Reservation has purchased."""
 
 from typing import Annotated
 
@@ -20,31 +20,35 @@ GROUP = "reservation.fluidos.eu"
 
 class PeeringCredentials(Model):
     cluster_id: Annotated[str, Field(alias="clusterID")]
-    """The seller's node id. The kubeconfig is never here: an Allocation delivers it in a Secret."""
+    """clusterID is the seller's node id."""
 
 
 class ContractSpec(Model):
     flavor: EmbeddedFlavor
-    """The flavor as it was at the purchase."""
+    """flavor is the flavor as it was at the time of the purchase."""
     transaction_id: Annotated[str, Field(alias="transactionID")]
-    """The seller's id of the hold."""
+    """transactionID is the seller's id of the hold."""
     configuration: Configuration
-    """What was bought."""
+    """configuration describes what was purchased."""
     buyer: Identity
-    """This broker."""
+    """buyer identifies this broker."""
     buyer_cluster_id: Annotated[str, Field(alias="buyerClusterID")]
-    """This broker's node id."""
+    """buyerClusterID is this broker's node id."""
     seller: Identity
-    """Who sold it."""
+    """seller identifies the broker that sold the capacity."""
     expiration_time: str | None = None
-    """When it ends unless it is renewed. Left out if it has no end."""
+    """expirationTime is when the contract ends unless it is renewed. It is unset if the contract has no
+    end.
+    """
     peering_target_credentials: PeeringCredentials
-    """Where the capacity is."""
+    """peeringTargetCredentials identifies the cluster that has the capacity. It never contains a kubeconfig:
+    an Allocation delivers that in a Secret.
+    """
 
 
 class ContractStatus(PhasedStatus):
     cost_per_hour: str | None = None
-    """In the broker's currency, or `unknown`."""
+    """costPerHour is the cost in the broker's currency, or `unknown`."""
 
 
 SIZE_COLUMNS = (
@@ -57,8 +61,8 @@ KIND = Kind(
     plural="contracts",
     group=GROUP,
     short_name="contr",
-    description="What a Reservation has purchased. Only the operator writes it. To end it, "
-    "delete its Reservation.",
+    description="Contract records what a Reservation has purchased. Only the operator writes it. To end the "
+    "contract, delete its Reservation.",
     spec=ContractSpec,
     status=ContractStatus,
     columns=(
@@ -91,11 +95,14 @@ async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
     fields = {"costPerHour": format_cost(contract.cost_per_hour)}
     if contract.phase == ContractPhase.ACTIVE:
         report = Report(
-            True, "Flagged" if contract.flag else "Active", contract.flag or "It stands.", fields=fields
+            True,
+            "Flagged" if contract.flag else "Active",
+            contract.flag or "The contract is active.",
+            fields=fields,
         )
     else:
         phase_name: PhaseName = "Timed Out" if contract.end_reason == EndReason.EXPIRED else "Failed"
-        report = Report(False, contract.phase, f"It was {contract.end_reason}.", phase_name, fields)
+        report = Report(False, contract.phase, f"The contract was {contract.end_reason}.", phase_name, fields)
     await op.apply_mirror(cr.result, KIND, cr.child_manifest(KIND, contract.id, contract.id, spec), report)
 
 

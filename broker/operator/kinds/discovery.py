@@ -1,4 +1,4 @@
-"""Discovery: a question put to all peers."""
+"""The Discovery kind, which asks all peers for flavors that match a selector."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -24,22 +24,26 @@ from broker.peers.service import Outcome
 
 PREFIX = "dis"
 MAX_CANDIDATES = 100
-"""The status holds them whole, and must fit in etcd."""
+"""The status embeds every candidate, and must fit in etcd."""
 
 
 class DiscoverySpec(Model):
-    """What to look for. A change runs the discovery again."""
+    """spec describes what to look for. Changing it runs the discovery again."""
 
     selector: SelectorSpec | None = None
-    """Left out, it finds every K8Slice that is available."""
+    """selector describes the flavors to find. If unset, every available K8Slice matches."""
     subscribe: bool = False
-    """Keeps asking peers, so that new flavors join the list and withdrawn ones leave it."""
+    """subscribe keeps polling the peers, so that new flavors join the list and withdrawn ones leave it.
+    Defaults to false.
+    """
     timeout_seconds: Annotated[int, Field(ge=0, le=MAX_TIMEOUT_SECONDS)] = 5
-    """How long to wait for peers. 0 asks none of them, and ranks what they last advertised."""
+    """timeoutSeconds is how long to wait for the peers, from 0 to 120. With 0, no peer is asked and their
+    last advertised flavors are ranked. Defaults to 5.
+    """
     max_candidates: Annotated[int, Field(ge=1, le=MAX_CANDIDATES)] = 20
-    """How many of the best to list."""
+    """maxCandidates is how many of the best candidates to list, from 1 to 100. Defaults to 20."""
     solver_id: SolverId = None
-    """Shown on the candidates that are found. It confers nothing."""
+    """solverID is shown on the candidates that are found. It is informational."""
 
     def request(self) -> DiscoveryRequest:
         return DiscoveryRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
@@ -47,36 +51,36 @@ class DiscoverySpec(Model):
 
 class ListedCandidate(Model):
     metadata: Reference
-    """The PeeringCandidate's name, for a Reservation."""
+    """metadata names the PeeringCandidate, for use in a Reservation."""
     spec: CandidateSpec
-    """As in the PeeringCandidate."""
+    """spec is a copy of the PeeringCandidate's spec."""
     status: CandidateSummary
-    """Its rank and cost for this Discovery."""
+    """status holds the candidate's rank and cost for this Discovery."""
 
 
 class CandidateList(Model):
     items: list[ListedCandidate]
-    """Best first."""
+    """items are the candidates, best first."""
 
 
 class PeerOutcome(Model):
     name: str
-    """The peer's name."""
+    """name is the name of the peer."""
     outcome: str
-    """ok, timeout, unreachable, refused or invalid."""
+    """outcome is ok, timeout, unreachable, refused or invalid."""
     detail: str
-    """How many flavors it gave, or what went wrong."""
+    """detail says how many flavors the peer returned, or what went wrong."""
 
 
 class DiscoveryStatus(PhasedStatus):
     found: int | None = None
-    """How many candidates are listed."""
+    """found is the number of listed candidates."""
     peering_candidate_list: CandidateList | None = None
-    """The candidates that match, with their present figures."""
+    """peeringCandidateList holds the matching candidates, with their current free capacity and cost."""
     peers: list[PeerOutcome] | None = None
-    """How each peer answered."""
+    """peers reports how each peer answered."""
     misses: list[str] | None = None
-    """The nearest candidates that do not match, each with what it lacks."""
+    """misses lists the closest candidates that do not match, and what each one lacks."""
 
 
 KIND = Kind(
@@ -84,8 +88,9 @@ KIND = Kind(
     plural="discoveries",
     group="advertisement.fluidos.eu",
     short_name="dis",
-    description="Asks all peers what matches a selector, and lists the candidates best first. It holds "
-    "nothing. Read the list with `kubectl get peeringcandidates`, then apply a Reservation.",
+    description="Discovery asks all peers for flavors that match a selector, and lists the candidates best "
+    "first. It reserves nothing. Read the list with `kubectl get peeringcandidates`, then apply a "
+    "Reservation.",
     spec=DiscoverySpec,
     status=DiscoveryStatus,
     columns=(
@@ -149,7 +154,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
 
 
 async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
-    """One that found nothing is run again when a peer is added."""
+    """Whether the discovery found nothing and a peer was added after it ran, so that it should run again."""
     if row.candidates:
         return False
     cr.result.subscribe("peer/*")
@@ -157,14 +162,14 @@ async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> 
 
 
 async def clean_up_orphans(op: Operator) -> None:
-    """A discovery holds nothing, so it needs no finalizer."""
+    """Delete the rows of deleted Discoveries. A discovery holds no capacity, so it needs no finalizer."""
     async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
             await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 
 
 def spec_of(row: Discovery) -> Object:
-    """The spec of a CR that shows this row."""
+    """Return the spec of a mirror of this row."""
     request = row.request
     return {
         "selector": selector.to_spec(request.selector),

@@ -1,4 +1,4 @@
-"""A whole Flavor, as a PeeringCandidate and a Contract show it inside their spec."""
+"""The copy of a Flavor that a PeeringCandidate and a Contract embed in their spec."""
 
 from typing import Any
 
@@ -11,43 +11,47 @@ from broker.kube.cluster import Object
 
 class EmbeddedTypeData(SliceData):
     characteristics: Characteristics | None = None  # type: ignore[assignment]
-    """For a K8Slice: in a PeeringCandidate what is free, and in a Contract the whole flavor."""
+    """characteristics describes a K8Slice: its free capacity in a PeeringCandidate, and its whole capacity in
+    a Contract.
+    """
     name: str | None = None
-    """For a Service: its name."""
+    """name is the name of a Service."""
     description: str | None = None
-    """For a Service: what it is."""
+    """description explains what a Service is."""
     category: str | None = None
-    """For a Service: its category."""
+    """category is the category of a Service."""
     tags: list[str] | None = None
-    """For a Service: its tags."""
+    """tags are the tags of a Service."""
     hosting_policies: list[str] | None = None
-    """For a Service: where it can run."""
+    """hostingPolicies lists where a Service can run."""
     configuration_template: dict[str, Any] | None = None
-    """For a Service: the JSON Schema of a Reservation's configurationData."""
+    """configurationTemplate is the JSON Schema of the configurationData that a Reservation gives to a
+    Service.
+    """
 
 
 class EmbeddedFlavorType(Model):
     type_identifier: FlavorType
-    """K8Slice or Service."""
+    """typeIdentifier is K8Slice or Service."""
     type_data: EmbeddedTypeData
-    """The flavor itself."""
+    """typeData describes the K8Slice or the Service."""
 
 
 class EmbeddedFlavorSpec(FlavorSpec):
     flavor_type: EmbeddedFlavorType  # type: ignore[assignment]
-    """What is offered."""
+    """flavorType describes what is offered."""
 
 
 class EmbeddedMetadata(Model):
     name: str
-    """The flavor's name at its seller."""
+    """name is the flavor's name at the seller."""
 
 
 class EmbeddedFlavor(Model):
     metadata: EmbeddedMetadata
-    """Its name."""
+    """metadata holds the flavor's name."""
     spec: EmbeddedFlavorSpec
-    """As in a Flavor."""
+    """spec has the fields of a Flavor's spec."""
 
 
 def _type_data(offer: Offer, amounts: Amounts) -> Object:
@@ -77,7 +81,7 @@ def _type_data(offer: Offer, amounts: Amounts) -> Object:
 
 
 def embed_flavor(name: str, offer: Offer, amounts: Amounts, seller: str | None, *, available: bool) -> Object:
-    """A `ShownFlavor` with these amounts as its characteristics."""
+    """Return the JSON of an `EmbeddedFlavor` that has `amounts` as its characteristics."""
     spec = {
         "flavorType": {"typeIdentifier": offer.type, "typeData": _type_data(offer, amounts)},
         "availability": available,

@@ -1,4 +1,4 @@
-"""Flavor: capacity that this broker offers."""
+"""The Flavor kind: capacity that this broker offers."""
 
 from functools import partial
 
@@ -18,15 +18,15 @@ _SOURCE = "Flavor/"
 
 class FlavorStatus(Status):
     candidate: str | None = None
-    """Its name as a PeeringCandidate of this broker."""
+    """candidate is the flavor's name as a PeeringCandidate of this broker."""
     free: FreeAmounts | None = None
-    """What is neither held nor sold."""
+    """free is the capacity that is neither held nor sold."""
     creation_time: str | None = None
-    """When it was created."""
+    """creationTime is when the Flavor was created."""
     last_update_time: str | None = None
-    """When its offer last changed."""
+    """lastUpdateTime is when the offer last changed."""
     expiration_time: str | None = None
-    """Never set: a flavor is offered until it is deleted."""
+    """expirationTime is never set, because a flavor is offered until it is deleted."""
 
 
 _SIZE = ".spec.flavorType.typeData.characteristics"
@@ -35,8 +35,9 @@ KIND = Kind(
     plural="flavors",
     group="nodecore.fluidos.eu",
     short_name="fl",
-    description="Capacity that this broker offers. It counts only in the broker's own namespace. Deleting it "
-    "stops the selling and flags its contracts. Labelled Nodes are offered without one.",
+    description="Flavor is capacity that this broker offers. It takes effect only in the broker's own "
+    "namespace. Deleting it stops sales and flags its contracts. Labelled Nodes are offered "
+    "without a Flavor.",
     spec=FlavorSpec,
     status=FlavorStatus,
     columns=(
@@ -66,7 +67,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         spec = cr.spec(FlavorSpec)
         offer = spec.offer(cr.body["metadata"].get("labels", {}))
     except InvalidRequest:
-        # The edit may have been meant to stop the selling, or to raise the price.
+        # Stop selling the old offer: the invalid edit may be meant to withdraw it or raise its price.
         if stored and stored.source == source:
             paused = stored.offer.model_copy(update={"for_sale": False})
             await flavor_service.put(op.ctx, SYSTEM, {cr.name: paused}, source)
@@ -85,7 +86,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     ]
     ignored = (*unused, *spec.not_acted_on())
     if any(pool.overhang):
-        message = f"Short of what is in use by {pool.overhang}. Selling stops, and contracts are flagged."
+        message = f"Usage exceeds capacity by {pool.overhang}. Sales stop, and contracts are flagged."
         return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
     if not offer.for_sale:
         return Report(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)

@@ -1,4 +1,4 @@
-"""KnownCluster: a peer that this broker may buy from."""
+"""The KnownCluster kind: a peer that this broker may buy from."""
 
 import base64
 import logging
@@ -27,36 +27,44 @@ log = logging.getLogger(__name__)
 
 _SOURCE = "KnownCluster/"
 RECHECK_SECONDS = 10
-FIRST_CONTACT_MESSAGE = "Waiting for the first answer of a new KnownCluster."
+FIRST_CONTACT_MESSAGE = "Waiting for the first contact with a new KnownCluster."
 
 
 class SecretKey(Model):
     name: Name
-    """A Secret in this namespace."""
+    """name is the name of a Secret in this namespace."""
     key: Text = "token"
-    """The key that holds the token."""
+    """key is the Secret's key that holds the token. Defaults to token."""
 
 
 class KnownClusterSpec(Model):
     address: Annotated[str, Field(min_length=1, max_length=2000)]
-    """HOST:PORT, or an http or https URL. The peer is called at no other address."""
+    """address is the peer's HOST:PORT, or its http or https URL, in up to 2000 characters. The peer is never
+    called at another address.
+    """
     token_secret_ref: SecretKey | None = None
-    """The peer token that its admin gave you. A change to the Secret is picked up within 10 seconds."""
+    """tokenSecretRef refers to the peer token that the peer's admin issued. A change to the Secret takes
+    effect within 10 seconds. If unset, no token is sent.
+    """
     ca_cert: Annotated[str, Field(max_length=100_000)] | None = None
-    """PEM certificates to trust for this peer, in place of the system's."""
+    """caCert holds the PEM certificates to trust for this peer, in up to 100000 characters. If unset, the
+    system's are trusted.
+    """
     allow_http: bool = False
-    """Allows sending the token over plain HTTP to an address that is not loopback."""
+    """allowHttp allows sending the token over plain HTTP to an address that is not loopback. Defaults to
+    false.
+    """
 
 
 class KnownClusterStatus(Status):
     peer: str | None = None
-    """Its name as a peer, with which its candidates' names begin."""
+    """peer is the peer's name, which is also the prefix of its candidates' names."""
     node_id: Annotated[str | None, Field(alias="nodeID")] = None
-    """Its node id, as it gives it."""
+    """nodeID is the node id that the peer reports."""
     last_update_time: str | None = None
-    """When it last began or ceased to answer."""
+    """lastUpdateTime is when the peer last became reachable or unreachable."""
     expiration_time: str | None = None
-    """Never set: a peer is known until its KnownCluster is deleted."""
+    """expirationTime is never set, because a peer is known until its KnownCluster is deleted."""
 
 
 KIND = Kind(
@@ -64,8 +72,9 @@ KIND = Kind(
     plural="knownclusters",
     group="network.fluidos.eu",
     short_name="kclust",
-    description="Another broker, or a FLUIDOS node, that this broker may buy from. It counts only in the "
-    "broker's own namespace. Once it is deleted, the peer stays for as long as contracts stand with it.",
+    description="KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes "
+    "effect only in the broker's own namespace. After it is deleted, the peer remains until its "
+    "contracts have ended.",
     spec=KnownClusterSpec,
     status=KnownClusterStatus,
     columns=(Column("Address", ".spec.address"), Column("Node", ".status.nodeID"), READY, REASON, MESSAGE),
@@ -75,9 +84,8 @@ KIND = Kind(
 async def reconcile(op: Operator, cr: CustomResource) -> Report:
     name = cr.name if re.fullmatch(LABEL, cr.name) else slug(cr.name)
     cr.result.subscribe(f"peer/{name}")
-    cr.result.requeue_after = (
-        RECHECK_SECONDS  # Secrets are not watched, which would take the right to list them all
-    )
+    # Poll, because watching Secrets would need permission to list them all.
+    cr.result.requeue_after = RECHECK_SECONDS
     spec = cr.spec(KnownClusterSpec)
     token = spec.token_secret_ref and await _token(op, cr.namespace, spec.token_secret_ref)
     fields = {"url": spec.address, "token": token, "caCert": spec.ca_cert, "allowHttp": spec.allow_http}
@@ -101,7 +109,10 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
 
 
 def awaits_first_contact(op: Operator, result: ReconcileResult) -> bool:
-    """Whether a KnownCluster has yet to be asked, as when one `kubectl apply` brings it and what needs it."""
+    """Whether some KnownCluster has not been contacted yet.
+
+    This happens when one `kubectl apply` creates a peer together with the objects that need it.
+    """
     home = op.ctx.settings.namespace
     pending = [
         name for (where, name), body in op.all_cached(KIND) if where == home and not condition(body, "Ready")
@@ -121,7 +132,9 @@ async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:
 
 
 async def clean_up_orphans(op: Operator) -> None:
-    """With no finalizer, a peer that is gone for good can never hang a deletion."""
+    """Remove the peers of deleted KnownClusters. A finalizer would let an unreachable peer block a
+    deletion.
+    """
     for peer in await peer_service.everyone(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):

@@ -1,4 +1,4 @@
-"""PeeringCandidate: a mirror of each candidate that a Discovery of the namespace lists."""
+"""The PeeringCandidate kind, which mirrors each candidate that a Discovery in the namespace lists."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -27,37 +27,41 @@ from broker.runtime.background import all_of
 
 class CandidateSpec(Model):
     flavor: EmbeddedFlavor
-    """The flavor, with what is free of it."""
+    """flavor is the offered flavor. Its characteristics show the capacity that is free."""
     available: bool
-    """Whether any of it can be reserved now."""
+    """available is true if any of the flavor can be reserved now."""
     solver_id: SolverId = None
-    """The solver whose claim on it last succeeded and still stands. It confers no ownership."""
+    """solverID identifies the solver that made the latest successful claim that has not ended. It is
+    informational and grants no ownership.
+    """
     interested_solver_ids: Annotated[list[str] | None, Field(alias="interestedSolverIDs")] = None
-    """The solvers whose discoveries found it."""
+    """interestedSolverIDs identifies the solvers whose discoveries found this candidate."""
 
 
 class CandidateSummary(Model):
     peer: str | None = None
-    """Who sells it. `local` is this broker."""
+    """peer is the name of the seller. `local` is this broker."""
     rank: int | None = None
-    """Its place in the list. 1 is the best."""
+    """rank is the candidate's position in the Discovery's list. 1 is the best."""
     free: FreeAmounts | None = None
-    """What is neither held nor sold."""
+    """free is the capacity that is neither held nor sold."""
     slice: FreeAmounts | None = None
-    """What the Discovery's selector comes to on this flavor."""
+    """slice is the amount that the Discovery's selector would reserve of this flavor."""
     cost_per_hour: str | None = None
-    """Of that slice, in the broker's currency, or `unknown`."""
+    """costPerHour is the cost of the slice in the broker's currency, or `unknown`."""
     creation_time: str | None = None
-    """When the Discovery was made."""
+    """creationTime is when the Discovery was created."""
     last_update_time: str | None = None
-    """When its seller last changed the offer."""
+    """lastUpdateTime is when the seller last changed the offer."""
 
 
 class CandidateStatus(CandidateSummary, Status):
-    """Its rank and cost are those of the newest Discovery that lists it."""
+    """status is the observed state. The rank and cost come from the newest Discovery that lists the
+    candidate.
+    """
 
     discovery: str | None = None
-    """That Discovery's id."""
+    """discovery is the id of the Discovery that the rank and cost come from."""
 
 
 KIND = Kind(
@@ -65,8 +69,8 @@ KIND = Kind(
     plural="peeringcandidates",
     group="advertisement.fluidos.eu",
     short_name="pcand",
-    description="A flavor that a Discovery of this namespace has found. Name it in a Reservation to claim "
-    "it. Only the operator writes it.",
+    description="PeeringCandidate is a flavor that a Discovery in this namespace has found. Name it in a "
+    "Reservation to claim it. Only the operator writes it.",
     spec=CandidateSpec,
     status=CandidateStatus,
     columns=(
@@ -87,7 +91,6 @@ CONTROLLER = Controller(KIND, rules=[RbacRule("namespaces", KIND.group, [KIND.pl
 
 
 async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
-    """Each peer's node id."""
     return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_service.everyone(op.ctx)}
 
 
@@ -116,7 +119,7 @@ def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
 
 
 def topics_of(ids: list[str]) -> list[str]:
-    """What is announced when these candidates may have changed."""
+    """Return the topics that are published when these candidates may have changed."""
     return [*ids, *(f"peer/{peer_of(id)}" for id in ids), "rate/*"]
 
 
@@ -130,7 +133,7 @@ def enqueue_all_mirrors(op: Operator) -> None:
 
 
 async def create_missing(op: Operator, namespace: str, discovery: Discovery, found: list[Candidate]) -> None:
-    """Make those that are not there yet, so that all are by the time that their Discovery is Ready."""
+    """Create the missing PeeringCandidates at once, so that all exist when their Discovery becomes Ready."""
     node_ids = await node_ids_by_peer(op)
     missing = [candidate for candidate in found if not op.cached(KIND, namespace, candidate.id)]
     await all_of(
@@ -140,11 +143,12 @@ async def create_missing(op: Operator, namespace: str, discovery: Discovery, fou
 
 
 async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None:
+    """Create, update and delete the namespace's PeeringCandidates to match its discoveries."""
     result.cooldown = 0.25
-    # Read before the discoveries, so that one which `mirror_now` makes meanwhile is not taken for a leftover.
+    # Read the cache before the discoveries, or an object that `create_missing` adds meanwhile is deleted.
     present = {name: body for (where, name), body in op.all_cached(KIND) if where == namespace}
     rows = {row.id: row for row in await discovery_service.owned_by(op.ctx, limits.owner_of(namespace))}
-    # One that has left a subscription's list only because it is taken stays, to show that it is.
+    # Keep a candidate that left a subscription's list only because it is taken, to show it as unavailable.
     listed_by = {
         name: row
         for name, body in present.items()
@@ -175,10 +179,10 @@ async def _mirror_one(
 ) -> None:
     fields = summary_of(candidate, discovery) | {"discovery": discovery.id}
     if candidate.stale:
-        report = Report(False, "Stale", "Its peer did not answer when last asked.", fields=fields)
+        report = Report(False, "Stale", "The peer did not answer the last request.", fields=fields)
     elif candidate.available:
         report = Report(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
     else:
-        report = Report(False, "Unavailable", "It is taken, or is not for sale at present.", fields=fields)
+        report = Report(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
     manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
     await op.apply_mirror(result, KIND, manifest, report)

@@ -1,4 +1,4 @@
-"""Reservation: its controller. The row's id comes from the CR's uid, so no step can claim twice."""
+"""The Reservation controller. The row's id is derived from the CR's uid, which makes the claim idempotent."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -46,7 +46,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
             return replace(claimed, ignored=spec.not_acted_on(cr.namespace))
         row = claimed
     report = await _report(op, cr, who, row, wants_purchase=spec.purchase)
-    # What was last acted on, so that an edit is renewed for once, and a renewal over REST is not undone.
+    # Record the applied value, so that an edit renews only once and a renewal over REST is not undone.
     applied = (
         spec.hold_seconds
         if row.hold_seconds == spec.hold_seconds
@@ -66,7 +66,7 @@ def _applied_hold_seconds(cr: CustomResource) -> int | None:
 async def _claim(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec
 ) -> Reservation | Report:
-    """The row, or why there is none yet."""
+    """Make the claim and return its row, or a report that says why there is no row yet."""
     if spec.items and not op.ctx.settings.gates.is_on(BUNDLES):
         return Report(False, "FeatureDisabled", BUNDLES.refusal("spec."))
     if not spec.reserve:
@@ -96,11 +96,11 @@ async def _claim(
 
 
 async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str) -> Discovery | None:
-    """Its row, once that answers its present spec. An empty subscription is waited for."""
+    """Return the Discovery's row once it reflects the current spec and is not an empty subscription."""
     cr.result.subscribe(op.topic(discovery.KIND, cr.namespace, name))
     body = op.cached(discovery.KIND, cr.namespace, name)
     status = body.get("status", {}) if body else {}
-    # After an edit that was refused, the status has no list, and the row answers the spec before it.
+    # After a refused edit, the status has no list and the row still reflects the previous spec.
     if (
         body is None
         or status.get("observedGeneration") != body["metadata"]["generation"]
@@ -128,7 +128,7 @@ async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Disc
 async def _apply_spec(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec, row: Reservation
 ) -> tuple[Reservation, BrokerError | None]:
-    """Act on the fields that may change after the claim."""
+    """Apply the fields that are mutable after the claim. Return the row, and the refusal if there was one."""
     ctx = op.ctx
     auto_renew = spec.duration_seconds is None if spec.auto_renew is None else spec.auto_renew
     if not row.has_ended and row.auto_renew != auto_renew:
@@ -136,7 +136,7 @@ async def _apply_spec(
     wants_renewal = spec.hold_seconds not in (row.hold_seconds, _applied_hold_seconds(cr))
     if row.phase != Phase.HELD or not (spec.purchase or wants_renewal):
         return row, None
-    # A failed attempt is an event, which wakes this object: without the pause it would spin.
+    # A failed attempt records an event, which queues this object again. The delay prevents a hot loop.
     if row.problem and (datetime.now(UTC) - row.updated_at).total_seconds() < RETRY_SECONDS:
         cr.result.requeue_after = RETRY_SECONDS
         return row, BrokerError.from_problem(row.problem)
@@ -166,14 +166,14 @@ async def _report(
     try:
         for contract in purchased:
             await contract_kind.mirror(op, cr, contract)
-        # Only in a later turn than the first status, so that Ready waits for two writes fewer.
+        # Mirror the hold only after the first status is written, so that Ready does not wait for it.
         if cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
             for part in filter(_was_held, items or [row]):
                 await transaction.mirror(op, cr, part)
-    except ClusterError as refusal:  # by a quota, say. That must not hide the purchase
+    except ClusterError as refusal:  # such as a ResourceQuota, which must not hide the purchase
         cr.result.requeue_after = RETRY_SECONDS
         return replace(
-            report, message=f"{report.message} Its Contract or Transaction cannot be shown: {refusal}"
+            report, message=f"{report.message} Its Contract or Transaction cannot be written: {refusal}"
         )
     return report
 
@@ -213,10 +213,10 @@ def _describe(
         case Phase.FAILED:
             reason = "NeverFits" if problem.get("neverFits") else reason_for(problem["code"])
             return Report(
-                False, reason, f"{problem['detail']} To try again, make a new Reservation.", fields=fields
+                False, reason, f"{problem['detail']} To try again, create a new Reservation.", fields=fields
             )
     return Report(
-        False, phase, f"It is {phase}, and holds nothing. Make a new Reservation.", unfinished, fields
+        False, phase, f"The Reservation is {phase} and holds nothing. Create a new one.", unfinished, fields
     )
 
 
@@ -225,7 +225,7 @@ def _was_held(row: Reservation) -> bool:
 
 
 def _contract_warning(row: Reservation, purchased: list[Contract]) -> tuple[str, str] | None:
-    """What its owner should be warned of."""
+    """Return the reason and message of a warning about the purchased contracts, if one is due."""
     for contract in purchased:
         if contract.flag:
             return "Flagged", contract.flag
@@ -259,7 +259,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
     if may_be_bought and await op.is_uninstalling(KIND):
         await origins.orphan(op.ctx, row, "Its Reservation went with the CRD")
         return
-    # If the release is refused, as for a purchase that only an admin can settle, the sweep takes it over.
+    # A purchase that only an admin can settle refuses the release. `clean_up_orphans` then handles it.
     with suppress(Conflict):
         await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
 
@@ -270,7 +270,7 @@ async def clean_up_orphans(op: Operator) -> None:
 
 
 def spec_of(row: Reservation, discovery_name: str, *, purchase: bool) -> Object:
-    """The spec of a CR that shows this row, which was made from the Discovery of that name."""
+    """Return the spec of a mirror of this row, which was claimed from the Discovery `discovery_name`."""
     return {"discovery": {"name": discovery_name}, "purchase": purchase, "solverID": row.solver_id}
 
 

@@ -1,11 +1,10 @@
-"""Reservation: its spec and status."""
+"""The spec and status of the Reservation kind."""
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from broker.base import schema
-from broker.base.errors import InvalidRequest
 from broker.base.schema import Model, Name, PositiveSeconds, Seconds
 from broker.domain.amounts import FreeAmounts
 from broker.domain.money import Money
@@ -22,18 +21,20 @@ _TERMS = ("configuration", "durationSeconds", "maxCostPerHour")
 
 class DiscoveryName(Model):
     name: Name
-    """A Discovery in this namespace."""
+    """name is the name of a Discovery in this namespace."""
 
 
 class Item(Model):
     peering_candidate: Reference
-    """The candidate to claim."""
+    """peeringCandidate refers to the candidate to claim."""
     configuration: Configuration | None = None
-    """The slice of it. Left out, all of it."""
+    """configuration describes the slice to claim. If unset, the whole flavor is claimed."""
 
 
 class ReservationSpec(Model):
-    """What to claim. Only purchase, holdSeconds and autoRenew can change once it is reserved."""
+    """spec describes what to claim. After the claim, only purchase, holdSeconds and autoRenew can be
+    changed.
+    """
 
     model_config = validations(
         (
@@ -58,42 +59,65 @@ class ReservationSpec(Model):
     )
 
     peering_candidate: Reference | None = None
-    """The candidate to claim, as `kubectl get peeringcandidates` names it. It cannot change."""
+    """peeringCandidate refers to the candidate to claim, as listed by `kubectl get peeringcandidates`.
+    Exactly one of peeringCandidate, discovery and items must be set. This field is immutable.
+    """
     discovery: DiscoveryName | None = None
-    """In place of a candidate: claim this Discovery's best that can still be had. It cannot change."""
+    """discovery refers to a Discovery, whose best candidate that is still available is claimed. It replaces
+    peeringCandidate. This field is immutable.
+    """
     items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
-    """In place of either: claim all of these or none. Alpha: it needs the feature gate Bundles."""
+    """items lists 1 to 16 claims that all succeed or all fail. It replaces peeringCandidate and
+    configuration. This field is immutable. Alpha: it needs the feature gate Bundles.
+    """
     configuration: Configuration | None = None
-    """The slice. Left out, it is the Discovery's slice, or else the whole flavor."""
+    """configuration describes the slice to claim. Defaults to the Discovery's slice, or else the whole
+    flavor. It is immutable once reserve is true.
+    """
     reserve: bool = True
-    """False claims nothing until it is set to true."""
+    """reserve makes the claim. While it is false, nothing is claimed. Defaults to true, and cannot be changed
+    from true to false.
+    """
     purchase: bool = False
-    """True turns the hold into a contract, at once or when it is set later."""
+    """purchase turns the hold into a contract. It can be set at creation or later, and requires reserve.
+    Defaults to false, and cannot be changed from true to false.
+    """
     hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
-    """How long the hold lasts unless it is purchased. The seller may cap it. Changing it renews the hold."""
+    """holdSeconds is how long the hold lasts unless it is purchased, from 1 to 315360000. The seller may
+    shorten it. Changing it renews the hold. Defaults to 300.
+    """
     duration_seconds: Seconds | None = None
-    """How long the contract lasts. 0 means no end. Left out, it is 30 days at a time."""
+    """durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has no end. If unset,
+    it runs for 30 days at a time. It is immutable once reserve is true.
+    """
     auto_renew: bool | None = None
-    """Renews the contract before its end, never above its price. On unless durationSeconds is given."""
+    """autoRenew renews the contract before it ends, but never at a higher price. Defaults to true unless
+    durationSeconds is set.
+    """
     max_cost_per_hour: Money | None = None
-    """Refuse a slice that costs more, in the broker's currency, such as "0.50"."""
+    """maxCostPerHour is the most that the slice may cost, in the broker's currency, such as "0.50". If unset,
+    there is no limit. It is immutable once reserve is true.
+    """
     solver_id: SolverId = None
-    """Shown on the candidate while the claim stands. It confers nothing."""
+    """solverID is shown on the candidate until the claim ends. It is informational."""
     buyer: Identity | None = None
-    """Not acted on: the buyer is this broker."""
+    """buyer is ignored, because the buyer is always this broker."""
     seller: Identity | None = None
-    """Not acted on: the seller is the candidate's peer, and is called only at its KnownCluster's address."""
+    """seller is ignored. The seller is the candidate's peer, and is called only at the address in its
+    KnownCluster.
+    """
     ingress_telemetry_endpoint: dict[str, Any] | None = None
-    """Not acted on."""
+    """ingressTelemetryEndpoint is ignored."""
 
     def request(self, discovery: str | None) -> ReservationRequest:
         terms = {name: value for name, value in self if name in ReservationRequest.model_fields}
         items = [_claim(item.peering_candidate, item.configuration) for item in self.items or ()] or None
         target = _claim(self.peering_candidate, self.configuration) | {"discovery": discovery, "items": items}
         try:
-            return schema.parse(ReservationRequest, terms | target, within="spec")
-        except InvalidRequest as problem:
-            raise InvalidRequest(problem.detail.replace(".resources", ".configuration.data")) from None
+            return ReservationRequest.model_validate(terms | target)
+        except ValidationError as error:
+            errors = [{**one, "loc": _path_in_spec(one["loc"])} for one in error.errors()]
+            raise schema.explain(errors, within="spec") from None
 
     def not_acted_on(self, namespace: str) -> tuple[str, ...]:
         gpus = [
@@ -111,6 +135,11 @@ class ReservationSpec(Model):
         return tuple(f"spec.{name}" for name, value in given.items() if value)
 
 
+def _path_in_spec(path: tuple[str | int, ...]) -> list[str | int]:
+    """Translate the path of a field in a `ReservationRequest` to its path in the spec."""
+    return ["configuration.data" if step == "resources" else step for step in path]
+
+
 def _claim(candidate: Reference | None, configuration: Configuration | None) -> Object:
     amounts = configuration.data.as_json() if configuration else {}
     service_input = amounts.pop("configurationData", None)
@@ -126,34 +155,32 @@ def _claim(candidate: Reference | None, configuration: Configuration | None) -> 
 
 class ClaimStatus(Model):
     state: str | None = None
-    """Pending, Held, Purchased, Released, Expired or Failed, as over REST."""
+    """state is Pending, Held, Purchased, Released, Expired or Failed, like the phase in the REST API."""
     peering_candidate: Reference | None = None
-    """The candidate that it got."""
+    """peeringCandidate refers to the candidate that was claimed."""
     resources: FreeAmounts | None = None
-    """The amounts that were granted."""
+    """resources are the amounts that were granted."""
     cost_per_hour: str | None = None
-    """In the broker's currency, or `unknown`."""
+    """costPerHour is the cost in the broker's currency, or `unknown`."""
     expiration_time: str | None = None
-    """When the hold ends, and after a purchase, when the contract does."""
+    """expirationTime is when the hold expires or, after a purchase, when the contract ends."""
     transaction_id: Annotated[str | None, Field(alias="transactionID")] = None
-    """The name of its Transaction."""
+    """transactionID is the name of the Transaction that shows the hold."""
     contract: Reference | None = None
-    """Its Contract, once it is purchased."""
+    """contract refers to the Contract. It is set after the purchase."""
 
 
 class ReservationStatus(ClaimStatus, PhasedStatus):
-    """Written by the operator, from the database."""
-
     id: str | None = None
-    """Its id over REST and in the audit trail."""
+    """id is the reservation's id in the REST API and the audit trail."""
     hold_seconds: int | None = None
-    """The last spec.holdSeconds that was acted on."""
+    """holdSeconds is the value of spec.holdSeconds that was last applied."""
     reserve_phase: PhaseName | None = None
-    """Solved once it is held."""
+    """reservePhase is the progress of the claim. It is Solved once the capacity is held."""
     purchase_phase: PhaseName | None = None
-    """Solved once it is purchased."""
+    """purchasePhase is the progress of the purchase. It is Solved once the capacity is purchased."""
     items: list[ClaimStatus] | None = None
-    """For a bundle: each item, in order."""
+    """items holds the status of each of spec.items, in the same order."""
 
 
 KIND = Kind(
@@ -161,8 +188,9 @@ KIND = Kind(
     plural="reservations",
     group="reservation.fluidos.eu",
     short_name="res",
-    description="An atomic claim on a candidate, or on a slice of it. It is tried once: one that loses stays "
-    "Failed. Set purchase to keep it, and delete it to give the capacity back.",
+    description="Reservation is an atomic claim on a candidate, or on a slice of it. The claim is attempted "
+    "once, and a refused Reservation stays Failed. Set purchase to keep the capacity, and delete "
+    "the Reservation to release it.",
     spec=ReservationSpec,
     status=ReservationStatus,
     columns=(

@@ -1,4 +1,4 @@
-"""A selector as FLUIDOS spells it, with every field typed so that a typo is refused."""
+"""The selector in FLUIDOS' format. Every field is typed, so that the API server refuses a typo."""
 
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -19,12 +19,12 @@ _TEXT_FILTERS = ("architecture", "gpuModel", "country", "peer", "category", "tag
 
 class QuantityData(GenericModel, Generic[Q]):
     value: Q | None = Field(
-        None, description="For Match: the slice has exactly this much, so at least this much must be free."
+        None, description="value is the size of the slice in a Match filter. At least this much must be free."
     )
     min: Q | None = Field(
-        None, description="For Range: the slice has this much, so at least this much must be free."
+        None, description="min is the size of the slice in a Range filter. At least this much must be free."
     )
-    max: Q | None = Field(None, description="For Range: at most this much may be free.")
+    max: Q | None = Field(None, description="max is the most that may be free, in a Range filter.")
 
 
 class QuantityFilter(GenericModel, Generic[Q]):
@@ -36,62 +36,68 @@ class QuantityFilter(GenericModel, Generic[Q]):
         )
     )
 
-    name: Literal["Match", "Range"] = Field(description="Match or Range.")
+    name: Literal["Match", "Range"] = Field(description="name is the type of the filter: Match or Range.")
     data: QuantityData[Q] = Field(
-        description="Quantities such as 4, 500m or 8Gi. Quote one with a decimal point."
+        description="data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal point."
     )
 
 
 class TextData(Model):
     value: Text
-    """The text to match."""
+    """value is the text to match."""
 
 
 class TextFilter(Model):
     name: Literal["Match"]
-    """Only Match."""
+    """name is the type of the filter. Only Match is supported."""
     data: TextData
-    """What to match."""
+    """data holds the value to match."""
 
 
 class Filters(Model):
     architecture_filter: TextFilter | None = None
-    """Such as amd64 or arm64. x86_64 and aarch64 mean the same."""
+    """architectureFilter selects by CPU architecture, such as amd64 or arm64. x86_64 and aarch64 are accepted
+    as synonyms.
+    """
     cpu_filter: QuantityFilter[CpuDemand] | None = None
-    """CPUs."""
+    """cpuFilter selects by the number of CPUs."""
     memory_filter: QuantityFilter[BytesDemand] | None = None
-    """Memory."""
+    """memoryFilter selects by the amount of memory."""
     pods_filter: QuantityFilter[PodsDemand] | None = None
-    """The number of pods."""
+    """podsFilter selects by the number of pods."""
     storage_filter: QuantityFilter[BytesDemand] | None = None
-    """Storage."""
+    """storageFilter selects by the amount of storage."""
     gpu_filter: QuantityFilter[GpuDemand] | None = None
-    """Whole GPUs."""
+    """gpuFilter selects by the number of whole GPUs."""
     gpu_model_filter: TextFilter | None = None
-    """Such as NVIDIA-L4, in any case."""
+    """gpuModelFilter selects by GPU model, such as NVIDIA-L4. It is case-insensitive."""
     country_filter: TextFilter | None = None
-    """The country as its seller writes it, in any case."""
+    """countryFilter selects by the country as the seller writes it. It is case-insensitive."""
     peer_filter: TextFilter | None = None
-    """Only this peer's flavors. `local` stands for this broker's own."""
+    """peerFilter selects the flavors of one peer. `local` selects this broker's own."""
     category_filter: TextFilter | None = None
-    """For a Service: its category."""
+    """categoryFilter selects Services by category."""
     tags_filter: TextFilter | None = None
-    """For a Service: tags that it must have, separated by commas."""
+    """tagsFilter selects Services that have all of these comma-separated tags."""
 
 
 class SelectorSpec(Model):
     flavor_type: FlavorType = "K8Slice"
-    """K8Slice or Service."""
+    """flavorType is K8Slice or Service. Defaults to K8Slice."""
     filters: Filters | None = None
-    """All of them must hold. The quantities together are the slice that is priced and reserved."""
+    """filters must all match. Their quantities together define the slice that is priced and reserved."""
     labels: Labels | None = None
-    """Labels that the flavor must have."""
+    """labels are the labels that a flavor must have."""
     max_cost_per_hour: Money | None = None
-    """The most that the slice may cost, in the broker's currency, such as "0.50"."""
+    """maxCostPerHour is the most that the slice may cost, in the broker's currency, such as "0.50". If unset,
+    there is no limit.
+    """
     prefer: Annotated[tuple[Text, ...], Field(max_length=32)] | None = None
-    """Peers in order of preference, ahead of the sort."""
+    """prefer lists up to 32 peers in order of preference. It takes precedence over sort."""
     sort: Sort = "cost"
-    """cost of the slice, fit (least left over), latency or carbon."""
+    """sort orders the candidates by cost (of the slice), fit (least capacity left over), latency or carbon.
+    Defaults to cost.
+    """
 
     def selector(self) -> Selector:
         fields: dict[str, Any] = self.as_json()
@@ -105,7 +111,7 @@ class SelectorSpec(Model):
 
 
 def to_spec(selector: Selector) -> dict[str, Any]:
-    """The way back, for a CR that shows a row."""
+    """Convert a selector to the JSON of a `SelectorSpec`, for a mirror."""
     fields, filters = selector.as_json(), {}
     for name in (*BOUNDED, *_TEXT_FILTERS):
         value = fields.pop(name, None)

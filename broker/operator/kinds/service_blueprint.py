@@ -1,4 +1,6 @@
-"""ServiceBlueprint: a service that this broker sells, with the templates that deploy one instance of it."""
+"""The ServiceBlueprint kind: a service that this broker sells, with the templates that deploy one
+instance.
+"""
 
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -27,53 +29,63 @@ class ServiceData(Model):
     model_config = ConfigDict(extra="allow", json_schema_extra={"x-kubernetes-preserve-unknown-fields": True})
 
     api_version: str
-    """As in any manifest."""
+    """apiVersion is the API version of the object to create."""
     kind: Annotated[str, Field(json_schema_extra=_KINDS)]
-    """One of these namespaced kinds. No cluster-scoped object can be part of a service."""
+    """kind is the kind of the object to create. Only the listed namespaced kinds are allowed."""
 
 
 class Template(Model):
     name: Text | None = None
-    """For whoever reads the blueprint."""
+    """name identifies the template to readers of the blueprint. It has no effect."""
     description: Annotated[str, Field(max_length=2000)] | None = None
-    """For whoever reads the blueprint."""
+    """description explains the template to readers of the blueprint, in up to 2000 characters. It has no
+    effect.
+    """
     service_data: ServiceData
-    """A manifest with no namespace. Its string values may hold {{ .name }}, and no other template syntax."""
+    """serviceData is a manifest without a namespace. Its string values may contain placeholders of the form
+    {{ .name }}, but no other template syntax.
+    """
 
 
 class BlueprintSpec(Model):
     name: Text | None = None
-    """The service's name, as buyers see it. This object's name if left out."""
+    """name is the service's name as buyers see it. Defaults to this object's name."""
     description: Annotated[str, Field(max_length=2000)] = ""
-    """What the service is."""
+    """description explains the service to buyers, in up to 2000 characters. Defaults to empty."""
     category: Text = ""
-    """What a categoryFilter matches, such as database."""
+    """category is the value that a categoryFilter matches, such as database. Defaults to empty."""
     tags: Tags = ()
-    """What a tagsFilter matches."""
+    """tags are the values that a tagsFilter matches. Defaults to none."""
     hosting_policies: tuple[Literal["Provider", "Consumer", "Shared"], ...] = ("Provider",)
-    """Where it may run. Provider must be among them, and is the only one that is acted on."""
+    """hostingPolicies lists where the service may run. It must include Provider, and other values are
+    ignored. Defaults to [Provider].
+    """
     templates: Annotated[list[Template], Field(min_length=1, max_length=50)]
-    """The objects of one instance. Buyers never see them, and running instances follow an edit."""
+    """templates are the 1 to 50 objects that make up one instance. Buyers never see them. A change is applied
+    to running instances.
+    """
     configuration_schema: dict[str, Any] | None = None
-    """The JSON Schema of a buyer's configuration. Without one, every placeholder is a required string."""
+    """configurationSchema is the JSON Schema of a buyer's configuration. If unset, every placeholder is a
+    required string.
+    """
     price: LoosePrice | None = None
-    """For all maxInstances together, like any flavor's. Without one, the cost is unknown."""
+    """price is the price of all maxInstances together. If unset, the cost is unknown."""
     max_instances: Annotated[int, Field(ge=0, le=10**6)] = 10
-    """How many instances can be sold at once."""
+    """maxInstances is how many instances can be sold at once, from 0 to 1000000. Defaults to 10."""
 
 
 class ServiceFlavor(Model):
     name: str
-    """The flavor's name."""
+    """name is the name of the flavor."""
     candidate: str
-    """Its name as a PeeringCandidate of this broker."""
+    """candidate is the flavor's name as a PeeringCandidate of this broker."""
 
 
 class BlueprintStatus(Status):
     service_flavors: list[ServiceFlavor] | None = None
-    """The flavor that is sold of it."""
+    """serviceFlavors lists the flavor under which the service is sold."""
     free_instances: int | None = None
-    """How many are neither held nor sold."""
+    """freeInstances is the number of instances that are neither held nor sold."""
 
 
 KIND = Kind(
@@ -81,8 +93,9 @@ KIND = Kind(
     plural="serviceblueprints",
     group="nodecore.fluidos.eu",
     short_name="sbp",
-    description="A service that this broker sells. It counts only in the broker's own namespace. Deleting it "
-    "stops the selling and flags its contracts, whose instances run on until they end.",
+    description="ServiceBlueprint is a service that this broker sells. It takes effect only in the broker's "
+    "own namespace. Deleting it stops sales and flags its contracts, whose instances keep running "
+    "until the contracts end.",
     spec=BlueprintSpec,
     status=BlueprintStatus,
     columns=(
@@ -95,8 +108,8 @@ KIND = Kind(
     ),
 )
 
-# A schema's own rules cannot see inside a manifest, so a policy does: it reads each one as text, in which
-# every {{ must start a placeholder. Where the policy is missing, `apply` still refuses the blueprint.
+# A CRD's CEL rules cannot read unknown fields, so an admission policy checks each manifest as text: every {{
+# must start a placeholder. If the policy is missing, `reconcile` still refuses the blueprint.
 _TEXT = "'%s'.format([t.serviceData])"
 _HAS_ONLY_PLACEHOLDERS = (
     f"{_TEXT}.findAll('[{{][{{]').size() == {_TEXT}.findAll(r'{templates.PLACEHOLDER}').size()"
@@ -149,7 +162,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     }
     ignored = tuple(f"spec.hostingPolicies {name}" for name in spec.hosting_policies if name != "Provider")
     if any(pool.overhang):
-        message = f"Short of what is in use by {pool.overhang}. Selling stops, and contracts are flagged."
+        message = f"Usage exceeds capacity by {pool.overhang}. Sales stop, and contracts are flagged."
         return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 

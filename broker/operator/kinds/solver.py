@@ -1,4 +1,6 @@
-"""Solver: its controller. It stores the request and shows the result. The solver flow takes every step."""
+"""The Solver controller. It stores the request and reports the result, while `broker.solver` does the
+work.
+"""
 
 from dataclasses import replace
 
@@ -42,7 +44,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         refusal = Report.from_error(error)
         if isinstance(error, FeatureDisabled):
             refusal = replace(refusal, message=WAIT_FOR_CAPACITY.refusal("spec."))
-        if row := await op.ctx.db.find(Solver, id):  # an edit was refused, and what it had still stands
+        if row := await op.ctx.db.find(Solver, id):  # an edit was refused, but the solver continues
             return replace(refusal, fields=(await _report(op, cr, row)).fields)
         return refusal
 
@@ -54,7 +56,7 @@ async def _apply_spec(op: Operator, cr: CustomResource) -> Solver:
         return await solver_service.solve(op.ctx, who, spec.request(), id=id, origin=cr.name)
     if row.phase in FINAL or spec.change().applied_to(row.terms) == row.terms:
         return row
-    # Another operator may have acted on a newer spec than our watch has shown us, and must not be undone.
+    # The cache may be stale. Do not undo a newer spec that another operator has already applied.
     newest = await op.cluster.get(KIND.resource, cr.name, cr.namespace)
     is_stale = newest is None or newest["spec"] != cr.body["spec"]
     return row if is_stale else await solver_service.change(op.ctx, who, id, spec.change())
@@ -67,7 +69,7 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
     phase_name, reason, message = _PHASE_NAMES[row.phase], row.reason, row.message
     if reason in _NOTHING_FITS and not await candidate_service.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
-    # Whoever waits for Ready goes on to read the Secret or the candidates, so those come first.
+    # A client that waits for Ready reads the Secret or the candidates next, so they must exist first.
     if (
         phase_name == "Solved"
         and children.awaited
@@ -93,7 +95,9 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
 
 
 def _stages(row: Solver, found: Discovery | None) -> Object:
-    """Each of the three is Solved, or as the solver is if it has come that far, or else Idle."""
+    """Return the phase of each stage: Solved if it is done, the solver's own if it is current, or else
+    Idle.
+    """
     is_found = bool(row.reservation or row.phase == Phase.SOLVED or (found and found.candidates))
     is_bought, phase_name = row.contract is not None, _PHASE_NAMES[row.phase]
     find = "Solved" if is_found else phase_name
@@ -120,7 +124,7 @@ async def clean_up_orphans(op: Operator) -> None:
 
 
 def _row_id(cr: CustomResource) -> str:
-    """Always by the uid: no Solver is made by us to show a row, whatever its annotations say."""
+    """Derive the id from the uid. A Solver is never a mirror, whatever its annotations say."""
     return f"sol-{cr.body['metadata']['uid']}"
 
 

@@ -1,4 +1,4 @@
-"""The Discovery, Reservation and Allocation that a Solver owns. They show its rows, and ask for nothing."""
+"""Maintains the Discovery, Reservation and Allocation that a Solver owns. They are mirrors of its rows."""
 
 from dataclasses import dataclass, field
 
@@ -22,9 +22,9 @@ RULES = [
 @dataclass
 class Children:
     references: Object = field(default_factory=dict)
-    """For the Solver's status."""
+    """The references to the children, for the Solver's status."""
     awaited: str | None = None
-    """One that is not Ready yet."""
+    """What the Solver must wait for before it is Ready, such as a child that is not Ready."""
     conditions: tuple[tuple[str, bool, str, str], ...] = ()
     notes: list[str] = field(default_factory=list)
 
@@ -33,14 +33,14 @@ async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery
     children = Children()
 
     async def sync(kind: Kind, id: str | None, spec: Object | None) -> Object:
-        """Make the CR, mend it, or with no spec remove it. Returns its status."""
+        """Create or update the child, or delete it if there is no spec. Return its status."""
         name = _name(kind, cr)
         cr.result.subscribe(op.topic(kind, cr.namespace, name))
         present = op.cached(kind, cr.namespace, name)
         if present and not mirrored_id_of(present):
             if spec:
                 children.notes.append(f"The {kind.name} {name} is not this Solver's, and is left alone.")
-            if spec and kind is allocation.KIND:  # without it there is no Secret
+            if spec and kind is allocation.KIND:  # the Secret needs the Allocation
                 children.awaited = f"the name {name} to be free"
             return {}
         if id is None or spec is None:
@@ -69,7 +69,7 @@ async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery
 
 
 def _is_awaited(kind: Kind, row: Solver) -> bool:
-    """Only the one that holds the result. A Discovery may well find nothing once its match is bought."""
+    """Whether this child holds the result. The Discovery may find nothing once its match is purchased."""
     holders = {"Found": discovery.KIND, "Purchased": RESERVATION, "Peered": allocation.KIND}
     return kind is holders.get(row.reason)
 

@@ -1,4 +1,4 @@
-"""Solver: its spec and status."""
+"""The spec and status of the Solver kind."""
 
 from typing import Annotated, Any
 
@@ -14,31 +14,49 @@ _IMMUTABLE = ("selector", "intentID", "durationSeconds", "autoRenew", "configura
 
 
 class SolverSpec(Model):
-    """What to get. Only the three switches and waitSeconds can change."""
+    """spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering and waitSeconds can
+    be changed.
+    """
 
     model_config = validations(
         *((unchanged(field), f"{field} cannot change: make a new Solver") for field in _IMMUTABLE)
     )
 
     selector: SelectorSpec | None = None
-    """What to look for. Its quantities are the slice to buy, and with none it is a whole flavor."""
+    """selector describes what to look for. Its quantities define the slice to buy. Without quantities, a
+    whole flavor is bought. This field is immutable.
+    """
     intent_id: Annotated[Text | None, Field(alias="intentID")] = None
-    """Your own reference. It is kept and shown, and nothing else."""
+    """intentID is a reference of your own. It is stored and shown, and has no other effect. This field is
+    immutable.
+    """
     find_candidate: bool = True
-    """Run a discovery. False does nothing until it is set to true."""
+    """findCandidate runs a discovery. While it is false, the Solver does nothing. Defaults to true."""
     reserve_and_buy: bool = False
-    """Buy the best match that can be had. It needs findCandidate. Turning it off releases nothing."""
+    """reserveAndBuy purchases the best available match, and requires findCandidate. Setting it back to false
+    releases nothing. Defaults to false.
+    """
     establish_peering: bool = False
-    """Have what was bought handed over, with a kubeconfig in a Secret. It needs reserveAndBuy."""
+    """establishPeering requests the handover of the purchase, which puts a kubeconfig in a Secret. It
+    requires reserveAndBuy. Defaults to false.
+    """
     wait_seconds: Seconds | None = None
-    """How long to wait when nothing fits, oldest Solver first. Left out, it is 300, and 0 fails at once.
-    Beta: it needs the feature gate WaitForCapacity, without which a Solver does not wait."""
+    """waitSeconds is how long to wait when nothing fits, up to 315360000. The oldest waiting Solver is served
+    first. 0 fails at once. Defaults to 300. Beta: it needs the feature gate WaitForCapacity, without which a
+    Solver does not wait.
+    """
     duration_seconds: Seconds | None = None
-    """How long the contract lasts. 0 means no end. Left out, it is 30 days at a time."""
+    """durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has no end. If unset,
+    it runs for 30 days at a time. This field is immutable.
+    """
     auto_renew: bool | None = None
-    """Renews the contract before its end, never above its price. On unless durationSeconds is given."""
+    """autoRenew renews the contract before it ends, but never at a higher price. Defaults to true unless
+    durationSeconds is set. This field is immutable.
+    """
     configuration: dict[str, Any] | None = None
-    """For a Service: its input. Required values that are left out are generated, so leave passwords out."""
+    """configuration is the input of a Service. Missing required values are generated, so omit passwords. This
+    field is immutable.
+    """
 
     def request(self) -> SolverRequest:
         return SolverRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
@@ -48,40 +66,42 @@ class SolverSpec(Model):
 
 
 class SolverStatus(Status):
-    """Written by the operator, from the database."""
-
     solver_phase: Phase | None = None
-    """How far it has come, in FLUIDOS' words. Solved once it has done what its switches say."""
+    """solverPhase summarises the Solver's progress in the terms that FLUIDOS uses. It is Solved once every
+    requested stage is complete.
+    """
     id: str | None = None
-    """Its id over REST and in the audit trail."""
+    """id is the solver's id in the REST API and the audit trail."""
     state: str | None = None
-    """Its phase over REST, such as Waiting or Peering."""
+    """state is the solver's phase in the REST API, such as Waiting or Peering."""
     find_candidate: PhaseName | None = None
-    """Solved once a match is found."""
+    """findCandidate is the progress of the discovery. It is Solved once a match is found."""
     reserve_and_buy: PhaseName | None = None
-    """Solved once a match is bought."""
+    """reserveAndBuy is the progress of the purchase. It is Solved once a match is purchased."""
     peering: PhaseName | None = None
-    """Solved once that is handed over."""
+    """peering is the progress of the handover. It is Solved once the purchase is handed over."""
     discovery_phase: PhaseName | None = None
-    """The same as findCandidate."""
+    """discoveryPhase has the same value as findCandidate."""
     reservation_phase: PhaseName | None = None
-    """The same as reserveAndBuy."""
+    """reservationPhase has the same value as reserveAndBuy."""
     consume_phase: PhaseName | None = None
-    """The same as peering."""
+    """consumePhase has the same value as peering."""
     queued_at: str | None = None
-    """While it seeks: its place in the line."""
+    """queuedAt is when the Solver joined the queue, which decides its position. It is set while the Solver is
+    looking for capacity.
+    """
     wait_until: str | None = None
-    """While it seeks: when it gives up."""
+    """waitUntil is when the Solver stops waiting. It is set while the Solver is looking for capacity."""
     discovery: Reference | None = None
-    """The Discovery that shows what it found."""
+    """discovery refers to the Discovery that shows what was found."""
     reservation: Reference | None = None
-    """The Reservation that shows what it claimed."""
+    """reservation refers to the Reservation that shows what was claimed."""
     contract: Reference | None = None
-    """The Contract that shows what it bought."""
+    """contract refers to the Contract that shows what was purchased."""
     allocation: Reference | None = None
-    """The Allocation that shows the handover."""
+    """allocation refers to the Allocation that shows the handover."""
     resource_ref: Reference | None = None
-    """The Secret with the kubeconfig, or with a service's endpoints and credentials."""
+    """resourceRef refers to the Secret that has the kubeconfig, or a Service's endpoints and credentials."""
 
 
 KIND = Kind(
@@ -89,8 +109,9 @@ KIND = Kind(
     plural="solvers",
     group="nodecore.fluidos.eu",
     short_name="sol",
-    description="Finds capacity, buys it and has it handed over, as far as its three switches say. If "
-    "nothing fits, it waits. Delete it to give back what it bought.",
+    description="Solver finds capacity, purchases it and requests its handover, as far as findCandidate, "
+    "reserveAndBuy and establishPeering ask. If nothing fits, it waits. Delete it to release what "
+    "it purchased.",
     spec=SolverSpec,
     status=SolverStatus,
     columns=(

@@ -1,4 +1,4 @@
-"""Transaction."""
+"""The Transaction kind, a read-only mirror of the hold behind a Reservation."""
 
 from typing import Annotated
 
@@ -17,15 +17,15 @@ from broker.reservation.model import Phase, Reservation
 
 class TransactionSpec(Model):
     flavor_id: Annotated[str, Field(alias="flavorID")]
-    """The flavor's name at its seller."""
+    """flavorID is the flavor's name at the seller."""
     buyer: Identity
-    """This broker."""
+    """buyer identifies this broker."""
     cluster_id: Annotated[str, Field(alias="clusterID")]
-    """This broker's node id."""
+    """clusterID is this broker's node id."""
     configuration: Configuration
-    """What is held."""
+    """configuration describes what is held."""
     expiration_time: str | None = None
-    """When the hold ends unless it is purchased."""
+    """expirationTime is when the hold expires unless it is purchased."""
 
 
 KIND = Kind(
@@ -33,8 +33,8 @@ KIND = Kind(
     plural="transactions",
     group=GROUP,
     short_name="tr",
-    description="The hold behind a Reservation. Only the operator writes it, and it goes with "
-    "its Reservation.",
+    description="Transaction is the hold behind a Reservation. Only the operator writes it, and it is "
+    "deleted with its Reservation.",
     spec=TransactionSpec,
     status=PhasedStatus,
     columns=(Column("Flavor", ".spec.flavorID"), *SIZE_COLUMNS, *END_COLUMNS),

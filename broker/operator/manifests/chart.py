@@ -1,4 +1,4 @@
-"""What the Helm chart's templates need from the rest of a checkout, which they cannot read themselves."""
+"""Generates the data files of the Helm chart, whose templates cannot read anything outside the chart."""
 
 import yaml
 
@@ -12,7 +12,7 @@ from broker.operator.registry import KINDS
 
 
 def data() -> dict[str, object]:
-    """By the name of its file in the chart."""
+    """Return the content of each file in deploy/chart/generated, by its name."""
     types = {f"BROKER_{name.upper()}": field.annotation for name, field in Settings.model_fields.items()}
     return {
         "alerts": yaml.safe_load((shipped.folder("deploy") / "alerts.yaml").read_text()),
@@ -31,7 +31,7 @@ def _gate(gate: Gate) -> Object:
         return [manifest for _, manifest in policies.admission_policies(Gates(f"{gate.name}={setting}"))]
 
     on, off = policies_with("true"), policies_with("false")
-    # The policy that the gate changes, and its binding, which has the same name.
+    # These name the policy that the gate changes, and also its binding.
     names = {manifest["metadata"]["name"] for manifest in on if manifest not in off}
     return {
         "default": Gates("").is_on(gate),

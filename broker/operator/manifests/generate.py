@@ -1,4 +1,4 @@
-"""The manifests in the repository. `make crds` writes them, and a test holds them to the models."""
+"""Writes the generated manifests for `make crds`. A test checks that the committed files are up to date."""
 
 import json
 from collections.abc import Sequence
@@ -14,14 +14,14 @@ _HEADER = "# Generated from the operator's models by `make crds`. Do not edit.\n
 
 
 def as_yaml(manifests: Sequence[object]) -> str:
-    # Through JSON, so that no two places share an object and YAML writes no aliases.
+    # The round trip through JSON copies shared objects, for which YAML would write aliases.
     return yaml.safe_dump_all(
         json.loads(json.dumps(manifests)), sort_keys=False, width=110, allow_unicode=True
     )
 
 
 def generated() -> dict[str, str]:
-    """Each file's text, for the default settings."""
+    """Return the text of each file by its path, for the default settings."""
     files: dict[str, Sequence[object]] = {f"crds/{kind.crd_name}.yaml": [kind.definition()] for kind in KINDS}
     files["crds/admission-policies.yaml"] = [
         manifest for _, manifest in policies.admission_policies(Gates(""))

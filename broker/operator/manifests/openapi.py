@@ -1,4 +1,4 @@
-"""Structural schemas."""
+"""Converts pydantic models to the structural OpenAPI schemas that a CRD requires."""
 
 from functools import cache
 from typing import Any
@@ -6,16 +6,19 @@ from typing import Any
 from broker.base.schema import Model
 from broker.kube.cluster import Object
 
-# What the API server accepts in a schema, of what pydantic writes.
+# The keywords of pydantic's output that the API server accepts.
 _SUPPORTED_KEYWORDS = frozenset(
     {"type", "description", "default", "enum", "pattern", "format", "required", "minimum", "maximum"}
     | {"minLength", "maxLength", "minItems", "maxItems", "maxProperties"}
 )
 
 
-@cache  # the operator compares its CRDs with these every few seconds
+@cache
 def structural_schema(model: type[Model], *, defaults: bool) -> Object:
-    """A model's JSON Schema in the subset that Kubernetes has: no references and no unions."""
+    """Return the model's JSON Schema without references and unions, which Kubernetes does not support.
+
+    The result is cached, because the operator compares its CRDs with it every few seconds.
+    """
     document = model.model_json_schema()
 
     def convert(node: Object) -> Object:

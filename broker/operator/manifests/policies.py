@@ -1,4 +1,4 @@
-"""The admission policies."""
+"""Generates the ValidatingAdmissionPolicies that are installed with the CRDs, and their bindings."""
 
 from broker.allocation.namespace import admission
 from broker.config import gates
@@ -17,7 +17,10 @@ BINDING = Resource(
 
 
 def admission_policies(feature_gates: Gates) -> list[tuple[Resource, Object]]:
-    """Each gate has one, on or off, so that applying these is all it takes to change a gate."""
+    """Return every policy and binding.
+
+    A feature gate has a policy whether it is on or off, so changing a gate never requires a deletion.
+    """
     specs = {
         f"{gate.name.lower()}.gates.broker.fluidos.eu": _policy(gate, kind, feature_gates.is_on(gate))
         for gate in gates.ALL
@@ -29,7 +32,7 @@ def admission_policies(feature_gates: Gates) -> list[tuple[Resource, Object]]:
         specs | {"templates.broker.fluidos.eu": service_blueprint.POLICY} | admission.POLICIES
     ).items():
         binding: Object = {"policyName": name, "validationActions": ["Deny"]}
-        if "paramKind" in spec:  # every object of that kind
+        if "paramKind" in spec:  # an empty selector matches every object of that kind
             binding["paramRef"] = {"selector": {}, "parameterNotFoundAction": "Allow"}
         found += [
             (POLICY, {**POLICY.named(name), "spec": spec}),
@@ -40,7 +43,7 @@ def admission_policies(feature_gates: Gates) -> list[tuple[Resource, Object]]:
 
 def _policy(gate: Gate, kind: Kind, is_on: bool) -> Object:
     new, old = f"object.spec.{gate.field}", f"oldObject.spec.{gate.field}"
-    # An object from before the gate was turned off can still be changed in its other fields, and deleted.
+    # An object that set the field before the gate was turned off can still be updated and deleted.
     unset_or_kept = f"!has({new}) || (oldObject != null && has({old}) && {old} == {new})"
     rule = {"apiGroups": [kind.group], "apiVersions": [VERSION], "resources": [kind.plural]}
     return {

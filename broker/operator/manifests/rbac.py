@@ -1,4 +1,4 @@
-"""The least rights that the operator needs, gathered from its controllers."""
+"""Generates the operator's least-privilege RBAC manifests from the rules that its controllers declare."""
 
 from collections.abc import Iterator, Sequence
 
@@ -44,7 +44,7 @@ def policy_rule(rule: RbacRule) -> Object:
 def manifests(
     home: str, namespaces: Sequence[str] = (), account_namespace: str | None = None
 ) -> list[Object]:
-    """A service account and its roles, for an operator of these namespaces, or with none, of all."""
+    """Return the service account and roles for an operator of `namespaces`, or of all if that is empty."""
     account_namespace = account_namespace or (home if not namespaces or home in namespaces else namespaces[0])
     serves_home = not namespaces or home in namespaces
     places: dict[str, Sequence[str | None]] = {
@@ -58,7 +58,7 @@ def manifests(
         for place in places[rule.scope]:
             by_place.setdefault(place, []).append(policy_rule(rule))
 
-    # Named after the account's namespace, so that operators side by side do not share a role.
+    # The name includes the account's namespace, so that two operators in one cluster do not share a role.
     name = f"{ACCOUNT}-{account_namespace}"
     subject = {"kind": "ServiceAccount", "name": ACCOUNT, "namespace": account_namespace}
     found = [Resource("v1", "ServiceAccount", "").named(ACCOUNT, account_namespace)]
