@@ -33,7 +33,7 @@ services:
     volumes: ["postgres:/var/lib/postgresql"]
     healthcheck:
       <<: *health
-      # Over TCP, since the server that runs the first start's scripts has only a socket.
+      # Check over TCP, because the temporary server that runs the init scripts listens only on a socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --port=5432, --username=broker]
 
   buyer:
@@ -52,7 +52,7 @@ services:
 
   seller:
     <<: *broker
-    # The same port inside and outside, so that the link from `broker console` works on the host.
+    # The port is the same inside and outside, so that the link from `broker console` works on the host.
     command: [serve, --host=0.0.0.0, --port=8081]
     ports: ["127.0.0.1:8081:8081"]
     environment:

@@ -1,33 +1,33 @@
-# docs/deployment.md has the steps. The release's namespace is the broker's own, BROKER_NAMESPACE.
+# See docs/deployment.md. The release's namespace becomes the broker's own namespace, BROKER_NAMESPACE.
 
 image:
-  # Required. Build it from the Dockerfile, and push it to where the cluster can pull it.
+  # Required. Build the image from the Dockerfile, and push it to a registry that the cluster can pull from.
   repository: ""
-  # The chart's appVersion if empty. It may end in @sha256:DIGEST.
+  # Defaults to the chart's appVersion. It may end in @sha256:DIGEST.
   tag: ""
   pullPolicy: IfNotPresent
-  # Names of Secrets.
+  # The names of image pull Secrets.
   pullSecrets: []
 
-# Keys of Secrets in the release's namespace. The chart makes none.
+# References to keys of existing Secrets in the release's namespace. The chart creates no Secret.
 secrets:
-  # postgresql://USER:PASSWORD@HOST/NAME
+  # The database URL, as postgresql://USER:PASSWORD@HOST/NAME
   databaseUrl: {name: broker, key: database-url}
-  # Back it up with the database, which cannot be opened without it.
+  # The encryption key. Back it up with the database, which cannot be opened without it.
   secretKey: {name: broker, key: secret-key}
   adminToken: {name: broker, key: admin-token}
-  # It opens /metrics, and may be missing unless monitoring.podMonitor.enabled.
+  # The bearer token for /metrics. It is optional unless monitoring.podMonitor.enabled is true.
   metricsToken: {name: broker, key: metrics-token}
 
-# The variables of docs/settings.md, as in BROKER_NODE_ID: milan. All pods get the same.
+# Settings from docs/settings.md for all pods, such as BROKER_NODE_ID: milan.
 settings: {}
 
-# As in Bundles: true. It sets BROKER_FEATURE_GATES and the gates' admission policies.
+# Feature gates, such as Bundles: true. They set BROKER_FEATURE_GATES and the gates' admission policies.
 featureGates: {}
 
 api:
   replicas: 2
-  # Processes in each pod.
+  # The number of worker processes in each pod.
   workers: 1
   resources:
     requests: {cpu: 100m, memory: 192Mi}
@@ -36,20 +36,20 @@ api:
     port: 8080
     annotations: {}
   tls:
-    # A Secret of type kubernetes.io/tls. With one, the pods speak only HTTPS.
+    # The name of a Secret of type kubernetes.io/tls. If it is set, the pods serve only HTTPS.
     secretName: ""
   ingress:
     enabled: false
     host: ""
     className: ""
-    # The certificate of that host, for the ingress controller.
+    # The name of the Secret with the host's certificate, for the ingress controller.
     tlsSecretName: ""
     annotations: {}
 
 operator:
-  # Without it, the release needs no CRDs and has no rights in the cluster.
+  # If false, the release needs no CRDs and gets no RBAC permissions.
   enabled: true
-  # It serves these and the release's own. With none, it serves all.
+  # The namespaces to watch in addition to the release's own. If empty, all namespaces are watched.
   namespaces: []
   resources:
     requests: {cpu: 100m, memory: 192Mi}
@@ -62,30 +62,30 @@ migration:
     requests: {cpu: 100m, memory: 128Mi}
 
 rbac:
-  # If false, apply the output of `broker crds rbac`, and the operator runs as its account broker-operator.
+  # If false, apply the output of `broker crds rbac`. The operator runs as the service account broker-operator.
   create: true
 
 admissionPolicies:
   # If false, run `broker crds install` with the same BROKER_FEATURE_GATES after each change of a gate.
   create: true
 
-# For the Prometheus Operator, whose CRDs must be there.
+# Objects for the Prometheus Operator, whose CRDs must be installed.
 monitoring:
-  # Those by which your Prometheus selects monitors and rules.
+  # The labels by which your Prometheus selects monitors and rules.
   labels: {}
   podMonitor:
     enabled: false
     interval: 30s
-    # With api.tls. By default the certificate is checked for the public host, against the system's CAs.
+    # Used with api.tls. By default, the certificate is verified for the public host against the system's CAs.
     tlsConfig: {}
   alerts:
     enabled: false
 
-# For the pods of the API, the operator and the migration alike.
+# These values apply to the API, operator and migration pods.
 pods:
-  # "::" in a cluster that has only IPv6.
+  # Use "::" in an IPv6-only cluster.
   listenAddress: 0.0.0.0
-  # Set the three ids to null where the cluster assigns them.
+  # Set the three ids to null if the cluster assigns them.
   securityContext:
     runAsNonRoot: true
     runAsUser: 10001
@@ -98,7 +98,7 @@ pods:
   tolerations: []
   affinity: {}
   priorityClassName: ""
-  # For such things as the database's CA, or the file of BROKER_CLUSTER_CA_FILE.
+  # Extra variables and volumes, for example for the database's CA or for BROKER_CLUSTER_CA_FILE.
   env: []
   volumes: []
   volumeMounts: []

@@ -1,4 +1,4 @@
-# Priced in kroner: a buyer ranks these once its admin has set a rate for NOK.
+# These flavors are priced in NOK. A buyer can rank them by cost once it has an exchange rate for NOK.
 apiVersion: nodecore.fluidos.eu/v1alpha1
 kind: Flavor
 metadata:

@@ -1,4 +1,4 @@
-# The shape of `kubectl get nodes -o yaml`. worker-2 has no price, so its cost is unknown and ranks last.
+# Nodes as `kubectl get nodes -o yaml` prints them. worker-2 has no price, so it ranks last by cost.
 apiVersion: v1
 kind: List
 items:

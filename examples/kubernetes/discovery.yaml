@@ -1,4 +1,4 @@
-# Who has 4 CPUs and 8Gi to spare?
+# Find flavors that have at least 4 CPUs and 8Gi of memory free.
 apiVersion: advertisement.fluidos.eu/v1alpha1
 kind: Discovery
 metadata:

@@ -1,4 +1,4 @@
-# Hold that much of the candidate of your choice. Set purchase: true to keep it.
+# Hold 4 CPUs and 8Gi of memory on one candidate. Set purchase: true to turn the hold into a contract.
 apiVersion: reservation.fluidos.eu/v1alpha1
 kind: Reservation
 metadata:

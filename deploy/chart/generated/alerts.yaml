@@ -8,7 +8,7 @@ groups:
     labels:
       severity: critical
     annotations:
-      summary: A process of the broker cannot reach its database.
+      summary: A broker process cannot reach its database.
   - alert: BrokerClaimsFailing
     expr: "sum by (namespace) (rate(broker_claims_total{outcome=~\"overloaded|internal\"}[5m]))\n  / sum by (namespace)\
       \ (rate(broker_claims_total[5m])) > 0.05\n"
@@ -16,7 +16,7 @@ groups:
     labels:
       severity: critical
     annotations:
-      summary: Over 5% of claims fail through the broker's own fault.
+      summary: Over 5% of claims fail because the broker is overloaded or has an internal error.
   - alert: BrokerCommitsSlow
     expr: 'histogram_quantile(0.9, sum by (namespace, le) (rate(broker_commit_duration_seconds_bucket[5m]))) > 0.5
 
@@ -25,27 +25,27 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: One commit in ten takes over half a second.
+      summary: The 90th percentile of the commit duration is over 0.5 seconds.
   - alert: BrokerOutcomeUnknown
     expr: max by (namespace) (broker_unknown_outcome_age_seconds) > 600
     labels:
       severity: warning
     annotations:
-      summary: A seller has left a call unanswered for over 10 minutes, and its capacity stays taken.
+      summary: A call to a seller has been unanswered for over 10 minutes, so its capacity stays reserved.
   - alert: BrokerPeerDown
     expr: max by (namespace, peer) (broker_peer_up) == 0
     for: 10m
     labels:
       severity: warning
     annotations:
-      summary: The peer {{ $labels.peer }} does not give its catalogue.
+      summary: The flavors of the peer {{ $labels.peer }} cannot be fetched.
   - alert: BrokerFlavorShrunk
     expr: max by (namespace) (broker_shrunk_flavors) > 0
     for: 15m
     labels:
       severity: warning
     annotations:
-      summary: A flavor has less capacity than is sold of it.
+      summary: A flavor's capacity is less than the amount that is sold.
   - alert: BrokerBackgroundStuck
     expr: "max by (namespace) (broker_background_lag_seconds) > 60\n  or sum by (namespace) (increase(broker_background_failures_total[5m]))\
       \ > 0\n"
@@ -53,11 +53,11 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: Expiries, renewals or repeated calls are late or keep failing.
+      summary: Expiries, renewals or retried calls are late or keep failing.
   - alert: BrokerOperatorNotReady
     expr: max by (namespace) (broker_operator_ready) == 0
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: No operator is acting on custom resources.
+      summary: No operator is reconciling custom resources.

@@ -1,4 +1,4 @@
-{{/* Short enough for a suffix to fit in a label. */}}
+{{/* The name is truncated, so that it fits in a label together with a suffix. */}}
 {{- define "broker.name" -}}
 {{ ternary .Release.Name (print .Release.Name "-broker") (contains "broker" .Release.Name) | trunc 53 | trimSuffix "-" }}
 {{- end }}
@@ -18,7 +18,7 @@ app.kubernetes.io/version: {{ quote .Chart.AppVersion }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{/* The API's own, which an Ingress may hide. */}}
+{{/* The scheme that the API pods serve. An Ingress may expose another. */}}
 {{- define "broker.scheme" -}}
 http{{ if .Values.api.tls.secretName }}s{{ end }}
 {{- end }}
@@ -34,7 +34,7 @@ http{{ if .Values.api.tls.secretName }}s{{ end }}
 {{- end }}
 {{- end }}
 
-{{/* Those that the operator serves, as a JSON list. An empty one means all. */}}
+{{/* The namespaces that the operator watches, as a JSON list. An empty list means all. */}}
 {{- define "broker.namespaces" -}}
 {{- with .Values.operator.namespaces }}{{ append . $.Release.Namespace | uniq | sortAlpha | toJson }}{{ else }}[]{{ end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{/* What all pods share. Each of these takes (list $ COMPONENT). */}}
+{{/* The templates that all pods share. Each takes (list $ COMPONENT). */}}
 
 {{- define "broker.podMetadata" -}}
 {{- $ := first . }}
@@ -12,7 +12,7 @@ annotations: {{- toYaml . | nindent 2 }}
 {{- define "broker.pod" -}}
 {{- $ := first . -}}
 automountServiceAccountToken: {{ eq (last .) "operator" }}
-{{- /* Or a Service called broker would set variables that look like settings. */}}
+{{- /* Service links would let a Service named broker set variables that look like settings. */}}
 enableServiceLinks: false
 {{- range $field := list "securityContext" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
 {{- with get $.Values.pods $field }}
@@ -47,7 +47,7 @@ terminationMessagePolicy: FallbackToLogsOnError
 securityContext:
   allowPrivilegeEscalation: false
   capabilities: {drop: [ALL]}
-  {{- /* The data folder too, so that an empty secret stops the pod instead of giving it a database or key of its own. */}}
+  {{- /* This includes the data folder, so a pod with an empty Secret fails instead of creating its own database or key. */}}
   readOnlyRootFilesystem: true
 {{- with (get $.Values (last .)).resources }}
 resources: {{- toYaml . | nindent 2 }}
@@ -67,7 +67,7 @@ env:
       secretKeyRef: {{ merge (dict "optional" (eq $name "metricsToken")) $secret | toJson }}
   {{- end }}
   {{- if and (eq (last .) "api") $.Values.api.tls.secretName }}
-  {{- /* Not as flags, so that the command line in this pod knows them too. */}}
+  {{- /* These are variables, not flags, so that the command line in this pod also sees them. */}}
   - {name: BROKER_TLS_CERT, value: /etc/broker/tls/tls.crt}
   - {name: BROKER_TLS_KEY, value: /etc/broker/tls/tls.key}
   {{- end }}
@@ -78,7 +78,7 @@ env:
   {{- $derived := dict "BROKER_NAMESPACE" $.Release.Namespace "BROKER_FEATURE_GATES" (join "," $gates) "BROKER_PUBLIC_URL" (include "broker.publicUrl" $) }}
   {{- range $name, $value := merge $derived $.Values.settings }}
   - name: {{ $name }}
-    {{- /* As JSON, since Helm would print a large number as 3.1536e+07. Kubernetes reads $$ as a plain $. */}}
+    {{- /* Values are written as JSON, because Helm would print a large number as 3.1536e+07. Kubernetes reads $$ as a plain $. */}}
     value: {{ ternary $value (toJson $value) (kindIs "string" $value) | replace "$" "$$" | toJson }}
   {{- end }}
   {{- with $.Values.pods.env }}
@@ -86,7 +86,7 @@ env:
   {{- end }}
 {{- end }}
 
-{{/* Takes the scheme. Liveness leaves the database out, since a restart would not bring that back. */}}
+{{/* The argument is the scheme. Liveness ignores the database, because a restart would not fix an outage. */}}
 {{- define "broker.probes" -}}
 startupProbe:
   httpGet: {path: /healthz, port: http, scheme: {{ upper . }}}

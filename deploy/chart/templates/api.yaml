@@ -15,7 +15,7 @@ spec:
   template:
     metadata: {{- include "broker.podMetadata" (list . "api") | nindent 6 }}
     spec: {{- include "broker.pod" (list . "api") | nindent 6 }}
-      {{- /* 5 s for the Service to forget the pod, and 20 s for the requests in flight. */}}
+      {{- /* This allows 5 s for the Service to remove the endpoint, and 20 s for requests in flight. */}}
       terminationGracePeriodSeconds: 30
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -66,7 +66,7 @@ metadata:
   labels: {{- include "broker.labels" . | nindent 4 }}
 spec:
   maxUnavailable: 1
-  {{- /* Or no node could be drained while the database is down. */}}
+  {{- /* Without this, no node could be drained while the database is down. */}}
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {{- include "broker.selector" . | nindent 6 }}

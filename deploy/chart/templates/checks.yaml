@@ -1,4 +1,4 @@
-{{- /* Renders nothing. It refuses what values.schema.json cannot, before anything in the cluster changes. */}}
+{{- /* This file renders nothing. It makes the checks that values.schema.json cannot express. */}}
 
 {{- if not .Values.image.repository }}
   {{- fail "Set image.repository. No image is published: build one from the Dockerfile, and push it to your registry." }}
@@ -15,14 +15,14 @@
 {{- end }}
 
 {{- $known := .Files.Get "generated/settings.yaml" | fromYaml }}
-{{- $taken := dict "BROKER_FEATURE_GATES" "Use featureGates" "BROKER_NAMESPACE" "It is the release's namespace" "BROKER_DATA_DIR" "Pods keep no data" }}
-{{- $taken = merge $taken (dict "BROKER_TLS_CERT" "Use api.tls" "BROKER_TLS_KEY" "Use api.tls") }}
+{{- $reserved := dict "BROKER_FEATURE_GATES" "Use featureGates" "BROKER_NAMESPACE" "It is the release's namespace" "BROKER_DATA_DIR" "Pods keep no data" }}
+{{- $reserved = merge $reserved (dict "BROKER_TLS_CERT" "Use api.tls" "BROKER_TLS_KEY" "Use api.tls") }}
 {{- range $name, $_ := .Values.secrets }}
-  {{- $_ := set $taken (print "BROKER_" (snakecase $name | upper)) (print "Put it in a Secret, and name that in secrets." $name) }}
+  {{- $_ := set $reserved (print "BROKER_" (snakecase $name | upper)) (print "Put it in a Secret, and name that in secrets." $name) }}
 {{- end }}
 {{- range $name, $value := .Values.settings }}
-  {{- if hasKey $taken $name }}
-    {{- fail (printf "settings: %s cannot be set here. %s." $name (get $taken $name)) }}
+  {{- if hasKey $reserved $name }}
+    {{- fail (printf "settings: %s cannot be set here. %s." $name (get $reserved $name)) }}
   {{- else if not (has $name $known.names) }}
     {{- fail (printf "settings: %q is not a setting. See docs/settings.md, or use pods.env for another variable." $name) }}
   {{- else if and (kindIs "bool" $value) (not (has $name $known.switches)) }}
@@ -30,7 +30,7 @@
   {{- end }}
 {{- end }}
 
-{{- /* Helm knows kinds only when it has a cluster to ask, which `helm template` has not. */}}
+{{- /* Skip this check under `helm template`, which has no cluster to list kinds from. */}}
 {{- $served := .Capabilities.APIVersions }}
 {{- if $served.Has "apps/v1/Deployment" }}
   {{- range .Files.Get "generated/kinds.yaml" | fromYamlArray }}
@@ -40,7 +40,7 @@
   {{- end }}
 {{- end }}
 
-{{- /* A pod would wait for its Secret in silence. Where Helm may not look, even the list of Secrets is nothing. */}}
+{{- /* A pod would wait silently for a missing Secret. Skip this check if lookup cannot list Secrets at all. */}}
 {{- range $name, $wanted := omit .Values.secrets (ternary "" "metricsToken" .Values.monitoring.podMonitor.enabled) }}
   {{- $secret := lookup "v1" "Secret" $.Release.Namespace $wanted.name }}
   {{- if and (not (dig "data" $wanted.key "" $secret)) (lookup "v1" "Secret" $.Release.Namespace "") }}

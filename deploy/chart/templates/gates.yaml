@@ -1,6 +1,6 @@
 {{- /*
-`broker crds install` writes the same policies, and they belong with the CRDs. As hooks they replace whichever are
-there, which Helm refuses to do for a release's own objects, and they stay when the release goes.
+`broker crds install` writes the same policies, and their lifetime is that of the CRDs. They are hooks, because Helm
+lets only a hook replace an existing object, and because hooks remain after the release is uninstalled.
 */}}
 {{- if and .Values.operator.enabled .Values.admissionPolicies.create }}
 {{- range $name, $gate := .Files.Get "generated/gates.yaml" | fromYaml }}

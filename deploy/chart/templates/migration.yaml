@@ -1,4 +1,4 @@
-{{- /* The pods would migrate too. This runs first, so that a bad database or setting stops the release before any pod is replaced. */ -}}
+{{- /* The pods also migrate at start-up. This Job runs first, so that a bad database or setting fails the release before any pod is replaced. */ -}}
 apiVersion: batch/v1
 kind: Job
 metadata:

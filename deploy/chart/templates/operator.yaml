@@ -7,7 +7,7 @@ metadata:
   labels: {{- include "broker.labels" . | nindent 4 }}
 spec:
   replicas: 1
-  {{- /* Two at once sell nothing twice, but two versions would keep rewriting each other's objects. */}}
+  {{- /* Two operators cannot oversell, but two different versions would keep rewriting each other's objects. */}}
   strategy: {type: Recreate}
   selector:
     matchLabels: {{- include "broker.selector" . | nindent 6 }}

@@ -3,7 +3,7 @@
 {{- $account := include "broker.account" . }}
 {{- $home := .Release.Namespace }}
 
-{{- /* Each rule goes to the namespaces of its scope, where "" is the whole cluster. */}}
+{{- /* Each rule is granted in the namespaces of its scope, where "" means the whole cluster. */}}
 {{- $served := include "broker.namespaces" . | fromJsonArray | default (list "") }}
 {{- $places := dict "namespaces" $served "home" (list $home) "seller" (list "") "cluster" (list "") }}
 {{- $granted := dict }}
