@@ -1,4 +1,4 @@
-"""What a container of the Dockerfile's image would run, as a plain process on loopback."""
+"""Runs the command of a container of the Dockerfile's image as a plain process on loopback."""
 
 import asyncio
 import json
@@ -17,12 +17,12 @@ def instruction(name):
 
 
 class Container:
-    """`folder` stands for its root, and `elsewhere` maps its ports, hosts and mounts to those used here."""
+    """`folder` acts as its root, and `substitutions` maps its ports, hosts and mounts to local ones."""
 
-    def __init__(self, folder, arguments, variables, elsewhere):
+    def __init__(self, folder, arguments, variables, substitutions):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.log = folder, folder / "log"
-        self._elsewhere = {"0.0.0.0": "127.0.0.1"} | elsewhere
+        self._substitutions = {"0.0.0.0": "127.0.0.1"} | substitutions
         image = dict(entry.split("=") for entry in instruction("ENV").split())
         self.data = folder / image["BROKER_DATA_DIR"].lstrip("/")
         self.variables = image | variables
@@ -34,8 +34,8 @@ class Container:
         self._command = [*json.loads(instruction("ENTRYPOINT")), *map(self.here, arguments)]
 
     def here(self, text):
-        places = "|".join(map(re.escape, self._elsewhere))
-        return re.sub(places, lambda place: str(self._elsewhere[place[0]]), text)
+        places = "|".join(map(re.escape, self._substitutions))
+        return re.sub(places, lambda place: str(self._substitutions[place[0]]), text)
 
     def start(self):
         with self.log.open("w") as log:

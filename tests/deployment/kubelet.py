@@ -1,4 +1,4 @@
-"""Stands in for a kubelet: runs each pod of a namespace as a process, probes it, and reports its status."""
+"""A fake kubelet that runs each pod of a namespace as a process, probes it, and reports its status."""
 
 import asyncio
 import base64
@@ -43,7 +43,7 @@ class Kubelet:
     def __init__(self, plane, namespace, folder):
         self._plane, self._namespace, self._folder = plane, namespace, folder
         self.pods = {}
-        """All that it has seen, in that order."""
+        """Every pod that it has seen, in order of appearance."""
 
     def running(self, component):
         return [pod for pod in self.pods.values() if pod.spec["name"] == component and not pod.is_deleted]
@@ -93,7 +93,7 @@ class Kubelet:
 
     async def _prepare(self, pod):
         folder, spec = self._folder / pod.name, pod.body["spec"]
-        elsewhere = {str(port["containerPort"]): pod.port for port in pod.spec.get("ports", ())}
+        substitutions = {str(port["containerPort"]): pod.port for port in pod.spec.get("ports", ())}
         variables, mounts = {}, {}
         volumes = {volume["name"]: volume for volume in spec["volumes"]}
         for mount in pod.spec["volumeMounts"]:
@@ -120,7 +120,7 @@ class Kubelet:
                 for path, here in mounts.items():
                     value = re.sub(f"^{path}", here, value)
                 variables[entry["name"]] = value
-        return Container(folder, pod.spec["args"], variables, elsewhere)
+        return Container(folder, pod.spec["args"], variables, substitutions)
 
     async def _secret(self, name):
         data = (await self._api.get(SECRETS, name, self._namespace))["data"]

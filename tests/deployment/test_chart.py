@@ -1,4 +1,4 @@
-"""What the real helm renders of the chart, and what it refuses."""
+"""Renders the chart with the real helm, and checks its output and its validation."""
 
 import json
 import subprocess
@@ -49,7 +49,7 @@ def variables(pod):
 
 
 def by_identity(manifests):
-    """Without Helm's labels and annotations."""
+    """Index the manifests, and drop Helm's labels and annotations."""
     return {
         (each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]): each | {"metadata": None}
         for each in manifests
@@ -64,14 +64,14 @@ def test_the_chart_is_well_formed_and_of_this_version(helm):
 
 
 @pytest.mark.parametrize("namespaces", [[], ["team", "123"], ["team", "fluidos"]])
-def test_the_roles_are_those_of_the_command(render, namespaces):
+def test_the_roles_match_broker_crds_rbac(render, namespaces):
     expected = rbac.manifests("fluidos", sorted({*namespaces, "fluidos"}) if namespaces else ())
     rendered = render(*{each["kind"] for each in expected}, operator={"namespaces": namespaces})
     assert by_identity(rendered) == by_identity(expected)
 
 
 @pytest.mark.parametrize("gates", [{}, {"Bundles": True, "WaitForCapacity": False}])
-def test_the_gates_policies_are_those_of_the_command_for_the_pods_gates(render, gates):
+def test_the_gate_policies_match_broker_crds_install(render, gates):
     rendered = render(featureGates=gates)
     (setting,) = {variables(pod)["BROKER_FEATURE_GATES"] for pod in pods(rendered).values()}
     assert setting == ("Bundles=true,WaitForCapacity=false" if gates else "")
@@ -110,7 +110,7 @@ def test_without_the_operator_a_release_has_nothing_outside_its_namespace(render
     assert pods(rendered).keys() == {"api", "migration"}
 
 
-def test_with_roles_made_elsewhere_the_operator_has_the_commands_account(render):
+def test_without_rbac_create_the_operator_uses_the_default_account(render):
     rendered = render(release="milan", rbac={"create": False}, admissionPolicies={"create": False})
     assert {each["kind"] for each in rendered} == {"Deployment", "Job", "PodDisruptionBudget", "Service"}
     assert pods(rendered)["operator"]["spec"]["serviceAccountName"] == rbac.ACCOUNT
@@ -124,11 +124,11 @@ def test_with_roles_made_elsewhere_the_operator_has_the_commands_account(render)
         ({"ingress": {"enabled": True, "host": "milan.test", "tlsSecretName": "tls"}}, "https://milan.test"),
     ],
 )
-def test_peers_are_told_the_ingress_or_else_the_service(render, api, url):
+def test_the_public_url_is_the_ingress_or_else_the_service(render, api, url):
     assert variables(pods(render(release="milan", api=api))["api"])["BROKER_PUBLIC_URL"] == url
 
 
-def test_services_and_monitors_select_the_pods_that_they_are_for(render):
+def test_services_and_monitors_select_the_right_pods(render):
     rendered = render(
         api={"tls": {"secretName": "tls"}},
         settings={"BROKER_PUBLIC_URL": "https://milan.test:8443"},
@@ -152,7 +152,7 @@ def test_services_and_monitors_select_the_pods_that_they_are_for(render):
     assert operator["authorization"] == {"credentials": {"name": "broker", "key": "metrics-token"}}
 
 
-def test_the_alert_rules_are_the_repositorys(render):
+def test_the_alert_rules_match_the_alerts_file(render):
     (rules,) = render("PrometheusRule", monitoring={"alerts": {"enabled": True}, "labels": {"release": "p"}})
     assert rules["spec"] == yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())
     assert rules["metadata"]["labels"]["release"] == "p"

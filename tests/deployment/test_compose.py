@@ -45,24 +45,24 @@ def test_brokers_keep_their_secrets_in_volumes_and_are_published_on_loopback_onl
         assert f"BROKER_DATA_DIR={volume['target']}" in instruction("ENV").split()
 
 
-async def test_the_services_turn_healthy_and_trade(compose, project, tmp_path):
+async def test_the_services_become_healthy_and_trade(compose, project, tmp_path):
     services = compose["services"]
     async with contextlib.AsyncExitStack() as stack:
         postgres = stack.enter_context(Postgres())
         initialise(postgres, services["postgres"], compose["configs"])
-        elsewhere = {
+        substitutions = {
             "postgres:5432": f"127.0.0.1:{postgres.port}",
             "5432": postgres.port,
             "pg_isready": postgres.bin / "pg_isready",
         }
         for name in ("buyer", "seller"):
             port, free = services[name]["ports"][0]["target"], free_port()
-            elsewhere |= {f"{name}:{port}": f"127.0.0.1:{free}", str(port): free}
+            substitutions |= {f"{name}:{port}": f"127.0.0.1:{free}", str(port): free}
 
         containers, commands = {}, {}
         for name in ("buyer", "seller"):
             container = containers[name] = Container(
-                tmp_path / name, services[name]["command"], {}, elsewhere
+                tmp_path / name, services[name]["command"], {}, substitutions
             )
             container.variables |= {k: container.here(v) for k, v in services[name]["environment"].items()}
             variables = [f"{key}={value}" for key, value in container.variables.items()]
@@ -85,7 +85,7 @@ async def test_the_services_turn_healthy_and_trade(compose, project, tmp_path):
 
         output = await project.follow("docs/deployment.md#peer-the-two", replace=commands)
         assert "Purchased" in output
-        assert f"http://{elsewhere['seller:8081']}/admin/" in output
+        assert f"http://{substitutions['seller:8081']}/admin/" in output
         for name, container in containers.items():
             login = f"{name}?password={services['postgres']['environment']['POSTGRES_PASSWORD']}"
             assert postgres.sql("SELECT count(*) FROM contracts", login) == "1"

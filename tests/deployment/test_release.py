@@ -1,4 +1,4 @@
-"""The life of a Helm release on a real API server, by the lines of the guide. Its pods run as processes."""
+"""Takes a Helm release through the guide on a real API server. Its pods run as processes."""
 
 import ssl
 
@@ -59,7 +59,7 @@ def admin(programs, plane, reader):
 async def test_a_release_is_installed_upgraded_and_uninstalled(plane, admin, new_database, http, tmp_path):
     admin.variables["DATABASE_URL"] = new_database(migrated=False)
     async with Kubelet(plane, HOME, tmp_path / "pods").serving() as kubelet:
-        await refuses_what_it_cannot_run_without(plane, admin)
+        await refuses_missing_prerequisites(plane, admin)
         await installs(admin, kubelet)
         await has_valid_optional_parts(admin)
         contract = await sells(plane.kubectl, kubelet, http)
@@ -75,7 +75,7 @@ async def refused(admin, command):
     return await admin.run(f"if {command}; then exit 1; fi")
 
 
-async def refuses_what_it_cannot_run_without(plane, admin):
+async def refuses_missing_prerequisites(plane, admin):
     restricted = operator.namespace(HOME)
     restricted["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "restricted"}
     await plane.kubectl.apply(restricted)
@@ -147,8 +147,8 @@ async def upgrades(kubectl, admin, kubelet, contract):
     )
     (admin.folder / "milan.yaml").write_text(pages.example("docs/deployment.md#values", "yaml"))
     changes = {
-        "BROKER_FEATURE_GATES=Bundles=true broker crds install": "",  # to see that the chart opens the gate
-        "milan.yaml": "milan.yaml --set api.replicas=1,api.service.type=NodePort",  # no load balancer comes
+        "BROKER_FEATURE_GATES=Bundles=true broker crds install": "",  # to see that the chart enables the gate
+        "milan.yaml": "milan.yaml --set api.replicas=1,api.service.type=NodePort",  # no load balancer here
     }
     await admin.follow("docs/deployment.md#upgrade-the-release", replace=changes)
 

@@ -1,4 +1,4 @@
-"""The wheel, built from what an image is built from, and installed with nothing else of the checkout."""
+"""Builds the wheel from the image's build context, and installs it without the rest of the checkout."""
 
 import asyncio
 import re

@@ -16,14 +16,14 @@ def items(*candidates):
     ]
 
 
-async def test_a_bundle_claims_all_or_none_and_its_deletion_gives_all_back(site):
+async def test_a_bundle_claims_all_or_none_and_its_deletion_releases_all(site):
     seller = await site.brokers.start("seller")
     for broker, name in ((site.broker, "near"), (site.broker, "spare"), (seller, "far")):
         await broker.offer(name, price="0.80")
     await site.broker.buy_from(seller)
     await site.broker.discover()
 
-    # The policy of the modules before this one takes a moment to go.
+    # The API server takes a moment to replace the policy that earlier modules installed.
     await eventually(
         lambda: site.apply("Reservation", "both", items=items("local.near", "seller.far"), purchase=True)
     )

@@ -1,4 +1,4 @@
-"""The operator alone on its database, killed and started again."""
+"""The operator recovers from being killed, from SIGTERM and from a full disk."""
 
 import asyncio
 import json
@@ -45,7 +45,7 @@ def blocking(plural, name):
 
 
 async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
-    """Each Reservation is held up at another step when the one kill comes."""
+    """Each Reservation is blocked at a different step when the operator is killed."""
     broker, seller = site.broker, await site.brokers.start("seller")
     faults = {
         "reserve-unsent": ("lose_request", RESERVE),
@@ -103,7 +103,7 @@ async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
         assert len(await broker.items("/v1/reservations")) == len(steps)
 
 
-async def test_sigterm_lets_the_step_that_is_under_way_finish(site):
+async def test_sigterm_lets_a_running_reconciliation_finish(site):
     seller, asked, may_answer = await site.brokers.start("patient"), asyncio.Event(), asyncio.Event()
     proxy = Proxy(seller.http, seller)
 
@@ -130,7 +130,7 @@ async def test_sigterm_lets_the_step_that_is_under_way_finish(site):
     await site.operator.start()
 
 
-async def test_a_full_disk_makes_it_unready_and_its_work_wait(site):
+async def test_a_full_disk_makes_the_operator_unready_until_there_is_space(site):
     async def is_unready():
         status, text = await site.operator.probe("/readyz")
         return status == 503 and "disk is full" in text
@@ -148,20 +148,20 @@ async def test_a_full_disk_makes_it_unready_and_its_work_wait(site):
     await eventually(site.operator.is_ready)
 
 
-async def test_crs_that_vanish_while_it_is_down_free_a_hold_and_flag_a_contract(site):
+async def test_crs_deleted_without_their_finalizer_release_a_hold_and_flag_a_contract(site):
     await site.broker.offer("pool")
     await site.reserve("hold", "local.pool", data={"cpu": 1})
     await site.reserve("contract", "local.pool", data={"cpu": 2}, purchase=True)
-    await site.reserve("politely", "local.pool", data={"cpu": 4}, purchase=True)
+    await site.reserve("with-finalizer", "local.pool", data={"cpu": 4}, purchase=True)
     hold = (await site.until("Held", "res", "hold"))["status"]["id"]
     contract = (await site.until("Purchased", "res", "contract"))["status"]["contract"]["name"]
-    await site.until("Purchased", "res", "politely")
+    await site.until("Purchased", "res", "with-finalizer")
     site.operator.kill()
     for name in ("hold", "contract"):
         await site.run(
             "patch", "res", name, "--type=merge", "-p", json.dumps({"metadata": {"finalizers": None}})
         )
-    await site.run("delete", "res", "hold", "contract", "politely", "--wait=false")
+    await site.run("delete", "res", "hold", "contract", "with-finalizer", "--wait=false")
     await site.operator.start()
 
     await site.broker.until(f"/v1/reservations/{hold}", phase="Released")

@@ -1,4 +1,4 @@
-"""The operator checks for its CRDs and does not own them. These tests have a control plane to ruin."""
+"""The operator checks for its CRDs and does not own them. These tests delete CRDs."""
 
 import asyncio
 import subprocess
@@ -62,7 +62,7 @@ def explained(plane):
     return ask
 
 
-async def test_check_names_an_outdated_crd_and_policy_and_what_print_gives_mends_them(plane, run):
+async def test_check_reports_an_outdated_crd_and_policy_and_printed_manifests_fix_them(plane, run):
     await operator.install(plane)
     field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/holdSeconds"
     await plane.kubectl(
@@ -103,7 +103,7 @@ async def test_deleting_the_crd_ends_no_contract_and_the_operator_recovers_when_
         await site.run("delete", "res", "anew")
 
 
-async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(plane, tmp_path):
+async def test_two_operators_reconcile_and_clean_up_only_their_own_namespaces(plane, tmp_path):
     async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
         await site.kubectl.apply(operator.namespace("apart"))
         await site.broker.offer("pool")
@@ -116,7 +116,7 @@ async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(
             plane, site.broker.settings, "--resync-seconds", 0.5, namespaces=["apart"]
         ) as apart:
             theirs = (await site.until("Held", "res", "theirs", namespace="apart"))["status"]["id"]
-            await asyncio.sleep(1.5)  # three sweeps of each
+            await asyncio.sleep(1.5)  # three resyncs of each operator
             for id in (ours, theirs):
                 assert (await site.broker.get(f"/v1/reservations/{id}"))["phase"] == "Held"
             for beyond in (
@@ -129,7 +129,7 @@ async def test_operators_side_by_side_serve_and_sweep_only_their_own_namespaces(
         await site.run("delete", "res", "ours")
 
 
-async def test_the_operator_warns_of_a_missing_policy_and_serves_all_the_same(plane, tmp_path):
+async def test_the_operator_warns_of_a_missing_policy_and_stays_ready(plane, tmp_path):
     await operator.install(plane)
     await plane.kubectl("delete", "validatingadmissionpolicybinding", "templates.broker.fluidos.eu")
     async with OperatorProcess(plane, {"data_dir": tmp_path / "data"}) as process:
@@ -147,4 +147,4 @@ async def test_losing_the_role_in_one_namespace_does_not_stop_the_others(plane, 
         await site.reserve("after", "local.pool")
         await site.until("Held", "res", "after")
         await site.run("delete", "res", "after")
-        site.operator.log.write_text("")  # the refusals in it are the point
+        site.operator.log.write_text("")  # the log has RBAC denials, which this test expects

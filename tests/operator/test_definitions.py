@@ -1,4 +1,4 @@
-"""What can be said of the CRDs and of pods' requests without a cluster."""
+"""Tests of the generated CRDs and of pod requests that need no cluster."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from broker.operator.registry import KINDS
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_files_in_the_repository_are_what_the_models_generate():
+def test_committed_manifests_match_the_models():
     stored = {
         str(path.relative_to(ROOT)): path.read_text()
         for path in [*ROOT.glob("crds/*"), ROOT / "deploy/rbac.yaml", *ROOT.glob("deploy/chart/generated/*")]
@@ -31,9 +31,9 @@ def fields(node, path):
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
-def test_every_field_is_explained(kind):
-    unexplained = [path for path, field in fields(kind.schema(), kind.name) if not field.get("description")]
-    assert unexplained == [f"{kind.name}.metadata"]  # the API server explains that one
+def test_every_field_has_a_description(kind):
+    undescribed = [path for path, field in fields(kind.schema(), kind.name) if not field.get("description")]
+    assert undescribed == [f"{kind.name}.metadata"]  # the API server describes this field
 
 
 @pytest.mark.parametrize("gate", gates.ALL, ids=lambda gate: gate.name)
@@ -71,7 +71,7 @@ def test_a_mistyped_gate_is_refused(setting, named):
         },
     ],
 )
-def test_a_cr_can_say_all_that_a_rest_selector_can(written):
+def test_a_rest_selector_round_trips_through_the_cr_format(written):
     original = schema.parse(Selector, written)
     assert (
         schema.parse(selector.SelectorSpec, selector.to_spec(original)).selector().as_json()
@@ -110,6 +110,6 @@ def test_a_pod_is_counted_as_the_scheduler_counts_it(spec, millicores):
     assert requests_of({"spec": {"containers": [container("2")], **spec}}) == Amounts(cpu=millicores, pods=1)
 
 
-def test_a_pod_that_is_being_shrunk_counts_what_it_still_has():
+def test_a_pod_that_is_being_resized_down_counts_its_current_requests():
     pod = {"spec": {"containers": [container("1")]}, "status": {"containerStatuses": [container("3")]}}
     assert requests_of(pod).cpu == 3000

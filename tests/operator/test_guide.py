@@ -1,7 +1,7 @@
 from tests import kubernetes_demo
 
 
-async def test_the_lines_of_the_guide_work_against_the_demo(plane, reader, tmp_path):
+async def test_the_kubectl_guide_works_against_the_demo(plane, reader, tmp_path):
     async with kubernetes_demo.running(plane, tmp_path) as export:
         first = "kubectl apply -f examples/kubernetes/discovery.yaml"
         output = await reader.follow("docs/kubectl.md#reserve", replace={first: f"{export}\n{first}"})

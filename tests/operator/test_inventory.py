@@ -65,7 +65,7 @@ def warns(site, node, text):
     )
 
 
-async def test_a_labelled_node_is_offered_less_what_its_live_pods_request(site):
+async def test_a_labelled_node_is_offered_minus_the_requests_of_its_running_pods(site):
     await add_node(site, "unlabelled", labels={})
     await add_node(site, "starting", ready="False")
     await add_node(
@@ -109,7 +109,7 @@ async def test_pods_inside_a_sold_slice_are_not_counted_twice(site):
     assert (await site.broker.free("half"))["cpu"] == "8"
 
 
-async def test_one_bad_node_does_not_stop_the_rest_and_odd_figures_are_read_exactly(site):
+async def test_an_invalid_node_does_not_stop_the_rest_and_unusual_quantities_are_exact(site):
     await add_node(site, "bad", annotations={"share": "most"})
     await add_node(site, "odd", memory="14162554060800m")
     await has(site, "odd", "capacity", memory="14162554060")
@@ -126,7 +126,7 @@ async def test_annotations_set_the_share_and_price_and_a_share_that_rounds_to_no
     await warns(site, "shared", "90% of 1 gpu rounds to none")
 
 
-async def test_nodes_are_never_added_up_and_the_largest_piece_is_named(site):
+async def test_a_slice_cannot_span_nodes_and_the_refusal_names_the_largest(site):
     for number in range(10):
         await add_node(site, f"ten-{number}", labels=FOR_SALE | {"pool": "ten"}, cpu="10")
     await has(site, "ten-9", "free", cpu="10")

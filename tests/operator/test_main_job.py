@@ -28,7 +28,7 @@ async def seller(site):
     return seller
 
 
-def wanting(label, **filters):
+def selecting(label, **filters):
     ranges = {f"{name}Filter": {"name": "Range", "data": {"min": least}} for name, least in filters.items()}
     return {"labels": {"test": label}, "filters": ranges}
 
@@ -37,15 +37,15 @@ def listed(discovery):
     return [item["metadata"]["name"] for item in discovery["status"]["peeringCandidateList"]["items"]]
 
 
-async def test_an_admin_discovers_chooses_reserves_purchases_and_gives_back(site, seller):
+async def test_an_admin_discovers_reserves_purchases_and_releases(site, seller):
     await seller.offer("cheap", price="0.80", labels={"test": "story"})
-    await site.broker.offer("dear", price="1.60", labels={"test": "story"})
-    await site.apply("Discovery", "story", selector=wanting("story", cpu=2), solverID="web")
+    await site.broker.offer("costly", price="1.60", labels={"test": "story"})
+    await site.apply("Discovery", "story", selector=selecting("story", cpu=2), solverID="web")
     await site.run("wait", "--for=condition=Ready", "discovery/story")
     table = (await site.run("get", "peeringcandidates", "--sort-by=.status.rank")).stdout
     assert [line.split()[:7] for line in table.splitlines()[1:]] == [
         ["seller.cheap", "1", "true", "amd64", "8", "32Gi", "0.20"],
-        ["local.dear", "2", "true", "amd64", "8", "32Gi", "0.40"],
+        ["local.costly", "2", "true", "amd64", "8", "32Gi", "0.40"],
     ]
 
     await site.reserve("story", "seller.cheap", data={"cpu": 2}, solverID="web")
@@ -78,7 +78,7 @@ async def test_an_admin_discovers_chooses_reserves_purchases_and_gives_back(site
 
 async def test_twenty_crs_and_twenty_rest_calls_race_and_one_wins(site):
     await site.broker.offer("prize", labels={"test": "race"})
-    await site.apply("Discovery", "race", selector=wanting("race"), subscribe=True)
+    await site.apply("Discovery", "race", selector=selecting("race"), subscribe=True)
     await site.until(lambda pc: pc["spec"]["available"], "pcand", "local.prize")
     racers = [
         manifest("Reservation", f"racer-{n}", site.other, peeringCandidate={"name": "local.prize"})
@@ -116,21 +116,21 @@ async def test_a_reservation_waits_for_its_discovery_and_takes_its_best_slice(si
     for name in ("one", "two"):
         await site.apply("Reservation", name, discovery={"name": "best"})
     await site.until("WaitingForDiscovery", "res", "two")
-    await site.apply("Discovery", "best", selector=wanting("best", cpu=6))
+    await site.apply("Discovery", "best", selector=selecting("best", cpu=6))
     got = [(await site.until("Held", "res", name))["status"] for name in ("one", "two")]
     assert sorted(status["peeringCandidate"]["name"] for status in got) == ["seller.first", "seller.second"]
     assert [status["resources"]["cpu"] for status in got] == ["6", "6"]
 
 
-async def test_a_subscription_follows_the_seller_and_an_edit_asks_again(site, seller):
-    await site.apply("Discovery", "fresh", selector=wanting("fresh", cpu=4), subscribe=True)
+async def test_a_subscription_follows_the_seller_and_an_edit_reruns_the_discovery(site, seller):
+    await site.apply("Discovery", "fresh", selector=selecting("fresh", cpu=4), subscribe=True)
     assert (await site.until("NeverFits", "dis", "fresh"))["status"]["phase"]["phase"] == "Running"
     await seller.offer("newcomer", labels={"test": "fresh"})
     assert listed(await site.until("Found", "dis", "fresh")) == ["seller.newcomer"]
     await seller.reserve("local.newcomer", {"cpu": 6})
     waiting = await site.until("WaitingForCapacity", "dis", "fresh")
     assert "cpu: asked 4, free 2" in waiting["status"]["misses"][0]
-    await site.patch("dis", "fresh", selector=wanting("fresh", cpu=2))
+    await site.patch("dis", "fresh", selector=selecting("fresh", cpu=2))
     await site.until("Found", "dis", "fresh")
     await seller.delete("/v1/flavors/newcomer")
 
@@ -140,7 +140,7 @@ async def test_a_subscription_follows_the_seller_and_an_edit_asks_again(site, se
     await eventually(has_left)
 
 
-async def test_changes_that_begin_in_the_database_reach_the_crs(site):
+async def test_database_changes_reach_the_crs(site):
     await site.broker.offer("moving")
     await site.reserve("expires", "local.moving", data={"cpu": 1}, holdSeconds=1)
     await site.reserve("revoked", "local.moving", data={"cpu": 4}, purchase=True)
@@ -153,7 +153,7 @@ async def test_changes_that_begin_in_the_database_reach_the_crs(site):
     await site.until("Ended", "contr", status["contract"]["name"])
 
 
-async def test_a_refusal_tells_wait_from_never(site):
+async def test_each_kind_of_refusal_has_its_own_reason(site):
     await site.broker.offer("small")
     await site.reserve("too-big", "local.small", data={"cpu": 9})
     await site.reserve("unknown", "nobody.nothing", seller={"ip": "127.0.0.1:1"})
@@ -166,7 +166,7 @@ async def test_a_refusal_tells_wait_from_never(site):
     assert ready(beyond)["message"].startswith("spec.configuration.data.cpu: '1E' is over the limit")
 
 
-async def test_one_name_made_again_or_in_two_namespaces_is_separate_reservations(site):
+async def test_a_name_that_is_reused_or_in_two_namespaces_gives_separate_reservations(site):
     await site.broker.offer("shared")
     await site.reserve("same", "local.shared", data={"cpu": 1})
     await site.reserve("same", "local.shared", data={"cpu": 2}, namespace=site.other)
@@ -186,9 +186,9 @@ async def test_one_name_made_again_or_in_two_namespaces_is_separate_reservations
     }
 
 
-async def test_a_namespace_cannot_use_what_is_anothers(site):
+async def test_a_namespace_cannot_use_the_objects_of_another(site):
     await site.broker.offer("private", labels={"test": "private"})
-    await site.apply("Discovery", "private", selector=wanting("private", cpu=1))
+    await site.apply("Discovery", "private", selector=selecting("private", cpu=1))
     await site.apply("Reservation", "private", discovery={"name": "private"}, purchase=True)
     id = (await site.until("Purchased", "res", "private"))["status"]["id"]
 
@@ -218,7 +218,7 @@ async def test_an_admin_can_limit_a_namespace(site):
     )
 
 
-async def test_a_flavor_counts_only_in_the_brokers_namespace(site):
+async def test_a_flavor_takes_effect_only_in_the_brokers_namespace(site):
     size = {"architecture": "x86_64", "cpu": 4, "memory": "8Gi", "pods": 10}
     for name, namespace in (("ours", site.home), ("theirs", site.other)):
         kind = {"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
@@ -240,7 +240,7 @@ async def test_a_flavor_counts_only_in_the_brokers_namespace(site):
     assert "gone" in (await site.broker.get(f"/v1/contracts/{bought['contract']}"))["flag"]
 
 
-async def test_a_peer_that_is_gone_for_good_hangs_no_deletion(site):
+async def test_an_unreachable_peer_does_not_block_a_deletion(site):
     gone = await site.brokers.start("gone", rear_anonymous="trade")
     await gone.offer("pool")
     await site.apply("KnownCluster", "gone", address=gone.url)
@@ -254,7 +254,7 @@ async def test_a_peer_that_is_gone_for_good_hangs_no_deletion(site):
     assert (await site.broker.get(f"/v1/contracts/{contract}"))["phase"] == "Ended"
 
 
-async def test_the_operator_serves_the_counts_of_its_own_claims_and_logs_only_json(site):
+async def test_the_operator_serves_metrics_of_its_own_claims_and_logs_only_json(site):
     def scraper(token):
         return Client(site.broker.http, f"http://127.0.0.1:{site.operator.port}", token)
 
@@ -281,12 +281,12 @@ async def test_a_known_cluster_names_a_missing_secret_and_never_shows_its_token(
     assert "brk_" not in everything
 
 
-async def test_one_apply_can_bring_a_peer_a_discovery_and_a_reservation(site):
+async def test_one_apply_can_create_a_peer_a_discovery_and_a_reservation(site):
     late = await site.brokers.start("late", rear_anonymous="trade")
     await late.offer("pool", labels={"test": "together"})
     await site.kubectl.apply(
         manifest("KnownCluster", "late", site.home, address=late.url),
-        manifest("Discovery", "together", site.home, selector=wanting("together", cpu=1)),
+        manifest("Discovery", "together", site.home, selector=selecting("together", cpu=1)),
         manifest("Reservation", "together", site.home, discovery={"name": "together"}),
     )
     assert (await site.until("Held", "res", "together"))["status"]["peeringCandidate"]["name"] == "late.pool"
@@ -308,7 +308,7 @@ async def test_an_object_whose_row_is_lost_does_not_buy_again(site):
     assert (await site.broker.free("restored"))["cpu"] == "8"
 
 
-async def test_an_invalid_edit_of_a_flavor_stops_the_selling(site):
+async def test_an_invalid_edit_of_a_flavor_stops_its_sales(site):
     size = {"architecture": "amd64", "cpu": 4, "memory": "8Gi", "pods": 10}
     await site.apply(
         "Flavor", "edited", flavorType={"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}

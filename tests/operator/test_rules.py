@@ -1,4 +1,4 @@
-"""Defaults and zeros, what is refused at apply, the gate while it is off, and drift."""
+"""The rules for CRDs: defaults, explicit zero values, validation, feature gates and drift."""
 
 import asyncio
 import json
@@ -90,7 +90,7 @@ def sliced(**data):
         ),
     ],
 )
-async def test_a_mistake_is_refused_at_apply(site, mistake, named):
+async def test_an_invalid_spec_is_refused_at_apply(site, mistake, named):
     kind, spec = mistake
     refused = await site.apply(kind, "mistaken", check=False, **spec)
     assert (refused.returncode, named in refused.stderr) == (1, True), refused.stderr
@@ -117,7 +117,7 @@ async def test_items_with_the_gate_off_is_refused_everywhere_by_name(site, plane
         body = json.dumps(manifest("Reservation", "probe", site.home, items=ITEMS))
         return (await site.run("create", "--dry-run=server", "-f", "-", input=body, check=False)).returncode
 
-    await eventually(probe_is_refused)  # a new policy takes a moment to bite
+    await eventually(probe_is_refused)  # a new policy takes a moment to take effect
     assert "spec.items needs the feature gate Bundles" in (await apply_is(1, "gated")).stderr
     problem = await site.broker.post("/v1/reservations", {"items": [{"candidate": "local.a"}]}, expect=422)
     assert (problem["code"], problem["field"], problem["gate"]) == ("feature-disabled", "items", "Bundles")
@@ -134,7 +134,7 @@ async def test_items_with_the_gate_off_is_refused_everywhere_by_name(site, plane
     await site.run("delete", "res", "stored", "--timeout=60s")
 
 
-async def test_a_restart_and_resyncs_write_nothing_and_an_edit_is_put_back(site, plane):
+async def test_a_restart_and_resyncs_write_nothing_and_drift_is_reverted(site, plane):
     seller = await site.brokers.start("seller", rear_anonymous="trade")
     await seller.offer(
         "rich", price="1", capacity={"gpu": 2}, gpuModel="L4", step={"cpu": "500m"}, location={"city": "Oslo"}
