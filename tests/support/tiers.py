@@ -15,7 +15,7 @@ TIERS = {
     "quick": "needs no program but PostgreSQL, and is what `make test` runs",
     "cluster": "needs a Kubernetes control plane",
     "browser": "needs Firefox",
-    "faults": "races or kills processes, causes outages, caps memory or fuzzes the API",
+    "faults": "runs many processes, causes crashes or outages, caps memory, or fuzzes the API",
     "packaging": "builds or installs the wheel, the Helm chart or the Compose file",
 }
 
@@ -32,9 +32,12 @@ BY_PATH = {
     "faults/*": "faults",
     "api/test_generated_requests.py": "faults",
     "limits/test_outages.py": "faults",
+    "limits/test_starting_and_stopping.py": "faults",
     "limits/test_under_a_memory_cap.py": "faults",
     "operations/test_alerts.py": "faults",
     "processes/test_races.py": "faults",
+    "solver/test_restarts.py": "faults",
+    "*/test_demo.py": "faults",
     "deployment/*": "packaging",
 }
 
