@@ -92,6 +92,8 @@ def create_app(settings: Settings) -> FastAPI:
             Middleware(ShutdownMiddleware),
             Middleware(BodyLimitsMiddleware),
         ],
+        # Broker has its own metrics, and FastAPI would look for OpenTelemetry providers on every request.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,

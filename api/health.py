@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Depends, Request
 
-from api import parameters
 from api.access import allow_anyone
 from api.routing import RestRoute
 from broker.base.errors import Overloaded
@@ -12,7 +11,7 @@ from broker.operations import readiness
 
 class ProbeRoute(RestRoute):
     # Load balancers and monitors add query parameters of their own, so unknown ones are ignored.
-    parameter_check = Depends(parameters.check_parameter_text)
+    ignores_unknown_parameters = True
 
 
 router = APIRouter(tags=["Health"], dependencies=[Depends(allow_anyone)], route_class=ProbeRoute)

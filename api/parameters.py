@@ -1,10 +1,11 @@
-"""Dependencies that check path and query parameters more strictly than FastAPI does.
+"""Checks path and query parameters more strictly than FastAPI does.
 
 FastAPI ignores an unknown query parameter and keeps the last value of a repeated one, so a misspelt filter
 would silently return the wrong items. It also accepts text that the database cannot store, such as NUL.
+`RestRoute` calls these checks for every route.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import get_args, get_origin
 
 from fastapi import Request
@@ -17,25 +18,24 @@ from broker.base.errors import InvalidRequest
 from broker.base.names import printable
 
 
-async def check_parameter_text(request: Request) -> None:
+def check_text(request: Request) -> None:
     """Reject path and query parameters that the database could not store."""
-    documents.check(request.path_params)
+    if request.path_params:
+        documents.check(request.path_params)
     if request.scope["query_string"]:
         for name, value in request.query_params.multi_items():
             documents.check({name: value})
 
 
-async def check_parameters(request: Request) -> None:
-    """Also reject a query parameter that the route does not declare, or that repeats and is not a list."""
+def check_query_names(request: Request, declared: Mapping[str, FieldInfo]) -> None:
+    """Reject a query parameter that the route does not declare, or that repeats and is not a list."""
     if request.scope["query_string"]:
-        declared: dict[str, FieldInfo] = request.scope["route"].query_parameters
         for name in request.query_params:
             if name not in declared:
                 hint = f"This route takes {', '.join(declared) or 'none'}"
                 raise InvalidRequest.at(printable(name[:80]), f"unknown query parameter. {hint}")
             if len(request.query_params.getlist(name)) > 1 and not _is_list(declared[name]):
                 raise InvalidRequest.at(name, "is given twice")
-    await check_parameter_text(request)
 
 
 def declared_query_parameters(dependant: Dependant) -> Iterator[tuple[str, FieldInfo]]:

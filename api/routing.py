@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from functools import cached_property
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute, iter_route_contexts
 from pydantic.fields import FieldInfo
@@ -66,10 +66,9 @@ class GuardedRoute(APIRoute):
 class RestRoute(GuardedRoute):
     """A route that takes and returns JSON. Fields that are None are omitted from its response."""
 
-    parameter_check = Depends(parameters.check_parameters)
+    ignores_unknown_parameters = False
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        options["dependencies"] = [self.parameter_check, *(options.get("dependencies") or ())]
         options["operation_id"] = options.get("operation_id") or endpoint.__name__
         options |= {"strict_content_type": False, "response_model_exclude_none": True}
         super().__init__(path, endpoint, **options)
@@ -78,7 +77,7 @@ class RestRoute(GuardedRoute):
         self.openapi_extra = extras | (self.openapi_extra or {})
 
     @cached_property
-    def query_parameters(self) -> dict[str, FieldInfo]:
+    def _query_parameters(self) -> dict[str, FieldInfo]:
         return dict(
             item for found in _walk(self.dependant) for item in parameters.declared_query_parameters(found)
         )
@@ -88,12 +87,16 @@ class RestRoute(GuardedRoute):
 
         async def handle_json(original: Request) -> Response:
             request = _JSONRequest(original)
-            await request.body()
-            # FastAPI would turn a parse error into a bare 400, so the body is parsed here first.
+            if not self.ignores_unknown_parameters:
+                parameters.check_query_names(request, self._query_parameters)
+            parameters.check_text(request)
             if request.method in ("POST", "PUT", "PATCH"):
+                # FastAPI would turn a parse error into a bare 400, so the body is parsed here first.
                 body = await request.json()
                 if self.body_field is None and body not in (None, {}):
                     raise InvalidRequest("This route takes no body.")
+            else:
+                await request.body()  # apply the body limits before an event stream starts
             return await handler(request)
 
         return handle_json

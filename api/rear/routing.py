@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from api import parameters, problems
+from api import problems
 from api.access import Allow, Caller
 from api.routing import RestRoute, RouteHandler
 from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
@@ -42,7 +42,7 @@ class RearRoute(RestRoute):
     """Adds the header that advertises Broker's extensions to every response, including errors."""
 
     # FLUIDOS Node ignores unknown query parameters.
-    parameter_check = Depends(parameters.check_parameter_text)
+    ignores_unknown_parameters = True
 
     def get_route_handler(self) -> RouteHandler:
         handler = super().get_route_handler()

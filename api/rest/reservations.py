@@ -78,7 +78,7 @@ class ReservationView(Model):
     @classmethod
     def of(cls, reservation: Reservation, items: Sequence[Reservation] = ()) -> "ReservationView":
         problem = reservation.problem or {}
-        return cls.model_construct(
+        return cls(
             id=reservation.id,
             phase=reservation.phase,
             owner=reservation.owner,

@@ -25,6 +25,8 @@ MAX_YAML_VALUES = 500_000
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NOT_SPACE = re.compile(r"\S")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# JSON needs one of these for a value that `check` rejects: UTF-16, a surrogate, an escape or a huge number.
+_NEEDS_CHECK = re.compile(rb"[\0\xed]|\\u|[0-9]{19}|[0-9][eE]")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 _IN_PARTS = "Send it in smaller parts"
 _CHARACTERS_PER_VALUE = 100
@@ -35,7 +37,8 @@ def read_json(data: bytes) -> Any:
     check_json_size(data)
     with _parse_errors():
         value = json.loads(data, cls=_StrictDecoder)
-    check(value)
+    if _NEEDS_CHECK.search(data) or data.count(b"{") + data.count(b"[") > MAX_DEPTH:
+        check(value)
     return value
 
 

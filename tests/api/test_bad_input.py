@@ -103,6 +103,9 @@ CASES = [
         "configuration.a",
     ),
     ("POST /v1/reservations", b'{"candidate": "\xe9"}', "UTF-8"),
+    ("POST /v1/reservations", b'{"candidate": "\xed\xa0\x80"}', "candidate: holds a NUL or a broken"),
+    ("POST /v1/reservations", '{"candidate": "\\u0000"}'.encode("utf-16"), "candidate: holds a NUL"),
+    ("POST /v1/reservations", b'{"candidate": "local.pool"} {}', "line 1, column 29"),
     ("POST /v1/reservations", b"[" * 100_000, "nested"),
     ("POST /v1/reservations", b"9" * 5000, "digits"),
 ]
