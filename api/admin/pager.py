@@ -27,7 +27,7 @@ class Pager:
 
     @property
     def first(self) -> str:
-        return self._visit.here(after=None, page=None)
+        return self._visit.current_url(after=None, page=None)
 
     @property
     def previous(self) -> str | None:
@@ -39,4 +39,4 @@ class Pager:
         return self._address([*self._trail, cursor][-_REMEMBERED:], +1)
 
     def _address(self, trail: list[str], step: int) -> str:
-        return self._visit.here(page=self.number + step, after=".".join(trail))
+        return self._visit.current_url(page=self.number + step, after=".".join(trail))

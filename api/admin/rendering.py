@@ -12,7 +12,7 @@ from api.admin import display
 _FOLDER = Path(__file__).parent
 
 STATIC = {path.name: path.read_bytes() for path in sorted((_FOLDER / "static").iterdir())}
-EDITION = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:12]
+STATIC_VERSION = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:12]
 """A hash of the static files. It is part of their URLs, so that browsers can cache them indefinitely."""
 
 
@@ -33,5 +33,5 @@ templates = Environment(
 )
 templates.filters.update(display.FILTERS)
 templates.globals.update(
-    edition=EDITION, now=lambda: datetime.now(UTC), resource_names=display.RESOURCE_NAMES
+    static_version=STATIC_VERSION, now=lambda: datetime.now(UTC), resource_names=display.RESOURCE_NAMES
 )

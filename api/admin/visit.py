@@ -79,7 +79,7 @@ class Visit:
         return "x-refresh" in self.request.headers
 
     @property
-    def faults(self) -> dict[str, str]:
+    def field_errors(self) -> dict[str, str]:
         """The error message for each invalid field."""
         errors = self.error.facts.get("errors", []) if self.error else []
         return {error["field"]: error["message"] for error in errors}
@@ -91,11 +91,11 @@ class Visit:
         query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
         return f"{route.path_format.format(**in_path)}{'?' if query else ''}{query}"
 
-    def here(self, **changes: object) -> str:
+    def current_url(self, **changes: object) -> str:
         """Return this page's URL with some query parameters changed."""
         return self.url(self.page, **{**self.query, **changes, **self.request.path_params})
 
-    def may(self, page: str) -> bool:
+    def can_open(self, page: str) -> bool:
         """Return whether the user may open a page. Templates use it to hide links and buttons."""
         return self.principal is not None and self.principal.role in self._routes[page].roles
 
@@ -104,7 +104,7 @@ class Visit:
         text = templates.get_template(template).render(
             visit=self,
             url=self.url,
-            may=self.may,
+            can_open=self.can_open,
             currency=self.ctx.settings.currency,
             nonce=secrets.token_urlsafe(12),
             notice=self._decrypt_notice(notice),
@@ -117,7 +117,7 @@ class Visit:
             cookies.clear(self.request, response, "notice")
         return response
 
-    def go(self, page: str, notice: str = "", /, **parameters: object) -> Response:
+    def redirect(self, page: str, notice: str = "", /, **parameters: object) -> Response:
         """Redirect to a page, which shows the notice once."""
         response = RedirectResponse(self.url(page, **parameters), 303)
         if notice:
@@ -132,8 +132,10 @@ class Visit:
     def redirect_to_sign_in(self) -> Response:
         if self.is_refresh:
             return Response(status_code=401)
-        wanted = self.here() if self.request.method == "GET" and self.page != "overview.show" else None
-        return self.go("signin.form", next=wanted, ended="1" if self.session else None)
+        next_url = (
+            self.current_url() if self.request.method == "GET" and self.page != "overview.show" else None
+        )
+        return self.redirect("signin.form", next=next_url, ended="1" if self.session else None)
 
     def _decrypt_notice(self, sealed: str) -> str:
         # The vault also encrypts real secrets. The prefix ensures that none of them is shown as a notice.

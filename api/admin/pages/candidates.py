@@ -54,7 +54,7 @@ async def discover(visit: UserVisit) -> Response:
     request = DiscoveryRequest(selector=selector_form.read(visit.form))
     discovery = await discovery_service.discover(visit.ctx, visit.who, request)
     need = selector_form.filled(visit.form)
-    return visit.go("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
+    return visit.redirect("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
 
 
 @router.get("/candidates/{id}")
@@ -92,7 +92,7 @@ async def reserve(visit: UserVisit, id: str) -> Response:
     }
     request = schema.parse(ReservationRequest, body)
     reservation = await reservation_service.reserve(visit.ctx, visit.who, request, visit.key)
-    return visit.go("reservations.show", id=reservation.id)
+    return visit.redirect("reservations.show", id=reservation.id)
 
 
 def _selector(visit: Visit) -> Selector | None:

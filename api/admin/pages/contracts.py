@@ -33,7 +33,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
     reservation = None if contract.side == Side.SOLD else await reservation_service.behind(visit.ctx, id)
     allocation = await allocation_service.of_contract(visit.ctx, id)
     # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
-    sees_handover = contract.handed_over and visit.may("contracts.abandon")
+    sees_handover = contract.handed_over and visit.can_open("contracts.abandon")
     subjects = (id, reservation.id if reservation else contract.hold, allocation.id if allocation else None)
     return visit.render(
         "contracts/show.html",
@@ -54,7 +54,7 @@ async def ask_to_end(visit: UserVisit, id: str) -> Response:
 @show_errors_on(ask_to_end)
 async def end(visit: UserVisit, id: str) -> Response:
     contract = await rest.end(visit.ctx, visit.who, id)
-    return visit.go("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
+    return visit.redirect("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
 
 
 @router.post("/contracts/{id}/allocate")
@@ -63,7 +63,7 @@ async def allocate(visit: UserVisit, id: str) -> Response:
     allocation = await allocation_service.allocate(visit.ctx, visit.who, id)
     if allocation.phase == AllocationPhase.FAILED:
         await allocation_service.retry(visit.ctx, visit.who, allocation.id)
-    return visit.go("contracts.show", id=id)
+    return visit.redirect("contracts.show", id=id)
 
 
 @router.get("/contracts/{id}/kubeconfig")
@@ -94,4 +94,4 @@ async def ask_to_abandon(visit: AdminVisit, id: str) -> Response:
 @show_errors_on(ask_to_abandon)
 async def abandon(visit: AdminVisit, id: str) -> Response:
     await abandon_handover(Caller(visit.ctx, visit.who, None), id)
-    return visit.go("contracts.show", "Its capacity has returned.", id=id)
+    return visit.redirect("contracts.show", "Its capacity has returned.", id=id)

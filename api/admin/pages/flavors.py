@@ -62,7 +62,7 @@ async def create(visit: AdminVisit) -> Response:
     if any(other.listing.offer != offer for other in namesakes):  # an equal one is this form, sent twice
         raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
     await flavor_service.put(visit.ctx, visit.who, {name: offer})
-    return visit.go("flavors.show", f"{name} is created.", name=name)
+    return visit.redirect("flavors.show", f"{name} is created.", name=name)
 
 
 @router.get("/flavors/{name}/edit")
@@ -83,7 +83,7 @@ async def update(visit: AdminVisit, name: str) -> Response:
         )
     await _ask_before_shrinking(visit, offers)
     changes = await flavor_service.put(visit.ctx, visit.who, offers)
-    return visit.go("flavors.show", f"{name} is {changes[name]}.", name=name)
+    return visit.redirect("flavors.show", f"{name} is {changes[name]}.", name=name)
 
 
 @router.get("/flavors/{name}/withdraw")
@@ -97,7 +97,7 @@ async def ask_to_withdraw(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(ask_to_withdraw)
 async def withdraw(visit: AdminVisit, name: str) -> Response:
     await flavor_service.withdraw(visit.ctx, visit.who, name)
-    return visit.go("flavors.index", f"{name} is withdrawn.")
+    return visit.redirect("flavors.index", f"{name} is withdrawn.")
 
 
 @router.get("/import")

@@ -4,7 +4,7 @@ import mimetypes
 
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
-from api.admin.rendering import EDITION, STATIC
+from api.admin.rendering import STATIC, STATIC_VERSION
 from api.admin.routing import PublicVisit, ReaderVisit, page_router
 from broker.base.errors import NotFound
 from broker.events import feed
@@ -18,7 +18,9 @@ async def static(visit: PublicVisit, name: str) -> Response:
     if name not in STATIC:
         raise NotFound(_MISSING)
     # During an upgrade, an old process may be asked for a new edition. Its answer must not be kept.
-    keep = {"Cache-Control": "max-age=31536000, immutable"} if visit.query.get("v") == EDITION else None
+    keep = (
+        {"Cache-Control": "max-age=31536000, immutable"} if visit.query.get("v") == STATIC_VERSION else None
+    )
     return Response(STATIC[name], headers=keep, media_type=mimetypes.guess_type(name)[0])
 
 

@@ -35,7 +35,9 @@ async def show(visit: ReaderVisit) -> Response:
         not_renewed=await queries.not_renewed(ctx, who, SHOWN + 1),
         flagged=(await contracts.page(ctx, who, PageRequest(SHOWN + 1), flagged=True)).items,
         not_allocated=await allocation_outlook.failed(ctx, who, SHOWN + 1),
-        handovers=await allocation_outlook.troubled(ctx, SHOWN + 1) if visit.may("contracts.abandon") else [],
+        handovers=await allocation_outlook.troubled(ctx, SHOWN + 1)
+        if visit.can_open("contracts.abandon")
+        else [],
         held=await queries.held(ctx, who, SHOWN),
         ending=ending,
         renewing=await queries.self_renewing(ctx, [contract.id for contract in ending]),

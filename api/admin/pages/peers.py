@@ -77,7 +77,7 @@ async def update(visit: AdminVisit, name: str) -> Response:
 async def test(visit: AdminVisit, name: str) -> Response:
     peer = await refresh.test(visit.ctx, name)
     notice = f"{name} answers, with {peer.detail}." if peer.outcome == Outcome.OK else ""
-    return visit.go("peers.show", notice, name=name)
+    return visit.redirect("peers.show", notice, name=name)
 
 
 @router.get("/peers/{name}/remove")
@@ -91,4 +91,4 @@ async def ask_to_remove(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(ask_to_remove)
 async def remove(visit: AdminVisit, name: str) -> Response:
     await overrides.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
-    return visit.go("peers.index", f"{name} is removed.")
+    return visit.redirect("peers.index", f"{name} is removed.")

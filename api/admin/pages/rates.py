@@ -30,7 +30,9 @@ async def index(visit: ReaderVisit) -> Response:
 async def set_rate(visit: AdminVisit) -> Response:
     new = schema.parse(_Rate, forms.document(visit.form, _Rate.model_fields))
     await repricing.set_rate(visit.ctx, visit.who, new.currency, new.rate)
-    return visit.go("rates.index", f"1 {new.currency} is now {new.rate:f} {visit.ctx.settings.currency}.")
+    return visit.redirect(
+        "rates.index", f"1 {new.currency} is now {new.rate:f} {visit.ctx.settings.currency}."
+    )
 
 
 @router.get("/rates/{code}/remove")
@@ -44,4 +46,4 @@ async def ask_to_remove(visit: AdminVisit, code: str) -> Response:
 @show_errors_on(ask_to_remove)
 async def remove(visit: AdminVisit, code: str) -> Response:
     await repricing.set_rate(visit.ctx, visit.who, code, None)
-    return visit.go("rates.index", f"The rate for {code} is removed.")
+    return visit.redirect("rates.index", f"The rate for {code} is removed.")

@@ -104,4 +104,4 @@ async def settle(visit: AdminVisit, id: str) -> Response:
 def _done(visit: Visit, reservation: Reservation, notice: str) -> Response:
     """Success is not announced while the seller has yet to answer. The page says what it waits for."""
     is_waiting = reservation.intent or reservation.phase == Phase.PENDING
-    return visit.go("reservations.show", "" if is_waiting else notice, id=reservation.id)
+    return visit.redirect("reservations.show", "" if is_waiting else notice, id=reservation.id)

@@ -49,7 +49,7 @@ async def follow_link(visit: PublicVisit) -> Response:
 @router.post("/sign-out")
 async def sign_out(visit: ReaderVisit) -> Response:
     await sessions.sign_out(visit.ctx, visit.who, visit.session)
-    response = visit.go("signin.form", "You are signed out.")
+    response = visit.redirect("signin.form", "You are signed out.")
     cookies.clear(visit.request, response, "session")
     return response
 

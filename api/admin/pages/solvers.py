@@ -48,7 +48,7 @@ async def create(visit: UserVisit) -> Response:
     if selector.type == "Service" and (text := visit.form.get("configuration", "").strip()):
         body["configuration"] = documents.read_json(text.encode())
     solver = await solver_service.solve(visit.ctx, visit.who, schema.parse(SolverRequest, body), visit.key)
-    return visit.go("solvers.show", id=solver.id)
+    return visit.redirect("solvers.show", id=solver.id)
 
 
 @router.get("/solvers/{id}")
@@ -77,7 +77,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 @show_errors_on(show)
 async def go_on(visit: UserVisit, id: str) -> Response:
     await solver_service.change(visit.ctx, visit.who, id, schema.parse(SolverChange, _switches(visit)))
-    return visit.go("solvers.show", id=id)
+    return visit.redirect("solvers.show", id=id)
 
 
 @router.get("/solvers/{id}/delete")
@@ -91,7 +91,7 @@ async def ask_to_delete(visit: UserVisit, id: str) -> Response:
 @show_errors_on(ask_to_delete)
 async def delete(visit: UserVisit, id: str) -> Response:
     await solver_service.delete(visit.ctx, visit.who, id)
-    return visit.go("solvers.show", "The solver is deleted.", id=id)
+    return visit.redirect("solvers.show", "The solver is deleted.", id=id)
 
 
 def _switches(visit: Visit) -> dict[str, bool]:

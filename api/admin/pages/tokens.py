@@ -72,7 +72,7 @@ async def set_limits(visit: AdminVisit, name: str) -> Response:
     await tokens.set_limits(
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )
-    return visit.go("tokens.index", f"The limits of {name} are saved.")
+    return visit.redirect("tokens.index", f"The limits of {name} are saved.")
 
 
 @router.get("/tokens/{name}/revoke")
@@ -86,7 +86,7 @@ async def ask_to_revoke(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(ask_to_revoke)
 async def revoke(visit: AdminVisit, name: str) -> Response:
     await tokens.revoke(visit.ctx, visit.who, name)
-    return visit.go("tokens.index", f"{name} is revoked.")
+    return visit.redirect("tokens.index", f"{name} is revoked.")
 
 
 @router.get("/namespace-limits")
@@ -103,4 +103,4 @@ async def limit_namespace(visit: AdminVisit) -> Response:
     if is_limited and name != visit.query.get("namespace"):
         raise InvalidRequest.at("namespace", "this one has limits already. Edit those from the list")
     await limits.put(visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS)))
-    return visit.go("tokens.index", f"The limits of the namespace {name} are saved.")
+    return visit.redirect("tokens.index", f"The limits of the namespace {name} are saved.")
