@@ -1,4 +1,4 @@
-# A buyer and a seller, each with its own database in one PostgreSQL. docs/deployment.md has the steps.
+# A buyer and a seller, each with its own database in one PostgreSQL. docs/guides/deployment.md has the steps.
 # Each broker generates its admin token and its secret key into its volume.
 name: broker
 
@@ -19,7 +19,7 @@ x-health: &health
   retries: 3
   start_period: 60s
 
-x-password: &password "${POSTGRES_PASSWORD:?choose one and put it in .env, as docs/deployment.md shows}"
+x-password: &password "${POSTGRES_PASSWORD:?choose one and put it in .env, as docs/guides/deployment.md shows}"
 
 services:
   postgres:

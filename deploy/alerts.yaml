@@ -1,4 +1,4 @@
-# Alert rules for Prometheus. docs/operations.md says what to do about each.
+# Alert rules for Prometheus. docs/guides/operations.md says what to do about each.
 # All processes of one broker share a `namespace` label.
 # Outside Kubernetes, add that label to each broker's targets.
 groups:

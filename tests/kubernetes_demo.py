@@ -57,7 +57,7 @@ async def main():
     with ControlPlane() as plane, tempfile.TemporaryDirectory() as folder:
         async with running(plane, Path(folder)) as export:
             print(f"\nThey stay up until Ctrl-C. Try these in another terminal, in this folder:\n\n{export}")
-            print(example("docs/kubectl.md#reserve", "sh"), end="", flush=True)
+            print(example("docs/getting-started/kubectl.md#reserve", "sh"), end="", flush=True)
             await stop.wait()
 
 

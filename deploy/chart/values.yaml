@@ -1,4 +1,4 @@
-# See docs/deployment.md. The release's namespace becomes the broker's own namespace, BROKER_NAMESPACE.
+# See docs/guides/deployment.md. The release's namespace becomes the broker's own namespace, BROKER_NAMESPACE.
 
 image:
   # Required. Build the image from the Dockerfile, and push it to a registry that the cluster can pull from.
@@ -19,7 +19,7 @@ secrets:
   # The bearer token for /metrics. It is optional unless monitoring.podMonitor.enabled is true.
   metricsToken: {name: broker, key: metrics-token}
 
-# Settings from docs/settings.md for all pods, such as BROKER_NODE_ID: milan.
+# Settings from docs/reference/settings.md for all pods, such as BROKER_NODE_ID: milan.
 settings: {}
 
 # Feature gates, such as Bundles: true. They set BROKER_FEATURE_GATES and the gates' admission policies.

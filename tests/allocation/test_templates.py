@@ -148,6 +148,6 @@ def test_a_services_quota_has_room_for_a_rollout_and_its_volumes():
 
 
 def test_the_blueprint_in_the_manual_is_valid():
-    spec = yaml.safe_load(example("docs/services.md#sell-a-service", "yaml"))["spec"]
+    spec = yaml.safe_load(example("docs/guides/services.md#sell-a-service", "yaml"))["spec"]
     manifests = [template.service_data.as_json() for template in BlueprintSpec.model_validate(spec).templates]
     assert blueprints.schema_for(manifests, None)["required"] == ["password"]

@@ -10,7 +10,7 @@ from api.app import create_app
 from api.routing import GuardedRoute
 from broker.config.settings import Settings
 
-PAGE = Path(__file__).parents[2] / "docs" / "access.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/access.md"
 MARK = "<!-- The rest is written by `python -m tests.api.access_table`. -->\n"
 ROLES = ("viewer", "user", "peer", "admin")
 ANYONE = frozenset({*ROLES, None})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from broker.cli.exit_codes import MEANINGS, Code
 
-PAGE = Path(__file__).parents[2] / "docs/cli.md"
+PAGE = Path(__file__).parents[2] / "docs/getting-started/cli.md"
 _HEADER = "| Code | Meaning |\n|---|---|\n"
 
 

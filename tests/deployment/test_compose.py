@@ -25,7 +25,7 @@ def project(programs, reader):
 @pytest.fixture
 async def compose(project):
     instead = {"docker compose up --build --wait": "docker-compose config --format json"}
-    return json.loads(await project.follow("docs/deployment.md#docker-compose", replace=instead))
+    return json.loads(await project.follow("docs/guides/deployment.md#docker-compose", replace=instead))
 
 
 async def test_there_is_no_default_password(project):
@@ -83,7 +83,7 @@ async def test_the_services_become_healthy_and_trade(compose, project, tmp_path)
             await eventually(lambda file=container.data / "url": file.exists(), seconds=120)
             await eventually(lambda name=name: is_healthy(name), seconds=120)
 
-        output = await project.follow("docs/deployment.md#peer-the-two", replace=commands)
+        output = await project.follow("docs/guides/deployment.md#peer-the-two", replace=commands)
         assert "Purchased" in output
         assert f"http://{substitutions['seller:8081']}/admin/" in output
         for name, container in containers.items():

@@ -90,7 +90,7 @@ async def installs(admin, kubelet):
         "kubectl create namespace fluidos": "",
         "secret generic broker": "secret generic broker --from-literal=metrics-token=only-for-prometheus",
     }
-    notes = await admin.follow("docs/deployment.md#install-the-chart", replace=changes)
+    notes = await admin.follow("docs/guides/deployment.md#install-the-chart", replace=changes)
     assert "exec deployment/broker-api -- broker status" in notes
     migration, *others = kubelet.pods.values()
     assert migration.container.log.read_text() == "The database is up to date.\n"
@@ -145,12 +145,12 @@ async def upgrades(kubectl, admin, kubelet, contract):
         "--key",
         files["tls_key"],
     )
-    (admin.folder / "milan.yaml").write_text(pages.example("docs/deployment.md#values", "yaml"))
+    (admin.folder / "milan.yaml").write_text(pages.example("docs/guides/deployment.md#values", "yaml"))
     changes = {
         "BROKER_FEATURE_GATES=Bundles=true broker crds install": "",  # to see that the chart enables the gate
         "milan.yaml": "milan.yaml --set api.replicas=1,api.service.type=NodePort",  # no load balancer here
     }
-    await admin.follow("docs/deployment.md#upgrade-the-release", replace=changes)
+    await admin.follow("docs/guides/deployment.md#upgrade-the-release", replace=changes)
 
     await eventually(lambda: len(kubelet.running("api")) == 1)
     trust = aiohttp.TCPConnector(ssl=ssl.create_default_context(cadata=certificate.pem))
@@ -169,7 +169,7 @@ async def upgrades(kubectl, admin, kubelet, contract):
 
 
 async def uninstalls(kubectl, admin, kubelet):
-    await admin.follow("docs/deployment.md#uninstall-it")
+    await admin.follow("docs/guides/deployment.md#uninstall-it")
     await eventually(lambda: all(pod.is_deleted for pod in kubelet.pods.values()))
     kinds = (
         "deployments,jobs,services,pdb,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"

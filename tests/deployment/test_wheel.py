@@ -56,7 +56,7 @@ async def test_the_wheel_works_in_a_clean_environment(wheel, reader, http):
         "pip install": f"uv pip install --constraints {PINS}",
         "broker demo": "~/broker/bin/broker demo --port 0",
     }
-    output = await reader.follow("docs/deployment.md#install-the-package", replace=quicker)
+    output = await reader.follow("docs/guides/deployment.md#install-the-package", replace=quicker)
     assert "Purchased as con-" in output
 
     port = reader.ports[8080]

@@ -17,14 +17,14 @@ async def test_a_seller_offers_invites_follows_and_stops(reader, brokers):
     milan, turin = await brokers.start("milan"), await brokers.start("turin")
     at_milan = {"url": milan.url, "token": milan.token}
     output = await reader.follow(
-        "docs/selling.md#offer-capacity", "docs/selling.md#invite-a-buyer", **at_milan
+        "docs/guides/selling.md#offer-capacity", "docs/guides/selling.md#invite-a-buyer", **at_milan
     )
     (invitation,) = [line for line in output.splitlines() if line.startswith("broker peers add")]
     await reader.run(invitation, url=turin.url, token=turin.token)
     contract = (await turin.reserve("milan.pool", {"cpu": "4"}, purchase=True))["contract"]
 
-    assert contract in await reader.follow("docs/selling.md#follow-the-sales", **at_milan)
-    await reader.follow("docs/selling.md#stop-selling", replace={"con-…": contract}, **at_milan)
+    assert contract in await reader.follow("docs/guides/selling.md#follow-the-sales", **at_milan)
+    await reader.follow("docs/guides/selling.md#stop-selling", replace={"con-…": contract}, **at_milan)
     assert (await milan.get(f"/v1/contracts/{contract}"))["endReason"] == "revoked"
     assert await milan.items("/v1/flavors") == await milan.items("/v1/tokens") == []
 
@@ -36,7 +36,7 @@ async def test_a_bundle_holds_its_items_of_two_sellers(reader, brokers):
         await seller.offer(flavor, memory="512Gi", capacity={"gpu": 4})
         await buyer.buy_from(seller)
     await buyer.discover()
-    await reader.follow("docs/bundles.md#bundles", url=buyer.url, token=buyer.token)
+    await reader.follow("docs/guides/bundles.md#bundles", url=buyer.url, token=buyer.token)
     assert [held["phase"] for held in await buyer.items("/v1/reservations?candidate=oslo.high-memory")] == [
         "Held"
     ]
@@ -45,7 +45,9 @@ async def test_a_bundle_holds_its_items_of_two_sellers(reader, brokers):
 async def test_curl_follows_the_events_of_contracts(reader, broker):
     await broker.offer("pool")
     in_background = {'type=contract"': 'type=contract" > stream &'}
-    await reader.follow("docs/api.md#events", replace=in_background, url=broker.url, token=broker.token)
+    await reader.follow(
+        "docs/reference/api.md#events", replace=in_background, url=broker.url, token=broker.token
+    )
 
     async def shows_a_purchase():
         bought = await broker.reserve("local.pool", purchase=True)

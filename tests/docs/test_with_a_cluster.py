@@ -40,7 +40,7 @@ async def site(tmp_path_factory):
         reader = stack.enter_context(contextlib.closing(Reader(folder / "reader")))
         reader.use(kubectl)
 
-        await reader.follow("docs/kubectl.md#install", **milan.settings)
+        await reader.follow("docs/getting-started/kubectl.md#install", **milan.settings)
         await kubectl("config", "set-context", "--current", "--namespace", HOME)
         await reader.run(
             "broker flavors import examples/flavors/milan.yaml", url=milan.url, token=milan.token
@@ -58,7 +58,7 @@ async def site(tmp_path_factory):
 
 async def test_the_command_line_discovers_buys_takes_over_and_releases(site):
     newest = {"res-…": "$(broker reservations -n 1 -o id)"}
-    assert "kind: Config" in await site.follow("docs/cli.md#buy-capacity", replace=newest)
+    assert "kind: Config" in await site.follow("docs/getting-started/cli.md#buy-capacity", replace=newest)
     assert [found["phase"] for found in await site.turin.items("/v1/reservations")] == [
         "Purchased",
         "Released",
@@ -66,23 +66,25 @@ async def test_the_command_line_discovers_buys_takes_over_and_releases(site):
 
 
 async def test_a_script_gets_a_kubeconfig_for_a_gpu(site):
-    await site.follow("docs/cli.md#output")
+    await site.follow("docs/getting-started/cli.md#output")
     assert "namespace: broker-con-" in (site.folder / "gpu.kubeconfig").read_text()
 
 
 async def test_a_solver_over_rest_ends_in_a_handover(site):
-    made = json.loads(await site.follow("docs/solver.md#solvers"))
+    made = json.loads(await site.follow("docs/guides/solver.md#solvers"))
     await site.turin.until(f"/v1/solvers/{made['id']}", phase="Solved", reason="Peered")
 
 
 async def test_a_solver_as_a_manifest_ends_in_a_quota(site):
-    (site.folder / "solver.yaml").write_text(example("docs/solver.md#with-kubectl", "yaml"))
-    assert "broker-contract" in await site.follow("docs/solver.md#with-kubectl")
+    (site.folder / "solver.yaml").write_text(example("docs/guides/solver.md#with-kubectl", "yaml"))
+    assert "broker-contract" in await site.follow("docs/guides/solver.md#with-kubectl")
 
 
 async def test_a_contract_is_taken_over_with_curl(site):
     bought = await site.turin.reserve("milan.general", {"cpu": "3"}, purchase=True)
-    output = await site.follow("docs/handover.md#get-the-kubeconfig", replace={"con-…": bought["contract"]})
+    output = await site.follow(
+        "docs/guides/handover.md#get-the-kubeconfig", replace={"con-…": bought["contract"]}
+    )
     assert ["limits.cpu", "0", "3"] in [line.split() for line in output.splitlines()]
 
 
@@ -93,23 +95,23 @@ async def test_a_contract_is_taken_over_with_kubectl(site):
     contract = (await site.kubectl.until(has_reason("Purchased"), "res", "edge"))["status"]["contract"][
         "name"
     ]
-    allocation = example("docs/handover.md#with-kubectl", "yaml").replace("con-…", contract)
+    allocation = example("docs/guides/handover.md#with-kubectl", "yaml").replace("con-…", contract)
     (site.folder / "allocation.yaml").write_text(allocation)
-    await site.follow("docs/handover.md#with-kubectl")
+    await site.follow("docs/guides/handover.md#with-kubectl")
     assert f"namespace: broker-{contract}" in (site.folder / "slice.yaml").read_text()
 
 
 async def test_a_service_is_sold_and_bought(site):
-    await site.kubectl("apply", "-f", "-", input=example("docs/services.md#sell-a-service", "yaml"))
-    output = await site.follow("docs/services.md#buy-a-service")
+    await site.kubectl("apply", "-f", "-", input=example("docs/guides/services.md#sell-a-service", "yaml"))
+    output = await site.follow("docs/guides/services.md#buy-a-service")
     assert (".svc:6379" in output, "password" in output) == (True, True), output
 
 
 async def test_nodes_are_imported_once_or_labelled_for_good(site):
     await site.kubectl("create", "-f", "-", input=json.dumps(NODE))
-    await site.follow("docs/flavors.md#import", at=site.milan)
+    await site.follow("docs/reference/flavors.md#import", at=site.milan)
     assert (await site.milan.free("worker-1"))["cpu"] == "5"
-    await site.follow("docs/selling.md#sell-nodes")
+    await site.follow("docs/guides/selling.md#sell-nodes")
 
     async def is_taken_over():
         flavor = await site.milan.get("/v1/flavors/worker-1")

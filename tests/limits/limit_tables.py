@@ -18,7 +18,7 @@ from broker.net.memory_budget import SMALL_BYTES
 from broker.peers import client, transport
 from broker.solver.service import MAX_SEEKING
 
-PAGE = Path(__file__).parents[2] / "docs" / "reliability.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/reliability.md"
 
 
 def size(count):

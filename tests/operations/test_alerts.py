@@ -20,7 +20,7 @@ from tests.support.waiting import eventually, free_port
 pytestmark = pytest.mark.engines("sqlite")
 
 RULES = yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())["groups"][0]["rules"]
-MANUAL = (ROOT / "docs/operations.md").read_text()
+MANUAL = (ROOT / "docs/guides/operations.md").read_text()
 
 MINUTES = 20
 # Each series as a function of the minute. The broker in `well` comes near each rule, and must trip none.
@@ -105,7 +105,7 @@ async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_it
     broker = await brokers.start(metrics_token="for-prometheus")
     (tmp_path / "broker-token").write_text("for-prometheus\n")
     (tmp_path / "alerts.yaml").symlink_to(ROOT / "deploy/alerts.yaml")
-    configuration = yaml.safe_load(example("docs/operations.md#metrics", "yaml"))
+    configuration = yaml.safe_load(example("docs/guides/operations.md#metrics", "yaml"))
     (job,) = configuration["scrape_configs"]
     job["static_configs"][0]["targets"] = [f"127.0.0.1:{broker.port}"]
     past = {"targets": [(await serve(history)).removeprefix("http://")]}

@@ -16,8 +16,11 @@ from tests.support.client import ids
 on_sqlite = pytest.mark.engines("sqlite")
 ONE = {"cpu": "1"}
 SECTIONS = {
-    "sqlite": ("docs/operations.md#back-up-sqlite", "docs/operations.md#restore-sqlite"),
-    "postgresql": ("docs/operations.md#back-up-postgresql", "docs/operations.md#restore-postgresql"),
+    "sqlite": ("docs/guides/operations.md#back-up-sqlite", "docs/guides/operations.md#restore-sqlite"),
+    "postgresql": (
+        "docs/guides/operations.md#back-up-postgresql",
+        "docs/guides/operations.md#restore-postgresql",
+    ),
 }
 
 
@@ -77,7 +80,9 @@ async def test_a_restored_seller_and_its_buyer_agree_again_by_the_manuals_steps(
     await seller.delete("/v1/tokens/revoked")
 
     await rewind(seller, tmp_path / "monday")
-    listed = await reader.follow("docs/operations.md#after-a-restore", url=seller.url, token=seller.token)
+    listed = await reader.follow(
+        "docs/guides/operations.md#after-a-restore", url=seller.url, token=seller.token
+    )
     assert [id in listed for id in (kept, ended, forgotten)] == [True, True, False]
     assert await active(buyer) == {kept, forgotten}
     assert (await revoked.free("pool"))["cpu"] == "6"

@@ -65,14 +65,16 @@ def as_far_as(recorded, present):
 @each_release
 def test_a_released_migration_is_never_edited(release):
     released = (release / "migrations.sha256").read_text().splitlines()
-    assert set(released) <= set(migration_checksums()), "Add one: see docs/contributing.md#releasing"
+    assert set(released) <= set(migration_checksums()), (
+        "Add one: see docs/internals/contributing.md#releasing"
+    )
 
 
 @each_release
 async def test_a_released_database_upgrades_reads_as_it_did_and_carries_on(
     brokers, reader, settings, recorded, calls
 ):
-    assert "The ledger is sound" in await reader.follow("docs/operations.md#upgrade", **settings)
+    assert "The ledger is sound" in await reader.follow("docs/guides/operations.md#upgrade", **settings)
     with story.without_chores():
         home = await brokers.start(**settings)
     for path, answer in recorded["answers"].items():

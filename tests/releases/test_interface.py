@@ -112,7 +112,9 @@ async def test_nothing_that_a_release_published_is_broken(broker):
         excused = release / "harmless.txt"
         harmless = excused.read_text().splitlines() if excused.exists() else []
         found = [fault for fault in breaks.between(published(release), present) if fault not in harmless]
-        assert not found, "\n".join([f"Since {release.name} (see docs/contributing.md#releasing):", *found])
+        assert not found, "\n".join(
+            [f"Since {release.name} (see docs/internals/contributing.md#releasing):", *found]
+        )
 
 
 @pytest.mark.parametrize(("path", "value", "report"), BREAKING, ids=[case[2] for case in BREAKING])

@@ -1,8 +1,8 @@
 """Extracts the manual's shell blocks, and runs them as a reader would.
 
-A section is named as a link names it: `docs/cli.md#buy-capacity`. A `sh` block is run whole. In a `console`
-block the lines after `$ ` are run, and every other line is expected output: its words must appear in order
-on one printed line. `…` matches any text.
+A section is named as a link names it: `docs/getting-started/cli.md#buy-capacity`. A `sh` block is run whole.
+In a `console` block the lines after `$ ` are run, and every other line is expected output: its words must
+appear in order on one printed line. `…` matches any text.
 
 `tests/docs/test_manual.py` fails for a block whose section no test names, unless the line before the block is
 `<!-- not run: REASON -->`.
@@ -23,7 +23,7 @@ from tests.support.brokers import environment
 from tests.support.waiting import free_port
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 _PARTS = re.compile(
     r"^\#+\ (?P<heading>[^\n]+)"

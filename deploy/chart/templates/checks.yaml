@@ -24,7 +24,7 @@
   {{- if hasKey $reserved $name }}
     {{- fail (printf "settings: %s cannot be set here. %s." $name (get $reserved $name)) }}
   {{- else if not (has $name $known.names) }}
-    {{- fail (printf "settings: %q is not a setting. See docs/settings.md, or use pods.env for another variable." $name) }}
+    {{- fail (printf "settings: %q is not a setting. See docs/reference/settings.md, or use pods.env for another variable." $name) }}
   {{- else if and (kindIs "bool" $value) (not (has $name $known.switches)) }}
     {{- fail (printf "settings: put the value of %s in quotes. YAML has read it as %t." $name $value) }}
   {{- end }}
