@@ -9,11 +9,12 @@ import pytest
 from tests.support import compiling, tools
 from tests.support.brokers import Brokers
 from tests.support.clock import CLOCK
+from tests.support.cluster import SharedPlanes
 from tests.support.pages import Reader
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
-pytest_plugins = ["tests.support.scheduling"]
+pytest_plugins = ["pytester", "tests.support.scheduling", "tests.support.tiers"]
 
 for name in [
     name for name in os.environ if name.startswith("BROKER_") and not name.startswith("BROKER_TEST_")
@@ -41,7 +42,7 @@ def pytest_make_collect_report():
 
 def _no_skips_in_ci(report):
     if report.skipped and os.environ.get("CI") == "true":
-        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+        report.outcome, report.longrepr = "failed", f"A skip is a failure in CI: {report.longrepr}"
     return report
 
 
@@ -55,7 +56,7 @@ def pytest_configure():
 
 
 def pytest_collection_finish():
-    gc.freeze()  # or every full collection walks all that was imported
+    gc.freeze()  # keeps full collections from walking every imported module
 
 
 def pytest_generate_tests(metafunc):
@@ -67,8 +68,28 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own, with fsync on
+    with Postgres("fsync=off") as server:  # a test that crashes PostgreSQL starts its own server
         yield server
+
+
+@pytest.fixture(scope="session")
+def shared_planes():
+    with contextlib.closing(SharedPlanes()) as planes:
+        yield planes
+
+
+@pytest.fixture(scope="module")
+def plane(shared_planes):
+    """A control plane that modules use one after another. It may already have the CRDs."""
+    with shared_planes.borrow() as plane:
+        yield plane
+
+
+@pytest.fixture(scope="module")
+def second_plane(shared_planes, plane):
+    """Another shared control plane, for tests in which the buyer and the seller each have a cluster."""
+    with shared_planes.borrow() as second:
+        yield second
 
 
 @pytest.fixture
@@ -80,7 +101,7 @@ def clock():
 
 @pytest.fixture
 def new_database(engine, request, clock):
-    """Makes a database with no rows and returns its URL, or None for the default SQLite file."""
+    """A function that creates an empty database and returns its URL, or None for the default SQLite file."""
     if engine == "sqlite":
         yield lambda **_: None
         return
@@ -107,7 +128,7 @@ async def brokers(http, tmp_path, new_database, caplog):
     brokers = Brokers(http, tmp_path, new_database)
     yield brokers
     await brokers.close()
-    # Background work fails in the log and nowhere else.
+    # A failure of background work shows only in the log.
     logged = [record for when in ("setup", "call") for record in caplog.get_records(when)]
     assert [
         record.getMessage() for record in logged if record.exc_info and record.name.startswith("broker")
@@ -134,7 +155,7 @@ async def seller(brokers):
 
 @pytest.fixture
 async def serve():
-    """Starts a server with the given handler, and returns its URL."""
+    """A function that starts a server with the given handler, and returns its URL."""
     async with contextlib.AsyncExitStack() as servers:
         yield lambda handler, tls=None: servers.enter_async_context(serving(handler, tls))
 

@@ -1,34 +1,35 @@
-"""Our extension in place of Liqo peering: ask for a contract's handover, and fetch its credentials."""
+"""Broker's replacement for Liqo peering: a buyer requests a contract's handover and fetches credentials."""
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
-from api import problems
-from api.rear.routing import RearRoute
-from api.routing import PEERS, Call, Caller, Router
+from api.access import Caller
+from api.openapi import error_responses
+from api.rear.routing import PeerCaller, RearRoute
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import NotSupported
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 
-router = Router("/api/v2/contracts/{id}/allocation", "REAR", RearRoute)
+router = APIRouter(prefix="/api/v2/contracts/{id}/allocation", tags=["REAR"], route_class=RearRoute)
 
 
-@router.post("", openapi_extra=PEERS)
-async def rear_request_handover(call: Call, id: str, response: Response) -> wire.Handover:
-    """Repeating it is harmless, and starts one that has failed again."""
-    _guard(call, response)
-    return await handover_service.request(call.ctx, call.who, id)
+@router.post("")
+async def rear_request_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
+    """Request the contract's handover. This is idempotent, and restarts a handover that has failed."""
+    _protect_credentials(caller, response)
+    return await handover_service.request(caller.ctx, caller.who, id)
 
 
-@router.get("", openapi_extra=PEERS, responses=problems.documented(409))
-async def rear_get_handover(call: Call, id: str, response: Response) -> wire.Handover:
-    """Once it is Ready, it has a kubeconfig with the newest token."""
-    _guard(call, response)
-    return await handover_service.look_up(call.ctx, call.who, id)
+@router.get("", responses=error_responses(409))
+async def rear_get_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
+    """Get the contract's handover. Once it is Ready, it includes a kubeconfig with the latest token."""
+    _protect_credentials(caller, response)
+    return await handover_service.look_up(caller.ctx, caller.who, id)
 
 
-def _guard(call: Caller, response: Response) -> None:
-    if call.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
+def _protect_credentials(caller: Caller, response: Response) -> None:
+    """Reject an anonymous buyer, and keep the response out of caches."""
+    if caller.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
         raise NotSupported(
             "Credentials go only to a buyer with a peer token. Ask this broker's admin for one."
         )

@@ -1,9 +1,13 @@
+"""Contracts: the capacity that this broker has bought or sold."""
+
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
-from api.routing import READERS, USERS, Call, Items, Paging, Router
+from api.access import ReaderCaller, UserCaller
+from api.paging import Items, Paging
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.contracts import queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
@@ -14,31 +18,46 @@ from broker.reservation import service as reservation_service
 from broker.runtime.context import Context
 from broker.sales import service as sale_service
 
-router = Router("/v1/contracts", "Contracts")
+router = APIRouter(prefix="/v1/contracts", tags=["Contracts"], route_class=RestRoute)
 
 
 class ContractView(Model):
     id: str
+    """id identifies the contract at this broker."""
     side: Side
+    """side says whether this broker bought or sold the capacity."""
     phase: ContractPhase
+    """phase is the contract's current state."""
     owner: str
+    """owner is the name of the user, namespace or peer that bought the capacity."""
     buyer: str
-    """A node id, like seller."""
+    """buyer is the buyer's node id."""
     seller: str
+    """seller is the seller's node id."""
     candidate: str
+    """candidate is the id of the candidate that was bought."""
     flavor: str
+    """flavor is the flavor's name at the seller."""
     transaction: str
+    """transaction is the id of the transaction that led to the contract."""
     seller_contract: str | None = None
-    """For a bought contract: its id at the seller."""
+    """sellerContract is the seller's id for a bought contract."""
     resources: SomeAmounts
+    """resources is the capacity that the contract covers."""
     price: Price | None = None
+    """price is the price in the seller's currency and billing period."""
     cost_per_hour: Cost | None = None
+    """costPerHour is the hourly cost in the broker's currency. It is omitted if the cost is unknown."""
     expires_at: datetime | None = None
+    """expiresAt is when the contract ends unless it is renewed. It is omitted if there is no end date."""
     flag: str | None = None
-    """Why an admin should look at it."""
+    """flag explains why the contract needs an admin's attention."""
     end_reason: EndReason | None = None
+    """endReason says why the contract ended."""
     created_at: datetime
+    """createdAt is when the contract was created."""
     ended_at: datetime | None = None
+    """endedAt is when the contract ended."""
 
     @classmethod
     def of(cls, contract: Contract) -> "ContractView":
@@ -47,13 +66,15 @@ class ContractView(Model):
 
 class ContractQuery(Paging):
     phase: ContractPhase | None = None
+    """phase selects the contracts in this phase."""
     side: Side | None = None
+    """side selects bought or sold contracts."""
     flagged: bool = False
-    """Only those that are flagged."""
+    """flagged selects only the contracts that have a `flag`. Defaults to false."""
 
 
 async def end(ctx: Context, who: Principal, id: str) -> Contract:
-    """End a contract through the flow that made it."""
+    """End a contract through the service that created it: sales if it was sold, reservation if bought."""
     contract = await queries.get(ctx, who, id)
     if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
         await sale_service.release(ctx, who, contract.hold)
@@ -62,21 +83,24 @@ async def end(ctx: Context, who: Principal, id: str) -> Contract:
     return await queries.get(ctx, who, id)
 
 
-@router.get("", openapi_extra=READERS)
-async def list_contracts(call: Call, query: Annotated[ContractQuery, Query()]) -> Items[ContractView]:
-    """Bought and sold, newest first."""
+@router.get("")
+async def list_contracts(
+    caller: ReaderCaller, query: Annotated[ContractQuery, Query()]
+) -> Items[ContractView]:
+    """List bought and sold contracts, newest first."""
     page = await queries.page(
-        call.ctx, call.who, query.window, phase=query.phase, side=query.side, flagged=query.flagged
+        caller.ctx, caller.who, query.page_request, phase=query.phase, side=query.side, flagged=query.flagged
     )
     return Items[ContractView].of(page, ContractView.of)
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_contract(call: Call, id: str) -> ContractView:
-    return ContractView.of(await queries.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
+    """Get a contract."""
+    return ContractView.of(await queries.get(caller.ctx, caller.who, id))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def end_contract(call: Call, id: str) -> ContractView:
-    """Release a contract of your own. For an admin, this also revokes one that was sold."""
-    return ContractView.of(await end(call.ctx, call.who, id))
+@router.delete("/{id}")
+async def end_contract(caller: UserCaller, id: str) -> ContractView:
+    """Release one of your contracts. An admin can also revoke a sold contract."""
+    return ContractView.of(await end(caller.ctx, caller.who, id))

@@ -1,16 +1,21 @@
+"""Discoveries: searches across all peers, which list candidates and hold nothing."""
+
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import APIRouter, Query
 
+from api.access import Caller, ReaderCaller, UserCaller
+from api.openapi import examples
+from api.paging import Items, Paging
 from api.rest.candidates import CandidateView
-from api.routing import READERS, USERS, Call, Caller, Items, Paging, Router, examples
+from api.routing import RestRoute
 from broker.candidates.refresh import PeerAnswer
 from broker.candidates.service import Miss
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery, DiscoveryPhase, DiscoveryRequest
 
-router = Router("/v1/discoveries", "Discoveries")
+router = APIRouter(prefix="/v1/discoveries", tags=["Discoveries"], route_class=RestRoute)
 
 _EXAMPLES = examples(
     slice={"selector": {"cpu": "4", "memory": "8Gi"}},
@@ -23,59 +28,71 @@ _EXAMPLES = examples(
 
 class DiscoverySummary(DiscoveryRequest):
     id: str
+    """id identifies the discovery."""
     owner: str
+    """owner is the name of the user or namespace that created the discovery."""
     phase: DiscoveryPhase
+    """phase is the discovery's current state."""
     message: str
+    """message explains the phase to a person."""
     peers: list[PeerAnswer]
+    """peers reports how each peer responded."""
     misses: list[Miss]
-    """The nearest of those that do not match. Empty if the list was cut at maxCandidates."""
+    """misses lists the closest flavors that do not match. It is empty if `maxCandidates` was reached."""
     created_at: datetime
+    """createdAt is when the discovery was created."""
     updated_at: datetime
+    """updatedAt is when the discovery last changed."""
 
     @classmethod
     def of(cls, discovery: Discovery) -> "DiscoverySummary":
-        shown = ("id", "owner", "phase", "message", "peers", "misses", "created_at", "updated_at")
+        fields = ("id", "owner", "phase", "message", "peers", "misses", "created_at", "updated_at")
         return cls.model_construct(
-            **dict(discovery.request), **{name: getattr(discovery, name) for name in shown}
+            **dict(discovery.request), **{name: getattr(discovery, name) for name in fields}
         )
 
 
 class DiscoveryView(DiscoverySummary):
     candidates: list[CandidateView]
-    """Best first, with their present figures."""
+    """candidates lists the matches, best first, with their current free capacity and cost."""
 
 
-async def _view(call: Caller, discovery: Discovery) -> DiscoveryView:
+async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
     candidates = [
         CandidateView.of(candidate)
-        for candidate in await discovery_service.candidates_of(call.ctx, discovery)
+        for candidate in await discovery_service.candidates_of(caller.ctx, discovery)
     ]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
 
-@router.post("", status_code=201, openapi_extra=USERS)
+@router.post("", status_code=201)
 async def discover(
-    call: Call, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
+    caller: UserCaller, request: Annotated[DiscoveryRequest | None, _EXAMPLES] = None
 ) -> DiscoveryView:
-    """Ask all peers at once, and rank what matches. Nothing is held."""
+    """Query all peers concurrently and rank the matching flavors. No capacity is held."""
     return await _view(
-        call, await discovery_service.discover(call.ctx, call.who, request or DiscoveryRequest(), call.key)
+        caller,
+        await discovery_service.discover(caller.ctx, caller.who, request or DiscoveryRequest(), caller.key),
     )
 
 
-@router.get("", openapi_extra=READERS)
-async def list_discoveries(call: Call, query: Annotated[Paging, Query()]) -> Items[DiscoverySummary]:
+@router.get("")
+async def list_discoveries(
+    caller: ReaderCaller, query: Annotated[Paging, Query()]
+) -> Items[DiscoverySummary]:
+    """List discoveries, without their candidates."""
     return Items[DiscoverySummary].of(
-        await discovery_service.page(call.ctx, call.who, query.window), DiscoverySummary.of
+        await discovery_service.page(caller.ctx, caller.who, query.page_request), DiscoverySummary.of
     )
 
 
-@router.get("/{id}", openapi_extra=READERS)
-async def get_discovery(call: Call, id: str) -> DiscoveryView:
-    return await _view(call, await discovery_service.get(call.ctx, call.who, id))
+@router.get("/{id}")
+async def get_discovery(caller: ReaderCaller, id: str) -> DiscoveryView:
+    """Get a discovery with its candidates."""
+    return await _view(caller, await discovery_service.get(caller.ctx, caller.who, id))
 
 
-@router.delete("/{id}", openapi_extra=USERS)
-async def delete_discovery(call: Call, id: str) -> DiscoverySummary:
-    """Forget a discovery and end its subscription. Reservations made from it stand."""
-    return DiscoverySummary.of(await discovery_service.delete(call.ctx, call.who, id))
+@router.delete("/{id}")
+async def delete_discovery(caller: UserCaller, id: str) -> DiscoverySummary:
+    """Delete a discovery and end its subscription. Reservations made from it are not affected."""
+    return DiscoverySummary.of(await discovery_service.delete(caller.ctx, caller.who, id))

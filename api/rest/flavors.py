@@ -1,19 +1,24 @@
+"""Flavors: the capacity that this broker offers."""
+
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import AfterValidator, Field
 
-from api.routing import ADMINS, ADMINS_IN_BULK, READERS, Call, Items, Paging, Router, examples
+from api.access import AdminCaller, ReaderCaller
+from api.openapi import examples
+from api.paging import Items, Paging
+from api.routing import MAX_IMPORT_BYTES, RestRoute
 from broker.base.schema import Model, Name
 from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.offers import Offer
 from broker.flavors import service as flavor_service
 from broker.flavors.service import Change, Stock
 
-MAX_AT_ONCE = 20_000
+MAX_IMPORT_FLAVORS = 20_000
 
-router = Router("/v1/flavors", "Flavors")
+router = APIRouter(prefix="/v1/flavors", tags=["Flavors"], route_class=RestRoute)
 
 _GPU_NODE = {
     "architecture": "amd64",
@@ -30,15 +35,24 @@ _SMALLEST = {"architecture": "arm64", "capacity": {"cpu": "8", "memory": "32Gi",
 
 class FlavorView(Offer):
     name: str
+    """name identifies the flavor."""
     candidate: str
-    """Its id as a candidate of this broker."""
+    """candidate is the flavor's id as a candidate of this broker."""
     free: FreeAmounts
+    """free is the capacity that is neither held nor sold."""
     held: SomeAmounts
+    """held is the capacity that is held and not yet purchased."""
     sold: SomeAmounts
+    """sold is the capacity under contract."""
     overhang: SomeAmounts | None = None
-    """By how much it was shrunk below what is in use. Nothing is sold until that is gone."""
+    """overhang is the amount by which the capacity was reduced below what is in use.
+
+    Nothing is sold until it is gone.
+    """
     source: str
+    """source says where the flavor was defined."""
     updated_at: datetime
+    """updatedAt is when the flavor last changed."""
 
     @classmethod
     def of(cls, stock: Stock) -> "FlavorView":
@@ -56,55 +70,60 @@ class FlavorView(Offer):
         )
 
 
-def _sellable(offer: Offer) -> Offer:
+def _check_service_schema(offer: Offer) -> Offer:
     if offer.service:
         offer.service.check_schema()
     return offer
 
 
-OwnOffer = Annotated[Offer, AfterValidator(_sellable)]
+OwnOffer = Annotated[Offer, AfterValidator(_check_service_schema)]
 
 
 class FlavorImport(Model):
-    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=MAX_AT_ONCE)]
+    flavors: Annotated[dict[Name, OwnOffer], Field(max_length=MAX_IMPORT_FLAVORS)]
+    """flavors maps each flavor's name to its offer. It may have at most 20,000 entries."""
 
 
 class ImportResult(Model):
     flavors: dict[str, Change]
+    """flavors maps each flavor's name to what the import did with it."""
 
 
-@router.get("", openapi_extra=READERS)
-async def list_flavors(call: Call, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
-    return Items[FlavorView].of(await flavor_service.page(call.ctx, query.window), FlavorView.of)
+@router.get("")
+async def list_flavors(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
+    """List this broker's flavors."""
+    return Items[FlavorView].of(await flavor_service.page(caller.ctx, query.page_request), FlavorView.of)
 
 
-@router.put("", openapi_extra=ADMINS_IN_BULK)
+@router.put("", max_body_size=MAX_IMPORT_BYTES)
 async def import_flavors(
-    call: Call, body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})]
+    caller: AdminCaller,
+    body: Annotated[FlavorImport, examples(two={"flavors": {"gpu": _GPU_NODE, "arm": _SMALLEST}})],
 ) -> ImportResult:
-    """Create or replace several flavors, all or none. Flavors that are not named stay."""
-    return ImportResult(flavors=await flavor_service.put(call.ctx, call.who, body.flavors))
+    """Create or replace several flavors atomically. Flavors that are not named are left unchanged."""
+    return ImportResult(flavors=await flavor_service.put(caller.ctx, caller.who, body.flavors))
 
 
-@router.get("/{name}", openapi_extra=READERS)
-async def get_flavor(call: Call, name: str) -> FlavorView:
-    return FlavorView.of(await flavor_service.get(call.ctx, name))
+@router.get("/{name}")
+async def get_flavor(caller: ReaderCaller, name: str) -> FlavorView:
+    """Get a flavor."""
+    return FlavorView.of(await flavor_service.get(caller.ctx, name))
 
 
-@router.put("/{name}", openapi_extra=ADMINS, responses={201: {"model": FlavorView}})
+@router.put("/{name}", responses={201: {"model": FlavorView}})
 async def put_flavor(
-    call: Call,
+    caller: AdminCaller,
     name: Name,
     offer: Annotated[OwnOffer, examples(full=_GPU_NODE, smallest=_SMALLEST)],
     response: Response,
 ) -> FlavorView:
-    """Create or replace a flavor. Shrinking it below what is sold stops selling and flags its contracts."""
-    changes = await flavor_service.put(call.ctx, call.who, {name: offer})
+    """Create or replace a flavor. Reducing it below what is sold stops sales and flags its contracts."""
+    changes = await flavor_service.put(caller.ctx, caller.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
-    return FlavorView.of(await flavor_service.get(call.ctx, name))
+    return FlavorView.of(await flavor_service.get(caller.ctx, name))
 
 
-@router.delete("/{name}", openapi_extra=ADMINS)
-async def withdraw_flavor(call: Call, name: str) -> FlavorView:
-    """Stop selling a flavor. Its contracts stand, flagged, until they end."""
-    return FlavorView.of(await flavor_service.withdraw(call.ctx, call.who, name))
+@router.delete("/{name}")
+async def withdraw_flavor(caller: AdminCaller, name: str) -> FlavorView:
+    """Stop selling a flavor. Its contracts are flagged, and stay active until they end."""
+    return FlavorView.of(await flavor_service.withdraw(caller.ctx, caller.who, name))

@@ -1,42 +1,51 @@
+"""Exchange rates, which convert sellers' prices into the broker's currency."""
+
 from typing import Annotated
 
-from api.routing import ADMINS, READERS, Call, Caller, Router, examples
+from fastapi import APIRouter
+
+from api.access import AdminCaller, Caller, ReaderCaller
+from api.openapi import examples
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.candidates import repricing
 from broker.domain.money import Currency, Money, Rates
 from broker.flavors import rates
 
-router = Router("/v1/rates", "Currency rates")
+router = APIRouter(prefix="/v1/rates", tags=["Currency rates"], route_class=RestRoute)
 
 
 class RatesView(Model):
     currency: str
-    """The broker's own, in which all costs are shown."""
+    """currency is the broker's own currency, in which all costs are shown."""
     rates: dict[str, Money]
-    """What one unit of each currency is worth in it."""
+    """rates maps each other currency to the value of one unit of it in the broker's currency."""
 
 
 class Rate(Model):
     rate: Money
+    """rate is the value of one unit of the currency in the broker's currency. It must be above 0."""
 
 
-def _view(call: Caller, current: Rates) -> RatesView:
-    return RatesView(currency=call.ctx.settings.currency, rates=dict(current))
+def _view(caller: Caller, current: Rates) -> RatesView:
+    return RatesView(currency=caller.ctx.settings.currency, rates=dict(current))
 
 
-@router.get("", openapi_extra=READERS)
-async def list_rates(call: Call) -> RatesView:
-    return _view(call, await rates.current(call.ctx))
+@router.get("")
+async def list_rates(caller: ReaderCaller) -> RatesView:
+    """List the exchange rates."""
+    return _view(caller, await rates.current(caller.ctx))
 
 
-@router.put("/{currency}", openapi_extra=ADMINS)
+@router.put("/{currency}")
 async def set_rate(
-    call: Call, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
+    caller: AdminCaller, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
 ) -> RatesView:
-    return _view(call, await repricing.set_rate(call.ctx, call.who, currency, body.rate))
+    """Set a currency's exchange rate, and return all rates."""
+    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, body.rate))
 
 
-@router.delete("/{currency}", openapi_extra=ADMINS)
-async def delete_rate(call: Call, currency: Currency) -> RatesView:
-    """Costs in this currency become unknown, and rank last."""
-    return _view(call, await repricing.set_rate(call.ctx, call.who, currency, None))
+@router.delete("/{currency}")
+async def delete_rate(caller: AdminCaller, currency: Currency) -> RatesView:
+    """Delete a currency's exchange rate. Costs in that currency become unknown, and rank last."""
+    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, None))

@@ -1,34 +1,46 @@
+"""Describes the caller and the broker."""
+
+from fastapi import APIRouter
+
 import broker
-from api.routing import READERS, Call, Router
+from api.access import ReaderCaller
+from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
 
-router = Router("/v1/whoami", "Tokens")
+router = APIRouter(prefix="/v1/whoami", tags=["Tokens"], route_class=RestRoute)
 
 
 class BrokerView(Model):
     node_id: str
+    """nodeId identifies this broker to its peers."""
     public_url: str
-    """The address that peers are told."""
+    """publicUrl is the URL that this broker advertises to its peers."""
     currency: str
+    """currency is the currency in which all costs are shown."""
     version: str
+    """version is the version of Broker."""
 
 
 class CallerView(Model):
     name: str
+    """name is the name of the caller's token."""
     role: Role
+    """role is the caller's role."""
     limits: Limits | None = None
+    """limits caps what the caller may hold and buy at one time."""
     broker: BrokerView
+    """broker describes the broker that answered."""
 
 
-@router.get("", openapi_extra=READERS)
-async def whoami(call: Call) -> CallerView:
-    """Who the token stands for, and at which broker."""
-    settings = call.ctx.settings
+@router.get("")
+async def whoami(caller: ReaderCaller) -> CallerView:
+    """Describe the caller's token and this broker."""
+    settings = caller.ctx.settings
     here = BrokerView(
-        node_id=call.ctx.node_id,
+        node_id=caller.ctx.node_id,
         public_url=settings.public_url,
         currency=settings.currency,
         version=broker.__version__,
     )
-    return CallerView(name=call.who.name, role=call.who.role, limits=call.who.limits, broker=here)
+    return CallerView(name=caller.who.name, role=caller.who.role, limits=caller.who.limits, broker=here)

@@ -1,4 +1,4 @@
-"""Liveness and readiness, for the kubelet, and metrics beside them."""
+"""Serves the operator's liveness and readiness probes and its metrics."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -16,14 +16,14 @@ async def serving(
     ctx: Context,
     host: str,
     port: int,
-    obstacles: Callable[[], Awaitable[list[str]]],
+    readiness_problems: Callable[[], Awaitable[list[str]]],
     is_serving: Callable[[], bool],
 ) -> AsyncIterator[None]:
     async def liveness(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
     async def readiness(_: web.Request) -> web.Response:
-        found = await obstacles()
+        found = await readiness_problems()
         return web.Response(status=503 if found else 200, text="\n".join(found or ["ok"]) + "\n")
 
     async def scrape(request: web.Request) -> web.Response:
@@ -36,7 +36,7 @@ async def serving(
         if who.role not in monitoring.ROLES:
             return web.Response(status=403, text=f"This needs the role {' or '.join(monitoring.ROLES)}.\n")
         ready = monitoring.gauge(
-            "broker_operator_ready", "Whether it acts on custom resources.", is_serving()
+            "broker_operator_ready", "Whether the operator reconciles custom resources.", is_serving()
         )
         body = await monitoring.scrape(ctx, who, ready)
         return web.Response(body=body, headers={"Content-Type": monitoring.CONTENT_TYPE})

@@ -1,36 +1,39 @@
-"""Everything that the operator serves and runs."""
+"""Lists the operator's controllers and periodic jobs."""
 
 from broker.allocation.namespace import provisioning
-from broker.operations.jobs import periodic_jobs as servers_chores
+from broker.operations.jobs import periodic_jobs as core_jobs
+from broker.operator.controller import Controller, Operator
 from broker.operator.kinds import (
     allocation,
-    blueprint,
-    candidate,
-    deals,
+    contract,
     discovery,
     flavor,
     known_cluster,
+    peering_candidate,
     reservation,
+    service_blueprint,
     solver,
+    transaction,
 )
-from broker.operator.runtime import Controller, Operator
 from broker.runtime.background import PeriodicJob
 
 CONTROLLERS: list[Controller] = [
     discovery.CONTROLLER,
-    candidate.CONTROLLER,
+    peering_candidate.CONTROLLER,
     reservation.CONTROLLER,
-    deals.TRANSACTIONS,
-    deals.CONTRACTS,
+    transaction.CONTROLLER,
+    contract.CONTROLLER,
     flavor.CONTROLLER,
     known_cluster.CONTROLLER,
     allocation.CONTROLLER,
-    blueprint.CONTROLLER,
+    service_blueprint.CONTROLLER,
     solver.CONTROLLER,
 ]
 KINDS = [controller.kind for controller in CONTROLLERS]
 
 
 def periodic_jobs(op: Operator) -> list[PeriodicJob]:
-    """A server's background work, so that an operator is whole without one, and the seller's handovers."""
-    return [*servers_chores(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.is_home else [])]
+    """Return the server's jobs, so that the operator can run without a server, and the seller's handover
+    jobs.
+    """
+    return [*core_jobs(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.serves_home else [])]

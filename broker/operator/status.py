@@ -1,4 +1,6 @@
-"""What a controller reports, and the status that follows. The same report always gives the same status."""
+"""Renders a controller's report as a status. Rendering is idempotent, so an unchanged report causes no
+write.
+"""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -6,39 +8,41 @@ from typing import Any
 
 from broker.base.errors import BrokerError
 from broker.kube.cluster import Object
-from broker.operator.definition import Kind
-from broker.operator.shapes import PhaseWord, timestamp
+from broker.operator.kind import Kind
+from broker.operator.schemas import PhaseName, timestamp
 
 MAX_MESSAGE = 4000
 
 
 @dataclass(frozen=True)
 class Report:
+    """The outcome of a reconciliation. The first three fields become the Ready condition."""
+
     ready: bool
     reason: str
     message: str
-    phase: PhaseWord | None = None
-    """For a kind that has one. Solved if ready, and else Failed, unless given."""
+    phase: PhaseName | None = None
+    """The phase, for a kind that has one. Defaults to Solved if ready, and otherwise to Failed."""
     fields: dict[str, Any] = field(default_factory=dict)
-    """The rest of the status, as JSON. Those that are None are left out."""
+    """The other status fields, as JSON. Those that are None are omitted."""
     ignored: tuple[str, ...] = ()
-    """Fields of the spec that are set and not acted on."""
+    """The spec fields that are set but have no effect."""
     warning: bool = False
-    """Makes the Kubernetes Event a Warning, as a failure's always is."""
-    others: tuple[tuple[str, bool, str, str], ...] = ()
-    """More conditions, each a type, whether it holds, a reason and a message."""
+    """Whether the Kubernetes Event is a Warning. A failure's always is."""
+    extra_conditions: tuple[tuple[str, bool, str, str], ...] = ()
+    """Further conditions, each as its type, status, reason and message."""
 
     @classmethod
-    def of(cls, refusal: BrokerError) -> "Report":
+    def from_error(cls, refusal: BrokerError) -> "Report":
         return cls(False, reason_for(refusal.code), refusal.detail)
 
     @property
-    def word(self) -> PhaseWord:
+    def phase_name(self) -> PhaseName:
         return self.phase or ("Solved" if self.ready else "Failed")
 
 
 def reason_for(code: str) -> str:
-    """`limit-exceeded` is `LimitExceeded`."""
+    """Convert an error code to a condition reason: `limit-exceeded` becomes `LimitExceeded`."""
     return code.title().replace("-", "")
 
 
@@ -53,22 +57,27 @@ def condition(body: Object, type: str) -> Object:
 
 
 def render(kind: Kind, body: Object, report: Report) -> Object:
-    """Times are kept from the present status for as long as what they date is unchanged."""
+    """Return the status to write. A timestamp is kept for as long as the value that it dates is unchanged."""
     now, generation = timestamp(datetime.now(UTC)), body["metadata"]["generation"]
     message = report.message[:MAX_MESSAGE]
 
-    def state(type: str, holds: bool, reason: str, text: str) -> Object:
+    def state(type: str, is_true: bool, reason: str, text: str) -> Object:
         before = condition(body, type)
         return {
             "type": type,
-            "status": str(holds),
+            "status": str(is_true),
             "reason": reason,
             "message": text,
-            "lastTransitionTime": before["lastTransitionTime"] if before.get("status") == str(holds) else now,
+            "lastTransitionTime": before["lastTransitionTime"]
+            if before.get("status") == str(is_true)
+            else now,
             "observedGeneration": generation,
         }
 
-    conditions = [state("Ready", report.ready, report.reason, message), *(state(*c) for c in report.others)]
+    conditions = [
+        state("Ready", report.ready, report.reason, message),
+        *(state(*c) for c in report.extra_conditions),
+    ]
     if report.ignored:
         conditions.append(
             state("Honoured", False, "FieldsIgnored", f"Not acted on: {', '.join(report.ignored)}")
@@ -76,13 +85,13 @@ def render(kind: Kind, body: Object, report: Report) -> Object:
     status = {**report.fields, "conditions": conditions, "observedGeneration": generation}
     if kind.phase_field:
         before = body.get("status", {}).get(kind.phase_field, {})
-        is_same = (before.get("phase"), before.get("message")) == (report.word, message)
+        is_same = (before.get("phase"), before.get("message")) == (report.phase_name, message)
         changed = before.get("lastChangeTime", now) if is_same else now
         status[kind.phase_field] = {
-            "phase": report.word,
+            "phase": report.phase_name,
             "message": message,
             "startTime": body["metadata"]["creationTimestamp"],
             "lastChangeTime": changed,
-            "endTime": None if report.word in ("Idle", "Running") else changed,
+            "endTime": None if report.phase_name in ("Idle", "Running") else changed,
         }
     return dict(without_nones(status))

@@ -1,4 +1,4 @@
-"""The wheel, built from what an image is built from, and installed with nothing else of the checkout."""
+"""Builds the wheel from the image's build context, and installs it without the rest of the checkout."""
 
 import asyncio
 import re
@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from broker.config.gates import Gates
-from broker.operator import installing
+from broker.operator import installation
 from tests.support.pages import ROOT
 from tests.support.waiting import eventually
 
@@ -56,7 +56,7 @@ async def test_the_wheel_works_in_a_clean_environment(wheel, reader, http):
         "pip install": f"uv pip install --constraints {PINS}",
         "broker demo": "~/broker/bin/broker demo --port 0",
     }
-    output = await reader.follow("docs/deployment.md#install-the-package", replace=quicker)
+    output = await reader.follow("docs/guides/deployment.md#install-the-package", replace=quicker)
     assert "Purchased as con-" in output
 
     port = reader.ports[8080]
@@ -64,7 +64,7 @@ async def test_the_wheel_works_in_a_clean_environment(wheel, reader, http):
         f"~/broker/bin/broker serve --port {port} &> log & ~/broker/bin/broker crds print"
     )
     names = [manifest["metadata"]["name"] for manifest in yaml.load_all(printed, yaml.CSafeLoader)]
-    assert names == [manifest["metadata"]["name"] for _, manifest in installing.manifests(Gates(""))]
+    assert names == [manifest["metadata"]["name"] for _, manifest in installation.manifests(Gates(""))]
 
     async def fetch(path):
         try:

@@ -11,26 +11,26 @@ FLAVORS = {
     "pool": (24, 48, 24),
     "small": (5, 10, 5),
     "whole": (2, 4, 2),
-    "roomy": (100_000, 200_000, 200_000),
+    "ample": (100_000, 200_000, 200_000),
 }
-ROOMY = "roomy"
-"""Its contracts outlast the run. Whatever is claimed of the others must have come back by the end."""
-SCARCE = [name for name in FLAVORS if name != ROOMY]
+AMPLE = "ample"
+"""The flavor whose contracts outlast the run. All other flavors must be completely free at the end."""
+SCARCE = [name for name in FLAVORS if name != AMPLE]
 
 PEER_TIMEOUT_SECONDS = 1.5
 
 
 @dataclass
 class Site:
-    """One broker."""
+    """One broker, which may run as several processes on one database."""
 
     name: str
     engine: str
     processes: list[Broker]
     users: list[str] = field(default_factory=list)
-    """Their tokens."""
+    """The users' tokens."""
     discoveries: list[str] = field(default_factory=list)
-    """One for each user, which lists every scarce flavor."""
+    """The id of one discovery for each user. It lists every scarce flavor."""
 
     @property
     def admin(self):
@@ -54,7 +54,7 @@ class Federation:
         self.sites = {}
 
     async def start(self, kind):
-        """`kind` is `BrokerProcess`, or `Broker` where nothing is to be killed."""
+        """`kind` is `BrokerProcess`, or `Broker` if no process will be killed."""
         for name, (engine, count) in self._layout.items():
             database = {"database_url": self.postgres.new_database()} if engine == "postgresql" else {}
             settings = self._brokers.settings(name, **self._settings, **database)
@@ -63,15 +63,15 @@ class Federation:
             for process in self.processes:
                 starting.create_task(process.start())
 
-    async def open_trade(self, proxy):
+    async def set_up_trading(self, proxy):
         for site in self.sites.values():
             for name, size in FLAVORS.items():
-                labels = {"supply": "ample" if name == ROOMY else "scarce"}
+                labels = {"supply": "ample" if name == AMPLE else "scarce"}
                 await site.admin.offer(name, *resources(*size).values(), price="1.40", labels=labels)
         for site in self.sites.values():
             for seller in self.sites.values():
                 if seller is not site:
-                    await site.admin.buy_from(seller.admin, via=proxy.doors[seller.name])
+                    await site.admin.buy_from(seller.admin, via=proxy.endpoints[seller.name])
             for name in ("ada", "bob"):
                 user = await site.admin.new_token(name)
                 site.users.append(user.token)

@@ -1,3 +1,5 @@
+"""Graceful shutdown, and the conditions under which a broker refuses to start."""
+
 import asyncio
 import contextlib
 import sqlite3
@@ -8,8 +10,8 @@ import pytest
 
 from broker import cli
 from broker.cli.commands.serve import SHUTDOWN_SECONDS
-from tests.limits.test_slow_parties import fill_the_trail
-from tests.limits.wire import head, wire
+from tests.limits.raw_http import raw_connection, request_head
+from tests.limits.test_slow_clients_and_peers import fill_event_log
 from tests.support.certificates import Certificate
 from tests.support.servers import silence
 from tests.support.waiting import eventually, free_port
@@ -43,13 +45,17 @@ async def test_sigterm_finishes_a_purchase_and_waits_for_no_reader(
     await seller.offer("pool")
     await first.buy_from(seller, via=proxy)
     await first.discover()
-    await fill_the_trail(first)
+    await fill_event_log(first)
     await first.stop()
     files = CERTIFICATE.write(tmp_path) if tls else {}
     buyer = await brokers.start_process(beside=first, arguments=["--workers", workers], **files)
 
-    trail = head(buyer, "GET /v1/events?after=0", Accept="text/event-stream")
-    async with stream(buyer) as lines, wire(buyer, trail, tls) as stuck, wire(buyer, tls=tls) as idle:
+    trail = request_head(buyer, "GET /v1/events?after=0", Accept="text/event-stream")
+    async with (
+        stream(buyer) as lines,
+        raw_connection(buyer, trail, tls) as stuck,
+        raw_connection(buyer, tls=tls) as idle,
+    ):
         await stuck.reader.readline()
         for client in (stuck, idle):
             client.writer.transport.pause_reading()
@@ -57,14 +63,14 @@ async def test_sigterm_finishes_a_purchase_and_waits_for_no_reader(
         await asked.wait()
         buyer.process.terminate()
         async with asyncio.timeout(SHUTDOWN_SECONDS - 2):
-            await lines.read()  # which ends as a whole answer does
+            await lines.read()  # the stream ends as a complete response
             may_answer.set()
             assert (await purchase)["phase"] == "Purchased"
             await eventually(lambda: buyer.process.poll() is not None)
     assert (buyer.process.returncode, "Traceback" in buyer.log.read_text()) == (0, False)
 
 
-async def test_a_request_that_outlasts_the_stop_is_told_to_come_back(broker, serve):
+async def test_a_request_that_outlasts_the_grace_period_gets_503(broker, serve):
     asked = asyncio.Event()
 
     async def silent(request):
@@ -85,7 +91,7 @@ async def test_no_command_works_on_a_newer_database_or_under_another_key(broker,
     monkeypatch.setenv("BROKER_PUBLIC_URL", broker.url)
     # The operator looks at its cluster first.
     monkeypatch.setattr("broker.kube.cluster.connect", contextlib.nullcontext)
-    monkeypatch.setattr("broker.operator.installing.check_crds", lambda _: asyncio.sleep(0, []))
+    monkeypatch.setattr("broker.operator.installation.check_crds", lambda _: asyncio.sleep(0, []))
     monkeypatch.setattr("sys.setswitchinterval", lambda _: None)
 
     async def all_refuse(cause):

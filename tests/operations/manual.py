@@ -15,7 +15,7 @@ from tests.support.pages import ROOT
 from tests.support.scraping import scrape
 from tests.support.waiting import free_port
 
-PAGE = ROOT / "docs/operations.md"
+PAGE = ROOT / "docs/guides/operations.md"
 RULES = yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())["groups"][0]["rules"]
 
 # What the manual adds to a metric's help text.

@@ -1,4 +1,4 @@
-"""One control plane for all of these tests, and for each module a broker and an operator on one database."""
+"""Each module gets a broker and an operator that share one database, on the shared control plane."""
 
 import contextlib
 import itertools
@@ -6,26 +6,19 @@ import json
 from dataclasses import dataclass
 
 import aiohttp
-import pytest
 import pytest_asyncio
 
 from tests.support import operator
 from tests.support.brokers import Broker, Brokers
-from tests.support.cluster import ControlPlane, Kubectl
+from tests.support.cluster import Kubectl
 from tests.support.operator import OperatorProcess, manifest
 
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="package")
-def plane():
-    with ControlPlane() as plane:
-        yield plane
-
-
 @dataclass
 class Site:
-    """A broker with its operator, which serves `home` and `other` and no namespace of another module."""
+    """A broker with its operator, which serves only the namespaces `home` and `other`."""
 
     kubectl: Kubectl
     brokers: Brokers
@@ -79,7 +72,7 @@ async def open_site(plane, folder, *arguments, all_namespaces=False, **settings)
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def site(request, plane, tmp_path_factory):
-    """Takes its settings from the module's SETTINGS, and the operator's flags from its FLAGS."""
+    """The broker's settings come from the module's SETTINGS, and the operator's flags from its FLAGS."""
     flags, settings = getattr(request.module, "FLAGS", ()), getattr(request.module, "SETTINGS", {})
     async with open_site(plane, tmp_path_factory.mktemp("site"), *flags, **settings) as site:
         yield site

@@ -1,4 +1,4 @@
-"""`broker operator` as a process, under exactly the role that `broker crds rbac` prints."""
+"""Runs `broker operator` as a process, with exactly the role that `broker crds rbac` prints."""
 
 import asyncio
 import contextlib
@@ -10,8 +10,9 @@ import yaml
 
 from broker.config.gates import Gates
 from broker.kube import cluster
-from broker.operator import installing, rbac
-from broker.operator.definition import CRD
+from broker.operator import installation
+from broker.operator.kind import CRD
+from broker.operator.manifests import rbac
 from broker.operator.registry import KINDS
 from tests.support import leaks
 from tests.support.brokers import environment
@@ -41,7 +42,7 @@ def namespace(name):
 
 
 def ready(body, type="Ready"):
-    """The object's condition, if it is about its present spec."""
+    """Return the object's condition if it refers to the current generation, or else an empty dict."""
     conditions = body.get("status", {}).get("conditions", ())
     current = [
         c
@@ -56,10 +57,10 @@ def has_reason(reason):
 
 
 async def install(plane, gates=""):
-    """Install the CRDs and their policies, and make the broker's own namespace."""
+    """Install the CRDs and their policies, and create the broker's own namespace."""
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         were_missing = await api.get(CRD, KINDS[0].crd_name) is None
-        await installing.install(api, Gates(gates))
+        await installation.install(api, Gates(gates))
     if were_missing:
         plane.restart_controllers()
     await plane.kubectl.apply(namespace(HOME))
@@ -73,7 +74,7 @@ class OperatorProcess:
         self.arguments = [*map(str, arguments), *(f"--namespace={name}" for name in namespaces)]
         self.log = plane.folder / f"operator-{self.port}.log"
         self.kubectl = None
-        """Under the operator's own account."""
+        """A kubectl that uses the operator's service account."""
 
     async def __aenter__(self):
         await self.start()
@@ -118,7 +119,7 @@ class OperatorProcess:
         self.process.wait()
 
     async def probe(self, path):
-        """The status and the text, or None while nothing listens."""
+        """Return the status and the body, or None while the operator is not listening."""
         if self.process.poll() is not None:
             raise RuntimeError(f"The operator exited:\n{self.log.read_text()}")
         with contextlib.suppress(aiohttp.ClientError):

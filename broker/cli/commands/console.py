@@ -9,13 +9,13 @@ from broker.cli.output import formatting, terminal
 
 
 def console(
-    browse: Annotated[bool, typer.Option("--open", help="Open it in a browser too.")] = False,
+    browse: Annotated[bool, typer.Option("--open", help="Also open the link in a browser.")] = False,
 ) -> None:
     """Print a link that opens the web console, signed in as you."""
     client = connect()
     link = client.call("POST", "/v1/console-links")
-    terminal.say(url := client.url + link["path"])
-    terminal.note(f"It works once, and expires {formatting.when(link['expiresAt'])}.")
+    terminal.echo(url := client.url + link["path"])
+    terminal.note(f"It works once, and expires {formatting.relative_time(link['expiresAt'])}.")
     if browse:
         import webbrowser
 

@@ -1,4 +1,4 @@
-"""Allocation: makes a Contract usable, and keeps its credentials in a Secret."""
+"""The Allocation kind, which requests the handover of a Contract and stores its credentials in a Secret."""
 
 import base64
 import json
@@ -13,9 +13,9 @@ from broker.base.names import is_name, slug
 from broker.base.schema import Model
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.runtime import SECRET, Controller, CustomResource, Operator, Rule
-from broker.operator.shapes import Reference, Status, timestamp, unchanged, validations
+from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.schemas import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import Report, reason_for
 
 _is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch
@@ -25,28 +25,38 @@ class AllocationSpec(Model):
     model_config = validations((unchanged("contract"), "contract cannot change: make another Allocation"))
 
     contract: Reference
-    """A Contract of this namespace, as a Reservation's status.contract names it."""
+    """contract refers to a Contract in this namespace, as given in a Reservation's status.contract. This
+    field is immutable.
+    """
     forwarding: bool | None = None
-    """Not supported: true is refused, since no traffic is carried between clusters."""
+    """forwarding is not supported, because no traffic is carried between clusters. If it is true, the
+    Allocation fails.
+    """
 
 
 class AllocationStatus(Status):
     status: Literal["Inactive", "Provisioning", "Active", "Released", "Error"] | None = None
-    """Active means that this broker has used the credentials."""
+    """status is Inactive, Provisioning, Active, Released or Error. Active means that this broker has verified
+    the credentials.
+    """
     message: str | None = None
-    """What happened, and what to do about it."""
+    """message explains the status, and what to do about it, for people."""
     resource_ref: Reference | None = None
-    """While Active: the Secret with the key kubeconfig, and for a service, endpoints and its credentials."""
+    """resourceRef refers to the Secret that has the key kubeconfig and, for a Service, its endpoints and
+    credentials. It is set while the status is Active.
+    """
     id: str | None = None
-    """Its id in the REST API."""
+    """id is the allocation's id in the REST API."""
     server: str | None = None
-    """The seller's Kubernetes API server."""
+    """server is the URL of the seller's Kubernetes API server."""
     namespace: str | None = None
-    """The contract's namespace there."""
+    """namespace is the contract's namespace in the seller's cluster."""
     token_expiration_time: str | None = None
-    """When the token in the Secret runs out. The Secret gets a new one well before."""
+    """tokenExpirationTime is when the token in the Secret expires. The Secret gets a new token well before
+    that.
+    """
     endpoints: list[str] | None = None
-    """For a service: each HOST:PORT, as the seller's cluster knows it."""
+    """endpoints lists a Service's addresses inside the seller's cluster, as HOST:PORT."""
 
 
 KIND = Kind(
@@ -54,9 +64,9 @@ KIND = Kind(
     plural="allocations",
     group="nodecore.fluidos.eu",
     short_name="alloc",
-    description="Has the seller hand a Contract over, and keeps the credentials in a Secret. Deleting it "
-    "deletes only that Secret: to end the contract, delete its Reservation. To retry one that is in Error, "
-    "delete it and apply it again.",
+    description="Allocation requests the handover of a Contract from its seller, and stores the credentials "
+    "in a Secret. Deleting it deletes only that Secret. To end the contract, delete its "
+    "Reservation. To retry an Allocation in Error, delete it and apply it again.",
     spec=AllocationSpec,
     status=AllocationStatus,
     columns=(
@@ -71,34 +81,34 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     try:
-        report = await _deliver(op, cr, await op.principal(cr.namespace))
+        report = await _allocate(op, cr, await op.principal(cr.namespace))
     except Overloaded:
         raise
     except BrokerError as refusal:
-        report = replace(Report.of(refusal), fields={"status": "Error"})
+        report = replace(Report.from_error(refusal), fields={"status": "Error"})
     return replace(report, fields=report.fields | {"message": report.message})
 
 
-async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
+async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
     spec = cr.spec(AllocationSpec)
-    cr.turn.watch(spec.contract.name, allocation_service.id_for(spec.contract.name))
+    cr.result.subscribe(spec.contract.name, allocation_service.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
-        raise NotSupported("spec.forwarding is not supported, since no traffic is carried between clusters.")
+        raise NotSupported("spec.forwarding is not supported: no traffic is carried between clusters.")
     row = await allocation_service.of_contract(op.ctx, spec.contract.name)
     if row is None or row.owner != who.name:
         row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
-    elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.shows:
+    elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.mirrored_id:
         row = await allocation_service.retry(op.ctx, who, row.id)
 
     is_active = row.phase == AllocationPhase.ACTIVE
-    if is_active:  # Secrets are not watched, which would take the right to list them all
-        cr.turn.again_in = op.ctx.settings.handover_check_seconds
+    if is_active:  # poll, because watching Secrets would need permission to list them all
+        cr.result.requeue_after = op.ctx.settings.handover_check_seconds
     try:
-        await _keep_secret(op, cr, _entries(op, row) if is_active else None)
+        await _sync_secret(op, cr, _secret_entries(op, row) if is_active else None)
     except ClusterError as error:
         if error.status in (413, 422):
             raise Conflict(f"The seller's credentials do not fit in a Secret: {error}") from None
@@ -106,16 +116,16 @@ async def _deliver(op: Operator, cr: CustomResource, who: Principal) -> Report:
     return _report(cr, row)
 
 
-def _entries(op: Operator, row: Allocation) -> dict[str, str]:
+def _secret_entries(op: Operator, row: Allocation) -> dict[str, str]:
     credentials = allocation_service.credentials_of(op.ctx, row)
-    # Ours come last, so that no credential can pose as the kubeconfig that was checked.
+    # Our keys are added last, so that a seller's credential cannot replace the validated kubeconfig.
     entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
     if row.workload:
         entries |= {"endpoints": ",".join(row.endpoints), "credentials.json": json.dumps(credentials)}
     return entries | {"kubeconfig": allocation_service.kubeconfig_of(op.ctx, row)}
 
 
-async def _keep_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
+async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
     name = _secret_name(cr)
     live = await op.cluster.get(SECRET, name, cr.namespace)
     owners = live["metadata"].get("ownerReferences", []) if live else []
@@ -126,10 +136,10 @@ async def _keep_secret(op: Operator, cr: CustomResource, entries: dict[str, str]
         return
     if live and not is_ours:
         raise Conflict(
-            f"A Secret named {name} exists already. Delete it, or give this Allocation another name."
+            f"A Secret named {name} already exists. Delete it, or give this Allocation another name."
         )
     data = {key: base64.b64encode(value.encode()).decode() for key, value in entries.items()}
-    owner = cr.child(KIND, name, "", {})["metadata"]["ownerReferences"]
+    owner = cr.child_manifest(KIND, name, "", {})["metadata"]["ownerReferences"]
     if not live or owners != owner or not data.items() <= live.get("data", {}).items():
         await op.cluster.apply(
             SECRET, SECRET.named(name, cr.namespace, ownerReferences=owner) | {"data": data}
@@ -158,12 +168,12 @@ def _report(cr: CustomResource, row: Allocation) -> Report:
     if row.workload:
         reason = "PodsReady" if row.workload.ready else "PodsNotReady"
         report = replace(
-            report, others=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
+            report, extra_conditions=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
         )
     if is_active and row.ends_at:
         return replace(report, reason="Expiring", message=warning(row.ends_at), warning=True)
     return report
 
 
-_SECRETS = Rule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"])
-CONTROLLER = Controller(KIND, apply, rules=[_SECRETS])
+_SECRETS = RbacRule("namespaces", "", ["secrets"], ["get", "create", "patch", "delete"])
+CONTROLLER = Controller(KIND, reconcile, rules=[_SECRETS])

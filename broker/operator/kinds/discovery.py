@@ -1,4 +1,4 @@
-"""Discovery: a question put to all peers."""
+"""The Discovery kind, which asks all peers for flavors that match a selector."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -11,35 +11,39 @@ from broker.candidates import service as candidate_service
 from broker.discovery import service as discovery_service
 from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
 from broker.kube.cluster import Object
-from broker.operator import selector, sweeping
-from broker.operator.definition import MESSAGE, READY, REASON, Column, Kind
-from broker.operator.kinds import candidate, known_cluster
-from broker.operator.kinds.candidate import CandidateFigures, CandidateSpec
-from broker.operator.runtime import Controller, CustomResource, Operator
-from broker.operator.selector import SelectorSpec
-from broker.operator.shapes import PhasedStatus, Reference, SolverId
+from broker.operator import orphans
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds import known_cluster, peering_candidate, selector
+from broker.operator.kinds.peering_candidate import CandidateSpec, CandidateSummary
+from broker.operator.kinds.selector import SelectorSpec
+from broker.operator.schemas import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
 from broker.peers import service as peer_service
 from broker.peers.service import Outcome
 
 PREFIX = "dis"
 MAX_CANDIDATES = 100
-"""The status holds them whole, and must fit in etcd."""
+"""The status embeds every candidate, and must fit in etcd."""
 
 
 class DiscoverySpec(Model):
-    """What to look for. A change runs the discovery again."""
+    """spec describes what to look for. Changing it runs the discovery again."""
 
     selector: SelectorSpec | None = None
-    """Left out, it finds every K8Slice that is available."""
+    """selector describes the flavors to find. If unset, every available K8Slice matches."""
     subscribe: bool = False
-    """Keeps asking peers, so that new flavors join the list and withdrawn ones leave it."""
+    """subscribe keeps polling the peers, so that new flavors join the list and withdrawn ones leave it.
+    Defaults to false.
+    """
     timeout_seconds: Annotated[int, Field(ge=0, le=MAX_TIMEOUT_SECONDS)] = 5
-    """How long to wait for peers. 0 asks none of them, and ranks what they last advertised."""
+    """timeoutSeconds is how long to wait for the peers, from 0 to 120. With 0, no peer is asked and their
+    last advertised flavors are ranked. Defaults to 5.
+    """
     max_candidates: Annotated[int, Field(ge=1, le=MAX_CANDIDATES)] = 20
-    """How many of the best to list."""
+    """maxCandidates is how many of the best candidates to list, from 1 to 100. Defaults to 20."""
     solver_id: SolverId = None
-    """Shown on the candidates that are found. It confers nothing."""
+    """solverID is shown on the candidates that are found. It is informational."""
 
     def request(self) -> DiscoveryRequest:
         return DiscoveryRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
@@ -47,36 +51,36 @@ class DiscoverySpec(Model):
 
 class ListedCandidate(Model):
     metadata: Reference
-    """The PeeringCandidate's name, for a Reservation."""
+    """metadata names the PeeringCandidate, for use in a Reservation."""
     spec: CandidateSpec
-    """As in the PeeringCandidate."""
-    status: CandidateFigures
-    """Its rank and cost for this Discovery."""
+    """spec is a copy of the PeeringCandidate's spec."""
+    status: CandidateSummary
+    """status holds the candidate's rank and cost for this Discovery."""
 
 
 class CandidateList(Model):
     items: list[ListedCandidate]
-    """Best first."""
+    """items are the candidates, best first."""
 
 
 class PeerOutcome(Model):
     name: str
-    """The peer's name."""
+    """name is the name of the peer."""
     outcome: str
-    """ok, timeout, unreachable, refused or invalid."""
+    """outcome is ok, timeout, unreachable, refused or invalid."""
     detail: str
-    """How many flavors it gave, or what went wrong."""
+    """detail says how many flavors the peer returned, or what went wrong."""
 
 
 class DiscoveryStatus(PhasedStatus):
     found: int | None = None
-    """How many candidates are listed."""
+    """found is the number of listed candidates."""
     peering_candidate_list: CandidateList | None = None
-    """The candidates that match, with their present figures."""
+    """peeringCandidateList holds the matching candidates, with their current free capacity and cost."""
     peers: list[PeerOutcome] | None = None
-    """How each peer answered."""
+    """peers reports how each peer answered."""
     misses: list[str] | None = None
-    """The nearest candidates that do not match, each with what it lacks."""
+    """misses lists the closest candidates that do not match, and what each one lacks."""
 
 
 KIND = Kind(
@@ -84,8 +88,9 @@ KIND = Kind(
     plural="discoveries",
     group="advertisement.fluidos.eu",
     short_name="dis",
-    description="Asks all peers what matches a selector, and lists the candidates best first. It holds "
-    "nothing. Read the list with `kubectl get peeringcandidates`, then apply a Reservation.",
+    description="Discovery asks all peers for flavors that match a selector, and lists the candidates best "
+    "first. It reserves nothing. Read the list with `kubectl get peeringcandidates`, then apply a "
+    "Reservation.",
     spec=DiscoverySpec,
     status=DiscoveryStatus,
     columns=(
@@ -101,32 +106,32 @@ KIND = Kind(
 )
 
 
-async def apply(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> Report:
     ctx, id, who = op.ctx, cr.row_id(PREFIX), await op.principal(cr.namespace)
-    cr.turn.watch(id)
-    cr.turn.rest = 0.25
-    if cr.shows:
+    cr.result.subscribe(id)
+    cr.result.cooldown = 0.25
+    if cr.mirrored_id:
         row = await discovery_service.get(ctx, who, id)
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
-        if stored is None and known_cluster.is_joining(op, cr.turn):
-            return Report(False, "WaitingForSeller", known_cluster.JOINING, "Running")
-        if stored and stored.request == request and not await _has_missed_a_peer(op, cr, stored):
+        if stored is None and known_cluster.awaits_first_contact(op, cr.result):
+            return Report(False, "WaitingForSeller", known_cluster.FIRST_CONTACT_MESSAGE, "Running")
+        if stored and stored.request == request and not await _predates_a_peer(op, cr, stored):
             row = stored
         else:
             row = await discovery_service.discover(ctx, who, request, id=id, origin=cr.name)
 
     found, node_ids = (
         (await discovery_service.candidates_of(ctx, row))[:MAX_CANDIDATES],
-        await candidate.sellers(op),
+        await peering_candidate.node_ids_by_peer(op),
     )
-    cr.turn.watch(*candidate.topics_of(row.candidates))
-    await candidate.mirror_now(op, cr.namespace, row, found)
+    cr.result.subscribe(*peering_candidate.topics_of(row.candidates))
+    await peering_candidate.create_missing(op, cr.namespace, row, found)
     items = [
         {
             "metadata": {"name": one.id, "namespace": cr.namespace},
-            "spec": candidate.spec_of(one, node_ids),
-            "status": candidate.figures_of(one, row),
+            "spec": peering_candidate.spec_of(one, node_ids),
+            "status": peering_candidate.summary_of(one, row),
         }
         for one in found
     ]
@@ -148,26 +153,26 @@ async def apply(op: Operator, cr: CustomResource) -> Report:
     return Report(False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields)
 
 
-async def _has_missed_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
-    """One that found nothing is run again when a peer is added."""
+async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:
+    """Whether the discovery found nothing and a peer was added after it ran, so that it should run again."""
     if row.candidates:
         return False
-    cr.turn.watch("peer/*")
+    cr.result.subscribe("peer/*")
     return any(peer.created_at > row.updated_at for peer in await peer_service.everyone(op.ctx))
 
 
-async def sweep(op: Operator) -> None:
-    """A discovery holds nothing, so it needs no finalizer."""
-    async for row, namespace in sweeping.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
+async def clean_up_orphans(op: Operator) -> None:
+    """Delete the rows of deleted Discoveries. A discovery holds no capacity, so it needs no finalizer."""
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
         with suppress(NotFound):
             await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 
 
 def spec_of(row: Discovery) -> Object:
-    """The spec of a CR that shows this row."""
+    """Return the spec of a mirror of this row."""
     request = row.request
     return {
-        "selector": selector.spell(request.selector),
+        "selector": selector.to_spec(request.selector),
         "subscribe": request.subscribe,
         "timeoutSeconds": round(request.timeout_seconds),
         "maxCandidates": min(request.max_candidates, MAX_CANDIDATES),
@@ -175,4 +180,4 @@ def spec_of(row: Discovery) -> Object:
     }
 
 
-CONTROLLER = Controller(KIND, apply, sweep=sweep)
+CONTROLLER = Controller(KIND, reconcile, clean_up_orphans=clean_up_orphans)

@@ -1,0 +1,264 @@
+"""What a controller is and what it works with: the object to reconcile, the object cache and the writers.
+
+A mirror is a CR that the operator creates to show a database row. It requests nothing.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from broker.auth import limits
+from broker.base import schema
+from broker.base.names import digest
+from broker.base.schema import M
+from broker.domain.principal import Principal
+from broker.events.model import Event
+from broker.kube.cluster import Cluster, ClusterError, Object, Resource
+from broker.operator import status
+from broker.operator.kind import CRD, Kind
+from broker.operator.schemas import timestamp
+from broker.operator.status import Report
+from broker.operator.workqueue import ReconcileResult, WorkQueue
+from broker.runtime.context import Context
+
+log = logging.getLogger(__name__)
+
+MIRROR_ANNOTATION = "broker.fluidos.eu/shows"
+"""Marks a mirror. Its value is the id of the mirrored row."""
+_DIGEST_ANNOTATION = "broker.fluidos.eu/applied"
+EVENT = Resource("v1", "Event", "events")
+SECRET = Resource("v1", "Secret", "secrets")
+
+
+@dataclass
+class CustomResource:
+    """The object that is being reconciled, with the result of this run."""
+
+    kind: Kind
+    body: Object
+    result: ReconcileResult
+
+    @property
+    def name(self) -> str:
+        return str(self.body["metadata"]["name"])
+
+    @property
+    def namespace(self) -> str:
+        return str(self.body["metadata"]["namespace"])
+
+    @property
+    def mirrored_id(self) -> str | None:
+        return mirrored_id_of(self.body)
+
+    def row_id(self, prefix: str) -> str:
+        return row_id(self.body, prefix)
+
+    def report_if_lost(self, id: str) -> Report | None:
+        """For an object without a row, return a report if it once had one, so that it does not buy again."""
+        before = self.body.get("status", {})
+        if before.get("id") != id:
+            return None
+        kept = {name: value for name, value in before.items() if name != self.kind.phase_field}
+        message = (
+            f"The database has no record of {id}: it was restored or replaced. Nothing is claimed again."
+        )
+        return Report(False, "RecordLost", message, fields=kept)
+
+    def spec(self, model: type[M]) -> M:
+        return schema.parse(model, self.body.get("spec", {}), within="spec")
+
+    def child_manifest(self, kind: Kind, name: str, mirrored_id: str, spec: Object) -> Object:
+        """Return the manifest of a mirror that this object owns, and that is garbage-collected with it."""
+        owner = {"uid": self.body["metadata"]["uid"], "name": self.name, "controller": True}
+        owner |= {"apiVersion": self.kind.resource.api_version, "kind": self.kind.name}
+        head = kind.resource.named(
+            name, self.namespace, ownerReferences=[owner], annotations={MIRROR_ANNOTATION: mirrored_id}
+        )
+        return {**head, "spec": spec}
+
+
+def mirrored_id_of(body: Object) -> str | None:
+    shown: str | None = body["metadata"].get("annotations", {}).get(MIRROR_ANNOTATION)
+    return shown
+
+
+def row_id(body: Object, prefix: str) -> str:
+    """Derive the row's id from the uid, so that an object recreated under the same name gets a new row."""
+    return mirrored_id_of(body) or f"{prefix}-{body['metadata']['uid']}"
+
+
+class RbacRule(NamedTuple):
+    """A permission that the operator needs."""
+
+    scope: Literal["namespaces", "home", "seller", "cluster"]
+    """Where it is granted.
+
+    `namespaces` is each served namespace, `home` is the home namespace, and `cluster` is cluster-wide.
+    `seller` is cluster-wide too, but only for the operator that serves the home namespace.
+    """
+    group: str
+    resources: Sequence[str]
+    verbs: Sequence[str]
+    names: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Controller:
+    kind: Kind
+    reconcile: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
+    """Makes the database match the spec, and returns the status. A `BrokerError` becomes the status."""
+    finalize: "Callable[[Operator, CustomResource], Awaitable[None]] | None" = None
+    """Runs before an object is deleted. It must not wait for a peer, or the deletion could hang."""
+    clean_up_orphans: "Callable[[Operator], Awaitable[None]] | None" = None
+    """Handles rows whose CR is deleted. It runs after every deletion and at every resync."""
+    home_only: bool = False
+    """Whether objects outside the home namespace are refused."""
+    rules: Sequence[RbacRule] = ()
+
+
+class Operator:
+    """The state that controllers share: the clients, the work queue and the cache of watched objects."""
+
+    def __init__(self, ctx: Context, cluster: Cluster, namespaces: Sequence[str]) -> None:
+        self.ctx, self.cluster, self.namespaces = ctx, cluster, namespaces
+        self.queue = WorkQueue()
+        self._cache: dict[str, dict[tuple[str, str], Object]] = defaultdict(dict)
+
+    def serves(self, namespace: str | None) -> bool:
+        return namespace is not None and (not self.namespaces or namespace in self.namespaces)
+
+    @property
+    def serves_home(self) -> bool:
+        """Whether this operator serves the home namespace, which makes it the one that sells."""
+        return self.serves(self.ctx.settings.namespace)
+
+    async def principal(self, namespace: str) -> Principal:
+        return await limits.principal(self.ctx, limits.owner_of(namespace))
+
+    @staticmethod
+    def topic(kind: Kind, namespace: str, name: str = "*") -> str:
+        """Return the topic that is published when this object changes. `*` means any in the namespace."""
+        return f"{kind.name}/{namespace}/{name}"
+
+    @staticmethod
+    def topics_of(event: Event) -> list[str]:
+        """Return the topics that a database event publishes."""
+        noun = event.type.partition(".")[0]
+        return [event.subject, event.candidate or "", f"{noun}/{event.subject}", f"{noun}/*"]
+
+    def cached(self, kind: Kind, namespace: str, name: str) -> Object | None:
+        return self._cache[kind.name].get((namespace, name))
+
+    def all_cached(self, kind: Kind) -> Iterable[tuple[tuple[str, str], Object]]:
+        return list(self._cache[kind.name].items())
+
+    def store(self, kind: Kind, body: Object) -> Object:
+        """Cache the object unless a newer version is cached: a watch can lag behind our own write."""
+        key = (body["metadata"]["namespace"], body["metadata"]["name"])
+        known = self._cache[kind.name].get(key)
+        if known and _version(known) > _version(body):
+            return known
+        body["metadata"].pop("managedFields", None)
+        self._cache[kind.name][key] = body
+        return body
+
+    def evict(self, kind: Kind, body: Object) -> None:
+        key = (body["metadata"]["namespace"], body["metadata"]["name"])
+        if (known := self._cache[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
+            del self._cache[kind.name][key]
+
+    async def is_deleted(self, kind: Kind, namespace: str, name: str, id: str | None = None) -> bool:
+        """Whether the object is absent from both the cache and the API server.
+
+        With a row's `id`, an object that has the name but another uid counts as absent.
+        """
+
+        def matches(body: Object | None) -> bool:
+            return body is not None and (id is None or id.endswith(body["metadata"]["uid"]))
+
+        return not (
+            matches(self.cached(kind, namespace, name))
+            or matches(await self.cluster.get(kind.resource, name, namespace))
+        )
+
+    async def is_uninstalling(self, kind: Kind) -> bool:
+        """Whether the CRD is being deleted. That deletes its objects just as their owners would."""
+        crd = await self.cluster.get(CRD, kind.crd_name)
+        return crd is None or "deletionTimestamp" in crd["metadata"]
+
+    async def apply_mirror(
+        self, result: ReconcileResult, kind: Kind, manifest: Object, report: Report | None = None
+    ) -> None:
+        """Apply a mirror if it differs. Only our fields are compared, so server defaults are not drift."""
+        manifest = status.without_nones(manifest)
+        metadata = manifest["metadata"]
+        # The digest reveals a field that was removed from the manifest, which `is_subset` cannot detect.
+        applied = digest(orjson.dumps(manifest, option=orjson.OPT_SORT_KEYS).decode())
+        metadata["annotations"] = metadata.get("annotations", {}) | {_DIGEST_ANNOTATION: applied}
+        result.subscribe(self.topic(kind, metadata["namespace"], metadata["name"]))
+        body = self.cached(kind, metadata["namespace"], metadata["name"])
+        if body is None or not is_subset({"metadata": metadata, "spec": manifest["spec"]}, body):
+            body = self.store(kind, await self.cluster.apply(kind.resource, manifest))
+        if report:
+            await self.write_status(kind, body, report)
+
+    async def write_status(self, kind: Kind, body: Object, report: Report) -> None:
+        """Write the status if it changed, and post an Event if the reason of the Ready condition changed."""
+        wanted, metadata = status.render(kind, body, report), body["metadata"]
+        if wanted == body.get("status"):
+            return
+        patch = [
+            {"op": "test", "path": "/metadata/uid", "value": metadata["uid"]},
+            {"op": "add", "path": "/status", "value": wanted},
+        ]
+        written = await self.cluster.patch(
+            kind.resource, metadata["name"], metadata["namespace"], patch, subresource="status"
+        )
+        if written is None:
+            return
+        self.store(kind, written)
+        if not kind.read_only and status.condition(body, "Ready").get("reason") != report.reason:
+            is_warning = report.warning or report.phase_name in ("Failed", "Timed Out")
+            await self.post_event(kind.resource, body, report.reason, report.message, warning=is_warning)
+
+    async def post_event(
+        self, resource: Resource, body: Object, reason: str, message: str, *, warning: bool
+    ) -> None:
+        """Post an Event for `kubectl describe`. A failure is only logged: the audit trail is the record."""
+        metadata, now = body["metadata"], timestamp(datetime.now(UTC))
+        about = {key: metadata[key] for key in ("name", "namespace", "uid") if key in metadata}
+        event = {
+            "metadata": {"generateName": f"{resource.kind.lower()}-"},
+            "involvedObject": {"apiVersion": resource.api_version, "kind": resource.kind, **about},
+            "type": "Warning" if warning else "Normal",
+            "reason": reason,
+            "message": message[:1000],
+            "source": {"component": "broker"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        try:
+            await self.cluster.create(EVENT, event, metadata.get("namespace", "default"))
+        except ClusterError as error:
+            log.info("Cannot post an Event for %s %s: %s", resource.kind, metadata["name"], error)
+
+
+def is_subset(ours: Any, theirs: Any) -> bool:
+    """Whether every field of `ours` has the same value in `theirs`."""
+    if isinstance(ours, dict):
+        return isinstance(theirs, dict) and all(
+            is_subset(value, theirs.get(key)) for key, value in ours.items()
+        )
+    if isinstance(ours, list):
+        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_subset, ours, theirs))
+    return bool(ours == theirs)
+
+
+def _version(body: Object) -> int:
+    return int(body["metadata"]["resourceVersion"])

@@ -1,0 +1,90 @@
+"""Installs the CRDs and admission policies, and checks that the installed ones are up to date."""
+
+import asyncio
+import time
+from typing import Any
+
+from broker.base.errors import SetupError
+from broker.config.gates import Gates
+from broker.kube.cluster import Cluster, Object, Resource
+from broker.operator.controller import is_subset
+from broker.operator.kind import CRD, VERSION, Kind
+from broker.operator.manifests.policies import admission_policies
+from broker.operator.registry import KINDS
+
+INSTALL_HINT = "Run: broker crds install"
+_ESTABLISH_SECONDS = 60
+
+
+def manifests(feature_gates: Gates) -> list[tuple[Resource, Object]]:
+    return [*((CRD, kind.definition()) for kind in KINDS), *admission_policies(feature_gates)]
+
+
+async def install(cluster: Cluster, feature_gates: Gates) -> list[str]:
+    """Apply the manifests, wait until the CRDs are established, and return the names of what was applied."""
+    applied = []
+    for resource, manifest in manifests(feature_gates):
+        await cluster.apply(resource, manifest)
+        applied.append(f"{resource.kind} {manifest['metadata']['name']}")
+    deadline = time.monotonic() + _ESTABLISH_SECONDS
+    while problems := await check_crds(cluster):
+        if time.monotonic() > deadline:
+            raise SetupError("\n".join(problems))
+        await asyncio.sleep(0.2)
+    return applied
+
+
+async def check_crds(cluster: Cluster) -> list[str]:
+    """Return a message for each CRD that is missing, outdated or not established."""
+    found = await asyncio.gather(*(cluster.get(CRD, kind.crd_name) for kind in KINDS))
+    problems = ((kind, _crd_problem(kind, live)) for kind, live in zip(KINDS, found, strict=True))
+    return [f"The CRD {kind.crd_name} {problem}. {INSTALL_HINT}" for kind, problem in problems if problem]
+
+
+async def check_policies(cluster: Cluster, feature_gates: Gates) -> list[str]:
+    """Return a message for each policy or binding that is missing or differs from the expected one."""
+    problems = []
+    for resource, manifest in admission_policies(feature_gates):
+        name = manifest["metadata"]["name"]
+        live = await cluster.get(resource, name)
+        if live is None or not is_subset(manifest["spec"], live["spec"]):
+            differs = "does not match BROKER_FEATURE_GATES" if ".gates." in name else "is outdated"
+            problem = "is missing" if live is None else differs
+            problems.append(f"The {resource.kind} {name} {problem}. {INSTALL_HINT}")
+    return problems
+
+
+def _crd_problem(kind: Kind, live: Object | None) -> str | None:
+    """A CRD that is being deleted passes, because the operator must still run its objects' finalizers."""
+    if live is None:
+        return "is missing"
+    version: Object = next((v for v in live["spec"]["versions"] if v["name"] == VERSION and v["served"]), {})
+    wanted = {
+        "subresources": {"status": {}},
+        "schema": {"openAPIV3Schema": _without_descriptions(kind.schema())},
+    }
+    # A newer CRD is a superset and passes, so CRDs can be upgraded before the operator.
+    if not _is_loose_subset(wanted, version):
+        return "is outdated"
+    conditions = live.get("status", {}).get("conditions") or ()
+    return (
+        None
+        if any(c["type"] == "Established" and c["status"] == "True" for c in conditions)
+        else "is not served yet"
+    )
+
+
+def _is_loose_subset(ours: Any, theirs: Any) -> bool:
+    """Like `is_subset`, but a list in `theirs` may have more items, such as new rules or enum values."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        return all(_is_loose_subset(value, theirs.get(key)) for key, value in ours.items())
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return all(any(_is_loose_subset(item, other) for other in theirs) for item in ours)
+    return bool(ours == theirs)
+
+
+def _without_descriptions(node: Any) -> Any:
+    if isinstance(node, dict):
+        texts = {key for key in ("description", "message") if isinstance(node.get(key), str)}
+        return {key: _without_descriptions(value) for key, value in node.items() if key not in texts}
+    return [_without_descriptions(item) for item in node] if isinstance(node, list) else node

@@ -1,0 +1,110 @@
+"""The Contract kind, a read-only mirror of what a Reservation has purchased."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from broker.base.schema import Model
+from broker.contracts.model import Contract, ContractPhase, EndReason
+from broker.flavors.manifests import Identity
+from broker.kube.cluster import Object
+from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.kind import MESSAGE, REASON, Column, Kind
+from broker.operator.kinds.configuration import Configuration, configuration_of
+from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
+from broker.operator.schemas import PhasedStatus, PhaseName, format_cost, timestamp
+from broker.operator.status import Report
+
+GROUP = "reservation.fluidos.eu"
+
+
+class PeeringCredentials(Model):
+    cluster_id: Annotated[str, Field(alias="clusterID")]
+    """clusterID is the seller's node id."""
+
+
+class ContractSpec(Model):
+    flavor: EmbeddedFlavor
+    """flavor is the flavor as it was at the time of the purchase."""
+    transaction_id: Annotated[str, Field(alias="transactionID")]
+    """transactionID is the seller's id of the hold."""
+    configuration: Configuration
+    """configuration describes what was purchased."""
+    buyer: Identity
+    """buyer identifies this broker."""
+    buyer_cluster_id: Annotated[str, Field(alias="buyerClusterID")]
+    """buyerClusterID is this broker's node id."""
+    seller: Identity
+    """seller identifies the broker that sold the capacity."""
+    expiration_time: str | None = None
+    """expirationTime is when the contract ends unless it is renewed. It is unset if the contract has no
+    end.
+    """
+    peering_target_credentials: PeeringCredentials
+    """peeringTargetCredentials identifies the cluster that has the capacity. It never contains a kubeconfig:
+    an Allocation delivers that in a Secret.
+    """
+
+
+class ContractStatus(PhasedStatus):
+    cost_per_hour: str | None = None
+    """costPerHour is the cost in the broker's currency, or `unknown`."""
+
+
+SIZE_COLUMNS = (
+    Column("CPU", ".spec.configuration.data.cpu"),
+    Column("Memory", ".spec.configuration.data.memory"),
+)
+END_COLUMNS = (Column("Expires", ".spec.expirationTime"), REASON, MESSAGE)
+KIND = Kind(
+    name="Contract",
+    plural="contracts",
+    group=GROUP,
+    short_name="contr",
+    description="Contract records what a Reservation has purchased. Only the operator writes it. To end the "
+    "contract, delete its Reservation.",
+    spec=ContractSpec,
+    status=ContractStatus,
+    columns=(
+        Column("Seller", ".spec.seller.nodeID"),
+        Column("Flavor", ".spec.flavor.metadata.name"),
+        *SIZE_COLUMNS,
+        Column("Cost/h", ".status.costPerHour"),
+        *END_COLUMNS,
+    ),
+    phase_field="phase",
+    read_only=True,
+)
+
+
+CONTROLLER = Controller(KIND)
+
+
+async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
+    offer = contract.offer
+    spec = {
+        "flavor": embed_flavor(contract.flavor, offer, offer.capacity, contract.seller, available=False),
+        "transactionID": contract.transaction,
+        "configuration": configuration_of(contract.resources),
+        "buyer": own_identity(op),
+        "buyerClusterID": contract.buyer,
+        "seller": {"nodeID": contract.seller},
+        "expirationTime": timestamp(contract.expires_at),
+        "peeringTargetCredentials": {"clusterID": contract.seller},
+    }
+    fields = {"costPerHour": format_cost(contract.cost_per_hour)}
+    if contract.phase == ContractPhase.ACTIVE:
+        report = Report(
+            True,
+            "Flagged" if contract.flag else "Active",
+            contract.flag or "The contract is active.",
+            fields=fields,
+        )
+    else:
+        phase_name: PhaseName = "Timed Out" if contract.end_reason == EndReason.EXPIRED else "Failed"
+        report = Report(False, contract.phase, f"The contract was {contract.end_reason}.", phase_name, fields)
+    await op.apply_mirror(cr.result, KIND, cr.child_manifest(KIND, contract.id, contract.id, spec), report)
+
+
+def own_identity(op: Operator) -> Object:
+    return {"nodeID": op.ctx.node_id, "domain": op.ctx.settings.domain}

@@ -1,0 +1,93 @@
+"""The copy of a Flavor that a PeeringCandidate and a Contract embed in their spec."""
+
+from typing import Any
+
+from broker.base.schema import Model
+from broker.domain.amounts import Amounts, format_amounts, format_quantity
+from broker.domain.offers import FlavorType, Offer
+from broker.flavors.manifests import Characteristics, FlavorSpec, SliceData
+from broker.kube.cluster import Object
+
+
+class EmbeddedTypeData(SliceData):
+    characteristics: Characteristics | None = None  # type: ignore[assignment]
+    """characteristics describes a K8Slice: its free capacity in a PeeringCandidate, and its whole capacity in
+    a Contract.
+    """
+    name: str | None = None
+    """name is the name of a Service."""
+    description: str | None = None
+    """description explains what a Service is."""
+    category: str | None = None
+    """category is the category of a Service."""
+    tags: list[str] | None = None
+    """tags are the tags of a Service."""
+    hosting_policies: list[str] | None = None
+    """hostingPolicies lists where a Service can run."""
+    configuration_template: dict[str, Any] | None = None
+    """configurationTemplate is the JSON Schema of the configurationData that a Reservation gives to a
+    Service.
+    """
+
+
+class EmbeddedFlavorType(Model):
+    type_identifier: FlavorType
+    """typeIdentifier is K8Slice or Service."""
+    type_data: EmbeddedTypeData
+    """typeData describes the K8Slice or the Service."""
+
+
+class EmbeddedFlavorSpec(FlavorSpec):
+    flavor_type: EmbeddedFlavorType  # type: ignore[assignment]
+    """flavorType describes what is offered."""
+
+
+class EmbeddedMetadata(Model):
+    name: str
+    """name is the flavor's name at the seller."""
+
+
+class EmbeddedFlavor(Model):
+    metadata: EmbeddedMetadata
+    """metadata holds the flavor's name."""
+    spec: EmbeddedFlavorSpec
+    """spec has the fields of a Flavor's spec."""
+
+
+def _type_data(offer: Offer, amounts: Amounts) -> Object:
+    if offer.service:
+        service = offer.service.as_json()
+        return {
+            "configurationTemplate": service.pop("configurationSchema"),
+            **service,
+            "hostingPolicies": ["Provider"],
+        }
+    size = format_amounts(amounts._replace(gpu=0), ("cpu", "memory", "pods", "storage"))
+    gpu = {"model": offer.gpu_model or "", "cores": amounts.gpu} if offer.capacity.gpu else None
+    rules = {
+        f"{resource}{rule}": format_quantity(resource, amount)
+        for rule, given in (("Min", offer.minimum), ("Step", offer.step))
+        for resource, amount in given._replace(storage=0, instances=0).named().items()
+    }
+    return {
+        "characteristics": {"architecture": offer.architecture, **size, "gpu": gpu},
+        "policies": {"partitionability": rules},
+        "properties": {
+            "latency": offer.latency_ms,
+            "securityStandards": offer.security_standards,
+            "carbonFootprint": offer.carbon_footprint and offer.carbon_footprint.as_json(),
+        },
+    }
+
+
+def embed_flavor(name: str, offer: Offer, amounts: Amounts, seller: str | None, *, available: bool) -> Object:
+    """Return the JSON of an `EmbeddedFlavor` that has `amounts` as its characteristics."""
+    spec = {
+        "flavorType": {"typeIdentifier": offer.type, "typeData": _type_data(offer, amounts)},
+        "availability": available,
+        "price": offer.price and offer.price.as_json(),
+        "location": offer.location and offer.location.as_json(),
+        "labels": offer.labels or None,
+        "providerID": seller,
+    }
+    return {"metadata": {"name": name}, "spec": spec}

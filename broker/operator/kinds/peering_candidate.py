@@ -1,0 +1,188 @@
+"""The PeeringCandidate kind, which mirrors each candidate that a Discovery in the namespace lists."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from broker.auth import limits
+from broker.base.names import LOCAL, peer_of
+from broker.base.schema import Model
+from broker.candidates import service as candidate_service
+from broker.candidates.model import Candidate
+from broker.discovery import service as discovery_service
+from broker.discovery.model import Discovery
+from broker.domain.amounts import FreeAmounts, format_amounts, format_free
+from broker.kube.cluster import Object
+from broker.operator.controller import Controller, Operator, RbacRule
+from broker.operator.kind import Column, Kind
+from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
+from broker.operator.schemas import SolverId, Status, format_cost, timestamp
+from broker.operator.status import Report
+from broker.operator.workqueue import ReconcileResult
+from broker.peers import service as peer_service
+from broker.runtime.background import all_of
+
+
+class CandidateSpec(Model):
+    flavor: EmbeddedFlavor
+    """flavor is the offered flavor. Its characteristics show the capacity that is free."""
+    available: bool
+    """available is true if any of the flavor can be reserved now."""
+    solver_id: SolverId = None
+    """solverID identifies the solver that made the latest successful claim that has not ended. It is
+    informational and grants no ownership.
+    """
+    interested_solver_ids: Annotated[list[str] | None, Field(alias="interestedSolverIDs")] = None
+    """interestedSolverIDs identifies the solvers whose discoveries found this candidate."""
+
+
+class CandidateSummary(Model):
+    peer: str | None = None
+    """peer is the name of the seller. `local` is this broker."""
+    rank: int | None = None
+    """rank is the candidate's position in the Discovery's list. 1 is the best."""
+    free: FreeAmounts | None = None
+    """free is the capacity that is neither held nor sold."""
+    slice: FreeAmounts | None = None
+    """slice is the amount that the Discovery's selector would reserve of this flavor."""
+    cost_per_hour: str | None = None
+    """costPerHour is the cost of the slice in the broker's currency, or `unknown`."""
+    creation_time: str | None = None
+    """creationTime is when the Discovery was created."""
+    last_update_time: str | None = None
+    """lastUpdateTime is when the seller last changed the offer."""
+
+
+class CandidateStatus(CandidateSummary, Status):
+    """status is the observed state. The rank and cost come from the newest Discovery that lists the
+    candidate.
+    """
+
+    discovery: str | None = None
+    """discovery is the id of the Discovery that the rank and cost come from."""
+
+
+KIND = Kind(
+    name="PeeringCandidate",
+    plural="peeringcandidates",
+    group="advertisement.fluidos.eu",
+    short_name="pcand",
+    description="PeeringCandidate is a flavor that a Discovery in this namespace has found. Name it in a "
+    "Reservation to claim it. Only the operator writes it.",
+    spec=CandidateSpec,
+    status=CandidateStatus,
+    columns=(
+        Column("Rank", ".status.rank", "integer"),
+        Column("Available", ".spec.available", "boolean"),
+        Column("Arch", ".spec.flavor.spec.flavorType.typeData.characteristics.architecture"),
+        Column("CPU", ".status.free.cpu"),
+        Column("Memory", ".status.free.memory"),
+        Column("GPU", ".status.free.gpu"),
+        Column("Cost/h", ".status.costPerHour"),
+        Column("Country", ".spec.flavor.spec.location.country"),
+        Column("GPU model", ".spec.flavor.spec.flavorType.typeData.characteristics.gpu.model", wide=True),
+        Column("Solver", ".spec.solverID", wide=True),
+    ),
+    read_only=True,
+)
+CONTROLLER = Controller(KIND, rules=[RbacRule("namespaces", KIND.group, [KIND.plural], ["delete"])])
+
+
+async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
+    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_service.everyone(op.ctx)}
+
+
+def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
+    listing, available = candidate.listing, candidate.available
+    seller = node_ids.get(listing.peer)
+    return {
+        "flavor": embed_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
+        "available": available,
+        "solverID": candidate.solver_id,
+        "interestedSolverIDs": candidate.interested_solver_ids or None,
+    }
+
+
+def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
+    cost, listed = candidate.cost_per_hour, discovery.candidates
+    return {
+        "peer": candidate.listing.peer,
+        "rank": listed.index(candidate.id) + 1 if candidate.id in listed else None,
+        "free": format_free(candidate.pool.free, candidate.listing.offer.capacity),
+        "slice": format_amounts(candidate.slice),
+        "costPerHour": format_cost(cost),
+        "creationTime": timestamp(discovery.created_at),
+        "lastUpdateTime": timestamp(candidate.listing.updated_at),
+    }
+
+
+def topics_of(ids: list[str]) -> list[str]:
+    """Return the topics that are published when these candidates may have changed."""
+    return [*ids, *(f"peer/{peer_of(id)}" for id in ids), "rate/*"]
+
+
+def enqueue_mirror(op: Operator, namespace: str) -> None:
+    op.queue.add(f"candidates of {namespace}", partial(_mirror, op, namespace))
+
+
+def enqueue_all_mirrors(op: Operator) -> None:
+    for namespace in {namespace for (namespace, _), _ in op.all_cached(KIND)}:
+        enqueue_mirror(op, namespace)
+
+
+async def create_missing(op: Operator, namespace: str, discovery: Discovery, found: list[Candidate]) -> None:
+    """Create the missing PeeringCandidates at once, so that all exist when their Discovery becomes Ready."""
+    node_ids = await node_ids_by_peer(op)
+    missing = [candidate for candidate in found if not op.cached(KIND, namespace, candidate.id)]
+    await all_of(
+        _mirror_one(op, ReconcileResult(), namespace, candidate, discovery, node_ids) for candidate in missing
+    )
+    enqueue_mirror(op, namespace)
+
+
+async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None:
+    """Create, update and delete the namespace's PeeringCandidates to match its discoveries."""
+    result.cooldown = 0.25
+    # Read the cache before the discoveries, or an object that `create_missing` adds meanwhile is deleted.
+    present = {name: body for (where, name), body in op.all_cached(KIND) if where == namespace}
+    rows = {row.id: row for row in await discovery_service.owned_by(op.ctx, limits.owner_of(namespace))}
+    # Keep a candidate that left a subscription's list only because it is taken, to show it as unavailable.
+    listed_by = {
+        name: row
+        for name, body in present.items()
+        if (row := rows.get(body.get("status", {}).get("discovery")))
+    }
+    listed_by |= {id: row for row in rows.values() for id in row.candidates}
+    node_ids, kept = await node_ids_by_peer(op), set()
+    for row in {row.id: row for row in listed_by.values()}.values():
+        ids = [id for id, discovery in listed_by.items() if discovery is row]
+        found = await candidate_service.get_many(op.ctx, ids, row.request.selector.slice)
+        shown = [
+            candidate for candidate in found if candidate.id in row.candidates or not candidate.available
+        ]
+        await all_of(_mirror_one(op, result, namespace, candidate, row, node_ids) for candidate in shown)
+        kept |= {candidate.id for candidate in shown}
+    await all_of(op.cluster.delete(KIND.resource, name, namespace) for name in present.keys() - kept)
+    if rows:
+        result.subscribe(*topics_of(list(listed_by)), "discovery/*", op.topic(KIND, namespace))
+
+
+async def _mirror_one(
+    op: Operator,
+    result: ReconcileResult,
+    namespace: str,
+    candidate: Candidate,
+    discovery: Discovery,
+    node_ids: Mapping[str, str | None],
+) -> None:
+    fields = summary_of(candidate, discovery) | {"discovery": discovery.id}
+    if candidate.stale:
+        report = Report(False, "Stale", "The peer did not answer the last request.", fields=fields)
+    elif candidate.available:
+        report = Report(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
+    else:
+        report = Report(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
+    manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
+    await op.apply_mirror(result, KIND, manifest, report)

@@ -1,0 +1,208 @@
+"""The spec and status of the Reservation kind."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from broker.base import schema
+from broker.base.schema import Model, Name, PositiveSeconds, Seconds
+from broker.domain.amounts import FreeAmounts
+from broker.domain.money import Money
+from broker.flavors.manifests import Identity
+from broker.kube.cluster import Object
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds.configuration import Configuration
+from broker.operator.schemas import PhasedStatus, PhaseName, Reference, SolverId, unchanged, validations
+from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
+
+_TARGETS = ("peeringCandidate", "discovery", "items")
+_TERMS = ("configuration", "durationSeconds", "maxCostPerHour")
+
+
+class DiscoveryName(Model):
+    name: Name
+    """name is the name of a Discovery in this namespace."""
+
+
+class Item(Model):
+    peering_candidate: Reference
+    """peeringCandidate refers to the candidate to claim."""
+    configuration: Configuration | None = None
+    """configuration describes the slice to claim. If unset, the whole flavor is claimed."""
+
+
+class ReservationSpec(Model):
+    """spec describes what to claim. After the claim, only purchase, holdSeconds and autoRenew can be
+    changed.
+    """
+
+    model_config = validations(
+        (
+            f"[{', '.join(f'has(self.{target})' for target in _TARGETS)}].exists_one(given, given)",
+            "give exactly one of peeringCandidate, discovery and items",
+        ),
+        ("!has(self.items) || !has(self.configuration)", "with items, give the configuration in each item"),
+        ("self.reserve || !self.purchase", "purchase needs reserve"),
+        *((unchanged(target), f"{target} cannot change: make a new Reservation") for target in _TARGETS),
+        *(
+            (f"!oldSelf.reserve || ({unchanged(term)})", f"{term} cannot change once reserved")
+            for term in _TERMS
+        ),
+        (
+            "self.reserve || !oldSelf.reserve",
+            "reserve cannot be turned off: delete the Reservation to release it",
+        ),
+        (
+            "self.purchase || !oldSelf.purchase",
+            "purchase cannot be turned off: delete the Reservation to end it",
+        ),
+    )
+
+    peering_candidate: Reference | None = None
+    """peeringCandidate refers to the candidate to claim, as listed by `kubectl get peeringcandidates`.
+    Exactly one of peeringCandidate, discovery and items must be set. This field is immutable.
+    """
+    discovery: DiscoveryName | None = None
+    """discovery refers to a Discovery, whose best candidate that is still available is claimed. It replaces
+    peeringCandidate. This field is immutable.
+    """
+    items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
+    """items lists 1 to 16 claims that all succeed or all fail. It replaces peeringCandidate and
+    configuration. This field is immutable. Alpha: it needs the feature gate Bundles.
+    """
+    configuration: Configuration | None = None
+    """configuration describes the slice to claim. Defaults to the Discovery's slice, or else the whole
+    flavor. It is immutable once reserve is true.
+    """
+    reserve: bool = True
+    """reserve makes the claim. While it is false, nothing is claimed. Defaults to true, and cannot be changed
+    from true to false.
+    """
+    purchase: bool = False
+    """purchase turns the hold into a contract. It can be set at creation or later, and requires reserve.
+    Defaults to false, and cannot be changed from true to false.
+    """
+    hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
+    """holdSeconds is how long the hold lasts unless it is purchased, from 1 to 315360000. The seller may
+    shorten it. Changing it renews the hold. Defaults to 300.
+    """
+    duration_seconds: Seconds | None = None
+    """durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has no end. If unset,
+    it runs for 30 days at a time. It is immutable once reserve is true.
+    """
+    auto_renew: bool | None = None
+    """autoRenew renews the contract before it ends, but never at a higher price. Defaults to true unless
+    durationSeconds is set.
+    """
+    max_cost_per_hour: Money | None = None
+    """maxCostPerHour is the most that the slice may cost, in the broker's currency, such as "0.50". If unset,
+    there is no limit. It is immutable once reserve is true.
+    """
+    solver_id: SolverId = None
+    """solverID is shown on the candidate until the claim ends. It is informational."""
+    buyer: Identity | None = None
+    """buyer is ignored, because the buyer is always this broker."""
+    seller: Identity | None = None
+    """seller is ignored. The seller is the candidate's peer, and is called only at the address in its
+    KnownCluster.
+    """
+    ingress_telemetry_endpoint: dict[str, Any] | None = None
+    """ingressTelemetryEndpoint is ignored."""
+
+    def request(self, discovery: str | None) -> ReservationRequest:
+        terms = {name: value for name, value in self if name in ReservationRequest.model_fields}
+        items = [_claim(item.peering_candidate, item.configuration) for item in self.items or ()] or None
+        target = _claim(self.peering_candidate, self.configuration) | {"discovery": discovery, "items": items}
+        try:
+            return ReservationRequest.model_validate(terms | target)
+        except ValidationError as error:
+            errors = [{**one, "loc": _path_in_spec(one["loc"])} for one in error.errors()]
+            raise schema.explain(errors, within="spec") from None
+
+    def not_acted_on(self, namespace: str) -> tuple[str, ...]:
+        gpus = [
+            c.data.gpu for c in (self.configuration, *(item.configuration for item in self.items or ())) if c
+        ]
+        named = self.peering_candidate
+        given = {
+            "peeringCandidate.namespace": named and named.namespace not in (None, namespace),
+            "buyer": self.buyer,
+            "seller": self.seller,
+            "ingressTelemetryEndpoint": self.ingress_telemetry_endpoint,
+            "configuration.data.gpu.model": any(gpu and gpu.model for gpu in gpus),
+            "configuration.data.gpu.memory": any(gpu and gpu.memory for gpu in gpus),
+        }
+        return tuple(f"spec.{name}" for name, value in given.items() if value)
+
+
+def _path_in_spec(path: tuple[str | int, ...]) -> list[str | int]:
+    """Translate the path of a field in a `ReservationRequest` to its path in the spec."""
+    return ["configuration.data" if step == "resources" else step for step in path]
+
+
+def _claim(candidate: Reference | None, configuration: Configuration | None) -> Object:
+    amounts = configuration.data.as_json() if configuration else {}
+    service_input = amounts.pop("configurationData", None)
+    amounts.pop("hostingPolicy", None)
+    if "gpu" in amounts:
+        amounts["gpu"] = amounts["gpu"]["cores"]
+    return {
+        "candidate": candidate and candidate.name,
+        "resources": amounts or None,
+        "configuration": service_input,
+    }
+
+
+class ClaimStatus(Model):
+    state: str | None = None
+    """state is Pending, Held, Purchased, Released, Expired or Failed, like the phase in the REST API."""
+    peering_candidate: Reference | None = None
+    """peeringCandidate refers to the candidate that was claimed."""
+    resources: FreeAmounts | None = None
+    """resources are the amounts that were granted."""
+    cost_per_hour: str | None = None
+    """costPerHour is the cost in the broker's currency, or `unknown`."""
+    expiration_time: str | None = None
+    """expirationTime is when the hold expires or, after a purchase, when the contract ends."""
+    transaction_id: Annotated[str | None, Field(alias="transactionID")] = None
+    """transactionID is the name of the Transaction that shows the hold."""
+    contract: Reference | None = None
+    """contract refers to the Contract. It is set after the purchase."""
+
+
+class ReservationStatus(ClaimStatus, PhasedStatus):
+    id: str | None = None
+    """id is the reservation's id in the REST API and the audit trail."""
+    hold_seconds: int | None = None
+    """holdSeconds is the value of spec.holdSeconds that was last applied."""
+    reserve_phase: PhaseName | None = None
+    """reservePhase is the progress of the claim. It is Solved once the capacity is held."""
+    purchase_phase: PhaseName | None = None
+    """purchasePhase is the progress of the purchase. It is Solved once the capacity is purchased."""
+    items: list[ClaimStatus] | None = None
+    """items holds the status of each of spec.items, in the same order."""
+
+
+KIND = Kind(
+    name="Reservation",
+    plural="reservations",
+    group="reservation.fluidos.eu",
+    short_name="res",
+    description="Reservation is an atomic claim on a candidate, or on a slice of it. The claim is attempted "
+    "once, and a refused Reservation stays Failed. Set purchase to keep the capacity, and delete "
+    "the Reservation to release it.",
+    spec=ReservationSpec,
+    status=ReservationStatus,
+    columns=(
+        READY,
+        REASON,
+        Column("Candidate", ".status.peeringCandidate.name"),
+        Column("CPU", ".status.resources.cpu"),
+        Column("Memory", ".status.resources.memory"),
+        Column("Cost/h", ".status.costPerHour"),
+        Column("Expires", ".status.expirationTime"),
+        Column("Contract", ".status.contract.name", wide=True),
+        MESSAGE,
+    ),
+    phase_field="phase",
+)

@@ -1,0 +1,130 @@
+"""The selector in FLUIDOS' format. Every field is typed, so that the API server refuses a typo."""
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from broker.base import schema
+from broker.base.schema import GenericModel, Model, Text
+from broker.domain.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
+from broker.domain.money import Money
+from broker.domain.offers import FlavorType, Labels
+from broker.domain.selectors import BOUNDED, Selector, Sort
+from broker.operator.schemas import validations
+
+Q = TypeVar("Q")
+
+_TEXT_FILTERS = ("architecture", "gpuModel", "country", "peer", "category", "tags")
+
+
+class QuantityData(GenericModel, Generic[Q]):
+    value: Q | None = Field(
+        None, description="value is the size of the slice in a Match filter. At least this much must be free."
+    )
+    min: Q | None = Field(
+        None, description="min is the size of the slice in a Range filter. At least this much must be free."
+    )
+    max: Q | None = Field(None, description="max is the most that may be free, in a Range filter.")
+
+
+class QuantityFilter(GenericModel, Generic[Q]):
+    model_config = validations(
+        (
+            "self.name == 'Match' ? has(self.data.value) && !has(self.data.min) && !has(self.data.max)"
+            " : !has(self.data.value) && (has(self.data.min) || has(self.data.max))",
+            "Match takes data.value, and Range takes data.min, data.max or both",
+        )
+    )
+
+    name: Literal["Match", "Range"] = Field(description="name is the type of the filter: Match or Range.")
+    data: QuantityData[Q] = Field(
+        description="data holds quantities such as 4, 500m or 8Gi. Quote those that have a decimal point."
+    )
+
+
+class TextData(Model):
+    value: Text
+    """value is the text to match."""
+
+
+class TextFilter(Model):
+    name: Literal["Match"]
+    """name is the type of the filter. Only Match is supported."""
+    data: TextData
+    """data holds the value to match."""
+
+
+class Filters(Model):
+    architecture_filter: TextFilter | None = None
+    """architectureFilter selects by CPU architecture, such as amd64 or arm64. x86_64 and aarch64 are accepted
+    as synonyms.
+    """
+    cpu_filter: QuantityFilter[CpuDemand] | None = None
+    """cpuFilter selects by the number of CPUs."""
+    memory_filter: QuantityFilter[BytesDemand] | None = None
+    """memoryFilter selects by the amount of memory."""
+    pods_filter: QuantityFilter[PodsDemand] | None = None
+    """podsFilter selects by the number of pods."""
+    storage_filter: QuantityFilter[BytesDemand] | None = None
+    """storageFilter selects by the amount of storage."""
+    gpu_filter: QuantityFilter[GpuDemand] | None = None
+    """gpuFilter selects by the number of whole GPUs."""
+    gpu_model_filter: TextFilter | None = None
+    """gpuModelFilter selects by GPU model, such as NVIDIA-L4. It is case-insensitive."""
+    country_filter: TextFilter | None = None
+    """countryFilter selects by the country as the seller writes it. It is case-insensitive."""
+    peer_filter: TextFilter | None = None
+    """peerFilter selects the flavors of one peer. `local` selects this broker's own."""
+    category_filter: TextFilter | None = None
+    """categoryFilter selects Services by category."""
+    tags_filter: TextFilter | None = None
+    """tagsFilter selects Services that have all of these comma-separated tags."""
+
+
+class SelectorSpec(Model):
+    flavor_type: FlavorType = "K8Slice"
+    """flavorType is K8Slice or Service. Defaults to K8Slice."""
+    filters: Filters | None = None
+    """filters must all match. Their quantities together define the slice that is priced and reserved."""
+    labels: Labels | None = None
+    """labels are the labels that a flavor must have."""
+    max_cost_per_hour: Money | None = None
+    """maxCostPerHour is the most that the slice may cost, in the broker's currency, such as "0.50". If unset,
+    there is no limit.
+    """
+    prefer: Annotated[tuple[Text, ...], Field(max_length=32)] | None = None
+    """prefer lists up to 32 peers in order of preference. It takes precedence over sort."""
+    sort: Sort = "cost"
+    """sort orders the candidates by cost (of the slice), fit (least capacity left over), latency or carbon.
+    Defaults to cost.
+    """
+
+    def selector(self) -> Selector:
+        fields: dict[str, Any] = self.as_json()
+        fields["type"] = fields.pop("flavorType")
+        for filter_name, given in fields.pop("filters", {}).items():
+            name, data = filter_name.removesuffix("Filter"), given["data"]
+            fields[name] = data.get("value", data)
+        if "tags" in fields:
+            fields["tags"] = [tag.strip() for tag in fields["tags"].split(",")]
+        return schema.parse(Selector, fields, within="spec.selector")
+
+
+def to_spec(selector: Selector) -> dict[str, Any]:
+    """Convert a selector to the JSON of a `SelectorSpec`, for a mirror."""
+    fields, filters = selector.as_json(), {}
+    for name in (*BOUNDED, *_TEXT_FILTERS):
+        value = fields.pop(name, None)
+        if value is None or value == []:
+            continue
+        if name in BOUNDED:
+            filters[f"{name}Filter"] = {
+                "name": "Range",
+                "data": value if isinstance(value, dict) else {"min": value},
+            }
+        else:
+            filters[f"{name}Filter"] = {
+                "name": "Match",
+                "data": {"value": ",".join(value) if name == "tags" else value},
+            }
+    return {"flavorType": fields.pop("type"), "filters": filters, **fields}

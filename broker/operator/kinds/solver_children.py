@@ -1,0 +1,79 @@
+"""Maintains the Discovery, Reservation and Allocation that a Solver owns. They are mirrors of its rows."""
+
+from dataclasses import dataclass, field
+
+from broker.base import names
+from broker.discovery.model import Discovery
+from broker.kube.cluster import Object
+from broker.operator import status
+from broker.operator.controller import CustomResource, Operator, RbacRule, mirrored_id_of
+from broker.operator.kind import Kind
+from broker.operator.kinds import allocation, discovery, reservation
+from broker.operator.kinds.reservation_types import KIND as RESERVATION
+from broker.reservation.model import Reservation
+from broker.solver.model import Solver
+
+RULES = [
+    RbacRule("namespaces", kind.group, [kind.plural], ["create", "patch", "delete"])
+    for kind in (discovery.KIND, RESERVATION, allocation.KIND)
+]
+
+
+@dataclass
+class Children:
+    references: Object = field(default_factory=dict)
+    """The references to the children, for the Solver's status."""
+    awaited: str | None = None
+    """What the Solver must wait for before it is Ready, such as a child that is not Ready."""
+    conditions: tuple[tuple[str, bool, str, str], ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery | None) -> Children:
+    children = Children()
+
+    async def sync(kind: Kind, id: str | None, spec: Object | None) -> Object:
+        """Create or update the child, or delete it if there is no spec. Return its status."""
+        name = _name(kind, cr)
+        cr.result.subscribe(op.topic(kind, cr.namespace, name))
+        present = op.cached(kind, cr.namespace, name)
+        if present and not mirrored_id_of(present):
+            if spec:
+                children.notes.append(f"The {kind.name} {name} is not this Solver's, and is left alone.")
+            if spec and kind is allocation.KIND:  # the Secret needs the Allocation
+                children.awaited = f"the name {name} to be free"
+            return {}
+        if id is None or spec is None:
+            if present:
+                await op.cluster.delete(kind.resource, name, cr.namespace)
+            return {}
+        await op.apply_mirror(cr.result, kind, cr.child_manifest(kind, name, id, spec))
+        children.references[kind.name.lower()] = {"name": name, "namespace": cr.namespace}
+        body = op.cached(kind, cr.namespace, name) or {}
+        if _is_awaited(kind, row) and status.condition(body, "Ready").get("status") != "True":
+            children.awaited = f"the {kind.name} {name}"
+        return dict(body.get("status", {}))
+
+    await sync(discovery.KIND, row.discovery, discovery.spec_of(found) if found else None)
+    claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
+    claim_spec = reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True) if claim else None
+    children.references["contract"] = (await sync(RESERVATION, row.reservation, claim_spec)).get("contract")
+    handover_spec = {"contract": {"name": row.contract}} if row.allocation else None
+    handover = await sync(allocation.KIND, row.allocation, handover_spec)
+    children.references["resourceRef"] = handover.get("resourceRef")
+    if workload := status.condition({"status": handover}, "WorkloadReady"):
+        children.conditions = (
+            (workload["type"], workload["status"] == "True", workload["reason"], workload["message"]),
+        )
+    return children
+
+
+def _is_awaited(kind: Kind, row: Solver) -> bool:
+    """Whether this child holds the result. The Discovery may find nothing once its match is purchased."""
+    holders = {"Found": discovery.KIND, "Purchased": RESERVATION, "Peered": allocation.KIND}
+    return kind is holders.get(row.reason)
+
+
+def _name(kind: Kind, cr: CustomResource) -> str:
+    plain = f"{kind.name.lower()}-{cr.name}"
+    return plain if names.is_name(plain) else names.slug(plain)

@@ -1,0 +1,129 @@
+"""The spec and status of the Solver kind."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from broker.base.schema import Model, Seconds, Text
+from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
+from broker.operator.kinds.selector import SelectorSpec
+from broker.operator.schemas import Phase, PhaseName, Reference, Status, unchanged, validations
+from broker.solver.schemas import SolverChange, SolverRequest
+
+_IMMUTABLE = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")
+
+
+class SolverSpec(Model):
+    """spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering and waitSeconds can
+    be changed.
+    """
+
+    model_config = validations(
+        *((unchanged(field), f"{field} cannot change: make a new Solver") for field in _IMMUTABLE)
+    )
+
+    selector: SelectorSpec | None = None
+    """selector describes what to look for. Its quantities define the slice to buy. Without quantities, a
+    whole flavor is bought. This field is immutable.
+    """
+    intent_id: Annotated[Text | None, Field(alias="intentID")] = None
+    """intentID is a reference of your own. It is stored and shown, and has no other effect. This field is
+    immutable.
+    """
+    find_candidate: bool = True
+    """findCandidate runs a discovery. While it is false, the Solver does nothing. Defaults to true."""
+    reserve_and_buy: bool = False
+    """reserveAndBuy purchases the best available match, and requires findCandidate. Setting it back to false
+    releases nothing. Defaults to false.
+    """
+    establish_peering: bool = False
+    """establishPeering requests the handover of the purchase, which puts a kubeconfig in a Secret. It
+    requires reserveAndBuy. Defaults to false.
+    """
+    wait_seconds: Seconds | None = None
+    """waitSeconds is how long to wait when nothing fits, up to 315360000. The oldest waiting Solver is served
+    first. 0 fails at once. Defaults to 300. Beta: it needs the feature gate WaitForCapacity, without which a
+    Solver does not wait.
+    """
+    duration_seconds: Seconds | None = None
+    """durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has no end. If unset,
+    it runs for 30 days at a time. This field is immutable.
+    """
+    auto_renew: bool | None = None
+    """autoRenew renews the contract before it ends, but never at a higher price. Defaults to true unless
+    durationSeconds is set. This field is immutable.
+    """
+    configuration: dict[str, Any] | None = None
+    """configuration is the input of a Service. Missing required values are generated, so omit passwords. This
+    field is immutable.
+    """
+
+    def request(self) -> SolverRequest:
+        return SolverRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
+
+    def change(self) -> SolverChange:
+        return SolverChange(**{name: getattr(self, name) for name in SolverChange.model_fields})
+
+
+class SolverStatus(Status):
+    solver_phase: Phase | None = None
+    """solverPhase summarises the Solver's progress in the terms that FLUIDOS uses. It is Solved once every
+    requested stage is complete.
+    """
+    id: str | None = None
+    """id is the solver's id in the REST API and the audit trail."""
+    state: str | None = None
+    """state is the solver's phase in the REST API, such as Waiting or Peering."""
+    find_candidate: PhaseName | None = None
+    """findCandidate is the progress of the discovery. It is Solved once a match is found."""
+    reserve_and_buy: PhaseName | None = None
+    """reserveAndBuy is the progress of the purchase. It is Solved once a match is purchased."""
+    peering: PhaseName | None = None
+    """peering is the progress of the handover. It is Solved once the purchase is handed over."""
+    discovery_phase: PhaseName | None = None
+    """discoveryPhase has the same value as findCandidate."""
+    reservation_phase: PhaseName | None = None
+    """reservationPhase has the same value as reserveAndBuy."""
+    consume_phase: PhaseName | None = None
+    """consumePhase has the same value as peering."""
+    queued_at: str | None = None
+    """queuedAt is when the Solver joined the queue, which decides its position. It is set while the Solver is
+    looking for capacity.
+    """
+    wait_until: str | None = None
+    """waitUntil is when the Solver stops waiting. It is set while the Solver is looking for capacity."""
+    discovery: Reference | None = None
+    """discovery refers to the Discovery that shows what was found."""
+    reservation: Reference | None = None
+    """reservation refers to the Reservation that shows what was claimed."""
+    contract: Reference | None = None
+    """contract refers to the Contract that shows what was purchased."""
+    allocation: Reference | None = None
+    """allocation refers to the Allocation that shows the handover."""
+    resource_ref: Reference | None = None
+    """resourceRef refers to the Secret that has the kubeconfig, or a Service's endpoints and credentials."""
+
+
+KIND = Kind(
+    name="Solver",
+    plural="solvers",
+    group="nodecore.fluidos.eu",
+    short_name="sol",
+    description="Solver finds capacity, purchases it and requests its handover, as far as findCandidate, "
+    "reserveAndBuy and establishPeering ask. If nothing fits, it waits. Delete it to release what "
+    "it purchased.",
+    spec=SolverSpec,
+    status=SolverStatus,
+    columns=(
+        READY,
+        REASON,
+        Column("Find", ".status.findCandidate"),
+        Column("Buy", ".status.reserveAndBuy"),
+        Column("Peering", ".status.peering"),
+        Column("Secret", ".status.resourceRef.name"),
+        Column("Contract", ".status.contract.name", wide=True),
+        Column("Intent", ".spec.intentID", wide=True),
+        MESSAGE,
+    ),
+    phase_field="solverPhase",
+)

@@ -1,0 +1,198 @@
+"""Runs the operator process: checks the CRDs, starts the controllers, and restarts them after a failure.
+
+Missing CRDs stop the process at start-up. If they disappear later, it reports itself unready and waits.
+"""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
+from broker.events import feed
+from broker.kube import cluster
+from broker.kube.cluster import Cluster, ClusterError
+from broker.operations import readiness
+from broker.operator import informer, installation, inventory, probes, reconciler, registry
+from broker.operator.controller import Operator
+from broker.operator.informer import Watch
+from broker.operator.inventory import Inventory
+from broker.operator.kinds import peering_candidate
+from broker.runtime import background
+from broker.runtime.background import PeriodicJob
+from broker.runtime.context import Context, open_context
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 10
+POLICY_CHECK_SECONDS = 60
+RETRY_SECONDS = 1
+SHUTDOWN_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    namespaces: Sequence[str]
+    install_crds: bool
+    probe_host: str
+    probe_port: int
+    resync_seconds: float
+
+
+async def run(settings: Settings, options: Options) -> None:
+    inventory.terms(settings)  # fail on an invalid setting now, not at the first Node
+    async with cluster.connect() as api:
+        try:
+            if options.install_crds:
+                await installation.install(api, settings.gates)
+            problems = await installation.check_crds(api)
+        except ClusterError as error:
+            raise SetupError(f"Cannot check the CRDs: {error}") from None
+        if problems:
+            raise SetupError("\n".join(problems))
+        async with open_context(settings) as ctx:
+            manager, stop = _Manager(ctx, api, options), asyncio.Event()
+            async with probes.serving(
+                ctx, options.probe_host, options.probe_port, manager.readiness_problems, manager.is_serving
+            ):
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
+                serving = asyncio.create_task(manager.run())
+                await stop.wait()
+                await manager.finish()
+                while not serving.done():  # the restart loop can swallow a cancellation during a failure
+                    serving.cancel()
+                    await asyncio.wait([serving], timeout=1)
+
+
+class _Restart(Exception):
+    """The controllers must stop and start again. The reason is already reported."""
+
+
+class _Manager:
+    def __init__(self, ctx: Context, api: Cluster, options: Options) -> None:
+        self._ctx, self._api, self._options = ctx, api, options
+        self._problems = ["Starting"]
+        self._operator: Operator | None = None
+
+    def is_serving(self) -> bool:
+        return not self._problems
+
+    async def readiness_problems(self) -> list[str]:
+        found = await readiness.obstacle(self._ctx)
+        return [*self._problems, found] if found else self._problems
+
+    async def finish(self) -> None:
+        self._problems = ["Stopping"]
+        if self._operator:
+            await self._operator.queue.drain(SHUTDOWN_SECONDS)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._require_crds()
+                await self._serve(Operator(self._ctx, self._api, await self._accessible_namespaces()))
+            except* _Restart:
+                pass
+            except* Exception as failures:
+                # kopf exits on a 404 or a long outage. No change is missed, because a restart resyncs.
+                self._report(
+                    [f"Restarting: {type(error).__name__}: {error}"[:500] for error in failures.exceptions]
+                )
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _serve(self, op: Operator) -> None:
+        self._operator = op
+        follower = reconciler.EventFollower(op, await feed.latest(op.ctx))
+        nodes = Inventory(op) if op.serves_home else None
+
+        async def resync() -> None:
+            await reconciler.resync(op, registry.CONTROLLERS)
+            peering_candidate.enqueue_all_mirrors(op)
+            if nodes:
+                nodes.refresh_all()
+
+        try:
+            await resync()
+            watches = [
+                Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
+            ]
+            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
+            async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
+                tasks.create_task(_watch_until_failure(op, watches, op.namespaces))
+                if nodes:
+                    tasks.create_task(_watch_until_failure(op, nodes.watches(), ()))
+                tasks.create_task(self._check_periodically(op))
+                tasks.create_task(_check_policies_periodically(op))
+                self._report([])
+                log.info("Serving %s", ", ".join(op.namespaces) or "all namespaces")
+                while True:
+                    await asyncio.sleep(self._options.resync_seconds)
+                    await resync()
+        finally:
+            await op.queue.close()
+
+    async def _check_periodically(self, op: Operator) -> None:
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            await self._require_crds()
+            if await self._accessible_namespaces() != op.namespaces:
+                raise _Restart
+
+    async def _accessible_namespaces(self) -> list[str]:
+        """Skip the namespaces that RBAC denies. Deleting one deletes its Role, which must not stop the
+        rest.
+        """
+        found = []
+        for namespace in self._options.namespaces:
+            try:
+                await self._api.call("GET", registry.KINDS[0].resource.path(namespace), query={"limit": "1"})
+            except ClusterError as error:
+                if error.status != 403:
+                    raise
+                log.warning("Skipping the namespace %s, because RBAC denies access to it", namespace)
+            else:
+                found.append(namespace)
+        if self._options.namespaces and not found:
+            self._report(["RBAC denies access to all of the operator's namespaces. Run: broker crds rbac"])
+            raise _Restart
+        return found
+
+    async def _require_crds(self) -> None:
+        if problems := await installation.check_crds(self._api):
+            self._report(problems)
+            raise _Restart
+
+    def _report(self, problems: list[str]) -> None:
+        if problems and problems != self._problems:
+            log.warning("Not ready. %s", " ".join(problems))
+        self._problems = problems
+
+
+async def _check_policies_periodically(op: Operator) -> None:
+    """Log missing or outdated admission policies.
+
+    They do not affect readiness: the operator works without them, and Helm installs them after its pods are
+    up.
+    """
+    logged: list[str] = []
+    while True:
+        try:
+            problems = await installation.check_policies(op.cluster, op.ctx.settings.gates)
+        except ClusterError as error:
+            problems = [f"Cannot check the admission policies: {error}"]
+        for problem in problems:
+            if problem not in logged:
+                log.warning("%s", problem)
+        if logged and not problems:
+            log.info("The admission policies are up to date")
+        logged = problems
+        await asyncio.sleep(POLICY_CHECK_SECONDS)
+
+
+async def _watch_until_failure(op: Operator, watches: Sequence[Watch], namespaces: Sequence[str]) -> None:
+    await informer.watch(op.cluster.kubeconfig, watches, namespaces)
+    raise ClusterError(0, "the watch has ended")

@@ -1,0 +1,89 @@
+"""The spec and status types that several kinds share. `kubectl explain` prints their docstrings."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from broker.base import times
+from broker.base.schema import Model, Name, Text
+
+PhaseName = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
+SolverId = Annotated[Text | None, Field(alias="solverID")]
+
+
+def validations(*rules: tuple[str, str]) -> ConfigDict:
+    """Return the model configuration for CEL rules, each with the message that `kubectl apply` shows."""
+    listed: Any = [{"rule": rule, "message": message} for rule, message in rules]
+    return ConfigDict(json_schema_extra={"x-kubernetes-validations": listed})
+
+
+def unchanged(field: str) -> str:
+    """Return a CEL expression that makes an optional field immutable."""
+    new, old = f"self.{field}", f"oldSelf.{field}"
+    return f"has({new}) == has({old}) && (!has({new}) || {new} == {old})"
+
+
+def timestamp(time: datetime | None) -> str | None:
+    return times.format_time(time) if time else None
+
+
+def format_cost(cost: Decimal | None) -> str:
+    return "unknown" if cost is None else f"{cost:f}"
+
+
+class Reference(Model):
+    name: Name
+    """name is the name of the referenced object."""
+    namespace: Name | None = None
+    """namespace is the namespace of the referenced object. Defaults to this object's namespace."""
+
+
+class Condition(Model):
+    type: str
+    """type is Ready, Honoured or WorkloadReady. Honoured is present, and False, while the spec sets a field
+    that is ignored. WorkloadReady reports on the pods of a Service.
+    """
+    status: Literal["True", "False", "Unknown"]
+    """status is True, False or Unknown."""
+    reason: str
+    """reason is a stable CamelCase identifier of the cause, for use by programs."""
+    message: str
+    """message explains the condition, and what to do about it, for people."""
+    last_transition_time: datetime
+    """lastTransitionTime is when the status last changed."""
+    observed_generation: int | None = None
+    """observedGeneration is the metadata.generation that the condition describes."""
+
+
+class Phase(Model):
+    phase: PhaseName
+    """phase is Idle, Running, Solved, Failed or Timed Out."""
+    message: str | None = None
+    """message explains the phase, and what to do about it, for people."""
+    start_time: str | None = None
+    """startTime is when the object was created."""
+    last_change_time: str | None = None
+    """lastChangeTime is when the phase or the message last changed."""
+    end_time: str | None = None
+    """endTime is when the final phase last changed. It is unset while the phase is Idle or Running."""
+
+
+_BY_TYPE: Any = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
+
+
+class Status(Model):
+    """status is the observed state, which the operator writes from the broker's database."""
+
+    conditions: Annotated[list[Condition], Field(json_schema_extra=_BY_TYPE)] | None = None
+    """conditions are the latest observations of the object's state. Wait for them with `kubectl wait
+    --for=condition=Ready`.
+    """
+    observed_generation: int | None = None
+    """observedGeneration is the metadata.generation that this status describes."""
+
+
+class PhasedStatus(Status):
+    phase: Phase | None = None
+    """phase summarises the object's progress in the terms that FLUIDOS uses."""
