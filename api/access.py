@@ -84,7 +84,7 @@ class Allow(AccessRule):
 
 
 async def authenticate_bearer(ctx: Context, request: Request) -> Principal:
-    return await tokens.authenticate(ctx, tokens.presented(request.headers.get("authorization", "")))
+    return await tokens.authenticate(ctx, tokens.bearer_token(request.headers.get("authorization", "")))
 
 
 allow_anyone = AccessRule()

@@ -32,7 +32,7 @@ from api.rest import (
 )
 from api.routing import require_guarded_routes
 from broker.config.settings import Settings
-from broker.operations.jobs import periodic_jobs
+from broker.operations.jobs import JOBS
 from broker.runtime import background
 from broker.runtime.context import open_context
 from broker.telemetry import logs
@@ -79,7 +79,7 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, object]]:
         require_guarded_routes(app)
-        async with open_context(settings) as ctx, background.running(ctx, periodic_jobs(settings)):
+        async with open_context(settings) as ctx, background.running(ctx, JOBS):
             yield {"ctx": ctx}
 
     app = Application(

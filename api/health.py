@@ -31,6 +31,6 @@ async def check_liveness() -> Health:
 @router.get("/readyz")
 async def check_readiness(request: Request) -> Health:
     """Report whether the database responds and accepts writes."""
-    if reason := await readiness.obstacle(request.state.ctx):
+    if reason := await readiness.problem(request.state.ctx):
         raise Overloaded(reason)
     return Health()

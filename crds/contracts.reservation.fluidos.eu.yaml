@@ -127,137 +127,142 @@ spec:
                                   and its whole capacity in a Contract.'
                                 properties:
                                   architecture:
-                                    description: The CPU architecture, such as amd64 or arm64.
+                                    description: architecture is the CPU architecture, such as amd64 or arm64.
                                     maxLength: 253
                                     type: string
                                   cpu:
-                                    description: CPUs, as a quantity.
+                                    description: cpu is the number of CPUs, as a quantity such as 8 or 7500m.
                                     x-kubernetes-int-or-string: true
                                     maxLength: 64
                                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                     minimum: 0
                                   memory:
-                                    description: Memory, as a quantity.
+                                    description: memory is the amount of memory, as a quantity such as 64Gi.
                                     x-kubernetes-int-or-string: true
                                     maxLength: 64
                                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                     minimum: 0
                                   pods:
-                                    description: The number of pods.
+                                    description: pods is the number of pods.
                                     x-kubernetes-int-or-string: true
                                     maxLength: 64
                                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                     minimum: 0
                                   storage:
-                                    description: Storage, as a quantity.
+                                    description: storage is the amount of storage, as a quantity such as 1Ti. Defaults
+                                      to 0.
                                     x-kubernetes-int-or-string: true
                                     maxLength: 64
                                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                     minimum: 0
                                   gpu:
+                                    description: gpu describes the GPUs. A slice gets GPUs only if it asks for them.
                                     type: object
-                                    description: GPUs, which a slice gets only when it names them.
                                     properties:
                                       model:
-                                        description: The product name, such as NVIDIA-L4.
+                                        description: model is the product name, such as NVIDIA-L4.
                                         maxLength: 253
                                         type: string
                                       cores:
-                                        description: The number of whole GPUs.
+                                        description: cores is the number of whole GPUs. Defaults to 0.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       memory:
-                                        description: Of each GPU. For information only.
+                                        description: memory is the memory of each GPU. It is informational.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                               policies:
                                 type: object
-                                description: Rules for buyers.
+                                description: policies has the rules that buyers' slices must follow.
                                 properties:
                                   partitionability:
-                                    description: How the flavor may be sliced.
+                                    description: partitionability says how the flavor may be sliced. By default
+                                      any slice is allowed.
                                     type: object
                                     properties:
                                       cpuMin:
-                                        description: The least CPU in a slice.
+                                        description: cpuMin is the least CPU in a slice.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       memoryMin:
-                                        description: The least memory in a slice.
+                                        description: memoryMin is the least memory in a slice.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       podsMin:
-                                        description: The fewest pods in a slice.
+                                        description: podsMin is the fewest pods in a slice.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       gpuMin:
-                                        description: The fewest GPUs in a slice that has any.
+                                        description: gpuMin is the fewest GPUs in a slice that has any.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       cpuStep:
-                                        description: A slice's CPU is a multiple of this.
+                                        description: cpuStep is what a slice's CPU is a multiple of.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       memoryStep:
-                                        description: A slice's memory is a multiple of this.
+                                        description: memoryStep is what a slice's memory is a multiple of.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       podsStep:
-                                        description: A slice's pods are a multiple of this.
+                                        description: podsStep is what a slice's number of pods is a multiple of.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                                       gpuStep:
-                                        description: A slice's GPUs are a multiple of this.
+                                        description: gpuStep is what a slice's number of GPUs is a multiple of.
                                         x-kubernetes-int-or-string: true
                                         maxLength: 64
                                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
                                         minimum: 0
                               properties:
                                 type: object
-                                description: What else buyers may choose by.
+                                description: properties has further attributes by which buyers may choose.
                                 properties:
                                   latency:
                                     maximum: 1000000000000
                                     minimum: 0
                                     type: integer
-                                    description: 'In milliseconds, for `sort: latency`.'
+                                    description: 'latency is in milliseconds, and is what `sort: latency` ranks
+                                      by.'
                                   securityStandards:
                                     maxItems: 64
                                     type: array
-                                    description: Standards that the cluster meets.
+                                    description: securityStandards lists up to 64 standards that the cluster meets.
                                     items:
                                       maxLength: 253
                                       type: string
                                   carbonFootprint:
+                                    description: 'carbonFootprint is what `sort: carbon` ranks by. A flavor without
+                                      one ranks last.'
                                     type: object
-                                    description: 'For `sort: carbon`.'
                                     properties:
                                       embodied:
-                                        description: Emitted in making the hardware.
+                                        description: embodied is what was emitted in making the hardware. Defaults
+                                          to 0.
                                         maximum: 1000000000000
                                         minimum: 0
                                         type: integer
                                       operational:
-                                        description: Forecast intensities of running it. `sort=carbon` ranks by
-                                          their mean.
+                                        description: operational lists up to 1,000 forecast intensities of running
+                                          it. `sort=carbon` ranks by their mean.
                                         maxItems: 1000
                                         type: array
                                         items:
@@ -266,11 +271,13 @@ spec:
                                           type: integer
                                   networkAuthorizations:
                                     type: object
-                                    description: Accepted for FLUIDOS' sake, and not enforced.
+                                    description: networkAuthorizations is accepted for compatibility with FLUIDOS,
+                                      and is not enforced.
                                     x-kubernetes-preserve-unknown-fields: true
                                   additionalProperties:
                                     type: object
-                                    description: Accepted for FLUIDOS' sake, and not advertised. Use `labels`.
+                                    description: additionalProperties is accepted as in FLUIDOS, but is not advertised.
+                                      Use `labels` instead.
                                     x-kubernetes-preserve-unknown-fields: true
                               name:
                                 type: string
@@ -297,54 +304,60 @@ spec:
                                   a Reservation gives to a Service.
                                 x-kubernetes-preserve-unknown-fields: true
                       availability:
-                        description: False stops new claims and leaves the standing ones alone.
+                        description: availability allows new claims. Existing holds and contracts do not depend
+                          on it. Defaults to true.
                         type: boolean
                       price:
-                        description: The price of all of it. A slice costs its largest share of that.
+                        description: price is for the whole flavor. A slice costs that times its largest share of
+                          any resource.
                         type: object
                         properties:
                           amount:
-                            description: For the whole flavor, such as "3.20". Empty means unknown, which is not
-                              free.
+                            description: amount is for the whole flavor, such as "3.20". Defaults to empty, which
+                              means unknown and not free.
                             x-kubernetes-int-or-string: true
                             maxLength: 253
                           currency:
-                            description: A three-letter code such as EUR.
+                            description: currency is a three-letter code such as EUR. It is required if amount is
+                              set.
                             maxLength: 253
                             pattern: ^([A-Za-z]{3})?$
                             type: string
                           period:
-                            description: hour, day, week, month or year. Empty means hour.
+                            description: period is hour, day, week, month or year. Defaults to empty, which means
+                              hour.
                             maxLength: 253
                             type: string
                       location:
+                        description: location is where the capacity is.
                         type: object
-                        description: Where the capacity is.
                         properties:
                           country:
                             maxLength: 253
                             type: string
-                            description: What a selector's country is compared with, in any case, such as IT.
+                            description: country is compared with a selector's country, ignoring case. An example
+                              is IT.
                           city:
                             maxLength: 253
                             type: string
-                            description: The city's name.
+                            description: city is the name of the city. It is informational.
                           latitude:
                             maxLength: 253
                             type: string
-                            description: In degrees, as text. For information only.
+                            description: latitude is in degrees, as text. It is informational.
                           longitude:
                             maxLength: 253
                             type: string
-                            description: In degrees, as text. For information only.
+                            description: longitude is in degrees, as text. It is informational.
                           additionalNotes:
                             maxLength: 2000
                             type: string
-                            description: Free text for buyers.
+                            description: additionalNotes is free text for buyers, of at most 2,000 characters.
                       labels:
                         maxProperties: 512
                         type: object
-                        description: For buyers' selectors.
+                        description: labels are what buyers' selectors can require. Together with metadata.labels
+                          there may be 512.
                         additionalProperties:
                           maxLength: 253
                           type: string
@@ -352,35 +365,37 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
-                        description: The Node to which buyers' pods are steered.
+                        description: nodeName is the Node on which buyers' pods are placed.
                       owner:
-                        description: 'Ignored: the owner is this broker.'
+                        description: owner is ignored, because the owner is always this broker.
                         type: object
                         properties:
                           domain:
                             maxLength: 253
                             type: string
-                            description: Its domain.
+                            description: domain is the domain that it belongs to.
                           nodeID:
                             maxLength: 253
                             type: string
-                            description: Its node id.
+                            description: nodeID is its node id.
                           ip:
                             maxLength: 253
                             type: string
-                            description: 'Its host and port. Never called: only a KnownCluster''s address is.'
+                            description: ip is its host and port. The broker never calls it, and calls only a KnownCluster's
+                              address.
                           additionalInformation:
                             type: object
-                            description: Accepted for FLUIDOS' sake, and not stored.
+                            description: additionalInformation is accepted for compatibility with FLUIDOS, and is
+                              not stored.
                             x-kubernetes-preserve-unknown-fields: true
                       providerID:
                         maxLength: 253
                         type: string
-                        description: 'Ignored: the provider is this broker.'
+                        description: providerID is ignored, because the provider is always this broker.
                       networkPropertyType:
                         maxLength: 253
                         type: string
-                        description: Ignored.
+                        description: networkPropertyType is ignored.
               transactionID:
                 description: transactionID is the seller's id of the hold.
                 type: string
@@ -470,18 +485,19 @@ spec:
                   domain:
                     maxLength: 253
                     type: string
-                    description: Its domain.
+                    description: domain is the domain that it belongs to.
                   nodeID:
                     maxLength: 253
                     type: string
-                    description: Its node id.
+                    description: nodeID is its node id.
                   ip:
                     maxLength: 253
                     type: string
-                    description: 'Its host and port. Never called: only a KnownCluster''s address is.'
+                    description: ip is its host and port. The broker never calls it, and calls only a KnownCluster's
+                      address.
                   additionalInformation:
                     type: object
-                    description: Accepted for FLUIDOS' sake, and not stored.
+                    description: additionalInformation is accepted for compatibility with FLUIDOS, and is not stored.
                     x-kubernetes-preserve-unknown-fields: true
               buyerClusterID:
                 description: buyerClusterID is this broker's node id.
@@ -493,18 +509,19 @@ spec:
                   domain:
                     maxLength: 253
                     type: string
-                    description: Its domain.
+                    description: domain is the domain that it belongs to.
                   nodeID:
                     maxLength: 253
                     type: string
-                    description: Its node id.
+                    description: nodeID is its node id.
                   ip:
                     maxLength: 253
                     type: string
-                    description: 'Its host and port. Never called: only a KnownCluster''s address is.'
+                    description: ip is its host and port. The broker never calls it, and calls only a KnownCluster's
+                      address.
                   additionalInformation:
                     type: object
-                    description: Accepted for FLUIDOS' sake, and not stored.
+                    description: additionalInformation is accepted for compatibility with FLUIDOS, and is not stored.
                     x-kubernetes-preserve-unknown-fields: true
               expirationTime:
                 type: string

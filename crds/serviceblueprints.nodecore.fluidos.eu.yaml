@@ -159,18 +159,19 @@ spec:
                 properties:
                   amount:
                     default: ''
-                    description: For the whole flavor, such as "3.20". Empty means unknown, which is not free.
+                    description: amount is for the whole flavor, such as "3.20". Defaults to empty, which means
+                      unknown and not free.
                     x-kubernetes-int-or-string: true
                     maxLength: 253
                   currency:
                     default: ''
-                    description: A three-letter code such as EUR.
+                    description: currency is a three-letter code such as EUR. It is required if amount is set.
                     maxLength: 253
                     pattern: ^([A-Za-z]{3})?$
                     type: string
                   period:
                     default: ''
-                    description: hour, day, week, month or year. Empty means hour.
+                    description: period is hour, day, week, month or year. Defaults to empty, which means hour.
                     maxLength: 253
                     type: string
               maxInstances:

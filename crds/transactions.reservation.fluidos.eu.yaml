@@ -78,18 +78,19 @@ spec:
                   domain:
                     maxLength: 253
                     type: string
-                    description: Its domain.
+                    description: domain is the domain that it belongs to.
                   nodeID:
                     maxLength: 253
                     type: string
-                    description: Its node id.
+                    description: nodeID is its node id.
                   ip:
                     maxLength: 253
                     type: string
-                    description: 'Its host and port. Never called: only a KnownCluster''s address is.'
+                    description: ip is its host and port. The broker never calls it, and calls only a KnownCluster's
+                      address.
                   additionalInformation:
                     type: object
-                    description: Accepted for FLUIDOS' sake, and not stored.
+                    description: additionalInformation is accepted for compatibility with FLUIDOS, and is not stored.
                     x-kubernetes-preserve-unknown-fields: true
               clusterID:
                 description: clusterID is this broker's node id.

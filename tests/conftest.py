@@ -144,7 +144,7 @@ async def broker(brokers):
 async def unswept(brokers, monkeypatch):
     """A broker that runs no background work, so that only a request can change anything."""
     with monkeypatch.context() as patch:
-        patch.setattr("api.app.periodic_jobs", lambda *_: [])
+        patch.setattr("api.app.JOBS", [])
         return await brokers.start()
 
 

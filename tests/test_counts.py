@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from broker.auth.tokens import ADMIN
 from broker.db.idempotency import IdempotencyKey
+from broker.domain.principal import ADMIN
 from broker.flavors import rates
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest

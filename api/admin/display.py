@@ -34,7 +34,7 @@ def legible(text: str) -> str:
 def quantity(amount: int, resource: str) -> str:
     if resource == "cpu":
         return f"{amount / 1000:,.3f}".rstrip("0").rstrip(".")
-    if resource in quantities.COUNTS:
+    if quantities.is_count(resource):
         return f"{amount:,}"
     return f"{amount}B" if 0 < amount < 1024 else quantities.approximate(resource, amount)
 
@@ -43,7 +43,7 @@ def amounts(figures: Amounts, brief: bool = False) -> str:
     """`4 CPU · 8Gi memory · 13 pods`. Brief leaves out pods and storage."""
     parts = []
     for resource, name in RESOURCE_NAMES.items():
-        amount = getattr(figures, resource)
+        amount = figures[resource]
         if amount and not (brief and resource in ("pods", "storage")):
             noun = name if name.isupper() else name.lower().removesuffix("s" if amount == 1 else "")
             parts.append(f"{quantity(amount, resource)}\N{NO-BREAK SPACE}{noun}")
@@ -92,7 +92,7 @@ def place(offer: Offer) -> str:
 
 
 def claimed(reservation: Reservation) -> str:
-    return f"Bundle of {len(reservation.items)}" if reservation.items else reservation.candidate
+    return f"Bundle of {len(reservation.items)}" if reservation.is_bundle else reservation.candidate or ""
 
 
 def wish(selector: Selector) -> str:

@@ -71,7 +71,7 @@ class Visit:
         if not self.form.get("nonce"):
             return None
         sent = self.ctx.vault.fingerprint(json.dumps([self.request.url.path, self.form]).encode())
-        return IdempotencyKey.of(self.who.name, f"console {sent}", sent)
+        return IdempotencyKey.of(self.who.id, f"console {sent}", sent)
 
     @property
     def is_refresh(self) -> bool:

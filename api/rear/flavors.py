@@ -14,7 +14,6 @@ from pydantic import ConfigDict, Field
 
 from api.access import Caller
 from api.rear.routing import PeerCaller, RearRoute
-from broker import ledger
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import LOCAL, digest, printable
@@ -22,7 +21,8 @@ from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.offers import FlavorType
 from broker.domain.selectors import BOUNDED, Selector
-from broker.flavors import service as flavor_service
+from broker.flavors import queries as flavor_queries
+from broker.ledger import jobs
 from broker.peers import wire
 from broker.peers.transport import MAX_REPLY_BYTES
 from broker.sales import rear_views
@@ -81,27 +81,27 @@ async def rear_list_services(caller: PeerCaller, request: Request, query: Catalo
 @router.get("/named/{name}", response_model=wire.Flavor)
 async def rear_get_flavor(caller: PeerCaller, name: str) -> Response:
     """Get one flavor with its current free capacity."""
-    await ledger.expire_due(caller.ctx)  # the buyer may reject a claim based on this free capacity
-    (flavor,) = await rear_views.flavors(caller.ctx, caller.who, [await flavor_service.get(caller.ctx, name)])
+    await jobs.expire_overdue_holds(caller.ctx)  # the buyer may reject a claim based on this free capacity
+    (flavor,) = await rear_views.flavors(caller.ctx, caller.who, [await flavor_queries.get(caller.ctx, name)])
     return Response(orjson.dumps(flavor), media_type="application/json")
 
 
 async def _list_flavors(
     caller: Caller, request: Request, query: CatalogueQuery, selector: Selector | None
 ) -> Response:
-    await ledger.expire_due(caller.ctx)
+    await jobs.expire_overdue_holds(caller.ctx)
     extended = wire.EXTENSIONS in request.headers
     headers = {}
     if not query.cursor:  # the ETag is read first, so that it is never newer than the flavors
         headers["ETag"] = (
-            f'"{digest(await flavor_service.edition(caller.ctx), caller.who.name, str(extended))}"'
+            f'"{digest(await flavor_queries.catalogue_version(caller.ctx), caller.who.id, str(extended))}"'
         )
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
     cursor, is_paged = query.cursor, bool(extended or query.limit)
     while True:
-        page = await flavor_service.page(caller.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
+        page = await flavor_queries.page(caller.ctx, PageRequest(query.limit or MAX_LIMIT, cursor))
         matching = [
             stock
             for stock in page.items
@@ -115,7 +115,7 @@ async def _list_flavors(
     body = orjson.dumps(flavors)
     if is_paged and len(body) > MAX_PAGE_BYTES:
         count = _count_fitting(flavors)
-        body, cursor = orjson.dumps(flavors[:count]), flavor_service.cursor_after(matching[count - 1])
+        body, cursor = orjson.dumps(flavors[:count]), flavor_queries.cursor_after(matching[count - 1])
     if cursor:
         headers[wire.NEXT] = cursor
     if not flavors:

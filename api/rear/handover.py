@@ -5,6 +5,7 @@ from fastapi import APIRouter, Response
 from api.access import Caller
 from api.openapi import error_responses
 from api.rear.routing import PeerCaller, RearRoute
+from broker.allocation.seller import queries as handover_queries
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import NotSupported
 from broker.domain.principal import ANONYMOUS
@@ -24,12 +25,12 @@ async def rear_request_handover(caller: PeerCaller, id: str, response: Response)
 async def rear_get_handover(caller: PeerCaller, id: str, response: Response) -> wire.Handover:
     """Get the contract's handover. Once it is Ready, it includes a kubeconfig with the latest token."""
     _protect_credentials(caller, response)
-    return await handover_service.look_up(caller.ctx, caller.who, id)
+    return await handover_queries.status(caller.ctx, caller.who, id)
 
 
 def _protect_credentials(caller: Caller, response: Response) -> None:
     """Reject an anonymous buyer, and keep the response out of caches."""
-    if caller.who.name.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
+    if caller.who.id.partition(":")[0] == ANONYMOUS:  # anyone can claim such a name
         raise NotSupported(
             "Credentials go only to a buyer with a peer token. Ask this broker's admin for one."
         )

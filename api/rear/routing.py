@@ -11,7 +11,10 @@ from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
 from broker.base.names import is_name, slug
 from broker.domain.principal import ANONYMOUS, Principal, Role
 from broker.peers import wire
+from broker.peers.model import Capability
 from broker.runtime.context import Context
+
+_CAPABILITIES = ",".join(Capability)
 
 
 class AllowPeer(Allow):
@@ -32,14 +35,14 @@ class AllowPeer(Allow):
         # nodes send no name. They share one account, and only unguessable transaction ids separate them.
         node = request.headers.get(wire.NODE)
         name = f"{ANONYMOUS}:{node if is_name(node) else slug(node)}" if node else ANONYMOUS
-        return Principal(name, Role.PEER)
+        return Principal.named(name, Role.PEER)
 
 
 PeerCaller = Annotated[Caller, Depends(AllowPeer(Role.PEER, Role.ADMIN))]
 
 
 class RearRoute(RestRoute):
-    """Adds the header that advertises Broker's extensions to every response, including errors."""
+    """Adds the headers that advertise Broker's extensions to every response, including errors."""
 
     # FLUIDOS Node ignores unknown query parameters.
     ignores_unknown_parameters = True
@@ -59,4 +62,5 @@ class RearRoute(RestRoute):
 
 def _advertise_extensions(response: Response) -> Response:
     response.headers[wire.EXTENSIONS] = "1"
+    response.headers[wire.CAPABILITIES] = _CAPABILITIES
     return response

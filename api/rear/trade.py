@@ -10,14 +10,14 @@ from api.openapi import error_responses, examples
 from api.rear.routing import PeerCaller, RearRoute
 from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
-from broker.contracts import queries as contracts
+from broker.contracts import queries as contract_queries
 from broker.contracts.model import Contract
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 from broker.sales import rear_views
 from broker.sales import service as sale_service
-from broker.sales.model import Deal
+from broker.sales.model import SaleStatus
 
 router = APIRouter(prefix="/api/v2", tags=["REAR"], route_class=RearRoute)
 
@@ -62,8 +62,8 @@ async def rear_purchase(
 @router.get("/reservations/{key}")
 async def rear_get_reservation(caller: PeerCaller, key: str) -> wire.Transaction:
     """Get a transaction by the Idempotency-Key of the request that reserved it."""
-    id = sale_service.transaction_id(IdempotencyKey.of(caller.who.name, key, None))
-    return rear_views.transaction(await sale_service.look_up(caller.ctx, caller.who, id))
+    reserve_key = IdempotencyKey.of(caller.who.id, key, None)
+    return rear_views.transaction(await sale_service.look_up_by_key(caller.ctx, caller.who, reserve_key))
 
 
 @router.delete("/reservations/{key}", status_code=204)
@@ -72,7 +72,7 @@ async def rear_release_reservation(caller: PeerCaller, key: str) -> None:
 
     If that request has not arrived yet, it is rejected when it does.
     """
-    await sale_service.release_by_key(caller.ctx, caller.who, IdempotencyKey.of(caller.who.name, key, None))
+    await sale_service.release_by_key(caller.ctx, caller.who, IdempotencyKey.of(caller.who.id, key, None))
 
 
 @router.get("/transactions/{id}")
@@ -100,17 +100,17 @@ async def rear_list_changed_contracts(
     caller: PeerCaller, query: Annotated[ChangesQuery, Query()]
 ) -> wire.ContractStatusList:
     """List the caller's contracts that have changed since they were created, or since `since`."""
-    if caller.who.name == ANONYMOUS:
+    if caller.who.id == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
-    return await rear_views.changes(caller.ctx, caller.who, query.since, query.cursor)
+    return await rear_views.changed_contracts(caller.ctx, caller.who, query.since, query.cursor)
 
 
 @router.get("/contracts/{id}")
 async def rear_get_contract(caller: PeerCaller, id: str) -> wire.Contract:
     """Get a contract."""
-    contract = await contracts.get(caller.ctx, caller.who, id)
-    deal = await sale_service.look_up(caller.ctx, caller.who, contract.hold)
-    return _contract_view(caller, deal._replace(contract=contract))
+    contract = await contract_queries.get(caller.ctx, caller.who, id)
+    status = await sale_service.look_up(caller.ctx, caller.who, contract.line.hold)
+    return _contract_view(caller, status)
 
 
 @router.post("/contracts/{id}/renew")
@@ -118,7 +118,7 @@ async def rear_renew_contract(
     caller: PeerCaller, id: str, request: wire.ContractRenewal
 ) -> wire.ContractStatus:
     """Extend a contract."""
-    return rear_views.standing(
+    return rear_views.contract_status(
         _require_contract(await sale_service.renew_contract(caller.ctx, caller.who, id, request))
     )
 
@@ -126,17 +126,17 @@ async def rear_renew_contract(
 @router.delete("/contracts/{id}")
 async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractStatus:
     """End a contract."""
-    contract = await contracts.get(caller.ctx, caller.who, id)
-    return rear_views.standing(
-        _require_contract(await sale_service.release(caller.ctx, caller.who, contract.hold))
+    contract = await contract_queries.get(caller.ctx, caller.who, id)
+    return rear_views.contract_status(
+        _require_contract(await sale_service.release(caller.ctx, caller.who, contract.line.hold))
     )
 
 
-def _contract_view(caller: Caller, deal: Deal) -> wire.Contract:
-    return rear_views.contract(caller.ctx, deal.sale.buyer, _require_contract(deal))
+def _contract_view(caller: Caller, status: SaleStatus) -> wire.Contract:
+    return rear_views.contract(caller.ctx, status.sale.buyer, _require_contract(status))
 
 
-def _require_contract(deal: Deal) -> Contract:
-    if deal.contract is None:
-        raise NotFound(f"The transaction {deal.sale.id} has not been purchased.")
-    return deal.contract
+def _require_contract(status: SaleStatus) -> Contract:
+    if status.contract is None:
+        raise NotFound(f"The transaction {status.sale.id} has not been purchased.")
+    return status.contract

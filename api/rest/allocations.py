@@ -9,10 +9,11 @@ from api.access import ReaderCaller, UserCaller
 from api.openapi import error_responses, examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
+from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
-from broker.allocation.model import Allocation, AllocationPhase
+from broker.allocation.model import Allocation, AllocationPhase, WorkloadStatus
+from broker.allocation.schemas import AllocationRequest
 from broker.base.schema import Model, Text
-from broker.peers.wire import Workload
 
 router = APIRouter(prefix="/v1/allocations", tags=["Allocations"], route_class=RestRoute)
 
@@ -20,11 +21,6 @@ _EXAMPLES = examples(contract={"contract": "con-19b5a0c2f3e7d41c09aa5be"})
 _NOT_ACTIVE = error_responses(409)
 _YAML = _NOT_ACTIVE | {200: {"content": {"application/yaml": {"schema": {"type": "string"}}}}}
 _NO_STORE = {"Cache-Control": "no-store"}
-
-
-class AllocationRequest(Model):
-    contract: Text
-    """contract is the id of the active contract to allocate."""
 
 
 class AllocationView(Model):
@@ -48,7 +44,7 @@ class AllocationView(Model):
     """tokenExpiresAt is when the kubeconfig's token expires. Fetch the kubeconfig again before then."""
     endpoints: tuple[str, ...] | None = None
     """endpoints lists a service's `host:port` addresses inside the seller's cluster."""
-    workload: Workload | None = None
+    workload: WorkloadStatus | None = None
     """workload reports whether a service's pods are ready."""
     ends_at: datetime | None = None
     """endsAt is when the contract ends. It is set only once the end is near."""
@@ -90,7 +86,7 @@ async def list_allocations(
     caller: ReaderCaller, query: Annotated[AllocationQuery, Query()]
 ) -> Items[AllocationView]:
     """List allocations, newest first."""
-    page = await allocation_service.page(
+    page = await allocation_queries.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, contract=query.contract
     )
     return Items[AllocationView].of(page, AllocationView.of)
@@ -99,7 +95,7 @@ async def list_allocations(
 @router.get("/{id}")
 async def get_allocation(caller: ReaderCaller, id: str) -> AllocationView:
     """Get an allocation."""
-    return AllocationView.of(await allocation_service.get(caller.ctx, caller.who, id))
+    return AllocationView.of(await allocation_queries.get(caller.ctx, caller.who, id))
 
 
 @router.post("/{id}/retry", status_code=202)
@@ -114,14 +110,14 @@ async def get_kubeconfig(caller: UserCaller, id: str) -> Response:
 
     The token in the kubeconfig is short-lived: see the allocation's `tokenExpiresAt`.
     """
-    text = await allocation_service.kubeconfig(caller.ctx, caller.who, id)
+    text = await allocation_queries.kubeconfig(caller.ctx, caller.who, id)
     return Response(text, media_type="application/yaml", headers=_NO_STORE)
 
 
 @router.get("/{id}/credentials", responses=_NOT_ACTIVE)
 async def get_credentials(caller: UserCaller, id: str, response: Response) -> CredentialsView:
     """Get the endpoints and credentials of an Active service allocation. Only its owner may read them."""
-    credentials = await allocation_service.credentials(caller.ctx, caller.who, id)
+    credentials = await allocation_queries.credentials(caller.ctx, caller.who, id)
     response.headers.update(_NO_STORE)
-    allocation = await allocation_service.get(caller.ctx, caller.who, id)
+    allocation = await allocation_queries.get(caller.ctx, caller.who, id)
     return CredentialsView(endpoints=allocation.endpoints, credentials=credentials)

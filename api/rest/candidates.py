@@ -12,7 +12,7 @@ from api.routing import RestRoute
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
 from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.money import Cost
@@ -125,7 +125,7 @@ async def list_candidates(
     caller: ReaderCaller, query: Annotated[CandidateQuery, Query()]
 ) -> Items[CandidateView]:
     """List the stored candidates, best first. This calls no peer: create a discovery for fresh results."""
-    page = await candidate_service.page(
+    page = await candidate_queries.page(
         caller.ctx, query.selector(), query.page_request, only_available=not query.all
     )
     return Items[CandidateView].of(page, CandidateView.of)
@@ -134,4 +134,4 @@ async def list_candidates(
 @router.get("/{id}")
 async def get_candidate(caller: ReaderCaller, id: str) -> CandidateView:
     """Get a candidate."""
-    return CandidateView.of(await candidate_service.get(caller.ctx, id))
+    return CandidateView.of(await candidate_queries.get(caller.ctx, id))

@@ -9,11 +9,12 @@ from api.access import ReaderCaller, UserCaller
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
-from broker.contracts import queries
+from broker.contracts import queries as contract_queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
 from broker.domain.amounts import SomeAmounts
 from broker.domain.money import Cost, Price
 from broker.domain.principal import Principal
+from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.runtime.context import Context
 from broker.sales import service as sale_service
@@ -61,7 +62,8 @@ class ContractView(Model):
 
     @classmethod
     def of(cls, contract: Contract) -> "ContractView":
-        return cls.model_construct(**{name: getattr(contract, name) for name in cls.model_fields})
+        of_line = {"candidate": contract.line.candidate, "flavor": contract.line.flavor}
+        return cls(**{name: of_line.get(name) or getattr(contract, name) for name in cls.model_fields})
 
 
 class ContractQuery(Paging):
@@ -75,12 +77,12 @@ class ContractQuery(Paging):
 
 async def end(ctx: Context, who: Principal, id: str) -> Contract:
     """End a contract through the service that created it: sales if it was sold, reservation if bought."""
-    contract = await queries.get(ctx, who, id)
+    contract = await contract_queries.get(ctx, who, id)
     if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
-        await sale_service.release(ctx, who, contract.hold)
+        await sale_service.release(ctx, who, contract.line.hold)
     elif contract.phase == ContractPhase.ACTIVE:
-        await reservation_service.release(ctx, who, (await reservation_service.behind(ctx, id)).id)
-    return await queries.get(ctx, who, id)
+        await reservation_service.release(ctx, who, (await reservation_queries.of_contract(ctx, id)).id)
+    return await contract_queries.get(ctx, who, id)
 
 
 @router.get("")
@@ -88,7 +90,7 @@ async def list_contracts(
     caller: ReaderCaller, query: Annotated[ContractQuery, Query()]
 ) -> Items[ContractView]:
     """List bought and sold contracts, newest first."""
-    page = await queries.page(
+    page = await contract_queries.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, side=query.side, flagged=query.flagged
     )
     return Items[ContractView].of(page, ContractView.of)
@@ -97,7 +99,7 @@ async def list_contracts(
 @router.get("/{id}")
 async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
     """Get a contract."""
-    return ContractView.of(await queries.get(caller.ctx, caller.who, id))
+    return ContractView.of(await contract_queries.get(caller.ctx, caller.who, id))
 
 
 @router.delete("/{id}")

@@ -10,10 +10,11 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.rest.candidates import CandidateView
 from api.routing import RestRoute
-from broker.candidates.refresh import PeerAnswer
-from broker.candidates.service import Miss
+from broker.candidates.schemas import Miss, PeerAnswer
+from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
-from broker.discovery.model import Discovery, DiscoveryPhase, DiscoveryRequest
+from broker.discovery.model import Discovery, DiscoveryPhase
+from broker.discovery.schemas import DiscoveryRequest
 
 router = APIRouter(prefix="/v1/discoveries", tags=["Discoveries"], route_class=RestRoute)
 
@@ -60,7 +61,7 @@ class DiscoveryView(DiscoverySummary):
 async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
     candidates = [
         CandidateView.of(candidate)
-        for candidate in await discovery_service.candidates_of(caller.ctx, discovery)
+        for candidate in await discovery_queries.candidates_of(caller.ctx, discovery)
     ]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
@@ -82,14 +83,14 @@ async def list_discoveries(
 ) -> Items[DiscoverySummary]:
     """List discoveries, without their candidates."""
     return Items[DiscoverySummary].of(
-        await discovery_service.page(caller.ctx, caller.who, query.page_request), DiscoverySummary.of
+        await discovery_queries.page(caller.ctx, caller.who, query.page_request), DiscoverySummary.of
     )
 
 
 @router.get("/{id}")
 async def get_discovery(caller: ReaderCaller, id: str) -> DiscoveryView:
     """Get a discovery with its candidates."""
-    return await _view(caller, await discovery_service.get(caller.ctx, caller.who, id))
+    return await _view(caller, await discovery_queries.get(caller.ctx, caller.who, id))
 
 
 @router.delete("/{id}")

@@ -13,8 +13,10 @@ from api.routing import MAX_IMPORT_BYTES, RestRoute
 from broker.base.schema import Model, Name
 from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
 from broker.domain.offers import Offer
+from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
-from broker.flavors.service import Change, Stock
+from broker.flavors.queries import Stock
+from broker.flavors.service import Change
 
 MAX_IMPORT_FLAVORS = 20_000
 
@@ -64,7 +66,7 @@ class FlavorView(Offer):
             free=format_free(pool.free, flavor.offer.capacity),
             held=pool.used.minus(pool.sold),
             sold=pool.sold,
-            overhang=pool.overhang if any(pool.overhang) else None,
+            overhang=pool.overcommitted or None,
             source=flavor.source,
             updated_at=flavor.updated_at,
         )
@@ -92,7 +94,7 @@ class ImportResult(Model):
 @router.get("")
 async def list_flavors(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
     """List this broker's flavors."""
-    return Items[FlavorView].of(await flavor_service.page(caller.ctx, query.page_request), FlavorView.of)
+    return Items[FlavorView].of(await flavor_queries.page(caller.ctx, query.page_request), FlavorView.of)
 
 
 @router.put("", max_body_size=MAX_IMPORT_BYTES)
@@ -107,7 +109,7 @@ async def import_flavors(
 @router.get("/{name}")
 async def get_flavor(caller: ReaderCaller, name: str) -> FlavorView:
     """Get a flavor."""
-    return FlavorView.of(await flavor_service.get(caller.ctx, name))
+    return FlavorView.of(await flavor_queries.get(caller.ctx, name))
 
 
 @router.put("/{name}", responses={201: {"model": FlavorView}})
@@ -120,7 +122,7 @@ async def put_flavor(
     """Create or replace a flavor. Reducing it below what is sold stops sales and flags its contracts."""
     changes = await flavor_service.put(caller.ctx, caller.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
-    return FlavorView.of(await flavor_service.get(caller.ctx, name))
+    return FlavorView.of(await flavor_queries.get(caller.ctx, name))
 
 
 @router.delete("/{name}")

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Query
 from api.access import AdminCaller
 from api.paging import Items, Paging
 from api.routing import RestRoute
-from broker.allocation.model import Handover, HandoverPhase
+from broker.allocation.model import Handover, HandoverPhase, WorkloadStatus
+from broker.allocation.seller import queries as handover_queries
 from broker.allocation.seller import service as handover_service
 from broker.base.schema import Model
-from broker.peers.wire import Workload
 
 router = APIRouter(prefix="/v1/handovers", tags=["Allocations"], route_class=RestRoute)
 
@@ -29,7 +29,7 @@ class HandoverView(Model):
     """message is the status message that the buyer sees."""
     cause: str | None = None
     """cause is the error that the cluster reported. The buyer does not see it."""
-    workload: Workload | None = None
+    workload: WorkloadStatus | None = None
     """workload reports whether a service's pods are ready."""
     token_expires_at: datetime | None = None
     """tokenExpiresAt is when the buyer's latest token expires."""
@@ -53,14 +53,14 @@ async def list_handovers(
     caller: AdminCaller, query: Annotated[HandoverQuery, Query()]
 ) -> Items[HandoverView]:
     """List the parts of this cluster that were handed over to buyers, newest first."""
-    page = await handover_service.page(caller.ctx, query.page_request, phase=query.phase)
+    page = await handover_queries.page(caller.ctx, query.page_request, phase=query.phase)
     return Items[HandoverView].of(page, HandoverView.of)
 
 
 @router.get("/{id}")
 async def get_handover(caller: AdminCaller, id: str) -> HandoverView:
     """Get a handover."""
-    return HandoverView.of(await handover_service.get(caller.ctx, id))
+    return HandoverView.of(await handover_queries.get(caller.ctx, id))
 
 
 @router.delete("/{id}")

@@ -8,8 +8,8 @@ from api.access import AdminCaller
 from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
-from broker.auth import limits
-from broker.auth.limits import NamespaceLimits
+from broker.auth import owners
+from broker.auth.model import Owner
 from broker.base.names import LABEL
 from broker.base.schema import Model
 from broker.domain.principal import Limits
@@ -24,14 +24,16 @@ class NamespaceView(Model):
     """limits caps what the namespace may hold and buy at one time."""
 
     @classmethod
-    def of(cls, namespace: NamespaceLimits) -> "NamespaceView":
-        return cls(name=namespace.id, limits=namespace.limits)
+    def of(cls, owner: Owner) -> "NamespaceView":
+        return cls(name=owners.namespace_of(owner.id) or owner.name, limits=owner.limits or Limits())
 
 
 @router.get("")
 async def list_namespaces(caller: AdminCaller, query: Annotated[Paging, Query()]) -> Items[NamespaceView]:
     """List the Kubernetes namespaces that have limits."""
-    return Items[NamespaceView].of(await limits.page(caller.ctx, query.page_request), NamespaceView.of)
+    return Items[NamespaceView].of(
+        await owners.page_of_limited_namespaces(caller.ctx, query.page_request), NamespaceView.of
+    )
 
 
 @router.put("/{name}/limits")
@@ -41,4 +43,4 @@ async def set_namespace_limits(
     body: Annotated[Limits, examples(team={"cpu": "32", "gpu": 2}, none={})],
 ) -> NamespaceView:
     """Replace the limits on what a namespace's Reservations and Solvers may have at one time."""
-    return NamespaceView.of(await limits.put(caller.ctx, caller.who, name, body))
+    return NamespaceView.of(await owners.set_namespace_limits(caller.ctx, caller.who, name, body))

@@ -10,9 +10,11 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
-from broker.candidates import refresh
+from broker.candidates import service
+from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.service import Outcome, Peer, PeerName, PeerRequest
+from broker.peers.model import Outcome, Peer, PeerKind
+from broker.peers.schemas import PeerName, PeerRequest
 from broker.reservation import overrides
 
 router = APIRouter(prefix="/v1/peers", tags=["Peers"], route_class=RestRoute)
@@ -65,7 +67,7 @@ class PeerView(Model):
             ca_cert=peer.ca_cert,
             allow_http=peer.allow_http,
             node_id=peer.node_id,
-            extensions=peer.extended,
+            extensions=peer.kind == PeerKind.BROKER,
             health=health,
         )
 
@@ -78,13 +80,13 @@ class RemovalQuery(Model):
 @router.get("")
 async def list_peers(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[PeerView]:
     """List the peers."""
-    return Items[PeerView].of(await peer_service.page(caller.ctx, query.page_request), PeerView.of)
+    return Items[PeerView].of(await peer_queries.page(caller.ctx, query.page_request), PeerView.of)
 
 
 @router.get("/{name}")
 async def get_peer(caller: ReaderCaller, name: str) -> PeerView:
     """Get a peer."""
-    return PeerView.of(await peer_service.get(caller.ctx, name))
+    return PeerView.of(await peer_queries.get(caller.ctx, name))
 
 
 @router.put("/{name}", responses={201: {"model": PeerView}})
@@ -103,7 +105,7 @@ async def put_peer(
 @router.post("/{name}/test")
 async def test_peer(caller: AdminCaller, name: str) -> PeerView:
     """Fetch the peer's flavors now, and report the result in its `health`."""
-    return PeerView.of(await refresh.test(caller.ctx, name))
+    return PeerView.of(await service.check_peer(caller.ctx, name))
 
 
 @router.delete("/{name}")

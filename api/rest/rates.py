@@ -8,7 +8,7 @@ from api.access import AdminCaller, Caller, ReaderCaller
 from api.openapi import examples
 from api.routing import RestRoute
 from broker.base.schema import Model
-from broker.candidates import repricing
+from broker.candidates import service
 from broker.domain.money import Currency, Money, Rates
 from broker.flavors import rates
 
@@ -42,10 +42,10 @@ async def set_rate(
     caller: AdminCaller, currency: Currency, body: Annotated[Rate, examples(usd={"rate": "0.92"})]
 ) -> RatesView:
     """Set a currency's exchange rate, and return all rates."""
-    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, body.rate))
+    return _view(caller, await service.set_rate(caller.ctx, caller.who, currency, body.rate))
 
 
 @router.delete("/{currency}")
 async def delete_rate(caller: AdminCaller, currency: Currency) -> RatesView:
     """Delete a currency's exchange rate. Costs in that currency become unknown, and rank last."""
-    return _view(caller, await repricing.set_rate(caller.ctx, caller.who, currency, None))
+    return _view(caller, await service.set_rate(caller.ctx, caller.who, currency, None))

@@ -1,20 +1,20 @@
 """Reservations: holding, purchasing, renewing and releasing capacity."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from api.access import AdminCaller, Caller, ReaderCaller, UserCaller
+from api.access import AdminCaller, ReaderCaller, UserCaller
 from api.openapi import Responses, error_responses, examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.domain.amounts import SomeAmounts
 from broker.domain.money import Cost, Price
-from broker.reservation import bundles, overrides
+from broker.reservation import overrides
+from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.schemas import RenewRequest, ReservationRequest, SettleRequest
@@ -76,15 +76,15 @@ class ReservationView(Model):
     """updatedAt is when the reservation last changed."""
 
     @classmethod
-    def of(cls, reservation: Reservation, items: Sequence[Reservation] = ()) -> "ReservationView":
+    def of(cls, reservation: Reservation) -> "ReservationView":
         problem = reservation.problem or {}
         return cls(
             id=reservation.id,
             phase=reservation.phase,
             owner=reservation.owner,
-            candidate=reservation.candidate or None,
-            peer=reservation.peer or None,
-            items=[cls.of(item) for item in items if item.bundle == reservation.id] or None,
+            candidate=reservation.candidate,
+            peer=reservation.peer,
+            items=[cls.of(item) for item in reservation.items] if reservation.is_bundle else None,
             bundle=reservation.bundle,
             discovery=reservation.discovery,
             resources=reservation.resources,
@@ -119,16 +119,11 @@ _SELLER_RESPONSES: Responses = {
 }
 
 
-async def _view(caller: Caller, reservation: Reservation) -> ReservationView:
-    items = await bundles.items_of(caller.ctx, [reservation]) if reservation.items else ()
-    return ReservationView.of(reservation, items)
-
-
-async def _view_with_status(caller: Caller, reservation: Reservation, response: Response) -> ReservationView:
+def _view_with_status(reservation: Reservation, response: Response) -> ReservationView:
     """Also set the status to 202 if the seller has not yet answered."""
     if reservation.phase == Phase.PENDING or reservation.intent == Intent.RENEW:
         response.status_code = 202
-    return await _view(caller, reservation)
+    return ReservationView.of(reservation)
 
 
 @router.post("", status_code=201, responses=_SELLER_RESPONSES)
@@ -136,16 +131,16 @@ async def reserve(
     caller: UserCaller, request: Annotated[ReservationRequest, _RESERVE_EXAMPLES], response: Response
 ) -> ReservationView:
     """Reserve a candidate, a slice of it, or the best candidate of a discovery that is still available."""
-    return await _view_with_status(
-        caller, await reservation_service.reserve(caller.ctx, caller.who, request, caller.key), response
+    return _view_with_status(
+        await reservation_service.reserve(caller.ctx, caller.who, request, caller.key), response
     )
 
 
 @router.post("/{id}/purchase", responses=_SELLER_RESPONSES)
 async def purchase(caller: UserCaller, id: str, response: Response) -> ReservationView:
     """Turn the hold into a contract. This is idempotent."""
-    return await _view_with_status(
-        caller, await reservation_service.purchase(caller.ctx, caller.who, id, caller.key), response
+    return _view_with_status(
+        await reservation_service.purchase(caller.ctx, caller.who, id, caller.key), response
     )
 
 
@@ -159,8 +154,7 @@ async def renew(
     ] = None,
 ) -> ReservationView:
     """Extend the hold or the contract."""
-    return await _view_with_status(
-        caller,
+    return _view_with_status(
         await reservation_service.renew(caller.ctx, caller.who, id, request or RenewRequest(), caller.key),
         response,
     )
@@ -173,13 +167,13 @@ async def settle(
     request: Annotated[SettleRequest, examples(released={"outcome": "released"})],
 ) -> ReservationView:
     """Record an outcome that the seller cannot report, or release a reservation whose seller is gone."""
-    return await _view(caller, await overrides.settle(caller.ctx, caller.who, id, request, caller.key))
+    return ReservationView.of(await overrides.settle(caller.ctx, caller.who, id, request, caller.key))
 
 
 @router.delete("/{id}")
 async def release(caller: UserCaller, id: str) -> ReservationView:
     """Release the hold or end the contract. This is idempotent."""
-    return await _view(caller, await reservation_service.release(caller.ctx, caller.who, id))
+    return ReservationView.of(await reservation_service.release(caller.ctx, caller.who, id))
 
 
 @router.get("")
@@ -187,14 +181,13 @@ async def list_reservations(
     caller: ReaderCaller, query: Annotated[ReservationQuery, Query()]
 ) -> Items[ReservationView]:
     """List reservations, newest first."""
-    page = await reservation_service.page(
+    page = await reservation_queries.page(
         caller.ctx, caller.who, query.page_request, phase=query.phase, candidate=query.candidate
     )
-    items = await bundles.items_of(caller.ctx, page.items)
-    return Items[ReservationView].of(page, lambda reservation: ReservationView.of(reservation, items))
+    return Items[ReservationView].of(page, ReservationView.of)
 
 
 @router.get("/{id}")
 async def get_reservation(caller: ReaderCaller, id: str) -> ReservationView:
     """Get a reservation."""
-    return await _view(caller, await reservation_service.get(caller.ctx, caller.who, id))
+    return ReservationView.of(await reservation_queries.get(caller.ctx, caller.who, id))

@@ -9,6 +9,7 @@ from api.access import ReaderCaller, UserCaller
 from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
+from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
 from broker.solver.model import Phase, Solver
 from broker.solver.schemas import SolverChange, SolverRequest, SolverTerms
@@ -64,7 +65,7 @@ class SolverView(SolverTerms):
     def of(cls, solver: Solver) -> "SolverView":
         fields = ["id", "owner", "phase", "reason", "message", "created_at", "updated_at"]
         fields += ["discovery", "reservation", "contract", "allocation"]
-        fields += ["queued_at", "wait_until"] if solver.is_seeking else []
+        fields += ["queued_at", "wait_until"] if solver.is_searching else []
         return cls.model_construct(**dict(solver.terms), **{name: getattr(solver, name) for name in fields})
 
 
@@ -102,11 +103,11 @@ async def delete_solver(caller: UserCaller, id: str) -> SolverView:
 @router.get("")
 async def list_solvers(caller: ReaderCaller, query: Annotated[SolverQuery, Query()]) -> Items[SolverView]:
     """List solvers, newest first."""
-    page = await solver_service.page(caller.ctx, caller.who, query.page_request, phase=query.phase)
+    page = await solver_queries.page(caller.ctx, caller.who, query.page_request, phase=query.phase)
     return Items[SolverView].of(page, SolverView.of)
 
 
 @router.get("/{id}")
 async def get_solver(caller: ReaderCaller, id: str) -> SolverView:
     """Get a solver."""
-    return SolverView.of(await solver_service.get(caller.ctx, caller.who, id))
+    return SolverView.of(await solver_queries.get(caller.ctx, caller.who, id))

@@ -10,7 +10,8 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.auth import tokens
-from broker.auth.tokens import Token, TokenRequest
+from broker.auth.model import Token
+from broker.auth.tokens import TokenRequest
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
 

@@ -17,10 +17,10 @@ import typer
 import broker
 from broker.base.errors import BrokerError, SetupError
 from broker.cli import command_registry
-from broker.cli.exit_codes import Code, CommandError
+from broker.cli.exit_codes import CommandError, ExitCode
 from broker.cli.output import errors, terminal
 
-app = typer.Typer(cls=command_registry.Menu, rich_markup_mode=None)
+app = typer.Typer(cls=command_registry.LazyGroup, rich_markup_mode=None)
 
 
 def _show_version(requested: bool) -> None:
@@ -53,8 +53,8 @@ def run(arguments: Sequence[str]) -> int:
         if is_server or os.environ.get("BROKER_TRACEBACK"):
             raise
         terminal.error(f"Unexpected {type(error).__name__}: {error}. BROKER_TRACEBACK=1 shows where.")
-        return Code.FAILED
-    return code or Code.DONE
+        return ExitCode.FAILED
+    return code or ExitCode.DONE
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from broker.base.errors import NotFound, Overloaded
 from broker.base.names import quoted
 from broker.cli.client.errors import OutcomeUnknown, Unreachable
-from broker.cli.exit_codes import Code, CommandError
+from broker.cli.exit_codes import CommandError, ExitCode
 from broker.cli.output import terminal
 from broker.cli.output.tables import Document
 
@@ -52,7 +52,7 @@ def post_idempotent(client: "Client", path: str, body: Document, key: str | None
         raise OutcomeUnknown(f"{error} {advice}") from None
     except KeyboardInterrupt:
         raise CommandError(
-            f"Interrupted, so this may or may not be done. {advice}", Code.INTERRUPTED
+            f"Interrupted, so this may or may not be done. {advice}", ExitCode.INTERRUPTED
         ) from None
     return response
 
@@ -84,5 +84,5 @@ def poll(
                     outage = f"Waiting for {client.url} to answer again"
     except KeyboardInterrupt:
         message = f"Stopped waiting. The broker carries on: broker {collection} show {id}"
-        raise CommandError(message, Code.INTERRUPTED) from None
+        raise CommandError(message, ExitCode.INTERRUPTED) from None
     return current

@@ -56,7 +56,7 @@ ENTRIES = {name: entry for section in SECTIONS.values() for name, entry in secti
 SERVER_COMMANDS = ("serve", "operator")
 
 
-class Menu(TyperGroup):
+class LazyGroup(TyperGroup):
     """Imports and builds only the command that is run. Building all of them would slow every start."""
 
     def list_commands(self, ctx: Any) -> list[str]:

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Code(IntEnum):
+class ExitCode(IntEnum):
     DONE = 0
     FAILED = 1
     USAGE = 2
@@ -17,46 +17,46 @@ class Code(IntEnum):
 
 
 MEANINGS = {
-    Code.DONE: "Done",
-    Code.FAILED: (
+    ExitCode.DONE: "Done",
+    ExitCode.FAILED: (
         "A value, file or setting was refused, a question was answered no, or anything else failed"
     ),
-    Code.USAGE: "The command line is malformed",
-    Code.NO_CAPACITY: "No capacity: nothing matches, another was first, or a limit is reached",
-    Code.NOT_FOUND: "There is no such object",
-    Code.NOT_ALLOWED: "The token is unknown, or its role may not do this",
-    Code.CONFLICT: (
+    ExitCode.USAGE: "The command line is malformed",
+    ExitCode.NO_CAPACITY: "No capacity: nothing matches, another was first, or a limit is reached",
+    ExitCode.NOT_FOUND: "There is no such object",
+    ExitCode.NOT_ALLOWED: "The token is unknown, or its role may not do this",
+    ExitCode.CONFLICT: (
         "The object's state does not allow it: an expired hold, a risen price, a peer in use, "
         "a seller that offers no handover"
     ),
-    Code.UNREACHABLE: "The broker or a peer gave no usable answer",
-    Code.UNDECIDED: "The outcome is not known yet. The error says how to find out",
-    Code.INTERRUPTED: "Interrupted. What the broker has started carries on",
+    ExitCode.UNREACHABLE: "The broker or a peer gave no usable answer",
+    ExitCode.UNDECIDED: "The outcome is not known yet. The error says how to find out",
+    ExitCode.INTERRUPTED: "Interrupted. What the broker has started carries on",
 }
 """The manual's table of exit codes is generated from this."""
 
 BY_PROBLEM_CODE = {
-    "candidate-unavailable": Code.NO_CAPACITY,
-    "limit-exceeded": Code.NO_CAPACITY,
-    "not-found": Code.NOT_FOUND,
-    "unauthenticated": Code.NOT_ALLOWED,
-    "forbidden": Code.NOT_ALLOWED,
-    "conflict": Code.CONFLICT,
-    "hold-expired": Code.CONFLICT,
-    "price-changed": Code.CONFLICT,
-    "not-supported": Code.CONFLICT,
-    "peer-unreachable": Code.UNREACHABLE,
-    "overloaded": Code.UNREACHABLE,
+    "candidate-unavailable": ExitCode.NO_CAPACITY,
+    "limit-exceeded": ExitCode.NO_CAPACITY,
+    "not-found": ExitCode.NOT_FOUND,
+    "unauthenticated": ExitCode.NOT_ALLOWED,
+    "forbidden": ExitCode.NOT_ALLOWED,
+    "conflict": ExitCode.CONFLICT,
+    "hold-expired": ExitCode.CONFLICT,
+    "price-changed": ExitCode.CONFLICT,
+    "not-supported": ExitCode.CONFLICT,
+    "peer-unreachable": ExitCode.UNREACHABLE,
+    "overloaded": ExitCode.UNREACHABLE,
 }
 
 
 class CommandError(Exception):
     """A command did not reach its goal, although the broker refused no request."""
 
-    def __init__(self, message: str, code: Code = Code.FAILED) -> None:
+    def __init__(self, message: str, code: ExitCode = ExitCode.FAILED) -> None:
         super().__init__(message)
         self.code = code
 
 
-def exit_code_for(problem_code: str | None) -> Code:
-    return BY_PROBLEM_CODE.get(problem_code or "", Code.FAILED)
+def exit_code_for(problem_code: str | None) -> ExitCode:
+    return BY_PROBLEM_CODE.get(problem_code or "", ExitCode.FAILED)

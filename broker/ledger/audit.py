@@ -26,7 +26,7 @@ class _Totals:
 
     def steps(self) -> dict[tuple[str, datetime], int]:
         """Return the use of each resource from each time at which it changes."""
-        steps = {}
+        steps: dict[tuple[str, datetime], int] = {}
         for resource, changes in self.changes.items():
             times = sorted(time for time, change in changes.items() if change)
             used = accumulate(changes[time] for time in times)
@@ -36,7 +36,7 @@ class _Totals:
 
 async def audit(session: AsyncSession) -> list[str]:
     by_pool, by_owner = await _sum_live_holds(session)
-    faults = []
+    faults: list[str] = []
     for pool in await session.scalars(select(Pool).options(selectinload(Pool.steps))):
         faults += _check_pool(pool, by_pool[pool.id])
     accounts = {account.id: account for account in await session.scalars(select(Account))}

@@ -39,4 +39,4 @@ async def _expire_holds_of(ctx: Context, pool: str) -> None:
     await commit(ctx, ExpireHolds([pool]))
 
 
-EXPIRE_HOLDS = PeriodicJob("expire-holds", _expire_holds_of, due=_POOLS_WITH_OVERDUE_HOLDS, concurrency=250)
+JOBS = [PeriodicJob("expire-holds", _expire_holds_of, due=_POOLS_WITH_OVERDUE_HOLDS, concurrency=250)]

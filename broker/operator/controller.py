@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from broker.auth import limits
+from broker.auth import owners
 from broker.base import schema
 from broker.base.names import digest
 from broker.base.schema import M
@@ -138,7 +138,7 @@ class Operator:
         return self.serves(self.ctx.settings.namespace)
 
     async def principal(self, namespace: str) -> Principal:
-        return await limits.principal(self.ctx, limits.owner_of(namespace))
+        return await owners.principal(self.ctx, owners.id_of_namespace(namespace))
 
     @staticmethod
     def topic(kind: Kind, namespace: str, name: str = "*") -> str:

@@ -8,16 +8,18 @@ import logging
 from contextlib import suppress
 from functools import partial, reduce
 
-from broker.allocation.namespace.tenancy import NAMESPACE, SOLD_LABEL
+from broker.allocation.namespace.manifests import NAMESPACE, SOLD_LABEL
 from broker.base import schema
 from broker.base.errors import InvalidRequest, NotFound, SetupError
 from broker.config.settings import Settings
 from broker.domain.amounts import NOTHING, Amounts
 from broker.domain.principal import SYSTEM
+from broker.flavors import model
+from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
+from broker.flavors.model import DECLARED, Flavor
 from broker.flavors.nodes import Node, NodeTerms
 from broker.flavors.pods import requests_of
-from broker.flavors.service import DECLARED, Flavor
 from broker.kube.cluster import Object, Resource
 from broker.operator.controller import Operator, RbacRule
 from broker.operator.informer import Watch
@@ -66,7 +68,7 @@ class Inventory:
 
     def refresh_all(self) -> None:
         async def job(_: ReconcileResult) -> None:
-            offered = await flavor_service.names_by_source(self._op.ctx, _SOURCE)
+            offered = await flavor_queries.names_by_source(self._op.ctx, _SOURCE)
             labelled = await self._op.cluster.list(NODE, labels=f"{LABEL}=true")
             for name in {*offered.values(), *(node["metadata"]["name"] for node in labelled)}:
                 self._enqueue(name)
@@ -90,7 +92,7 @@ class Inventory:
     async def _refresh(self, name: str, result: ReconcileResult) -> None:
         ctx, source, result.cooldown = self._op.ctx, _SOURCE + name, 0.5
         body = await self._op.cluster.get(NODE, name)
-        flavor = await ctx.db.find(Flavor, flavor_service.pool_id(name))
+        flavor = await ctx.db.find(Flavor, model.pool_id(name))
         if body is None or body["metadata"].get("labels", {}).get(LABEL) != "true":
             self._nodes.discard(name)
             self._warned.pop(name, None)
@@ -105,7 +107,7 @@ class Inventory:
             return
         try:
             node = schema.parse(Node, body)
-            offer, warnings = node.appraise(self._terms, await self._in_use(name))
+            offer, warnings = node.to_offer(self._terms, await self._in_use(name))
         except InvalidRequest as problem:
             await self._warn(body, [f"not for sale, because it cannot be read: {problem.detail}"])
             if flavor:

@@ -82,7 +82,7 @@ class _Manager:
         return not self._problems
 
     async def readiness_problems(self) -> list[str]:
-        found = await readiness.obstacle(self._ctx)
+        found = await readiness.problem(self._ctx)
         return [*self._problems, found] if found else self._problems
 
     async def finish(self) -> None:
@@ -120,7 +120,7 @@ class _Manager:
             watches = [
                 Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
             ]
-            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob(follower.follow)]
+            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob("follow-events", follower.follow)]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
                 tasks.create_task(_watch_until_failure(op, watches, op.namespaces))
                 if nodes:

@@ -4,10 +4,11 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
-from broker.auth import limits
+from broker.auth import owners
 from broker.base.errors import NotFound
 from broker.discovery.model import Discovery
 from broker.domain.principal import SYSTEM
+from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.operator.controller import Operator
 from broker.operator.kind import Kind
@@ -21,7 +22,7 @@ Row = TypeVar("Row", Discovery, Reservation, Solver)
 async def orphaned_rows(op: Operator, kind: Kind, rows: Iterable[Row]) -> AsyncIterator[tuple[Row, str]]:
     """Yield each row of this operator's namespaces whose CR is deleted, freshly read, with its namespace."""
     for row in rows:
-        namespace = limits.namespace_of(row.owner) or ""
+        namespace = owners.namespace_of(row.owner_id) or ""
         is_deleted = op.serves(namespace) and await op.is_deleted(kind, namespace, row.origin or "", row.id)
         # Read the row again, because a finalizer may have handled it since it was listed.
         if is_deleted and (current := await op.ctx.db.find(type(row), row.id)) and current.origin:
@@ -30,7 +31,7 @@ async def orphaned_rows(op: Operator, kind: Kind, rows: Iterable[Row]) -> AsyncI
 
 async def withdraw_orphaned_flavors(kind: Kind, source: str, op: Operator) -> None:
     """Withdraw the flavors whose Flavor or ServiceBlueprint object is deleted."""
-    for name in (await flavor_service.names_by_source(op.ctx, source)).values():
+    for name in (await flavor_queries.names_by_source(op.ctx, source)).values():
         if await op.is_deleted(kind, op.ctx.settings.namespace, name):
             with suppress(NotFound):
                 await flavor_service.withdraw(op.ctx, SYSTEM, name)

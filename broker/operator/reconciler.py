@@ -54,7 +54,7 @@ class EventFollower:
     def __init__(self, op: Operator, after: int) -> None:
         self._op, self._after = op, after
 
-    async def follow(self, _: object) -> None:
+    async def follow(self, *_: object) -> None:
         async for batch in feed.follow(self._op.ctx, SYSTEM, EventFilter(), self._after):
             if batch:
                 self._op.queue.publish({topic for event in batch for topic in self._op.topics_of(event)})

@@ -1,7 +1,7 @@
 """Lists the operator's controllers and periodic jobs."""
 
-from broker.allocation.namespace import provisioning
-from broker.operations.jobs import periodic_jobs as core_jobs
+from broker.allocation.jobs import seller_jobs
+from broker.operations.jobs import JOBS
 from broker.operator.controller import Controller, Operator
 from broker.operator.kinds import (
     allocation,
@@ -36,4 +36,4 @@ def periodic_jobs(op: Operator) -> list[PeriodicJob]:
     """Return the server's jobs, so that the operator can run without a server, and the seller's handover
     jobs.
     """
-    return [*core_jobs(op.ctx.settings), *(provisioning.periodic_jobs(op.cluster) if op.serves_home else [])]
+    return [*JOBS, *(seller_jobs(op.cluster) if op.serves_home else [])]

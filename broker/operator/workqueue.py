@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from broker.base.errors import Overloaded
 from broker.kube.cluster import ClusterError
+from broker.runtime.background import backoff
 from broker.telemetry import metrics
 
 log = logging.getLogger(__name__)
@@ -112,7 +113,7 @@ class WorkQueue:
                 metrics.BACKGROUND_FAILURES.inc()
             elif failures > 2:  # an occasional conflict with another writer is normal
                 log.warning("%s will be retried: %s", key, error)
-            delay = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures - 1, 10), MAX_BACKOFF_SECONDS)
+            delay = backoff(failures, first=FIRST_BACKOFF_SECONDS, longest=MAX_BACKOFF_SECONDS)
             return ReconcileResult(requeue_after=delay)
         self._failures.pop(key, None)
         self._subscribe(key, result.topics)

@@ -6,9 +6,8 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from broker.allocation.model import Allocation, AllocationPhase, Handover, HandoverPhase
+from broker.allocation.model import Allocation, AllocationPhase, Handover, HandoverPhase, id_for
 from broker.allocation.seller import service as handover_service
-from broker.allocation.service import id_for
 
 SERVICE = {"type": "Service", "capacity": {"instances": 10**6}, "service": {"name": "db", "category": "sql"}}
 SLICE = {"cpu": "1", "memory": "1Gi", "pods": 1}
@@ -113,6 +112,6 @@ class Scenario:
             asked = await uow.lock(Handover, contract)
             uow.put(replace(asked, **self._credentials(uow.now), phase=HandoverPhase.READY))
 
-        await handover_service.beat(self.home.ctx)
+        await handover_service.record_heartbeat(self.home.ctx)
         await self.turin.post(f"/api/v2/contracts/{contract}/allocation")
         await self.home.ctx.db.transact(work)

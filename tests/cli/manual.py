@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from broker.cli.exit_codes import MEANINGS, Code
+from broker.cli.exit_codes import MEANINGS, ExitCode
 
 PAGE = Path(__file__).parents[2] / "docs/getting-started/cli.md"
 _HEADER = "| Code | Meaning |\n|---|---|\n"
@@ -12,7 +12,7 @@ def with_generated_table(page):
     before, header, rest = page.partition(_HEADER)
     assert header, f"{PAGE} has no table of exit codes"
     _, _, after = rest.partition("\n\n")
-    rows = "".join(f"| {code.value} | {MEANINGS[code]} |\n" for code in Code)
+    rows = "".join(f"| {code.value} | {MEANINGS[code]} |\n" for code in ExitCode)
     return before + header + rows + (after and f"\n{after}")
 
 

@@ -8,7 +8,8 @@ import sys
 import pytest
 import yaml
 
-from broker.allocation.namespace import provisioning, rights
+from broker.allocation import jobs
+from broker.allocation.namespace import rbac
 from broker.allocation.seller import service as handover_service
 from broker.kube import cluster
 from broker.runtime import background
@@ -72,14 +73,14 @@ async def test_a_solver_stops_at_its_goal_and_fails_clearly_without_a_cluster(ru
 
 @pytest.fixture(scope="module")
 def _tenant_roles(plane):
-    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rights.TENANT_ROLES))
+    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rbac.TENANT_ROLES))
 
 
 @pytest.fixture
 async def _handover_jobs(seller, plane, _tenant_roles):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
-        await handover_service.beat(seller.ctx)
-        async with background.running(seller.ctx, provisioning.periodic_jobs(api)):
+        await handover_service.record_heartbeat(seller.ctx)
+        async with background.running(seller.ctx, jobs.seller_jobs(api)):
             yield
 
 

@@ -3,17 +3,10 @@
 import pytest
 
 from tests.allocation.market import SLICE, buy, cache, publish
-from tests.support.cluster import ControlPlane
 from tests.support.operator import OperatorProcess, install
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.engines("sqlite")
-
-
-@pytest.fixture
-def plane():
-    with ControlPlane() as plane:
-        yield plane
 
 
 async def test_only_the_owner_gets_access_and_an_admin_frees_what_a_gone_operator_left(plane, broker, visit):

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import select
 
 from broker.auth import sessions
-from broker.auth.sessions import Session
+from broker.auth.model import ConsoleSession
 from tests.support.client import Client
 
 on_sqlite = pytest.mark.engines("sqlite")
@@ -25,7 +25,7 @@ async def test_the_cookie_is_hidden_from_scripts_and_no_secret_is_stored(broker,
     cookie = cookie_of(admin)
     assert (cookie["httponly"], cookie["samesite"], cookie["path"]) == (True, "lax", "/admin")
     assert not cookie["secure"]
-    stored = str(await broker.ctx.db.rows(select(Session.table)))
+    stored = str(await broker.ctx.db.rows(select(ConsoleSession.table)))
     assert broker.token not in cookie.value + stored
     assert cookie.value not in stored
     await Client(broker.http, broker.url, cookie.value).get("/v1/flavors", expect=401)
@@ -77,7 +77,7 @@ async def test_sessions_and_links_expire_and_are_cleared(broker, visit, monkeypa
         assert page.url.path == "/admin/sign-in"
         await visitor.open((await broker.post("/v1/console-links"))["path"], expect=401)
     await visit(broker)
-    assert len(await broker.ctx.db.rows(select(Session.table))) == 1
+    assert len(await broker.ctx.db.rows(select(ConsoleSession.table))) == 1
 
 
 async def test_a_link_signs_in_exactly_one_of_those_who_race_for_it(broker, visit):

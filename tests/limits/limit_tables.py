@@ -9,14 +9,14 @@ from pathlib import Path
 from api import connection, limits, routing
 from api.rest.flavors import MAX_IMPORT_FLAVORS
 from broker.base import documents
-from broker.candidates import refresh
+from broker.candidates import catalogues
 from broker.db import sqlite, watchdog
 from broker.discovery.service import MAX_SUBSCRIPTIONS
 from broker.domain import offers, principal
-from broker.ledger import group_commit
+from broker.ledger.group_commit import queue
 from broker.net.memory_budget import SMALL_BYTES
 from broker.peers import client, transport
-from broker.solver.service import MAX_SEEKING
+from broker.solver.service import MAX_SEARCHING
 
 PAGE = Path(__file__).parents[2] / "docs/reference/reliability.md"
 
@@ -61,8 +61,8 @@ CONCURRENCY = [
         "409 `limit-exceeded`",
     ),
     ("Subscribed discoveries of an owner", f"{MAX_SUBSCRIPTIONS:,}", "409 `limit-exceeded`"),
-    ("Searching solvers of an owner", f"{MAX_SEEKING:,}", "409 `limit-exceeded`"),
-    ("Claims that wait for a commit, *shared*", f"{group_commit.MAX_QUEUED:,}", "503"),
+    ("Searching solvers of an owner", f"{MAX_SEARCHING:,}", "409 `limit-exceeded`"),
+    ("Claims that wait for a commit, *shared*", f"{queue.MAX_QUEUED:,}", "503"),
     ("Connections, *shared*", f"{connection.MAX_CONNECTIONS:,}", "503. The probes are still served"),
     (
         f"Bodies above {size(SMALL_BYTES)}, *shared*",
@@ -82,20 +82,20 @@ PEERS = [
         "Flavors in a reply",
         f"{client.MAX_PAGE_FLAVORS:,}, of which {client.MAX_PAGE_SKIPPED:,} may be malformed",
     ),
-    ("Flavors in all", f"{refresh.MAX_FLAVORS:,}"),
+    ("Flavors in all", f"{catalogues.MAX_FLAVORS:,}"),
 ]
 OUTAGES = [
     ("The database", "Is noticed", "Tested with"),
     ("Has stopped", "At once", "A PostgreSQL that is killed"),
     (
         "Is frozen or cut off",
-        f"When a statement has waited {watchdog.DOUBT_SECONDS:g} s, and a new connection gets no answer in "
-        f"{watchdog.SILENCE_SECONDS:g} s more. From then on, requests fail at once",
+        f"When a statement has waited {watchdog.PROBE_AFTER_SECONDS:g} s, and a new connection gets no answer in "
+        f"{watchdog.PROBE_TIMEOUT_SECONDS:g} s more. From then on, requests fail at once",
         "`SIGSTOP`, and a proxy that drops all traffic",
     ),
     (
         "Has failed over, leaving connections dangling",
-        f"When the server has not worked on a waiting connection for {watchdog.SILENCE_SECONDS:g} s. "
+        f"When the server has not worked on a waiting connection for {watchdog.PROBE_TIMEOUT_SECONDS:g} s. "
         "They are replaced. Behind a pooler, this takes minutes",
         "A proxy that stops relaying its open connections",
     ),

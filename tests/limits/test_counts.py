@@ -26,7 +26,7 @@ async def test_holds_subscriptions_and_solvers_are_limited_per_owner(broker, mon
 
 
 async def test_a_peers_flavors_are_limited(seller, buyer, monkeypatch):
-    monkeypatch.setattr("broker.candidates.refresh.MAX_FLAVORS", 1)
+    monkeypatch.setattr("broker.candidates.catalogues.MAX_FLAVORS", 1)
     await seller.offer("first")
     assert (await buyer.discover())["peers"][0]["outcome"] == "ok"
     await seller.offer("second")

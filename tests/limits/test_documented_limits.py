@@ -17,7 +17,7 @@ def test_the_numbers_in_the_prose_are_current():
     text = re.sub(r"\s+", " ", PAGE.read_text())
     for phrase in (
         f"capped at {size(CAP)}",
-        f"{size(readiness.ROOM_BYTES)} of free space",
+        f"{size(readiness.MIN_FREE_BYTES)} of free space",
         f"requests in flight {serve.SHUTDOWN_SECONDS} s",
         f"running steps {manager.SHUTDOWN_SECONDS} s",
     ):

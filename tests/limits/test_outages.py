@@ -33,8 +33,8 @@ def server():
 
 @pytest.fixture(autouse=True)
 def short_timeouts(monkeypatch):
-    monkeypatch.setattr("broker.db.watchdog.DOUBT_SECONDS", 0.2)
-    monkeypatch.setattr("broker.db.watchdog.SILENCE_SECONDS", 0.7)
+    monkeypatch.setattr("broker.db.watchdog.PROBE_AFTER_SECONDS", 0.2)
+    monkeypatch.setattr("broker.db.watchdog.PROBE_TIMEOUT_SECONDS", 0.7)
     monkeypatch.setattr("broker.operations.readiness.RECHECK_SECONDS", 0)
 
 
@@ -160,7 +160,7 @@ async def test_a_long_statement_is_no_outage_even_if_this_process_stalls(server,
 
     async def connect_and_stall_once(*arguments, **options):
         if not stalls:  # as in a large import, or in a throttled container
-            stalls.append(asyncio.get_running_loop().call_soon(time.sleep, watchdog.SILENCE_SECONDS))
+            stalls.append(asyncio.get_running_loop().call_soon(time.sleep, watchdog.PROBE_TIMEOUT_SECONDS))
         return await connect(*arguments, **options)
 
     async def work(uow):
@@ -236,7 +236,7 @@ async def test_a_full_disk_under_sqlite(brokers):
 
 async def test_too_little_room_for_sqlite_is_noticed_before_a_write_fails(broker, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("broker.operations.readiness.ROOM_BYTES", 2**62)
+        patch.setattr("broker.operations.readiness.MIN_FREE_BYTES", 2**62)
         await eventually(lambda: broker.get("/readyz", expect=503))
     await eventually(lambda: broker.get("/readyz"))
 

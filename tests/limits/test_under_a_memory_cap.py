@@ -13,7 +13,7 @@ import pytest
 import pytest_asyncio
 from aiohttp import web
 
-from broker.ledger.group_commit import MAX_GROUP, MAX_QUEUED
+from broker.ledger.group_commit.queue import MAX_GROUP, MAX_QUEUED
 from tests.limits.raw_http import raw_connection, request_head
 from tests.support.brokers import Brokers
 from tests.support.client import flavor

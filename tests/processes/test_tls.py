@@ -10,7 +10,7 @@ from broker import cli
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.net import tls
-from broker.peers.service import PeerRequest
+from broker.peers.schemas import PeerRequest
 from tests.support.certificates import Certificate
 from tests.support.client import Client, at
 

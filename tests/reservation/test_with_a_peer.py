@@ -7,7 +7,7 @@ import pytest
 
 from broker.domain.principal import SYSTEM
 from broker.reservation import origins
-from broker.reservation import service as reservation_service
+from broker.reservation import queries as reservation_queries
 from tests.support.client import at, flavor
 from tests.support.waiting import eventually, seconds_between
 
@@ -231,7 +231,7 @@ async def test_a_renewal_above_the_agreed_price_is_flagged_and_is_the_last_by_it
     assert "at 1.60 EUR per hour, not 0.80 EUR per hour" in told["detail"]
 
     # Neither a CR's spec nor a renewal that names no price is an agreement.
-    row = await reservation_service.get(buyer.ctx, SYSTEM, bought["id"])
+    row = await reservation_queries.get(buyer.ctx, SYSTEM, bought["id"])
     row = await origins.set_auto_renew(buyer.ctx, SYSTEM, row, True)
     assert (row.auto_renew, row.due_at) == (False, row.expires_at)
     await buyer.post(renew, expect=200)

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from sqlalchemy import event
 
-from broker.db.driver import Driver
+from broker.db.prepared import Driver
 
 
 @contextlib.contextmanager

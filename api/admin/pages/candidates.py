@@ -8,11 +8,12 @@ from api.admin.routing import ReaderVisit, UserVisit, page_router, show_errors_o
 from api.admin.visit import Visit
 from broker.base import schema
 from broker.base.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
 from broker.db.paging import Page, PageRequest
+from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
-from broker.discovery.model import DiscoveryRequest
+from broker.discovery.schemas import DiscoveryRequest
 from broker.domain import slices
 from broker.domain.amounts import NOTHING
 from broker.domain.selectors import BOUNDED, Selector
@@ -29,14 +30,14 @@ async def index(visit: ReaderVisit) -> Response:
     found: Page[Candidate] = Page([])
     misses, discovery, selector = [], None, _selector(visit)
     if selector:
-        found = await candidate_service.page(
+        found = await candidate_queries.page(
             ctx, selector, pager.window, only_available=not visit.values.get("all")
         )
         if not found.items and pager.number == 1:
-            misses = await candidate_service.nearest_misses(ctx, selector)
+            misses = await candidate_queries.nearest_misses(ctx, selector)
     if "discovery" in visit.query:
         with suppress(NotFound):  # the address may have come from a colleague
-            discovery = await discovery_service.get(ctx, visit.who, visit.query["discovery"])
+            discovery = await discovery_queries.get(ctx, visit.who, visit.query["discovery"])
     return visit.render(
         "candidates/index.html",
         selector=selector,
@@ -60,10 +61,10 @@ async def discover(visit: UserVisit) -> Response:
 @router.get("/candidates/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     selector = _selector(visit)
-    candidates = await candidate_service.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
+    candidates = await candidate_queries.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
     is_lost = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
     candidate = (
-        candidates[0] if candidates else None if is_lost else await candidate_service.get(visit.ctx, id)
+        candidates[0] if candidates else None if is_lost else await candidate_queries.get(visit.ctx, id)
     )
     lacks = slices.shortfalls(candidate.slice, candidate.pool.free) if candidate else []
     return visit.render(
@@ -82,7 +83,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 @router.post("/candidates/{id}")
 @show_errors_on(show)
 async def reserve(visit: UserVisit, id: str) -> Response:
-    service = (await candidate_service.get(visit.ctx, id)).listing.offer.service
+    service = (await candidate_queries.get(visit.ctx, id)).listing.offer.service
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds"]) | {
         "candidate": id,
         "resources": forms.document(visit.form, BOUNDED) or None,
@@ -105,8 +106,8 @@ def _selector(visit: Visit) -> Selector | None:
 
 
 async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candidate]:
-    ranked = await candidate_service.rank(visit.ctx, selector, PageRequest(), only_fresh=True)
-    others = await candidate_service.get_many(
+    ranked = await candidate_queries.rank(visit.ctx, selector, PageRequest(), only_fresh=True)
+    others = await candidate_queries.get_many(
         visit.ctx, [id for id in ranked.items if id != lost], selector.slice
     )
     # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.

@@ -6,13 +6,15 @@ from api.admin.pager import Pager
 from api.admin.routing import AdminVisit, ReaderVisit, UserVisit, page_router, show_errors_on
 from api.rest import contracts as rest
 from api.rest.handovers import abandon_handover
+from broker.allocation import model
+from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
 from broker.allocation.model import AllocationPhase
-from broker.allocation.seller import service as handover_service
+from broker.allocation.seller import queries as handover_queries
 from broker.base import schema
-from broker.contracts import queries
+from broker.contracts import queries as contract_queries
 from broker.contracts.model import Side
-from broker.reservation import service as reservation_service
+from broker.reservation import queries as reservation_queries
 
 router = page_router()
 
@@ -21,7 +23,7 @@ router = page_router()
 async def index(visit: ReaderVisit) -> Response:
     wanted = schema.parse(rest.ContractQuery, forms.document(visit.query, ["phase", "side", "flagged"]))
     pager = Pager(visit)
-    found = await queries.page(
+    found = await contract_queries.page(
         visit.ctx, visit.who, pager.window, phase=wanted.phase, side=wanted.side, flagged=wanted.flagged
     )
     return visit.render("contracts/index.html", found=found, pager=pager)
@@ -29,25 +31,29 @@ async def index(visit: ReaderVisit) -> Response:
 
 @router.get("/contracts/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
-    contract = await queries.get(visit.ctx, visit.who, id)
-    reservation = None if contract.side == Side.SOLD else await reservation_service.behind(visit.ctx, id)
-    allocation = await allocation_service.of_contract(visit.ctx, id)
+    contract = await contract_queries.get(visit.ctx, visit.who, id)
+    reservation = None if contract.side == Side.SOLD else await reservation_queries.of_contract(visit.ctx, id)
+    allocation = await allocation_queries.of_contract(visit.ctx, id)
     # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
     sees_handover = contract.handed_over and visit.can_open("contracts.abandon")
-    subjects = (id, reservation.id if reservation else contract.hold, allocation.id if allocation else None)
+    subjects = (
+        id,
+        reservation.id if reservation else contract.line.hold,
+        allocation.id if allocation else None,
+    )
     return visit.render(
         "contracts/show.html",
         contract=contract,
         reservation=reservation,
         allocation=allocation,
-        handover=await handover_service.get(visit.ctx, id) if sees_handover else None,
+        handover=await handover_queries.get(visit.ctx, id) if sees_handover else None,
         events=await timeline.of(visit, *subjects),
     )
 
 
 @router.get("/contracts/{id}/end")
 async def ask_to_end(visit: UserVisit, id: str) -> Response:
-    return visit.render("contracts/end.html", contract=await queries.get(visit.ctx, visit.who, id))
+    return visit.render("contracts/end.html", contract=await contract_queries.get(visit.ctx, visit.who, id))
 
 
 @router.post("/contracts/{id}/end")
@@ -68,24 +74,24 @@ async def allocate(visit: UserVisit, id: str) -> Response:
 
 @router.get("/contracts/{id}/kubeconfig")
 async def kubeconfig(visit: UserVisit, id: str) -> Response:
-    contract = await queries.get(visit.ctx, visit.who, id)
-    text = await allocation_service.kubeconfig(visit.ctx, visit.who, allocation_service.id_for(id))
+    contract = await contract_queries.get(visit.ctx, visit.who, id)
+    text = await allocation_queries.kubeconfig(visit.ctx, visit.who, model.id_for(id))
     download = {"Content-Disposition": f'attachment; filename="kubeconfig-{contract.id}.yaml"'}
     return Response(text, media_type="application/yaml", headers=download)
 
 
 @router.get("/contracts/{id}/credentials")
 async def credentials(visit: UserVisit, id: str) -> Response:
-    allocation = await allocation_service.get(visit.ctx, visit.who, allocation_service.id_for(id))
-    values = await allocation_service.credentials(visit.ctx, visit.who, allocation.id)
+    allocation = await allocation_queries.get(visit.ctx, visit.who, model.id_for(id))
+    values = await allocation_queries.credentials(visit.ctx, visit.who, allocation.id)
     return visit.render("contracts/credentials.html", allocation=allocation, credentials=values)
 
 
 @router.get("/contracts/{id}/abandon")
 async def ask_to_abandon(visit: AdminVisit, id: str) -> Response:
     contract, handover = (
-        await queries.get(visit.ctx, visit.who, id),
-        await handover_service.get(visit.ctx, id),
+        await contract_queries.get(visit.ctx, visit.who, id),
+        await handover_queries.get(visit.ctx, id),
     )
     return visit.render("contracts/abandon.html", contract=contract, handover=handover)
 

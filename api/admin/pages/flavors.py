@@ -11,10 +11,11 @@ from api.routing import MAX_IMPORT_BYTES
 from broker.base import schema
 from broker.base.errors import Conflict, InvalidRequest
 from broker.base.schema import Model, Name
-from broker.candidates import service as candidate_service
-from broker.contracts import totals
+from broker.candidates import queries as candidate_queries
+from broker.contracts import queries as contract_queries
 from broker.domain.offers import Offer
-from broker.flavors import files
+from broker.flavors import files, model
+from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.nodes import NodeTerms
 from broker.flavors.totals import Usage
@@ -30,19 +31,19 @@ class _Named(Model):
 @router.get("/flavors")
 async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
-    found = await flavor_service.page(visit.ctx, pager.window)
+    found = await flavor_queries.page(visit.ctx, pager.window)
     return visit.render("flavors/index.html", found=found, pager=pager, usage_of=Usage.of)
 
 
 @router.get("/flavors/{name}")
 async def show(visit: ReaderVisit, name: str) -> Response:
-    flavor, pool = await flavor_service.get(visit.ctx, name)
+    flavor, pool = await flavor_queries.get(visit.ctx, name)
     return visit.render(
         "flavors/show.html",
         flavor=flavor,
         pool=pool,
         usage=Usage.of(pool),
-        contracts=await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN),
+        contracts=await contract_queries.active_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN),
         events=await timeline.of(visit, name, noun="flavor"),
     )
 
@@ -58,7 +59,7 @@ async def new(visit: AdminVisit) -> Response:
 async def create(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
-    namesakes = await candidate_service.get_many(visit.ctx, [flavor_service.pool_id(name)])
+    namesakes = await candidate_queries.get_many(visit.ctx, [model.pool_id(name)])
     if any(other.listing.offer != offer for other in namesakes):  # an equal one is this form, sent twice
         raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
     await flavor_service.put(visit.ctx, visit.who, {name: offer})
@@ -67,14 +68,14 @@ async def create(visit: AdminVisit) -> Response:
 
 @router.get("/flavors/{name}/edit")
 async def edit(visit: AdminVisit, name: str) -> Response:
-    flavor, _ = await flavor_service.get(visit.ctx, name)
+    flavor, _ = await flavor_queries.get(visit.ctx, name)
     return visit.render("flavors/form.html", flavor=flavor, defaults=flavor_form.fields_of(flavor.offer))
 
 
 @router.post("/flavors/{name}/edit")
 @show_errors_on(edit)
 async def update(visit: AdminVisit, name: str) -> Response:
-    flavor, _ = await flavor_service.get(visit.ctx, name)
+    flavor, _ = await flavor_queries.get(visit.ctx, name)
     offers = {name: flavor_form.read(visit.form, flavor.offer)}
     if visit.form.get("seen") != flavor.updated_at.isoformat() and offers[name] != flavor.offer:
         raise Conflict(
@@ -88,8 +89,8 @@ async def update(visit: AdminVisit, name: str) -> Response:
 
 @router.get("/flavors/{name}/withdraw")
 async def ask_to_withdraw(visit: AdminVisit, name: str) -> Response:
-    flavor, pool = await flavor_service.get(visit.ctx, name)
-    contracts = await totals.standing_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
+    flavor, pool = await flavor_queries.get(visit.ctx, name)
+    contracts = await contract_queries.active_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
     return visit.render("flavors/withdraw.html", flavor=flavor, pool=pool, contracts=contracts)
 
 
@@ -123,12 +124,14 @@ async def import_files(visit: AdminVisit) -> Response:
 async def _ask_before_shrinking(visit: Visit, offers: Mapping[str, Offer]) -> None:
     if visit.form.get("shrink"):
         return
-    existing = await candidate_service.get_many(visit.ctx, [flavor_service.pool_id(name) for name in offers])
+    existing = await candidate_queries.get_many(visit.ctx, [model.pool_id(name) for name in offers])
     short = [
         f"{flavor.listing.name} would be short of what is in use by {display.amounts(gap)}"
         for flavor in existing
         if any(
-            (gap := flavor.pool.used.minus(offers[flavor.listing.name].capacity)).minus(flavor.pool.overhang)
+            (gap := flavor.pool.used.minus(offers[flavor.listing.name].capacity)).minus(
+                flavor.pool.overcommitted
+            )
         )
     ]
     if short:

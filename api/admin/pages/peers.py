@@ -6,10 +6,13 @@ from api.admin.routing import AdminVisit, ReaderVisit, page_router, show_errors_
 from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.schema import Model
-from broker.candidates import refresh
+from broker.candidates import service
+from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.service import Outcome, PeerName, PeerRequest
-from broker.reservation import overrides, queries
+from broker.peers.model import Outcome
+from broker.peers.schemas import PeerName, PeerRequest
+from broker.reservation import overrides
+from broker.reservation import queries as reservation_queries
 
 router = page_router()
 RESERVATIONS_SHOWN = 10
@@ -24,13 +27,13 @@ class _Named(Model):
 async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
     return visit.render(
-        "peers/index.html", found=await peer_service.page(visit.ctx, pager.window), pager=pager
+        "peers/index.html", found=await peer_queries.page(visit.ctx, pager.window), pager=pager
     )
 
 
 @router.get("/peers/{name}")
 async def show(visit: ReaderVisit, name: str) -> Response:
-    peer = await peer_service.get(visit.ctx, name)
+    peer = await peer_queries.get(visit.ctx, name)
     return visit.render("peers/show.html", peer=peer, events=await timeline.of(visit, name, noun="peer"))
 
 
@@ -44,7 +47,7 @@ async def new(visit: AdminVisit) -> Response:
 async def add(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     request = schema.parse(PeerRequest, forms.document(visit.form, _FIELDS))
-    namesakes = [peer for peer in await peer_service.everyone(visit.ctx) if peer.id == name]
+    namesakes = [peer for peer in await peer_queries.all_peers(visit.ctx) if peer.id == name]
     sent = (request.url, request.token and request.token.get_secret_value(), request.ca_cert)
     # An equal one is this form, sent twice.
     if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in namesakes):
@@ -55,7 +58,7 @@ async def add(visit: AdminVisit) -> Response:
 
 @router.get("/peers/{name}/edit")
 async def edit(visit: AdminVisit, name: str) -> Response:
-    peer = await peer_service.get(visit.ctx, name)
+    peer = await peer_queries.get(visit.ctx, name)
     defaults = {"url": peer.url, "caCert": peer.ca_cert, "allowHttp": peer.allow_http}
     return visit.render("peers/form.html", peer=peer, defaults=defaults)
 
@@ -63,7 +66,7 @@ async def edit(visit: AdminVisit, name: str) -> Response:
 @router.post("/peers/{name}/edit")
 @show_errors_on(edit)
 async def update(visit: AdminVisit, name: str) -> Response:
-    peer, body = await peer_service.get(visit.ctx, name), forms.document(visit.form, _FIELDS)
+    peer, body = await peer_queries.get(visit.ctx, name), forms.document(visit.form, _FIELDS)
     if peer.sealed_token and "token" not in body:
         if schema.parse(PeerRequest, body).url != peer.url:
             raise InvalidRequest.at("token", "enter it again: a stored token is never sent to a new address")
@@ -75,15 +78,15 @@ async def update(visit: AdminVisit, name: str) -> Response:
 @router.post("/peers/{name}/test")
 @show_errors_on(show)
 async def test(visit: AdminVisit, name: str) -> Response:
-    peer = await refresh.test(visit.ctx, name)
+    peer = await service.check_peer(visit.ctx, name)
     notice = f"{name} answers, with {peer.detail}." if peer.outcome == Outcome.OK else ""
     return visit.redirect("peers.show", notice, name=name)
 
 
 @router.get("/peers/{name}/remove")
 async def ask_to_remove(visit: AdminVisit, name: str) -> Response:
-    peer = await peer_service.get(visit.ctx, name)
-    standing, count = await queries.standing_with(visit.ctx, name, RESERVATIONS_SHOWN)
+    peer = await peer_queries.get(visit.ctx, name)
+    standing, count = await reservation_queries.open_with(visit.ctx, peer, RESERVATIONS_SHOWN)
     return visit.render("peers/remove.html", peer=peer, standing=standing, count=count)
 
 

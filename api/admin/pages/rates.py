@@ -6,7 +6,8 @@ from broker.base import schema
 from broker.base.errors import NotFound
 from broker.base.names import quoted
 from broker.base.schema import Model
-from broker.candidates import currencies, repricing
+from broker.candidates import queries as candidate_queries
+from broker.candidates import service
 from broker.domain.money import Currency, Money
 from broker.flavors import rates
 
@@ -20,7 +21,7 @@ class _Rate(Model):
 
 @router.get("/rates")
 async def index(visit: ReaderVisit) -> Response:
-    current, in_use = await rates.current(visit.ctx), await currencies.in_use(visit.ctx)
+    current, in_use = await rates.current(visit.ctx), await candidate_queries.currencies_in_use(visit.ctx)
     foreign = sorted({*current, *in_use} - {visit.ctx.settings.currency})
     return visit.render("rates/index.html", foreign=foreign, rates=current, in_use=in_use)
 
@@ -29,7 +30,7 @@ async def index(visit: ReaderVisit) -> Response:
 @show_errors_on(index)
 async def set_rate(visit: AdminVisit) -> Response:
     new = schema.parse(_Rate, forms.document(visit.form, _Rate.model_fields))
-    await repricing.set_rate(visit.ctx, visit.who, new.currency, new.rate)
+    await service.set_rate(visit.ctx, visit.who, new.currency, new.rate)
     return visit.redirect(
         "rates.index", f"1 {new.currency} is now {new.rate:f} {visit.ctx.settings.currency}."
     )
@@ -39,11 +40,13 @@ async def set_rate(visit: AdminVisit) -> Response:
 async def ask_to_remove(visit: AdminVisit, code: str) -> Response:
     if code not in await rates.current(visit.ctx):
         raise NotFound(f"There is no rate for {quoted(code)}.")
-    return visit.render("rates/remove.html", code=code, priced=(await currencies.in_use(visit.ctx))[code])
+    return visit.render(
+        "rates/remove.html", code=code, priced=(await candidate_queries.currencies_in_use(visit.ctx))[code]
+    )
 
 
 @router.post("/rates/{code}/remove")
 @show_errors_on(ask_to_remove)
 async def remove(visit: AdminVisit, code: str) -> Response:
-    await repricing.set_rate(visit.ctx, visit.who, code, None)
+    await service.set_rate(visit.ctx, visit.who, code, None)
     return visit.redirect("rates.index", f"The rate for {code} is removed.")

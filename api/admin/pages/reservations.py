@@ -5,10 +5,11 @@ from api.admin.pager import Pager
 from api.admin.routing import AdminVisit, ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
 from api.rest.reservations import ReservationQuery
-from broker.allocation import service as allocation_service
+from broker.allocation import queries as allocation_queries
 from broker.base import schema
-from broker.contracts import queries as contracts
-from broker.reservation import bundles, overrides
+from broker.contracts import queries as contract_queries
+from broker.reservation import overrides
+from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.schemas import RenewRequest, SettleRequest
@@ -19,21 +20,21 @@ router = page_router()
 @router.get("/reservations")
 async def index(visit: ReaderVisit) -> Response:
     wanted, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
-    found = await reservation_service.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    found = await reservation_queries.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
     return visit.render("reservations/index.html", found=found, pager=pager, phases=list(Phase))
 
 
 @router.get("/reservations/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
-    reservation = await reservation_service.get(visit.ctx, visit.who, id)
-    contract = reservation.contract and await contracts.get(visit.ctx, visit.who, reservation.contract)
-    allocation = await allocation_service.of_contract(visit.ctx, contract.id) if contract else None
+    reservation = await reservation_queries.get(visit.ctx, visit.who, id)
+    contract = reservation.contract and await contract_queries.get(visit.ctx, visit.who, reservation.contract)
+    allocation = await allocation_queries.of_contract(visit.ctx, contract.id) if contract else None
     return visit.render(
         "reservations/show.html",
         reservation=reservation,
         contract=contract,
         allocation=allocation,
-        items=await bundles.items_of(visit.ctx, [reservation]),
+        items=reservation.items,
         events=await timeline.of(visit, id, reservation.contract, allocation.id if allocation else None),
     )
 
@@ -47,7 +48,7 @@ async def purchase(visit: UserVisit, id: str) -> Response:
 @router.get("/reservations/{id}/renew")
 async def ask_to_renew(visit: UserVisit, id: str) -> Response:
     return visit.render(
-        "reservations/renew.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
+        "reservations/renew.html", reservation=await reservation_queries.get(visit.ctx, visit.who, id)
     )
 
 
@@ -55,7 +56,7 @@ async def ask_to_renew(visit: UserVisit, id: str) -> Response:
 @show_errors_on(ask_to_renew)
 async def renew(visit: UserVisit, id: str) -> Response:
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds", "maxCostPerHour"])
-    before = await reservation_service.get(visit.ctx, visit.who, id)
+    before = await reservation_queries.get(visit.ctx, visit.who, id)
     after = await reservation_service.renew(
         visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key
     )
@@ -66,10 +67,10 @@ async def renew(visit: UserVisit, id: str) -> Response:
 
 @router.get("/reservations/{id}/release")
 async def ask_to_release(visit: UserVisit, id: str) -> Response:
-    reservation = await reservation_service.get(visit.ctx, visit.who, id)
-    parts = await bundles.items_of(visit.ctx, [reservation]) or [reservation]
+    reservation = await reservation_queries.get(visit.ctx, visit.who, id)
+    parts = reservation.parts
     standing = [
-        (part, part.contract and await contracts.get(visit.ctx, visit.who, part.contract))
+        (part, part.contract and await contract_queries.get(visit.ctx, visit.who, part.contract))
         for part in parts
         if not part.has_ended
     ]
@@ -89,7 +90,7 @@ async def release(visit: UserVisit, id: str) -> Response:
 @router.get("/reservations/{id}/settle")
 async def ask_to_settle(visit: AdminVisit, id: str) -> Response:
     return visit.render(
-        "reservations/settle.html", reservation=await reservation_service.get(visit.ctx, visit.who, id)
+        "reservations/settle.html", reservation=await reservation_queries.get(visit.ctx, visit.who, id)
     )
 
 

@@ -57,5 +57,5 @@ async def sign_out(visit: ReaderVisit) -> Response:
 def _welcome(visit: Visit, secret: str) -> Response:
     wanted = visit.query.get("next", "")
     response = RedirectResponse(wanted if _is_console_address(wanted) else visit.url("overview.show"), 303)
-    cookies.write(visit.request, response, "session", secret, sessions.SESSION_LIFE)
+    cookies.write(visit.request, response, "session", secret, sessions.SESSION_LIFETIME)
     return response

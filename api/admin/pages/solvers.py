@@ -5,13 +5,14 @@ from api.admin.pager import Pager
 from api.admin.routing import ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
 from api.rest.solvers import SolverQuery
-from broker.allocation import service as allocation_service
+from broker.allocation import queries as allocation_queries
 from broker.base import documents, schema
 from broker.base.errors import InvalidRequest
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.config.gates import WAIT_FOR_CAPACITY
-from broker.contracts import queries as contracts
+from broker.contracts import queries as contract_queries
 from broker.db.paging import PageRequest
+from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
 from broker.solver.model import Phase
 from broker.solver.schemas import SolverChange, SolverRequest
@@ -28,7 +29,7 @@ _GOALS = {
 @router.get("/solvers")
 async def index(visit: ReaderVisit) -> Response:
     wanted, pager = schema.parse(SolverQuery, forms.document(visit.query, ["phase"])), Pager(visit)
-    found = await solver_service.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    found = await solver_queries.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
     return visit.render("solvers/index.html", found=found, pager=pager)
 
 
@@ -53,22 +54,22 @@ async def create(visit: UserVisit) -> Response:
 
 @router.get("/solvers/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
-    solver = await solver_service.get(visit.ctx, visit.who, id)
+    solver = await solver_queries.get(visit.ctx, visit.who, id)
     may_buy = solver.phase == Phase.SOLVED and not solver.contract
     best = (
-        await candidate_service.rank(visit.ctx, solver.terms.selector, PageRequest(1), only_fresh=True)
+        await candidate_queries.rank(visit.ctx, solver.terms.selector, PageRequest(1), only_fresh=True)
         if may_buy
         else None
     )
     return visit.render(
         "solvers/show.html",
-        best=await candidate_service.get_many(
+        best=await candidate_queries.get_many(
             visit.ctx, best.items if best else [], solver.terms.selector.slice
         ),
         solver=solver,
         need=selector_form.fields_of(solver.terms.selector),
-        contract=solver.contract and await contracts.get(visit.ctx, visit.who, solver.contract),
-        allocation=solver.contract and await allocation_service.of_contract(visit.ctx, solver.contract),
+        contract=solver.contract and await contract_queries.get(visit.ctx, visit.who, solver.contract),
+        allocation=solver.contract and await allocation_queries.of_contract(visit.ctx, solver.contract),
         events=await timeline.of(visit, id),
     )
 
@@ -82,8 +83,8 @@ async def go_on(visit: UserVisit, id: str) -> Response:
 
 @router.get("/solvers/{id}/delete")
 async def ask_to_delete(visit: UserVisit, id: str) -> Response:
-    solver = await solver_service.get(visit.ctx, visit.who, id)
-    contract = solver.contract and await contracts.get(visit.ctx, visit.who, solver.contract)
+    solver = await solver_queries.get(visit.ctx, visit.who, id)
+    contract = solver.contract and await contract_queries.get(visit.ctx, visit.who, solver.contract)
     return visit.render("solvers/delete.html", solver=solver, contract=contract)
 
 

@@ -6,7 +6,7 @@ from starlette.responses import Response
 from api.admin import forms
 from api.admin.pager import Pager
 from api.admin.routing import AdminVisit, page_router, show_errors_on
-from broker.auth import limits, tokens
+from broker.auth import owners, tokens
 from broker.auth.tokens import TokenRequest
 from broker.base import schema
 from broker.base.errors import InvalidRequest
@@ -14,7 +14,7 @@ from broker.base.names import LABEL
 from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.principal import Limits, Role
-from broker.reservation import queries
+from broker.ledger import queries as ledger_queries
 
 router = page_router()
 LIMITS = tuple(Limits.model_fields)
@@ -28,17 +28,15 @@ class _Namespace(Model):
 async def index(visit: AdminVisit) -> Response:
     pager = Pager(visit)
     found = await tokens.page(visit.ctx, pager.window)
-    namespaces = await limits.page(visit.ctx, PageRequest(MAX_LIMIT))
-    owners = [token.principal.name for token in found.items] + [
-        limits.owner_of(n.id) for n in namespaces.items
-    ]
+    namespaces = await owners.page_of_limited_namespaces(visit.ctx, PageRequest(MAX_LIMIT))
+    owner_ids = [token.owner_id for token in found.items] + [owner.id for owner in namespaces.items]
     return visit.render(
         "tokens/index.html",
         found=found,
         pager=pager,
         namespaces=namespaces,
-        owner_of=limits.owner_of,
-        accounts=await queries.accounts(visit.ctx, owners),
+        namespace_of=owners.namespace_of,
+        accounts=await ledger_queries.accounts(visit.ctx, owner_ids),
     )
 
 
@@ -61,7 +59,7 @@ async def create(visit: AdminVisit) -> Response:
 @router.get("/tokens/{name}/limits")
 async def edit_limits(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
-    (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
+    (account,) = (await ledger_queries.accounts(visit.ctx, [token.owner_id])).values()
     defaults = token.limits.as_json() if token.limits else {}
     return visit.render("tokens/limits.html", name=name, account=account, defaults=defaults)
 
@@ -78,7 +76,7 @@ async def set_limits(visit: AdminVisit, name: str) -> Response:
 @router.get("/tokens/{name}/revoke")
 async def ask_to_revoke(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
-    (account,) = (await queries.accounts(visit.ctx, [token.principal.name])).values()
+    (account,) = (await ledger_queries.accounts(visit.ctx, [token.owner_id])).values()
     return visit.render("tokens/revoke.html", token=token, account=account)
 
 
@@ -91,7 +89,9 @@ async def revoke(visit: AdminVisit, name: str) -> Response:
 
 @router.get("/namespace-limits")
 async def edit_namespace(visit: AdminVisit) -> Response:
-    present = (await limits.principal(visit.ctx, limits.owner_of(visit.query.get("namespace", "")))).limits
+    present = (
+        await owners.principal(visit.ctx, owners.id_of_namespace(visit.query.get("namespace", "")))
+    ).limits
     return visit.render("tokens/namespace.html", defaults=present.as_json() if present else {})
 
 
@@ -99,8 +99,10 @@ async def edit_namespace(visit: AdminVisit) -> Response:
 @show_errors_on(edit_namespace)
 async def limit_namespace(visit: AdminVisit) -> Response:
     name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
-    is_limited = (await limits.principal(visit.ctx, limits.owner_of(name))).limits is not None
+    is_limited = (await owners.principal(visit.ctx, owners.id_of_namespace(name))).limits is not None
     if is_limited and name != visit.query.get("namespace"):
         raise InvalidRequest.at("namespace", "this one has limits already. Edit those from the list")
-    await limits.put(visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS)))
+    await owners.set_namespace_limits(
+        visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
+    )
     return visit.redirect("tokens.index", f"The limits of the namespace {name} are saved.")

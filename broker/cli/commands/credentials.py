@@ -12,7 +12,7 @@ import typer
 
 from broker.cli import completion
 from broker.cli.api_calls import connect, object_path, poll
-from broker.cli.exit_codes import Code, CommandError, exit_code_for
+from broker.cli.exit_codes import CommandError, ExitCode, exit_code_for
 from broker.cli.options import Output, duration, option
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
@@ -96,14 +96,14 @@ def _ensure_handover(client: "Client", id: str, seconds: int) -> Document:
             return allocation
         case "Provisioning":
             raise CommandError(
-                f"Not handed over yet: {reason}. Run this again to keep waiting.", Code.UNDECIDED
+                f"Not handed over yet: {reason}. Run this again to keep waiting.", ExitCode.UNDECIDED
             )
         case "Failed":
             advice = f"The contract is still active. To end it: broker release {allocation['contract']}"
             raise CommandError(
                 f"Not handed over: {reason}. {advice}", exit_code_for(allocation.get("reason"))
             )
-    raise CommandError(f"The contract has ended: {reason}.", Code.CONFLICT)
+    raise CommandError(f"The contract has ended: {reason}.", ExitCode.CONFLICT)
 
 
 def _contract_id(client: "Client", id: str) -> str:
@@ -115,7 +115,7 @@ def _contract_id(client: "Client", id: str) -> str:
             f"{id} is a bundle. Name one of its items: {', '.join(item['id'] for item in items)}"
         )
     if "contract" not in found:
-        raise CommandError(f"{id} is {found['phase']}, and nothing is purchased.", Code.CONFLICT)
+        raise CommandError(f"{id} is {found['phase']}, and nothing is purchased.", ExitCode.CONFLICT)
     return str(found["contract"])
 
 
@@ -138,7 +138,7 @@ def _write_privately(path: Path, content: str, force: bool) -> None:
             raise CommandError(f"{path} is not a file. Choose another --file.")
         if path.exists() and not force and not _may_replace(path.read_bytes(), content):
             raise CommandError(
-                f"{path} has other content. Choose another --file, or add --force.", Code.CONFLICT
+                f"{path} has other content. Choose another --file, or add --force.", ExitCode.CONFLICT
             )
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".broker-") as private:
             draft = Path(private, "kubeconfig")

@@ -8,7 +8,7 @@ import typer
 from broker.cli import command_registry, completion
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset
 from broker.cli.commands import candidates
-from broker.cli.exit_codes import Code, CommandError
+from broker.cli.exit_codes import CommandError, ExitCode
 from broker.cli.options import DEFAULT_LIMIT, Limit, Output, duration, expand_option_groups, option
 from broker.cli.output import formatting, tables, terminal
 from broker.cli.output.formats import Format
@@ -56,7 +56,7 @@ def discover(
     _print_discovery(discovery, broker_currency(client), output)
     if discovery["phase"] == "NoMatch":
         message = "No candidate matches." if discovery["misses"] else discovery["message"]
-        raise CommandError(message, Code.NO_CAPACITY)
+        raise CommandError(message, ExitCode.NO_CAPACITY)
     if output.is_human_readable and discovery["candidates"]:
         best = discovery["candidates"][0]["id"]
         terminal.note(_summary(discovery))

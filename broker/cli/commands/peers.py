@@ -12,7 +12,7 @@ from broker.base.errors import Conflict
 from broker.cli import command_registry, completion, options
 from broker.cli.api_calls import connect, object_path, omit_unset
 from broker.cli.commands import events
-from broker.cli.exit_codes import Code, CommandError
+from broker.cli.exit_codes import CommandError, ExitCode
 from broker.cli.options import (
     DEFAULT_LIMIT,
     Limit,
@@ -192,7 +192,7 @@ def _print_health(peer: Document, action: str, output: Format, next_command: str
         return
     if not output.is_human_readable:
         output.data(peer)
-    raise CommandError(f"{action}, but it gave no usable answer ({outcome}): {detail}.", Code.UNREACHABLE)
+    raise CommandError(f"{action}, but it gave no usable answer ({outcome}): {detail}.", ExitCode.UNREACHABLE)
 
 
 def _check_public_url(url: str) -> tuple[list[str], str | None]:

@@ -8,7 +8,7 @@ from broker.cli import completion, options
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import contracts
 from broker.cli.commands.reservations import ACTIVE_PHASES
-from broker.cli.exit_codes import Code, CommandError, exit_code_for
+from broker.cli.exit_codes import CommandError, ExitCode, exit_code_for
 from broker.cli.options import (
     AutoRenew,
     ContractDuration,
@@ -177,11 +177,13 @@ def _wait_for_outcome(client: "Client", response: Document, seconds: int, output
     if message := _pending_message(reservation):
         if not output.is_human_readable:
             output.data(reservation)  # A script needs the id.
-        raise CommandError(f"{message} The broker carries on: broker reservations show {id}", Code.UNDECIDED)
+        raise CommandError(
+            f"{message} The broker carries on: broker reservations show {id}", ExitCode.UNDECIDED
+        )
     if "reason" in reservation:
         raise CommandError(reservation["message"], exit_code_for(reservation["reason"]))
     if reservation["phase"] not in ACTIVE_PHASES:
-        raise CommandError(f"{id} is {reservation['phase']}. Make a new reservation.", Code.CONFLICT)
+        raise CommandError(f"{id} is {reservation['phase']}. Make a new reservation.", ExitCode.CONFLICT)
     return reservation
 
 
@@ -202,7 +204,7 @@ def _print_reservation(reservation: Document, currency: str, output: Format) -> 
         f"{phase} {id}: {formatting.claim(reservation)}, at {formatting.hourly_cost(reservation, currency)}."
     )
     if phase not in ACTIVE_PHASES:  # A reused idempotency key returned an old reservation.
-        raise CommandError(f"{id} is {phase}. Make a new reservation.", Code.CONFLICT)
+        raise CommandError(f"{id} is {phase}. Make a new reservation.", ExitCode.CONFLICT)
     next_command = f"broker purchase {id}" if phase == "Held" else None
     output.result(reservation, sentence, _describe_end(reservation), next_command=next_command)
 

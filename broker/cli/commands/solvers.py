@@ -7,7 +7,7 @@ import typer
 from broker.cli import command_registry, completion
 from broker.cli.api_calls import connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import events
-from broker.cli.exit_codes import BY_PROBLEM_CODE, Code, CommandError
+from broker.cli.exit_codes import BY_PROBLEM_CODE, CommandError, ExitCode
 from broker.cli.options import (
     DEFAULT_LIMIT,
     AutoRenew,
@@ -50,9 +50,9 @@ Phase = Literal[
 Goal = Literal["found", "purchased", "allocated"]
 
 _EXIT_CODE_BY_REASON = {
-    "NothingFits": Code.NO_CAPACITY,
-    "NothingFitInTime": Code.NO_CAPACITY,
-    "PeeringFailed": Code.CONFLICT,
+    "NothingFits": ExitCode.NO_CAPACITY,
+    "NothingFitInTime": ExitCode.NO_CAPACITY,
+    "PeeringFailed": ExitCode.CONFLICT,
     # The reason of a refused solver is the problem code in CamelCase.
     **{problem.title().replace("-", ""): code for problem, code in BY_PROBLEM_CODE.items()},
 }
@@ -227,7 +227,7 @@ def _print_solver(
         return
     if progress := _progress(solver):
         raise CommandError(
-            f"Still {progress.rstrip('.')}. To keep waiting: broker solvers wait {id}", Code.UNDECIDED
+            f"Still {progress.rstrip('.')}. To keep waiting: broker solvers wait {id}", ExitCode.UNDECIDED
         )
     raise CommandError(f"{id} is {solver['phase']}: {_message(solver)}", _exit_code(solver))
 
@@ -251,6 +251,6 @@ def _describe_result(client: "Client", solver: Document) -> str:
     return f"Bought {formatting.amounts(reservation['resources'])} as {solver['contract']}."
 
 
-def _exit_code(solver: Document) -> Code:
-    default = Code.FAILED if solver["phase"] == "Failed" else Code.CONFLICT
+def _exit_code(solver: Document) -> ExitCode:
+    default = ExitCode.FAILED if solver["phase"] == "Failed" else ExitCode.CONFLICT
     return _EXIT_CODE_BY_REASON.get(solver["reason"], default)

@@ -8,7 +8,7 @@ import typer
 
 from broker.base.errors import BrokerError, InvalidRequest
 from broker.cli.client.errors import OutcomeUnknown, Unreachable
-from broker.cli.exit_codes import Code, CommandError, exit_code_for
+from broker.cli.exit_codes import CommandError, ExitCode, exit_code_for
 from broker.cli.output import terminal
 
 _DURATION_OPTIONS = {
@@ -32,26 +32,26 @@ _OPTION_GROUPS = ("", "selector", "resources", "limits", "capacity")
 """The objects in a request whose fields are options. The empty string is the top level."""
 
 
-def report(error: Exception) -> Code:
+def report(error: Exception) -> ExitCode:
     match error:
         case typer.Abort():
-            lines, code = ["Nothing was changed."], Code.FAILED
+            lines, code = ["Nothing was changed."], ExitCode.FAILED
         case typer.TyperException():
             return _report_usage(error)
         case CommandError():
             lines, code = [str(error)], error.code
         case InvalidRequest(facts={"errors": [*errors]}) if errors:
             lines = ["; ".join(_field_error(item["field"], item["message"]) for item in errors)]
-            code = Code.FAILED
+            code = ExitCode.FAILED
         case BrokerError():
             # Only local errors, such as an import's, have several lines. The client escapes line breaks.
             lines, code = error.detail.split("\n"), exit_code_for(error.code)
         case Unreachable():
-            lines, code = [str(error)], Code.UNREACHABLE
+            lines, code = [str(error)], ExitCode.UNREACHABLE
         case OutcomeUnknown():
-            lines, code = [str(error)], Code.UNDECIDED
+            lines, code = [str(error)], ExitCode.UNDECIDED
         case _:
-            lines, code = str(error).split("\n"), Code.FAILED
+            lines, code = str(error).split("\n"), ExitCode.FAILED
     for line in lines:
         terminal.error(line)
     return code
@@ -68,7 +68,7 @@ def _field_error(field: str, message: str) -> str:
     return f"{_OPTIONS[name]}: {message}{unit}"
 
 
-def _report_usage(error: typer.TyperException) -> Code:
+def _report_usage(error: typer.TyperException) -> ExitCode:
     message, ctx = error.format_message(), getattr(error, "ctx", None)
     if ctx and message == ctx.get_help():  # Typer raises a group's help when it is given no subcommand.
         typer.echo(message, err=True)
@@ -76,4 +76,4 @@ def _report_usage(error: typer.TyperException) -> Code:
         message = " ".join(message.replace("Value error, ", "").split())
         period = "" if message.endswith((".", "?")) else "."
         terminal.error(f"{message}{period} See: {ctx.command_path if ctx else 'broker'} --help")
-    return Code.USAGE
+    return ExitCode.USAGE

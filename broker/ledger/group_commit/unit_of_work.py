@@ -132,7 +132,7 @@ def _copy_of(row: Base) -> _Copy:
 
 
 def _related(row: Base) -> list[Base]:
-    related = []
+    related: list[Base] = []
     for link in layout_of(type(row)).links:
         if value := vars(row).get(link.name):
             related += value if link.is_collection else [value]

@@ -6,8 +6,10 @@ import re
 from dataclasses import replace
 from typing import Literal
 
+from broker.allocation import model
+from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
-from broker.allocation.model import Allocation, AllocationPhase, warning
+from broker.allocation.model import Allocation, AllocationPhase, end_warning
 from broker.base.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
 from broker.base.names import is_name, slug
 from broker.base.schema import Model
@@ -93,13 +95,13 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
 
 async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
     spec = cr.spec(AllocationSpec)
-    cr.result.subscribe(spec.contract.name, allocation_service.id_for(spec.contract.name))
+    cr.result.subscribe(spec.contract.name, model.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
         raise NotSupported("spec.forwarding is not supported: no traffic is carried between clusters.")
-    row = await allocation_service.of_contract(op.ctx, spec.contract.name)
-    if row is None or row.owner != who.name:
+    row = await allocation_queries.of_contract(op.ctx, spec.contract.name)
+    if row is None or row.owner_id != who.id:
         row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
     elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.mirrored_id:
         row = await allocation_service.retry(op.ctx, who, row.id)
@@ -117,12 +119,12 @@ async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
 
 
 def _secret_entries(op: Operator, row: Allocation) -> dict[str, str]:
-    credentials = allocation_service.credentials_of(op.ctx, row)
+    credentials = allocation_queries.credentials_of(op.ctx, row)
     # Our keys are added last, so that a seller's credential cannot replace the validated kubeconfig.
     entries = {name: value for name, value in credentials.items() if _is_secret_key(name)}
     if row.workload:
         entries |= {"endpoints": ",".join(row.endpoints), "credentials.json": json.dumps(credentials)}
-    return entries | {"kubeconfig": allocation_service.kubeconfig_of(op.ctx, row)}
+    return entries | {"kubeconfig": allocation_queries.kubeconfig_of(op.ctx, row)}
 
 
 async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
@@ -171,7 +173,7 @@ def _report(cr: CustomResource, row: Allocation) -> Report:
             report, extra_conditions=(("WorkloadReady", row.workload.ready, reason, row.workload.message),)
         )
     if is_active and row.ends_at:
-        return replace(report, reason="Expiring", message=warning(row.ends_at), warning=True)
+        return replace(report, reason="Expiring", message=end_warning(row.ends_at), warning=True)
     return report
 
 

@@ -60,7 +60,7 @@ def configuration_of(amounts: Amounts) -> Object:
     """Return the JSON of a `Configuration`. A service's input is omitted, because it may contain
     passwords.
     """
-    if amounts.instances:
+    if amounts["instances"]:
         return {"type": "Service", "data": {}}
-    gpu = {"cores": amounts.gpu} if amounts.gpu else None
-    return {"type": "K8Slice", "data": {**format_amounts(amounts._replace(gpu=0)), "gpu": gpu}}
+    gpu = {"cores": amounts["gpu"]} if amounts["gpu"] else None
+    return {"type": "K8Slice", "data": {**format_amounts(Amounts(amounts, gpu=0)), "gpu": gpu}}

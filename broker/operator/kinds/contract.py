@@ -81,9 +81,9 @@ CONTROLLER = Controller(KIND)
 
 
 async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
-    offer = contract.offer
+    offer = contract.line.offer
     spec = {
-        "flavor": embed_flavor(contract.flavor, offer, offer.capacity, contract.seller, available=False),
+        "flavor": embed_flavor(contract.line.flavor, offer, offer.capacity, contract.seller, available=False),
         "transactionID": contract.transaction,
         "configuration": configuration_of(contract.resources),
         "buyer": own_identity(op),

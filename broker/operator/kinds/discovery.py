@@ -7,9 +7,11 @@ from pydantic import Field
 
 from broker.base.errors import NotFound
 from broker.base.schema import Model
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
+from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
-from broker.discovery.model import MAX_TIMEOUT_SECONDS, Discovery, DiscoveryRequest
+from broker.discovery.model import Discovery
+from broker.discovery.schemas import MAX_TIMEOUT_SECONDS, DiscoveryRequest
 from broker.kube.cluster import Object
 from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
@@ -19,8 +21,8 @@ from broker.operator.kinds.peering_candidate import CandidateSpec, CandidateSumm
 from broker.operator.kinds.selector import SelectorSpec
 from broker.operator.schemas import PhasedStatus, Reference, SolverId
 from broker.operator.status import Report
-from broker.peers import service as peer_service
-from broker.peers.service import Outcome
+from broker.peers import queries as peer_queries
+from broker.peers.model import Outcome
 
 PREFIX = "dis"
 MAX_CANDIDATES = 100
@@ -111,7 +113,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     cr.result.subscribe(id)
     cr.result.cooldown = 0.25
     if cr.mirrored_id:
-        row = await discovery_service.get(ctx, who, id)
+        row = await discovery_queries.get(ctx, who, id)
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
         if stored is None and known_cluster.awaits_first_contact(op, cr.result):
@@ -122,10 +124,10 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
             row = await discovery_service.discover(ctx, who, request, id=id, origin=cr.name)
 
     found, node_ids = (
-        (await discovery_service.candidates_of(ctx, row))[:MAX_CANDIDATES],
+        (await discovery_queries.candidates_of(ctx, row))[:MAX_CANDIDATES],
         await peering_candidate.node_ids_by_peer(op),
     )
-    cr.result.subscribe(*peering_candidate.topics_of(row.candidates))
+    cr.result.subscribe(*peering_candidate.topics_of(row, row.candidates, found))
     await peering_candidate.create_missing(op, cr.namespace, row, found)
     items = [
         {
@@ -144,7 +146,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     if row.candidates:
         return Report(True, "Found", row.message, fields=fields)
     reason = "NeverFits"
-    if await candidate_service.could_ever_match(ctx, row.request.selector):
+    if await candidate_queries.could_ever_match(ctx, row.request.selector):
         reason = "WaitingForCapacity"
     if any(answer.outcome != Outcome.OK for answer in row.peers):
         reason = "PeerUnreachable"
@@ -158,12 +160,12 @@ async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> 
     if row.candidates:
         return False
     cr.result.subscribe("peer/*")
-    return any(peer.created_at > row.updated_at for peer in await peer_service.everyone(op.ctx))
+    return any(peer.created_at > row.updated_at for peer in await peer_queries.all_peers(op.ctx))
 
 
 async def clean_up_orphans(op: Operator) -> None:
     """Delete the rows of deleted Discoveries. A discovery holds no capacity, so it needs no finalizer."""
-    async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_service.with_origin(op.ctx)):
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await discovery_queries.with_origin(op.ctx)):
         with suppress(NotFound):
             await discovery_service.delete(op.ctx, await op.principal(namespace), row.id)
 

@@ -62,12 +62,12 @@ def _type_data(offer: Offer, amounts: Amounts) -> Object:
             **service,
             "hostingPolicies": ["Provider"],
         }
-    size = format_amounts(amounts._replace(gpu=0), ("cpu", "memory", "pods", "storage"))
-    gpu = {"model": offer.gpu_model or "", "cores": amounts.gpu} if offer.capacity.gpu else None
+    size = format_amounts(Amounts(amounts, gpu=0), ("cpu", "memory", "pods", "storage"))
+    gpu = {"model": offer.gpu_model or "", "cores": amounts["gpu"]} if offer.capacity["gpu"] else None
     rules = {
         f"{resource}{rule}": format_quantity(resource, amount)
         for rule, given in (("Min", offer.minimum), ("Step", offer.step))
-        for resource, amount in given._replace(storage=0, instances=0).named().items()
+        for resource, amount in Amounts(given, storage=0, instances=0).items()
     }
     return {
         "characteristics": {"architecture": offer.architecture, **size, "gpu": gpu},

@@ -5,6 +5,8 @@ from functools import partial
 from broker.base.errors import Conflict, InvalidRequest
 from broker.domain.amounts import FreeAmounts, format_free
 from broker.domain.principal import SYSTEM
+from broker.flavors import model
+from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.manifests import FlavorSpec
 from broker.operator import orphans
@@ -55,13 +57,13 @@ KIND = Kind(
 
 
 async def reconcile(op: Operator, cr: CustomResource) -> Report:
-    cr.result.subscribe(flavor_service.pool_id(cr.name))
+    cr.result.subscribe(model.pool_id(cr.name))
     cr.result.cooldown = 0.5
     source, stored = (
         _SOURCE + cr.name,
-        await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
+        await op.ctx.db.find(model.Flavor, model.pool_id(cr.name)),
     )
-    if stored and stored.source not in (source, flavor_service.DECLARED):
+    if stored and stored.source not in (source, model.DECLARED):
         raise Conflict(f"The name {cr.name} is taken by the flavor of {stored.source}. Choose another.")
     try:
         spec = cr.spec(FlavorSpec)
@@ -74,7 +76,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         raise
     if stored is None or (stored.offer, stored.source) != (offer, source):
         await flavor_service.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
-    flavor, pool = await flavor_service.get(op.ctx, cr.name)
+    flavor, pool = await flavor_queries.get(op.ctx, cr.name)
     fields = {
         "candidate": flavor.id,
         "free": format_free(pool.free, offer.capacity),
@@ -84,9 +86,9 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     unused = [
         f"spec.{name}" for name in ("owner", "providerID", "networkPropertyType") if cr.body["spec"].get(name)
     ]
-    ignored = (*unused, *spec.not_acted_on())
-    if any(pool.overhang):
-        message = f"Usage exceeds capacity by {pool.overhang}. Sales stop, and contracts are flagged."
+    ignored = (*unused, *spec.ignored_fields())
+    if pool.is_overcommitted:
+        message = f"Usage exceeds capacity by {pool.overcommitted}. Sales stop, and contracts are flagged."
         return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
     if not offer.for_sale:
         return Report(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)

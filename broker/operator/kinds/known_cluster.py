@@ -12,15 +12,18 @@ from broker.base import schema
 from broker.base.errors import Conflict, InvalidRequest, NotFound
 from broker.base.names import LABEL, slug
 from broker.base.schema import Model, Name, Text
-from broker.candidates import refresh
+from broker.candidates import service
 from broker.domain.principal import SYSTEM
 from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
 from broker.operator.status import Report, condition
 from broker.operator.workqueue import ReconcileResult
+from broker.peers import model
+from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.service import Outcome, PeerRequest
+from broker.peers.model import Outcome
+from broker.peers.schemas import PeerRequest
 from broker.reservation import overrides
 
 log = logging.getLogger(__name__)
@@ -89,7 +92,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     spec = cr.spec(KnownClusterSpec)
     token = spec.token_secret_ref and await _token(op, cr.namespace, spec.token_secret_ref)
     fields = {"url": spec.address, "token": token, "caCert": spec.ca_cert, "allowHttp": spec.allow_http}
-    before = await op.ctx.db.find(peer_service.Peer, name)
+    before = await op.ctx.db.find(model.Peer, name)
     who, request = await op.principal(cr.namespace), schema.parse(PeerRequest, fields, within="spec")
     peer, _ = await peer_service.put(op.ctx, who, name, request, _SOURCE + cr.name)
     if (
@@ -97,7 +100,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         or before is None
         or (before.url, before.sealed_token, before.ca_cert) != (peer.url, peer.sealed_token, peer.ca_cert)
     ):
-        peer = await refresh.test(op.ctx, name)
+        peer = await service.check_peer(op.ctx, name)
 
     is_reachable = peer.outcome == Outcome.OK
     is_same = condition(cr.body, "Ready").get("status") == str(is_reachable)
@@ -135,7 +138,7 @@ async def clean_up_orphans(op: Operator) -> None:
     """Remove the peers of deleted KnownClusters. A finalizer would let an unreachable peer block a
     deletion.
     """
-    for peer in await peer_service.everyone(op.ctx):
+    for peer in await peer_queries.all_peers(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
             try:

@@ -1,17 +1,18 @@
 """The PeeringCandidate kind, which mirrors each candidate that a Discovery in the namespace lists."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
-from broker.auth import limits
-from broker.base.names import LOCAL, peer_of
+from broker.auth import owners
+from broker.base.names import LOCAL
 from broker.base.schema import Model
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
-from broker.discovery import service as discovery_service
+from broker.discovery import queries as discovery_queries
 from broker.discovery.model import Discovery
 from broker.domain.amounts import FreeAmounts, format_amounts, format_free
 from broker.kube.cluster import Object
@@ -21,8 +22,7 @@ from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
 from broker.operator.schemas import SolverId, Status, format_cost, timestamp
 from broker.operator.status import Report
 from broker.operator.workqueue import ReconcileResult
-from broker.peers import service as peer_service
-from broker.runtime.background import all_of
+from broker.peers import queries as peer_queries
 
 
 class CandidateSpec(Model):
@@ -91,7 +91,7 @@ CONTROLLER = Controller(KIND, rules=[RbacRule("namespaces", KIND.group, [KIND.pl
 
 
 async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
-    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_service.everyone(op.ctx)}
+    return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_queries.all_peers(op.ctx)}
 
 
 def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
@@ -118,9 +118,12 @@ def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
     }
 
 
-def topics_of(ids: list[str]) -> list[str]:
-    """Return the topics that are published when these candidates may have changed."""
-    return [*ids, *(f"peer/{peer_of(id)}" for id in ids), "rate/*"]
+def topics_of(discovery: Discovery, ids: list[str], found: list[Candidate]) -> list[str]:
+    """Return the topics that are published when these candidates of a discovery may have changed."""
+    peers = {candidate.listing.peer for candidate in found}
+    if len(found) < len(ids):  # a withdrawn one may come back
+        peers.update(answer.name for answer in discovery.peers)
+    return [*ids, *(f"peer/{name}" for name in peers), "rate/*"]
 
 
 def enqueue_mirror(op: Operator, namespace: str) -> None:
@@ -136,10 +139,17 @@ async def create_missing(op: Operator, namespace: str, discovery: Discovery, fou
     """Create the missing PeeringCandidates at once, so that all exist when their Discovery becomes Ready."""
     node_ids = await node_ids_by_peer(op)
     missing = [candidate for candidate in found if not op.cached(KIND, namespace, candidate.id)]
-    await all_of(
+    await _finish_all(
         _mirror_one(op, ReconcileResult(), namespace, candidate, discovery, node_ids) for candidate in missing
     )
     enqueue_mirror(op, namespace)
+
+
+async def _finish_all(writes: Iterable[Awaitable[object]]) -> None:
+    """Run the writes together, and raise a failure only after all have ended."""
+    for outcome in await asyncio.gather(*writes, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
 
 
 async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None:
@@ -147,7 +157,9 @@ async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None
     result.cooldown = 0.25
     # Read the cache before the discoveries, or an object that `create_missing` adds meanwhile is deleted.
     present = {name: body for (where, name), body in op.all_cached(KIND) if where == namespace}
-    rows = {row.id: row for row in await discovery_service.owned_by(op.ctx, limits.owner_of(namespace))}
+    rows = {
+        row.id: row for row in await discovery_queries.owned_by(op.ctx, owners.id_of_namespace(namespace))
+    }
     # Keep a candidate that left a subscription's list only because it is taken, to show it as unavailable.
     listed_by = {
         name: row
@@ -158,15 +170,16 @@ async def _mirror(op: Operator, namespace: str, result: ReconcileResult) -> None
     node_ids, kept = await node_ids_by_peer(op), set()
     for row in {row.id: row for row in listed_by.values()}.values():
         ids = [id for id, discovery in listed_by.items() if discovery is row]
-        found = await candidate_service.get_many(op.ctx, ids, row.request.selector.slice)
+        found = await candidate_queries.get_many(op.ctx, ids, row.request.selector.slice)
+        result.subscribe(*topics_of(row, ids, found))
         shown = [
             candidate for candidate in found if candidate.id in row.candidates or not candidate.available
         ]
-        await all_of(_mirror_one(op, result, namespace, candidate, row, node_ids) for candidate in shown)
+        await _finish_all(_mirror_one(op, result, namespace, candidate, row, node_ids) for candidate in shown)
         kept |= {candidate.id for candidate in shown}
-    await all_of(op.cluster.delete(KIND.resource, name, namespace) for name in present.keys() - kept)
+    await _finish_all(op.cluster.delete(KIND.resource, name, namespace) for name in present.keys() - kept)
     if rows:
-        result.subscribe(*topics_of(list(listed_by)), "discovery/*", op.topic(KIND, namespace))
+        result.subscribe("discovery/*", op.topic(KIND, namespace))
 
 
 async def _mirror_one(

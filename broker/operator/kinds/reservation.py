@@ -5,9 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.config.gates import BUNDLES
-from broker.contracts import queries as contracts
 from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
 from broker.domain import slices
@@ -21,7 +20,8 @@ from broker.operator.kinds import discovery, known_cluster, transaction
 from broker.operator.kinds.reservation_types import KIND, ReservationSpec
 from broker.operator.schemas import PhaseName, format_cost, timestamp
 from broker.operator.status import Report, reason_for
-from broker.reservation import bundles, origins
+from broker.reservation import origins
+from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.schemas import Item, RenewRequest, ReservationRequest
@@ -35,7 +35,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     cr.result.subscribe(id)
     refusal = None
     if cr.mirrored_id:
-        row = await reservation_service.get(op.ctx, who, id)
+        row = await reservation_queries.get(op.ctx, who, id)
     elif found := await op.ctx.db.find(Reservation, id):
         row, refusal = await _apply_spec(op, cr, who, spec, found)
     elif lost := cr.report_if_lost(id):
@@ -45,7 +45,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         if isinstance(claimed, Report):
             return replace(claimed, ignored=spec.not_acted_on(cr.namespace))
         row = claimed
-    report = await _report(op, cr, who, row, wants_purchase=spec.purchase)
+    report = await _report(op, cr, row, wants_purchase=spec.purchase)
     # Record the applied value, so that an edit renews only once and a renewal over REST is not undone.
     applied = (
         spec.hold_seconds
@@ -108,15 +108,15 @@ async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str
     ):
         return None
     row = await op.ctx.db.find(Discovery, controller.row_id(body, discovery.PREFIX))
-    return row if row and row.owner == who.name and (row.candidates or not row.request.subscribe) else None
+    return row if row and row.owner_id == who.id and (row.candidates or not row.request.subscribe) else None
 
 
 async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Discovery | None) -> bool:
     if found:
-        return await candidate_service.could_ever_match(op.ctx, found.request.selector)
+        return await candidate_queries.could_ever_match(op.ctx, found.request.selector)
     parts: list[Item | ReservationRequest] = [*(request.items or ())] or [request]
     for part in parts:
-        for candidate in await candidate_service.get_many(
+        for candidate in await candidate_queries.get_many(
             op.ctx, [part.candidate or ""], part.resources or NOTHING
         ):
             exceeds_max_cost = slices.exceeds_max_cost(candidate.cost_per_hour, request.max_cost_per_hour)
@@ -150,17 +150,15 @@ async def _apply_spec(
         raise
     except BrokerError as refusal:
         cr.result.requeue_after = RETRY_SECONDS
-        row = await reservation_service.get(ctx, who, row.id)
+        row = await reservation_queries.get(ctx, who, row.id)
         return row, None if row.has_ended else refusal
 
 
-async def _report(
-    op: Operator, cr: CustomResource, who: Principal, row: Reservation, *, wants_purchase: bool
-) -> Report:
-    items = await bundles.items_of(op.ctx, [row])
-    purchased = [await contracts.get(op.ctx, who, part.contract) for part in items or [row] if part.contract]
+async def _report(op: Operator, cr: CustomResource, row: Reservation, *, wants_purchase: bool) -> Report:
+    items = row.items if row.is_bundle else []
+    purchased = [part.signed_contract for part in row.parts if part.signed_contract]
     cr.result.subscribe(
-        *(part.id for part in items), *(t for c in purchased for t in (c.id, f"flavor/{c.flavor}"))
+        *(part.id for part in items), *(t for c in purchased for t in (c.id, f"flavor/{c.line.flavor}"))
     )
     report = _describe(cr, row, items, purchased, wants_purchase=wants_purchase)
     try:
@@ -168,7 +166,7 @@ async def _report(
             await contract_kind.mirror(op, cr, contract)
         # Mirror the hold only after the first status is written, so that Ready does not wait for it.
         if cr.body.get("status", {}).get("state") not in (None, Phase.PENDING):
-            for part in filter(_was_held, items or [row]):
+            for part in filter(_was_held, row.parts):
                 await transaction.mirror(op, cr, part)
     except ClusterError as refusal:  # such as a ResourceQuota, which must not hide the purchase
         cr.result.requeue_after = RETRY_SECONDS
@@ -187,7 +185,7 @@ def _describe(
     wants_purchase: bool,
 ) -> Report:
     phase, problem = row.phase, row.problem or {}
-    was_held, was_bought = all(map(_was_held, items or [row])), bool(purchased)
+    was_held, was_bought = all(map(_was_held, row.parts)), bool(purchased)
     unfinished: PhaseName = (
         "Timed Out" if phase == Phase.EXPIRED else "Failed" if row.has_ended else "Running"
     )
@@ -221,7 +219,7 @@ def _describe(
 
 
 def _was_held(row: Reservation) -> bool:
-    return bool(row.hold) and (row.transaction is not None or not row.is_remote)
+    return bool(row.lines) and (row.transaction is not None or not row.is_remote)
 
 
 def _contract_warning(row: Reservation, purchased: list[Contract]) -> tuple[str, str] | None:
@@ -238,7 +236,7 @@ def _contract_warning(row: Reservation, purchased: list[Contract]) -> tuple[str,
 
 
 def _claim_status(cr: CustomResource, row: Reservation) -> Object:
-    if not (row.hold or row.items):
+    if not (row.lines or row.is_bundle):
         return {"state": row.phase}
     return {
         "state": row.phase,
@@ -246,7 +244,7 @@ def _claim_status(cr: CustomResource, row: Reservation) -> Object:
         "resources": format_amounts(row.resources),
         "costPerHour": format_cost(row.cost_per_hour),
         "expirationTime": None if row.has_ended else timestamp(row.expires_at),
-        "transactionID": row.hold if _was_held(row) else None,
+        "transactionID": row.line.hold if _was_held(row) else None,
         "contract": {"name": row.contract, "namespace": cr.namespace} if row.contract else None,
     }
 

@@ -13,7 +13,8 @@ from broker.base import documents, schema
 from broker.base.errors import Conflict, InvalidRequest
 from broker.base.schema import Model, Text
 from broker.domain.offers import Offer, Tags
-from broker.flavors import service as flavor_service
+from broker.flavors import model
+from broker.flavors import queries as flavor_queries
 from broker.flavors.manifests import LoosePrice
 from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
@@ -137,11 +138,11 @@ POLICY = {
 
 
 async def reconcile(op: Operator, cr: CustomResource) -> Report:
-    cr.result.subscribe(flavor_service.pool_id(cr.name))
+    cr.result.subscribe(model.pool_id(cr.name))
     cr.result.cooldown = 0.5
     source, stored = (
         _SOURCE + cr.name,
-        await op.ctx.db.find(flavor_service.Flavor, flavor_service.pool_id(cr.name)),
+        await op.ctx.db.find(model.Flavor, model.pool_id(cr.name)),
     )
     if stored and stored.source != source:
         raise Conflict(f"A flavor named {cr.name} exists already ({stored.source}). Choose another name.")
@@ -155,14 +156,14 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         raise InvalidRequest(f"{problem.detail}. {consequence}.") from None
     await blueprints.publish(op.ctx, await op.principal(cr.namespace), cr.name, offer, manifests, source)
 
-    flavor, pool = await flavor_service.get(op.ctx, cr.name)
+    flavor, pool = await flavor_queries.get(op.ctx, cr.name)
     fields = {
         "serviceFlavors": [{"name": flavor.name, "candidate": flavor.id}],
-        "freeInstances": pool.free.instances,
+        "freeInstances": pool.free["instances"],
     }
     ignored = tuple(f"spec.hostingPolicies {name}" for name in spec.hosting_policies if name != "Provider")
-    if any(pool.overhang):
-        message = f"Usage exceeds capacity by {pool.overhang}. Sales stop, and contracts are flagged."
+    if pool.is_overcommitted:
+        message = f"Usage exceeds capacity by {pool.overcommitted}. Sales stop, and contracts are flagged."
         return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
     return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 

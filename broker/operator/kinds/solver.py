@@ -5,7 +5,7 @@ work.
 from dataclasses import replace
 
 from broker.base.errors import BrokerError, FeatureDisabled, Overloaded
-from broker.candidates import service as candidate_service
+from broker.candidates import queries as candidate_queries
 from broker.config.gates import WAIT_FOR_CAPACITY
 from broker.discovery.model import Discovery
 from broker.kube.cluster import Object
@@ -16,11 +16,12 @@ from broker.operator.kinds.solver_types import KIND, SolverSpec
 from broker.operator.schemas import PhaseName, timestamp
 from broker.operator.status import Report
 from broker.solver import origins
+from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
-from broker.solver.model import FINAL, UNDER_WAY, Phase, Solver
+from broker.solver.model import FINAL, RUNNING, Phase, Solver
 
 _PHASE_NAMES: dict[Phase, PhaseName] = {
-    **dict.fromkeys(UNDER_WAY, "Running"),
+    **dict.fromkeys(RUNNING, "Running"),
     Phase.IDLE: "Idle",
     Phase.SOLVED: "Solved",
     Phase.FAILED: "Failed",
@@ -67,7 +68,7 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
     children = await solver_children.mirror(op, cr, row, found)
     phase_name, reason, message = _PHASE_NAMES[row.phase], row.reason, row.message
-    if reason in _NOTHING_FITS and not await candidate_service.could_ever_match(op.ctx, row.terms.selector):
+    if reason in _NOTHING_FITS and not await candidate_queries.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
     # A client that waits for Ready reads the Secret or the candidates next, so they must exist first.
     if (
@@ -81,8 +82,8 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
         **children.references,
         "id": row.id,
         "state": row.phase,
-        "queuedAt": timestamp(row.queued_at) if row.is_seeking else None,
-        "waitUntil": timestamp(row.wait_until) if row.is_seeking else None,
+        "queuedAt": timestamp(row.queued_at) if row.is_searching else None,
+        "waitUntil": timestamp(row.wait_until) if row.is_searching else None,
     }
     return Report(
         phase_name == "Solved",
@@ -119,7 +120,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
 
 
 async def clean_up_orphans(op: Operator) -> None:
-    async for row, namespace in orphans.orphaned_rows(op, KIND, await origins.with_origin(op.ctx)):
+    async for row, namespace in orphans.orphaned_rows(op, KIND, await solver_queries.with_origin(op.ctx)):
         await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
 

@@ -47,7 +47,7 @@ CONTROLLER = Controller(KIND)
 async def mirror(op: Operator, cr: CustomResource, row: Reservation) -> None:
     is_held = row.phase == Phase.HELD
     spec = {
-        "flavorID": row.flavor,
+        "flavorID": row.line.flavor,
         "buyer": own_identity(op),
         "clusterID": op.ctx.node_id,
         "configuration": configuration_of(row.resources),
@@ -60,4 +60,6 @@ async def mirror(op: Operator, cr: CustomResource, row: Reservation) -> None:
         Phase.EXPIRED: "Timed Out",
     }
     report = Report(is_held or bool(row.contract), state, f"The hold is {state}.", phase_names.get(state))
-    await op.apply_mirror(cr.result, KIND, cr.child_manifest(KIND, row.hold, row.hold, spec), report)
+    await op.apply_mirror(
+        cr.result, KIND, cr.child_manifest(KIND, row.line.hold, row.line.hold, spec), report
+    )

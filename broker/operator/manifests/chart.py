@@ -2,7 +2,7 @@
 
 import yaml
 
-from broker.allocation.namespace.rights import TENANT_ROLES
+from broker.allocation.namespace.rbac import TENANT_ROLES
 from broker.config import gates, shipped
 from broker.config.gates import Gate, Gates
 from broker.config.settings import Settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from broker.allocation.namespace.rights import OPERATOR_RULES, TENANT_ROLES
+from broker.allocation.namespace.rbac import OPERATOR_RULES, TENANT_ROLES
 from broker.config.gates import Gates
 from broker.kube.cluster import Object, Resource
 from broker.operator import inventory

@@ -5,7 +5,8 @@ import contextlib
 import pytest
 import yaml
 
-from broker.allocation.namespace import admission, provisioning, rights, tenancy
+from broker.allocation import jobs as allocation_jobs
+from broker.allocation.namespace import admission, manifests, rbac
 from broker.allocation.seller import service as handover_service
 from broker.config.gates import Gates
 from broker.kube import cluster
@@ -20,14 +21,14 @@ FREQUENT_CHECKS = {"handover_check_seconds": 0.5}
 def operator_kubeconfig(plane):
     """Install what handovers need, and return a kubeconfig that has only the operator's declared rights."""
     run = plane.kubectl.run
-    role = template("ClusterRole", "operator", tenancy.ROLE.api_version, rules=rights.OPERATOR_RULES)
-    account = tenancy.ACCOUNT.named("operator", "kube-system")
+    role = template("ClusterRole", "operator", manifests.ROLE.api_version, rules=rbac.OPERATOR_RULES)
+    account = manifests.ACCOUNT.named("operator", "kube-system")
     needed = [
         policy
         for _, policy in policies.admission_policies(Gates(""))
         if policy["metadata"]["name"] in admission.POLICIES
     ]
-    run("apply", "-f", "-", input=yaml.safe_dump_all([*needed, role, account, *rights.TENANT_ROLES]))
+    run("apply", "-f", "-", input=yaml.safe_dump_all([*needed, role, account, *rbac.TENANT_ROLES]))
     run(
         "create",
         "clusterrolebinding",
@@ -45,9 +46,9 @@ class HandoverJobs:
 
     async def start(self):
         client = await self._running.enter_async_context(cluster.connect(self._kubeconfig))
-        await handover_service.beat(self._seller.ctx)
+        await handover_service.record_heartbeat(self._seller.ctx)
         await self._running.enter_async_context(
-            background.running(self._seller.ctx, provisioning.periodic_jobs(client))
+            background.running(self._seller.ctx, allocation_jobs.seller_jobs(client))
         )
 
     async def stop(self):
