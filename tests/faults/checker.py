@@ -1,14 +1,13 @@
 """Checks the guarantees. Each is a function that yields its violations, and uses no code of the product."""
 
 import itertools
-import json
 import operator
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from tests.faults.federation import AMPLE
 from tests.faults.history import FAILED, OK, UNKNOWN
-from tests.faults.traces import amounts_in_reply, amounts_in_row, capacity, expiry_in_reply, locate
+from tests.faults.traces import amounts_in_column, amounts_in_reply, capacity, expiry_in_reply, locate
 
 TICK = 0.002
 """The tolerance when times are compared, because SQLite's clock only counts milliseconds."""
@@ -67,7 +66,7 @@ def _recorded(record):
             if hold.pool.startswith("local."):
                 # A hold without an event counts from the start of the run.
                 start = min(snapshot.grants[reservations.get(hold.id, hold.id)], default=0)
-                span = _Span(start, hold.ended_at or float("inf"), amounts_in_row(hold, "amounts"), hold.id)
+                span = _Span(start, hold.ended_at or float("inf"), amounts_in_column(hold.amounts), hold.id)
                 yield locate(seller, hold.pool), span
 
 
@@ -95,7 +94,7 @@ def no_purchase_is_lost(record):
         for side, contract in (("buyer", trace.bought), ("seller", trace.sold)):
             if contract is None:
                 yield f"{trace} was purchased, and the {side} has no contract"
-            elif {(contract.id, tuple(json.loads(contract.resources)[:3]))} != {
+            elif {(contract.id, amounts_in_column(contract.resources))} != {
                 (reply["contract"], amounts_in_reply(reply)) for reply in acknowledgements
             }:
                 yield f"{trace} was shown other terms than the {side} has in {contract.id}"
@@ -167,18 +166,25 @@ def no_capacity_leaks(record):
         for row in snapshot.reservations.values():
             if row.phase in ("Pending", "Held") or row.intent:
                 yield f"{row.id} at {name} is still {row.phase}, awaiting {row.intent}"
-        active = {c.hold for c in snapshot.contracts.values() if c.phase == "Active" and c.flavor == AMPLE}
-        expected = defaultdict(lambda: (0, 0, 0))
-        for hold in snapshot.holds.values():
-            if hold.id in active:
-                expected[hold.pool] = tuple(
-                    map(operator.add, expected[hold.pool], amounts_in_row(hold, "amounts"))
-                )
-            elif not hold.ended_at:
-                yield f"{hold.id} at {name} still occupies {hold.pool}"
-        for pool in snapshot.pools.values():
-            if (used := amounts_in_row(pool, "used")) != (total := expected[pool.id]):
-                yield f"{pool.id} at {name} counts {used} in use, but its contracts total {total}"
+        yield from _unexplained_use(name, snapshot)
+
+
+def _unexplained_use(name, snapshot):
+    """Only the active contracts for the ample flavor may still take anything from a pool."""
+    active = {c.hold for c in snapshot.contracts.values() if c.phase == "Active" and c.flavor == AMPLE}
+    expected = defaultdict(Counter)
+    for hold in snapshot.holds.values():
+        if hold.id in active:
+            expected[hold.pool].update(hold.amounts)
+        elif not hold.ended_at:
+            yield f"{hold.id} at {name} still occupies {hold.pool}"
+    for pool in snapshot.pools.values():
+        if (used := amounts_in_column(pool.used)) != (total := amounts_in_column(expected[pool.id])):
+            yield f"{pool.id} at {name} counts {used} in use, but its contracts total {total}"
+    # No hold of the workload has an interval, so the use is the same in every step.
+    for step in snapshot.steps:
+        if step.used != (total := expected[step.pool][step.resource]):
+            yield f"A step of {step.pool} at {name} counts {step.used} {step.resource}, instead of {total}"
 
 
 def buyer_and_seller_agree(record):
@@ -192,7 +198,8 @@ def buyer_and_seller_agree(record):
         if not (bought and sold):
             yield f"{id} of {seller} is known only to its {'buyer' if bought else 'seller'}"
             continue
-        terms = ["buyer", "flavor", "transaction", "resources", "price", "phase"]
+        terms = ["buyer", "flavor", "transaction", "resources", "phase"]
+        terms += ["price_amount", "price_currency", "price_period"]
         # A release can race with a renewal. The planned end of a released contract does not matter.
         terms += [] if bought.end_reason == "released" else ["expires_at"]
         for term in terms:

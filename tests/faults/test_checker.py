@@ -1,13 +1,14 @@
 """Shows that the checker finds violations. Each test corrupts a running broker's database in one way."""
 
 import asyncio
+import json
 from random import Random
 
 import pytest
 
 from tests.faults import analysis, snapshot
 from tests.faults.client import Client
-from tests.faults.federation import Federation
+from tests.faults.federation import FLAVORS, GIB, Federation
 from tests.faults.history import History
 from tests.faults.proxy import Proxy
 from tests.faults.workload import Workload
@@ -31,8 +32,9 @@ class Harness:
     async def do(self, kind, reserve, body=None):
         return await self.clients[reserve.broker].do(kind, reserve.result.reply["id"], body)
 
-    async def tamper(self, broker, statement):
-        await snapshot.query(self._sites[broker].database, statement)
+    async def tamper(self, broker, *statements):
+        for statement in statements:
+            await snapshot.query(self._sites[broker].database, statement)
 
     async def violations(self):
         """Return the details of the violations, by guarantee."""
@@ -55,17 +57,34 @@ async def harness(http, tmp_path, postgres):
 
 
 def set_use_of_whole(cpu, memory, pods):
-    used = f"used_cpu = {cpu * 1000}, used_memory = {memory * 2**30}, used_pods = {pods}"
-    return f"UPDATE pools SET {used} WHERE id = 'local.whole'"
+    """Return the statements that overwrite the pool's use. It only has steps once it has been claimed."""
+    used = {"cpu": cpu * 1000, "memory": memory * GIB, "pods": pods}
+    return [
+        f"UPDATE pools SET used = '{json.dumps(used)}' WHERE id = 'local.whole'",
+        *(
+            f"UPDATE pool_steps SET used = {amount} WHERE pool = 'local.whole' AND resource = '{resource}'"
+            for resource, amount in used.items()
+        ),
+    ]
+
+
+def delete_contract(id):
+    return [
+        f"UPDATE reservations SET contract = NULL WHERE contract = '{id}'",
+        f"DELETE FROM contract_lines WHERE term IN (SELECT id FROM contract_terms WHERE contract = '{id}')",
+        f"DELETE FROM contract_terms WHERE contract = '{id}'",
+        f"DELETE FROM contracts WHERE id = '{id}'",
+    ]
 
 
 @ON_BOTH_ENGINES
 async def test_a_double_sale_is_caught_although_the_ledger_balances_at_the_end(harness, seller, buyer):
     first = await harness.reserve(buyer, f"{seller}.whole", purchase=True)
-    await harness.tamper(seller, set_use_of_whole(0, 0, 0))
+    await harness.tamper(seller, *set_use_of_whole(0, 0, 0))
     second = await harness.reserve(seller, "local.whole", purchase=True)
-    for reserve in (first, second):
-        await harness.do("release", reserve)
+    await harness.do("release", first)
+    await harness.tamper(seller, *set_use_of_whole(*FLAVORS["whole"]))
+    await harness.do("release", second)
 
     found = await harness.violations()
     assert list(found) == ["never oversold"]  # the product's own audit misses it
@@ -81,9 +100,8 @@ async def test_a_lost_contract_is_caught_on_either_side(harness, seller, buyer):
     ]
     assert await harness.violations() == {}
     at_seller, at_buyer = (reserve.result.reply["contract"] for reserve in lost)
-    await harness.tamper(seller, f"DELETE FROM contracts WHERE id = '{at_seller}'")
-    await harness.tamper(buyer, f"UPDATE reservations SET contract = NULL WHERE contract = '{at_buyer}'")
-    await harness.tamper(buyer, f"DELETE FROM contracts WHERE id = '{at_buyer}'")
+    await harness.tamper(seller, *delete_contract(at_seller))
+    await harness.tamper(buyer, *delete_contract(at_buyer))
 
     found = await harness.violations()
     assert found["no purchase is lost"] == "".join(
@@ -100,7 +118,7 @@ async def test_a_second_effect_of_a_key_is_caught(harness):
     slice = {"resources": {"cpu": 1, "memory": "1Gi"}, "purchase": True}
     twice, renewed = [await harness.reserve("milan", "oslo.ample", **slice) for _ in range(2)]
     renewal = await harness.do("renew", renewed, {"durationSeconds": 60})
-    await harness.tamper("milan", "DELETE FROM receipts")
+    await harness.tamper("milan", "DELETE FROM idempotency_records")
     for operation in (twice, renewal):
         await harness.clients["milan"].attempt(operation)
 
@@ -126,25 +144,27 @@ async def test_the_purchase_of_an_expired_hold_is_caught(harness):
 
 
 async def test_leaked_capacity_is_caught(harness):
-    await harness.tamper("milan", set_use_of_whole(1, 0, 0))
+    await harness.do("release", await harness.reserve("milan", "local.whole"))
+    await harness.tamper("milan", *set_use_of_whole(1, 0, 0))
     await harness.reserve("milan", "oslo.small")
     await harness.tamper("oslo", "UPDATE holds SET expires_at = NULL")
 
     leaks = (await harness.violations())["no capacity leaks"]
     assert "milan.whole cannot be reserved at oslo" in leaks
     assert "local.whole at milan counts (1000, 0, 0) in use" in leaks
+    assert "A step of local.whole at milan counts 1000 cpu, instead of 0" in leaks
     assert "at oslo still occupies local.small" in leaks
 
 
 async def test_different_terms_at_the_buyer_are_caught(harness):
     await harness.reserve("milan", "oslo.ample", resources={"cpu": 1, "memory": "1Gi"}, purchase=True)
     await harness.tamper(
-        "milan", "UPDATE contracts SET price = NULL, expires_at = expires_at + interval '1 s'"
+        "milan", "UPDATE contract_terms SET price_amount = NULL, ends_at = ends_at + interval '1 s'"
     )
 
     found = await harness.violations()
     assert list(found) == ["buyer and seller agree"]
-    assert "has the price None at its buyer" in found["buyer and seller agree"]
+    assert "has the price_amount None at its buyer" in found["buyer and seller agree"]
     assert "has the expires_at" in found["buyer and seller agree"]
 
 

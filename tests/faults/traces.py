@@ -108,8 +108,8 @@ def amounts_in_reply(reservation):
     return int(shown["cpu"]) * 1000, int(shown["memory"].removesuffix("Gi")) * GIB, shown["pods"]
 
 
-def amounts_in_row(row, prefix):
-    return tuple(getattr(row, f"{prefix}_{resource}") for resource in RESOURCES)
+def amounts_in_column(amounts):
+    return tuple(amounts.get(resource, 0) for resource in RESOURCES)
 
 
 def expiry_in_reply(reservation):
