@@ -111,24 +111,23 @@ async def _pgbench(bench: Bench) -> Sample:
 
 
 async def _add_history(bench: Bench, broker: BrokerProcess) -> None:
-    """Copy one real released reservation many times, with its hold, idempotency record and events."""
+    """Copy one real released reservation many times, with its line, hold, idempotency record and events."""
     async with running(broker):
         held = await broker.reserve("local.f0", {"cpu": 1}, key="history")
         await broker.delete(f"/v1/reservations/{held['id']}")
     database = broker.settings["database_url"].rpartition("/")[2]
     digits = "lpad(to_hex(n), 23, '0')"
+    reservation, hold = f"'res-' || {digits}", f"'hold-' || {digits}"
     copies = {
-        "holds": ("true", {"id": f"'hold-' || {digits}"}),
-        "reservations": ("true", {"id": f"'res-' || {digits}", "hold": f"'hold-' || {digits}"}),
-        "receipts": ("true", {"id": "md5(n::text)"}),
-        "events": (
-            "type LIKE 'reservation.%'",
-            {"id": "nextval('events_id_seq')", "subject": f"'res-' || {digits}"},
-        ),
+        "holds": ("true", {"id": hold}),
+        "reservations": ("true", {"id": reservation}),
+        "reservation_lines": ("true", {"reservation": reservation, "hold": hold}),
+        "idempotency_records": ("true", {"id": "md5(n::text)", "result": reservation}),
+        "events": ("type LIKE 'reservation.%'", {"id": "nextval('events_id_seq')", "subject": reservation}),
     }
     for table, (condition, changed) in copies.items():
-        columns = f"pg_attribute WHERE attrelid = '{table}'::regclass AND attnum > 0 ORDER BY attnum"
-        names = f"SELECT attname FROM {columns}"
+        columns = f"pg_attribute WHERE attrelid = '{table}'::regclass AND attnum > 0 AND NOT attisdropped"
+        names = f"SELECT attname FROM {columns} ORDER BY attnum"
         values = ", ".join(
             changed.get(name, f't."{name}"') for name in bench.postgres.sql(names, database).split()
         )
