@@ -132,7 +132,7 @@ async def _capacity(ctx: Context) -> list[Metric]:
     return [
         gauge(
             "broker_capacity",
-            "The total capacity of this broker's flavors.",
+            "Total capacity of this broker's flavors.",
             samples,
             "resource",
             "unit",
@@ -140,7 +140,7 @@ async def _capacity(ctx: Context) -> list[Metric]:
         ),
         gauge(
             "broker_shrunk_flavors",
-            "The number of flavors that are smaller than what is held and sold.",
+            "Number of flavors that are smaller than what is held and sold.",
             shrunk,
         ),
     ]
@@ -154,7 +154,7 @@ async def _contracts(ctx: Context) -> list[Metric]:
     live_phases = (ContractPhase.ACTIVE, ContractPhase.ENDING)
     samples: Samples = {(side, phase): 0 for side in Side for phase in live_phases}
     samples.update(((side, phase), count) for side, phase, count in rows)
-    return [gauge("broker_contracts", "The number of contracts that use capacity.", samples, "side", "phase")]
+    return [gauge("broker_contracts", "Number of contracts that use capacity.", samples, "side", "phase")]
 
 
 async def _peers(ctx: Context) -> list[Metric]:
@@ -176,11 +176,11 @@ async def _unknown_outcomes(ctx: Context) -> list[Metric]:
     return [
         gauge(
             "broker_unknown_outcomes",
-            "The number of calls that a seller has left unanswered.",
+            "Number of calls that a seller has left unanswered.",
             samples,
             "call",
         ),
-        gauge("broker_unknown_outcome_age_seconds", "The age of the oldest unanswered call.", age),
+        gauge("broker_unknown_outcome_age_seconds", "Age of the oldest unanswered call.", age),
     ]
 
 

@@ -21,8 +21,10 @@ RULES = yaml.safe_load((ROOT / "deploy/alerts.yaml").read_text())["groups"][0]["
 # What the manual adds to a metric's help text.
 DETAILS = {
     "broker_claims": "`buyer` is a reservation made here, and `seller` is a peer's claim. The outcome is "
-    "`granted`, `pending`, `repeated` or an error code. A bundle counts once.",
-    "broker_commit_group_size": "Near 250, the ledger is at its limit.",
+    "`granted`, `pending`, `repeated` or an [error code](../reference/api.md#errors). "
+    "A bundle counts once.",
+    "broker_commit_group_size": "Near 250, the [group commit](../internals/architecture.md#group-commit) "
+    "is at its limit.",
     "broker_http_request_duration_seconds": "The route is its pattern, or `other`.",
     "broker_peer_calls": "The outcome is `answered`, `failed` (5xx), `not-reached`, or `unanswered`, in "
     "which case the peer may have acted.",
@@ -36,7 +38,8 @@ REMEDIES = {
     "BrokerDatabaseDown": "The log has the cause. Processes reconnect by themselves.",
     "BrokerClaimsFailing": "Read the log, and check the database.",
     "BrokerCommitsSlow": "Check the database's disk and locks.",
-    "BrokerOutcomeUnknown": "Contact the seller's admin, or settle the reservation.",
+    "BrokerOutcomeUnknown": "Contact the seller's admin, or "
+    "[settle the reservation](peers.md#when-a-seller-does-not-answer).",
     "BrokerPeerDown": "`broker peers` says why.",
     "BrokerFlavorShrunk": "Restore the capacity, or end some of `broker contracts --flagged`.",
     "BrokerBackgroundStuck": "Read the errors in the log.",

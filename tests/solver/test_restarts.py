@@ -82,7 +82,6 @@ async def test_a_claim_that_succeeds_after_the_solver_was_deleted_is_released(br
     await broker.until(f"/v1/reservations/{row.claim}", phase="Released")
 
 
-@pytest.mark.faults
 @pytest.mark.engines("postgresql")
 async def test_killing_one_of_two_server_processes_loses_no_solver_and_buys_nothing_twice(
     brokers, broker, seller
