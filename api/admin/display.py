@@ -92,14 +92,16 @@ def place(offer: Offer) -> str:
 
 
 def claimed(reservation: Reservation) -> str:
-    return f"Bundle of {len(reservation.items)}" if reservation.is_bundle else reservation.candidate or ""
+    if reservation.is_bundle:
+        return f"Bundle of {len(reservation.items)}"
+    return reservation.candidate or "Refused request"
 
 
 def wish(selector: Selector) -> str:
     """What a selector asks for, in a few words."""
     if selector.type == "Service":
         return f"A {selector.category} service" if selector.category else "A service"
-    return amounts(selector.slice) if any(selector.slice) else "A whole flavor"
+    return amounts(selector.slice) if selector.slice else "A whole flavor"
 
 
 def counted(number: int, noun: str) -> str:

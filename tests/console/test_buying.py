@@ -93,9 +93,10 @@ async def test_a_form_that_is_sent_twice_reserves_once_and_renews_once(broker, a
     assert seconds_between(before["expiresAt"], (await broker.get(at(held)))["expiresAt"]) == 3600
 
 
-async def test_a_late_purchase_says_that_the_hold_has_expired(broker, admin):
+async def test_a_late_purchase_says_that_the_hold_has_expired(broker, admin, clock):
     await broker.offer("pool")
-    held = await broker.reserve("local.pool", holdSeconds=1)
+    held = await broker.reserve("local.pool", holdSeconds=60)
+    await clock.advance_past(held["expiresAt"])
     await broker.until(at(held), phase="Expired")
     form, path = admin.page.form("Sign out").fields, f"/admin/reservations/{held['id']}/purchase"
     assert "The hold has expired" in (await admin.request("POST", path, data=form, expect=409)).text
@@ -129,7 +130,7 @@ async def test_a_service_is_configured_in_fields_made_from_its_schema(broker, ad
     assert "123456789" not in page.html
 
     await admin.press("Reserve", typed | {"configuration.replicas": "2"})
-    (sealed,) = await broker.ctx.db.scalars(select(Reservation.c.sealed_configuration))
+    (sealed,) = await broker.ctx.db.scalars(select(Reservation.sealed_configuration))
     assert json.loads(broker.ctx.vault.open(sealed)) == {"password": "123456789", "replicas": 2, "ssl": True}
 
 

@@ -5,28 +5,10 @@ import re
 import pytest
 
 from api.admin import PAGES
+from tests.console.crawler import crawl, route_of
 
 on_sqlite = pytest.mark.engines("sqlite")
 MARKUP = '"><script>alert(1)</script>\x1b[31m\u202e'
-
-
-def route_of(method, address):
-    path = address.partition("?")[0]
-    return next(page for page in PAGES if method in page.methods and page.path_regex.match(path))
-
-
-async def crawl(visitor):
-    """Every page that links lead to, with up to four addresses of each route."""
-    pages, queue, seen = [], ["/admin"], {"/admin"}
-    counts = dict.fromkeys((page.name for page in PAGES), 0)
-    while queue:
-        pages.append(page := await visitor.open(queue.pop(0)))
-        for _, address in page.links:
-            if address not in seen and address != "#main" and counts[route_of("GET", address).name] < 4:
-                counts[route_of("GET", address).name] += 1
-                seen.add(address)
-                queue.append(address)
-    return pages
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ async def test_capacity_and_money_are_summed_by_side_and_unknown_costs_are_count
 
 async def test_capacity_beyond_a_64_bit_sum_is_still_summed(broker):
     await broker.put("/v1/flavors", {"flavors": {f"f{n}": flavor(memory="512Pi") for n in range(32)}})
-    assert (await totals.usage(broker.ctx)).free.memory == 2**64
+    assert (await totals.usage(broker.ctx)).free["memory"] == 2**64
 
 
 async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_mended(seller, buyer, proxy, visit):

@@ -1,5 +1,4 @@
 import asyncio
-from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
@@ -25,7 +24,7 @@ async def test_the_cookie_is_hidden_from_scripts_and_no_secret_is_stored(broker,
     cookie = cookie_of(admin)
     assert (cookie["httponly"], cookie["samesite"], cookie["path"]) == (True, "lax", "/admin")
     assert not cookie["secure"]
-    stored = str(await broker.ctx.db.rows(select(ConsoleSession.table)))
+    stored = str(await broker.ctx.db.rows(select(ConsoleSession.__table__)))
     assert broker.token not in cookie.value + stored
     assert cookie.value not in stored
     await Client(broker.http, broker.url, cookie.value).get("/v1/flavors", expect=401)
@@ -67,17 +66,16 @@ async def test_signing_out_ends_the_session_for_a_copy_of_the_cookie_too(broker,
     ]
 
 
-async def test_sessions_and_links_expire_and_are_cleared(broker, visit, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(sessions, "LINK_LIFE", timedelta())
-        patch.setattr(sessions, "SESSION_LIFE", timedelta())
-        secret = await sessions.sign_in(broker.ctx, broker.token)
-        visitor = await visit(broker, signed_in=False)
-        page = await visitor.open("/admin", **with_cookie("broker-session-home", secret))
-        assert page.url.path == "/admin/sign-in"
-        await visitor.open((await broker.post("/v1/console-links"))["path"], expect=401)
+async def test_sessions_and_links_expire_and_are_cleared(broker, admin, visit, clock):
+    link, visitor = await broker.post("/v1/console-links"), await visit(broker, signed_in=False)
+    await clock.advance_past(link["expiresAt"])
+    await visitor.open(link["path"], expect=401)
+    assert await admin.is_signed_in()
+
+    await clock.advance(sessions.SESSION_LIFETIME.total_seconds())
+    assert (await admin.open("/admin")).url.path == "/admin/sign-in"
     await visit(broker)
-    assert len(await broker.ctx.db.rows(select(ConsoleSession.table))) == 1
+    assert len(await broker.ctx.db.rows(select(ConsoleSession.__table__))) == 1
 
 
 async def test_a_link_signs_in_exactly_one_of_those_who_race_for_it(broker, visit):

@@ -104,5 +104,6 @@ class Visitor:
 
     async def sees(self, text):
         """For `eventually`: load the page again, and expect the text."""
-        assert text in (await self.open(self.page.url.raw_path_qs)).text
+        page = await self.open(self.page.url.raw_path_qs)
+        assert text in page.text, f"no {text!r} on: {page.text}"
         return self.page

@@ -66,7 +66,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
     candidate = (
         candidates[0] if candidates else None if is_lost else await candidate_queries.get(visit.ctx, id)
     )
-    lacks = slices.shortfalls(candidate.slice, candidate.pool.free) if candidate else []
+    lacks = slices.shortfalls(candidate.slice, candidate.free) if candidate else []
     return visit.render(
         "candidates/show.html",
         id=id,
@@ -111,4 +111,4 @@ async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candid
         visit.ctx, [id for id in ranked.items if id != lost], selector.slice
     )
     # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.
-    return [other for other in others if not slices.shortfalls(other.slice, other.pool.free)][:NEXT_BEST]
+    return [other for other in others if not slices.shortfalls(other.slice, other.free)][:NEXT_BEST]

@@ -34,7 +34,6 @@ async def show(visit: ReaderVisit, id: str) -> Response:
         reservation=reservation,
         contract=contract,
         allocation=allocation,
-        items=reservation.items,
         events=await timeline.of(visit, id, reservation.contract, allocation.id if allocation else None),
     )
 
