@@ -78,10 +78,10 @@ class ContractQuery(Paging):
 async def end(ctx: Context, who: Principal, id: str) -> Contract:
     """End a contract through the service that created it: sales if it was sold, reservation if bought."""
     contract = await contract_queries.get(ctx, who, id)
-    if contract.phase == ContractPhase.ACTIVE and contract.side == Side.SOLD:
+    if contract.is_active and contract.side == Side.SOLD:
         await sale_service.release(ctx, who, contract.line.hold)
-    elif contract.phase == ContractPhase.ACTIVE:
-        await reservation_service.release(ctx, who, (await reservation_queries.of_contract(ctx, id)).id)
+    elif contract.is_active and (reservation := await reservation_queries.find_by_contract(ctx, id)):
+        await reservation_service.release(ctx, who, reservation.id)
     return await contract_queries.get(ctx, who, id)
 
 

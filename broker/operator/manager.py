@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from broker.allocation.seller import service as handover_service
 from broker.base.errors import SetupError
 from broker.config.settings import Settings
 from broker.events import feed
@@ -116,6 +117,8 @@ class _Manager:
                 nodes.refresh_all()
 
         try:
+            if op.serves_home:  # before it is ready, or a handover that is requested at once would be refused
+                await handover_service.record_heartbeat(op.ctx)
             await resync()
             watches = [
                 Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS

@@ -21,10 +21,9 @@ async def get(ctx: Context, who: Principal, id: str) -> Reservation:
     return reservation
 
 
-async def of_contract(ctx: Context, contract: str) -> Reservation:
-    """Return the reservation that bought a contract."""
-    (reservation,) = await ctx.db.all(select(Reservation).where(Reservation.contract == contract))
-    return reservation
+async def find_by_contract(ctx: Context, contract: str) -> Reservation | None:
+    """Return the reservation that bought a contract. A sold contract has none, and an old one is pruned."""
+    return next(iter(await ctx.db.all(select(Reservation).where(Reservation.contract == contract))), None)
 
 
 async def page(

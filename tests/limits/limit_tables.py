@@ -89,7 +89,8 @@ OUTAGES = [
     ("Has stopped", "At once", "A PostgreSQL that is killed"),
     (
         "Is frozen or cut off",
-        f"When a statement has waited {watchdog.PROBE_AFTER_SECONDS:g} s, and a new connection gets no answer in "
+        f"When a statement has waited {watchdog.PROBE_AFTER_SECONDS:g} s, "
+        "and a new connection gets no answer in "
         f"{watchdog.PROBE_TIMEOUT_SECONDS:g} s more. From then on, requests fail at once",
         "`SIGSTOP`, and a proxy that drops all traffic",
     ),

@@ -9,9 +9,9 @@ from aiohttp import web
 from api import connection, limits
 from broker import events
 from broker.domain.principal import SYSTEM
+from tests.events.test_feed import stream, take
 from tests.limits.raw_http import raw_connection, request_head
 from tests.support.waiting import eventually
-from tests.test_feed import stream, take
 
 pytestmark = pytest.mark.engines("sqlite")
 

@@ -10,12 +10,12 @@ import pytest
 
 from broker import cli
 from broker.cli.commands.serve import SHUTDOWN_SECONDS
+from tests.events.test_feed import stream
 from tests.limits.raw_http import raw_connection, request_head
 from tests.limits.test_slow_clients_and_peers import fill_event_log
 from tests.support.certificates import Certificate
 from tests.support.servers import silence
 from tests.support.waiting import eventually, free_port
-from tests.test_feed import stream
 
 pytestmark = pytest.mark.engines("sqlite")
 CERTIFICATE = Certificate("127.0.0.1")

@@ -33,7 +33,7 @@ async def _peered(broker, link):
 
 
 async def in_doubt(broker):
-    """A purchase that the node will not say anything more about."""
+    """A purchase whose outcome the node cannot report."""
     held = await broker.reserve(POOL)
     await broker.post(f"{at(held)}/purchase", expect=202)
 
@@ -119,19 +119,19 @@ async def test_the_nodes_500_for_a_flavor_that_it_does_not_know_is_a_refusal(bro
     assert (await broker.get(f"/v1/candidates/{POOL}"))["free"]["cpu"] == "8"
 
 
-async def test_a_hold_that_ran_out_at_the_node_expires_here(broker, node):
+async def test_a_hold_that_expired_at_the_node_expires_here(broker, node):
     held = await broker.reserve(POOL)
     next(iter(node.transactions.values()))["expirationTime"] = in_hours(-1)
     assert (await broker.post(f"{at(held)}/purchase", expect=409))["code"] == "hold-expired"
     assert (await broker.reserve(POOL))["phase"] == "Held"
 
 
-async def test_no_renewal_or_release_is_sent_and_the_trail_says_so(broker, node):
+async def test_no_renewal_or_release_is_sent_and_the_event_says_so(broker, node):
     bought = await broker.reserve(POOL, purchase=True)
     calls = len(node.requests)
     assert (await broker.post(f"{at(bought)}/renew", expect=409))["code"] == "not-supported"
     assert (await broker.delete(at(bought)))["phase"] == "Released"
-    assert "no way to be told" in (await broker.items("/v1/events?type=reservation.released"))[0]["detail"]
+    assert "cannot be notified" in (await broker.items("/v1/events?type=reservation.released"))[0]["detail"]
     assert len(node.requests) == calls
 
 

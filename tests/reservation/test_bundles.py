@@ -83,7 +83,7 @@ async def test_a_lost_reply_keeps_the_bundle_pending_until_all_is_known(buyer, s
     assert await free_cpu(buyer, seller) == ("6", "4")
 
 
-async def test_one_hold_that_ends_takes_the_others_along_but_one_contract_does_not(buyer, seller):
+async def test_one_hold_that_ends_ends_the_others_but_one_contract_does_not(buyer, seller):
     held = await bundle(buyer)
     await buyer.delete(f"/v1/reservations/{held['items'][0]['id']}")
     await buyer.until(f"/v1/reservations/{held['id']}", phase="Released")

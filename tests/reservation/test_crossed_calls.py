@@ -1,4 +1,4 @@
-"""Calls that are repeated late or cross one another, and still leave everyone with the same story."""
+"""Calls that are repeated late or cross one another, after which the buyer and the seller still agree."""
 
 import math
 
@@ -61,9 +61,9 @@ async def test_a_late_copy_of_a_claim_that_found_its_seller_unreachable_buys_not
     assert await seller.items("/v1/contracts") == []
 
 
-@pytest.mark.parametrize("silent", ["/renew", "GET /api/v2/contracts"])
+@pytest.mark.parametrize("unanswered", ["/renew", "GET /api/v2/contracts"])
 async def test_a_renewal_whose_reply_was_lost_counts_also_once_the_contract_is_over(
-    seller, buyer, proxy, silent
+    seller, buyer, proxy, unanswered
 ):
     """The buyer learns of the end from the seller's list of changes, or else by repeating the renewal."""
     bought = await buyer.reserve(POOL, purchase=True, durationSeconds=600)
@@ -73,6 +73,6 @@ async def test_a_renewal_whose_reply_was_lost_counts_also_once_the_contract_is_o
     await buyer.post(f"{at(bought)}/renew", expect=202)
     sold = await seller.delete(contract)
     assert seconds_between(bought["expiresAt"], sold["expiresAt"]) == 600
-    proxy.faults[:] = [fault for fault in proxy.faults if fault.request == silent]
+    proxy.faults[:] = [fault for fault in proxy.faults if fault.request == unanswered]
     ended = await buyer.until(contract, expiresAt=sold["expiresAt"])
     assert (ended["phase"], ended["endReason"]) == ("Ended", "revoked")

@@ -72,11 +72,11 @@ async def test_twenty_claims_on_two_flavors_of_two_cpus_get_exactly_four(broker)
 
 @sqlite_only
 async def test_a_claim_on_a_discovery_inherits_its_slice_and_its_bound(broker):
-    for name, price in (("gone", "0.08"), ("risen", "0.16")):
+    for name, price in (("gone", "0.08"), ("repriced", "0.16")):
         await broker.offer(name, price=price)
     discovery = await broker.discover(cpu="4", maxCostPerHour="0.50")
     await broker.delete("/v1/flavors/gone")
-    await broker.offer("risen", price="9")
+    await broker.offer("repriced", price="9")
 
     held = await best_of(broker, discovery)
     assert (held["candidate"], held["resources"]["cpu"]) == (POOL, "4")
@@ -123,10 +123,11 @@ async def test_a_contract_is_renewed_but_never_into_the_past(broker):
     assert "expiresAt" not in await broker.post(f"{at(bought)}/renew", {"durationSeconds": 0})
 
 
-async def test_a_contract_warns_and_ends_while_one_that_renews_itself_goes_on(broker):
-    ending = await broker.reserve(POOL, {"cpu": "1"}, purchase=True, durationSeconds=2)
-    lasting = await broker.reserve(POOL, {"cpu": "2"}, purchase=True, durationSeconds=5, autoRenew=True)
+async def test_a_contract_warns_and_ends_while_one_that_renews_itself_goes_on(broker, clock):
+    ending = await broker.reserve(POOL, {"cpu": "1"}, purchase=True, durationSeconds=2000)
+    lasting = await broker.reserve(POOL, {"cpu": "2"}, purchase=True, durationSeconds=3000, autoRenew=True)
 
+    await clock.advance_past(ending["expiresAt"])
     await broker.until(at(ending), phase="Expired")
     trail = await broker.items(f"/v1/events?subject={ending['contract']}")
     assert [event["type"] for event in trail] == ["contract.signed", "contract.expiring", "contract.ended"]

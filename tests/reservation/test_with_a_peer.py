@@ -1,6 +1,5 @@
 """A buyer and a seller, each a real broker, with a proxy between them that loses what a test tells it to."""
 
-import asyncio
 import math
 
 import pytest
@@ -52,7 +51,7 @@ async def test_a_refresh_does_not_count_our_own_claim_twice(seller, buyer):
     assert await free_cpu(seller, buyer) == ("7", "7")
 
 
-async def test_a_sellers_refusal_undoes_the_local_claim_and_corrects_the_figure(seller, buyer):
+async def test_a_sellers_refusal_undoes_the_local_claim_and_corrects_the_cached_amounts(seller, buyer):
     await seller.reserve("local.pool", {"cpu": "7"})
     refusal = await buyer.reserve(POOL, {"cpu": "2"}, expect=409)
     assert refusal["code"] == "candidate-unavailable"
@@ -60,7 +59,7 @@ async def test_a_sellers_refusal_undoes_the_local_claim_and_corrects_the_figure(
     assert await free_cpu(seller, buyer) == ("1", "1")
 
 
-async def test_a_cached_figure_is_refreshed_before_it_refuses(seller, buyer):
+async def test_cached_amounts_are_refreshed_before_a_refusal(seller, buyer):
     theirs = await seller.reserve("local.pool")
     assert (await buyer.discover())["phase"] == "NoMatch"
     await seller.delete(at(theirs))
@@ -80,11 +79,11 @@ async def test_amounts_that_were_left_out_shrink_to_what_the_seller_really_has(s
 
 
 async def test_a_discovery_falls_back_to_the_next_candidate_when_the_seller_refuses(seller, buyer):
-    await seller.offer("dearer", price="5")
+    await seller.offer("costlier", price="5")
     discovery = await buyer.discover(cpu="8")
     await seller.reserve("local.pool")
     held = await buyer.post("/v1/reservations", {"discovery": discovery["id"]}, expect=201)
-    assert (held["candidate"], held["costPerHour"]) == ("seller.dearer", "5.00")
+    assert (held["candidate"], held["costPerHour"]) == ("seller.costlier", "5.00")
 
 
 async def test_a_price_that_rose_past_the_bound_since_the_discovery_is_not_paid(seller, buyer):
@@ -124,12 +123,12 @@ async def test_a_purchase_with_no_answer_is_pending_and_then_one_contract(seller
         assert [contract["id"] for contract in await side.items("/v1/contracts")] == [bought["contract"]]
 
 
-async def test_an_unknown_purchase_outlasts_its_hold_and_a_restart(seller, buyer, proxy):
-    held = await buyer.reserve(POOL, holdSeconds=2)
+async def test_an_unknown_purchase_outlasts_its_hold_and_a_restart(seller, buyer, proxy, clock):
+    held = await buyer.reserve(POOL)
     proxy.lose_reply(PURCHASE, times=math.inf)
     await buyer.post(f"{at(held)}/purchase", expect=202)
     await buyer.stop()
-    await asyncio.sleep(2)
+    await clock.advance_past(held["expiresAt"])
     await buyer.start()
     assert (await buyer.get(at(held)))["phase"] == "Pending"
     await buyer.reserve(POOL, expect=409)
@@ -153,7 +152,7 @@ async def test_a_purchase_that_failed_with_500_frees_both_sides(seller, buyer, p
     assert (await proxy.deliver(*proxy.kept[0])).status == 409
 
 
-async def test_a_proxys_404_is_not_taken_for_the_sellers_word_on_an_unknown_purchase(buyer, proxy):
+async def test_a_proxys_404_is_not_taken_for_the_sellers_answer_to_an_unknown_purchase(buyer, proxy):
     held = await buyer.reserve(POOL)
     proxy.lose_reply(PURCHASE)
     proxy.lose_request(PURCHASE, status=404)
@@ -169,7 +168,7 @@ async def test_a_release_that_overtakes_its_reserve_leaves_a_tombstone(seller, b
     assert await free_cpu(seller, buyer) == ("8", "8")
 
 
-async def test_a_release_is_delivered_once_the_seller_can_hear_it(seller, buyer, proxy):
+async def test_a_release_is_delivered_once_the_seller_is_reachable(seller, buyer, proxy):
     bought = await buyer.reserve(POOL, purchase=True)
     proxy.lose_request(RELEASE, times=math.inf)
     assert (await buyer.delete(at(bought)))["awaiting"] == "release"
@@ -192,8 +191,9 @@ async def test_a_seller_that_is_down_fails_a_claim_and_leaves_a_hold_held(seller
     assert await free_cpu(seller, buyer) == ("7", "7")
 
 
-async def test_a_hold_expires_on_both_sides(seller, buyer):
-    held = await buyer.reserve(POOL, holdSeconds=1)
+async def test_a_hold_expires_on_both_sides(seller, buyer, clock):
+    held = await buyer.reserve(POOL)
+    await clock.advance_past(held["expiresAt"])
     await buyer.until(at(held), phase="Expired")
     assert (await buyer.post(f"{at(held)}/purchase", expect=409))["code"] == "hold-expired"
     assert (await buyer.reserve(POOL))["phase"] == "Held"
@@ -218,7 +218,7 @@ async def test_renewal_at_a_higher_price_needs_the_buyers_word(seller, buyer):
 
 
 @pytest.mark.engines("sqlite")
-async def test_a_renewal_above_the_agreed_price_is_flagged_and_is_the_last_by_itself(
+async def test_a_renewal_above_the_agreed_price_is_flagged_and_turns_auto_renew_off(
     seller, buyer, monkeypatch
 ):
     bought = await buyer.reserve(POOL, purchase=True)
@@ -227,23 +227,27 @@ async def test_a_renewal_above_the_agreed_price_is_flagged_and_is_the_last_by_it
     monkeypatch.setattr("broker.domain.money.is_more_expensive", lambda *_: False)  # the seller's check alone
     renewed = await buyer.post(renew, expect=200)
     assert (bought["autoRenew"], renewed["autoRenew"], renewed["costPerHour"]) == (True, False, "1.60")
-    (told,) = await buyer.items("/v1/events?type=contract.flagged")
-    assert "at 1.60 EUR per hour, not 0.80 EUR per hour" in told["detail"]
+    (event,) = await buyer.items("/v1/events?type=contract.flagged")
+    assert "at 1.60 EUR per hour, not 0.80 EUR per hour" in event["detail"]
 
     # Neither a CR's spec nor a renewal that names no price is an agreement.
     row = await reservation_queries.get(buyer.ctx, SYSTEM, bought["id"])
     row = await origins.set_auto_renew(buyer.ctx, SYSTEM, row, True)
     assert (row.auto_renew, row.due_at) == (False, row.expires_at)
     await buyer.post(renew, expect=200)
-    assert (await buyer.get(contract))["flag"] == told["detail"]
+    assert (await buyer.get(contract))["flag"] == event["detail"]
     await buyer.post(renew, {"maxCostPerHour": "1.60"}, expect=200)
     assert "flag" not in await buyer.get(contract)
 
 
-async def test_a_contract_renews_itself_until_the_price_rises(seller, buyer):
-    bought = await buyer.reserve(POOL, purchase=True, durationSeconds=4, autoRenew=True)
-    await eventually(lambda: seller.items("/v1/events?type=contract.renewed"))
+async def test_a_contract_renews_itself_until_the_price_rises(seller, buyer, clock):
+    bought = await buyer.reserve(POOL, purchase=True, durationSeconds=4000, autoRenew=True)
+    await clock.advance(3000)
+    await eventually(lambda: buyer.items("/v1/events?type=contract.renewed"))
     await seller.offer("pool", price="0.81")
+    await clock.advance(4000)
+    await buyer.until(at(bought), phase="Purchased", reason="price-changed", awaiting=None)
+    await clock.advance(1001)
     await buyer.until(at(bought), phase="Expired")
     ended = await seller.until(f"/v1/contracts/{bought['contract']}", phase="Ended", endReason="expired")
     assert (ended["costPerHour"], ended["expiresAt"] > bought["expiresAt"]) == ("0.80", True)
@@ -276,15 +280,16 @@ async def test_another_process_of_the_buyer_can_repeat_a_reserve(brokers, seller
     assert len(await seller.items("/v1/events?type=sale.held")) == 1
 
 
-async def test_a_hold_that_ran_out_while_its_reply_was_lost_is_claimed_again(seller, buyer, proxy):
+async def test_a_hold_that_expired_while_its_reply_was_lost_is_claimed_again(seller, buyer, proxy, clock):
     proxy.lose_reply(RESERVE, times=math.inf)
-    pending = await buyer.reserve(POOL, holdSeconds=2, purchase=True, expect=202)
+    pending = await buyer.reserve(POOL, purchase=True, expect=202)
+    await clock.advance(301)
     await eventually(lambda: seller.items("/v1/events?type=hold.expired"))
     proxy.heal()
     await buyer.until(at(pending), phase="Purchased")
 
 
-async def test_a_cached_price_is_refreshed_before_it_refuses(seller, buyer):
+async def test_a_cached_price_is_refreshed_before_a_refusal(seller, buyer):
     await seller.offer("pool", price="0.10")
     assert (await buyer.reserve(POOL, maxCostPerHour="0.50"))["costPerHour"] == "0.10"
 

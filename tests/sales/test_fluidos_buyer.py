@@ -130,7 +130,7 @@ async def test_a_node_with_no_token_may_do_only_what_the_setting_allows(brokers,
     await Client(seller.http, seller.url, "wrong").get(FLAVORS, expect=401)
 
 
-async def test_the_token_names_the_buyer_and_no_other_can_touch_its_deals(seller, node):
+async def test_the_token_names_the_buyer_and_no_other_can_touch_its_sales(seller, node):
     await seller.offer("pool")
     milan, oslo = [await seller.new_token(name, "peer", nodeId=name) for name in ("milan", "oslo")]
     held = await reserve(milan, key="k")
@@ -149,7 +149,7 @@ async def test_the_token_names_the_buyer_and_no_other_can_touch_its_deals(seller
 
 
 @pytest.mark.engines("sqlite", "postgresql")
-async def test_the_etag_changes_with_every_figure_and_term_and_with_nothing_else(seller, node):
+async def test_the_etag_changes_with_every_amount_and_price_and_with_nothing_else(seller, node):
     await seller.offer("pool")
     etag = (await node.send("GET", FLAVORS)).headers["ETag"]
     held = {}
@@ -182,7 +182,7 @@ async def test_a_broker_reads_a_catalogue_that_is_larger_than_any_one_reply_may_
     assert (health["outcome"], health["detail"]) == ("ok", "70 flavors")
 
 
-async def test_the_catalogue_comes_in_pages_for_those_who_ask(seller, node):
+async def test_the_catalogue_comes_in_pages_for_a_client_that_asks(seller, node):
     await seller.put("/v1/flavors", {"flavors": dict.fromkeys("abc", flavor())})
     first = await node.send("GET", f"{FLAVORS}?limit=2")
     assert [advert["flavorID"] for advert in first.body] == ["a", "b"]

@@ -159,13 +159,15 @@ class _IdentityMap(dict[RowKey, Any]):
 
     def _set_relationship(self, parents: list[Any], link: Link) -> list[Any]:
         """Give each parent its related rows, and return all of those."""
-        targets = [row for (model, _), row in self.items() if model is link.target]
         by_parent = defaultdict(list)
-        for row in sorted(targets, key=attrgetter(*link.order_by)) if link.order_by else targets:
-            by_parent[getattr(row, link.remote)].append(row)
+        for (model, _), row in self.items():
+            if model is link.target:
+                by_parent[getattr(row, link.remote)].append(row)
         related = []
         for parent in parents:
             rows = by_parent.get(getattr(parent, link.local), [])
+            if link.order_by:
+                rows.sort(key=attrgetter(*link.order_by))
             set_committed_value(parent, link.name, rows if link.is_collection else next(iter(rows), None))
             related += rows
         return related

@@ -1,4 +1,4 @@
-"""What the speed rests on, pinned by counting."""
+"""Counts the statements and calls that the broker's speed depends on."""
 
 import asyncio
 
@@ -14,8 +14,9 @@ from tests.support.counting import statements
 
 
 @pytest.fixture
-async def stocked(unswept, monkeypatch):
-    monkeypatch.setattr("broker.runtime.context.CACHE_SECONDS", 3600)
+async def with_flavors(unswept, monkeypatch):
+    for module in ("flavors.rates", "auth.tokens"):
+        monkeypatch.setattr(f"broker.{module}.CACHE_SECONDS", 3600)
     flavors = {f"f{n}": flavor(cpu=1000, pods=1000, price=str(n + 1)) for n in range(60)}
     await unswept.put("/v1/flavors", {"flavors": flavors})
     await rates.current(unswept.ctx)
@@ -31,30 +32,30 @@ def claims(ctx, count):
 
 
 @pytest.mark.parametrize("count", [1, 50])
-async def test_a_group_of_claims_takes_as_many_statements_as_one_claim(stocked, engine, count):
-    with statements(stocked.ctx) as seen:
-        await claims(stocked.ctx, count)
-    # BEGIN, the locks, four reads, six writes and COMMIT. PostgreSQL takes the reads as one, and the writes.
-    assert len(seen) == {"postgresql": 5, "sqlite": 13}[engine], seen
+async def test_a_group_of_claims_takes_as_many_statements_as_one_claim(with_flavors, engine, count):
+    with statements(with_flavors.ctx) as seen:
+        await claims(with_flavors.ctx, count)
+    # BEGIN, the locks, eight reads, nine writes and COMMIT. PostgreSQL joins the reads, and the writes.
+    assert len(seen) == {"postgresql": 5, "sqlite": 20}[engine], seen
 
 
-async def test_purchases_and_releases_share_commits_too(stocked):
-    held = await claims(stocked.ctx, 50)
+async def test_purchases_and_releases_share_commits_too(with_flavors):
+    held = await claims(with_flavors.ctx, 50)
     for action in (reservation_service.purchase, reservation_service.release):
-        with statements(stocked.ctx, only="COMMIT") as commits:
-            await asyncio.gather(*(action(stocked.ctx, ADMIN, reservation.id) for reservation in held))
+        with statements(with_flavors.ctx, only="COMMIT") as commits:
+            await asyncio.gather(*(action(with_flavors.ctx, ADMIN, reservation.id) for reservation in held))
         assert len(commits) == 1
 
 
 @pytest.mark.parametrize(
     "path", ["candidates?cpu=1&", "flavors?", "reservations?", "contracts?", "events?order=newest&"]
 )
-async def test_a_list_takes_no_query_for_each_row(stocked, path):
-    await asyncio.gather(*(stocked.reserve(f"local.f{n}", {"cpu": 1}, purchase=True) for n in range(50)))
+async def test_a_list_takes_no_query_for_each_row(with_flavors, path):
+    await asyncio.gather(*(with_flavors.reserve(f"local.f{n}", {"cpu": 1}, purchase=True) for n in range(50)))
     counts = []
     for limit in (2, 50):
-        with statements(stocked.ctx) as seen:
-            assert len((await stocked.get(f"/v1/{path}limit={limit}"))["items"]) == limit
+        with statements(with_flavors.ctx) as seen:
+            assert len((await with_flavors.get(f"/v1/{path}limit={limit}"))["items"]) == limit
         counts.append(len(seen))
     assert counts[0] == counts[1] <= 4
 
@@ -68,8 +69,8 @@ async def test_an_unchanged_catalogue_is_one_call_and_rewrites_no_candidate(sell
     assert not [sql for sql in seen if "UPDATE pools" in sql or "UPDATE candidates" in sql]
 
 
-async def test_a_list_by_cost_is_one_round_trip_when_cpu_sets_the_price(stocked, engine):
-    with statements(stocked.ctx) as seen:
-        assert len((await stocked.get("/v1/candidates?cpu=100&memory=256Mi&limit=50"))["items"]) == 50
-    # Own flavors and the peers', which PostgreSQL takes as one.
+async def test_a_list_by_cost_is_one_round_trip_when_cpu_sets_the_price(with_flavors, engine):
+    with statements(with_flavors.ctx) as seen:
+        assert len((await with_flavors.get("/v1/candidates?cpu=100&memory=256Mi&limit=50"))["items"]) == 50
+    # One query for own flavors and one for the peers', which PostgreSQL joins.
     assert len(seen) == {"postgresql": 1, "sqlite": 2}[engine], seen

@@ -29,7 +29,7 @@ async def take(lines, count):
     return taken
 
 
-async def test_every_change_is_told_with_who_what_and_why(broker):
+async def test_every_change_is_recorded_with_who_what_and_why(broker):
     await broker.offer("pool", price="1")
     user = await broker.new_token("web")
     held = await user.reserve("local.pool", {"cpu": "2"})
@@ -80,12 +80,12 @@ async def test_a_stream_starts_with_the_next_event_and_resumes_without_a_gap(bro
 
 
 @pytest.mark.engines("postgresql")
-async def test_an_event_that_commits_after_a_later_one_is_not_passed_over(broker):
+async def test_an_event_that_commits_after_a_later_one_is_not_skipped(broker):
     written, may_commit = asyncio.Event(), asyncio.Event()
 
-    async def slow(book):
-        events.record(book, SYSTEM, "test.slow", "slow", "Drew its id first")
-        await book.flush()
+    async def slow(tx):
+        events.record(tx, SYSTEM, "test.slow", "slow", "Took its id first", before=None, after=None)
+        await tx.flush()
         written.set()
         await may_commit.wait()
 
@@ -121,14 +121,14 @@ async def test_a_users_stream_has_only_their_events_and_ends_with_their_token(br
         assert b"data" not in await asyncio.wait_for(lines.read(), 30)
 
 
-async def test_readers_that_hang_up_leave_no_connection_and_no_error_behind(unswept, caplog):
+async def test_readers_that_disconnect_leave_no_connection_and_no_error_behind(unswept, caplog):
     await unswept.offer("pool")
 
-    async def glance(seconds):
+    async def read_briefly(seconds):
         async with stream(unswept, after=0):
             await asyncio.sleep(seconds)
 
     for _ in range(4):
-        await asyncio.gather(*(glance(n / 500) for n in range(20)))
+        await asyncio.gather(*(read_briefly(n / 500) for n in range(20)))
     await eventually(lambda: unswept.ctx.db.engine.pool.checkedout() == 0, seconds=10)
     assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
