@@ -23,12 +23,12 @@ RESOURCE_NAMES = {
 }
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 # Control characters other than tab and newline, and the marks that reverse the direction of what follows.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def legible(text: str) -> str:
+def escape_invisible(text: str) -> str:
     """Spell out what would be invisible, or would make a name read as another."""
-    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def quantity(amount: int, resource: str) -> str:
@@ -39,11 +39,11 @@ def quantity(amount: int, resource: str) -> str:
     return f"{amount}B" if 0 < amount < 1024 else quantities.approximate(resource, amount)
 
 
-def amounts(figures: Amounts, brief: bool = False) -> str:
+def amounts(values: Amounts, brief: bool = False) -> str:
     """`4 CPU · 8Gi memory · 13 pods`. Brief leaves out pods and storage."""
     parts = []
     for resource, name in RESOURCE_NAMES.items():
-        amount = figures[resource]
+        amount = values[resource]
         if amount and not (brief and resource in ("pods", "storage")):
             noun = name if name.isupper() else name.lower().removesuffix("s" if amount == 1 else "")
             parts.append(f"{quantity(amount, resource)}\N{NO-BREAK SPACE}{noun}")
@@ -63,7 +63,7 @@ def price(value: Price) -> str:
     return f"{money(value.amount, digits=8)} {value.currency} per {value.period}"
 
 
-def span(seconds: float) -> str:
+def duration(seconds: float) -> str:
     """The two largest units: `4 min 32 s`, `30 d`. The script counts down in the same words."""
     left = int(seconds)
     parts: list[str] = []
@@ -74,41 +74,41 @@ def span(seconds: float) -> str:
     return " ".join(filter(None, parts[:2])) or "0 s"
 
 
-def until(time: datetime) -> str:
-    return span(max((time - datetime.now(UTC)).total_seconds(), 0))
+def time_left(time: datetime) -> str:
+    return duration(max((time - datetime.now(UTC)).total_seconds(), 0))
 
 
 def ago(time: datetime) -> str:
     seconds = (datetime.now(UTC) - time).total_seconds()
-    return "just now" if seconds < 60 else f"{' '.join(span(seconds).split()[:2])} ago"
+    return "just now" if seconds < 60 else f"{' '.join(duration(seconds).split()[:2])} ago"
 
 
-def moment(time: datetime) -> str:
+def timestamp(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def place(offer: Offer) -> str:
+def location(offer: Offer) -> str:
     return ", ".join(filter(None, (offer.location.city, offer.location.country))) if offer.location else ""
 
 
-def claimed(reservation: Reservation) -> str:
+def reservation_title(reservation: Reservation) -> str:
     if reservation.is_bundle:
         return f"Bundle of {len(reservation.items)}"
     return reservation.candidate or "Refused request"
 
 
-def wish(selector: Selector) -> str:
+def selector_title(selector: Selector) -> str:
     """What a selector asks for, in a few words."""
     if selector.type == "Service":
         return f"A {selector.category} service" if selector.category else "A service"
     return amounts(selector.slice) if selector.slice else "A whole flavor"
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def sentence(text: str) -> str:
+def capitalize_first(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
@@ -119,14 +119,14 @@ FILTERS: dict[str, Callable[..., Any]] = {
         amounts,
         money,
         price,
-        span,
-        until,
+        duration,
+        time_left,
         ago,
-        moment,
-        place,
-        claimed,
-        wish,
-        counted,
-        sentence,
+        timestamp,
+        location,
+        reservation_title,
+        selector_title,
+        pluralize,
+        capitalize_first,
     )
 }

@@ -8,7 +8,7 @@ from broker.base import schema
 from broker.domain.amounts import RESOURCES
 from broker.domain.offers import Offer
 
-_PLAIN = (
+_SCALAR_FIELDS = (
     "architecture",
     "gpuModel",
     *(f"{part}.{resource}" for part in ("capacity", "minimum", "step") for resource in RESOURCES),
@@ -22,8 +22,8 @@ _PLAIN = (
 
 def fields_of(offer: Offer) -> dict[str, str]:
     document = offer.as_json()
-    fields = {name: str(_holder(document, name).get(name.rpartition(".")[2], "")) for name in _PLAIN}
-    labels = "\n".join(_line(*label) for label in offer.labels.items())
+    fields = {name: str(_parent(document, name).get(name.rpartition(".")[2], "")) for name in _SCALAR_FIELDS}
+    labels = "\n".join(_label_line(*label) for label in offer.labels.items())
     return fields | {"labels": labels, "forSale": "on" if offer.for_sale else ""}
 
 
@@ -32,34 +32,34 @@ def read(values: Mapping[str, str], before: Offer | None = None) -> Offer:
     document, shown = (before.as_json(), fields_of(before)) if before else ({}, {})
     changed = {
         name: values[name]
-        for name in (*_PLAIN, "labels")
-        if name in values and values[name] != display.legible(shown.get(name, ""))
+        for name in (*_SCALAR_FIELDS, "labels")
+        if name in values and values[name] != display.escape_invisible(shown.get(name, ""))
     }
     if "labels" in changed:
-        document["labels"] = _labels(changed.pop("labels"), before.labels if before else {})
+        document["labels"] = _parse_labels(changed.pop("labels"), before.labels if before else {})
     for name, text in changed.items():
-        holder, field = _holder(document, name), name.rpartition(".")[2]
-        holder.pop(field, None)
-        holder.update({field: text.strip()} if text.strip() else {})
+        parent, field = _parent(document, name), name.rpartition(".")[2]
+        parent.pop(field, None)
+        parent.update({field: text.strip()} if text.strip() else {})
     if "amount" not in document.get("price", {}):
         document.pop("price", None)
     document = {name: value for name, value in document.items() if value != {}}
     return schema.parse(Offer, {"capacity": {}, **document, "forSale": bool(values.get("forSale"))})
 
 
-def _line(key: str, value: str) -> str:
-    return display.legible(f"{key}={value}".replace("\n", "\\n"))
+def _label_line(key: str, value: str) -> str:
+    return display.escape_invisible(f"{key}={value}".replace("\n", "\\n"))
 
 
-def _labels(text: str, before: Mapping[str, str]) -> dict[str, str]:
+def _parse_labels(text: str, before: Mapping[str, str]) -> dict[str, str]:
     """A line cannot spell every label, so an unchanged one stands for the label that it was made from."""
     lines = text.split("\n")
-    kept = {key: value for key, value in before.items() if _line(key, value) in lines}
-    unchanged = {_line(*label) for label in kept.items()}
+    kept = {key: value for key, value in before.items() if _label_line(key, value) in lines}
+    unchanged = {_label_line(*label) for label in kept.items()}
     return kept | forms.pairs("labels", [line for line in lines if line not in unchanged])
 
 
-def _holder(document: dict[str, Any], name: str) -> dict[str, Any]:
+def _parent(document: dict[str, Any], name: str) -> dict[str, Any]:
     outer = name.rpartition(".")[0]
-    holder: dict[str, Any] = document.setdefault(outer, {}) if outer else document
-    return holder
+    parent: dict[str, Any] = document.setdefault(outer, {}) if outer else document
+    return parent

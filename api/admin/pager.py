@@ -4,7 +4,7 @@ from api.admin.visit import Visit
 from broker.db.paging import PageRequest
 
 PAGE_SIZE = 25
-_REMEMBERED = 10
+_MAX_CURSORS = 10
 
 
 class Pager:
@@ -12,14 +12,14 @@ class Pager:
 
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
-        self._trail = list(filter(None, visit.query.get("after", "").split(".")))
+        self._cursors = list(filter(None, visit.query.get("after", "").split(".")))
         number = visit.query.get("page", "")
         is_number = number.isascii() and number.isdigit() and len(number) < 10
-        self.number = max(int(number) if is_number else 0, len(self._trail) + 1) if self._trail else 1
+        self.number = max(int(number) if is_number else 0, len(self._cursors) + 1) if self._cursors else 1
 
     @property
-    def window(self) -> PageRequest:
-        return PageRequest(PAGE_SIZE, self._trail[-1] if self._trail else None)
+    def page_request(self) -> PageRequest:
+        return PageRequest(PAGE_SIZE, self._cursors[-1] if self._cursors else None)
 
     @property
     def skipped(self) -> int:
@@ -33,10 +33,10 @@ class Pager:
     def previous(self) -> str | None:
         if self.number == 2:
             return self.first
-        return self._address(self._trail[:-1], -1) if len(self._trail) > 1 else None
+        return self._url(self._cursors[:-1], -1) if len(self._cursors) > 1 else None
 
-    def following(self, cursor: str) -> str:
-        return self._address([*self._trail, cursor][-_REMEMBERED:], +1)
+    def next(self, cursor: str) -> str:
+        return self._url([*self._cursors, cursor][-_MAX_CURSORS:], +1)
 
-    def _address(self, trail: list[str], step: int) -> str:
-        return self._visit.current_url(page=self.number + step, after=".".join(trail))
+    def _url(self, cursors: list[str], step: int) -> str:
+        return self._visit.current_url(page=self.number + step, after=".".join(cursors))

@@ -19,7 +19,7 @@ STATIC_VERSION = hashlib.sha256(b"".join(STATIC.values())).hexdigest()[:12]
 def _finalize(value: object) -> object:
     if value is None:
         return ""
-    return value if isinstance(value, Markup) else display.legible(str(value))
+    return value if isinstance(value, Markup) else display.escape_invisible(str(value))
 
 
 templates = Environment(

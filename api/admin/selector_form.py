@@ -7,14 +7,24 @@ from api.admin import forms
 from broker.base import schema
 from broker.domain.selectors import BOUNDED, Selector
 
-_OF_SLICES = (*BOUNDED, "architecture", "gpuModel")
-_OF_SERVICES = ("category", "tags")
-FIELDS = ("type", *_OF_SLICES, *_OF_SERVICES, "country", "peer", "labels", "maxCostPerHour", "prefer", "sort")
+_SLICE_FIELDS = (*BOUNDED, "architecture", "gpuModel")
+_SERVICE_FIELDS = ("category", "tags")
+FIELDS = (
+    "type",
+    *_SLICE_FIELDS,
+    *_SERVICE_FIELDS,
+    "country",
+    "peer",
+    "labels",
+    "maxCostPerHour",
+    "prefer",
+    "sort",
+)
 
 
 def filled(values: Mapping[str, str]) -> dict[str, str]:
     """The fields that say something. Those of the other type are hidden on the page, and do not count."""
-    hidden = _OF_SLICES if values.get("type") == "Service" else _OF_SERVICES
+    hidden = _SLICE_FIELDS if values.get("type") == "Service" else _SERVICE_FIELDS
     return forms.document(values, [name for name in FIELDS if name not in hidden])
 
 
@@ -31,12 +41,12 @@ def read(values: Mapping[str, str]) -> Selector:
 def fields_of(selector: Selector) -> dict[str, str]:
     """As far as the fields can say it: of a range, they have only the lower end."""
 
-    def spell(name: str, value: Any) -> str:
+    def to_text(name: str, value: Any) -> str:
         if name == "labels":
             return ", ".join(map("=".join, value.items()))
         if isinstance(value, dict):
             return str(value["min"])
         return ", ".join(value) if isinstance(value, list) else str(value)
 
-    said = selector.model_dump(mode="json", exclude_defaults=True)
-    return {name: spell(name, value) for name, value in said.items() if value}
+    document = selector.model_dump(mode="json", exclude_defaults=True)
+    return {name: to_text(name, value) for name, value in document.items() if value}

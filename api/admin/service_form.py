@@ -28,7 +28,7 @@ class Input(NamedTuple):
 
 def inputs(service: Service | None) -> list[Input]:
     schema = service.configuration_schema if service else {}
-    properties, required = _member(schema, "properties", dict), _member(schema, "required", list)
+    properties, required = _get_typed(schema, "properties", dict), _get_typed(schema, "required", list)
     return [_input(key, rule, key in required) for key, rule in list(properties.items())[:_MAX_FIELDS]]
 
 
@@ -45,20 +45,20 @@ def read(service: Service | None, values: Mapping[str, str]) -> dict[str, Any] |
 
 def _input(key: str, rule: Any, is_required: bool) -> Input:
     rule = rule if isinstance(rule, dict) else {}
-    choices = [True, False] if rule.get("type") == "boolean" else _member(rule, "enum", list)
+    choices = [True, False] if rule.get("type") == "boolean" else _get_typed(rule, "enum", list)
     is_text = rule.get("type", "string") == "string" and all(isinstance(choice, str) for choice in choices)
-    spell = str if is_text else json.dumps
+    to_text = str if is_text else json.dumps
     return Input(
         key,
-        hint=_member(rule, "description", str)[:300],
-        default=spell(rule["default"]) if "default" in rule else "",
+        hint=_get_typed(rule, "description", str)[:300],
+        default=to_text(rule["default"]) if "default" in rule else "",
         is_text=is_text,
         is_secret=rule.get("writeOnly") is True or "password" in f"{key} {rule.get('format')}".lower(),
         is_required=is_required,
-        choices=[spell(choice) for choice in choices[:_MAX_FIELDS]],
+        choices=[to_text(choice) for choice in choices[:_MAX_FIELDS]],
     )
 
 
-def _member(schema: dict[str, Any], name: str, kind: type) -> Any:
+def _get_typed(schema: dict[str, Any], name: str, kind: type) -> Any:
     value = schema.get(name)
     return value if isinstance(value, kind) else kind()

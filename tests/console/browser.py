@@ -58,16 +58,16 @@ def firefox(*, dark=False):
         yield driver
 
 
-def _step(action):
+def _in_thread(action):
     @wraps(action)
-    def in_a_thread(window, *arguments, **options):
+    def wrapper(window, *arguments, **options):
         def run():
             window.driver.switch_to.window(window.handle)
             return action(window, *arguments, **options)
 
         return asyncio.to_thread(run)
 
-    return in_a_thread
+    return wrapper
 
 
 class Window:
@@ -75,12 +75,12 @@ class Window:
         self.driver, self.url = driver, url
         self.handle = driver.current_window_handle
 
-    @_step
+    @_in_thread
     def another(self):
         self.driver.switch_to.new_window("window")
         return Window(self.driver, self.url)
 
-    @_step
+    @_in_thread
     def close_others(self):
         for handle in set(self.driver.window_handles) - {self.handle}:
             self.driver.switch_to.window(handle)
@@ -88,7 +88,7 @@ class Window:
         self.driver.switch_to.window(self.handle)
         self.driver.get("about:blank")
 
-    @_step
+    @_in_thread
     def open(self, path):
         self.driver.get(self.url + path)
 
@@ -97,7 +97,7 @@ class Window:
         await self.fill({"Token": client.token})
         await self.press("Sign in")
 
-    @_step
+    @_in_thread
     def fill(self, values):
         for label, value in values.items():
             field = self._find(f'//*[@id=//label[normalize-space()="{label}"]/@for]')
@@ -107,7 +107,7 @@ class Window:
                 field.clear()
                 field.send_keys(value)
 
-    @_step
+    @_in_thread
     def press(self, label):
         """A link or a button that leads to another page."""
         self.driver.execute_script("window.isOld = true")
@@ -118,29 +118,29 @@ class Window:
             lambda: self.driver.execute_script('return !window.isOld && document.readyState == "complete"')
         )
 
-    @_step
+    @_in_thread
     def click(self, selector):
         self.driver.find_element(By.CSS_SELECTOR, selector).click()
 
-    @_step
+    @_in_thread
     def type(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
-    @_step
+    @_in_thread
     def texts(self, selector):
         return self._texts(selector)
 
-    @_step
+    @_in_thread
     def sees(self, text, within="main"):
         """Wait until the text is on screen, and return all that is there."""
         self._until(lambda: text in " ".join(self._texts(within)), f"{text!r} never showed in {within}")
         return " ".join(self._texts(within))
 
-    @_step
+    @_in_thread
     def evaluate(self, expression):
         return self.driver.execute_script(f"return {expression}")
 
-    @_step
+    @_in_thread
     def resize(self, width, height):
         self.driver.browsing_context.set_viewport(self.handle, viewport={"width": width, "height": height})
 

@@ -62,7 +62,7 @@ async def test_a_wrong_field_is_pointed_out_and_what_was_typed_stays(admin):
     await admin.open("/admin/candidates")
     page = await admin.press("Discover", {"cpu": "4", "memory": "8GB"}, expect=422)
     assert "write 8G or 8Gi" in page.text
-    assert [given["name"] for _, given in page.elements if "aria-invalid" in given] == ["memory"]
+    assert [attrs["name"] for _, attrs in page.elements if "aria-invalid" in attrs] == ["memory"]
     assert page.form("Discover").fields["cpu"] == "4"
 
 

@@ -44,12 +44,12 @@ async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_
         assert not {"\x1b", "\u202e"} & set(page.html)
         tags = [tag for tag, _ in page.elements]
         assert (tags.count("script"), tags.count("style"), tags.count("h1")) == (1, 0, 1), page.url
-        ids = [given["id"] for _, given in page.elements if "id" in given]
+        ids = [attrs["id"] for _, attrs in page.elements if "id" in attrs]
         assert len(ids) == len(set(ids)), page.url  # live updates go by them
-        for _, given in page.elements:
-            assert not [name for name in given if name == "style" or name.startswith("on")]
+        for _, attrs in page.elements:
+            assert not [name for name in attrs if name == "style" or name.startswith("on")]
             assert all(
-                given[name].startswith(("/admin", "#")) for name in given.keys() & {"href", "src", "action"}
+                attrs[name].startswith(("/admin", "#")) for name in attrs.keys() & {"href", "src", "action"}
             )
     assert any('"><script>alert(1)</script>\\x1b[31m\\u202e' in page.text for page in pages)
 
@@ -59,10 +59,10 @@ async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_
     }
     # These need a silent seller or a cluster, and have tests of their own.
     rare = {
-        "reservations.ask_to_settle",
+        "reservations.settle_form",
         "contracts.kubeconfig",
         "contracts.credentials",
-        "contracts.ask_to_abandon",
+        "contracts.confirm_abandon",
     }
     assert linkable - reached == rare
 
@@ -113,6 +113,6 @@ async def test_a_bad_address_or_form_is_refused_with_its_cause(admin):
     assert (await admin.open("/admin/")).url.path == "/admin"
     form = await admin.open("/admin/rates")
     assert "holds a NUL" in (await admin.press("Set the rate", {"rate": "\0"}, on=form, expect=422)).text
-    torn = {"data": b"torn", "headers": {"Content-Type": "multipart/form-data; boundary=x"}}
-    assert "could not be read" in (await admin.request("POST", "/admin/import", expect=422, **torn)).text
+    malformed = {"data": b"torn", "headers": {"Content-Type": "multipart/form-data; boundary=x"}}
+    assert "could not be read" in (await admin.request("POST", "/admin/import", expect=422, **malformed)).text
     assert "larger than" in (await admin.sign_in("x" * 10_000, expect=413)).text

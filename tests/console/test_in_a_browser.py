@@ -20,7 +20,7 @@ def driver():
 @pytest.fixture
 async def window(driver, buyer, seller):
     await seller.offer("cheap", price="0.80")
-    await seller.offer("dear", price="1.60")
+    await seller.offer("costly", price="1.60")
     window = Window(driver, buyer.url)
     await window.resize(1280, 800)
     yield window
@@ -39,7 +39,7 @@ async def test_a_user_signs_in_discovers_chooses_reserves_purchases_and_releases
     await window.sees("1 of 1 peer answered")
     best, second = await window.texts("tbody tr")
     assert best == "1 seller.cheap amd64 8 of 8 32Gi of 32Gi 0.40 EUR/h 4 CPU · 8Gi memory Choose"
-    assert second.startswith("2 seller.dear")
+    assert second.startswith("2 seller.costly")
 
     await window.press("Choose seller.cheap")
     await window.fill({"CPU": "2"})
@@ -80,11 +80,11 @@ async def test_a_race_lost_in_a_second_window_shows_why_and_the_next_best(window
     await second.sees(
         "Nothing was reserved. seller.cheap cannot give this (cpu: asked 6, free 2)", "[role=alert]"
     )
-    await second.sees("seller.dear 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
+    await second.sees("seller.costly 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
     await second.press("Choose")
     await second.press("Reserve")
     held = [(each["candidate"], each["resources"]["cpu"]) for each in await buyer.items("/v1/reservations")]
-    assert held == [("seller.dear", "6"), ("seller.cheap", "6")]
+    assert held == [("seller.costly", "6"), ("seller.cheap", "6")]
 
 
 async def test_a_viewer_is_offered_no_action_and_is_refused_one_all_the_same(window, buyer):
@@ -128,9 +128,9 @@ async def test_a_page_updates_under_the_keyboard_without_moving_its_focus(window
     await window.type(Keys.TAB)
     assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
 
-    await seller.offer("dear", price="0.08")
+    await seller.offer("costly", price="0.08")
     await buyer.discover()
-    await window.sees("1 seller.dear")
+    await window.sees("1 seller.costly")
     assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
     await window.type(Keys.ENTER)
     await window.sees("seller.cheap", "h1")

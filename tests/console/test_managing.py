@@ -29,13 +29,15 @@ async def test_a_flavor_is_created_and_never_replaces_another_of_its_name(broker
 
 
 async def test_an_edit_keeps_what_the_form_cannot_show(broker, admin):
-    unshown = {"latencyMs": 7, "minimum": {"gpu": 1}, "labels": {"a=b": "c\nd\x07"}, "gpuModel": "x\x1b"}
-    before = await broker.offer("pool", price="1", location={"city": "Turin", "latitude": "45"}, **unshown)
+    not_in_form = {"latencyMs": 7, "minimum": {"gpu": 1}, "labels": {"a=b": "c\nd\x07"}, "gpuModel": "x\x1b"}
+    before = await broker.offer(
+        "pool", price="1", location={"city": "Turin", "latitude": "45"}, **not_in_form
+    )
     form = await admin.open("/admin/flavors/pool/edit")
     assert "pool is unchanged" in (await admin.press("Save")).text
     await admin.press("Save", {"location.city": "Asti", "price.amount": "", "forSale": None}, on=form)
     after = await broker.get("/v1/flavors/pool")
-    assert {name: after[name] for name in unshown} == {name: before[name] for name in unshown}
+    assert {name: after[name] for name in not_in_form} == {name: before[name] for name in not_in_form}
     assert (after["location"], after.get("price")) == ({"city": "Asti", "latitude": "45"}, None)
     assert not after["forSale"]
 

@@ -106,7 +106,7 @@ def test_money_is_short_and_never_rounded_down(amount, shown):
     [(0, "0 s"), (272, "4 min 32 s"), (3601, "1 h"), (30 * 86400, "30 d"), (90000, "1 d 1 h")],
 )
 def test_a_span_shows_its_two_largest_units(seconds, shown):
-    assert display.span(seconds) == shown
+    assert display.duration(seconds) == shown
 
 
 def test_amounts_are_written_with_their_units():

@@ -1,4 +1,4 @@
-"""Templates are not type-checked, so these tests render the branches that an ordinary purchase never shows."""
+"""Templates are not type-checked, so these tests render the branches that are rarely shown."""
 
 import pytest
 
@@ -6,10 +6,12 @@ from broker.allocation.model import Allocation, AllocationPhase
 from broker.allocation.seller import service as handover_service
 from broker.auth import owners
 from broker.base.errors import NotFound
+from broker.operations import retention
 from broker.reservation import origins
 from broker.reservation.schemas import ReservationRequest
 from tests.allocation import market
 from tests.console.crawler import crawl
+from tests.support.client import at
 from tests.support.fluidos import FluidosNode, advert
 from tests.support.servers import Proxy
 from tests.support.waiting import eventually
@@ -95,6 +97,17 @@ async def test_flagged_and_ending_contracts_are_shown_on_every_page_that_lists_t
     assert "Ending Released just now" in texts[f"/contracts/{ending}"]
     assert f"broker-{ending}" in texts[f"/contracts/{ending}/abandon"]
     assert "by 3 CPU" in texts["/flavors/pool"]
+
+
+async def test_a_contract_is_still_shown_after_its_reservation_is_pruned(broker, visit, clock):
+    await broker.offer("pool")
+    bought = await broker.reserve("local.pool", purchase=True)
+    await broker.delete(at(bought))
+    await clock.advance((broker.ctx.settings.retention_days + 1) * 86400)
+    await retention.prune(broker.ctx)
+    await broker.get(at(bought), expect=404)
+    page = await (await visit(broker)).open(f"/admin/contracts/{bought['contract']}")
+    assert "Contract for local.pool" in page.text
 
 
 async def test_an_admin_settles_a_purchase_that_a_fluidos_node_cannot_confirm(

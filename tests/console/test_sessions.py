@@ -120,8 +120,8 @@ async def test_signing_in_leads_back_to_the_page_that_was_wanted_and_never_out_o
 @on_sqlite
 async def test_a_form_that_is_not_from_this_session_and_this_origin_does_nothing(broker, admin, visit):
     form, rate = await admin.open("/admin/rates"), {"currency": "USD", "rate": "0.9"}
-    anothers = (await visit(broker)).page.form("Sign out").fields["csrf"]
-    for csrf in (None, "é", anothers):
+    other_csrf = (await visit(broker)).page.form("Sign out").fields["csrf"]
+    for csrf in (None, "é", other_csrf):
         await admin.press("Set the rate", rate | {"csrf": csrf}, on=form, expect=403)
     for headers in ({"Sec-Fetch-Site": "same-site"}, {"Origin": "http://elsewhere.test"}, {"Origin": "null"}):
         await admin.press("Set the rate", rate, on=form, headers=headers, expect=403)

@@ -22,38 +22,38 @@ class Page(HTMLParser):
         self.elements, self.forms = [], []
         self.links = []
         """Each as (text, address)."""
-        self._words, self._open = [], {}
+        self._chunks, self._open = [], {}
         self.feed(html)
-        self.text = " ".join("".join(self._words).split())
+        self.text = " ".join("".join(self._chunks).split())
 
     def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        self.elements.append((tag, given))
-        self._open[tag] = (given, len(self._words))
-        self._words.append("" if tag in ("b", "a", "time", "code", "textarea") else " ")
+        attrs = dict(attributes)
+        self.elements.append((tag, attrs))
+        self._open[tag] = (attrs, len(self._chunks))
+        self._chunks.append("" if tag in ("b", "a", "time", "code", "textarea") else " ")
         if tag == "form":
-            self.forms.append(Form(given.get("method", "get").upper(), given["action"]))
+            self.forms.append(Form(attrs.get("method", "get").upper(), attrs["action"]))
         elif (
-            tag == "input" and given["type"] != "file" and (given["type"] != "checkbox" or "checked" in given)
+            tag == "input" and attrs["type"] != "file" and (attrs["type"] != "checkbox" or "checked" in attrs)
         ):
-            self.forms[-1].fields[given["name"]] = given.get("value", "on")
+            self.forms[-1].fields[attrs["name"]] = attrs.get("value", "on")
         elif tag == "option":
             name = self._open["select"][0]["name"]
-            if "selected" in given or name not in self.forms[-1].fields:
-                self.forms[-1].fields[name] = given["value"]
+            if "selected" in attrs or name not in self.forms[-1].fields:
+                self.forms[-1].fields[name] = attrs["value"]
 
     def handle_data(self, data):
-        self._words.append(data)
+        self._chunks.append(data)
 
     def handle_endtag(self, tag):
-        given, start = self._open.pop(tag, ({}, 0))
+        attrs, start = self._open.pop(tag, ({}, 0))
         if tag not in ("a", "button", "textarea"):
             return
-        text = "".join(self._words[start:])
+        text = "".join(self._chunks[start:])
         if tag == "a":
-            self.links.append((" ".join(text.split()), given["href"]))
+            self.links.append((" ".join(text.split()), attrs["href"]))
         elif tag == "textarea":
-            self.forms[-1].fields[given["name"]] = text
+            self.forms[-1].fields[attrs["name"]] = text
         elif "form" in self._open:
             self.forms[-1].button = text.strip()
 

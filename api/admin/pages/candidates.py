@@ -21,7 +21,7 @@ from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
 
 router = page_router()
-NEXT_BEST = 3
+MAX_ALTERNATIVES = 3
 
 
 @router.get("/candidates")
@@ -31,7 +31,7 @@ async def index(visit: ReaderVisit) -> Response:
     misses, discovery, selector = [], None, _selector(visit)
     if selector:
         found = await candidate_queries.page(
-            ctx, selector, pager.window, only_available=not visit.values.get("all")
+            ctx, selector, pager.page_request, only_available=not visit.values.get("all")
         )
         if not found.items and pager.number == 1:
             misses = await candidate_queries.nearest_misses(ctx, selector)
@@ -41,7 +41,7 @@ async def index(visit: ReaderVisit) -> Response:
     return visit.render(
         "candidates/index.html",
         selector=selector,
-        need=selector_form.filled(visit.values),
+        selector_fields=selector_form.filled(visit.values),
         found=found,
         pager=pager,
         misses=misses,
@@ -54,28 +54,34 @@ async def index(visit: ReaderVisit) -> Response:
 async def discover(visit: UserVisit) -> Response:
     request = DiscoveryRequest(selector=selector_form.read(visit.form))
     discovery = await discovery_service.discover(visit.ctx, visit.who, request)
-    need = selector_form.filled(visit.form)
-    return visit.redirect("candidates.index", **need, all=visit.form.get("all"), discovery=discovery.id)
+    selector_fields = selector_form.filled(visit.form)
+    return visit.redirect(
+        "candidates.index", **selector_fields, all=visit.form.get("all"), discovery=discovery.id
+    )
 
 
 @router.get("/candidates/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     selector = _selector(visit)
     candidates = await candidate_queries.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
-    is_lost = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
+    is_unavailable = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
     candidate = (
-        candidates[0] if candidates else None if is_lost else await candidate_queries.get(visit.ctx, id)
+        candidates[0]
+        if candidates
+        else None
+        if is_unavailable
+        else await candidate_queries.get(visit.ctx, id)
     )
-    lacks = slices.shortfalls(candidate.slice, candidate.free) if candidate else []
+    shortfalls = slices.shortfalls(candidate.slice, candidate.free) if candidate else []
     return visit.render(
         "candidates/show.html",
         id=id,
         candidate=candidate,
         selector=selector,
-        need=selector_form.filled(visit.values),
-        lacks=lacks,
-        is_lost=is_lost,
-        next_best=await _next_best(visit, selector, id) if selector and is_lost else [],
+        selector_fields=selector_form.filled(visit.values),
+        shortfalls=shortfalls,
+        is_unavailable=is_unavailable,
+        next_best=await _next_best(visit, selector, id) if selector and is_unavailable else [],
         inputs=service_form.inputs(candidate.listing.offer.service if candidate else None),
     )
 
@@ -105,10 +111,10 @@ def _selector(visit: Visit) -> Selector | None:
         return None
 
 
-async def _next_best(visit: Visit, selector: Selector, lost: str) -> list[Candidate]:
+async def _next_best(visit: Visit, selector: Selector, excluded_id: str) -> list[Candidate]:
     ranked = await candidate_queries.rank(visit.ctx, selector, PageRequest(), only_fresh=True)
     others = await candidate_queries.get_many(
-        visit.ctx, [id for id in ranked.items if id != lost], selector.slice
+        visit.ctx, [id for id in ranked.items if id != excluded_id], selector.slice
     )
     # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.
-    return [other for other in others if not slices.shortfalls(other.slice, other.free)][:NEXT_BEST]
+    return [other for other in others if not slices.shortfalls(other.slice, other.free)][:MAX_ALTERNATIVES]

@@ -21,10 +21,15 @@ router = page_router()
 
 @router.get("/contracts")
 async def index(visit: ReaderVisit) -> Response:
-    wanted = schema.parse(rest.ContractQuery, forms.document(visit.query, ["phase", "side", "flagged"]))
+    filters = schema.parse(rest.ContractQuery, forms.document(visit.query, ["phase", "side", "flagged"]))
     pager = Pager(visit)
     found = await contract_queries.page(
-        visit.ctx, visit.who, pager.window, phase=wanted.phase, side=wanted.side, flagged=wanted.flagged
+        visit.ctx,
+        visit.who,
+        pager.page_request,
+        phase=filters.phase,
+        side=filters.side,
+        flagged=filters.flagged,
     )
     return visit.render("contracts/index.html", found=found, pager=pager)
 
@@ -32,7 +37,9 @@ async def index(visit: ReaderVisit) -> Response:
 @router.get("/contracts/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     contract = await contract_queries.get(visit.ctx, visit.who, id)
-    reservation = None if contract.side == Side.SOLD else await reservation_queries.of_contract(visit.ctx, id)
+    reservation = (
+        None if contract.side == Side.SOLD else await reservation_queries.find_by_contract(visit.ctx, id)
+    )
     allocation = await allocation_queries.of_contract(visit.ctx, id)
     # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
     sees_handover = contract.handed_over and visit.can_open("contracts.abandon")
@@ -52,12 +59,12 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 
 
 @router.get("/contracts/{id}/end")
-async def ask_to_end(visit: UserVisit, id: str) -> Response:
+async def confirm_end(visit: UserVisit, id: str) -> Response:
     return visit.render("contracts/end.html", contract=await contract_queries.get(visit.ctx, visit.who, id))
 
 
 @router.post("/contracts/{id}/end")
-@show_errors_on(ask_to_end)
+@show_errors_on(confirm_end)
 async def end(visit: UserVisit, id: str) -> Response:
     contract = await rest.end(visit.ctx, visit.who, id)
     return visit.redirect("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
@@ -88,7 +95,7 @@ async def credentials(visit: UserVisit, id: str) -> Response:
 
 
 @router.get("/contracts/{id}/abandon")
-async def ask_to_abandon(visit: AdminVisit, id: str) -> Response:
+async def confirm_abandon(visit: AdminVisit, id: str) -> Response:
     contract, handover = (
         await contract_queries.get(visit.ctx, visit.who, id),
         await handover_queries.get(visit.ctx, id),
@@ -97,7 +104,7 @@ async def ask_to_abandon(visit: AdminVisit, id: str) -> Response:
 
 
 @router.post("/contracts/{id}/abandon")
-@show_errors_on(ask_to_abandon)
+@show_errors_on(confirm_abandon)
 async def abandon(visit: AdminVisit, id: str) -> Response:
     await abandon_handover(Caller(visit.ctx, visit.who, None), id)
     return visit.redirect("contracts.show", "Its capacity has returned.", id=id)

@@ -11,6 +11,8 @@ router = page_router()
 
 @router.get("/events")
 async def index(visit: ReaderVisit) -> Response:
-    wanted, pager = forms.document(visit.query, ["search", "type", "actor", "subject"]), Pager(visit)
-    found = await feed.page(visit.ctx, visit.who, EventFilter(**wanted), pager.window, newest_first=True)
-    return visit.render("events.html", found=found, pager=pager, is_filtered=bool(wanted))
+    filters, pager = forms.document(visit.query, ["search", "type", "actor", "subject"]), Pager(visit)
+    found = await feed.page(
+        visit.ctx, visit.who, EventFilter(**filters), pager.page_request, newest_first=True
+    )
+    return visit.render("events.html", found=found, pager=pager, is_filtered=bool(filters))

@@ -31,7 +31,7 @@ class _Named(Model):
 @router.get("/flavors")
 async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
-    found = await flavor_queries.page(visit.ctx, pager.window)
+    found = await flavor_queries.page(visit.ctx, pager.page_request)
     return visit.render("flavors/index.html", found=found, pager=pager, usage_of=Usage.of)
 
 
@@ -50,8 +50,8 @@ async def show(visit: ReaderVisit, name: str) -> Response:
 
 @router.get("/new/flavor")
 async def new(visit: AdminVisit) -> Response:
-    usual = {"architecture": "amd64", "capacity.pods": "110", "forSale": "on"}
-    return visit.render("flavors/form.html", flavor=None, defaults=usual)
+    defaults = {"architecture": "amd64", "capacity.pods": "110", "forSale": "on"}
+    return visit.render("flavors/form.html", flavor=None, defaults=defaults)
 
 
 @router.post("/new/flavor")
@@ -59,8 +59,8 @@ async def new(visit: AdminVisit) -> Response:
 async def create(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
-    namesakes = await candidate_queries.get_many(visit.ctx, [model.pool_id(name)])
-    if any(other.listing.offer != offer for other in namesakes):  # an equal one is this form, sent twice
+    existing = await candidate_queries.get_many(visit.ctx, [model.pool_id(name)])
+    if any(other.listing.offer != offer for other in existing):  # an equal one is this form, sent twice
         raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
     await flavor_service.put(visit.ctx, visit.who, {name: offer})
     return visit.redirect("flavors.show", f"{name} is created.", name=name)
@@ -82,32 +82,32 @@ async def update(visit: AdminVisit, name: str) -> Response:
             f"{name} was changed after you opened this form, so nothing was saved. "
             "Cancel to see the change, or save again to overwrite it."
         )
-    await _ask_before_shrinking(visit, offers)
+    await _require_shrink_confirmation(visit, offers)
     changes = await flavor_service.put(visit.ctx, visit.who, offers)
     return visit.redirect("flavors.show", f"{name} is {changes[name]}.", name=name)
 
 
 @router.get("/flavors/{name}/withdraw")
-async def ask_to_withdraw(visit: AdminVisit, name: str) -> Response:
+async def confirm_withdraw(visit: AdminVisit, name: str) -> Response:
     flavor, pool = await flavor_queries.get(visit.ctx, name)
     contracts = await contract_queries.active_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN)
     return visit.render("flavors/withdraw.html", flavor=flavor, pool=pool, contracts=contracts)
 
 
 @router.post("/flavors/{name}/withdraw")
-@show_errors_on(ask_to_withdraw)
+@show_errors_on(confirm_withdraw)
 async def withdraw(visit: AdminVisit, name: str) -> Response:
     await flavor_service.withdraw(visit.ctx, visit.who, name)
     return visit.redirect("flavors.index", f"{name} is withdrawn.")
 
 
 @router.get("/import")
-async def ask_for_files(visit: AdminVisit) -> Response:
+async def import_form(visit: AdminVisit) -> Response:
     return visit.render("flavors/import.html")
 
 
 @router.post("/import", max_body_size=MAX_IMPORT_BYTES)
-@show_errors_on(ask_for_files)
+@show_errors_on(import_form)
 async def import_files(visit: AdminVisit) -> Response:
     pasted = visit.form.get("text", "")
     sources = [*visit.files, *([("the pasted text", pasted.encode())] if pasted.strip() else [])]
@@ -116,12 +116,12 @@ async def import_files(visit: AdminVisit) -> Response:
     terms = forms.document(visit.form, ["share", "price", "location.country", "location.city"])
     # A large file takes seconds to parse, and claims must not wait for that.
     found = await asyncio.to_thread(files.read, sources, schema.parse(NodeTerms, terms))
-    await _ask_before_shrinking(visit, found.offers)
+    await _require_shrink_confirmation(visit, found.offers)
     changes = await flavor_service.put(visit.ctx, visit.who, found.offers)
     return visit.render("flavors/imported.html", found=found, changes=changes)
 
 
-async def _ask_before_shrinking(visit: Visit, offers: Mapping[str, Offer]) -> None:
+async def _require_shrink_confirmation(visit: Visit, offers: Mapping[str, Offer]) -> None:
     if visit.form.get("shrink"):
         return
     existing = await candidate_queries.get_many(visit.ctx, [model.pool_id(name) for name in offers])

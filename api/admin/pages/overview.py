@@ -14,8 +14,8 @@ from broker.peers.model import Outcome
 from broker.reservation import queries as reservation_queries
 
 router = page_router()
-SOON = timedelta(days=7)
-SHOWN = 5
+EXPIRY_WINDOW = timedelta(days=7)
+MAX_ROWS = 5
 """Of each list. One more is read, to tell whether there are others."""
 
 
@@ -23,23 +23,23 @@ SHOWN = 5
 async def show(visit: ReaderVisit) -> Response:
     ctx, who = visit.ctx, visit.who
     peers = await peer_queries.all_peers(ctx)
-    ending = await contract_queries.ending_before(ctx, who, datetime.now(UTC) + SOON, SHOWN)
+    ending = await contract_queries.ending_before(ctx, who, datetime.now(UTC) + EXPIRY_WINDOW, MAX_ROWS)
     return visit.render(
         "overview.html",
-        shown=SHOWN,
+        max_rows=MAX_ROWS,
         usage=await flavor_totals.usage(ctx),
         turnover=await contract_queries.turnover(ctx, who),
         account=(await ledger_queries.accounts(ctx, [who.id]))[who.id],
         peers=sorted(peers, key=lambda peer: peer.outcome == Outcome.OK),
-        silent=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
-        unanswered=await reservation_queries.unanswered(ctx, who, SHOWN + 1),
-        not_renewed=await reservation_queries.not_renewed(ctx, who, SHOWN + 1),
-        flagged=(await contract_queries.page(ctx, who, PageRequest(SHOWN + 1), flagged=True)).items,
-        not_allocated=await allocation_queries.failed(ctx, who, SHOWN + 1),
-        handovers=await handover_queries.needing_attention(ctx, SHOWN + 1)
+        failing_peers=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
+        unanswered=await reservation_queries.unanswered(ctx, who, MAX_ROWS + 1),
+        not_renewed=await reservation_queries.not_renewed(ctx, who, MAX_ROWS + 1),
+        flagged=(await contract_queries.page(ctx, who, PageRequest(MAX_ROWS + 1), flagged=True)).items,
+        not_allocated=await allocation_queries.failed(ctx, who, MAX_ROWS + 1),
+        handovers=await handover_queries.needing_attention(ctx, MAX_ROWS + 1)
         if visit.can_open("contracts.abandon")
         else [],
-        held=await reservation_queries.held(ctx, who, SHOWN),
+        held=await reservation_queries.held(ctx, who, MAX_ROWS),
         ending=ending,
         renewing=await reservation_queries.self_renewing(ctx, [contract.id for contract in ending]),
     )

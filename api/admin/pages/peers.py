@@ -27,7 +27,7 @@ class _Named(Model):
 async def index(visit: ReaderVisit) -> Response:
     pager = Pager(visit)
     return visit.render(
-        "peers/index.html", found=await peer_queries.page(visit.ctx, pager.window), pager=pager
+        "peers/index.html", found=await peer_queries.page(visit.ctx, pager.page_request), pager=pager
     )
 
 
@@ -47,10 +47,10 @@ async def new(visit: AdminVisit) -> Response:
 async def add(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     request = schema.parse(PeerRequest, forms.document(visit.form, _FIELDS))
-    namesakes = [peer for peer in await peer_queries.all_peers(visit.ctx) if peer.id == name]
+    existing = [peer for peer in await peer_queries.all_peers(visit.ctx) if peer.id == name]
     sent = (request.url, request.token and request.token.get_secret_value(), request.ca_cert)
     # An equal one is this form, sent twice.
-    if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in namesakes):
+    if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in existing):
         raise InvalidRequest.at("name", "a peer has this name already. Edit that one, or choose another")
     await peer_service.put(visit.ctx, visit.who, name, request)
     return await test(visit, name=name)
@@ -84,14 +84,14 @@ async def test(visit: AdminVisit, name: str) -> Response:
 
 
 @router.get("/peers/{name}/remove")
-async def ask_to_remove(visit: AdminVisit, name: str) -> Response:
+async def confirm_remove(visit: AdminVisit, name: str) -> Response:
     peer = await peer_queries.get(visit.ctx, name)
-    standing, count = await reservation_queries.open_with(visit.ctx, peer, RESERVATIONS_SHOWN)
-    return visit.render("peers/remove.html", peer=peer, standing=standing, count=count)
+    reservations, count = await reservation_queries.open_with(visit.ctx, peer, RESERVATIONS_SHOWN)
+    return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count)
 
 
 @router.post("/peers/{name}/remove")
-@show_errors_on(ask_to_remove)
+@show_errors_on(confirm_remove)
 async def remove(visit: AdminVisit, name: str) -> Response:
     await overrides.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
     return visit.redirect("peers.index", f"{name} is removed.")

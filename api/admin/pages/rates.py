@@ -37,7 +37,7 @@ async def set_rate(visit: AdminVisit) -> Response:
 
 
 @router.get("/rates/{code}/remove")
-async def ask_to_remove(visit: AdminVisit, code: str) -> Response:
+async def confirm_remove(visit: AdminVisit, code: str) -> Response:
     if code not in await rates.current(visit.ctx):
         raise NotFound(f"There is no rate for {quoted(code)}.")
     return visit.render(
@@ -46,7 +46,7 @@ async def ask_to_remove(visit: AdminVisit, code: str) -> Response:
 
 
 @router.post("/rates/{code}/remove")
-@show_errors_on(ask_to_remove)
+@show_errors_on(confirm_remove)
 async def remove(visit: AdminVisit, code: str) -> Response:
     await service.set_rate(visit.ctx, visit.who, code, None)
     return visit.redirect("rates.index", f"The rate for {code} is removed.")

@@ -19,8 +19,8 @@ router = page_router()
 
 @router.get("/reservations")
 async def index(visit: ReaderVisit) -> Response:
-    wanted, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
-    found = await reservation_queries.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    filters, pager = schema.parse(ReservationQuery, forms.document(visit.query, ["phase"])), Pager(visit)
+    found = await reservation_queries.page(visit.ctx, visit.who, pager.page_request, phase=filters.phase)
     return visit.render("reservations/index.html", found=found, pager=pager, phases=list(Phase))
 
 
@@ -41,67 +41,69 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 @router.post("/reservations/{id}/purchase")
 @show_errors_on(show)
 async def purchase(visit: UserVisit, id: str) -> Response:
-    return _done(visit, await reservation_service.purchase(visit.ctx, visit.who, id), "Purchased.")
+    return _redirect_to_reservation(
+        visit, await reservation_service.purchase(visit.ctx, visit.who, id), "Purchased."
+    )
 
 
 @router.get("/reservations/{id}/renew")
-async def ask_to_renew(visit: UserVisit, id: str) -> Response:
+async def renew_form(visit: UserVisit, id: str) -> Response:
     return visit.render(
         "reservations/renew.html", reservation=await reservation_queries.get(visit.ctx, visit.who, id)
     )
 
 
 @router.post("/reservations/{id}/renew")
-@show_errors_on(ask_to_renew)
+@show_errors_on(renew_form)
 async def renew(visit: UserVisit, id: str) -> Response:
     body = forms.document(visit.form, ["holdSeconds", "durationSeconds", "maxCostPerHour"])
     before = await reservation_queries.get(visit.ctx, visit.who, id)
     after = await reservation_service.renew(
         visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key
     )
-    return _done(
+    return _redirect_to_reservation(
         visit, after, "Its end is unchanged." if after.expires_at == before.expires_at else "Renewed."
     )
 
 
 @router.get("/reservations/{id}/release")
-async def ask_to_release(visit: UserVisit, id: str) -> Response:
+async def confirm_release(visit: UserVisit, id: str) -> Response:
     reservation = await reservation_queries.get(visit.ctx, visit.who, id)
     parts = reservation.parts
-    standing = [
+    active_parts = [
         (part, part.contract and await contract_queries.get(visit.ctx, visit.who, part.contract))
         for part in parts
         if not part.has_ended
     ]
-    return visit.render("reservations/release.html", reservation=reservation, standing=standing)
+    return visit.render("reservations/release.html", reservation=reservation, active_parts=active_parts)
 
 
 @router.post("/reservations/{id}/release")
-@show_errors_on(ask_to_release)
+@show_errors_on(confirm_release)
 async def release(visit: UserVisit, id: str) -> Response:
     """Only as far as the page said: agreeing to end a hold does not end a contract that it has become."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
-    return _done(
+    return _redirect_to_reservation(
         visit, await reservation_service.release(visit.ctx, visit.who, id, only_if=shown), "Released."
     )
 
 
 @router.get("/reservations/{id}/settle")
-async def ask_to_settle(visit: AdminVisit, id: str) -> Response:
+async def settle_form(visit: AdminVisit, id: str) -> Response:
     return visit.render(
         "reservations/settle.html", reservation=await reservation_queries.get(visit.ctx, visit.who, id)
     )
 
 
 @router.post("/reservations/{id}/settle")
-@show_errors_on(ask_to_settle)
+@show_errors_on(settle_form)
 async def settle(visit: AdminVisit, id: str) -> Response:
     request = schema.parse(SettleRequest, forms.document(visit.form, ["outcome", "expiresAt"]))
     settled = await overrides.settle(visit.ctx, visit.who, id, request, visit.key)
-    return _done(visit, settled, f"Settled as {request.outcome}.")
+    return _redirect_to_reservation(visit, settled, f"Settled as {request.outcome}.")
 
 
-def _done(visit: Visit, reservation: Reservation, notice: str) -> Response:
+def _redirect_to_reservation(visit: Visit, reservation: Reservation, notice: str) -> Response:
     """Success is not announced while the seller has yet to answer. The page says what it waits for."""
     is_waiting = reservation.intent or reservation.phase == Phase.PENDING
     return visit.redirect("reservations.show", "" if is_waiting else notice, id=reservation.id)

@@ -11,7 +11,7 @@ from broker.base.errors import Unauthenticated
 
 router = page_router()
 _MAX_FORM_BYTES = 8192
-_is_console_address = re.compile(r"/admin(/[-\w.%]+)*(\?[!-~]*)?", re.ASCII).fullmatch
+_is_console_path = re.compile(r"/admin(/[-\w.%]+)*(\?[!-~]*)?", re.ASCII).fullmatch
 
 
 @router.get("/sign-in")
@@ -22,7 +22,7 @@ async def form(visit: PublicVisit) -> Response:
 @router.post("/sign-in", max_body_size=_MAX_FORM_BYTES)
 @show_errors_on(form)
 async def sign_in(visit: PublicVisit) -> Response:
-    return _welcome(visit, await sessions.sign_in(visit.ctx, visit.form.get("token", "").strip()))
+    return _start_session(visit, await sessions.sign_in(visit.ctx, visit.form.get("token", "").strip()))
 
 
 @router.get("/enter")
@@ -40,7 +40,7 @@ async def enter(visit: PublicVisit) -> Response:
 @router.post("/enter", max_body_size=_MAX_FORM_BYTES)
 async def follow_link(visit: PublicVisit) -> Response:
     try:
-        return _welcome(visit, await sessions.follow_link(visit.ctx, visit.query.get("code", "")))
+        return _start_session(visit, await sessions.follow_link(visit.ctx, visit.query.get("code", "")))
     except Unauthenticated as error:
         visit.error = error
         return await form(visit)
@@ -54,8 +54,8 @@ async def sign_out(visit: ReaderVisit) -> Response:
     return response
 
 
-def _welcome(visit: Visit, secret: str) -> Response:
-    wanted = visit.query.get("next", "")
-    response = RedirectResponse(wanted if _is_console_address(wanted) else visit.url("overview.show"), 303)
+def _start_session(visit: Visit, secret: str) -> Response:
+    next_path = visit.query.get("next", "")
+    response = RedirectResponse(next_path if _is_console_path(next_path) else visit.url("overview.show"), 303)
     cookies.write(visit.request, response, "session", secret, sessions.SESSION_LIFETIME)
     return response

@@ -28,14 +28,14 @@ _GOALS = {
 
 @router.get("/solvers")
 async def index(visit: ReaderVisit) -> Response:
-    wanted, pager = schema.parse(SolverQuery, forms.document(visit.query, ["phase"])), Pager(visit)
-    found = await solver_queries.page(visit.ctx, visit.who, pager.window, phase=wanted.phase)
+    filters, pager = schema.parse(SolverQuery, forms.document(visit.query, ["phase"])), Pager(visit)
+    found = await solver_queries.page(visit.ctx, visit.who, pager.page_request, phase=filters.phase)
     return visit.render("solvers/index.html", found=found, pager=pager)
 
 
 @router.get("/new/solver")
 async def new(visit: UserVisit) -> Response:
-    return visit.render("solvers/new.html", may_wait=visit.ctx.settings.gates.is_on(WAIT_FOR_CAPACITY))
+    return visit.render("solvers/new.html", can_wait=visit.ctx.settings.gates.is_on(WAIT_FOR_CAPACITY))
 
 
 @router.post("/new/solver")
@@ -55,10 +55,10 @@ async def create(visit: UserVisit) -> Response:
 @router.get("/solvers/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     solver = await solver_queries.get(visit.ctx, visit.who, id)
-    may_buy = solver.phase == Phase.SOLVED and not solver.contract
+    can_buy = solver.phase == Phase.SOLVED and not solver.contract
     best = (
         await candidate_queries.rank(visit.ctx, solver.terms.selector, PageRequest(1), only_fresh=True)
-        if may_buy
+        if can_buy
         else None
     )
     return visit.render(
@@ -67,7 +67,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
             visit.ctx, best.items if best else [], solver.terms.selector.slice
         ),
         solver=solver,
-        need=selector_form.fields_of(solver.terms.selector),
+        selector_fields=selector_form.fields_of(solver.terms.selector),
         contract=solver.contract and await contract_queries.get(visit.ctx, visit.who, solver.contract),
         allocation=solver.contract and await allocation_queries.of_contract(visit.ctx, solver.contract),
         events=await timeline.of(visit, id),
@@ -76,20 +76,20 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 
 @router.post("/solvers/{id}")
 @show_errors_on(show)
-async def go_on(visit: UserVisit, id: str) -> Response:
+async def update(visit: UserVisit, id: str) -> Response:
     await solver_service.change(visit.ctx, visit.who, id, schema.parse(SolverChange, _switches(visit)))
     return visit.redirect("solvers.show", id=id)
 
 
 @router.get("/solvers/{id}/delete")
-async def ask_to_delete(visit: UserVisit, id: str) -> Response:
+async def confirm_delete(visit: UserVisit, id: str) -> Response:
     solver = await solver_queries.get(visit.ctx, visit.who, id)
     contract = solver.contract and await contract_queries.get(visit.ctx, visit.who, solver.contract)
     return visit.render("solvers/delete.html", solver=solver, contract=contract)
 
 
 @router.post("/solvers/{id}/delete")
-@show_errors_on(ask_to_delete)
+@show_errors_on(confirm_delete)
 async def delete(visit: UserVisit, id: str) -> Response:
     await solver_service.delete(visit.ctx, visit.who, id)
     return visit.redirect("solvers.show", "The solver is deleted.", id=id)

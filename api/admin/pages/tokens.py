@@ -27,7 +27,7 @@ class _Namespace(Model):
 @router.get("/tokens")
 async def index(visit: AdminVisit) -> Response:
     pager = Pager(visit)
-    found = await tokens.page(visit.ctx, pager.window)
+    found = await tokens.page(visit.ctx, pager.page_request)
     namespaces = await owners.page_of_limited_namespaces(visit.ctx, PageRequest(MAX_LIMIT))
     owner_ids = [token.owner_id for token in found.items] + [owner.id for owner in namespaces.items]
     return visit.render(
@@ -50,8 +50,8 @@ async def new(visit: AdminVisit) -> Response:
 async def create(visit: AdminVisit) -> Response:
     role = visit.form.get("role")
     body = forms.document(visit.form, ["name", "role", *(["nodeId"] if role == Role.PEER else [])])
-    bounds = None if role == Role.VIEWER else forms.document(visit.form, LIMITS)
-    request = schema.parse(TokenRequest, body | {"limits": bounds or None})
+    limits = None if role == Role.VIEWER else forms.document(visit.form, LIMITS)
+    request = schema.parse(TokenRequest, body | {"limits": limits or None})
     token, secret = await tokens.create(visit.ctx, visit.who, request, visit.key)
     return visit.render("tokens/created.html", token=token, secret=secret)
 
@@ -74,14 +74,14 @@ async def set_limits(visit: AdminVisit, name: str) -> Response:
 
 
 @router.get("/tokens/{name}/revoke")
-async def ask_to_revoke(visit: AdminVisit, name: str) -> Response:
+async def confirm_revoke(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
     (account,) = (await ledger_queries.accounts(visit.ctx, [token.owner_id])).values()
     return visit.render("tokens/revoke.html", token=token, account=account)
 
 
 @router.post("/tokens/{name}/revoke")
-@show_errors_on(ask_to_revoke)
+@show_errors_on(confirm_revoke)
 async def revoke(visit: AdminVisit, name: str) -> Response:
     await tokens.revoke(visit.ctx, visit.who, name)
     return visit.redirect("tokens.index", f"{name} is revoked.")
@@ -89,10 +89,10 @@ async def revoke(visit: AdminVisit, name: str) -> Response:
 
 @router.get("/namespace-limits")
 async def edit_namespace(visit: AdminVisit) -> Response:
-    present = (
+    limits = (
         await owners.principal(visit.ctx, owners.id_of_namespace(visit.query.get("namespace", "")))
     ).limits
-    return visit.render("tokens/namespace.html", defaults=present.as_json() if present else {})
+    return visit.render("tokens/namespace.html", defaults=limits.as_json() if limits else {})
 
 
 @router.post("/namespace-limits")

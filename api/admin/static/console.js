@@ -1,16 +1,16 @@
 // Keeps pages live and countdowns running. Every page and form also works without it.
 
-const PULSE_MS = 1000;
-const REFRESH_ANYWAY_MS = 20_000; // "3 min ago" and a peer's latency change without an event
-const TYPING_MS = 200;
+const POLL_MS = 1000;
+const MAX_PAGE_AGE_MS = 20_000; // "3 min ago" and a peer's latency change without an event
+const DEBOUNCE_MS = 200;
 const UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1]];
 
 const page = document.body.dataset;
 const source = new URL(page.address ?? location.href, location.href);
 const clockOffset = Date.parse(page.now) - Date.now(); // deadlines go by the broker's clock
-const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-function span(seconds) {
+function formatDuration(seconds) {
   const parts = [];
   for (const [unit, size] of UNITS) {
     if (seconds >= size || parts.length) parts.push(seconds >= size ? `${Math.floor(seconds / size)} ${unit}` : "");
@@ -22,58 +22,58 @@ function span(seconds) {
 function countDown() {
   for (const time of document.querySelectorAll("[data-countdown]")) {
     const seconds = Math.max((Date.parse(time.dateTime) - Date.now() - clockOffset) / 1000, 0);
-    if (time.textContent !== span(seconds)) time.textContent = span(seconds);
+    if (time.textContent !== formatDuration(seconds)) time.textContent = formatDuration(seconds);
     time.classList.toggle("urgent", seconds < 60);
   }
 }
 
 // A link or a form that now leads elsewhere is another one: a click aimed at the old must not land on it.
-const identity = (node) =>
+const nodeKey = (node) =>
   [node.nodeName, ...["id", "href", "action"].map((name) => node.getAttribute?.(name))].join(" ");
 
 // Changes only what differs, so that focus, selection and a click under way all survive.
-function patch(shown, fresh) {
-  if (shown.nodeType !== Node.ELEMENT_NODE) {
-    if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+function patch(current, fresh) {
+  if (current.nodeType !== Node.ELEMENT_NODE) {
+    if (current.nodeValue !== fresh.nodeValue) current.nodeValue = fresh.nodeValue;
     return;
   }
-  if (shown.matches("form[aria-busy]")) return;
-  for (const { name } of [...shown.attributes]) if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  if (current.matches("form[aria-busy]")) return;
+  for (const { name } of [...current.attributes]) if (!fresh.hasAttribute(name)) current.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (current.getAttribute(name) !== value) current.setAttribute(name, value);
 
-  const spare = [...shown.childNodes];
-  const wanted = [...fresh.childNodes].map((node) => {
-    const index = spare.findIndex((old) => identity(old) === identity(node));
+  const unmatched = [...current.childNodes];
+  const children = [...fresh.childNodes].map((node) => {
+    const index = unmatched.findIndex((old) => nodeKey(old) === nodeKey(node));
     if (index < 0) return node;
-    const [old] = spare.splice(index, 1);
+    const [old] = unmatched.splice(index, 1);
     patch(old, node);
     return old;
   });
-  for (const node of spare) node.remove();
-  wanted.forEach((node, index) => {
-    if (shown.childNodes[index] !== node) shown.insertBefore(node, shown.childNodes[index] ?? null);
+  for (const node of unmatched) node.remove();
+  children.forEach((node, index) => {
+    if (current.childNodes[index] !== node) current.insertBefore(node, current.childNodes[index] ?? null);
   });
 }
 
-async function ask(address) {
-  const response = await fetch(address, { headers: { "X-Refresh": "1" }, signal: AbortSignal.timeout(30_000) });
+async function fetchText(url) {
+  const response = await fetch(url, { headers: { "X-Refresh": "1" }, signal: AbortSignal.timeout(30_000) });
   if (response.status === 401) location.assign(source); // which leads to the sign-in page, and then back
   if (response.status >= 500) throw new Error(response.statusText);
   return response.text();
 }
 
-let newestRefresh = 0;
+let latestRefreshId = 0;
 
 async function refresh() {
   const regions = document.querySelectorAll("[data-live]");
   if (!regions.length) return;
-  const turn = ++newestRefresh;
-  const fresh = new DOMParser().parseFromString(await ask(source), "text/html");
-  if (turn !== newestRefresh) return;
+  const refreshId = ++latestRefreshId;
+  const fresh = new DOMParser().parseFromString(await fetchText(source), "text/html");
+  if (refreshId !== latestRefreshId) return;
   const focused = document.activeElement;
   for (const region of regions) {
-    const twin = fresh.getElementById(region.id);
-    if (twin) patch(region, twin);
+    const freshRegion = fresh.getElementById(region.id);
+    if (freshRegion) patch(region, freshRegion);
   }
   if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
   // What the page shows may be gone altogether. The broker's answer then says so.
@@ -82,35 +82,35 @@ async function refresh() {
   countDown();
 }
 
-async function stayLive() {
-  let seen, refreshedAt = 0, took = 0;
+async function pollForChanges() {
+  let lastPulse, refreshedAt = 0, elapsed = 0;
   for (;;) {
-    await sleep(Math.max(PULSE_MS, 5 * took)); // a costly page, or a busy broker, is asked less often
+    await sleep(Math.max(POLL_MS, 5 * elapsed)); // a costly page, or a busy broker, is asked less often
     if (document.hidden) continue;
     const started = performance.now();
     let isOffline = false;
     try {
-      const pulse = await ask(page.pulse);
-      if (pulse !== seen || started - refreshedAt > REFRESH_ANYWAY_MS) {
+      const pulse = await fetchText(page.pulse);
+      if (pulse !== lastPulse || started - refreshedAt > MAX_PAGE_AGE_MS) {
         await refresh();
-        [seen, refreshedAt] = [pulse, started];
+        [lastPulse, refreshedAt] = [pulse, started];
       }
     } catch {
       isOffline = true;
     }
     document.getElementById("offline").hidden = !isOffline;
-    took = Math.min(performance.now() - started, 3000);
+    elapsed = Math.min(performance.now() - started, 3000);
   }
 }
 
 // As amounts are typed, the broker says what would be granted and what it would cost.
-let typing;
+let previewTimer;
 document.addEventListener("input", ({ target }) => {
   const fields = target.closest("[data-preview]");
   if (!fields) return;
   for (const input of fields.querySelectorAll("input")) source.searchParams.set(input.name, input.value);
-  clearTimeout(typing);
-  typing = setTimeout(() => refresh().catch(() => {}), TYPING_MS); // the pulse reports an outage
+  clearTimeout(previewTimer);
+  previewTimer = setTimeout(() => refresh().catch(() => {}), DEBOUNCE_MS); // the pulse reports an outage
 });
 
 document.addEventListener("submit", (event) => event.target.setAttribute("aria-busy", "true"));
@@ -138,5 +138,5 @@ if (page.pulse) {
   }
   countDown();
   setInterval(countDown, 500);
-  stayLive();
+  pollForChanges();
 }
