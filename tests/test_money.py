@@ -42,7 +42,7 @@ def test_a_price_that_could_be_misread_is_refused(text):
 
 
 @pytest.mark.parametrize(
-    ("new", "old", "dearer"),
+    ("new", "old", "expected"),
     [
         ("24 NOK day", "1 NOK", False),
         ("25 NOK day", "1 NOK", True),
@@ -52,8 +52,8 @@ def test_a_price_that_could_be_misread_is_refused(text):
         (None, None, False),
     ],
 )
-def test_a_price_that_cannot_be_compared_counts_as_dearer(new, old, dearer):
-    assert is_more_expensive(price(new), price(old), RATES) is dearer
+def test_a_price_that_cannot_be_compared_counts_as_more_expensive(new, old, expected):
+    assert is_more_expensive(price(new), price(old), RATES) is expected
 
 
 @pytest.mark.parametrize("factor", [Fraction(1, 3), Fraction(1, 10**30), Fraction(10**6)])

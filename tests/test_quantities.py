@@ -85,6 +85,21 @@ def test_an_amount_is_written_as_people_write_it(resource, amount, text):
     assert quantities.render(resource, amount) == text
 
 
+@pytest.mark.parametrize(
+    ("resource", "value", "amount", "text"),
+    [
+        ("hugepages-2Mi", "1024Mi", 2**30, "1Gi"),
+        ("ephemeral-storage", "5G", 5 * 10**9, "5G"),
+        ("google.com/tpu", "4", 4, "4"),
+        ("rdma/ib", "1k", 1000, "1000"),
+    ],
+)
+def test_huge_pages_are_bytes_and_extended_resources_are_counts(resource, value, amount, text):
+    assert quantities.parse(resource, value, demand=True) == amount
+    assert quantities.render(resource, amount) == text
+    assert outcome(resource, "1E", demand=True) == OVER
+
+
 @seeded(100)
 @given(st.sampled_from(sorted(quantities.LIMITS)), st.integers(0, 2**30), st.integers(0, 50))
 def test_what_is_written_reads_back_the_same(resource, number, shift):
@@ -108,7 +123,7 @@ resources = st.sampled_from(sorted(quantities.LIMITS))
 
 @seeded(200)
 @given(resources, numbers, suffixes, st.booleans())
-def test_every_spelling_has_the_value_that_decimal_arithmetic_gives(resource, number, suffix, demand):
+def test_every_notation_has_the_value_that_decimal_arithmetic_gives(resource, number, suffix, demand):
     letters, (base, power) = suffix
     with decimal.localcontext(prec=200):
         value = decimal.Decimal(number) * decimal.Decimal(base) ** power * (1000 if resource == "cpu" else 1)
@@ -118,8 +133,8 @@ def test_every_spelling_has_the_value_that_decimal_arithmetic_gives(resource, nu
 
 
 @st.composite
-def slips(draw):
-    """A quantity with a stray character in it."""
+def typos(draw):
+    """Generate a quantity with a stray character in it."""
     text = draw(numbers) + draw(suffixes)[0]
     place = draw(st.integers(0, len(text)))
     stray = draw(st.sampled_from(" _,.-+bBiK\n\0\xa0\ud800٣²") | st.characters())
@@ -127,7 +142,7 @@ def slips(draw):
 
 
 @seeded(200)
-@given(resources, slips() | st.text() | st.floats() | st.integers())
+@given(resources, typos() | st.text() | st.floats() | st.integers())
 def test_anything_else_is_in_bounds_or_refused_with_advice_that_works(resource, value):
     up, down = (outcome(resource, value, demand=demand) for demand in (True, False))
     if isinstance(up, int):
@@ -136,5 +151,5 @@ def test_anything_else_is_in_bounds_or_refused_with_advice_that_works(resource, 
     elif up != OVER:
         assert (up.isprintable(), "is not a quantity" in up) == (True, True)
         advice = re.search(r"quantity: write ((?:\S+ or )*\S+?)(?:, whichever you mean)?$", up)
-        for spelling in advice[1].split(" or ") if advice else ():
-            quantities.exact(spelling)
+        for suggestion in advice[1].split(" or ") if advice else ():
+            quantities.exact(suggestion)

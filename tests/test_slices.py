@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from broker.domain import slices
-from broker.domain.amounts import Resources, amounts_of, format_amounts
+from broker.domain.amounts import Amounts, Resources, amounts_of, format_amounts
 from broker.domain.offers import Offer
 from tests.support.client import flavor
 
@@ -11,7 +11,7 @@ NODE = flavor("8", "32Gi", 80, capacity={"storage": "100Gi", "gpu": 4}, price="8
 
 
 def amounts(text):
-    """From `cpu=2 memory=1Gi`."""
+    """Parse text such as `cpu=2 memory=1Gi`."""
     return amounts_of(Resources(**dict(word.split("=") for word in text.split())))
 
 
@@ -63,3 +63,38 @@ def test_amounts_that_were_left_out_never_run_out_before_the_named_one(cpus, mem
 )
 def test_a_slice_costs_its_largest_share(taken, price):
     assert slices.price_of(Offer(**NODE), amounts(taken)).amount == Decimal(price)
+
+
+TPU, HUGE_PAGES = "google.com/tpu", "hugepages-2Mi"
+ACCELERATED = Offer(
+    architecture="amd64",
+    capacity=Amounts({"cpu": 8000, "memory": 2**35, "pods": 80, TPU: 8, HUGE_PAGES: 2**30}),
+    minimum=Amounts({TPU: 2}),
+    step=Amounts({HUGE_PAGES: 2**21}),
+    price={"amount": "8", "currency": "EUR"},
+)
+
+
+@pytest.mark.parametrize(
+    ("asked", "granted", "price"),
+    [
+        ({TPU: 1}, f"cpu 2, memory 8Gi, pods 20, {TPU} 2", 2),
+        ({HUGE_PAGES: 2**29 - 1}, f"cpu 4, memory 16Gi, pods 40, {HUGE_PAGES} 512Mi", 4),
+        ({"cpu": 1000}, "cpu 1, memory 4Gi, pods 10", 1),
+        ({}, f"cpu 8, memory 32Gi, pods 80, {TPU} 8, {HUGE_PAGES} 1Gi", 8),
+    ],
+)
+def test_any_resource_is_cut_and_priced(asked, granted, price):
+    cut = slices.cut(ACCELERATED, Amounts(asked), ACCELERATED.capacity)
+    assert (str(cut), slices.price_of(ACCELERATED, cut).amount) == (granted, price)
+
+
+def test_shortfalls_name_what_was_asked_for_in_display_order():
+    asked = Amounts({"rdma/ib": 1, TPU: 9, "cpu": 9000})
+    free = ACCELERATED.capacity.minus(Amounts(pods=80))
+    lacking = slices.shortfalls(slices.cut(ACCELERATED, asked, free), free, asked)
+    assert list(map(str, lacking)) == [
+        "cpu: asked 9, free 8",
+        f"{TPU}: asked 9, free 8",
+        "rdma/ib: asked 1, free 0",
+    ]

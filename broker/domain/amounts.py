@@ -132,6 +132,8 @@ def format_quantity(resource: str, amount: int) -> str | int:
 
 def format_amounts(amounts: Amounts, always: Collection[str] = ()) -> dict[str, str | int]:
     """Return amounts as documents write them. The resources in `always` are included even if they are 0."""
+    if not amounts and not always:
+        return {}
     return {name: format_quantity(name, amounts[name]) for name in in_display_order((*amounts, *always))}
 
 

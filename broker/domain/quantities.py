@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from broker.base.names import quoted
 
@@ -45,23 +46,31 @@ def limit_of(resource: str) -> int:
 
 def exact(value: object) -> Fraction:
     """Return the exact value of a quantity that is given as text or as a number."""
-    return Fraction(_value_of(value))
+    return Fraction(_value_of(_as_text(value)))
 
 
 def parse(resource: str, value: object, *, demand: bool) -> int:
     """Return millicores, bytes or a count. Demand rounds up and supply down, so that nothing is oversold."""
-    amount = _value_of(value) * 1000 if resource == "cpu" else _value_of(value)
+    return _parse(resource, _as_text(value), demand)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
+        raise ValueError("must be a quantity such as 500m, 4 or 8Gi")
+    return str(value)
+
+
+@lru_cache(maxsize=4096)  # the same few hundred quantities make up most requests and flavors
+def _parse(resource: str, text: str, demand: bool) -> int:
+    amount = _value_of(text) * 1000 if resource == "cpu" else _value_of(text)
     whole = math.ceil(amount) if demand else math.floor(amount)
     if whole > (limit := limit_of(resource)):
-        raise ValueError(f"{quoted(value)} is over the limit of {render(resource, limit)}")
+        raise ValueError(f"{quoted(text)} is over the limit of {render(resource, limit)}")
     return whole
 
 
-def _value_of(value: object) -> int | Fraction:
+def _value_of(text: str) -> int | Fraction:
     """Use integers where they are exact, because arithmetic on fractions is many times slower."""
-    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
-        raise ValueError("must be a quantity such as 500m, 4 or 8Gi")
-    text = str(value)
     found = _match(text) if len(text) <= MAX_LENGTH else None
     if not found:
         raise ValueError(f"{quoted(text)} is not a quantity: {_advice(text)}")
@@ -77,6 +86,7 @@ def render(resource: str, amount: int) -> str:
     return _render_bytes(amount) if amount and is_bytes(resource) else str(amount)
 
 
+@lru_cache(maxsize=4096)
 def _render_bytes(amount: int) -> str:
     forms = [f"{amount // size}{unit}" for unit, size in _BYTE_UNITS.items() if not amount % size]
     return min(forms, key=len, default=str(amount))
