@@ -37,8 +37,11 @@ async def lock(tx: Transaction, ids: Collection[str]) -> None:
 
 async def update(
     tx: Transaction, peer: Peer, adverts: Iterable[Advert], withdrawn: Iterable[str], rates: Rates
-) -> None:
-    """Store a locked peer's adverts, and stop selling the withdrawn ids. What is unchanged is not written."""
+) -> int:
+    """Store a locked peer's adverts, stop selling the withdrawn ids, and return how many flavors are new.
+
+    What is unchanged is not written.
+    """
     counts: Counter[str] = Counter()
     changes = []
     for id, advert in {candidate_id(peer.id, advert.name): advert for advert in adverts}.items():
@@ -63,6 +66,7 @@ async def update(
             counts["withdrawn"] += 1
     if counts:
         _record_refresh(tx, peer, counts)
+    return counts["new"]
 
 
 def _update_pool(tx: Transaction, peer: Peer, id: str, advert: Advert) -> bool:

@@ -13,10 +13,12 @@ from dataclasses import dataclass, field
 from broker import events
 from broker.base.names import candidate_id
 from broker.candidates import cache
+from broker.candidates.model import PeerFlavor
 from broker.candidates.schemas import PeerAnswer
 from broker.db import Transaction
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
+from broker.flavors.jobs import analyze_after_load
 from broker.peers import client
 from broker.peers.adverts import Advert
 from broker.peers.client import CataloguePage
@@ -39,6 +41,7 @@ class Reading:
     unsaved: list[Advert] = field(default_factory=list)
     seen_ids: set[str] = field(default_factory=set)
     skipped: list[str] = field(default_factory=list)
+    new_flavors: int = 0
     failure: PeerFailure | None = None
     is_complete: bool = False
     is_unchanged: bool = False
@@ -107,6 +110,7 @@ async def read_all(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[
     await asyncio.gather(*(_read(ctx, reading, deadline) for reading in readings))
     if readings:
         await _save(ctx, readings, final=True)
+    analyze_after_load(ctx, PeerFlavor, sum(reading.new_flavors for reading in readings))
     return readings
 
 
@@ -130,7 +134,7 @@ async def _read(ctx: Context, reading: Reading, deadline: float) -> None:
 
 
 async def _save(ctx: Context, readings: Sequence[Reading], *, final: bool) -> None:
-    async def work(tx: Transaction) -> list[tuple[Reading, Peer, bool]]:
+    async def work(tx: Transaction) -> list[tuple[Reading, Peer, bool, int]]:
         current_rates = await rates.lock_shared(ctx, tx)
         await tx.load(Peer, [reading.peer.id for reading in readings])
         valid = [
@@ -147,15 +151,16 @@ async def _save(ctx: Context, readings: Sequence[Reading], *, final: bool) -> No
             overlapped = reading.has_overlapped or peer.revision != reading.peer.revision
             # It is stored with the first candidates, so that a claim on one knows what its seller can do.
             _store_identity(peer, reading)
-            await cache.update(tx, peer, reading.unsaved, withdrawn[peer.id], current_rates)
+            new_flavors = await cache.update(tx, peer, reading.unsaved, withdrawn[peer.id], current_rates)
             if final and not reading.was_too_short:
                 _store_outcome(tx, peer, reading, overlapped=overlapped)
-            saved.append((reading, peer, overlapped))
+            saved.append((reading, peer, overlapped, new_flavors))
         return saved
 
     # The transaction may be retried, so the readings change only after it has committed.
-    for reading, peer, overlapped in await ctx.db.transact(work):
+    for reading, peer, overlapped, new_flavors in await ctx.db.transact(work):
         reading.peer, reading.unsaved, reading.has_overlapped = peer, [], overlapped
+        reading.new_flavors += new_flavors
 
 
 def is_same_peer(current: Peer | None, called: Peer) -> bool:

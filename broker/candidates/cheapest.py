@@ -76,6 +76,7 @@ class _LowerBound(NamedTuple):
     cost: SQLColumnExpression[float]
     id: SQLColumnExpression[str]
     times: Expression
+    resource: str | None = None
 
 
 def _lower_bounds(sql: SelectorSql) -> list[_LowerBound]:
@@ -83,17 +84,19 @@ def _lower_bounds(sql: SelectorSql) -> list[_LowerBound]:
     if not sql.asked:
         return [_LowerBound(sql.cost_without_amounts(), sql.model.id, one)]
     by_resource = [
-        _LowerBound(units.c.cost, units.c.listing_id, cast(sql.asked[resource], Double))
+        _LowerBound(units.c.cost, units.c.listing_id, cast(sql.asked[resource], Double), resource)
         for resource, units in sql.unit_costs.items()
     ]
     return [*by_resource, _LowerBound(sql.model.least_cost, sql.model.id, one)]
 
 
-def _matching(sql: SelectorSql, *columns: Expression) -> Select[*tuple[Any, ...]]:
+def _matching(
+    sql: SelectorSql, *columns: Expression, scanned_resource: str | None = None
+) -> Select[*tuple[Any, ...]]:
     # The constraints form one opaque condition, or the planner would guess that few rows pass and sort all.
     passes = case((and_(true(), *sql.constraints(), *sql.after_cursor()), true()), else_=false())
     shown = details.columns(sql.model) if sql.shape.with_details else ()
-    query = select(*columns, *sql.sort_key(), *shown).select_from(sql.source())
+    query = select(*columns, *sql.sort_key(), *shown).select_from(sql.source(scanned_resource))
     return query.where(*sql.scope(), passes).limit(sql.shape.limit_sql)
 
 
@@ -101,19 +104,22 @@ def _matching(sql: SelectorSql, *columns: Expression) -> Select[*tuple[Any, ...]
 def _index_scans(model: type[Listing], shape: Shape) -> Sequence[Prepared]:
     """Return a query for each lower bound. A row has the scaled bound, and then the columns of a `Match`."""
     sql = SelectorSql(model, shape)
-    start: Expression | float = literal_column("0")
-    if "after_id" in shape.parameters and not shape.asked:
-        # With no amounts the cost is the indexed column itself, so a later page starts at its cursor.
-        start = (bindparam("after_score", type_=Double) - 1.0) * (1 - 1e-12) / float(COST_SCALE)
-    return [
-        Prepared(_matching(sql, scaled(cost * times).label("bound")).where(cost >= start).order_by(cost, id))
-        for cost, id, times in _lower_bounds(sql)
-    ]
+    scans = []
+    for cost, id, times, resource in _lower_bounds(sql):
+        scan = _matching(sql, scaled(cost * times).label("bound"), scanned_resource=resource).order_by(
+            cost, id
+        )
+        if "after_id" in shape.parameters and not shape.asked:
+            # With no amounts the cost is the indexed column itself, so a later page starts at its cursor.
+            cursor = bindparam("after_score", type_=Double)
+            scan = scan.where(cost >= (cursor - 1.0) * (1 - 1e-12) / float(COST_SCALE))
+        scans.append(Prepared(scan))
+    return scans
 
 
 @lru_cache(maxsize=512)
 def _below_ceiling(model: type[Listing], shape: Shape) -> Prepared:
     sql = SelectorSql(model, shape)
     ceiling = bindparam("ceiling", type_=Double)
-    within = [cost <= ceiling / times for cost, _, times in _lower_bounds(sql)]
+    within = [bound.cost <= ceiling / bound.times for bound in _lower_bounds(sql)]
     return Prepared(_matching(sql).where(*within).order_by("score", model.id))

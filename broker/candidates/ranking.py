@@ -53,7 +53,7 @@ async def find_misses(ctx: Context, search: Search) -> list[str]:
     return [id for _, id in sorted(map(tuple, chain(*tables)))[: search.shape.limit]]
 
 
-def with_details(ranked: Select[*tuple[Any, ...]], model: type[Listing], shape: Shape) -> Prepared:
+def _with_details(ranked: Select[*tuple[Any, ...]], model: type[Listing], shape: Shape) -> Prepared:
     """Add the details to a query's rows if the shape asks for them. Only rows within its limit are read."""
     if not shape.with_details:
         return Prepared(ranked)
@@ -69,7 +69,7 @@ def _matches(model: type[Listing], shape: Shape) -> Prepared:
     query = (
         select(*key).select_from(sql.source()).where(*sql.scope(), *sql.constraints(), *sql.after_cursor())
     )
-    return with_details(query.order_by(*key).limit(shape.limit_sql), model, shape)
+    return _with_details(query.order_by(*key).limit(shape.limit_sql), model, shape)
 
 
 @lru_cache(maxsize=512)

@@ -122,14 +122,18 @@ class SelectorSql:
             r: model.unit_cost_model.__table__.alias(f"unit_{n}") for n, r in enumerate(shape.asked)
         }
 
-    def source(self) -> FromClause:
-        """Return the join of all tables that the expressions read."""
+    def source(self, scanned_resource: str | None = None) -> FromClause:
+        """Return the join of all tables that the expressions read.
+
+        Unit costs are outer joins, which the planner drops if it does not need them. Those of
+        `scanned_resource` are an inner join, so that the plan can start from their index.
+        """
         source = details.join_pool_and_peer(self.model.__table__, self.model)
         for resource, units in self.unit_costs.items():
             is_its_cost = (units.c.listing_id == self.model.id) & (
                 units.c.resource == resource_name(resource)
             )
-            source = source.outerjoin(units, is_its_cost)
+            source = source.join(units, is_its_cost, isouter=resource != scanned_resource)
         return source
 
     def scope(self) -> list[SQLColumnExpression[bool]]:

@@ -5,13 +5,14 @@ so they are written with bulk statements, in batches that bound the memory.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
-from broker.db import Transaction, among
+from broker.db import Base, Transaction, among
 from broker.domain import money, slices
 from broker.domain.amounts import Amounts
 from broker.domain.money import Rates
@@ -23,6 +24,8 @@ UNKNOWN = 1e200
 _UNKNOWN_UNIT_COST = 1e100
 """More than any known unit cost, and still below UNKNOWN when it is multiplied by any amount."""
 _BATCH = 1000
+
+Row = dict[str, Any]
 
 
 class ListingChange(NamedTuple):
@@ -38,18 +41,18 @@ async def write(
 ) -> None:
     """Insert or update listings, whose pools must be locked. Instances loaded in `tx` do not change."""
     for start in range(0, len(changes), _BATCH):
-        batch = changes[start : start + _BATCH]
-        inserts: list[dict[str, Any]] = []
-        updates: list[dict[str, Any]] = []
-        for id, offer, columns, is_new in batch:
-            derived = _search_columns(offer) | _cost_columns(offer, rates)
+        inserts: list[Row] = []
+        updates: list[Row] = []
+        unit_costs: list[Row] = []
+        for id, offer, columns, is_new in changes[start : start + _BATCH]:
+            cost = money.exact_cost(offer.price, rates)
+            derived = _search_columns(offer) | _cost_columns(offer, cost)
             row = {"id": id, "offer": offer, "updated_at": tx.now, **columns, **derived}
             (inserts if is_new else updates).append(row)
-        if inserts:
-            await tx.session.execute(insert(model).execution_options(render_nulls=True), inserts)
-        if updates:
-            await _update(tx, model, updates)
-        await _insert_unit_costs(tx, model, {change.id: change.offer for change in batch}, rates)
+            unit_costs += _unit_cost_rows(id, offer, cost)
+        await _insert(tx, model, inserts)
+        await _update(tx, model, updates)
+        await _insert(tx, model.unit_cost_model, unit_costs)
 
 
 async def reprice(tx: Transaction, model: type[Listing], currency: str, rates: Rates) -> None:
@@ -57,10 +60,16 @@ async def reprice(tx: Transaction, model: type[Listing], currency: str, rates: R
     # The lock keeps a listing from being deleted before its unit costs are inserted.
     priced = select(model.id, model.offer).where(model.currency == currency).with_for_update(key_share=True)
     priced, after = priced.order_by(model.id).limit(_BATCH), ""
-    while rows := (await tx.session.execute(priced.where(model.id > after))).all():
-        await _update(tx, model, [{"id": id, **_cost_columns(offer, rates)} for id, offer in rows])
-        await _insert_unit_costs(tx, model, {row.id: row.offer for row in rows}, rates)
-        after = rows[-1].id
+    while batch := (await tx.session.execute(priced.where(model.id > after))).all():
+        updates: list[Row] = []
+        unit_costs: list[Row] = []
+        for id, offer in batch:
+            cost = money.exact_cost(offer.price, rates)
+            updates.append({"id": id, **_cost_columns(offer, cost)})
+            unit_costs += _unit_cost_rows(id, offer, cost)
+        await _update(tx, model, updates)
+        await _insert(tx, model.unit_cost_model, unit_costs)
+        after = batch[-1].id
 
 
 def search_terms(labels: Mapping[str, str], tags: Iterable[str]) -> list[str]:
@@ -68,27 +77,21 @@ def search_terms(labels: Mapping[str, str], tags: Iterable[str]) -> list[str]:
     return [f"\n{json.dumps(term)}\n" for term in (*labels.items(), *tags)]
 
 
-async def _update(tx: Transaction, model: type[Listing], rows: list[dict[str, Any]]) -> None:
-    """Update listings by id, and delete their unit costs, which the caller then inserts again."""
-    units, options = model.unit_cost_model, {"synchronize_session": False}
-    await tx.session.execute(update(model), rows, execution_options=options)
-    outdated = among(units.listing_id, [row["id"] for row in rows])
-    await tx.session.execute(delete(units).where(outdated), execution_options=options)
-
-
-async def _insert_unit_costs(
-    tx: Transaction, model: type[Listing], offers: Mapping[str, Offer], rates: Rates
-) -> None:
-    rows = [
-        {"listing_id": id, "resource": resource, "cost": cost}
-        for id, offer in offers.items()
-        for resource, cost in _unit_costs(offer, rates)
-    ]
+async def _insert(tx: Transaction, model: type[Base], rows: list[Row]) -> None:
     if rows:
-        await tx.session.execute(insert(model.unit_cost_model), rows)
+        await tx.session.execute(insert(model), rows, execution_options={"dml_strategy": "raw"})
 
 
-def _search_columns(offer: Offer) -> dict[str, Any]:
+async def _update(tx: Transaction, model: type[Listing], rows: list[Row]) -> None:
+    """Update listings by id, and delete their unit costs, which the caller then inserts again."""
+    if rows:
+        units, options = model.unit_cost_model, {"synchronize_session": False}
+        await tx.session.execute(update(model), rows, execution_options=options)
+        is_outdated = among(units.listing_id, [row["id"] for row in rows])
+        await tx.session.execute(delete(units).where(is_outdated), execution_options=options)
+
+
+def _search_columns(offer: Offer) -> Row:
     service, footprint = offer.service, offer.carbon_footprint
     words = {
         "architecture": offer.architecture,
@@ -108,20 +111,21 @@ def _search_columns(offer: Offer) -> dict[str, Any]:
     }
 
 
-def _cost_columns(offer: Offer, rates: Rates) -> dict[str, Any]:
-    whole = money.exact_cost(offer.price, rates)
-    if whole is None:
+def _cost_columns(offer: Offer, whole_cost: Fraction | None) -> Row:
+    if whole_cost is None:
         return {"whole_cost": UNKNOWN, "least_cost": UNKNOWN}
-    least = whole * slices.share_of(offer, slices.smallest(offer))
-    return {"whole_cost": float(whole), "least_cost": float(least)}
+    least_cost = whole_cost * slices.share_of(offer, slices.smallest(offer))
+    return {"whole_cost": float(whole_cost), "least_cost": float(least_cost)}
 
 
-def _unit_costs(offer: Offer, rates: Rates) -> Iterator[tuple[str, float]]:
-    if offer.type == "K8Slice":
-        whole = money.exact_cost(offer.price, rates)
-        for resource, size in offer.capacity.items():
-            # The division is exact until it is rounded once, so equal unit prices get equal floats.
-            yield (
-                resource,
-                _UNKNOWN_UNIT_COST if whole is None else whole.numerator / (whole.denominator * size),
-            )
+def _unit_cost_rows(id: str, offer: Offer, whole_cost: Fraction | None) -> list[Row]:
+    def cost_of_one(size: int) -> float:
+        # Dividing integers rounds only once, so equal unit costs get equal floats.
+        return (
+            _UNKNOWN_UNIT_COST
+            if whole_cost is None
+            else whole_cost.numerator / (whole_cost.denominator * size)
+        )
+
+    sizes = offer.capacity.items() if offer.type == "K8Slice" else ()
+    return [{"listing_id": id, "resource": resource, "cost": cost_of_one(size)} for resource, size in sizes]

@@ -10,7 +10,7 @@ from broker.db import Transaction
 from broker.domain.amounts import NOTHING
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
-from broker.flavors import listings, rates
+from broker.flavors import jobs, listings, rates
 from broker.flavors.listings import ListingChange
 from broker.flavors.model import DECLARED, Flavor, flavor_state, pool_id
 from broker.flavors.queries import Stock, missing
@@ -38,7 +38,9 @@ async def put(
         await listings.write(tx, Flavor, changes, current_rates)
         return results
 
-    return await ctx.db.transact(work)
+    results = await ctx.db.transact(work)
+    jobs.analyze_after_load(ctx, Flavor, list(results.values()).count("created"))
+    return results
 
 
 async def withdraw(ctx: Context, who: Principal, name: str) -> Stock:

@@ -1,4 +1,4 @@
-"""A selector in SQL finds, ranks and pages what a plain filter and a sort in Python do."""
+"""Checks that the SQL of a selector finds, ranks and pages the same as a plain filter and sort in Python."""
 
 import itertools
 import math
@@ -7,12 +7,12 @@ from fractions import Fraction
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from broker.candidates import service as candidate_service
+from broker.candidates import queries
 from broker.db.paging import PageRequest
 from broker.domain import slices
 from broker.domain.selectors import Selector
 from broker.flavors import rates
-from broker.peers import service as peer_service
+from broker.peers import queries as peers
 from tests.support import generating
 from tests.support.client import flavor
 
@@ -27,13 +27,13 @@ AMOUNTS = {
 }
 LABELS = {"labels": [{"a": "1"}, {"a": "1", "b": '"\n'}, {"a": ""}, {"a": "%"}, {"A": "1"}]}
 WORDS = LABELS | {"architecture": ["amd64", "aarch64"], "gpuModel": ["L4", "l4", "Größe", "GRÖSSE", ""]}
-KINDS = {"category": ["db", "DB", "queue"], "tags": [["a"], ["a", "ha"], ["h"], ["1"]]}
+SERVICE_FIELDS = {"category": ["db", "DB", "queue"], "tags": [["a"], ["a", "ha"], ["h"], ["1"]]}
 TRAITS = {
     "latencyMs": [0, 5, 10**12],
-    "carbonFootprint": [{"operational": figures} for figures in ([], [0], [10, 30], [20])],
+    "carbonFootprint": [{"operational": values} for values in ([], [0], [10, 30], [20])],
     "location": [{"country": "IT"}, {"country": "no"}, {"city": "Turin"}],
 }
-WISHES = {
+PREFERENCES = {
     "peer": ["local", "Seller"],
     "country": ["it", "NO"],
     "maxCostPerHour": ["0", "0.07", "0.125", "1", "0.0000005", "700"],
@@ -44,7 +44,7 @@ HOURS = {"hour": 1, "day": 24, "month": 730}
 
 
 def some(choices, most):
-    """Up to `most` of these fields, each with one of its values."""
+    """Generate up to `most` of these fields, each with one of its values."""
     pairs = [(name, value) for name, values in choices.items() for value in values]
     return st.lists(st.sampled_from(pairs), max_size=most).map(dict)
 
@@ -81,7 +81,7 @@ nodes = merged(
 ).map(lambda fields: flavor(**fields))
 services = merged(
     one_each(type=["Service"], capacity=[{"instances": count} for count in (1, 2, 7)]),
-    st.fixed_dictionaries({"service": merged(one_each(name=["db"]), some(KINDS, 3))}),
+    st.fixed_dictionaries({"service": merged(one_each(name=["db"]), some(SERVICE_FIELDS, 3))}),
     some(LABELS, 1),
     terms,
 )
@@ -96,19 +96,19 @@ BOUNDS = {
     for name, amounts in AMOUNTS.items()
 }
 sorts = one_each(sort=["cost", "fit", "cost", "latency", "carbon"])
-for_nodes = merged(some(BOUNDS, 3), some(WORDS | WISHES, 2), sorts)
-for_services = merged(one_each(type=["Service"]), some(KINDS | LABELS | WISHES, 2), sorts)
+for_nodes = merged(some(BOUNDS, 3), some(WORDS | PREFERENCES, 2), sorts)
+for_services = merged(one_each(type=["Service"]), some(SERVICE_FIELDS | LABELS | PREFERENCES, 2), sorts)
 # With several amounts, the cheapest unit of one resource need not make the cheapest slice.
 for_the_cheapest = one_each(**{name: AMOUNTS[name][:3] for name in ("cpu", "memory", "pods")})
 # Each selector, with the size of a page.
-questions = st.tuples(
+searches = st.tuples(
     st.lists(st.tuples(for_nodes, st.integers(1, 4)), min_size=6, max_size=6),
     st.lists(st.tuples(for_services, st.integers(1, 2)), min_size=2, max_size=2),
     st.lists(st.tuples(for_the_cheapest, st.integers(1, 3)), min_size=5, max_size=5),
 ).map(lambda lists: list(itertools.chain(*lists)))
 
 
-# One price for all, so that only shapes and steps decide, and the first rows of an index mislead.
+# All have one price, so only shapes and steps decide, and the first rows of an index are not the cheapest.
 SHAPES = list(itertools.product(AMOUNTS["cpu"][-3:], AMOUNTS["memory"][-3:]))
 LOPSIDED = [(flavor(cpu, memory, price="1"), None) for cpu, memory in SHAPES]
 COARSE = [(flavor(cpu, memory, price="1", step={"cpu": "8"}), None) for cpu, memory in SHAPES]
@@ -118,13 +118,13 @@ def cost(offer, amounts):
     price = offer.price
     if price is None or price.currency not in EUROS:
         return math.inf
-    share = max(Fraction(part, whole) for part, whole in zip(amounts, offer.capacity, strict=True) if whole)
+    share = max(Fraction(amounts[name], size) for name, size in offer.capacity.items())
     return Fraction(price.amount) * EUROS[price.currency] / HOURS[price.period] * share
 
 
 def matches(selector, candidate):
     offer, free, service = candidate.listing.offer, candidate.free, candidate.listing.offer.service
-    needed = candidate.slice if any(selector.slice) else slices.smallest(offer)
+    needed = candidate.slice if selector.slice else slices.smallest(offer)
     words = [
         (selector.type, offer.type),
         (selector.architecture, offer.architecture),
@@ -138,16 +138,16 @@ def matches(selector, candidate):
         all(asked is None or asked.casefold() == (found or "").casefold() for asked, found in words)
         and (selector.labels or {}).items() <= offer.labels.items()
         and set(selector.tags or ()) <= set(service.tags if service else ())
-        and all(amount <= left for amount, left in zip(needed, free, strict=True))
-        and all(b.max is None or getattr(free, name) <= b.max for name, b in selector.bounds.items())
+        and all(amount <= free[name] for name, amount in needed.items())
+        and all(b.max is None or free[name] <= b.max for name, b in selector.bounds.items())
         and (most is None or cost(offer, candidate.slice) <= Fraction(math.floor(most * 10**6), 10**6))
     )
 
 
 def rank(selector, candidate, latency):
-    offer, peer, free = candidate.listing.offer, candidate.listing.peer, candidate.free._asdict()
+    offer, peer, free = candidate.listing.offer, candidate.listing.peer, candidate.free
     preferred = [name.casefold() for name in selector.prefer or ()]
-    granted, asked = candidate.slice._asdict(), selector.slice.named()
+    granted, asked = candidate.slice, selector.slice
     carbon = offer.carbon_footprint.operational if offer.carbon_footprint else ()
     left_over = [Fraction(free[name] - granted[name], amount) for name, amount in asked.items()]
     score = {
@@ -160,12 +160,12 @@ def rank(selector, candidate, latency):
 
 
 def in_order(first, second):
-    """The database ranks by floats, so scores that differ by next to nothing may come either way round."""
+    """The database ranks by floats, so scores that are almost equal may come in either order."""
     is_close = first[1] != second[1] and math.isclose(first[1], second[1], rel_tol=1e-14, abs_tol=1e-12)
     return first < second or (first[0] == second[0] and is_close)
 
 
-async def stock(broker, catalogue, number):
+async def replace_flavors(broker, catalogue, number):
     for old in await broker.items("/v1/flavors"):
         await broker.delete(f"/v1/flavors/{old['name']}")
     named = {f"f{number}-{index}": entry for index, entry in enumerate(catalogue)}
@@ -177,11 +177,11 @@ async def stock(broker, catalogue, number):
 
 
 async def check(ctx, everything, selector, page_size):
-    """Returns how many match."""
-    candidates = {c.id: c for c in await candidate_service.get_many(ctx, everything, selector.slice)}
-    latency = {"local": 0, "seller": (await peer_service.get(ctx, "seller")).latency_ms}
+    """Check one selector, and return how many candidates match it."""
+    candidates = {c.id: c for c in await queries.get_many(ctx, everything, selector.slice)}
+    latency = {"local": 0, "seller": (await peers.get(ctx, "seller")).latency_ms}
     ranked, current = (
-        (await candidate_service.rank(ctx, selector, PageRequest(100))).items,
+        (await queries.rank(ctx, selector, PageRequest(100))).items,
         await rates.current(ctx),
     )
     assert sorted(ranked) == sorted(id for id, c in candidates.items() if matches(selector, c))
@@ -194,14 +194,14 @@ async def check(ctx, everything, selector, page_size):
     assert [pair for pair in itertools.pairwise(keys) if not in_order(*pair)] == []
 
     # A short page is found from the indexes' first rows, and a long one by reading all.
-    pages = [await candidate_service.rank(ctx, selector, PageRequest(page_size))]
+    pages = [await queries.rank(ctx, selector, PageRequest(page_size))]
     while pages[-1].next and len(pages) <= len(ranked):
-        pages.append(await candidate_service.rank(ctx, selector, PageRequest(page_size, pages[-1].next)))
+        pages.append(await queries.rank(ctx, selector, PageRequest(page_size, pages[-1].next)))
     assert [id for page in pages for id in page.items] == ranked
 
     others = {id for id, c in candidates.items() if c.listing.offer.type == selector.type} - set(ranked)
-    misses = {miss.candidate for miss in await candidate_service.nearest_misses(ctx, selector)}
-    assert (len(misses), misses - others) == (min(candidate_service.MAX_MISSES, len(others)), set())
+    misses = {miss.candidate for miss in await queries.nearest_misses(ctx, selector)}
+    assert (len(misses), misses - others) == (min(queries.MAX_MISSES, len(others)), set())
     return len(ranked)
 
 
@@ -214,10 +214,10 @@ async def test_the_database_finds_ranks_and_pages_what_the_selector_says(brokers
     def explore(wait):
         @generating.seeded(6)
         @example(LOPSIDED, COARSE, [({"cpu": "250m", "memory": memory}, 1) for memory in ("100Mi", "3G")])
-        @given(catalogues, catalogues, questions)
+        @given(catalogues, catalogues, searches)
         def agree(own, sellers, asked):
-            everything = [f"local.{name}" for name in wait(stock(buyer, own, next(numbers)))]
-            everything += [f"seller.{name}" for name in wait(stock(seller, sellers, next(numbers)))]
+            everything = [f"local.{name}" for name in wait(replace_flavors(buyer, own, next(numbers)))]
+            everything += [f"seller.{name}" for name in wait(replace_flavors(seller, sellers, next(numbers)))]
             assert wait(buyer.discover())["peers"][0]["outcome"] == "ok"
             for fields, page_size in asked:
                 matched.append(wait(check(buyer.ctx, everything, Selector(**fields), page_size)))

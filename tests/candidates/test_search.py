@@ -1,6 +1,6 @@
 import pytest
 
-from broker.candidates import service as candidate_service
+from broker.candidates import queries
 from broker.domain.selectors import Selector
 from tests.support.client import at, flavor, ids
 
@@ -89,13 +89,13 @@ async def test_a_rate_reprices_own_and_peers_candidates_and_unknown_is_last_not_
 
 
 async def test_preferred_peers_come_first_whatever_they_cost(seller, buyer):
-    await seller.offer("dear", price="9")
-    await seller.offer("dearer", price="10")
+    await seller.offer("costly", price="9")
+    await seller.offer("costlier", price="10")
     await buyer.offer("cheap", price="1")
     await buyer.discover()
-    assert await found(buyer, "") == "cheap dear dearer"
+    assert await found(buyer, "") == "cheap costly costlier"
     for query in ("prefer=seller", "prefer=unknown,seller,local", "prefer=Seller"):
-        assert await found(buyer, query, limit=1) == "dear dearer cheap"
+        assert await found(buyer, query, limit=1) == "costly costlier cheap"
 
 
 @pytest.mark.engines("sqlite")
@@ -113,7 +113,5 @@ async def test_waiting_can_help_only_if_a_flavor_for_sale_is_large_enough(broker
     await broker.offer("closed", cpu="64", forSale=False)
     await broker.reserve("local.pool")
     selectors = [{"cpu": 8}, {"cpu": {"min": 1, "max": 2}}, {"cpu": 9}, {"architecture": "arm64"}]
-    answers = [
-        await candidate_service.could_ever_match(broker.ctx, Selector(**selector)) for selector in selectors
-    ]
+    answers = [await queries.could_ever_match(broker.ctx, Selector(**selector)) for selector in selectors]
     assert answers == [True, True, False, False]

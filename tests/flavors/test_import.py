@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from broker.base.errors import InvalidRequest
+from broker.domain.amounts import Amounts
 from broker.flavors import files
 from broker.flavors.nodes import NodeTerms
 from tests.support.brokers import run_cli
@@ -105,27 +106,27 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("content", SHAPES.values(), ids=SHAPES)
-def test_how_objects_are_gathered_makes_no_difference(content):
+def test_how_objects_are_grouped_makes_no_difference(content):
     assert read(content).offers == read(A).offers | read(B).offers
 
 
 def test_a_node_offers_what_is_allocatable():
     gpu = {"nvidia.com/gpu": "2", "ephemeral-storage": "95G", "memory": "14162554060800m"}
     offer = read(node(metadata={"labels": {"nvidia.com/gpu.product": "L4"}}, **gpu)).offers["worker"]
-    assert offer.capacity[:5] == (7910, 14_162_554_060, 110, 95 * 10**9, 2)
+    assert offer.capacity == Amounts(cpu=7910, memory=14_162_554_060, pods=110, storage=95 * 10**9, gpu=2)
     assert (offer.architecture, offer.gpu_model, offer.node, offer.price) == ("arm64", "L4", "worker", None)
 
 
 def test_a_share_that_rounds_to_no_gpu_is_a_warning():
     found = read(node(**{"nvidia.com/gpu": "1"}), share="90%")
-    assert (found.offers["worker"].capacity.cpu, found.offers["worker"].capacity.gpu) == (7119, 0)
+    assert (found.offers["worker"].capacity["cpu"], found.offers["worker"].capacity["gpu"]) == (7119, 0)
     assert found.warnings == ["file: Node 'worker': 90% of 1 gpu rounds to none, so no gpu is offered"]
 
 
 def test_a_nodes_annotations_come_before_the_options():
     annotations = {"broker.fluidos.eu/share": "50", "broker.fluidos.eu/price": "2300 USD per month"}
     offers = read(listed(node("a", metadata={"annotations": annotations}), B), price="1 EUR/day").offers
-    terms = [(offer.capacity.pods, str(offer.price)) for offer in offers.values()]
+    terms = [(offer.capacity["pods"], str(offer.price)) for offer in offers.values()]
     assert terms == [(55, "2300 USD per month"), (110, "1 EUR per day")]
 
 
@@ -143,7 +144,7 @@ def test_a_taint_that_keeps_pods_away_is_a_warning():
     assert warning.endswith("only pods that tolerate 'control-plane' can run on it")
 
 
-FAULTS = {
+ERRORS = {
     "quantity": (node(memory="4GB"), "Node 'worker': status.allocatable.memory: '4GB' is not a quantity"),
     "name": (node("Worker_1"), "Node 'Worker_1': metadata.name: 'Worker_1' is not a valid name"),
     "no name": (listed(A, node() | {"metadata": {}}), "Node number 2: metadata.name: is required"),
@@ -168,7 +169,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize(("content", "message"), FAULTS.values(), ids=FAULTS)
+@pytest.mark.parametrize(("content", "message"), ERRORS.values(), ids=ERRORS)
 def test_an_error_names_the_file_the_object_and_the_field(content, message):
     with pytest.raises(InvalidRequest, match=r"^file: ") as refusal:
         read(content)

@@ -1,4 +1,4 @@
-"""A configuration's schema can be broken in ways that only using it shows."""
+"""A service's configuration schema can have errors that appear only when it is used."""
 
 import pytest
 
