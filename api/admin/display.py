@@ -1,4 +1,4 @@
-"""How figures, times and foreign text are written for people."""
+"""Jinja filters that format amounts, money, times and untrusted text."""
 
 import re
 from collections.abc import Callable
@@ -22,12 +22,12 @@ RESOURCE_NAMES = {
     "instances": "Instances",
 }
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
-# Control characters other than tab and newline, and the marks that reverse the direction of what follows.
+# Control characters other than tab and newline, and Unicode's bidirectional overrides and isolates.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def escape_invisible(text: str) -> str:
-    """Spell out what would be invisible, or would make a name read as another."""
+    """Escape the characters that are invisible, or that could make one name look like another."""
     return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -40,7 +40,7 @@ def quantity(amount: int, resource: str) -> str:
 
 
 def amounts(values: Amounts, brief: bool = False) -> str:
-    """`4 CPU · 8Gi memory · 13 pods`. Brief leaves out pods and storage."""
+    """Format amounts like `4 CPU · 8Gi memory · 13 pods`. With `brief`, omit pods and storage."""
     parts = []
     for resource, name in RESOURCE_NAMES.items():
         amount = values[resource]
@@ -51,7 +51,7 @@ def amounts(values: Amounts, brief: bool = False) -> str:
 
 
 def money(amount: Decimal, digits: int = 3) -> str:
-    """Cents, or more decimals to make up the digits. Rounded up, so that nothing looks free."""
+    """Show two decimals, or more to reach `digits` significant ones. Round up, so no price looks free."""
     places = max(2, digits - 1 - amount.adjusted())
     if amount < 10**15:  # beyond that, rounding would need more digits than a Decimal has
         amount = amount.quantize(Decimal(10) ** -places, ROUND_UP)
@@ -64,7 +64,7 @@ def price(value: Price) -> str:
 
 
 def duration(seconds: float) -> str:
-    """The two largest units: `4 min 32 s`, `30 d`. The script counts down in the same words."""
+    """Show the two largest units, like `4 min 32 s`. `formatDuration` in console.js must match this."""
     left = int(seconds)
     parts: list[str] = []
     for unit, size in _UNITS:
@@ -98,7 +98,7 @@ def reservation_title(reservation: Reservation) -> str:
 
 
 def selector_title(selector: Selector) -> str:
-    """What a selector asks for, in a few words."""
+    """Summarize what a selector asks for."""
     if selector.type == "Service":
         return f"A {selector.category} service" if selector.category else "A service"
     return amounts(selector.slice) if selector.slice else "A whole flavor"

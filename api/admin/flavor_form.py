@@ -1,4 +1,4 @@
-"""An offer as the fields of a form, and back."""
+"""Converts between an offer and the fields of the flavor form."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -28,7 +28,7 @@ def fields_of(offer: Offer) -> dict[str, str]:
 
 
 def read(values: Mapping[str, str], before: Offer | None = None) -> Offer:
-    """Only what was changed is taken from the form, so an edit keeps all that the form cannot show."""
+    """Apply only the fields that were changed, so that an edit keeps whatever the form cannot show."""
     document, shown = (before.as_json(), fields_of(before)) if before else ({}, {})
     changed = {
         name: values[name]
@@ -52,7 +52,7 @@ def _label_line(key: str, value: str) -> str:
 
 
 def _parse_labels(text: str, before: Mapping[str, str]) -> dict[str, str]:
-    """A line cannot spell every label, so an unchanged one stands for the label that it was made from."""
+    """Parse `key=value` lines. Not every label survives that format, so an unchanged line keeps its label."""
     lines = text.split("\n")
     kept = {key: value for key, value in before.items() if _label_line(key, value) in lines}
     unchanged = {_label_line(*label) for label in kept.items()}

@@ -1,4 +1,4 @@
-"""Reads a form. Its fields are named as in the REST body, so the same models check it and name its faults."""
+"""Reads submitted forms. Fields have the names of the REST API, so the same models validate them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -32,7 +32,7 @@ async def read(request: Request, limit: int) -> tuple[dict[str, str], list[Uploa
 
 
 def document(values: Mapping[str, str], names: Iterable[str]) -> dict[str, Any]:
-    """The named fields that are filled in, with `price.amount` nested as `{"price": {"amount": ...}}`."""
+    """Return the named fields that are not empty, with `price.amount` as `{"price": {"amount": ...}}`."""
     nested: dict[str, Any] = {}
     for name in names:
         if text := values.get(name, "").strip():
@@ -42,7 +42,7 @@ def document(values: Mapping[str, str], names: Iterable[str]) -> dict[str, Any]:
 
 
 def pairs(field: str, items: Iterable[str]) -> dict[str, str]:
-    """Labels, each written as `key=value`."""
+    """Parse labels that are written as `key=value`."""
     found = {}
     for item in filter(str.strip, items):
         key, equals, value = item.partition("=")

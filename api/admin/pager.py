@@ -1,4 +1,4 @@
-"""Paging in both directions over cursors that only lead forward."""
+"""Provides previous and next links on top of forward-only cursors."""
 
 from api.admin.visit import Visit
 from broker.db.paging import PageRequest
@@ -8,7 +8,7 @@ _MAX_CURSORS = 10
 
 
 class Pager:
-    """The address keeps the cursors of the last few pages, so going back costs no more than going on."""
+    """Keeps the cursors of the last few pages in the URL, so that going back is as cheap as going forward."""
 
     def __init__(self, visit: Visit) -> None:
         self._visit = visit

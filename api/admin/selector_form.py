@@ -1,4 +1,4 @@
-"""The fields in which a buyer says what they need."""
+"""Converts between a selector and the fields of the search and solver forms."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ FIELDS = (
 
 
 def filled(values: Mapping[str, str]) -> dict[str, str]:
-    """The fields that say something. Those of the other type are hidden on the page, and do not count."""
+    """Return the fields that are not empty, except those that the page hides for the chosen flavor type."""
     hidden = _SLICE_FIELDS if values.get("type") == "Service" else _SERVICE_FIELDS
     return forms.document(values, [name for name in FIELDS if name not in hidden])
 
@@ -39,7 +39,7 @@ def read(values: Mapping[str, str]) -> Selector:
 
 
 def fields_of(selector: Selector) -> dict[str, str]:
-    """As far as the fields can say it: of a range, they have only the lower end."""
+    """Return the form's values for a selector. The form has no field for the maximum of a range."""
 
     def to_text(name: str, value: Any) -> str:
         if name == "labels":

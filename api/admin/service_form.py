@@ -1,4 +1,4 @@
-"""A service's configuration as fields. The schema may be a peer's, so nothing about its shape is assumed."""
+"""Builds form fields from a service's configuration schema, which may come from a peer and is untrusted."""
 
 import json
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ class Input(NamedTuple):
     hint: str
     default: str
     is_text: bool
-    """Any other value is written as JSON."""
+    """Whether the value is a string. Any other value is entered as JSON."""
     is_secret: bool
     is_required: bool
     choices: list[str]

@@ -1,4 +1,4 @@
-"""The history of one thing, from the audit trail."""
+"""Reads the history of an object from the audit trail."""
 
 from api.admin.visit import Visit
 from broker.db.paging import PageRequest
@@ -10,7 +10,7 @@ MAX_EVENTS = 30
 
 
 async def of(visit: Visit, *subjects: str | None, noun: str | None = None) -> list[Event]:
-    """Newest first. `noun` tells a flavor from a peer or a token of the same name."""
+    """Return events, newest first. `noun` separates a flavor from a peer or a token with the same name."""
     found: list[Event] = []
     for subject in filter(None, subjects):
         filters = EventFilter(subject=subject, type=noun)

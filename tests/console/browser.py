@@ -1,6 +1,6 @@
-"""A real headless Firefox, driven as a person would: by the labels and the text that they see.
+"""Drives a real headless Firefox by the labels and the text that a user sees.
 
-Selenium blocks, and the brokers run in the test's event loop, so each step goes to a thread.
+Selenium blocks, and the brokers run in the test's event loop, so each step runs in a thread.
 """
 
 import asyncio
@@ -47,11 +47,11 @@ def firefox(*, dark=False):
     for name, value in (_PREFERENCES | scheme).items():
         options.set_preference(name, value)
     environment = os.environ | {
-        "LD_LIBRARY_PATH": str(programs.parent / "lib"),  # it does not look for GTK beside itself
-        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",  # or it ignores services.settings.server
+        "LD_LIBRARY_PATH": str(programs.parent / "lib"),  # Firefox does not find the bundled GTK otherwise
+        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",  # without this, Firefox ignores services.settings.server
         "MOZ_CRASHREPORTER_DISABLE": "1",
     }
-    # Given both paths, Selenium never runs its manager, which is what downloads and reports.
+    # With both paths set, Selenium never runs Selenium Manager, which downloads drivers and sends telemetry.
     with webdriver.Firefox(
         options, webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
     ) as driver:
@@ -109,7 +109,7 @@ class Window:
 
     @_in_thread
     def press(self, label):
-        """A link or a button that leads to another page."""
+        """Click a link or a button, and wait for the next page to load."""
         self.driver.execute_script("window.isOld = true")
         self._find(
             f'//*[self::a or self::button][normalize-space()="{label}" or @aria-label="{label}"]'
@@ -132,7 +132,7 @@ class Window:
 
     @_in_thread
     def sees(self, text, within="main"):
-        """Wait until the text is on screen, and return all that is there."""
+        """Wait until the text is on screen, and return all the text of those elements."""
         self._until(lambda: text in " ".join(self._texts(within)), f"{text!r} never showed in {within}")
         return " ".join(self._texts(within))
 
@@ -145,7 +145,7 @@ class Window:
         self.driver.browsing_context.set_viewport(self.handle, viewport={"width": width, "height": height})
 
     def _texts(self, selector):
-        """A page that is just being left answers with nothing."""
+        """Return the text of each matching element. A page that is unloading returns nothing."""
         script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
         return [" ".join(text.split()) for text in self.driver.execute_script(script, selector) or ()]
 

@@ -5,7 +5,7 @@ from tests.console.visitor import Visitor
 
 @pytest.fixture
 async def visit(caplog):
-    """A function that opens the console of a client's broker, by default signed in with its token."""
+    """Return a function that opens the console of a client's broker, by default signed in with its token."""
     visitors = []
 
     async def start(client, *, signed_in=True):

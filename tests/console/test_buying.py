@@ -39,26 +39,26 @@ async def test_no_match_shows_the_nearest_misses_and_leads_to_a_solver_that_wait
     assert "local.small cpu: asked 12, free 8" in (await admin.press("Discover", {"cpu": "12"})).text
     await admin.follow("Wait for it")
     await admin.press("Start")
-    assert "cpu: asked 12, free 8" in (await eventually(lambda: admin.sees("It waits another"))).text
+    assert "cpu: asked 12, free 8" in (await eventually(lambda: admin.sees("Waiting for another"))).text
 
     await broker.offer("large", cpu="16")
-    await eventually(lambda: admin.sees("It is bought."))
+    await eventually(lambda: admin.sees("The solver has purchased a contract."))
     assert "gives back 12 CPU" in (await admin.follow("Delete…")).text
     await admin.press("Delete")
     assert (await broker.free("large"))["cpu"] == "16"
 
 
-async def test_a_solver_that_only_finds_can_be_told_to_buy(broker, admin):
+async def test_a_solver_that_only_finds_can_then_buy(broker, admin):
     await broker.offer("pool")
     await admin.open("/admin/new/solver")
     await admin.press("Start", {"cpu": "2", "goal": "find"})
     await eventually(lambda: admin.sees("Nothing is held yet"))
     await admin.press("Buy the best")
-    await eventually(lambda: admin.sees("It is bought."))
+    await eventually(lambda: admin.sees("The solver has purchased a contract."))
     assert (await broker.free("pool"))["cpu"] == "6"
 
 
-async def test_a_wrong_field_is_pointed_out_and_what_was_typed_stays(admin):
+async def test_an_invalid_field_is_marked_and_the_typed_values_are_kept(admin):
     await admin.open("/admin/candidates")
     page = await admin.press("Discover", {"cpu": "4", "memory": "8GB"}, expect=422)
     assert "write 8G or 8Gi" in page.text
@@ -102,7 +102,7 @@ async def test_a_late_purchase_says_that_the_hold_has_expired(broker, admin, clo
     assert "The hold has expired" in (await admin.request("POST", path, data=form, expect=409)).text
 
 
-async def test_a_candidate_that_was_withdrawn_meanwhile_leads_to_the_next_that_is_wholly_free(broker, admin):
+async def test_a_withdrawn_candidate_leads_to_the_next_best_that_is_entirely_free(broker, admin):
     for price, name in enumerate(("gone", "shared", "whole"), 1):
         await broker.offer(name, price=str(price))
     await broker.reserve("local.shared", {"cpu": "1"})
@@ -150,7 +150,7 @@ async def test_a_bundle_is_purchased_and_released_as_one(brokers, visit):
     assert {contract["phase"] for contract in await broker.items("/v1/contracts")} == {"Ended"}
 
 
-async def test_an_unknown_outcome_is_not_called_a_purchase_and_an_admin_can_settle_it(
+async def test_an_unknown_outcome_is_not_shown_as_purchased_and_an_admin_can_settle_it(
     seller, buyer, proxy, visit
 ):
     await seller.offer("pool")
@@ -163,6 +163,6 @@ async def test_an_unknown_outcome_is_not_called_a_purchase_and_an_admin_can_sett
     assert "Purchased" not in page.text
 
     assert "Unknown outcome: purchase of seller.pool" in (await admin.open("/admin")).text
-    assert "The seller is not told" in (await admin.follow("Settle…")).text
+    assert "The seller is not notified" in (await admin.follow("Settle…")).text
     assert "Settled as released" in (await admin.press("Settle")).text
     assert "Unknown outcome" not in (await admin.open("/admin")).text

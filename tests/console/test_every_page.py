@@ -1,4 +1,4 @@
-"""What must hold for all pages, checked against the table of routes and by following every link."""
+"""Checks what must be true of every page, by following every link and comparing with the route table."""
 
 import re
 
@@ -13,11 +13,11 @@ MARKUP = '"><script>alert(1)</script>\x1b[31m\u202e'
 
 @pytest.fixture
 async def ada(brokers, seller):
-    """A user of a broker that has one of everything, with markup wherever a person or a peer may write."""
+    """Return a user of a broker that has one object of each kind, with HTML in every free-text field."""
     home = await brokers.start(feature_gates="Bundles=true")
-    foreign = {"labels": {MARKUP: MARKUP}, "location": {"city": MARKUP}, "gpuModel": MARKUP}
-    await seller.offer("pool", price={"amount": "1", "currency": "USD"}, **foreign)
-    await home.offer("own", price="1", **foreign)
+    untrusted = {"labels": {MARKUP: MARKUP}, "location": {"city": MARKUP}, "gpuModel": MARKUP}
+    await seller.offer("pool", price={"amount": "1", "currency": "USD"}, **untrusted)
+    await home.offer("own", price="1", **untrusted)
     await home.buy_from(seller)
     await home.put("/v1/rates/USD", {"rate": "0.9"})
     await home.put("/v1/namespaces/shop/limits", {"cpu": "4"})
@@ -33,7 +33,7 @@ async def ada(brokers, seller):
     return ada
 
 
-async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_as_text(ada, visit):
+async def test_every_page_that_an_admin_reaches_is_well_formed_and_escapes_untrusted_text(ada, visit):
     pages = await crawl(await visit(ada.home))
     for page in pages:
         assert (
@@ -45,7 +45,7 @@ async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_
         tags = [tag for tag, _ in page.elements]
         assert (tags.count("script"), tags.count("style"), tags.count("h1")) == (1, 0, 1), page.url
         ids = [attrs["id"] for _, attrs in page.elements if "id" in attrs]
-        assert len(ids) == len(set(ids)), page.url  # live updates go by them
+        assert len(ids) == len(set(ids)), page.url  # live updates match elements by id
         for _, attrs in page.elements:
             assert not [name for name in attrs if name == "style" or name.startswith("on")]
             assert all(
@@ -57,7 +57,7 @@ async def test_every_page_that_an_admin_reaches_is_whole_and_keeps_foreign_text_
     linkable = {
         page.name for page in PAGES if "GET" in page.methods and not page.name.startswith(("frame", "sign"))
     }
-    # These need a silent seller or a cluster, and have tests of their own.
+    # These need an unresponsive seller or a cluster, and have tests of their own.
     rare = {
         "reservations.settle_form",
         "contracts.kubeconfig",
@@ -76,7 +76,7 @@ async def test_a_role_is_shown_no_link_and_no_form_that_it_may_not_use(ada, visi
 
 
 @on_sqlite
-async def test_no_link_leads_a_user_to_anything_of_another_users(ada, visit):
+async def test_no_link_leads_a_user_to_another_users_objects(ada, visit):
     bob = await visit(await ada.home.new_token("bob"))
     assert not [page.url for page in await crawl(bob) if re.search(r"\bada\b", page.text)]
 

@@ -1,4 +1,4 @@
-"""Access to a contract, with the operator and a real control plane behind it."""
+"""Tests getting access to a contract, with the operator and a real control plane."""
 
 import pytest
 
@@ -9,7 +9,9 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.engines("sqlite")
 
 
-async def test_only_the_owner_gets_access_and_an_admin_frees_what_a_gone_operator_left(plane, broker, visit):
+async def test_only_the_owner_gets_access_and_an_admin_frees_capacity_without_the_operator(
+    plane, broker, visit
+):
     await install(plane)
     await broker.offer("pool")
     await publish(broker, cache())
@@ -30,7 +32,7 @@ async def test_only_the_owner_gets_access_and_an_admin_frees_what_a_gone_operato
     assert download.headers["Content-Disposition"] == f'attachment; filename="kubeconfig-{contract}.yaml"'
     quotas = await plane.kubectl_with(download.html).get("resourcequotas")
     assert quotas["items"][0]["spec"]["hard"]["requests.cpu"] == SLICE["cpu"]
-    assert "Only its owner, ada" in (await admin.open(f"/admin/contracts/{contract}")).text
+    assert "Only the owner, ada" in (await admin.open(f"/admin/contracts/{contract}")).text
     await admin.open(f"/admin/contracts/{contract}/kubeconfig", expect=403)
 
     assert (
@@ -38,9 +40,9 @@ async def test_only_the_owner_gets_access_and_an_admin_frees_what_a_gone_operato
         in (await ada.open(f"/admin/contracts/{contract}/end")).text
     )
     await ada.press("Release")
-    assert "The namespace of ada waits for the cluster" in (await admin.open("/admin")).text
+    assert "The namespace of ada is waiting for the cluster" in (await admin.open("/admin")).text
     await admin.follow("View")
-    await admin.follow("Free it without the operator…")
+    await admin.follow("Free the capacity without the operator…")
     assert (await broker.free("pool"))["cpu"] == "6"
     await admin.press("Free the capacity")
     assert (await broker.free("pool"))["cpu"] == "8"

@@ -1,4 +1,4 @@
-"""The console in a real Firefox, against real brokers."""
+"""Tests the console in a real Firefox, against real brokers."""
 
 import pytest
 from selenium.webdriver.common.keys import Keys
@@ -61,7 +61,7 @@ async def test_a_user_signs_in_discovers_chooses_reserves_purchases_and_releases
     await window.sees("This ends the contract of ada now, and gives back 2 CPU")
     assert (await seller.free("cheap"))["cpu"] == "6"
     await window.press("Release")
-    await window.sees("It holds nothing any more")
+    await window.sees("The reservation holds no capacity")
     assert (await seller.free("cheap"))["cpu"] == "8"
 
 
@@ -87,7 +87,7 @@ async def test_a_race_lost_in_a_second_window_shows_why_and_the_next_best(window
     assert held == [("seller.costly", "6"), ("seller.cheap", "6")]
 
 
-async def test_a_viewer_is_offered_no_action_and_is_refused_one_all_the_same(window, buyer):
+async def test_a_viewer_is_offered_no_action_and_a_submitted_one_is_refused(window, buyer):
     await buyer.discover()
     held = await buyer.reserve("seller.cheap", {"cpu": "1"})
     await window.sign_in(await buyer.new_token("eve", "viewer"))
@@ -98,7 +98,7 @@ async def test_a_viewer_is_offered_no_action_and_is_refused_one_all_the_same(win
     await window.open(f"/admin/reservations/{held['id']}")
     await window.sees("left to purchase")
     assert await window.texts("main .button") == []
-    # The one form that a viewer has is sound in every other way, so only the role can refuse it.
+    # The sign-out form has a valid CSRF token, so only the viewer's role can cause the refusal.
     await window.evaluate(f"document.forms[0].action = '/admin/reservations/{held['id']}/purchase'")
     await window.press("Sign out")
     await window.sees("This needs the role admin or user, and yours is viewer.")
@@ -118,7 +118,7 @@ async def test_html_in_a_peers_labels_and_city_shows_as_text_also_when_it_arrive
         await window.open("/admin/candidates/seller.odd")
 
 
-async def test_a_page_updates_under_the_keyboard_without_moving_its_focus(window, seller, buyer):
+async def test_a_page_updates_without_moving_the_keyboard_focus(window, seller, buyer):
     await window.sign_in(buyer)
     await window.open("/admin/candidates")
     await window.type(Keys.TAB, Keys.ENTER, Keys.TAB, Keys.TAB, "2")  # skip the menu, then on to CPU
@@ -136,10 +136,10 @@ async def test_a_page_updates_under_the_keyboard_without_moving_its_focus(window
     await window.sees("seller.cheap", "h1")
 
 
-async def test_an_open_page_tells_of_an_outage_and_leaves_when_its_token_is_revoked(window, buyer):
+async def test_an_open_page_reports_an_outage_and_signs_out_when_its_token_is_revoked(window, buyer):
     await window.sign_in(await buyer.new_token("ada"))
     await buyer.stop()
-    await window.sees("The broker does not answer", "#offline:not([hidden])")
+    await window.sees("The broker is not responding", "#offline:not([hidden])")
     await buyer.start()
     await buyer.delete("/v1/tokens/ada")
     await window.sees("Your session has ended")

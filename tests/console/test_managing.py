@@ -18,13 +18,13 @@ async def test_a_flavor_is_created_and_never_replaces_another_of_its_name(broker
         "labels": "tier=spot\r\nzone = a=b",
         "step.cpu": "500m",
     }
-    assert "new is created" in (await admin.press("Create", typed)).text
+    assert "new was created" in (await admin.press("Create", typed)).text
     made = await broker.get("/v1/flavors/new")
     assert made["price"] == {"amount": "0.5", "currency": "EUR", "period": "hour"}
     assert (made["labels"], made["step"]) == ({"tier": "spot", "zone": "a=b"}, {"cpu": "500m"})
 
     page = await admin.press("Create", typed | {"capacity.cpu": "1"}, on=form, expect=422)
-    assert "has this name already" in page.text
+    assert "with this name already exists" in page.text
     assert await broker.get("/v1/flavors/new") == made
 
 
@@ -47,7 +47,7 @@ async def test_shrinking_below_what_is_sold_and_withdrawing_both_ask_first(broke
     await broker.reserve("local.pool", {"cpu": "6", "memory": "1Gi"}, purchase=True)
     await admin.open("/admin/flavors/pool/edit")
     assert (
-        "short of what is in use by 2 CPU"
+        "would be overcommitted by 2 CPU"
         in (await admin.press("Save", {"capacity.cpu": "4"}, expect=409)).text
     )
     assert (await broker.free("pool"))["cpu"] == "2"
@@ -77,31 +77,31 @@ async def test_a_peer_is_tested_when_added_and_its_token_stays_with_its_address(
     token = (await seller.new_token("home", "peer", nodeId="home")).token
     await admin.open("/admin/new/peer")
     page = await admin.press("Add and test", {"name": "oslo", "url": seller.url, "token": "wrong"})
-    assert "Ask its admin for a token of the role peer" in page.text
+    assert "Ask its admin for a token with the role peer" in page.text
     await admin.follow("Edit")
-    assert "oslo answers, with 1 flavor" in (await admin.press("Save and test", {"token": token})).text
+    assert "oslo answered with 1 flavor" in (await admin.press("Save and test", {"token": token})).text
 
     form = await admin.follow("Edit")
     assert token not in form.html
-    assert "oslo answers" in (await admin.press("Save and test")).text
+    assert "oslo answered" in (await admin.press("Save and test")).text
     assert (
         "enter it again" in (await admin.press("Save and test", {"url": proxy.url}, on=form, expect=422)).text
     )
     assert proxy.seen == []
 
 
-async def test_removing_a_peer_lists_what_it_ends_and_needs_that_agreed(seller, buyer, visit):
+async def test_removing_a_peer_lists_what_it_ends_and_needs_confirmation(seller, buyer, visit):
     await seller.offer("pool")
     await buyer.discover()
     await buyer.reserve("seller.pool", purchase=True)
     admin = await visit(buyer)
     assert "That ends 1 reservation: seller.pool" in (await admin.open("/admin/peers/seller/remove")).text
     await admin.press("Remove", expect=409)
-    assert "seller is removed" in (await admin.press("Remove", {"force": "on"})).text
+    assert "seller was removed" in (await admin.press("Remove", {"force": "on"})).text
     assert [contract["phase"] for contract in await buyer.items("/v1/contracts")] == ["Ended"]
 
 
-async def test_a_seller_revokes_a_contract_after_being_told_whose_it_is(seller, buyer, visit):
+async def test_a_seller_revokes_a_contract_after_a_warning_that_names_its_buyer(seller, buyer, visit):
     await seller.offer("pool")
     await buyer.discover()
     bought, admin = await buyer.reserve("seller.pool", purchase=True), await visit(seller)
@@ -125,7 +125,7 @@ async def test_a_token_is_shown_once_limited_and_revoked(broker, admin):
     await ada.get("/v1/flavors", expect=401)
 
 
-async def test_a_namespace_is_limited_and_freed_again(broker, admin):
+async def test_a_namespace_is_limited_and_its_limits_are_removed(broker, admin):
     await admin.open("/admin/namespace-limits")
     await admin.press("Save", {"namespace": "shop", "gpu": "2"})
     assert await broker.items("/v1/namespaces") == [{"name": "shop", "limits": {"gpu": 2}}]
@@ -134,7 +134,7 @@ async def test_a_namespace_is_limited_and_freed_again(broker, admin):
     assert await broker.items("/v1/namespaces") == []
 
 
-async def test_a_missing_rate_is_pointed_out_set_and_removed(broker, admin):
+async def test_a_missing_rate_is_shown_set_and_removed(broker, admin):
     await broker.offer("pool", price={"amount": "10", "currency": "NOK"})
     assert "NOK No rate 1 candidate" in (await admin.open("/admin/rates")).text
     await admin.follow("Set")

@@ -11,7 +11,7 @@ from tests.support.waiting import eventually
 on_sqlite = pytest.mark.engines("sqlite")
 
 
-async def test_capacity_and_money_are_summed_by_side_and_unknown_costs_are_counted_apart(
+async def test_capacity_and_money_are_summed_by_side_and_unknown_costs_are_counted_separately(
     seller, buyer, visit
 ):
     await seller.offer("pool", price="0.80")
@@ -48,7 +48,7 @@ async def test_capacity_beyond_a_64_bit_sum_is_still_summed(broker):
     assert (await totals.usage(broker.ctx)).free["memory"] == 2**64
 
 
-async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_mended(seller, buyer, proxy, visit):
+async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_fixed(seller, buyer, proxy, visit):
     await buyer.offer("own")
     bought = await buyer.reserve("local.own", purchase=True)
     admin = await visit(buyer)
@@ -105,7 +105,7 @@ def test_money_is_short_and_never_rounded_down(amount, shown):
     ("seconds", "shown"),
     [(0, "0 s"), (272, "4 min 32 s"), (3601, "1 h"), (30 * 86400, "30 d"), (90000, "1 d 1 h")],
 )
-def test_a_span_shows_its_two_largest_units(seconds, shown):
+def test_a_duration_shows_its_two_largest_units(seconds, shown):
     assert display.duration(seconds) == shown
 
 

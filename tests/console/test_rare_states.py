@@ -44,7 +44,7 @@ async def test_a_bundle_is_named_on_each_of_its_pages_and_lists_its_items(broker
 
     assert "Cost 2.00 EUR/h" in (await admin.open(path)).text
     assert (await admin.follow("local.b")).link("Go to its bundle") == path
-    assert "It is an item of a bundle" in (await admin.follow("Release…")).text
+    assert "is an item of a bundle" in (await admin.follow("Release…")).text
 
 
 async def test_only_the_owner_is_offered_the_kubeconfig(unswept, visit):
@@ -127,7 +127,7 @@ async def test_an_admin_settles_a_purchase_that_a_fluidos_node_cannot_confirm(
 
     async def needs_an_admin():
         await clock.advance(1)  # skips the backoff between attempts
-        return await admin.sees("An admin must find out")
+        return await admin.sees("An admin must find it out")
 
     await eventually(needs_an_admin)
     assert node.contracts[0]["transactionID"] in (await admin.follow("Settle…")).text

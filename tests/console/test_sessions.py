@@ -41,7 +41,7 @@ async def test_the_cookie_is_secure_at_an_https_address(brokers, visit):
 
 
 @on_sqlite
-async def test_an_unknown_token_and_a_peers_are_refused_and_not_shown_again(broker, visit):
+async def test_an_unknown_token_and_a_peer_token_are_refused_and_not_echoed(broker, visit):
     visitor, peer = (
         await visit(broker, signed_in=False),
         await broker.new_token("oslo", "peer", nodeId="oslo"),
@@ -78,7 +78,7 @@ async def test_sessions_and_links_expire_and_are_cleared(broker, admin, visit, c
     assert len(await broker.ctx.db.rows(select(ConsoleSession.__table__))) == 1
 
 
-async def test_a_link_signs_in_exactly_one_of_those_who_race_for_it(broker, visit):
+async def test_a_link_signs_in_exactly_one_of_several_concurrent_visitors(broker, visit):
     user = await broker.new_token("ada")
     path = (await user.post("/v1/console-links", expect=201))["path"]
     assert user.token not in path
@@ -132,7 +132,7 @@ async def test_a_form_that_is_not_from_this_session_and_this_origin_does_nothing
 
 
 @on_sqlite
-async def test_a_notice_opens_nothing_else_that_the_broker_has_sealed(broker, visit):
+async def test_the_notice_cookie_cannot_reveal_other_encrypted_values(broker, visit):
     visitor = await visit(broker, signed_in=False)
     for value in (broker.ctx.vault.seal("a stored password"), "junk"):
         page = await visitor.open("/admin/sign-in", **with_cookie("broker-notice-home", f'"{value}"'))

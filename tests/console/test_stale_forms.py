@@ -8,7 +8,7 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.engines("sqlite")
 
 
-async def test_forms_for_a_hold_leave_alone_the_contract_that_it_has_become(broker, admin):
+async def test_forms_for_a_hold_do_not_change_it_once_it_is_purchased(broker, admin):
     await broker.offer("pool")
     held = await broker.reserve("local.pool")
     page = f"/admin/reservations/{held['id']}"
@@ -21,7 +21,7 @@ async def test_forms_for_a_hold_leave_alone_the_contract_that_it_has_become(brok
     assert "Released." in (await admin.press("Release")).text
 
 
-async def test_an_edit_does_not_silently_undo_anothers(broker, admin):
+async def test_an_edit_does_not_silently_overwrite_a_concurrent_one(broker, admin):
     await broker.offer("pool", cpu="8")
     await admin.open("/admin/flavors/pool/edit")
     await broker.offer("pool", cpu="16")
@@ -30,7 +30,7 @@ async def test_an_edit_does_not_silently_undo_anothers(broker, admin):
     assert (await broker.free("pool"))["cpu"] == "16"
 
 
-async def test_editing_one_label_keeps_those_that_a_line_cannot_spell(broker, admin):
+async def test_editing_one_label_keeps_those_that_do_not_fit_the_line_format(broker, admin):
     odd = {"a=b": "c", "n": "x\ny", "sp": " z "}
     await broker.offer("pool", labels=odd | {"tier": "spot"})
     text = (await admin.open("/admin/flavors/pool/edit")).form("Save").fields["labels"]
@@ -38,7 +38,7 @@ async def test_editing_one_label_keeps_those_that_a_line_cannot_spell(broker, ad
     assert (await broker.get("/v1/flavors/pool"))["labels"] == odd | {"tier": "gold"}
 
 
-async def test_the_cost_limit_of_a_search_binds_the_reservation(broker, admin):
+async def test_the_cost_limit_of_a_search_applies_to_the_reservation(broker, admin):
     await broker.offer("pool", price="8")
     assert (
         "within your limit of 2.00"
@@ -48,7 +48,7 @@ async def test_the_cost_limit_of_a_search_binds_the_reservation(broker, admin):
     assert await broker.items("/v1/reservations") == []
 
 
-async def test_the_blank_form_does_not_lift_a_namespaces_limits(broker, admin):
+async def test_the_blank_form_does_not_remove_a_namespaces_limits(broker, admin):
     await broker.put("/v1/namespaces/shop/limits", {"cpu": "4"})
     await admin.open("/admin/namespace-limits")
     await admin.press("Save", {"namespace": "shop", "gpu": "1"}, expect=422)
@@ -65,12 +65,14 @@ async def test_a_link_asks_before_it_replaces_a_session_or_follows_another_site(
     assert "ada Role: user" in (await admin.press("Continue")).text
 
 
-async def test_an_untouched_solver_form_buys_nothing_and_a_found_one_names_what_it_would_buy(broker, admin):
+async def test_an_untouched_solver_form_buys_nothing_and_a_solved_one_shows_what_it_would_buy(broker, admin):
     await broker.offer("pool", price="8")
     await admin.open("/admin/new/solver")
     await admin.press("Start", expect=422)
     await admin.press("Start", {"goal": "find"})
-    await eventually(lambda: admin.sees("The best now is local.pool: 8 CPU · 32Gi memory, at 8.00 EUR/h"))
+    await eventually(
+        lambda: admin.sees("The best candidate is currently local.pool: 8 CPU · 32Gi memory, at 8.00 EUR/h")
+    )
 
 
 async def test_creating_the_same_flavor_or_peer_twice_is_no_error(seller, admin):

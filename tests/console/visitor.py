@@ -1,4 +1,4 @@
-"""A browser without the browser: it keeps cookies, follows links, and sends forms as the page has them."""
+"""An HTTP client for the console that keeps cookies, follows links and submits forms as a browser does."""
 
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
@@ -21,7 +21,7 @@ class Page(HTMLParser):
         self.status, self.headers, self.url, self.html = response.status, response.headers, response.url, html
         self.elements, self.forms = [], []
         self.links = []
-        """Each as (text, address)."""
+        """Each link is a pair of its text and its href."""
         self._chunks, self._open = [], {}
         self.feed(html)
         self.text = " ".join("".join(self._chunks).split())
@@ -85,7 +85,7 @@ class Visitor:
         return self.open(self.page.link(label), **options)
 
     def press(self, button, fields=(), *, on=None, files=(), **options):
-        """Send the form of that button. A field that is set to None is left out, like an unticked box."""
+        """Submit the button's form. A field that is set to None is left out, like an unticked box."""
         form = (on or self.page).form(button)
         values = {name: value for name, value in (form.fields | dict(fields)).items() if value is not None}
         if form.method == "GET":
@@ -103,7 +103,7 @@ class Visitor:
         return (await self.open("/admin")).url.path == "/admin"
 
     async def sees(self, text):
-        """For `eventually`: load the page again, and expect the text."""
+        """Reload the page and assert that it has the text. Use this with `eventually`."""
         page = await self.open(self.page.url.raw_path_qs)
         assert text in page.text, f"no {text!r} on: {page.text}"
         return self.page

@@ -1,1 +1,1 @@
-"""The console's handlers, one module for each noun."""
+"""The console's pages, with one module and one router for each resource."""

@@ -1,3 +1,5 @@
+"""Pages that search for candidates and reserve one."""
+
 from contextlib import suppress
 
 from starlette.responses import Response
@@ -36,7 +38,7 @@ async def index(visit: ReaderVisit) -> Response:
         if not found.items and pager.number == 1:
             misses = await candidate_queries.nearest_misses(ctx, selector)
     if "discovery" in visit.query:
-        with suppress(NotFound):  # the address may have come from a colleague
+        with suppress(NotFound):  # another user may have shared the URL
             discovery = await discovery_queries.get(ctx, visit.who, visit.query["discovery"])
     return visit.render(
         "candidates/index.html",
@@ -103,7 +105,7 @@ async def reserve(visit: UserVisit, id: str) -> Response:
 
 
 def _selector(visit: Visit) -> Selector | None:
-    """None if a field is wrong, which the page then points out."""
+    """Return the form's selector, or None if a field is invalid. The page then shows the error."""
     try:
         return selector_form.read(visit.values)
     except InvalidRequest as error:
@@ -116,5 +118,5 @@ async def _next_best(visit: Visit, selector: Selector, excluded_id: str) -> list
     others = await candidate_queries.get_many(
         visit.ctx, [id for id in ranked.items if id != excluded_id], selector.slice
     )
-    # With no amounts the claim is for a whole flavor, so one that is partly taken would be refused too.
+    # A claim with no amounts is for a whole flavor, so a flavor that is partly in use would refuse it too.
     return [other for other in others if not slices.shortfalls(other.slice, other.free)][:MAX_ALTERNATIVES]

@@ -1,3 +1,5 @@
+"""Pages that show and end contracts, and give access to what they bought."""
+
 from starlette.responses import Response
 
 from api.access import Caller
@@ -6,10 +8,9 @@ from api.admin.pager import Pager
 from api.admin.routing import AdminVisit, ReaderVisit, UserVisit, page_router, show_errors_on
 from api.rest import contracts as rest
 from api.rest.handovers import abandon_handover
-from broker.allocation import model
 from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
-from broker.allocation.model import AllocationPhase
+from broker.allocation.model import AllocationPhase, id_for
 from broker.allocation.seller import queries as handover_queries
 from broker.base import schema
 from broker.contracts import queries as contract_queries
@@ -41,7 +42,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
         None if contract.side == Side.SOLD else await reservation_queries.find_by_contract(visit.ctx, id)
     )
     allocation = await allocation_queries.of_contract(visit.ctx, id)
-    # Its cause may quote a service's templates, so a handover is for admins, as it is over REST.
+    # As in the REST API, only admins see a handover, because its cause may quote a service's templates.
     sees_handover = contract.handed_over and visit.can_open("contracts.abandon")
     subjects = (
         id,
@@ -82,14 +83,14 @@ async def allocate(visit: UserVisit, id: str) -> Response:
 @router.get("/contracts/{id}/kubeconfig")
 async def kubeconfig(visit: UserVisit, id: str) -> Response:
     contract = await contract_queries.get(visit.ctx, visit.who, id)
-    text = await allocation_queries.kubeconfig(visit.ctx, visit.who, model.id_for(id))
+    text = await allocation_queries.kubeconfig(visit.ctx, visit.who, id_for(id))
     download = {"Content-Disposition": f'attachment; filename="kubeconfig-{contract.id}.yaml"'}
     return Response(text, media_type="application/yaml", headers=download)
 
 
 @router.get("/contracts/{id}/credentials")
 async def credentials(visit: UserVisit, id: str) -> Response:
-    allocation = await allocation_queries.get(visit.ctx, visit.who, model.id_for(id))
+    allocation = await allocation_queries.get(visit.ctx, visit.who, id_for(id))
     values = await allocation_queries.credentials(visit.ctx, visit.who, allocation.id)
     return visit.render("contracts/credentials.html", allocation=allocation, credentials=values)
 
@@ -107,4 +108,4 @@ async def confirm_abandon(visit: AdminVisit, id: str) -> Response:
 @show_errors_on(confirm_abandon)
 async def abandon(visit: AdminVisit, id: str) -> Response:
     await abandon_handover(Caller(visit.ctx, visit.who, None), id)
-    return visit.redirect("contracts.show", "Its capacity has returned.", id=id)
+    return visit.redirect("contracts.show", "The contract's capacity is free again.", id=id)

@@ -1,3 +1,5 @@
+"""The page that searches the audit trail."""
+
 from starlette.responses import Response
 
 from api.admin import forms

@@ -1,3 +1,5 @@
+"""Pages that show, create, edit, import and withdraw this broker's flavors."""
+
 import asyncio
 from collections.abc import Mapping
 
@@ -14,9 +16,10 @@ from broker.base.schema import Model, Name
 from broker.candidates import queries as candidate_queries
 from broker.contracts import queries as contract_queries
 from broker.domain.offers import Offer
-from broker.flavors import files, model
+from broker.flavors import files
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
+from broker.flavors.model import pool_id
 from broker.flavors.nodes import NodeTerms
 from broker.flavors.totals import Usage
 
@@ -59,11 +62,13 @@ async def new(visit: AdminVisit) -> Response:
 async def create(visit: AdminVisit) -> Response:
     name = schema.parse(_Named, forms.document(visit.form, ["name"])).name
     offer = flavor_form.read(visit.form)
-    existing = await candidate_queries.get_many(visit.ctx, [model.pool_id(name)])
-    if any(other.listing.offer != offer for other in existing):  # an equal one is this form, sent twice
-        raise InvalidRequest.at("name", "a flavor has this name already. Edit that one, or choose another")
+    existing = await candidate_queries.get_many(visit.ctx, [pool_id(name)])
+    if any(other.listing.offer != offer for other in existing):  # an equal one is a double submit
+        raise InvalidRequest.at(
+            "name", "a flavor with this name already exists. Edit it, or choose another name"
+        )
     await flavor_service.put(visit.ctx, visit.who, {name: offer})
-    return visit.redirect("flavors.show", f"{name} is created.", name=name)
+    return visit.redirect("flavors.show", f"{name} was created.", name=name)
 
 
 @router.get("/flavors/{name}/edit")
@@ -98,7 +103,7 @@ async def confirm_withdraw(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(confirm_withdraw)
 async def withdraw(visit: AdminVisit, name: str) -> Response:
     await flavor_service.withdraw(visit.ctx, visit.who, name)
-    return visit.redirect("flavors.index", f"{name} is withdrawn.")
+    return visit.redirect("flavors.index", f"{name} was withdrawn.")
 
 
 @router.get("/import")
@@ -124,19 +129,15 @@ async def import_files(visit: AdminVisit) -> Response:
 async def _require_shrink_confirmation(visit: Visit, offers: Mapping[str, Offer]) -> None:
     if visit.form.get("shrink"):
         return
-    existing = await candidate_queries.get_many(visit.ctx, [model.pool_id(name) for name in offers])
-    short = [
-        f"{flavor.listing.name} would be short of what is in use by {display.amounts(gap)}"
-        for flavor in existing
-        if any(
-            (gap := flavor.pool.used.minus(offers[flavor.listing.name].capacity)).minus(
-                flavor.pool.overcommitted
-            )
-        )
-    ]
+    existing = await candidate_queries.get_many(visit.ctx, [pool_id(name) for name in offers])
+    short = []
+    for flavor in existing:
+        deficit = flavor.pool.used.minus(offers[flavor.listing.name].capacity)
+        if not deficit.fits_in(flavor.pool.overcommitted):  # an existing deficit needs no new confirmation
+            short.append(f"{flavor.listing.name} would be overcommitted by {display.amounts(deficit)}")
     if short:
         raise Conflict(
             f"{'; '.join(short[:5])}. Selling would stop, and the contracts would be flagged. "
-            "Confirm below to go ahead.",
+            "Confirm below to continue.",
             shrinks=True,
         )

@@ -1,4 +1,4 @@
-"""What pages stand on: static files, the pulse that keeps them live, and the answer to a wrong address."""
+"""Routes that every page shares: static files, the endpoint that live pages poll, and the 404 page."""
 
 import mimetypes
 
@@ -17,16 +17,19 @@ _MISSING = "The console has no page at this address."
 async def static(visit: PublicVisit, name: str) -> Response:
     if name not in STATIC:
         raise NotFound(_MISSING)
-    # During an upgrade, an old process may be asked for a new edition. Its answer must not be kept.
-    keep = (
+    # During an upgrade, an old process may get a request for the new version. That must not be cached.
+    caching = (
         {"Cache-Control": "max-age=31536000, immutable"} if visit.query.get("v") == STATIC_VERSION else None
     )
-    return Response(STATIC[name], headers=keep, media_type=mimetypes.guess_type(name)[0])
+    return Response(STATIC[name], headers=caching, media_type=mimetypes.guess_type(name)[0])
 
 
 @router.get("/pulse")
 async def pulse(visit: ReaderVisit) -> Response:
-    """Changes with every event. Pages poll it, since a browser allows only six open streams to one server."""
+    """Return a value that changes with every event.
+
+    Pages poll this instead of streaming, because a browser opens at most six connections to one server.
+    """
     return PlainTextResponse(visit.ctx.vault.fingerprint(b"pulse %d" % await feed.latest(visit.ctx)))
 
 

@@ -1,3 +1,5 @@
+"""The start page: what needs attention, costs, capacity, upcoming expiries and peers."""
+
 from datetime import UTC, datetime, timedelta
 
 from starlette.responses import Response
@@ -16,7 +18,7 @@ from broker.reservation import queries as reservation_queries
 router = page_router()
 EXPIRY_WINDOW = timedelta(days=7)
 MAX_ROWS = 5
-"""Of each list. One more is read, to tell whether there are others."""
+"""The most rows that a list shows. One more is read, to find out whether there are others."""
 
 
 @router.get("")

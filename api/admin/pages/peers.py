@@ -1,3 +1,5 @@
+"""Pages that show, add, edit, test and remove peers."""
+
 from starlette.responses import Response
 
 from api.admin import forms, timeline
@@ -49,9 +51,11 @@ async def add(visit: AdminVisit) -> Response:
     request = schema.parse(PeerRequest, forms.document(visit.form, _FIELDS))
     existing = [peer for peer in await peer_queries.all_peers(visit.ctx) if peer.id == name]
     sent = (request.url, request.token and request.token.get_secret_value(), request.ca_cert)
-    # An equal one is this form, sent twice.
+    # An equal peer means that the form was submitted twice.
     if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in existing):
-        raise InvalidRequest.at("name", "a peer has this name already. Edit that one, or choose another")
+        raise InvalidRequest.at(
+            "name", "a peer with this name already exists. Edit it, or choose another name"
+        )
     await peer_service.put(visit.ctx, visit.who, name, request)
     return await test(visit, name=name)
 
@@ -79,7 +83,7 @@ async def update(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(show)
 async def test(visit: AdminVisit, name: str) -> Response:
     peer = await service.check_peer(visit.ctx, name)
-    notice = f"{name} answers, with {peer.detail}." if peer.outcome == Outcome.OK else ""
+    notice = f"{name} answered with {peer.detail}." if peer.outcome == Outcome.OK else ""
     return visit.redirect("peers.show", notice, name=name)
 
 
@@ -94,4 +98,4 @@ async def confirm_remove(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(confirm_remove)
 async def remove(visit: AdminVisit, name: str) -> Response:
     await overrides.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
-    return visit.redirect("peers.index", f"{name} is removed.")
+    return visit.redirect("peers.index", f"{name} was removed.")

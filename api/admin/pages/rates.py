@@ -1,3 +1,5 @@
+"""Pages that show, set and remove currency rates."""
+
 from starlette.responses import Response
 
 from api.admin import forms
@@ -49,4 +51,4 @@ async def confirm_remove(visit: AdminVisit, code: str) -> Response:
 @show_errors_on(confirm_remove)
 async def remove(visit: AdminVisit, code: str) -> Response:
     await service.set_rate(visit.ctx, visit.who, code, None)
-    return visit.redirect("rates.index", f"The rate for {code} is removed.")
+    return visit.redirect("rates.index", f"The rate for {code} was removed.")

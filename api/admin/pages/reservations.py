@@ -1,3 +1,5 @@
+"""Pages that show, purchase, renew, release and settle reservations."""
+
 from starlette.responses import Response
 
 from api.admin import forms, timeline
@@ -62,17 +64,16 @@ async def renew(visit: UserVisit, id: str) -> Response:
         visit.ctx, visit.who, id, schema.parse(RenewRequest, body), visit.key
     )
     return _redirect_to_reservation(
-        visit, after, "Its end is unchanged." if after.expires_at == before.expires_at else "Renewed."
+        visit, after, "The end time is unchanged." if after.expires_at == before.expires_at else "Renewed."
     )
 
 
 @router.get("/reservations/{id}/release")
 async def confirm_release(visit: UserVisit, id: str) -> Response:
     reservation = await reservation_queries.get(visit.ctx, visit.who, id)
-    parts = reservation.parts
     active_parts = [
         (part, part.contract and await contract_queries.get(visit.ctx, visit.who, part.contract))
-        for part in parts
+        for part in reservation.parts
         if not part.has_ended
     ]
     return visit.render("reservations/release.html", reservation=reservation, active_parts=active_parts)
@@ -81,7 +82,7 @@ async def confirm_release(visit: UserVisit, id: str) -> Response:
 @router.post("/reservations/{id}/release")
 @show_errors_on(confirm_release)
 async def release(visit: UserVisit, id: str) -> Response:
-    """Only as far as the page said: agreeing to end a hold does not end a contract that it has become."""
+    """Release only in the phase that the page showed, so that confirming for a hold never ends a contract."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
     return _redirect_to_reservation(
         visit, await reservation_service.release(visit.ctx, visit.who, id, only_if=shown), "Released."
@@ -104,6 +105,6 @@ async def settle(visit: AdminVisit, id: str) -> Response:
 
 
 def _redirect_to_reservation(visit: Visit, reservation: Reservation, notice: str) -> Response:
-    """Success is not announced while the seller has yet to answer. The page says what it waits for."""
+    """Show the success notice only if the seller has answered. Otherwise the page shows what is pending."""
     is_waiting = reservation.intent or reservation.phase == Phase.PENDING
     return visit.redirect("reservations.show", "" if is_waiting else notice, id=reservation.id)

@@ -1,3 +1,5 @@
+"""Pages that sign in with a token or a single-use link, and sign out."""
+
 import re
 from contextlib import suppress
 
@@ -27,7 +29,7 @@ async def sign_in(visit: PublicVisit) -> Response:
 
 @router.get("/enter")
 async def enter(visit: PublicVisit) -> Response:
-    """Asks first if following the link would replace a session, or if another site has sent the browser."""
+    """Follow a sign-in link. Ask first if it would replace a session, or was opened from another site."""
     signed_in = None
     with suppress(Unauthenticated):
         signed_in = await sessions.identify(visit.ctx, visit.session)

@@ -1,3 +1,5 @@
+"""Pages that show, start, continue and delete solvers."""
+
 from starlette.responses import Response
 
 from api.admin import forms, selector_form, timeline
@@ -44,7 +46,9 @@ async def create(visit: UserVisit) -> Response:
     selector = selector_form.read(visit.form)
     body = forms.document(visit.form, ["waitSeconds", "durationSeconds"]) | _switches(visit)
     if body["reserveAndBuy"] and not selector_form.filled(visit.form).keys() - {"sort"}:
-        raise InvalidRequest.at("cpu", "say what you need, or it would buy all of whichever flavor is best")
+        raise InvalidRequest.at(
+            "cpu", "enter what you need, or the solver would buy the whole of the best flavor"
+        )
     body |= {"selector": selector, "autoRenew": bool(visit.form.get("autoRenew"))}
     if selector.type == "Service" and (text := visit.form.get("configuration", "").strip()):
         body["configuration"] = documents.read_json(text.encode())
@@ -92,7 +96,7 @@ async def confirm_delete(visit: UserVisit, id: str) -> Response:
 @show_errors_on(confirm_delete)
 async def delete(visit: UserVisit, id: str) -> Response:
     await solver_service.delete(visit.ctx, visit.who, id)
-    return visit.redirect("solvers.show", "The solver is deleted.", id=id)
+    return visit.redirect("solvers.show", "The solver was deleted.", id=id)
 
 
 def _switches(visit: Visit) -> dict[str, bool]:

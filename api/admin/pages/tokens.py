@@ -1,3 +1,5 @@
+"""Pages that manage tokens, and the limits of tokens and namespaces."""
+
 from typing import Annotated
 
 from pydantic import Field
@@ -70,7 +72,7 @@ async def set_limits(visit: AdminVisit, name: str) -> Response:
     await tokens.set_limits(
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )
-    return visit.redirect("tokens.index", f"The limits of {name} are saved.")
+    return visit.redirect("tokens.index", f"The limits of {name} were saved.")
 
 
 @router.get("/tokens/{name}/revoke")
@@ -84,7 +86,7 @@ async def confirm_revoke(visit: AdminVisit, name: str) -> Response:
 @show_errors_on(confirm_revoke)
 async def revoke(visit: AdminVisit, name: str) -> Response:
     await tokens.revoke(visit.ctx, visit.who, name)
-    return visit.redirect("tokens.index", f"{name} is revoked.")
+    return visit.redirect("tokens.index", f"{name} was revoked.")
 
 
 @router.get("/namespace-limits")
@@ -101,8 +103,8 @@ async def limit_namespace(visit: AdminVisit) -> Response:
     name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
     is_limited = (await owners.principal(visit.ctx, owners.id_of_namespace(name))).limits is not None
     if is_limited and name != visit.query.get("namespace"):
-        raise InvalidRequest.at("namespace", "this one has limits already. Edit those from the list")
+        raise InvalidRequest.at("namespace", "this namespace already has limits. Edit them from the list")
     await owners.set_namespace_limits(
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )
-    return visit.redirect("tokens.index", f"The limits of the namespace {name} are saved.")
+    return visit.redirect("tokens.index", f"The limits of the namespace {name} were saved.")

@@ -1,4 +1,4 @@
-// Keeps pages live and countdowns running. Every page and form also works without it.
+// Updates pages in place and runs countdowns. Every page and form also works without this script.
 
 const POLL_MS = 1000;
 const MAX_PAGE_AGE_MS = 20_000; // "3 min ago" and a peer's latency change without an event
@@ -7,7 +7,7 @@ const UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1]];
 
 const page = document.body.dataset;
 const source = new URL(page.address ?? location.href, location.href);
-const clockOffset = Date.parse(page.now) - Date.now(); // deadlines go by the broker's clock
+const clockOffset = Date.parse(page.now) - Date.now(); // countdowns use the broker's clock
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function formatDuration(seconds) {
@@ -27,11 +27,11 @@ function countDown() {
   }
 }
 
-// A link or a form that now leads elsewhere is another one: a click aimed at the old must not land on it.
+// A link or form whose target has changed is replaced, so that a click on the old one cannot trigger the new one.
 const nodeKey = (node) =>
   [node.nodeName, ...["id", "href", "action"].map((name) => node.getAttribute?.(name))].join(" ");
 
-// Changes only what differs, so that focus, selection and a click under way all survive.
+// Changes only the nodes that differ, which preserves the focus, the selection and a click in progress.
 function patch(current, fresh) {
   if (current.nodeType !== Node.ELEMENT_NODE) {
     if (current.nodeValue !== fresh.nodeValue) current.nodeValue = fresh.nodeValue;
@@ -57,7 +57,7 @@ function patch(current, fresh) {
 
 async function fetchText(url) {
   const response = await fetch(url, { headers: { "X-Refresh": "1" }, signal: AbortSignal.timeout(30_000) });
-  if (response.status === 401) location.assign(source); // which leads to the sign-in page, and then back
+  if (response.status === 401) location.assign(source); // redirects to the sign-in page, and then back
   if (response.status >= 500) throw new Error(response.statusText);
   return response.text();
 }
@@ -76,7 +76,7 @@ async function refresh() {
     if (freshRegion) patch(region, freshRegion);
   }
   if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
-  // What the page shows may be gone altogether. The broker's answer then says so.
+  // If the page's object has been deleted, the response is an error page, which replaces the content.
   const refusal = fresh.getElementById("refusal");
   if (refusal) document.querySelector("main").replaceChildren(refusal);
   countDown();
@@ -85,7 +85,7 @@ async function refresh() {
 async function pollForChanges() {
   let lastPulse, refreshedAt = 0, elapsed = 0;
   for (;;) {
-    await sleep(Math.max(POLL_MS, 5 * elapsed)); // a costly page, or a busy broker, is asked less often
+    await sleep(Math.max(POLL_MS, 5 * elapsed)); // backs off if the page is slow or the broker is busy
     if (document.hidden) continue;
     const started = performance.now();
     let isOffline = false;
@@ -103,14 +103,14 @@ async function pollForChanges() {
   }
 }
 
-// As amounts are typed, the broker says what would be granted and what it would cost.
+// Refreshes the quoted slice and its cost while the user types amounts.
 let previewTimer;
 document.addEventListener("input", ({ target }) => {
   const fields = target.closest("[data-preview]");
   if (!fields) return;
   for (const input of fields.querySelectorAll("input")) source.searchParams.set(input.name, input.value);
   clearTimeout(previewTimer);
-  previewTimer = setTimeout(() => refresh().catch(() => {}), DEBOUNCE_MS); // the pulse reports an outage
+  previewTimer = setTimeout(() => refresh().catch(() => {}), DEBOUNCE_MS); // pollForChanges reports an outage
 });
 
 document.addEventListener("submit", (event) => event.target.setAttribute("aria-busy", "true"));
@@ -126,13 +126,13 @@ document.addEventListener("click", async ({ target }) => {
     await navigator.clipboard.writeText(text.textContent);
     target.textContent = "Copied";
   } catch {
-    target.textContent = "Selected: copy it with the keyboard"; // plain HTTP has no clipboard
+    target.textContent = "Selected. Copy it with the keyboard"; // the clipboard API needs HTTPS
   }
 });
 
 document.querySelector("[aria-invalid]")?.focus();
 if (page.pulse) {
-  // After a refused form, the fields hold more than the address does.
+  // After a rejected form, the fields have values that are not in the URL.
   for (const input of document.querySelectorAll("[data-preview] input")) {
     if (input.value || source.searchParams.has(input.name)) source.searchParams.set(input.name, input.value);
   }
