@@ -28,7 +28,7 @@ AGE = timedelta(days=4000)
 
 def without_jobs():
     """Return a context in which brokers start with no background jobs."""
-    return mock.patch("api.app.periodic_jobs", return_value=[])
+    return mock.patch("api.app.JOBS", [])
 
 
 async def keyed_user(home):

@@ -64,7 +64,7 @@ def test_the_checksums_cover_the_helper_modules_of_a_migration():
 async def test_a_released_database_upgrades_keeps_its_facts_and_resumes_its_work(
     brokers, reader, settings, recorded, calls
 ):
-    assert "The ledger is sound" in await reader.follow("docs/operations.md#upgrade", **settings)
+    assert "The ledger is sound" in await reader.follow("docs/guides/operations.md#upgrade", **settings)
     with home_sample.without_jobs():
         home = await brokers.start(**settings)
     for path, answer in recorded["answers"].items():

@@ -12,7 +12,7 @@ from broker.config.settings import Settings
 from broker.contracts.model import Contract
 from broker.domain.amounts import Amounts
 from broker.domain.money import Price, Quote
-from broker.events import Event
+from broker.events.model import Event
 from broker.flavors.model import Flavor, FlavorUnitCost
 from broker.ledger.model import EPOCH, OPEN_ENDED, Account, Hold, PoolStep, SellerIdentity
 from broker.peers.model import Capability, Peer
@@ -154,11 +154,11 @@ async def test_an_exchange_rate_is_stored_only_if_it_explains_the_cost(migrate, 
 
 async def test_each_flag_becomes_a_condition_with_its_message(migrate, facts):
     db = await migrate("buyer")
-    messages = {}
-    for code, id in facts["conditions"].items():
-        (condition,) = (await db.find(Contract, id)).conditions
-        assert condition.code == code
-        messages[code] = condition.message
+    contracts = {code: await db.find(Contract, id) for code, id in facts["conditions"].items()}
+    assert all(contract.has_condition(code) for code, contract in contracts.items())
+    stored = [condition for contract in contracts.values() for condition in contract.recorded_conditions or ()]
+    assert [condition.code for condition in stored] == ["FlaggedBySeller", "Overcharged", "Orphaned"]
+    messages = {condition.code: condition.message for condition in stored}
     assert messages["Orphaned"] == "Its CR is gone. Release it if it is not in use."
     assert messages["FlaggedBySeller"].startswith("Its seller says: Its flavor shrank below what is sold")
     assert "at 1.50 EUR per hour, not 0.75 EUR per hour" in messages["Overcharged"]

@@ -35,7 +35,7 @@ def upgrade(engine, brokers, empty_database, http, serve):
     async def start(release):
         proxy = Proxy(http, None)
         # The sample's cluster is gone, and the buyer would call it after each answer about the handover.
-        proxy.lose_request("/handover", times=math.inf)
+        proxy.lose_request("/allocation", times=math.inf)
         databases = {name: empty_database(name) for name in ("buyer", "seller")}
         urls = await serve(proxy.handle), await serve(trade_sample.unavailable)
         recorded = trade_sample.load(release, engine, databases, *urls)
@@ -100,15 +100,22 @@ async def test_each_unanswered_call_takes_effect_exactly_once(upgrade, release):
     await buyer.until(f"/v1/contracts/{released['contract']}", phase="Ended")
 
 
-async def test_an_active_allocation_still_serves_its_kubeconfig(upgrade, release):
-    buyer, seller, ada, facts, _ = await upgrade(release)
+async def test_an_active_allocation_still_serves_its_kubeconfig(upgrade, release, clock):
+    upgraded = await upgrade(release)
+    buyer, seller, ada, facts, _ = upgraded
     path = f"/v1/allocations/{facts['allocation']}"
     allocation, kubeconfig = await ada.get(path), await ada.get(f"{path}/kubeconfig")
     assert (allocation["phase"], digest(kubeconfig)) == ("Active", facts["kubeconfigDigest"])
 
     peer = await seller.new_token("fourth", "peer", nodeId=buyer.node_id)
-    handover = await peer.get(f"/api/v2/contracts/{allocation['contract']}/handover")
+    handover = await peer.get(f"/api/v2/contracts/{allocation['contract']}/allocation")
     assert (handover["phase"], digest(handover["kubeconfig"])) == ("Ready", facts["kubeconfigDigest"])
+
+    # The buyer resumes its checks of the handover, and keeps the unexpired token while they get no answer.
+    await clock.advance(60)
+    await upgraded.start_jobs()
+    await ada.until(path, phase="Active", reason="peer-unreachable")
+    assert await ada.get(f"{path}/kubeconfig") == kubeconfig
 
 
 async def test_a_held_bundle_can_be_purchased_and_both_bundles_can_be_released(upgrade, release):
@@ -134,6 +141,7 @@ async def test_a_contract_can_be_renewed_and_its_flag_clears_with_its_cause(upgr
     await upgraded.start_jobs()
     await buyer.offer("shrunk", "4")
     await seller.offer("shrunk", "4")
+    await ada.discover()
     for code in ("FlavorShrunk", "FlaggedBySeller"):
         await ada.until(f"/v1/contracts/{facts['conditions'][code]}", flag=None)
     assert {contract["id"] for contract in await ada.items("/v1/contracts?flagged=true")} == {
