@@ -23,7 +23,7 @@ from tests.support.brokers import environment
 from tests.support.waiting import free_port
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 _PARTS = re.compile(
     r"^\#+\ (?P<heading>[^\n]+)"
