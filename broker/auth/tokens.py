@@ -96,7 +96,7 @@ async def create(
             hash=hash_secret(secret),
             role=request.role,
             node_id=request.node_id,
-            owner=await _owner_for(tx, request),
+            owner=await _owner_for(tx, who, request),
             created_at=tx.now,
         )
         idempotency.store_result(tx, key, ctx.vault.seal(secret))
@@ -109,17 +109,17 @@ async def create(
     return created
 
 
-async def _owner_for(tx: Transaction, request: TokenRequest) -> Owner:
+async def _owner_for(tx: Transaction, who: Principal, request: TokenRequest) -> Owner:
     """Find or create the owner of a new token, and give it the request's limits."""
     name = f"peer:{request.node_id}" if request.role == Role.PEER else request.name
     owner = await tx.session.scalar(select(Owner).where(Owner.name == name).with_for_update(key_share=True))
     if owner is None:
         id = name if request.role == Role.PEER else new_id("own")
-        owner = tx.add(Owner(id=id, name=name, created_at=tx.now))
+        return tx.add(Owner(id=id, name=name, limits=request.limits, created_at=tx.now))
     # A peer's second token, as during a rotation, must not lift the limits that its first one has.
     has_token = await tx.session.scalar(select(Token.id).where(Token.owner_id == owner.id).limit(1))
-    if request.limits or not has_token:
-        owner.limits = request.limits
+    if request.limits != owner.limits and (request.limits or not has_token):
+        owners.set_limits(tx, who, owner, request.limits or Limits(), "token.limited", request.name)
     return owner
 
 

@@ -1,6 +1,6 @@
 """Checks that the contracts agree with the ledger's holds."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from broker.contracts.model import Contract, ContractLine, ContractPhase, Term
@@ -24,7 +24,14 @@ async def audit(session: AsyncSession) -> list[str]:
     without_line = select(Contract.id).where(
         ~select(ContractLine.term).where(ContractLine.term == Contract.term_id).exists()
     )
+    sold_twice = (
+        select(ContractLine.hold)
+        .join(Term, Term.id == ContractLine.term)
+        .group_by(ContractLine.hold)
+        .having(func.count(Term.contract.distinct()) > 1)
+    )
     return [
+        *(f"Hold {id} has several contracts." for id in await session.scalars(sold_twice)),
         *(
             f"Hold {id} is {state} and has no contract."
             for id, state in await session.execute(without_contract)

@@ -1,5 +1,6 @@
 """Acts on reservations' deadlines, retries unanswered calls, and keeps bundles and contracts in sync."""
 
+import asyncio
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -20,6 +21,8 @@ from broker.reservation.schemas import RenewRequest
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import PeriodicJob, enqueue
 from broker.runtime.context import Context
+
+MAX_CALLS_PER_SELLER = 100
 
 
 @dataclass
@@ -55,11 +58,21 @@ def _is_due(machine: StateMachine) -> bool:
 async def _expire_or_renew(ctx: Context, id: str) -> None:
     if seen := await ctx.db.find(Reservation, id):
         applied = await change.commit(ExpireOrRenew(ctx, SYSTEM, seen, await rates.current(ctx)))
-        if applied.calls_due:
-            enqueue(ctx, SELLER_CALLS, id)
+        if applied.calls_due and seen.seller_id:
+            enqueue(ctx, SELLER_CALLS, seen.seller_id)
 
 
-async def _call_seller(ctx: Context, id: str) -> None:
+async def _call_seller(ctx: Context, seller_id: str) -> None:
+    """Make a batch of one seller's calls. The seller is the job's key, so a silent one delays no other."""
+    query = _due.where(Reservation.intent.is_not(None), Reservation.seller_id == seller_id)
+    ids = await ctx.db.scalars(query.limit(MAX_CALLS_PER_SELLER))
+    results = await asyncio.gather(*(_make_call(ctx, id) for id in ids), return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+
+
+async def _make_call(ctx: Context, id: str) -> None:
     if seen := await ctx.db.find(Reservation, id):
         for reservation in (await change.commit(TakeOverCall(ctx, SYSTEM, seen))).calls_due:
             await outbox.run_pending_calls(ctx, reservation)
@@ -77,9 +90,11 @@ _item_has_changed = select(_item.id).where(
 )
 _live_contracts = select(Contract.id).where(Contract.seller_id == Peer.seller_id, Contract.ended_at.is_(None))
 
-SELLER_CALLS = PeriodicJob(
-    "seller-calls", _call_seller, due=_due.where(Reservation.intent.is_not(None)), concurrency=250
+_sellers_to_call = select(Reservation.seller_id).where(
+    Reservation.due_at <= Now(), Reservation.intent.is_not(None)
 )
+
+SELLER_CALLS = PeriodicJob("seller-calls", _call_seller, due=_sellers_to_call.distinct(), concurrency=100)
 JOBS = [
     SELLER_CALLS,
     PeriodicJob(

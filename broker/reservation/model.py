@@ -230,7 +230,13 @@ class Reservation(Owned, Base):
 
     @property
     def _current_items(self) -> list["Reservation"]:
-        return [item for item in self.items if not item.has_ended] or self.items
+        """The live items, or once all have ended, the contracts that ended last."""
+        if live := [item for item in self.items if not item.has_ended]:
+            return live
+        if not all(item.contract for item in self.items):
+            return self.items
+        last = max((item.ended_at for item in self.items if item.ended_at), default=None)
+        return [item for item in self.items if item.ended_at == last]
 
     @property
     def is_remote(self) -> bool:

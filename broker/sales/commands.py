@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from broker import events, ledger
@@ -117,7 +117,8 @@ class SaleCommand(Command[SaleStatus]):
     def apply(self, uow: UnitOfWork) -> SaleStatus:
         hold = uow.get(Hold, self.sale.id)
         self.change(uow, hold, uow.find(Contract, self.sale.contract))
-        return SaleStatus(self.sale, hold, uow.find(Contract, self.sale.contract), uow.now)
+        # The hold is copied, because a later command of the same group may sell it.
+        return SaleStatus(self.sale, replace(hold), uow.find(Contract, self.sale.contract), uow.now)
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
         pass

@@ -3,11 +3,13 @@
 import itertools
 import json
 import re
-from dataclasses import replace
 from datetime import timedelta
+
+from sqlalchemy import update
 
 from broker.allocation.model import Allocation, AllocationPhase, Handover, HandoverPhase, id_for
 from broker.allocation.seller import service as handover_service
+from broker.contracts.model import Contract
 
 SERVICE = {"type": "Service", "capacity": {"instances": 10**6}, "service": {"name": "db", "category": "sql"}}
 SLICE = {"cpu": "1", "memory": "1Gi", "pods": 1}
@@ -100,17 +102,18 @@ class Scenario:
         }
 
     async def _deliver(self, contract):
-        async def work(uow):
-            fields = {"id": id_for(contract), "contract": contract, "owner": "ada", "message": "Yours to use"}
-            fields |= {"created_at": uow.now, "updated_at": uow.now, "trying_since": None}
-            uow.put(Allocation(**fields, **self._credentials(uow.now), phase=AllocationPhase.ACTIVE))
+        async def work(tx):
+            owner = (await tx.lock(Contract, contract)).principal
+            fields = {"id": id_for(contract), "contract": contract, "owner_id": owner.id, "owner": owner.name}
+            fields |= {"created_at": tx.now, "updated_at": tx.now, "trying_since": None, "message": "Ready"}
+            tx.add(Allocation(**fields, **self._credentials(tx.now), phase=AllocationPhase.ACTIVE))
 
         await self.home.ctx.db.transact(work)
 
     async def _hand_over(self, contract):
-        async def work(uow):
-            asked = await uow.lock(Handover, contract)
-            uow.put(replace(asked, **self._credentials(uow.now), phase=HandoverPhase.READY))
+        async def work(tx):
+            ready = update(Handover).values(**self._credentials(tx.now), phase=HandoverPhase.READY)
+            await tx.session.execute(ready.where(Handover.id == contract))
 
         await handover_service.record_heartbeat(self.home.ctx)
         await self.turin.post(f"/api/v2/contracts/{contract}/allocation")

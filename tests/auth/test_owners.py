@@ -43,3 +43,10 @@ async def test_a_change_of_limits_is_recorded_with_the_old_and_the_new_ones(brok
         ({"limits": {"cpu": "1"}}, {"limits": {"cpu": "2"}}),
     ]
     assert await broker.items("/v1/namespaces") == [{"name": "ml", "limits": {"cpu": "2"}}]
+
+
+async def test_a_second_token_that_changes_a_peers_limits_records_the_old_ones(broker):
+    for name, cpu in (("first", "2"), ("second", "4")):
+        await broker.new_token(name, "peer", nodeId="turin", limits={"cpu": cpu})
+    changes = await broker.ctx.db.rows(select(Event.before, Event.after).where(Event.type == "token.limited"))
+    assert changes == [({"limits": {"cpu": "2"}}, {"limits": {"cpu": "4"}})]

@@ -66,3 +66,14 @@ async def test_db_check_exits_with_1_on_a_fault(unswept, change):
 
     assert (failed.returncode, finding in failed.stdout) == (1, True)
     assert (passed.returncode, "sound" in passed.stdout) == (0, True)
+
+
+async def test_two_contracts_on_one_hold_are_found(unswept, change):
+    second = await unswept.reserve("local.pool", {"cpu": "1"}, purchase=True)
+    (hold,) = await unswept.ctx.db.scalars(text("SELECT hold FROM contract_lines ORDER BY term DESC LIMIT 1"))
+    of_second = f"WHERE term = '{second['contract']}/1'"
+    await change(
+        f"contract_lines SET hold = (SELECT hold FROM contract_lines ORDER BY term LIMIT 1) {of_second}"
+    )
+    assert "has several contracts" in "\n".join(await audit(unswept.ctx.db))
+    await change(f"contract_lines SET hold = '{hold}' {of_second}")

@@ -28,7 +28,7 @@ async def fill_event_log(broker):
 
     async def work(uow):
         for _ in range(2000):
-            events.record(uow, SYSTEM, "test.long", "long", "x" * 4000)
+            events.record(uow, SYSTEM, "test.long", "long", "x" * 4000, before=None, after=None)
 
     await broker.ctx.db.transact(work)
 

@@ -112,4 +112,4 @@ def test_a_pod_is_counted_as_the_scheduler_counts_it(spec, millicores):
 
 def test_a_pod_that_is_being_resized_down_counts_its_current_requests():
     pod = {"spec": {"containers": [container("1")]}, "status": {"containerStatuses": [container("3")]}}
-    assert requests_of(pod).cpu == 3000
+    assert requests_of(pod)["cpu"] == 3000

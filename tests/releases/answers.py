@@ -1,10 +1,8 @@
 """Compares what the REST API answers about a sample with what its release answered."""
 
-_WORDED = ("message", "flag")
-
 
 def assert_same_facts(recorded, present):
-    """Fields may have been added since, and a sentence for people may have been reworded."""
+    """Fields may have been added since, and a flag may have been reworded, since it is derived."""
     assert _comparable(recorded, present) == recorded
 
 
@@ -13,7 +11,7 @@ def _comparable(recorded, present):
         return list(map(_comparable, recorded, present))
     if isinstance(recorded, dict) and isinstance(present, dict):
         return {
-            name: recorded[name] if name in _WORDED and value else _comparable(recorded[name], value)
+            name: recorded[name] if name == "flag" and value else _comparable(recorded[name], value)
             for name, value in present.items()
             if name in recorded
         }

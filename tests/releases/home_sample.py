@@ -59,7 +59,7 @@ async def record(brokers, folder, engine):
             await home.start()
         answers = {path: await home.get(path) for path in await _lists(home)}
         await home.stop()
-    facts = {"peerUrl": proxy.url, "peerToken": tokens.hashed(at_seller.token), **kept}
+    facts = {"peerUrl": proxy.url, "peerToken": tokens.hash_secret(at_seller.token), **kept}
     (folder / f"{engine}.sql").write_text(dumps.dump(home.settings))
     (folder / f"{engine}.json").write_text(dumps.as_json({"facts": facts, "answers": answers}))
     return home

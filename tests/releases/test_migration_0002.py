@@ -156,7 +156,9 @@ async def test_each_flag_becomes_a_condition_with_its_message(migrate, facts):
     db = await migrate("buyer")
     contracts = {code: await db.find(Contract, id) for code, id in facts["conditions"].items()}
     assert all(contract.has_condition(code) for code, contract in contracts.items())
-    stored = [condition for contract in contracts.values() for condition in contract.recorded_conditions or ()]
+    stored = [
+        condition for contract in contracts.values() for condition in contract.recorded_conditions or ()
+    ]
     assert [condition.code for condition in stored] == ["FlaggedBySeller", "Overcharged", "Orphaned"]
     messages = {condition.code: condition.message for condition in stored}
     assert messages["Orphaned"] == "Its CR is gone. Release it if it is not in use."

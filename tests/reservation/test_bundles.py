@@ -114,3 +114,11 @@ async def test_a_granted_purchase_is_not_refused_when_repeated_after_the_end(buy
     await buyer.delete(at)
     assert (await buyer.post(f"{at}/purchase", key="once", expect=200))["phase"] == "Released"
     await buyer.post(f"{at}/purchase", key="another", expect=409)
+
+
+async def test_an_ended_bundle_shows_the_cost_and_the_end_of_the_items_that_ended_last(buyer):
+    bought = await bundle(buyer, purchase=True)
+    await buyer.delete(f"/v1/reservations/{bought['items'][0]['id']}")
+    renewed = await buyer.post(f"/v1/reservations/{bought['id']}/renew", {"durationSeconds": 86400})
+    released = await buyer.delete(f"/v1/reservations/{bought['id']}")
+    assert (released["costPerHour"], released["expiresAt"]) == ("0.80", renewed["expiresAt"])

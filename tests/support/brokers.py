@@ -5,6 +5,7 @@ Every broker's ledger is audited when its test ends.
 
 import asyncio
 import contextlib
+import functools
 import os
 import secrets
 import signal
@@ -39,6 +40,12 @@ async def run_cli(*arguments, input=b"", **settings):
     return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
 
 
+@functools.cache
+def _shared_routes():
+    """FastAPI analyses every route once for each application, which is most of a broker's startup."""
+    return create_app(Settings()).router.routes
+
+
 class _Server(uvicorn.Server):
     capture_signals = contextlib.nullcontext  # pytest handles the signals
 
@@ -55,7 +62,7 @@ class _Server(uvicorn.Server):
 class Broker(Client):
     """A broker in this process. It is also a client that calls itself with the admin token."""
 
-    def __init__(self, http, settings, customize=lambda app: None):
+    def __init__(self, http, settings, customize=None):
         self.port, self.settings, self.customize = free_port(), settings, customize
         super().__init__(http, f"http://127.0.0.1:{self.port}", settings["admin_token"])
         self.node_id = settings["node_id"]
@@ -66,7 +73,10 @@ class Broker(Client):
 
     async def start(self):
         app = create_app(Settings(**{"public_url": self.url, **self.settings}))
-        self.customize(app)
+        if self.customize:
+            self.customize(app)
+        else:
+            app.router.routes = _shared_routes()
         config = uvicorn.Config(app, port=self.port, **SERVER_OPTIONS | {"timeout_graceful_shutdown": 1})
         self._server = _Server(config)
         self._serving = asyncio.create_task(self._server.serve())
@@ -158,7 +168,7 @@ class Brokers:
                 (settings["data_dir"] / "broker.db").write_bytes(schemas.migrated_sqlite())
         return settings | {"refresh_seconds": 0.2} | overrides
 
-    def start(self, name="home", *, beside=None, customize=lambda app: None, **overrides):
+    def start(self, name="home", *, beside=None, customize=None, **overrides):
         """`customize` is called with the application before it starts, to add routes or middleware."""
         return self._run(Broker(self.http, self._settings_for(name, beside, overrides), customize))
 

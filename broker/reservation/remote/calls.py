@@ -1,9 +1,6 @@
-"""Makes the call that a reservation's intent names, and returns the command that records the answer.
+"""Makes the call that a reservation's intent names, and returns the command that records the outcome."""
 
-A call that raises `PeerFailure` has an unknown outcome, and is retried.
-"""
-
-from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, PeerUnreachable
+from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotSupported, PeerUnreachable
 from broker.candidates import refresh
 from broker.domain import slices
 from broker.domain.money import Quote, Rates
@@ -32,6 +29,16 @@ class SellerCall:
         self._command = (ctx, SYSTEM, seen)
 
     async def make(self) -> CallOutcome:
+        try:
+            return await self._call()
+        except PeerFailure as failure:
+            return self.no_answer(failure)
+        except NotSupported as lost:  # the seller had the capability when the call was put in the outbox
+            detail = f"The {self.seen.intent} cannot be sent: {lost.detail} Check the peer, or settle it."
+            problem = PeerUnreachable(detail, peer=self.peer.id)
+            return outcomes.NoAnswer(*self._command, problem, needs_admin=False)
+
+    async def _call(self) -> CallOutcome:
         match self.seen.intent:
             case Intent.RESERVE:
                 return await self._reserve()

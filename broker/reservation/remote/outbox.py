@@ -11,12 +11,12 @@ import time
 
 from broker.flavors import rates
 from broker.peers.model import Peer
-from broker.peers.transport import PeerFailure
 from broker.reservation import change
 from broker.reservation.change import Applied
 from broker.reservation.model import Intent, Reservation
 from broker.reservation.remote.calls import SellerCall
 from broker.reservation.remote.choose_again import choose_again
+from broker.reservation.remote.outcomes import NoAnswer
 from broker.runtime.context import Context
 from broker.telemetry import logs
 
@@ -49,19 +49,14 @@ async def wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:
 
 
 async def _call(call: SellerCall) -> Applied:
-    seen = call.seen
-    try:
-        outcome = await call.make()
-    except PeerFailure as failure:
-        outcome = no_answer = call.no_answer(failure)
-        _log(
-            seen,
-            logging.WARNING if seen.attempts == 1 or no_answer.needs_admin else logging.DEBUG,
-            no_answer.problem.detail,
-        )
-    else:
-        if seen.attempts > 1:
-            _log(seen, logging.INFO, f"The {seen.intent} at {seen.peer} has its answer.")
+    seen, is_retry = call.seen, call.seen.attempts > 1
+    outcome = await call.make()
+    no_answer = outcome if isinstance(outcome, NoAnswer) else outcome.unsent if is_retry else None
+    if no_answer:
+        level = logging.DEBUG if is_retry and not no_answer.needs_admin else logging.WARNING
+        _log(seen, level, no_answer.problem.detail)
+    elif is_retry:
+        _log(seen, logging.INFO, f"The {seen.intent} at {seen.peer} has its answer.")
     return await change.commit(outcome)
 
 
