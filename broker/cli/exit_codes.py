@@ -17,21 +17,21 @@ class ExitCode(IntEnum):
 
 
 MEANINGS = {
-    ExitCode.DONE: "Done",
+    ExitCode.DONE: "The command succeeded",
     ExitCode.FAILED: (
-        "A value, file or setting was refused, a question was answered no, or anything else failed"
+        "A value, file or setting was invalid, a prompt was declined, or another error occurred"
     ),
     ExitCode.USAGE: "The command line is malformed",
-    ExitCode.NO_CAPACITY: "No capacity: nothing matches, another was first, or a limit is reached",
+    ExitCode.NO_CAPACITY: "Nothing matches, another buyer took the capacity, or a limit is reached",
     ExitCode.NOT_FOUND: "There is no such object",
     ExitCode.NOT_ALLOWED: "The token is unknown, or its role may not do this",
     ExitCode.CONFLICT: (
-        "The object's state does not allow it: an expired hold, a risen price, a peer in use, "
+        "The object's state does not allow it: an expired hold, a price increase, a peer in use, "
         "a seller that offers no handover"
     ),
-    ExitCode.UNREACHABLE: "The broker or a peer gave no usable answer",
+    ExitCode.UNREACHABLE: "The broker or a peer gave no usable response",
     ExitCode.UNDECIDED: "The outcome is not known yet. The error says how to find out",
-    ExitCode.INTERRUPTED: "Interrupted. What the broker has started carries on",
+    ExitCode.INTERRUPTED: "The command was interrupted. The broker continues any work it has started",
 }
 """The manual's table of exit codes is generated from this."""
 
