@@ -26,7 +26,7 @@ def size(count):
 
 
 REQUESTS = [
-    ("A request's", "Limit", "Past it"),
+    ("Request", "Limit", "When exceeded"),
     ("URL and headers", size(connection.MAX_HEADER_BYTES), "431"),
     ("Body", size(routing.MAX_BODY_BYTES), "413"),
     ("Body, for `PUT /v1/flavors` and the console's import", size(routing.MAX_IMPORT_BYTES), "413"),
@@ -43,55 +43,55 @@ REQUESTS = [
     ),
     (
         "Time for the body to arrive",
-        f"{limits.BODY_SECONDS:g} s, and as much again for each {size(SMALL_BYTES)}",
+        f"{limits.BODY_SECONDS:g} s, plus the same for each {size(SMALL_BYTES)}",
         "408",
     ),
     ("Pause in a body", f"{limits.MAX_PAUSE_SECONDS:g} s", "408"),
     (
-        "Time that its response stays unread",
+        "Time that the response stays unread",
         f"{connection.UNREAD_SECONDS:g} s",
         "The connection is closed. An event stream can be resumed",
     ),
 ]
 CONCURRENCY = [
-    ("At one time", "Limit", "Past it"),
+    ("Concurrent use", "Limit", "When exceeded"),
     (
-        "Live holds of a token",
+        "Active holds of an owner",
         f"{principal.DEFAULT_LIVE_HOLDS:,}, unless its `holds` is set",
         "409 `limit-exceeded`",
     ),
     ("Subscribed discoveries of an owner", f"{MAX_SUBSCRIPTIONS:,}", "409 `limit-exceeded`"),
     ("Searching solvers of an owner", f"{MAX_SEARCHING:,}", "409 `limit-exceeded`"),
-    ("Claims that wait for a commit, *shared*", f"{queue.MAX_QUEUED:,}", "503"),
-    ("Connections, *shared*", f"{connection.MAX_CONNECTIONS:,}", "503. The probes are still served"),
+    ("Claims queued for a commit, *per process*", f"{queue.MAX_QUEUED:,}", "503"),
+    ("Connections, *per process*", f"{connection.MAX_CONNECTIONS:,}", "503. The probes are still served"),
     (
-        f"Bodies above {size(SMALL_BYTES)}, *shared*",
+        f"Bodies above {size(SMALL_BYTES)}, *per process*",
         size(limits.MAX_BODIES_BYTES),
-        "503 for those that have more than an equal share",
+        "503 for those that use more than an equal share",
     ),
 ]
 PEERS = [
-    ("A peer's", "Limit"),
-    ("Reply", f"{size(transport.MAX_REPLY_BYTES)}, and not compressed"),
+    ("From a peer", "Limit"),
+    ("Response", f"{size(transport.MAX_REPLY_BYTES)}, and not compressed"),
     (
-        f"Replies above {size(SMALL_BYTES)}, *shared*",
-        f"{size(transport.MAX_REPLIES_BYTES)}. Those that have more than an equal share are cut off",
+        f"Responses above {size(SMALL_BYTES)}, *per process*",
+        f"{size(transport.MAX_REPLIES_BYTES)}. Those that use more than an equal share are aborted",
     ),
-    ("Values in a reply", f"{documents.MAX_JSON_VALUES:,}"),
+    ("Values in a response", f"{documents.MAX_JSON_VALUES:,}"),
     (
-        "Flavors in a reply",
+        "Flavors in a response",
         f"{client.MAX_PAGE_FLAVORS:,}, of which {client.MAX_PAGE_SKIPPED:,} may be malformed",
     ),
-    ("Flavors in all", f"{catalogues.MAX_FLAVORS:,}"),
+    ("Flavors in total", f"{catalogues.MAX_FLAVORS:,}"),
 ]
 OUTAGES = [
-    ("The database", "Is noticed", "Tested with"),
-    ("Has stopped", "At once", "A PostgreSQL that is killed"),
+    ("The database", "Is detected", "Tested with"),
+    ("Has stopped", "Immediately", "A PostgreSQL that is killed"),
     (
-        "Is frozen or cut off",
+        "Is frozen or unreachable",
         f"When a statement has waited {watchdog.PROBE_AFTER_SECONDS:g} s, "
         "and a new connection gets no answer in "
-        f"{watchdog.PROBE_TIMEOUT_SECONDS:g} s more. From then on, requests fail at once",
+        f"{watchdog.PROBE_TIMEOUT_SECONDS:g} s more. From then on, requests fail immediately",
         "`SIGSTOP`, and a proxy that drops all traffic",
     ),
     (
@@ -100,10 +100,10 @@ OUTAGES = [
         "They are replaced. Behind a pooler, this takes minutes",
         "A proxy that stops relaying its open connections",
     ),
-    ("Is read-only", "At once", "`default_transaction_read_only`"),
+    ("Is read-only", "Immediately", "`default_transaction_read_only`"),
     (
         "Has a full disk",
-        "At the first write that needs room. Reads go on",
+        "At the first write that needs space. Reads still work",
         "A full tmpfs under PostgreSQL's tables, and `RLIMIT_FSIZE` for SQLite",
     ),
     (
