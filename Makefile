@@ -7,7 +7,7 @@ PINNED := --quiet --constraint constraints.txt
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
 PARALLEL = --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder
 # tests/support/tiers.py defines the tiers.
-SLOW_TIERS := test-cluster test-browser test-faults test-packaging
+SLOW_TIERS := test-cluster test-browser test-faults test-packaging test-postgres
 
 .PHONY: install bytecode demo demo-kubernetes test test-slow test-all $(SLOW_TIERS) test-oldest wheel bench soak lint format crds migration baseline
 

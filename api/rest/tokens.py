@@ -25,13 +25,13 @@ _EXAMPLES = examples(
 
 class TokenView(Model):
     name: str
-    """name identifies the token, and is the owner of what the token creates. It is immutable."""
+    """name identifies the token. Unless the role is peer, it also names the owner. It is immutable."""
     role: Role
     """role decides which routes the token may call. It is immutable."""
     node_id: str | None = None
     """nodeId is the node id of the buyer that a peer token belongs to. It is immutable."""
     limits: Limits | None = None
-    """limits caps what the token may hold and buy at one time."""
+    """limits caps what the token's owner may hold and buy at one time."""
     created_at: datetime
     """createdAt is when the token was created."""
 

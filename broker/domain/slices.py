@@ -108,7 +108,7 @@ def exceeds_max_cost(cost: Decimal | None, max_cost: Decimal | None) -> list[Sho
 
 def unavailable(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailable:
     return CandidateUnavailable(
-        f"{candidate} cannot give this ({'; '.join(map(str, lacking))}). Ask for less, or choose another.",
+        f"{candidate} does not meet the request ({'; '.join(map(str, lacking))}). Ask for less, or choose another.",
         candidate=candidate,
         shortfall=[shortfall.as_json() for shortfall in lacking],
     )

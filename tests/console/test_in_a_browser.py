@@ -78,7 +78,7 @@ async def test_a_race_lost_in_a_second_window_shows_why_and_the_next_best(window
     await second.sees("That is more than is free", "#quote")
     await second.press("Reserve")
     await second.sees(
-        "Nothing was reserved. seller.cheap cannot give this (cpu: asked 6, free 2)", "[role=alert]"
+        "Nothing was reserved. seller.cheap does not meet the request (cpu: asked 6, free 2)", "[role=alert]"
     )
     await second.sees("seller.costly 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
     await second.press("Choose")

@@ -82,7 +82,7 @@ async def test_a_released_database_upgrades_keeps_its_facts_and_resumes_its_work
     await home.start()
     hold = (await home.ctx.db.find(Reservation, facts["pending"])).line.hold
     retries = await eventually(lambda: [sent for sent in calls if sent.get("Idempotency-Key") == hold])
-    assert tokens.hash_secret(tokens.presented(retries[0]["Authorization"])) == facts["peerToken"]
+    assert tokens.hash_secret(tokens.bearer_token(retries[0]["Authorization"])) == facts["peerToken"]
 
     async def has_expired():
         held = await ada.send("GET", f"/v1/reservations/{facts['held']}")

@@ -16,7 +16,8 @@ TIERS = {
     "cluster": "needs a Kubernetes control plane",
     "browser": "needs Firefox",
     "faults": "runs many processes, causes crashes or outages, caps memory, or fuzzes the API",
-    "packaging": "builds or installs the wheel, the Helm chart or the Compose file",
+    "packaging": "builds or installs the wheel, the Helm chart or the Compose file, or upgrades a release",
+    "postgres": "repeats on PostgreSQL the quick tests whose subject is not the database",
 }
 
 BY_FIXTURE = {
@@ -39,7 +40,11 @@ BY_PATH = {
     "solver/test_restarts.py": "faults",
     "*/test_demo.py": "faults",
     "deployment/*": "packaging",
+    "releases/*": "packaging",
 }
+
+# The SQL of these packages differs most between the engines, so the quick tier runs their tests on both.
+QUICK_ON_BOTH_ENGINES = ("db/", "ledger/", "candidates/", "events/", "reservation/test_own_flavors.py")
 
 
 def tier_of(item):
@@ -49,7 +54,13 @@ def tier_of(item):
     path = item.nodeid.partition("::")[0].removeprefix("tests/")
     by_fixture = [tier for fixture, tier in BY_FIXTURE.items() if fixture in item.fixturenames]
     by_path = [tier for pattern, tier in BY_PATH.items() if fnmatch(path, pattern)]
-    return [*marked, *by_fixture, *by_path, "quick"][0]
+    is_repeat = _repeats_on_postgres(item) and not path.startswith(QUICK_ON_BOTH_ENGINES)
+    return [*marked, *by_fixture, *by_path, "postgres" if is_repeat else "quick"][0]
+
+
+def _repeats_on_postgres(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("engine") == "postgresql" and not item.get_closest_marker("engines")
 
 
 def pytest_configure(config):

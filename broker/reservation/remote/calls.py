@@ -60,7 +60,7 @@ class SellerCall:
         remedy = (
             "Ask its admin whether the purchase landed, then settle it"
             if needs_admin
-            else "It is asked again"
+            else "The call will be retried"
         )
         problem = PeerUnreachable(
             f"The outcome of the {self.seen.intent} at {self.peer.id} is unknown: "

@@ -56,7 +56,7 @@ async def _call(call: SellerCall) -> Applied:
         level = logging.DEBUG if is_retry and not no_answer.needs_admin else logging.WARNING
         _log(seen, level, no_answer.problem.detail)
     elif is_retry:
-        _log(seen, logging.INFO, f"The {seen.intent} at {seen.peer} has its answer.")
+        _log(seen, logging.INFO, f"{seen.peer} has answered the {seen.intent}.")
     return await change.commit(outcome)
 
 
