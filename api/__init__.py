@@ -1,1 +1,1 @@
-"""The HTTP layer: it parses a request, authorises it, calls a service and renders the result."""
+"""The HTTP layer: it parses a request, authorizes it, calls a service and renders the result."""

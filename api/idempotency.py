@@ -31,9 +31,9 @@ async def read_key(
     if text is None:
         return None
     if not _VALID_KEY.fullmatch(text):
-        raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
+        raise InvalidRequest.for_field("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
     body = await request.json() or {}
     if ignored_fields and isinstance(body, dict):
         body = {name: value for name, value in body.items() if name.lower() not in ignored_fields}
     canonical = orjson.dumps([request.scope["path"], body], option=orjson.OPT_SORT_KEYS)
-    return IdempotencyKey.of(who.id, text, ctx.vault.fingerprint(canonical))
+    return IdempotencyKey.of(who.id, text, ctx.cipher.fingerprint(canonical))

@@ -16,8 +16,8 @@ MAX_BODIES_BYTES = 128 * 2**20
 """The memory that all large bodies in one process may take together."""
 BODY_SECONDS = 10.0
 """The time that a body has to arrive. Each `SMALL_BYTES` received add the same time again."""
-MAX_PAUSE_SECONDS = 60.0
-"""The most time that a body can save up. Otherwise a stalled upload could hold its memory for an hour."""
+IDLE_TIMEOUT_SECONDS = 60.0
+"""The longest pause within a body. Otherwise a stalled upload could hold its memory for an hour."""
 
 
 class RequestTimeout(InvalidRequest):
@@ -50,7 +50,7 @@ class BodyLimitsMiddleware:
             received, more_body = len(message.get("body", b"")), message.get("more_body", False)
             size += received
             seconds_left += BODY_SECONDS * received / SMALL_BYTES - (monotonic() - waiting_since)
-            seconds_left = min(seconds_left, MAX_PAUSE_SECONDS)
+            seconds_left = min(seconds_left, IDLE_TIMEOUT_SECONDS)
             if not self.budget.try_grow(receive, size):
                 raise Overloaded("Too many large requests are in progress. Try again shortly.")
             return message

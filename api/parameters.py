@@ -33,9 +33,9 @@ def check_query_names(request: Request, declared: Mapping[str, FieldInfo]) -> No
         for name in request.query_params:
             if name not in declared:
                 hint = f"This route takes {', '.join(declared) or 'none'}"
-                raise InvalidRequest.at(printable(name[:80]), f"unknown query parameter. {hint}")
+                raise InvalidRequest.for_field(printable(name[:80]), f"unknown query parameter. {hint}")
             if len(request.query_params.getlist(name)) > 1 and not _is_list(declared[name]):
-                raise InvalidRequest.at(name, "is given twice")
+                raise InvalidRequest.for_field(name, "is given twice")
 
 
 def declared_query_parameters(dependant: Dependant) -> Iterator[tuple[str, FieldInfo]]:

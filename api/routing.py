@@ -1,8 +1,9 @@
-"""The route classes. They add three things to FastAPI's `APIRoute`:
+"""The route classes. They add this to FastAPI's `APIRoute`:
 
-- The caller is authorised before any of the body is read.
+- The caller is authorized before any of the body is read.
 - No route is open by omission: one without an access rule from `api.access` stops the broker from starting.
 - A REST body is read as JSON whatever its Content-Type, because `curl -d` labels it as a form.
+- An unknown query parameter or an unexpected body is refused, so that a typo is never ignored.
 """
 
 from collections.abc import Callable, Coroutine, Iterator

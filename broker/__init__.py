@@ -1,3 +1,3 @@
 """Resource brokerage and peering for Kubernetes clusters. See docs/internals/architecture.md."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

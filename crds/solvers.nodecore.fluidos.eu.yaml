@@ -572,7 +572,7 @@ spec:
                 required:
                 - phase
                 type: object
-                description: solverPhase summarises the Solver's progress in the terms that FLUIDOS uses. It is
+                description: solverPhase summarizes the Solver's progress in the terms that FLUIDOS uses. It is
                   Solved once every requested stage is complete.
                 properties:
                   phase:
@@ -595,8 +595,7 @@ spec:
                     description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
-                      or Running.
+                    description: endTime is when the object reached its current phase, unless that is Idle or Running.
               id:
                 type: string
                 description: id is the solver's id in the REST API and the audit trail.

@@ -228,7 +228,7 @@ spec:
                 required:
                 - phase
                 type: object
-                description: phase summarises the object's progress in the terms that FLUIDOS uses.
+                description: phase summarizes the object's progress in the terms that FLUIDOS uses.
                 properties:
                   phase:
                     description: phase is Idle, Running, Solved, Failed or Timed Out.
@@ -250,5 +250,4 @@ spec:
                     description: lastChangeTime is when the phase or the message last changed.
                   endTime:
                     type: string
-                    description: endTime is when the final phase last changed. It is unset while the phase is Idle
-                      or Running.
+                    description: endTime is when the object reached its current phase, unless that is Idle or Running.

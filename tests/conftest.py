@@ -6,11 +6,11 @@ import signal
 import aiohttp
 import pytest
 
-from tests.support import compiling, tools
+from tests.support import sql_cache, tools
 from tests.support.brokers import Brokers
 from tests.support.clock import CLOCK
 from tests.support.cluster import SharedPlanes
-from tests.support.pages import Reader
+from tests.support.docs_runner import DocsRunner
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
@@ -47,7 +47,7 @@ def _no_skips_in_ci(report):
 
 
 def pytest_configure():
-    compiling.share()
+    sql_cache.share()
     CLOCK.install()
     gc.set_threshold(50_000)
     # A shell starts a background job with SIGINT ignored, and the commands under test would inherit that.
@@ -141,7 +141,7 @@ async def broker(brokers):
 
 
 @pytest.fixture
-async def unswept(brokers, monkeypatch):
+async def broker_without_jobs(brokers, monkeypatch):
     """A broker that runs no background work, so that only a request can change anything."""
     with monkeypatch.context() as patch:
         patch.setattr("api.app.JOBS", [])
@@ -177,5 +177,5 @@ async def buyer(brokers, seller, proxy):
 
 @pytest.fixture
 def reader(tmp_path):
-    with contextlib.closing(Reader(tmp_path / "reader")) as reader:
+    with contextlib.closing(DocsRunner(tmp_path / "reader")) as reader:
         yield reader

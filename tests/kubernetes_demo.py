@@ -16,8 +16,8 @@ import aiohttp
 from tests.support import operator, tools
 from tests.support.brokers import Brokers, run_cli
 from tests.support.cluster import ControlPlane
+from tests.support.docs_runner import ROOT, example
 from tests.support.operator import HOME, OperatorProcess, has_reason, manifest
-from tests.support.pages import ROOT, example
 
 
 @asynccontextmanager
@@ -42,8 +42,8 @@ async def running(plane, folder):
             manifest("KnownCluster", "milan", address=seller.url, tokenSecretRef={"name": "milan"})
         )
         await kubectl.until(has_reason("Reachable"), "knowncluster", "milan")
-        config, programs = shlex.quote(str(kubectl.kubeconfig)), shlex.quote(str(plane.bin))
-        yield f"export KUBECONFIG={config} PATH={programs}:$PATH"
+        config, tool_paths = shlex.quote(str(kubectl.kubeconfig)), shlex.quote(str(plane.bin))
+        yield f"export KUBECONFIG={config} PATH={tool_paths}:$PATH"
 
 
 async def main():

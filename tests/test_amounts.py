@@ -2,7 +2,7 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from broker.base.schema import STORED
-from broker.domain.amounts import NOTHING, Amounts, SomeAmounts, format_amounts, format_free
+from broker.domain.amounts import ZERO, Amounts, AmountsField, format_amounts, format_free
 
 TPU = "google.com/tpu"
 
@@ -10,7 +10,7 @@ TPU = "google.com/tpu"
 def test_a_missing_resource_is_zero_and_a_zero_is_missing():
     amounts = Amounts(cpu=1, gpu=0)
     assert (amounts["gpu"], amounts[TPU], "gpu" in amounts, list(amounts)) == (0, 0, False, ["cpu"])
-    assert Amounts(cpu=0) == NOTHING
+    assert Amounts(cpu=0) == ZERO
 
 
 def test_arithmetic_covers_the_resources_of_both_sides():
@@ -46,7 +46,7 @@ def test_a_resource_that_is_used_up_is_shown_as_zero():
 
 
 def test_only_a_stored_document_may_name_any_resource():
-    adapter, amounts = TypeAdapter(SomeAmounts), Amounts({"cpu": 1, TPU: 4, "hugepages-1Gi": 2**31})
+    adapter, amounts = TypeAdapter(AmountsField), Amounts({"cpu": 1, TPU: 4, "hugepages-1Gi": 2**31})
     document = adapter.dump_json(amounts)
     assert adapter.validate_json(document, context=STORED) == amounts
     with pytest.raises(ValidationError, match=TPU):

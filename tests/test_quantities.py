@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from broker.domain import quantities
-from tests.support.generating import seeded
+from tests.support.hypothesis_settings import seeded
 
 OVER = "over the limit"
 

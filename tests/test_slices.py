@@ -41,8 +41,8 @@ CUTS = {
 @pytest.mark.parametrize(("asked", "rules", "taken", "granted"), CUTS.values(), ids=CUTS)
 def test_a_request_becomes_a_slice(asked, rules, taken, granted):
     offer = Offer(**NODE | rules)
-    cut = slices.cut(offer, amounts(asked), offer.capacity.minus(amounts(taken)))
-    assert format_amounts(cut) == format_amounts(amounts(granted))
+    slice_for = slices.slice_for(offer, amounts(asked), offer.capacity.minus(amounts(taken)))
+    assert format_amounts(slice_for) == format_amounts(amounts(granted))
 
 
 @pytest.mark.parametrize(
@@ -52,10 +52,10 @@ def test_amounts_that_were_left_out_never_run_out_before_the_named_one(cpus, mem
     offer = Offer(**flavor(cpus, memory, pods))
     free = offer.capacity
     for _ in range(cpus):
-        cut = slices.cut(offer, amounts("cpu=1"), free)
-        assert slices.shortfalls(cut, free) == []
-        free = free.minus(cut)
-    assert not slices.has_room(offer, free)
+        slice_for = slices.slice_for(offer, amounts("cpu=1"), free)
+        assert slices.shortfalls(slice_for, free) == []
+        free = free.minus(slice_for)
+    assert not slices.has_capacity(offer, free)
 
 
 @pytest.mark.parametrize(
@@ -85,14 +85,14 @@ ACCELERATED = Offer(
     ],
 )
 def test_any_resource_is_cut_and_priced(asked, granted, price):
-    cut = slices.cut(ACCELERATED, Amounts(asked), ACCELERATED.capacity)
-    assert (str(cut), slices.price_of(ACCELERATED, cut).amount) == (granted, price)
+    slice_for = slices.slice_for(ACCELERATED, Amounts(asked), ACCELERATED.capacity)
+    assert (str(slice_for), slices.price_of(ACCELERATED, slice_for).amount) == (granted, price)
 
 
 def test_shortfalls_name_what_was_asked_for_in_display_order():
     asked = Amounts({"rdma/ib": 1, TPU: 9, "cpu": 9000})
     free = ACCELERATED.capacity.minus(Amounts(pods=80))
-    lacking = slices.shortfalls(slices.cut(ACCELERATED, asked, free), free, asked)
+    lacking = slices.shortfalls(slices.slice_for(ACCELERATED, asked, free), free, asked)
     assert list(map(str, lacking)) == [
         "cpu: asked 9, free 8",
         f"{TPU}: asked 9, free 8",

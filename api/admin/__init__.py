@@ -9,10 +9,10 @@ from fastapi import FastAPI
 from api.admin import links
 from api.admin.pages import (
     candidates,
+    common,
     contracts,
     events,
     flavors,
-    frame,
     overview,
     peers,
     rates,
@@ -23,7 +23,7 @@ from api.admin.pages import (
 )
 from api.admin.routing import PageRoute
 
-# `frame` comes last, because it has the catch-all route.
+# `common` comes last, because it has the catch-all route.
 _MODULES = (
     overview,
     signin,
@@ -36,7 +36,7 @@ _MODULES = (
     tokens,
     rates,
     events,
-    frame,
+    common,
 )
 PAGES = [route for module in _MODULES for route in module.router.routes if isinstance(route, PageRoute)]
 

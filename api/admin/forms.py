@@ -47,6 +47,6 @@ def pairs(field: str, items: Iterable[str]) -> dict[str, str]:
     for item in filter(str.strip, items):
         key, equals, value = item.partition("=")
         if not equals:
-            raise InvalidRequest.at(field, f"write {quoted(item.strip())} as key=value")
+            raise InvalidRequest.for_field(field, f"write {quoted(item.strip())} as key=value")
         found[key.strip()] = value.strip()
     return found

@@ -39,7 +39,9 @@ def read(service: Service | None, values: Mapping[str, str]) -> dict[str, Any] |
             try:
                 configuration[field.key] = text if field.is_text else documents.read_json(text.encode())
             except InvalidRequest:
-                raise InvalidRequest.at(field.name, 'write it as JSON, such as 3, true or ["a"]') from None
+                raise InvalidRequest.for_field(
+                    field.name, 'write it as JSON, such as 3, true or ["a"]'
+                ) from None
     return configuration or None
 
 

@@ -63,14 +63,14 @@ class Visit:
 
     @property
     def csrf(self) -> str:
-        return self.ctx.vault.fingerprint(f"csrf {self.session}".encode())
+        return self.ctx.cipher.fingerprint(f"csrf {self.session}".encode())
 
     @property
     def key(self) -> IdempotencyKey | None:
         """The form's idempotency key, so that a double click reserves or renews only once."""
         if not self.form.get("nonce"):
             return None
-        sent = self.ctx.vault.fingerprint(json.dumps([self.request.url.path, self.form]).encode())
+        sent = self.ctx.cipher.fingerprint(json.dumps([self.request.url.path, self.form]).encode())
         return IdempotencyKey.of(self.who.id, f"console {sent}", sent)
 
     @property
@@ -81,7 +81,7 @@ class Visit:
     @property
     def field_errors(self) -> dict[str, str]:
         """The error message for each invalid field."""
-        errors = self.error.facts.get("errors", []) if self.error else []
+        errors = self.error.extensions.get("errors", []) if self.error else []
         return {error["field"]: error["message"] for error in errors}
 
     def url(self, page: str, /, **parameters: object) -> str:
@@ -121,7 +121,7 @@ class Visit:
         """Redirect to a page, which shows the notice once."""
         response = RedirectResponse(self.url(page, **parameters), 303)
         if notice:
-            sealed = self.ctx.vault.seal(f"notice {notice[:_MAX_NOTICE_LENGTH]}")
+            sealed = self.ctx.cipher.encrypt(f"notice {notice[:_MAX_NOTICE_LENGTH]}")
             cookies.write(self.request, response, "notice", sealed, _NOTICE_LIFETIME)
         return response
 
@@ -138,8 +138,8 @@ class Visit:
         return self.redirect("signin.form", next=next_url, ended="1" if self.session else None)
 
     def _decrypt_notice(self, sealed: str) -> str:
-        # The vault also encrypts real secrets. The prefix ensures that none of them is shown as a notice.
+        # The cipher also encrypts real secrets. The prefix ensures that none of them is shown as a notice.
         with suppress(InvalidToken, ValueError):
-            kind, _, text = self.ctx.vault.open(sealed).partition(" ")
+            kind, _, text = self.ctx.cipher.decrypt(sealed).partition(" ")
             return text if kind == "notice" else ""
         return ""

@@ -106,7 +106,7 @@ async def _list_flavors(
             stock
             for stock in page.items
             if (extended or rear_views.is_available(stock))
-            and not (selector and selector.lacks(stock.flavor.offer, stock.pool.free, LOCAL, {}))
+            and not (selector and selector.shortfalls(stock.flavor.offer, stock.pool.free, LOCAL, {}))
         ]
         flavors += await rear_views.flavors(caller.ctx, caller.who, matching)
         cursor = page.next
@@ -143,5 +143,5 @@ def _selector(type: FlavorType, parameters: Mapping[str, str]) -> Selector:
         elif found and found[1] in ("architecture", "category", "tags") and not found[2]:
             fields[found[1]] = value.split(",") if found[1] == "tags" else value
         else:
-            raise InvalidRequest.at(printable(name[:80]), "is not a filter that REAR has")
+            raise InvalidRequest.for_field(printable(name[:80]), "is not a filter that REAR has")
     return schema.parse(Selector, fields)

@@ -17,7 +17,7 @@ from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
 from broker.sales import rear_views
 from broker.sales import service as sale_service
-from broker.sales.model import SaleStatus
+from broker.sales.model import RemoteHoldStatus
 
 router = APIRouter(prefix="/api/v2", tags=["REAR"], route_class=RearRoute)
 
@@ -132,11 +132,11 @@ async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractSta
     )
 
 
-def _contract_view(caller: Caller, status: SaleStatus) -> wire.Contract:
+def _contract_view(caller: Caller, status: RemoteHoldStatus) -> wire.Contract:
     return rear_views.contract(caller.ctx, status.sale.buyer, _require_contract(status))
 
 
-def _require_contract(status: SaleStatus) -> Contract:
+def _require_contract(status: RemoteHoldStatus) -> Contract:
     if status.contract is None:
         raise NotFound(f"The transaction {status.sale.id} has not been purchased.")
     return status.contract

@@ -14,7 +14,7 @@ from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
-from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
+from broker.domain.amounts import AmountsField, FreeAmounts, format_free
 from broker.domain.money import Cost
 from broker.domain.offers import FlavorType, Offer
 from broker.domain.selectors import Selector, Sort
@@ -33,7 +33,7 @@ class CandidateView(Offer):
     """available says whether the candidate can be reserved now."""
     free: FreeAmounts
     """free is the capacity that is neither held nor sold."""
-    slice: SomeAmounts
+    slice: AmountsField
     """slice is what the selector's amounts would reserve on this flavor.
 
     Without amounts, it is the whole flavor.
@@ -115,7 +115,7 @@ class CandidateQuery(Paging):
             fields[name] = [item.strip() for text in fields[name] for item in text.split(",")]
         for label in fields.get("labels", ()):
             if "=" not in label:
-                raise InvalidRequest.at("labels", f"write {quoted(label)} as key=value")
+                raise InvalidRequest.for_field("labels", f"write {quoted(label)} as key=value")
         fields["labels"] = dict(label.split("=", 1) for label in fields.get("labels", ()))
         return schema.parse(Selector, fields)
 

@@ -11,7 +11,7 @@ from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.contracts import queries as contract_queries
 from broker.contracts.model import Contract, ContractPhase, EndReason, Side
-from broker.domain.amounts import SomeAmounts
+from broker.domain.amounts import AmountsField
 from broker.domain.money import Cost, Price
 from broker.domain.principal import Principal
 from broker.reservation import queries as reservation_queries
@@ -43,7 +43,7 @@ class ContractView(Model):
     """transaction is the id of the transaction that led to the contract."""
     seller_contract: str | None = None
     """sellerContract is the seller's id for a bought contract."""
-    resources: SomeAmounts
+    resources: AmountsField
     """resources is the capacity that the contract covers."""
     price: Price | None = None
     """price is the price in the seller's currency and billing period."""

@@ -11,11 +11,11 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import MAX_IMPORT_BYTES, RestRoute
 from broker.base.schema import Model, Name
-from broker.domain.amounts import FreeAmounts, SomeAmounts, format_free
+from broker.domain.amounts import AmountsField, FreeAmounts, format_free
 from broker.domain.offers import Offer
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
-from broker.flavors.queries import Stock
+from broker.flavors.queries import FlavorWithPool
 from broker.flavors.service import Change
 
 MAX_IMPORT_FLAVORS = 20_000
@@ -42,11 +42,11 @@ class FlavorView(Offer):
     """candidate is the flavor's id as a candidate of this broker."""
     free: FreeAmounts
     """free is the capacity that is neither held nor sold."""
-    held: SomeAmounts
+    held: AmountsField
     """held is the capacity that is held and not yet purchased."""
-    sold: SomeAmounts
+    sold: AmountsField
     """sold is the capacity under contract."""
-    overhang: SomeAmounts | None = None
+    overhang: AmountsField | None = None
     """overhang is the amount by which the capacity was reduced below what is in use.
 
     Nothing is sold until it is gone.
@@ -57,7 +57,7 @@ class FlavorView(Offer):
     """updatedAt is when the flavor last changed."""
 
     @classmethod
-    def of(cls, stock: Stock) -> "FlavorView":
+    def of(cls, stock: FlavorWithPool) -> "FlavorView":
         flavor, pool = stock
         return cls.model_construct(
             **dict(flavor.offer),

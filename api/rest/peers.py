@@ -15,7 +15,7 @@ from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
 from broker.peers.model import Outcome, Peer, PeerKind
 from broker.peers.schemas import PeerName, PeerRequest
-from broker.reservation import overrides
+from broker.reservation import admin_actions
 
 router = APIRouter(prefix="/v1/peers", tags=["Peers"], route_class=RestRoute)
 
@@ -114,4 +114,4 @@ async def remove_peer(caller: AdminCaller, name: str, query: Annotated[RemovalQu
 
     Unless `force` is set, this fails while the peer has active reservations or contracts, and lists them.
     """
-    return PeerView.of(await overrides.remove_peer(caller.ctx, caller.who, name, force=query.force))
+    return PeerView.of(await admin_actions.remove_peer(caller.ctx, caller.who, name, force=query.force))

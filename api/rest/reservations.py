@@ -11,9 +11,9 @@ from api.openapi import Responses, error_responses, examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
-from broker.domain.amounts import SomeAmounts
+from broker.domain.amounts import AmountsField
 from broker.domain.money import Cost, Price
-from broker.reservation import overrides
+from broker.reservation import admin_actions
 from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Intent, Phase, Reservation
@@ -45,7 +45,7 @@ class ReservationView(Model):
     """bundle is the id of the bundle that this reservation belongs to."""
     discovery: str | None = None
     """discovery is the id of the discovery from which the candidate was chosen."""
-    resources: SomeAmounts
+    resources: AmountsField
     """resources is the capacity that was granted."""
     price: Price | None = None
     """price is the price of the slice in the seller's currency and billing period."""
@@ -167,7 +167,7 @@ async def settle(
     request: Annotated[SettleRequest, examples(released={"outcome": "released"})],
 ) -> ReservationView:
     """Record an outcome that the seller cannot report, or release a reservation whose seller is gone."""
-    return ReservationView.of(await overrides.settle(caller.ctx, caller.who, id, request, caller.key))
+    return ReservationView.of(await admin_actions.settle(caller.ctx, caller.who, id, request, caller.key))
 
 
 @router.delete("/{id}")

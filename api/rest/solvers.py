@@ -12,7 +12,7 @@ from api.routing import RestRoute
 from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
 from broker.solver.model import Phase, Solver
-from broker.solver.schemas import SolverChange, SolverRequest, SolverTerms
+from broker.solver.schemas import SolverChange, SolverRequest, SolverSettings
 
 router = APIRouter(prefix="/v1/solvers", tags=["Solvers"], route_class=RestRoute)
 
@@ -27,7 +27,7 @@ _EXAMPLES = examples(
 )
 
 
-class SolverView(SolverTerms):
+class SolverView(SolverSettings):
     id: str
     """id identifies the solver."""
     owner: str

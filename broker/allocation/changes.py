@@ -34,7 +34,7 @@ def record_changes(
     uow: UnitOfWork, before: Allocation | Handover, row: Allocation | Handover, contract: Contract
 ) -> None:
     """Copy the contract's end warning to the row, and record an event for each difference from `before`."""
-    row.ends_at = contract.warned_end
+    row.ends_at = contract.expiry_if_warned
     changes = []
     if (row.phase, row.message) != (before.phase, before.message):
         changes.append((row.phase.lower(), row.message))
@@ -62,7 +62,7 @@ def schedule_check(uow: UnitOfWork, settings: Settings, row: Allocation | Handov
     seconds = settings.handover_check_seconds
     if waiting or (row.workload and not row.workload.ready):
         seconds = backoff(
-            1 + row.attempts // _CHECKS_PER_DOUBLING, first=_FIRST_CHECK_SECONDS, longest=seconds
+            1 + row.attempts // _CHECKS_PER_DOUBLING, initial=_FIRST_CHECK_SECONDS, maximum=seconds
         )
         row.attempts += 1
     row.due_at = uow.now + timedelta(seconds=seconds)

@@ -22,18 +22,18 @@ from broker.base.schema import Model
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 
 
-class Access(NamedTuple):
+class ClusterCredentials(NamedTuple):
     server: str
-    authority: str | None
+    ca_pem: str | None
     """PEM certificates. With None, the system's are trusted."""
     namespace: str
     token: str
 
 
-def write(access: Access) -> str:
+def write(access: ClusterCredentials) -> str:
     name, cluster = access.namespace, {"server": access.server}
-    if access.authority:
-        cluster["certificate-authority-data"] = base64.b64encode(access.authority.encode()).decode()
+    if access.ca_pem:
+        cluster["certificate-authority-data"] = base64.b64encode(access.ca_pem.encode()).decode()
     document = {
         "apiVersion": "v1",
         "kind": "Config",
@@ -45,14 +45,14 @@ def write(access: Access) -> str:
     return yaml.safe_dump(document, sort_keys=False)
 
 
-def read(text: str) -> Access:
+def read(text: str) -> ClusterCredentials:
     found = documents.read_all(text.encode())
     if len(found) != 1:
         raise InvalidRequest(f"expected one document, found {len(found)}")
     config = schema.parse(_Config, found[0])
     cluster = config.clusters[0].cluster
-    return Access(
-        cluster.server, cluster.authority, config.contexts[0].context.namespace, config.users[0].user.token
+    return ClusterCredentials(
+        cluster.server, cluster.ca_pem, config.contexts[0].context.namespace, config.users[0].user.token
     )
 
 
@@ -103,7 +103,7 @@ class _Strict(Model):
 
 class _Cluster(_Strict):
     server: Annotated[str, Field(max_length=500), AfterValidator(_https)]
-    authority: Annotated[
+    ca_pem: Annotated[
         Annotated[str, AfterValidator(_certificates)] | None, Field(alias="certificate-authority-data")
     ] = None
 

@@ -11,7 +11,7 @@ from broker.base import times
 from broker.base.names import digest
 from broker.base.schema import Model
 from broker.db import Base, Document, foreign_key, partial_index
-from broker.db.vault import Vault
+from broker.db.encryption import Cipher
 from broker.events import State
 
 
@@ -24,7 +24,7 @@ class WorkloadStatus(Model):
     """message names the workloads that are not ready."""
 
 
-class Reconciled(Owned, MappedAsDataclass, kw_only=True):
+class ReconciledMixin(Owned, MappedAsDataclass, kw_only=True):
     """The columns of a row that a background job reconciles for as long as its contract lasts."""
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -71,7 +71,7 @@ class AllocationPhase(StrEnum):
     FAILED = "Failed"
 
 
-class Allocation(Reconciled, Base, kw_only=True):
+class Allocation(ReconciledMixin, Base, kw_only=True):
     """The buyer's access to what a contract bought. Its id is `id_for` the contract."""
 
     __tablename__ = "allocations"
@@ -105,7 +105,7 @@ class HandoverPhase(StrEnum):
     RELEASED = "Released"
 
 
-class Handover(Reconciled, Base):
+class Handover(ReconciledMixin, Base):
     """What the seller has provisioned for a contract. It has the contract's id."""
 
     __tablename__ = "handovers"
@@ -160,9 +160,9 @@ Index("handovers_by_age", Handover.created_at, Handover.id)
 partial_index("handovers_live", Handover.due_at, where=Handover.ended_at.is_(None))
 
 
-def reseal(vault: Vault, sealed: str | None, text: str) -> str:
+def encrypt_if_changed(cipher: Cipher, sealed: str | None, text: str) -> str:
     """Encrypt the text. Keep `sealed` if it has that text, since a new ciphertext looks like a change."""
-    return sealed if sealed and vault.open(sealed) == text else vault.seal(text)
+    return sealed if sealed and cipher.decrypt(sealed) == text else cipher.encrypt(text)
 
 
 def end_warning(end: datetime) -> str:

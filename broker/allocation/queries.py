@@ -16,7 +16,7 @@ from broker.runtime.context import Context
 
 async def get(ctx: Context, who: Principal, id: str) -> Allocation:
     allocation = await ctx.db.find(Allocation, id)
-    if allocation is None or not who.sees(allocation.owner_id):
+    if allocation is None or not who.can_read(allocation.owner_id):
         raise NotFound(f"There is no allocation {quoted(id)}.")
     return allocation
 
@@ -33,14 +33,14 @@ async def page(
     phase: AllocationPhase | None = None,
     contract: str | None = None,
 ) -> Page[Allocation]:
-    query = paging.matching(Allocation, owner_id=who.only_owner, phase=phase, contract=contract)
+    query = paging.select_by(Allocation, owner_id=who.owner_filter, phase=phase, contract=contract)
     return await paging.read(ctx.db, query, request)
 
 
 async def failed(ctx: Context, who: Principal, limit: int) -> list[Allocation]:
     """Return the Failed allocations whose contracts are Active and so still cost money, newest first."""
     active = select(Contract.id).where(Contract.ended_at.is_(None), Contract.phase == ContractPhase.ACTIVE)
-    query = paging.matching(Allocation, owner_id=who.only_owner, phase=AllocationPhase.FAILED)
+    query = paging.select_by(Allocation, owner_id=who.owner_filter, phase=AllocationPhase.FAILED)
     query = query.where(Allocation.contract.in_(active)).order_by(Allocation.updated_at.desc())
     return await ctx.db.all(query.limit(limit))
 
@@ -57,12 +57,12 @@ async def credentials(ctx: Context, who: Principal, id: str) -> dict[str, str]:
 
 def kubeconfig_of(ctx: Context, allocation: Allocation) -> str:
     """Decrypt the kubeconfig. The caller must act for the owner, and have checked that it is Active."""
-    return ctx.vault.open(allocation.sealed_kubeconfig or "")
+    return ctx.cipher.decrypt(allocation.sealed_kubeconfig or "")
 
 
 def credentials_of(ctx: Context, allocation: Allocation) -> dict[str, str]:
     sealed = allocation.sealed_credentials
-    return json.loads(ctx.vault.open(sealed)) if sealed else {}
+    return json.loads(ctx.cipher.decrypt(sealed)) if sealed else {}
 
 
 async def _get_usable(ctx: Context, who: Principal, id: str) -> Allocation:

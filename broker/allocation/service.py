@@ -24,7 +24,7 @@ async def allocate(
         raise Conflict(f"{contract.id} was sold to {contract.buyer}, and only its buyer can allocate it.")
 
     async def work(tx: Transaction) -> Allocation:
-        if not await idempotency.load_first_result(tx, key):
+        if not await idempotency.load_stored_result(tx, key):
             idempotency.store_result(tx, key, id)
         if existing := await tx.lock(Allocation, id):
             return existing
@@ -51,7 +51,7 @@ async def retry(ctx: Context, who: Principal, id: str, key: IdempotencyKey | Non
     contract = await contracts.get(ctx, who, (await queries.get(ctx, who, id)).contract)
 
     async def work(tx: Transaction) -> Allocation:
-        is_repeat = await idempotency.load_first_result(tx, key)
+        is_repeat = await idempotency.load_stored_result(tx, key)
         await tx.load(Allocation, [id])
         allocation = tx.get(Allocation, id)
         if is_repeat:

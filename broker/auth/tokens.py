@@ -35,7 +35,7 @@ class TokenRequest(Model):
     @model_validator(mode="after")
     def _require_node_id_for_peer(self) -> "TokenRequest":
         if (self.role == Role.PEER) != (self.node_id is not None):
-            raise InvalidRequest.at("nodeId", "is required for the role peer, and only for it")
+            raise InvalidRequest.for_field("nodeId", "is required for the role peer, and only for it")
         return self
 
 
@@ -82,8 +82,8 @@ async def create(
 
     async def work(tx: Transaction) -> tuple[Token, str]:
         existing = await tx.lock(Token, request.name)
-        if sealed := await idempotency.load_first_result(tx, key):
-            secret = ctx.vault.open(sealed)
+        if sealed := await idempotency.load_stored_result(tx, key):
+            secret = ctx.cipher.decrypt(sealed)
             if existing is None or existing.hash != hash_secret(secret):
                 raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.")
             return existing, secret
@@ -99,7 +99,7 @@ async def create(
             owner=await _owner_for(tx, who, request),
             created_at=tx.now,
         )
-        idempotency.store_result(tx, key, ctx.vault.seal(secret))
+        idempotency.store_result(tx, key, ctx.cipher.encrypt(secret))
         detail = f"Created with the role {request.role}"
         events.record(tx, who, "token.created", token.id, detail, before=None, after=token.event_state())
         return tx.add(token), secret

@@ -70,15 +70,15 @@ def read_all(data: bytes, *, any_size: bool = False) -> list[Any]:
 
 
 def check(value: Any, path: str = "", depth: int = 0) -> None:
-    """Reject values that could not be stored or serialised again, and excessive nesting."""
+    """Reject values that could not be stored or serialized again, and excessive nesting."""
     if depth > MAX_DEPTH:
-        raise InvalidRequest.at(printable(path[:80]), _TOO_DEEP)
+        raise InvalidRequest.for_field(printable(path[:80]), _TOO_DEEP)
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
-            raise InvalidRequest.at(printable(path[:200]), "holds a NUL or a broken Unicode character")
+            raise InvalidRequest.for_field(printable(path[:200]), "holds a NUL or a broken Unicode character")
     elif isinstance(value, int | float):
         if not (math.isfinite(value) if isinstance(value, float) else -(2**63) <= value < 2**64):
-            raise InvalidRequest.at(printable(path[:200]), "is too large a number")
+            raise InvalidRequest.for_field(printable(path[:200]), "is too large a number")
     elif isinstance(value, dict):
         for key, item in value.items():
             inner = (f"{path}.{key}" if path else str(key))[:200]  # truncated, as every child copies it
@@ -93,7 +93,7 @@ def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise InvalidRequest.at(printable(key[:80]), "is given twice")
+            raise InvalidRequest.for_field(printable(key[:80]), "is given twice")
         found[key] = value
     return found
 

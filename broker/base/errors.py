@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 Problem = dict[str, Any]
-"""An error as data: its `code`, its `detail`, and its facts."""
+"""An error as data: its `code`, its `detail`, and its extension members."""
 
 
 class SetupError(Exception):
@@ -11,31 +11,31 @@ class SetupError(Exception):
 
 
 class BrokerError(Exception):
-    """An error that is safe to show to the caller. `facts` become members of the problem document."""
+    """An error that is safe to show to the caller. `extensions` become members of the problem document."""
 
     code: ClassVar[str] = "internal"
     status: ClassVar[int] = 500
 
-    def __init__(self, detail: str, **facts: Any) -> None:
+    def __init__(self, detail: str, **extensions: Any) -> None:
         super().__init__(detail)
         self.detail = detail
-        self.facts = facts
+        self.extensions = extensions
 
     def as_problem(self) -> Problem:
-        return {"code": self.code, "detail": self.detail, **self.facts}
+        return {"code": self.code, "detail": self.detail, **self.extensions}
 
     @staticmethod
     def from_problem(problem: Problem) -> "BrokerError":
-        facts = dict(problem)
+        extensions = dict(problem)
         by_code = {error.code: error for error in BrokerError.__subclasses__()}
-        return by_code.get(facts.pop("code"), BrokerError)(**facts)
+        return by_code.get(extensions.pop("code"), BrokerError)(**extensions)
 
 
 class InvalidRequest(BrokerError):
     code, status = "invalid-request", 422
 
     @classmethod
-    def at(cls, field: str, message: str) -> "InvalidRequest":
+    def for_field(cls, field: str, message: str) -> "InvalidRequest":
         return cls(f"{field}: {message}", errors=[{"field": field, "message": message}])
 
 

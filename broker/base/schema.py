@@ -63,12 +63,12 @@ Name = Annotated[
     AfterValidator(_object_name),
 ]
 Text = Annotated[str, Field(max_length=names.MAX_NAME)]
-Word = Annotated[Text, AfterValidator(str.strip)]
+StrippedText = Annotated[Text, AfterValidator(str.strip)]
 """Text that a selector is compared with. It is stripped, because a stray space would prevent a match."""
-Numeric = BeforeValidator(_refuse_boolean)
+RejectBool = BeforeValidator(_refuse_boolean)
 """Keeps `true` from passing as 1. Put it after the field's bounds, so that they reach the JSON Schema."""
-Seconds = Annotated[int, Field(ge=0, le=MAX_SECONDS), Numeric]
-PositiveSeconds = Annotated[int, Field(ge=1, le=MAX_SECONDS), Numeric]
+Seconds = Annotated[int, Field(ge=0, le=MAX_SECONDS), RejectBool]
+PositiveSeconds = Annotated[int, Field(ge=1, le=MAX_SECONDS), RejectBool]
 
 M = TypeVar("M", bound=BaseModel)
 

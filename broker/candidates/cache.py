@@ -8,14 +8,14 @@ from sqlalchemy import select
 from broker import events, ledger
 from broker.base.names import candidate_id
 from broker.candidates.model import PeerFlavor
-from broker.db import Transaction, among
-from broker.domain.amounts import NOTHING, Amounts
+from broker.db import Transaction, in_array
+from broker.domain.amounts import ZERO, Amounts
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import listings
 from broker.flavors.listings import ListingChange
 from broker.ledger import Needs, Pool
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 from broker.peers.model import Peer
 
 
@@ -23,7 +23,9 @@ async def listed_ids(tx: Transaction, peers: Collection[str]) -> dict[str, set[s
     """Return the ids of the flavors that each of these peers has not withdrawn."""
     ids: dict[str, set[str]] = {peer: set() for peer in peers}
     if peers:
-        query = select(PeerFlavor.peer, PeerFlavor.id).where(among(PeerFlavor.peer, peers), PeerFlavor.listed)
+        query = select(PeerFlavor.peer, PeerFlavor.id).where(
+            in_array(PeerFlavor.peer, peers), PeerFlavor.listed
+        )
         for peer, id in await tx.session.execute(query):
             ids[peer].add(id)
     return ids
@@ -36,7 +38,7 @@ async def lock(tx: Transaction, ids: Collection[str]) -> None:
 
 
 async def update(
-    tx: Transaction, peer: Peer, adverts: Iterable[Advert], withdrawn: Iterable[str], rates: Rates
+    tx: Transaction, peer: Peer, adverts: Iterable[AdvertisedFlavor], withdrawn: Iterable[str], rates: Rates
 ) -> int:
     """Store a locked peer's adverts, stop selling the withdrawn ids, and return how many flavors are new.
 
@@ -69,7 +71,7 @@ async def update(
     return counts["new"]
 
 
-def _update_pool(tx: Transaction, peer: Peer, id: str, advert: Advert) -> bool:
+def _update_pool(tx: Transaction, peer: Peer, id: str, advert: AdvertisedFlavor) -> bool:
     """Make the pool agree with the advert, and return whether that changed it."""
     pool, selling = tx.find(Pool, id), advert.offer.for_sale
     capacity, used_by_others = _capacity_and_use_by_others(advert, pool)
@@ -82,17 +84,17 @@ def _update_pool(tx: Transaction, peer: Peer, id: str, advert: Advert) -> bool:
     return True
 
 
-def _capacity_and_use_by_others(advert: Advert, pool: Pool | None) -> tuple[Amounts, Amounts]:
+def _capacity_and_use_by_others(advert: AdvertisedFlavor, pool: Pool | None) -> tuple[Amounts, Amounts]:
     """Return the flavor's size, and what other buyers have of it.
 
     The ledger subtracts our own claims, so those that the advert already reflects must not be counted again
     as other buyers' use.
     """
-    ours = pool.used if pool else NOTHING
+    ours = pool.used if pool else ZERO
     if advert.yours is None:
-        # The seller reports only what is free. A drop in that is put down to our claims, up to their size.
-        reflected = pool.capacity.minus(advert.free).at_most(ours) if pool else NOTHING
-        return advert.free.plus(reflected), NOTHING
+        # The seller reports only what is free. Assume that a drop is due to our claims, up to their size.
+        reflected = pool.capacity.minus(advert.free).at_most(ours) if pool else ZERO
+        return advert.free.plus(reflected), ZERO
     capacity = advert.offer.capacity
     return capacity, capacity.minus(advert.free).minus(advert.yours.at_most(ours))
 

@@ -20,25 +20,25 @@ from broker.domain.principal import SYSTEM
 from broker.flavors import rates
 from broker.flavors.jobs import analyze_after_load
 from broker.peers import client
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 from broker.peers.client import CataloguePage
 from broker.peers.model import Capability, Outcome, Peer, PeerKind
-from broker.peers.transport import PeerFailure, Unanswered
+from broker.peers.transport import OutcomeUnknown, PeerFailure
 from broker.runtime.context import Context
 
 MAX_FLAVORS = 200_000
 _SMALL_PAGE = 50
-_MIN_FAIR_SECONDS = 0.25
+_MIN_HEALTH_TIMEOUT_SECONDS = 0.25
 
 
 @dataclass
-class Reading:
+class CatalogueFetch:
     """The progress of one attempt to read one peer's catalogue."""
 
     peer: Peer
     """The peer as this reading last loaded or saved it."""
     seconds: float
-    unsaved: list[Advert] = field(default_factory=list)
+    unsaved: list[AdvertisedFlavor] = field(default_factory=list)
     seen_ids: set[str] = field(default_factory=set)
     skipped: list[str] = field(default_factory=list)
     new_flavors: int = 0
@@ -46,7 +46,7 @@ class Reading:
     is_complete: bool = False
     is_unchanged: bool = False
     """Whether the peer answered that its catalogue still has the stored ETag."""
-    has_overlapped: bool = False
+    had_concurrent_refresh: bool = False
     """Whether another refresh has written this peer's flavors in the meantime."""
 
     # What the peer's answers said of the peer itself.
@@ -66,7 +66,7 @@ class Reading:
         self.seen_ids.update(candidate_id(self.peer.id, advert.name) for advert in page.adverts)
         self.skipped += page.skipped
         if len(self.seen_ids) + len(self.skipped) > MAX_FLAVORS:
-            raise Unanswered(Outcome.INVALID, f"it lists more than {MAX_FLAVORS:,} flavors")
+            raise OutcomeUnknown(Outcome.INVALID, f"it lists more than {MAX_FLAVORS:,} flavors")
         self.is_complete = page.next is None
 
     @property
@@ -79,11 +79,13 @@ class Reading:
         return self.timed_out and bool(self.seen_ids)
 
     @property
-    def was_too_short(self) -> bool:
+    def deadline_was_too_short(self) -> bool:
         """Whether it missed a deadline that a healthy peer could also miss, which says nothing of health."""
         usual = (self.peer.latency_ms or 0) / 1000
         return (
-            self.timed_out and not self.seen_ids and self.seconds < max(_MIN_FAIR_SECONDS, min(2 * usual, 1))
+            self.timed_out
+            and not self.seen_ids
+            and self.seconds < max(_MIN_HEALTH_TIMEOUT_SECONDS, min(2 * usual, 1))
         )
 
     def answer(self) -> PeerAnswer:
@@ -104,8 +106,8 @@ class Reading:
         return PeerAnswer(name=self.peer.id, outcome=outcome, detail=detail)
 
 
-async def read_all(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[Reading]:
-    readings = [Reading(peer, seconds) for peer in peers]
+async def read_all(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[CatalogueFetch]:
+    readings = [CatalogueFetch(peer, seconds) for peer in peers]
     deadline = time.monotonic() + seconds
     await asyncio.gather(*(_read(ctx, reading, deadline) for reading in readings))
     if readings:
@@ -114,7 +116,7 @@ async def read_all(ctx: Context, peers: Sequence[Peer], seconds: float) -> list[
     return readings
 
 
-async def _read(ctx: Context, reading: Reading, deadline: float) -> None:
+async def _read(ctx: Context, reading: CatalogueFetch, deadline: float) -> None:
     cursor = None
     try:
         while not reading.is_complete:
@@ -133,8 +135,8 @@ async def _read(ctx: Context, reading: Reading, deadline: float) -> None:
         reading.failure = failure
 
 
-async def _save(ctx: Context, readings: Sequence[Reading], *, final: bool) -> None:
-    async def work(tx: Transaction) -> list[tuple[Reading, Peer, bool, int]]:
+async def _save(ctx: Context, readings: Sequence[CatalogueFetch], *, final: bool) -> None:
+    async def work(tx: Transaction) -> list[tuple[CatalogueFetch, Peer, bool, int]]:
         current_rates = await rates.lock_shared(ctx, tx)
         await tx.load(Peer, [reading.peer.id for reading in readings])
         valid = [
@@ -148,18 +150,18 @@ async def _save(ctx: Context, readings: Sequence[Reading], *, final: bool) -> No
         saved = []
         for reading in valid:
             peer = tx.get(Peer, reading.peer.id)
-            overlapped = reading.has_overlapped or peer.revision != reading.peer.revision
+            overlapped = reading.had_concurrent_refresh or peer.revision != reading.peer.revision
             # It is stored with the first candidates, so that a claim on one knows what its seller can do.
             _store_identity(peer, reading)
             new_flavors = await cache.update(tx, peer, reading.unsaved, withdrawn[peer.id], current_rates)
-            if final and not reading.was_too_short:
+            if final and not reading.deadline_was_too_short:
                 _store_outcome(tx, peer, reading, overlapped=overlapped)
             saved.append((reading, peer, overlapped, new_flavors))
         return saved
 
     # The transaction may be retried, so the readings change only after it has committed.
     for reading, peer, overlapped, new_flavors in await ctx.db.transact(work):
-        reading.peer, reading.unsaved, reading.has_overlapped = peer, [], overlapped
+        reading.peer, reading.unsaved, reading.had_concurrent_refresh = peer, [], overlapped
         reading.new_flavors += new_flavors
 
 
@@ -168,14 +170,14 @@ def is_same_peer(current: Peer | None, called: Peer) -> bool:
     return current is not None and (current.seller_id, current.url) == (called.seller_id, called.url)
 
 
-def _store_identity(peer: Peer, reading: Reading) -> None:
+def _store_identity(peer: Peer, reading: CatalogueFetch) -> None:
     if reading.kind is not None:
         peer.kind, peer.capabilities = reading.kind, reading.capabilities
     if reading.node_id is not None:
         peer.node_id = reading.node_id
 
 
-def _store_outcome(tx: Transaction, peer: Peer, reading: Reading, *, overlapped: bool) -> None:
+def _store_outcome(tx: Transaction, peer: Peer, reading: CatalogueFetch, *, overlapped: bool) -> None:
     answer = reading.answer()
     peer.detail, peer.checked_at = answer.detail, tx.now
     if reading.is_partial:  # the peer is answering, so its candidates are not stale

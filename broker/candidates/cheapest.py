@@ -29,9 +29,9 @@ from broker.candidates.ranking import MODELS, Match, best
 from broker.candidates.selector_sql import (
     COST_SCALE,
     Expression,
+    QueryShape,
     Search,
     SelectorSql,
-    Shape,
     scaled,
 )
 from broker.db import prepared
@@ -101,7 +101,7 @@ def _matching(
 
 
 @lru_cache(maxsize=512)
-def _index_scans(model: type[Listing], shape: Shape) -> Sequence[Prepared]:
+def _index_scans(model: type[Listing], shape: QueryShape) -> Sequence[Prepared]:
     """Return a query for each lower bound. A row has the scaled bound, and then the columns of a `Match`."""
     sql = SelectorSql(model, shape)
     scans = []
@@ -118,7 +118,7 @@ def _index_scans(model: type[Listing], shape: Shape) -> Sequence[Prepared]:
 
 
 @lru_cache(maxsize=512)
-def _below_ceiling(model: type[Listing], shape: Shape) -> Prepared:
+def _below_ceiling(model: type[Listing], shape: QueryShape) -> Prepared:
     sql = SelectorSql(model, shape)
     ceiling = bindparam("ceiling", type_=Double)
     within = [bound.cost <= ceiling / bound.times for bound in _lower_bounds(sql)]

@@ -52,7 +52,7 @@ async def to_candidates(ctx: Context, rows: Sequence[Details], asked: Amounts) -
         listing = ListingSummary(*row[:_POOL_START])
         *pool_values, seen_at, is_stale, _ = row[_POOL_START:]
         pool = Pool(**dict(zip(_POOL_COLUMNS, pool_values, strict=True)))
-        granted = slices.cut(listing.offer, asked, free := pool.free)
+        granted = slices.slice_for(listing.offer, asked, free := pool.free)
         cost = slices.cost_of(listing.offer, granted, current_rates)
         linked = solvers.get(listing.id, _NO_SOLVERS)
         candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, *linked))

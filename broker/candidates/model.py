@@ -80,8 +80,8 @@ class Candidate(NamedTuple):
 
     @property
     def available(self) -> bool:
-        return slices.has_room(self.listing.offer, self.free)
+        return slices.has_capacity(self.listing.offer, self.free)
 
 
-def missing(id: str) -> NotFound:
+def not_found_error(id: str) -> NotFound:
     return NotFound(f"There is no candidate {quoted(id)}. It may have been withdrawn: run a discovery.")

@@ -7,13 +7,13 @@ from typing import Any
 from sqlalchemy import Select, bindparam, func, select, union_all
 
 from broker.candidates import cheapest, details, ranking
-from broker.candidates.model import Candidate, PeerFlavor, missing
+from broker.candidates.model import Candidate, PeerFlavor, not_found_error
 from broker.candidates.ranking import Match
 from broker.candidates.schemas import Miss
 from broker.candidates.selector_sql import Search
-from broker.db import among, paging
+from broker.db import in_array, paging
 from broker.db.paging import Page, PageRequest
-from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.amounts import ZERO, Amounts
 from broker.domain.selectors import Selector
 from broker.domain.slices import Shortfall
 from broker.flavors import rates
@@ -25,19 +25,19 @@ MAX_MISSES = 5
 
 def _details_by_ids(model: type[Listing]) -> Select[*tuple[Any, ...]]:
     source = details.join_pool_and_peer(model.__table__, model)
-    return select(*details.columns(model)).select_from(source).where(among(model.id, bindparam("ids")))
+    return select(*details.columns(model)).select_from(source).where(in_array(model.id, bindparam("ids")))
 
 
 _DETAILS_BY_IDS = union_all(_details_by_ids(Flavor), _details_by_ids(PeerFlavor).where(PeerFlavor.listed))
 
 
-async def get(ctx: Context, id: str, asked: Amounts = NOTHING) -> Candidate:
+async def get(ctx: Context, id: str, asked: Amounts = ZERO) -> Candidate:
     for candidate in await get_many(ctx, [id], asked):
         return candidate
-    raise missing(id)
+    raise not_found_error(id)
 
 
-async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = NOTHING) -> list[Candidate]:
+async def get_many(ctx: Context, ids: Sequence[str], asked: Amounts = ZERO) -> list[Candidate]:
     """Return the candidates that still exist, in the order of `ids`, each priced for the amounts asked."""
     if not ids:
         return []
@@ -79,7 +79,7 @@ async def _ranked(ctx: Context, selector: Selector, request: PageRequest, **opti
 
 async def could_ever_match(ctx: Context, selector: Selector) -> bool:
     """Return whether waiting can help: a candidate that is for sale would match if all of it were free."""
-    return bool(await ranking.find(ctx, Search.of(selector, 1, when_empty=True)))
+    return bool(await ranking.find(ctx, Search.of(selector, 1, ignore_usage=True)))
 
 
 async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
@@ -88,8 +88,8 @@ async def nearest_misses(ctx: Context, selector: Selector) -> list[Miss]:
     current_rates, misses = await rates.current(ctx), []
     for candidate in await get_many(ctx, ids, selector.slice):
         listing = candidate.listing
-        if candidate.pool.is_open:
-            lacks = selector.lacks(listing.offer, candidate.free, listing.peer, current_rates)
+        if candidate.pool.accepts_claims:
+            lacks = selector.shortfalls(listing.offer, candidate.free, listing.peer, current_rates)
         else:
             lacks = [Shortfall(constraint="forSale", asked="true", found="false")]
         if candidate.stale:

@@ -14,7 +14,7 @@ from sqlalchemy import Select, select
 from broker.candidates import details
 from broker.candidates.details import Details
 from broker.candidates.model import PeerFlavor
-from broker.candidates.selector_sql import Search, SelectorSql, Shape
+from broker.candidates.selector_sql import QueryShape, Search, SelectorSql
 from broker.db import prepared
 from broker.db.prepared import Prepared
 from broker.flavors.model import Flavor, Listing
@@ -53,7 +53,7 @@ async def find_misses(ctx: Context, search: Search) -> list[str]:
     return [id for _, id in sorted(map(tuple, chain(*tables)))[: search.shape.limit]]
 
 
-def _with_details(ranked: Select[*tuple[Any, ...]], model: type[Listing], shape: Shape) -> Prepared:
+def _with_details(ranked: Select[*tuple[Any, ...]], model: type[Listing], shape: QueryShape) -> Prepared:
     """Add the details to a query's rows if the shape asks for them. Only rows within its limit are read."""
     if not shape.with_details:
         return Prepared(ranked)
@@ -63,7 +63,7 @@ def _with_details(ranked: Select[*tuple[Any, ...]], model: type[Listing], shape:
 
 
 @lru_cache(maxsize=512)
-def _matches(model: type[Listing], shape: Shape) -> Prepared:
+def _matches(model: type[Listing], shape: QueryShape) -> Prepared:
     sql = SelectorSql(model, shape)
     key = sql.sort_key()
     query = (
@@ -73,7 +73,7 @@ def _matches(model: type[Listing], shape: Shape) -> Prepared:
 
 
 @lru_cache(maxsize=512)
-def _misses(model: type[Listing], shape: Shape) -> Prepared:
+def _misses(model: type[Listing], shape: QueryShape) -> Prepared:
     sql = SelectorSql(model, shape)
     distance = sql.distance().label("distance")
     query = select(distance, model.id).select_from(sql.source()).where(*sql.scope(), distance > 0)

@@ -11,7 +11,7 @@ from broker.candidates.schemas import PeerAnswer
 from broker.db import Transaction
 from broker.flavors import rates
 from broker.peers.model import Capability, Outcome, Peer
-from broker.peers.sellers import seller_for
+from broker.peers.rear_sellers import seller_for
 from broker.peers.transport import PeerFailure
 from broker.runtime.background import enqueue
 from broker.runtime.context import Context

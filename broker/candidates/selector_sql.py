@@ -1,6 +1,6 @@
 """Translates a selector into SQL expressions: whether a listing matches, how it ranks, and how near it is.
 
-The expressions depend only on which fields the selector sets, which is its `Shape`. The values are bound as
+The expressions depend only on which fields the selector sets, its `QueryShape`. The values are bound as
 parameters, so one statement serves all selectors of a shape. `Selector.lacks` and `slices` have the same
 rules in Python, and a property test checks that the two agree.
 """
@@ -32,7 +32,7 @@ from broker.candidates import details
 from broker.candidates.model import PeerFlavor
 from broker.db.expressions import Greatest, Least, Position, amount_of
 from broker.db.types import PLAIN_TEXT
-from broker.domain.amounts import ESSENTIAL, Amounts
+from broker.domain.amounts import REQUIRED_RESOURCES, Amounts
 from broker.domain.selectors import Selector
 from broker.flavors.listings import UNKNOWN, search_terms
 from broker.flavors.model import Flavor, Listing
@@ -44,13 +44,13 @@ Expression = ColumnElement[Any]
 COST_SCALE = 10**12
 """Costs are compared in whole trillionths, so that rounding errors cannot separate two equal ones."""
 
-_WORDS = ("architecture", "gpu_model", "country", "peer", "category")
+_TEXT_FIELDS = ("architecture", "gpu_model", "country", "peer", "category")
 _ZERO: Expression = literal_column("0", Integer)
 _ONE: Expression = literal_column("1", Integer)
 _is_resource_name = re.compile(r"[-A-Za-z0-9_./]+").fullmatch
 
 
-class Shape(NamedTuple):
+class QueryShape(NamedTuple):
     """All that the text of a search's statements depends on."""
 
     parameters: frozenset[str]
@@ -65,7 +65,7 @@ class Shape(NamedTuple):
     only_fresh: bool = False
     with_details: bool = False
     """Whether to read what it takes to show each match, which saves a second round trip."""
-    when_empty: bool = False
+    ignore_usage: bool = False
     """Whether to treat every pool as if nothing of it were in use."""
 
     @property
@@ -79,17 +79,19 @@ class Shape(NamedTuple):
 
 
 class Search(NamedTuple):
-    shape: Shape
+    shape: QueryShape
     values: dict[str, Any]
     """The values of the parameters."""
 
     @classmethod
     def of(cls, selector: Selector, limit: int, after: list[Any] | None = None, **options: bool) -> "Search":
-        """`after` is the sort key of the previous page's last match. `options` are fields of `Shape`."""
+        """`after` is the sort key of the previous page's last match. `options` are fields of `QueryShape`."""
         asked = selector.slice
         capped = {resource: bound.max for resource, bound in selector.bounds.items() if bound.max is not None}
         values: dict[str, Any] = {"type": selector.type}
-        values |= {word: text.casefold() for word in _WORDS if (text := getattr(selector, word)) is not None}
+        values |= {
+            word: text.casefold() for word in _TEXT_FIELDS if (text := getattr(selector, word)) is not None
+        }
         for prefix, items in (
             ("min", asked.values()),
             ("max", capped.values()),
@@ -102,7 +104,7 @@ class Search(NamedTuple):
             values["max_cost"] = millionths * (COST_SCALE / 10**6) * (1 + 1e-15)
         if after:
             values |= zip(("after_preference", "after_score", "after_id"), after, strict=True)
-        shape = Shape(
+        shape = QueryShape(
             frozenset(values), tuple(asked), tuple(capped), selector.type, selector.sort, limit, **options
         )
         return cls(shape, values)
@@ -115,7 +117,7 @@ def scaled(cost: SQLColumnExpression[float]) -> Expression:
 class SelectorSql:
     """The expressions of one shape, over one of the two tables of listings."""
 
-    def __init__(self, model: type[Listing], shape: Shape) -> None:
+    def __init__(self, model: type[Listing], shape: QueryShape) -> None:
         self.model, self.shape, self._is_own = model, shape, model is Flavor
         self.asked = {r: bindparam(f"min_{n}", type_=BigInteger) for n, r in enumerate(shape.asked)}
         self.unit_costs = {
@@ -173,11 +175,13 @@ class SelectorSql:
         failures: list[Expression] = [case((met, _ZERO), else_=_ONE) for met in self._quantity_constraints()]
         weight = len(failures) + 1
         failures += [case((met, _ZERO), else_=weight) for met in self._word_constraints()]
-        gaps = [self._per_asked(Greatest(self._granted(r) - self._free(r), _ZERO), r) for r in self.asked]
+        gaps = [
+            self._ratio_to_request(Greatest(self._granted(r) - self._free(r), _ZERO), r) for r in self.asked
+        ]
         return reduce(add, [*failures, *(Least(gap, _ONE) / (len(gaps) + 1.0) for gap in gaps)])
 
     def _word_constraints(self) -> Iterator[Expression]:
-        for word in _WORDS:
+        for word in _TEXT_FIELDS:
             if word in self.shape.parameters:
                 yield func.coalesce(getattr(self.model, word), "") == bindparam(word, type_=Text)
         for term in self.shape.numbered("term_"):
@@ -186,11 +190,11 @@ class SelectorSql:
     def _quantity_constraints(self) -> Iterator[Expression]:
         shape, needed = self.shape, set(self.asked)
         if shape.only_available:
-            needed.update(["instances"] if shape.type == "Service" else ESSENTIAL)
-            yield Pool.selling.expression if shape.when_empty else Pool.selling & ~Pool.is_overcommitted
+            needed.update(["instances"] if shape.type == "Service" else REQUIRED_RESOURCES)
+            yield Pool.selling.expression if shape.ignore_usage else Pool.selling & ~Pool.is_overcommitted
         for resource in sorted(needed):
             yield self._free(resource) >= self._granted(resource)
-        for index, resource in enumerate(() if shape.when_empty else shape.capped):
+        for index, resource in enumerate(() if shape.ignore_usage else shape.capped):
             yield self._free(resource) <= bindparam(f"max_{index}", type_=BigInteger)
         if "max_cost" in shape.parameters:
             yield self.cost() <= bindparam("max_cost", type_=Double)
@@ -199,7 +203,7 @@ class SelectorSql:
 
     def _free(self, resource: str) -> Expression:
         capacity = _amount(Pool.capacity, resource)
-        if self.shape.when_empty:
+        if self.shape.ignore_usage:
             return capacity
         unused = capacity - _amount(Pool.used, resource)
         return unused if self._is_own else unused - _amount(Pool.used_by_others, resource)
@@ -224,7 +228,9 @@ class SelectorSql:
     def _score(self) -> Expression:
         match self.shape.sort:
             case "fit" if self.asked:
-                return reduce(add, [self._per_asked(self._free(r) - self._granted(r), r) for r in self.asked])
+                return reduce(
+                    add, [self._ratio_to_request(self._free(r) - self._granted(r), r) for r in self.asked]
+                )
             case "fit":
                 return cast(self._free("instances" if self.shape.type == "Service" else "cpu"), Double)
             case "latency":
@@ -234,7 +240,7 @@ class SelectorSql:
                 return self.model.carbon.expression
         return self.cost()
 
-    def _per_asked(self, amount: Expression, resource: str) -> Expression:
+    def _ratio_to_request(self, amount: Expression, resource: str) -> Expression:
         return cast(amount, Double) / cast(self.asked[resource], Double)
 
 

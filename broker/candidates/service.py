@@ -26,9 +26,11 @@ async def set_rate(ctx: Context, who: Principal, currency: str, rate: Decimal | 
     """Set what one unit of `currency` is worth in the broker's own. With None, it cannot be converted."""
     own = ctx.settings.currency
     if currency == own:
-        raise InvalidRequest.at("currency", f"{own} is this broker's own currency, and its rate is always 1")
+        raise InvalidRequest.for_field(
+            "currency", f"{own} is this broker's own currency, and its rate is always 1"
+        )
     if rate == 0:
-        raise InvalidRequest.at("rate", "must be more than 0")
+        raise InvalidRequest.for_field("rate", "must be more than 0")
 
     async def work(tx: Transaction) -> Rates:
         old_rates = await rates.lock_exclusive(ctx, tx)

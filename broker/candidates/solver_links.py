@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Index, SQLColumnExpression, bindparam, literal_column, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from broker.db import Base, Transaction, UnitOfWork, among
+from broker.db import Base, Transaction, UnitOfWork, in_array
 from broker.ledger import Hold
 from broker.runtime.context import Context
 
@@ -37,7 +37,7 @@ class LinkedSolvers(NamedTuple):
 _LIVE_LINKS = (
     select(SolverLink.candidate, SolverLink.solver_id, SolverLink.claimed_at)
     .outerjoin(Hold, Hold.id == SolverLink.via)
-    .where(among(SolverLink.candidate, bindparam("ids")))
+    .where(in_array(SolverLink.candidate, bindparam("ids")))
     .where(SolverLink.claimed_at.is_(None) | (Hold.id.is_not(None) & Hold.ended_at.is_(None)))
     .order_by(SolverLink.claimed_at, SolverLink.solver_id)
 )
@@ -49,11 +49,11 @@ def has_link(candidate: SQLColumnExpression[str]) -> ColumnElement[bool]:
     return first.scalar_subquery().is_not(None)
 
 
-def note_claim(uow: UnitOfWork, hold: Hold, solver_id: str) -> None:
+def record_claim(uow: UnitOfWork, hold: Hold, solver_id: str) -> None:
     uow.add(SolverLink(id=hold.id, candidate=hold.pool, solver_id=solver_id, via=hold.id, claimed_at=uow.now))
 
 
-async def note_interest(tx: Transaction, via: str, solver_id: str, candidates: Iterable[str]) -> None:
+async def record_interest(tx: Transaction, via: str, solver_id: str, candidates: Iterable[str]) -> None:
     """Replace the candidates that the discovery with the id `via` links to its solver."""
     unlinked = set(candidates)
     for link in (await tx.session.scalars(select(SolverLink).where(SolverLink.via == via))).all():

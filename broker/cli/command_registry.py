@@ -33,7 +33,7 @@ SECTIONS = {
         "reservations": Entry("reservations:app", "List holds and purchases."),
         "contracts": Entry("contracts:app", "List bought and sold contracts."),
         "solvers": Entry("solvers:app", "List and manage the solvers that solve started."),
-        "allocations": Entry("allocations:app", "List the handovers of your purchases."),
+        "allocations": Entry("allocations:app", "List the allocations of your purchases."),
         "events": Entry("events:events", "Show or follow the audit trail."),
     },
     "Administer": {
@@ -63,7 +63,7 @@ class LazyGroup(TyperGroup):
         return list(ENTRIES)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        """Return a placeparent with the name and summary, which is all that completion needs."""
+        """Return a placeholder with the name and summary, which is all that completion needs."""
         return TyperCommand(cmd_name, short_help=ENTRIES[cmd_name].summary)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:

@@ -72,7 +72,7 @@ class Selector(Resources):
 
 
 def describe(selector: Document) -> str:
-    """Summarise a selector from the API, leaving out its defaults."""
+    """Summarize a selector from the API, leaving out its defaults."""
     words = []
     for field, value in selector.items():
         if field == "labels":

@@ -27,7 +27,7 @@ from broker.flavors.model import Listing
 from broker.ledger import Hold, Pool
 
 
-def first_end(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
+def initial_expiry(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
     """Return the end that this broker grants, as a seller, to a new contract. None means no end."""
     return _capped(settings, now, now + timedelta(seconds=duration_seconds) if duration_seconds else None)
 
@@ -88,7 +88,7 @@ def renew(
     """As the seller, extend the contract at the flavor's current price, if the buyer agrees to that much."""
     require_active(uow, contract)
     if until and until <= uow.now:
-        raise InvalidRequest.at("expiresAt", "is in the past")
+        raise InvalidRequest.for_field("expiresAt", "is in the past")
     until = _capped(settings, uow.now, until)
     if contract.expires_at is None or (until and until <= contract.expires_at):
         return
@@ -148,7 +148,7 @@ def set_condition(
     if conditions:
         _record_change(uow, who, contract, before, "flagged", conditions[-1].message)
     else:
-        _record_change(uow, who, contract, before, "unflagged", "It needs no attention any more")
+        _record_change(uow, who, contract, before, "unflagged", "It no longer needs attention")
 
 
 def end(

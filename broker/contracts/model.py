@@ -187,7 +187,7 @@ class Contract(Owned, Base):
         return self.phase == ContractPhase.ACTIVE
 
     @property
-    def warned_end(self) -> datetime | None:
+    def expiry_if_warned(self) -> datetime | None:
         """The contract's end, from the time of the warning until it is renewed or over."""
         return self.expires_at if self.is_active and not self.warn_at else None
 

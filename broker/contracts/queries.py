@@ -21,21 +21,21 @@ from broker.runtime.context import Context
 _IS_ACTIVE = Contract.ended_at.is_(None) & (Contract.phase == ContractPhase.ACTIVE)
 
 
-class Turnover(NamedTuple):
+class CostTotals(NamedTuple):
     per_hour: Decimal = Decimal(0)
     contracts: int = 0
     unpriced: int = 0
     """How many of the contracts have an unknown cost, and so are missing from the sum."""
 
-    def plus(self, other: "Turnover") -> "Turnover":
-        return Turnover(
+    def plus(self, other: "CostTotals") -> "CostTotals":
+        return CostTotals(
             self.per_hour + other.per_hour, self.contracts + other.contracts, self.unpriced + other.unpriced
         )
 
 
 async def get(ctx: Context, who: Principal, id: str) -> Contract:
     contract = await ctx.db.find(Contract, id)
-    if contract is None or not who.sees(contract.owner_id):
+    if contract is None or not who.can_read(contract.owner_id):
         raise NotFound(f"There is no contract {quoted(id)}.")
     return contract
 
@@ -49,7 +49,7 @@ async def page(
     side: Side | None = None,
     flagged: bool = False,
 ) -> Page[Contract]:
-    query = paging.matching(Contract, owner_id=who.only_owner, phase=phase, side=side)
+    query = paging.select_by(Contract, owner_id=who.owner_filter, phase=phase, side=side)
     if flagged:
         query = query.where(
             _IS_ACTIVE, Contract.recorded_conditions.is_not(None) | _has_pool(Pool.is_overcommitted)
@@ -70,7 +70,7 @@ async def changed_since(
     return await paging.read(ctx.db, query, request)
 
 
-async def turnover(ctx: Context, who: Principal) -> dict[Side, Turnover]:
+async def turnover(ctx: Context, who: Principal) -> dict[Side, CostTotals]:
     """Return what the active contracts of each side cost per hour."""
     query = (
         select(Contract.side, DecimalSum(Term.cost_per_hour), func.count(), func.count(Term.cost_per_hour))
@@ -78,9 +78,9 @@ async def turnover(ctx: Context, who: Principal) -> dict[Side, Turnover]:
         .where(_active_for(who))
         .group_by(Contract.side)
     )
-    sums = dict.fromkeys(Side, Turnover())
+    sums = dict.fromkeys(Side, CostTotals())
     for side, cost, count, priced in await ctx.db.rows(query):
-        sums[side] = Turnover(cost or Decimal(0), count, count - priced)
+        sums[side] = CostTotals(cost or Decimal(0), count, count - priced)
     return sums
 
 
@@ -97,7 +97,7 @@ async def active_on(ctx: Context, who: Principal, candidate: str, limit: int) ->
 
 
 def _active_for(who: Principal) -> ColumnElement[bool]:
-    return _IS_ACTIVE if who.only_owner is None else _IS_ACTIVE & (Contract.owner_id == who.only_owner)
+    return _IS_ACTIVE if who.owner_filter is None else _IS_ACTIVE & (Contract.owner_id == who.owner_filter)
 
 
 def _has_pool(condition: SQLColumnExpression[bool]) -> ColumnElement[bool]:

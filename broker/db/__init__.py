@@ -2,7 +2,7 @@
 
 from broker.db.base import Base, foreign_key, partial_index
 from broker.db.engine import Database
-from broker.db.expressions import Now, among
+from broker.db.expressions import Now, in_array
 from broker.db.types import Document
 from broker.db.unit_of_work import Transaction, UnitOfWork
 
@@ -13,7 +13,7 @@ __all__ = [
     "Now",
     "Transaction",
     "UnitOfWork",
-    "among",
     "foreign_key",
+    "in_array",
     "partial_index",
 ]

@@ -15,7 +15,7 @@ from broker.base.errors import SetupError
 from broker.db import postgres, sqlite
 from broker.db.base import Base
 from broker.db.errors import DRIVER_ERRORS, Outage, is_constraint_violation, outage, with_retries
-from broker.db.expressions import among
+from broker.db.expressions import in_array
 from broker.db.unit_of_work import Row, Transaction
 from broker.db.watchdog import Watchdog
 
@@ -172,4 +172,4 @@ async def _roll_back(connection: AsyncConnection) -> None:
 
 @cache
 def _by_ids(model: type[Row]) -> Select[Row]:
-    return select(model).where(among(inspect(model).primary_key[0], bindparam("ids")))
+    return select(model).where(in_array(inspect(model).primary_key[0], bindparam("ids")))

@@ -95,7 +95,7 @@ def amount_of(
     return _AmountOf(amounts, resource)
 
 
-def among(
+def in_array(
     column: SQLColumnExpression[Any], values: Iterable[str] | BindParameter[Any]
 ) -> ColumnElement[bool]:
     """Return `column IN values` with one parameter, so that lists of any length share a prepared statement.
@@ -109,7 +109,7 @@ def among(
     return _Among(column, parameter).as_comparison(1, 2)
 
 
-def among_rows(column: SQLColumnExpression[Any], query: SelectBase) -> ColumnElement[bool]:
+def in_subquery(column: SQLColumnExpression[Any], query: SelectBase) -> ColumnElement[bool]:
     """Return `column IN query`, written so that the query runs first and the column's index is used."""
     return _AmongRows(column, query.scalar_subquery()).as_comparison(1, 2)
 

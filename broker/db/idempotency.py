@@ -32,7 +32,7 @@ class IdempotencyRecord(Base):
 Index("idempotency_records_by_age", IdempotencyRecord.created_at)
 
 
-class Repeated(NamedTuple):
+class Replay(NamedTuple):
     """The outcome of a command that an earlier request has already carried out."""
 
     result: str
@@ -58,15 +58,15 @@ class IdempotencyKey:
         return record.result
 
 
-def first_result(uow: UnitOfWork, key: IdempotencyKey | None) -> str | None:
+def stored_result(uow: UnitOfWork, key: IdempotencyKey | None) -> str | None:
     """Return `key.result_in` for the key's record, which must have been loaded."""
     return key.result_in(uow.find(IdempotencyRecord, key.id)) if key else None
 
 
-async def load_first_result(tx: Transaction, key: IdempotencyKey | None) -> str | None:
+async def load_stored_result(tx: Transaction, key: IdempotencyKey | None) -> str | None:
     if key:
         await tx.load(IdempotencyRecord, [key.id])
-    return first_result(tx, key)
+    return stored_result(tx, key)
 
 
 def store_result(uow: UnitOfWork, key: IdempotencyKey | None, result: str) -> None:

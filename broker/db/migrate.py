@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from broker.base.errors import SetupError
-from broker.config import shipped
+from broker.config import package_data
 from broker.db.engine import Database
 
 _LOCK = int.from_bytes(b"broker")
@@ -16,7 +16,7 @@ _LOCK = int.from_bytes(b"broker")
 
 def configuration(connection: Connection | None = None) -> Config:
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(shipped.folder("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(package_data.folder("migrations")).replace("%", "%%"))
     return config
 
 

@@ -48,10 +48,10 @@ def read_cursor(cursor: str, types: Sequence[type]) -> list[Any]:
         key = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
         return [_CURSOR_PARTS[type_].validate_python(part) for type_, part in zip(types, key, strict=True)]
     except (ValueError, TypeError):
-        raise InvalidRequest.at("cursor", "is not the `next` of a page of this list") from None
+        raise InvalidRequest.for_field("cursor", "is not the `next` of a page of this list") from None
 
 
-def matching(model: type[Row], **values: object) -> Select[Row]:
+def select_by(model: type[Row], **values: object) -> Select[Row]:
     """Select the rows whose columns have these values. A value of None matches any row."""
     return select(model).filter_by(**{name: value for name, value in values.items() if value is not None})
 

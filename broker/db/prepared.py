@@ -21,7 +21,7 @@ Converter = Callable[[Any], Any]
 Rows = Sequence[Sequence[Any]]
 
 
-class Driver:
+class RawConnection:
     """The aiosqlite or asyncpg connection behind a SQLAlchemy connection."""
 
     def __init__(self, connection: AsyncConnection) -> None:
@@ -125,7 +125,7 @@ async def read(db: Database, queries: Sequence[BoundQuery]) -> list[Rows]:
 
     async def attempt() -> list[Rows]:
         async with db.engine.connect() as connection:
-            return await Driver(connection).fetch_all(queries)
+            return await RawConnection(connection).fetch_all(queries)
 
     return await with_retries(attempt)
 

@@ -1,4 +1,4 @@
-"""Opens a SQLite file, and serialises this process's write transactions."""
+"""Opens a SQLite file, and serializes this process's write transactions."""
 
 import asyncio
 import re

@@ -18,7 +18,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import selectinload
 
 from broker.db.base import Base
-from broker.db.expressions import Now, among
+from broker.db.expressions import Now, in_array
 
 Row = TypeVar("Row", bound=Base)
 
@@ -44,7 +44,7 @@ class UnitOfWork(ABC):
         """Insert a row. If another transaction inserts the same id first, this one is retried."""
 
     @abstractmethod
-    def append(self, row: Base) -> None:
+    def add_with_generated_id(self, row: Base) -> None:
         """Insert a row whose id the database generates. The row cannot be read or changed afterwards."""
 
 
@@ -78,7 +78,7 @@ class Transaction(UnitOfWork):
         self._rows[_key(row)] = row
         return row
 
-    def append(self, row: Base) -> None:
+    def add_with_generated_id(self, row: Base) -> None:
         # The session would insert these one by one on SQLite, to learn each one's id.
         values = {field.name: getattr(row, field.name) for field in fields(row) if field.init}
         self._appended[type(row)].append(values)
@@ -104,6 +104,6 @@ def _by_ids(model: type[Row], *, lock: bool) -> Select[Row]:
     (id,) = mapper.primary_key
     # Related rows come from later statements, which see what the lock's previous holder committed.
     related = [selectinload(relationship.class_attribute) for relationship in mapper.relationships]
-    query = select(model).where(among(id, bindparam("ids"))).options(*related)
+    query = select(model).where(in_array(id, bindparam("ids"))).options(*related)
     # Rows are locked in id order, so that two transactions never wait for each other.
     return query.order_by(id).with_for_update(key_share=True, of=model) if lock else query

@@ -22,13 +22,13 @@ async def get(ctx: Context, who: Principal, id: str) -> Discovery:
 
 
 def require_visible(who: Principal, id: str, discovery: Discovery | None) -> Discovery:
-    if discovery is None or not who.sees(discovery.owner_id):
+    if discovery is None or not who.can_read(discovery.owner_id):
         raise NotFound(f"There is no discovery {quoted(id)}.")
     return discovery
 
 
 async def page(ctx: Context, who: Principal, request: PageRequest) -> Page[Discovery]:
-    return await paging.read(ctx.db, paging.matching(Discovery, owner_id=who.only_owner), request)
+    return await paging.read(ctx.db, paging.select_by(Discovery, owner_id=who.owner_filter), request)
 
 
 async def owned_by(ctx: Context, owner_id: str) -> list[Discovery]:

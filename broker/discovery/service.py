@@ -53,7 +53,7 @@ async def discover(
 
     async def work(tx: Transaction) -> Discovery:
         discovery = await tx.lock(Discovery, id) if id else None
-        if first := await idempotency.load_first_result(tx, key):
+        if first := await idempotency.load_stored_result(tx, key):
             return require_visible(who, first, await tx.lock(Discovery, first))
         if request.subscribe and not (discovery and discovery.request.subscribe):
             await _check_subscription_limit(tx, who)
@@ -86,7 +86,7 @@ async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
 
     async def work(tx: Transaction) -> Discovery:
         discovery = require_visible(who, id, await tx.lock(Discovery, id))
-        await solver_links.note_interest(tx, id, "", [])
+        await solver_links.record_interest(tx, id, "", [])
         before, owner = discovery.event_state(), discovery.principal
         events.record(tx, who, "discovery.deleted", id, "Deleted", before=before, after=None, owner=owner)
         await tx.delete(discovery)
@@ -153,7 +153,7 @@ async def _save(
     if before and _summary(before) == _summary(discovery):
         return
     if solver_id := discovery.request.solver_id:
-        await solver_links.note_interest(tx, discovery.id, solver_id, discovery.candidates)
+        await solver_links.record_interest(tx, discovery.id, solver_id, discovery.candidates)
     events.record(
         tx,
         who,

@@ -26,7 +26,7 @@ from broker.domain import quantities
 
 RESOURCES = ("cpu", "memory", "pods", "storage", "gpu", "instances")
 """The resources that documents may name, in the order in which they are shown."""
-ESSENTIAL = ("cpu", "memory", "pods")
+REQUIRED_RESOURCES = ("cpu", "memory", "pods")
 """The resources that every slice of a node needs."""
 
 _ALIASES = {"nvidia.com/gpu": "gpu", "amd.com/gpu": "gpu"}
@@ -115,7 +115,7 @@ def _without_aliases(amounts: dict[str, int]) -> dict[str, int]:
     return {resource: amounts[name] for resource, name in given_as.items()}
 
 
-NOTHING = Amounts()
+ZERO = Amounts()
 
 
 def in_display_order(resources: Iterable[str]) -> list[str]:
@@ -142,7 +142,7 @@ FreeAmounts = dict[str, str | int]
 
 def format_free(free: Amounts, capacity: Amounts) -> FreeAmounts:
     """Include every resource that the flavor has, so that one which is used up is shown as 0."""
-    return format_amounts(free, capacity if capacity["instances"] else (*capacity, *ESSENTIAL))
+    return format_amounts(free, capacity if capacity["instances"] else (*capacity, *REQUIRED_RESOURCES))
 
 
 QUANTITY_SCHEMA = {
@@ -167,29 +167,29 @@ class Quantity:
         return handler.generate_schema(Annotated[int, *self._annotations])
 
 
-CpuDemand = Annotated[int, Quantity("cpu", demand=True)]
-BytesDemand = Annotated[int, Quantity("memory", demand=True)]
-PodsDemand = Annotated[int, Quantity("pods", demand=True)]
-GpuDemand = Annotated[int, Quantity("gpu", demand=True)]
-CpuSupply = Annotated[int, Quantity("cpu", demand=False)]
-BytesSupply = Annotated[int, Quantity("memory", demand=False)]
-PodsSupply = Annotated[int, Quantity("pods", demand=False)]
-GpuSupply = Annotated[int, Quantity("gpu", demand=False)]
+CpuRequested = Annotated[int, Quantity("cpu", demand=True)]
+BytesRequested = Annotated[int, Quantity("memory", demand=True)]
+PodsRequested = Annotated[int, Quantity("pods", demand=True)]
+GpuRequested = Annotated[int, Quantity("gpu", demand=True)]
+CpuCapacity = Annotated[int, Quantity("cpu", demand=False)]
+BytesCapacity = Annotated[int, Quantity("memory", demand=False)]
+PodsCapacity = Annotated[int, Quantity("pods", demand=False)]
+GpuCapacity = Annotated[int, Quantity("gpu", demand=False)]
 InstancesSupply = Annotated[int, Quantity("instances", demand=False)]
 
 
 class Resources(Model):
     """Amounts of resources, as Kubernetes quantities."""
 
-    cpu: CpuDemand | None = None
+    cpu: CpuRequested | None = None
     """cpu is a number of CPUs, such as 4 or 500m. It is rounded up to a millicore."""
-    memory: BytesDemand | None = None
+    memory: BytesRequested | None = None
     """memory is an amount of memory in bytes, such as 8Gi."""
-    pods: PodsDemand | None = None
+    pods: PodsRequested | None = None
     """pods is a number of pods."""
-    storage: BytesDemand | None = None
+    storage: BytesRequested | None = None
     """storage is an amount of storage in bytes, such as 100Gi."""
-    gpu: GpuDemand | None = None
+    gpu: GpuRequested | None = None
     """gpu is a number of whole GPUs."""
     instances: InstancesSupply | None = None
     """instances is a number of instances of a service."""
@@ -198,22 +198,22 @@ class Resources(Model):
 class Capacity(Model):
     """The size of a flavor, as Kubernetes quantities."""
 
-    cpu: CpuSupply | None = None
+    cpu: CpuCapacity | None = None
     """cpu is the number of CPUs, rounded down to a millicore. It is required for a K8Slice."""
-    memory: BytesSupply | None = None
+    memory: BytesCapacity | None = None
     """memory is the amount of memory in bytes, such as 64Gi. It is required for a K8Slice."""
-    pods: PodsSupply | None = None
+    pods: PodsCapacity | None = None
     """pods is the number of pods. It is required for a K8Slice."""
-    storage: BytesSupply | None = None
+    storage: BytesCapacity | None = None
     """storage is the amount of storage in bytes. Defaults to 0."""
-    gpu: GpuSupply | None = None
+    gpu: GpuCapacity | None = None
     """gpu is the number of whole GPUs. Defaults to 0."""
     instances: InstancesSupply | None = None
     """instances is the number of instances. It is required for a Service, and only allowed there."""
 
     @model_validator(mode="after")
     def _require_essential_resources(self) -> "Capacity":
-        missing = [resource for resource in ESSENTIAL if getattr(self, resource) is None]
+        missing = [resource for resource in REQUIRED_RESOURCES if getattr(self, resource) is None]
         if missing and self.instances is None:
             raise ValueError(f"{' and '.join(missing)} {'is' if len(missing) == 1 else 'are'} required")
         return self
@@ -226,7 +226,7 @@ class Slice(Resources):
     def _refuse_zeros(self) -> "Slice":
         given = {resource: amount for resource, amount in self if amount is not None}
         for resource, amount in given.items():
-            if amount == 0 and (resource in ESSENTIAL or not any(given.values())):
+            if amount == 0 and (resource in REQUIRED_RESOURCES or not any(given.values())):
                 raise ValueError(f"{resource} must be more than 0, or be left out")
         return self
 
@@ -262,9 +262,11 @@ class SerializedAs:
         return amounts_of(as_model(value))
 
     def _serialize(self, amounts: Amounts) -> dict[str, str | int]:
-        return format_amounts(amounts, ESSENTIAL if self._with_essential and not amounts["instances"] else ())
+        return format_amounts(
+            amounts, REQUIRED_RESOURCES if self._with_essential and not amounts["instances"] else ()
+        )
 
 
-SomeAmounts = Annotated[Amounts, SerializedAs(Resources)]
+AmountsField = Annotated[Amounts, SerializedAs(Resources)]
 CapacityAmounts = Annotated[Amounts, SerializedAs(Capacity, with_essential=True)]
 SliceAmounts = Annotated[Amounts, SerializedAs(Slice)]

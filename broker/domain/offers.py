@@ -11,8 +11,8 @@ from referencing import Registry
 
 from broker.base.errors import InvalidRequest
 from broker.base.names import printable, quoted
-from broker.base.schema import Model, Name, Numeric, Text, Word, field_path
-from broker.domain.amounts import NOTHING, CapacityAmounts, SomeAmounts
+from broker.base.schema import Model, Name, RejectBool, StrippedText, Text, field_path
+from broker.domain.amounts import ZERO, AmountsField, CapacityAmounts
 from broker.domain.money import Price
 
 MAX_LABELS = 512
@@ -31,14 +31,14 @@ Architecture = Annotated[Text, AfterValidator(_architecture)]
 Labels = Annotated[
     dict[Annotated[str, Field(min_length=1, max_length=317)], Text], Field(max_length=MAX_LABELS)
 ]
-Tags = Annotated[tuple[Word, ...], Field(max_length=64)]
-NonNegative = Annotated[int, Field(ge=0, le=10**12), Numeric]
+Tags = Annotated[tuple[StrippedText, ...], Field(max_length=64)]
+NonNegative = Annotated[int, Field(ge=0, le=10**12), RejectBool]
 
 
 class Location(Model):
     """Where a flavor's capacity is."""
 
-    country: Word | None = None
+    country: StrippedText | None = None
     """country is compared with a selector's country, ignoring case. An example is IT."""
     city: Text | None = None
     """city is the name of the city. It is informational."""
@@ -66,7 +66,7 @@ class Service(Model):
     """name is the name that buyers see."""
     description: Annotated[str, Field(max_length=2000)] = ""
     """description is free text for buyers, of at most 2,000 characters."""
-    category: Word = ""
+    category: StrippedText = ""
     """category is compared with a selector's category, ignoring case."""
     tags: Tags = ()
     """tags lists up to 64 words that a selector can require."""
@@ -100,29 +100,31 @@ class Service(Model):
         except (
             Exception
         ):  # a `$ref` can lead to a part that no metaschema has checked, so any error is possible
-            raise InvalidRequest.at("configuration", "the service's own schema is not usable") from None
+            raise InvalidRequest.for_field(
+                "configuration", "the service's own schema is not usable"
+            ) from None
         if error is None:
             return
         names_only = error.validator in ("required", "additionalProperties")
         rule = f"does not satisfy {error.validator}: {quoted(error.validator_value)}"
         message = printable(error.message[:200]) if names_only else rule
-        raise InvalidRequest.at(field_path(["configuration", *error.absolute_path]), message)
+        raise InvalidRequest.for_field(field_path(["configuration", *error.absolute_path]), message)
 
 
 class Offer(Model):
     """What a flavor has, how it may be sliced, and what it costs."""
 
     type: FlavorType = "K8Slice"
-    """type is K8Slice for a share of a cluster, or Service for instances of one. Defaults to K8Slice."""
+    """type is K8Slice for a share of a cluster, or Service for service instances. Defaults to K8Slice."""
     architecture: Architecture | None = None
     """architecture is required for a K8Slice. x86_64 is read as amd64, and aarch64 as arm64."""
     capacity: CapacityAmounts
     """capacity is the size of the whole flavor."""
-    gpu_model: Word | None = None
+    gpu_model: StrippedText | None = None
     """gpuModel is the product name of the GPUs, such as NVIDIA-L4."""
-    minimum: SomeAmounts = Field(default_factory=lambda: NOTHING)
-    """minimum is the least that a slice gets of each resource that it has. By default there is none."""
-    step: SomeAmounts = Field(default_factory=lambda: NOTHING)
+    minimum: AmountsField = Field(default_factory=lambda: ZERO)
+    """minimum is the smallest amount of each resource in a slice that uses it. By default there is none."""
+    step: AmountsField = Field(default_factory=lambda: ZERO)
     """step is what a slice's amounts are rounded up to a multiple of. By default they are not rounded."""
     price: Price | None = None
     """price is for the whole capacity. Without it the cost is unknown, which does not mean free."""

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from broker.base.schema import Numeric
+from broker.base.schema import RejectBool
 from broker.domain.amounts import Resources
 
-DEFAULT_LIVE_HOLDS = 100_000
+DEFAULT_MAX_OPEN_HOLDS = 100_000
 
 
 class Role(StrEnum):
@@ -22,7 +22,7 @@ class Role(StrEnum):
 class Limits(Resources):
     """The most that one caller may have held and bought at once. A resource that is left out has no limit."""
 
-    holds: Annotated[int, Field(ge=0, le=10**9), Numeric] | None = None
+    holds: Annotated[int, Field(ge=0, le=10**9), RejectBool] | None = None
     """holds is the most holds that are not yet purchased, from 0 to 1,000,000,000. Defaults to 100,000."""
 
     def by_resource(self) -> dict[str, int]:
@@ -48,12 +48,12 @@ class Principal:
         return cls(name, name, role, limits)
 
     @property
-    def only_owner(self) -> str | None:
+    def owner_filter(self) -> str | None:
         """The id of the one owner whose objects this principal may see, or None if it may see all."""
         return None if self.role in (Role.ADMIN, Role.VIEWER) else self.id
 
-    def sees(self, owner_id: str) -> bool:
-        return self.only_owner in (None, owner_id)
+    def can_read(self, owner_id: str) -> bool:
+        return self.owner_filter in (None, owner_id)
 
 
 ANONYMOUS = "anonymous"

@@ -15,7 +15,7 @@ from pydantic import (
 from pydantic_core import CoreSchema
 
 from broker.base.names import quoted
-from broker.base.schema import Model, Word
+from broker.base.schema import Model, StrippedText
 from broker.domain import quantities, slices
 from broker.domain.amounts import QUANTITY_SCHEMA, Amounts, format_quantity, in_display_order
 from broker.domain.money import Money, Rates
@@ -89,21 +89,21 @@ class Selector(Model):
     """storage is the amount of storage, such as 100Gi. It applies only to a K8Slice."""
     gpu: Annotated[Bound, _BoundOf("gpu")] | None = None
     """gpu is the number of whole GPUs. It applies only to a K8Slice."""
-    gpu_model: Word | None = None
+    gpu_model: StrippedText | None = None
     """gpuModel is the product name of the GPUs. Case is ignored."""
-    country: Word | None = None
+    country: StrippedText | None = None
     """country is the country of the flavor's location. Case is ignored."""
-    peer: Word | None = None
+    peer: StrippedText | None = None
     """peer selects only this peer's flavors. `local` means this broker's own."""
     labels: Labels | None = None
     """labels has up to 512 labels that the flavor must all have."""
-    category: Word | None = None
+    category: StrippedText | None = None
     """category is the category of the service. Case is ignored. It applies only to a Service."""
     tags: Tags | None = None
     """tags lists up to 64 tags that the service must all have. It applies only to a Service."""
     max_cost_per_hour: Money | None = None
     """maxCostPerHour bounds the slice's cost, in the broker's currency. An unknown cost does not match."""
-    prefer: Annotated[tuple[Word, ...], Field(max_length=32)] | None = None
+    prefer: Annotated[tuple[StrippedText, ...], Field(max_length=32)] | None = None
     """prefer lists up to 32 peers in order of preference. It takes precedence over sort."""
     sort: Sort = "cost"
     """sort is cost, fit (least left over), latency or carbon. Ties are ordered by id. Defaults to cost."""
@@ -126,9 +126,9 @@ class Selector(Model):
     def slice(self) -> Amounts:
         return Amounts({resource: bound.min for resource, bound in self.bounds.items()})
 
-    def lacks(self, offer: Offer, free: Amounts, peer: str, rates: Rates) -> list[Shortfall]:
+    def shortfalls(self, offer: Offer, free: Amounts, peer: str, rates: Rates) -> list[Shortfall]:
         """Return every constraint that a flavor fails. `candidates.ranking` has the same rules in SQL."""
-        wanted = slices.cut(offer, self.slice, free)
+        wanted = slices.slice_for(offer, self.slice, free)
         cost = slices.cost_of(offer, wanted, rates)
         needed = wanted if self.slice else slices.smallest(offer)
         return [

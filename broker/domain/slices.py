@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from broker.base.errors import CandidateUnavailable
 from broker.base.schema import Model
-from broker.domain.amounts import ESSENTIAL, NOTHING, Amounts, format_quantity, in_display_order
+from broker.domain.amounts import REQUIRED_RESOURCES, ZERO, Amounts, format_quantity, in_display_order
 from broker.domain.money import Price, Rates, cost_per_hour
 from broker.domain.offers import Offer
 
 ONE_INSTANCE = Amounts(instances=1)
-_ONE_OF_EACH_ESSENTIAL = Amounts(dict.fromkeys(ESSENTIAL, 1))
+_ONE_OF_EACH_ESSENTIAL = Amounts(dict.fromkeys(REQUIRED_RESOURCES, 1))
 
 
 class Shortfall(Model):
@@ -49,11 +49,11 @@ def smallest(offer: Offer) -> Amounts:
     return ONE_INSTANCE if offer.type == "Service" else round_up(offer, _ONE_OF_EACH_ESSENTIAL)
 
 
-def has_room(offer: Offer, free: Amounts) -> bool:
+def has_capacity(offer: Offer, free: Amounts) -> bool:
     return smallest(offer).fits_in(free)
 
 
-def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
+def slice_for(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
     """Return the slice that a request for `asked` gets, which is the whole flavor if it names nothing.
 
     Essential resources that are not asked for are added in proportion. The slice may exceed `free`, which
@@ -67,7 +67,7 @@ def cut(offer: Offer, asked: Amounts, free: Amounts) -> Amounts:
     rounded = round_up(offer, asked)
     part, whole = _largest_share(rounded, capacity)
     granted = dict(rounded.items())
-    for resource in ESSENTIAL:
+    for resource in REQUIRED_RESOURCES:
         if resource not in granted:
             # Rounding up would use up the pods of a flavor while its CPUs are still free.
             size, step = capacity[resource], offer.step[resource]
@@ -83,7 +83,7 @@ def all_that_is_free(offer: Offer, free: Amounts) -> Amounts:
     return ONE_INSTANCE if offer.type == "Service" else free.at_least(smallest(offer))
 
 
-def shortfalls(wanted: Amounts, free: Amounts, asked: Amounts = NOTHING) -> list[Shortfall]:
+def shortfalls(wanted: Amounts, free: Amounts, asked: Amounts = ZERO) -> list[Shortfall]:
     """Return what does not fit. If a resource in `asked` is short, only such resources are reported."""
     short = [resource for resource, amount in wanted.items() if amount > free[resource]]
     if not short:
@@ -106,9 +106,10 @@ def exceeds_max_cost(cost: Decimal | None, max_cost: Decimal | None) -> list[Sho
     return [Shortfall(constraint="maxCostPerHour", asked=f"{max_cost:f}", found=found)]
 
 
-def unavailable(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailable:
+def unavailable_error(candidate: str, lacking: list[Shortfall]) -> CandidateUnavailable:
     return CandidateUnavailable(
-        f"{candidate} does not meet the request ({'; '.join(map(str, lacking))}). Ask for less, or choose another.",
+        f"{candidate} does not meet the request ({'; '.join(map(str, lacking))}). "
+        "Ask for less, or choose another.",
         candidate=candidate,
         shortfall=[shortfall.as_json() for shortfall in lacking],
     )

@@ -97,7 +97,7 @@ async def follow(ctx: Context, who: Principal, wanted: EventFilter, after: int) 
 
 
 def _visible(who: Principal, wanted: EventFilter) -> Select[Event]:
-    query = paging.matching(Event, owner_id=who.only_owner, subject=wanted.subject, actor=wanted.actor)
+    query = paging.select_by(Event, owner_id=who.owner_filter, subject=wanted.subject, actor=wanted.actor)
     if wanted.type:
         query = query.where(Position(Event.type + ".", f"{wanted.type}.") == 1)
     if wanted.search:

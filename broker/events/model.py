@@ -29,7 +29,7 @@ class Event(Base):
     subject: Mapped[str]
     """The id or name of the object that it happened to."""
     detail: Mapped[str]
-    """A sentence for people. Programs read `before` and `after`."""
+    """A sentence for people. `before` and `after` have the same change as data."""
     before: Mapped[State | None] = mapped_column(Document(State))
     """The subject's state before the event, or None if the event created it."""
     after: Mapped[State | None] = mapped_column(Document(State))
@@ -57,7 +57,7 @@ def record(
     owner: Principal | None = None,
     candidate: str | None = None,
 ) -> None:
-    uow.append(
+    uow.add_with_generated_id(
         Event(
             at=uow.now,
             actor_id=who.id,

@@ -12,7 +12,7 @@ from broker.base.names import printable, quoted
 from broker.base.schema import MAX_REPORTED, Model, Name
 from broker.domain.offers import Labels, Offer
 from broker.flavors.manifests import FlavorSpec
-from broker.flavors.nodes import Node, NodeTerms
+from broker.flavors.nodes import Node, NodeOfferOptions
 
 
 class _Manifest(Model):
@@ -29,7 +29,7 @@ class Import:
     warnings: list[str] = field(default_factory=list)
 
 
-def read(files: Iterable[tuple[str, bytes]], terms: NodeTerms, *, any_size: bool = False) -> Import:
+def read(files: Iterable[tuple[str, bytes]], terms: NodeOfferOptions, *, any_size: bool = False) -> Import:
     """Read files, each given as its name and content. Any error refuses all, and names its file and field."""
     found, errors = Import(), []
     first_seen: dict[str, str] = {}
@@ -83,7 +83,7 @@ def _describe(kind: object, item: Any, position: int) -> str:
     return f"{noun} {quoted(name)}" if name else f"{noun} number {position}"
 
 
-def _offer(kind: object, item: Any, terms: NodeTerms) -> tuple[str, Offer, list[str]]:
+def _offer(kind: object, item: Any, terms: NodeOfferOptions) -> tuple[str, Offer, list[str]]:
     if kind == "Node":
         node = schema.parse(Node, item)
         return node.name, *node.to_offer(terms)
@@ -95,4 +95,4 @@ def _offer(kind: object, item: Any, terms: NodeTerms) -> tuple[str, Offer, list[
         return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.ignored_fields()]
     if not isinstance(item, dict):
         raise InvalidRequest("is not a Kubernetes object. For Nodes, use: kubectl get nodes -o json")
-    raise InvalidRequest.at("kind", f"must be Flavor or Node{f', not {quoted(kind)}' if kind else ''}")
+    raise InvalidRequest.for_field("kind", f"must be Flavor or Node{f', not {quoted(kind)}' if kind else ''}")

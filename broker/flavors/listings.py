@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
-from broker.db import Base, Transaction, among
+from broker.db import Base, Transaction, in_array
 from broker.domain import money, slices
 from broker.domain.amounts import Amounts
 from broker.domain.money import Rates
@@ -87,7 +87,7 @@ async def _update(tx: Transaction, model: type[Listing], rows: list[Row]) -> Non
     if rows:
         units, options = model.unit_cost_model, {"synchronize_session": False}
         await tx.session.execute(update(model), rows, execution_options=options)
-        is_outdated = among(units.listing_id, [row["id"] for row in rows])
+        is_outdated = in_array(units.listing_id, [row["id"] for row in rows])
         await tx.session.execute(delete(units).where(is_outdated), execution_options=options)
 
 

@@ -10,14 +10,14 @@ from broker.base.errors import InvalidRequest
 from broker.base.schema import Model, Name, Text
 from broker.domain.amounts import (
     Amounts,
-    BytesDemand,
-    BytesSupply,
-    CpuDemand,
-    CpuSupply,
-    GpuDemand,
-    GpuSupply,
-    PodsDemand,
-    PodsSupply,
+    BytesCapacity,
+    BytesRequested,
+    CpuCapacity,
+    CpuRequested,
+    GpuCapacity,
+    GpuRequested,
+    PodsCapacity,
+    PodsRequested,
 )
 from broker.domain.money import Price
 from broker.domain.offers import (
@@ -50,22 +50,22 @@ class Gpu(Model):
 
     model: Text = ""
     """model is the product name, such as NVIDIA-L4."""
-    cores: GpuSupply = 0
+    cores: GpuCapacity = 0
     """cores is the number of whole GPUs. Defaults to 0."""
-    memory: BytesSupply = 0
+    memory: BytesCapacity = 0
     """memory is the memory of each GPU. It is informational."""
 
 
 class Characteristics(Model):
     architecture: Architecture
     """architecture is the CPU architecture, such as amd64 or arm64."""
-    cpu: CpuSupply
+    cpu: CpuCapacity
     """cpu is the number of CPUs, as a quantity such as 8 or 7500m."""
-    memory: BytesSupply
+    memory: BytesCapacity
     """memory is the amount of memory, as a quantity such as 64Gi."""
-    pods: PodsSupply
+    pods: PodsCapacity
     """pods is the number of pods."""
-    storage: BytesSupply | None = None
+    storage: BytesCapacity | None = None
     """storage is the amount of storage, as a quantity such as 1Ti. Defaults to 0."""
     gpu: Gpu | None = None
     """gpu describes the GPUs. A slice gets GPUs only if it asks for them."""
@@ -74,21 +74,21 @@ class Characteristics(Model):
 class Partitionability(Model):
     """The minimums and steps that a slice is rounded up to. Each defaults to 0, which means no rule."""
 
-    cpu_min: CpuDemand | None = None
+    cpu_min: CpuRequested | None = None
     """cpuMin is the least CPU in a slice."""
-    memory_min: BytesDemand | None = None
+    memory_min: BytesRequested | None = None
     """memoryMin is the least memory in a slice."""
-    pods_min: PodsDemand | None = None
+    pods_min: PodsRequested | None = None
     """podsMin is the fewest pods in a slice."""
-    gpu_min: GpuDemand | None = None
+    gpu_min: GpuRequested | None = None
     """gpuMin is the fewest GPUs in a slice that has any."""
-    cpu_step: CpuDemand | None = None
+    cpu_step: CpuRequested | None = None
     """cpuStep is what a slice's CPU is a multiple of."""
-    memory_step: BytesDemand | None = None
+    memory_step: BytesRequested | None = None
     """memoryStep is what a slice's memory is a multiple of."""
-    pods_step: PodsDemand | None = None
+    pods_step: PodsRequested | None = None
     """podsStep is what a slice's number of pods is a multiple of."""
-    gpu_step: GpuDemand | None = None
+    gpu_step: GpuRequested | None = None
     """gpuStep is what a slice's number of GPUs is a multiple of."""
 
     def amounts(self, rule: Literal["min", "step"]) -> Amounts:
@@ -139,7 +139,7 @@ class LoosePrice(Model):
     period: Text = ""
     """period is hour, day, week, month or year. Defaults to empty, which means hour."""
 
-    def exact(self, within: str) -> Price | None:
+    def parse(self, within: str) -> Price | None:
         if self.amount == "":
             return None
         fields = {"amount": self.amount, "currency": self.currency, "period": self.period or "hour"}
@@ -169,7 +169,9 @@ class FlavorSpec(Model):
     def offer(self, metadata_labels: Mapping[str, str]) -> Offer:
         labels = {**metadata_labels, **(self.labels or {})}
         if len(labels) > MAX_LABELS:
-            raise InvalidRequest.at("spec.labels", f"with metadata.labels, there are more than {MAX_LABELS}")
+            raise InvalidRequest.for_field(
+                "spec.labels", f"with metadata.labels, there are more than {MAX_LABELS}"
+            )
         data = self.flavor_type.type_data
         size, gpu = data.characteristics, data.characteristics.gpu or Gpu()
         rules = (data.policies and data.policies.partitionability) or Partitionability()
@@ -182,7 +184,7 @@ class FlavorSpec(Model):
             gpu_model=gpu.model or None,
             minimum=rules.amounts("min"),
             step=rules.amounts("step"),
-            price=self.price.exact("spec.price") if self.price else None,
+            price=self.price.parse("spec.price") if self.price else None,
             location=self.location,
             labels=labels,
             latency_ms=properties.latency,

@@ -12,7 +12,7 @@ from broker.domain.amounts import Amounts
 from broker.domain.offers import Offer
 from broker.events import State
 
-DECLARED = "declared"
+SOURCE_REST = "declared"
 """The source of a flavor that was written over REST."""
 
 

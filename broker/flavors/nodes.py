@@ -12,12 +12,12 @@ from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.base.schema import Model, Name, Text
 from broker.domain.amounts import (
-    NOTHING,
+    ZERO,
     Amounts,
-    BytesSupply,
-    CpuSupply,
-    GpuSupply,
-    PodsSupply,
+    BytesCapacity,
+    CpuCapacity,
+    GpuCapacity,
+    PodsCapacity,
     format_quantity,
 )
 from broker.domain.money import Price
@@ -44,7 +44,7 @@ Percent = Annotated[
 PriceText = Annotated[Price, BeforeValidator(_price)]
 
 
-class NodeTerms(Model):
+class NodeOfferOptions(Model):
     """How Nodes are offered, unless a Node's annotations say otherwise."""
 
     share: Percent = Decimal(100)
@@ -66,12 +66,12 @@ def _at(*path: str) -> Any:
 
 
 class _Allocatable(_NodeModel):
-    cpu: CpuSupply
-    memory: BytesSupply
-    pods: PodsSupply
-    storage: Annotated[BytesSupply, Field(alias="ephemeral-storage")] = 0
-    nvidia: Annotated[GpuSupply, Field(alias="nvidia.com/gpu")] = 0
-    amd: Annotated[GpuSupply, Field(alias="amd.com/gpu")] = 0
+    cpu: CpuCapacity
+    memory: BytesCapacity
+    pods: PodsCapacity
+    storage: Annotated[BytesCapacity, Field(alias="ephemeral-storage")] = 0
+    nvidia: Annotated[GpuCapacity, Field(alias="nvidia.com/gpu")] = 0
+    amd: Annotated[GpuCapacity, Field(alias="amd.com/gpu")] = 0
 
     def amounts(self) -> Amounts:
         gpu = self.nvidia or self.amd
@@ -113,8 +113,8 @@ class Node(_NodeModel):
             return "it is not Ready"
         return None
 
-    def to_offer(self, terms: NodeTerms, in_use: Amounts = NOTHING) -> NodeOffer:
-        """Return an offer of the configured share of what is allocatable and not `in_use` by the owner."""
+    def to_offer(self, terms: NodeOfferOptions, in_use: Amounts = ZERO) -> NodeOffer:
+        """Return an offer of the configured share of what is allocatable and not `in_use` by the seller."""
         labels, spare = self.labels or {}, self.allocatable.amounts().minus(in_use)
         share = terms.share if self.share is None else self.share
         capacity = Amounts(
@@ -132,7 +132,7 @@ class Node(_NodeModel):
             warnings.append(f"only pods that tolerate {' and '.join(taints)} can run on it")
         architecture = self.architecture or labels.get("kubernetes.io/arch")
         if not architecture:
-            raise InvalidRequest.at("status.nodeInfo.architecture", "is required")
+            raise InvalidRequest.for_field("status.nodeInfo.architecture", "is required")
         model = next((labels[label] for label in _GPU_MODEL_LABELS if label in labels), None)
         fields = {
             "architecture": architecture,

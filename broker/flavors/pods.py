@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 
 from broker.domain import quantities
-from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.amounts import ZERO, Amounts
 
 _RESOURCE_NAMES = {
     "cpu": "cpu",
@@ -19,7 +19,7 @@ _RESOURCE_NAMES = {
 def requests_of(pod: Mapping[str, Any]) -> Amounts:
     spec, status = pod["spec"], pod.get("status", {})
     if status.get("phase") in ("Succeeded", "Failed"):
-        return NOTHING
+        return ZERO
     running = {
         c["name"]: c for key in ("containerStatuses", "initContainerStatuses") for c in status.get(key, ())
     }
@@ -29,7 +29,7 @@ def requests_of(pod: Mapping[str, Any]) -> Amounts:
         return _requested(container).at_least(_requested(running.get(container["name"], {})))
 
     # Init containers run one at a time, each beside the sidecars that were started before it.
-    sidecars = start_up = NOTHING
+    sidecars = start_up = ZERO
     for container in spec.get("initContainers", ()):
         start_up = start_up.at_least(sidecars.plus(requests(container)))
         if container.get("restartPolicy") == "Always":
@@ -45,7 +45,7 @@ def _requested(holder: Mapping[str, Any]) -> Amounts:
 
 
 def _amounts(given: Mapping[str, Any]) -> Amounts:
-    total = NOTHING
+    total = ZERO
     for name in given.keys() & _RESOURCE_NAMES.keys():
         resource = _RESOURCE_NAMES[name]
         try:

@@ -15,30 +15,32 @@ from broker.runtime.context import Context
 _FLAVORS_WITH_POOLS = select(Flavor, Pool).join(Pool, Pool.id == Flavor.id)
 
 
-class Stock(NamedTuple):
+class FlavorWithPool(NamedTuple):
     """A flavor with its pool, which says how much of it is free."""
 
     flavor: Flavor
     pool: Pool
 
 
-async def get(ctx: Context, name: str) -> Stock:
+async def get(ctx: Context, name: str) -> FlavorWithPool:
     for flavor, pool in await ctx.db.rows(_FLAVORS_WITH_POOLS.where(Flavor.id == pool_id(name))):
-        return Stock(flavor, pool)
-    raise missing(name)
+        return FlavorWithPool(flavor, pool)
+    raise not_found_error(name)
 
 
-async def page(ctx: Context, request: PageRequest) -> Page[Stock]:
+async def page(ctx: Context, request: PageRequest) -> Page[FlavorWithPool]:
     after = paging.read_cursor(request.cursor, [str])[0] if request.cursor else ""
     # The bound is given for both tables, or a merge join reads the pools from their beginning.
     query = _FLAVORS_WITH_POOLS.where(Flavor.id > after, Pool.id > after).order_by(Flavor.id)
-    found = [Stock(flavor, pool) for flavor, pool in await ctx.db.rows(query.limit(request.limit + 1))]
+    found = [
+        FlavorWithPool(flavor, pool) for flavor, pool in await ctx.db.rows(query.limit(request.limit + 1))
+    ]
     if len(found) <= request.limit:
         return Page(found)
     return Page(found[:-1], cursor_after(found[-2]))
 
 
-def cursor_after(stock: Stock) -> str:
+def cursor_after(stock: FlavorWithPool) -> str:
     return paging.make_cursor([stock.flavor.id])
 
 
@@ -55,5 +57,5 @@ async def catalogue_version(ctx: Context) -> str:
     return digest(*map(str, row))
 
 
-def missing(name: str) -> NotFound:
+def not_found_error(name: str) -> NotFound:
     return NotFound(f"There is no flavor named {quoted(name)}.")

@@ -7,13 +7,13 @@ from broker import events, ledger
 from broker.base.errors import Conflict
 from broker.base.names import LOCAL, quoted
 from broker.db import Transaction
-from broker.domain.amounts import NOTHING
+from broker.domain.amounts import ZERO
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
 from broker.flavors import jobs, listings, rates
 from broker.flavors.listings import ListingChange
-from broker.flavors.model import DECLARED, Flavor, flavor_state, pool_id
-from broker.flavors.queries import Stock, missing
+from broker.flavors.model import SOURCE_REST, Flavor, flavor_state, pool_id
+from broker.flavors.queries import FlavorWithPool, not_found_error
 from broker.ledger import Needs, Pool
 from broker.runtime.context import Context
 
@@ -21,7 +21,7 @@ Change = Literal["created", "updated", "unchanged"]
 
 
 async def put(
-    ctx: Context, who: Principal, offers: Mapping[str, Offer], source: str = DECLARED
+    ctx: Context, who: Principal, offers: Mapping[str, Offer], source: str = SOURCE_REST
 ) -> dict[str, Change]:
     """Create or replace flavors in one transaction. One that is unchanged is not written."""
 
@@ -43,19 +43,19 @@ async def put(
     return results
 
 
-async def withdraw(ctx: Context, who: Principal, name: str) -> Stock:
+async def withdraw(ctx: Context, who: Principal, name: str) -> FlavorWithPool:
     """Delete a flavor. Its contracts stay active, and are flagged, until they end."""
 
-    async def work(tx: Transaction) -> Stock:
+    async def work(tx: Transaction) -> FlavorWithPool:
         await _lock(tx, [name])
         flavor = tx.find(Flavor, pool_id(name))
         if flavor is None:
-            raise missing(name)
+            raise not_found_error(name)
         await tx.delete(flavor)
-        pool = ledger.set_capacity(tx, flavor.id, NOTHING, seller_id=LOCAL, selling=False)
+        pool = ledger.set_capacity(tx, flavor.id, ZERO, seller_id=LOCAL, selling=False)
         detail, before = f"Withdrawn{_overcommit_warning(pool)}", flavor.event_state()
         events.record(tx, who, "flavor.withdrawn", name, detail, before=before, after=None, candidate=pool.id)
-        return Stock(flavor, pool)
+        return FlavorWithPool(flavor, pool)
 
     return await ctx.db.transact(work)
 
@@ -102,7 +102,4 @@ def _require_same_hardware(name: str, before: Offer, after: Offer) -> None:
 def _overcommit_warning(pool: Pool) -> str:
     if not pool.is_overcommitted:
         return ""
-    return (
-        f". That is short of what is in use by {pool.overcommitted}: "
-        "selling stops and its contracts are flagged"
-    )
+    return f". It is overcommitted by {pool.overcommitted}: selling stops and its contracts are flagged"

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import selectinload
 
-from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.amounts import ZERO, Amounts
 from broker.ledger.model import EPOCH, Account, Hold, HoldState, Pool
 
 _IS_LIVE = Hold.state.in_([HoldState.HELD, HoldState.SOLD])
@@ -18,8 +18,8 @@ _IS_LIVE = Hold.state.in_([HoldState.HELD, HoldState.SOLD])
 
 @dataclass
 class _Totals:
-    used: Amounts = NOTHING
-    sold: Amounts = NOTHING
+    used: Amounts = ZERO
+    sold: Amounts = ZERO
     open_holds: int = 0
     changes: dict[str, Counter[datetime]] = field(default_factory=lambda: defaultdict(Counter))
     """For each resource, by how much its use rises or falls at each time."""
@@ -36,28 +36,32 @@ class _Totals:
 
 async def audit(session: AsyncSession) -> list[str]:
     by_pool, by_owner = await _sum_live_holds(session)
-    faults: list[str] = []
+    violations: list[str] = []
     for pool in await session.scalars(select(Pool).options(selectinload(Pool.steps))):
-        faults += _check_pool(pool, by_pool[pool.id])
+        violations += _check_pool(pool, by_pool[pool.id])
     accounts = {account.id: account for account in await session.scalars(select(Account))}
     for owner in sorted(accounts.keys() | by_owner.keys()):
         account, totals = accounts.get(owner, Account(id=owner)), by_owner[owner]
         if (account.used, account.open_holds) != (totals.used, totals.open_holds):
-            faults.append(f"The account of {owner} counts {account.used}; its holds add up to {totals.used}.")
+            violations.append(
+                f"The account of {owner} counts {account.used}; its holds add up to {totals.used}."
+            )
     inconsistent = select(Hold.id).where(Hold.ended_at.is_(None) != _IS_LIVE)
-    return faults + [f"Hold {id} is both live and ended." for id in await session.scalars(inconsistent)]
+    return violations + [f"Hold {id} is both live and ended." for id in await session.scalars(inconsistent)]
 
 
 async def _sum_live_holds(session: AsyncSession) -> tuple[dict[str, _Totals], dict[str, _Totals]]:
     by_pool: dict[str, _Totals] = defaultdict(_Totals)
     by_owner: dict[str, _Totals] = defaultdict(_Totals)
-    alike = (Hold.pool, Hold.owner_id, Hold.state, Hold.starts_at, Hold.ends_at, Hold.amounts)
-    rows = await session.execute(select(*alike, func.count()).where(_IS_LIVE).group_by(*alike))
+    group_columns = (Hold.pool, Hold.owner_id, Hold.state, Hold.starts_at, Hold.ends_at, Hold.amounts)
+    rows = await session.execute(
+        select(*group_columns, func.count()).where(_IS_LIVE).group_by(*group_columns)
+    )
     for pool, owner, state, starts_at, ends_at, each, count in rows:
         amounts = each.times(count)
         for totals in (by_pool[pool], by_owner[owner]):
             totals.used = totals.used.plus(amounts)
-            totals.sold = totals.sold.plus(amounts if state == HoldState.SOLD else NOTHING)
+            totals.sold = totals.sold.plus(amounts if state == HoldState.SOLD else ZERO)
             totals.open_holds += count if state == HoldState.HELD else 0
         for resource, amount in amounts.items():
             by_pool[pool].changes[resource][starts_at or EPOCH] += amount
@@ -80,6 +84,6 @@ def _check_pool(pool: Pool, totals: _Totals) -> Iterator[str]:
 
     excess = peak.minus(pool.capacity)
     by_size = sorted(pool.steps, key=lambda step: step.overcommitted)
-    explained = Amounts({step.resource: step.overcommitted for step in by_size})
-    if excess != explained or pool.is_overcommitted != bool(excess):
-        yield f"Pool {pool.id} is oversold by {excess}, and shrinking explains {explained}."
+    recorded = Amounts({step.resource: step.overcommitted for step in by_size})
+    if excess != recorded or pool.is_overcommitted != bool(excess):
+        yield f"Pool {pool.id} is oversold by {excess}, but only {recorded} is recorded as overcommitted."

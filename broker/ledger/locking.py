@@ -6,8 +6,8 @@ accounts, and the rows of each table by id. `group_commit.loading` does the same
 
 from sqlalchemy import select
 
-from broker.db import Transaction, among
-from broker.ledger import operations
+from broker.db import Transaction, in_array
+from broker.ledger import holds
 from broker.ledger.command import Needs, ids_by_model
 from broker.ledger.model import Account, Hold, Pool
 
@@ -23,9 +23,9 @@ async def lock(tx: Transaction, *needs: Needs) -> None:
     reads = ids_by_model(row for need in needs for row in need.reads)
     for model, ids in reads.items():
         await tx.load(model, ids, lock=False)
-    query = select(Hold).where(among(Hold.pool, pools), Hold.expires_at <= tx.now)
+    query = select(Hold).where(in_array(Hold.pool, pools), Hold.expires_at <= tx.now)
     overdue = list(await tx.session.scalars(query))
-    holds = [*overdue, *(hold for id in reads.get(Hold, ()) if (hold := tx.find(Hold, id)))]
-    await tx.load(Account, {hold.owner_id for hold in holds})
+    loaded = [*overdue, *(hold for id in reads.get(Hold, ()) if (hold := tx.find(Hold, id)))]
+    await tx.load(Account, {hold.owner_id for hold in loaded})
     for hold in overdue:
-        operations.expire(tx, hold)
+        holds.expire(tx, hold)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.auth.model import Owned
 from broker.db import Base, foreign_key, partial_index
-from broker.domain.amounts import NOTHING, Amounts, format_amounts
+from broker.domain.amounts import ZERO, Amounts, format_amounts
 from broker.events import State
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -66,10 +66,10 @@ class Pool(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     seller_id: Mapped[str] = mapped_column(foreign_key("sellers.id"))
     capacity: Mapped[Amounts]
-    used: Mapped[Amounts] = mapped_column(default=NOTHING)
+    used: Mapped[Amounts] = mapped_column(default=ZERO)
     """The most that is held or sold at any moment: the peak of `steps`, kept here for lists and ranking."""
-    sold: Mapped[Amounts] = mapped_column(default=NOTHING)
-    used_by_others: Mapped[Amounts] = mapped_column(default=NOTHING)
+    sold: Mapped[Amounts] = mapped_column(default=ZERO)
+    used_by_others: Mapped[Amounts] = mapped_column(default=ZERO)
     """For a peer's flavor, what its seller last reported that other buyers have."""
     open_holds: Mapped[int] = mapped_column(default=0)
     """The number of holds that are not yet purchased."""
@@ -89,18 +89,18 @@ class Pool(Base):
         return self.used.minus(self.capacity)
 
     @property
-    def is_open(self) -> bool:
+    def accepts_claims(self) -> bool:
         """Whether the pool takes new claims."""
         return self.selling and not self.is_overcommitted
 
     @property
     def free(self) -> Amounts:
         """What a claim with no end can have."""
-        return self.free_beside(self.used)
+        return self.free_given(self.used)
 
-    def free_beside(self, used: Amounts) -> Amounts:
-        if not self.is_open:
-            return NOTHING
+    def free_given(self, used: Amounts) -> Amounts:
+        if not self.accepts_claims:
+            return ZERO
         return self.capacity.minus(used.plus(self.used_by_others) if self.used_by_others else used)
 
 
@@ -154,5 +154,5 @@ class Account(Base):
     __tablename__ = "accounts"
 
     id: Mapped[str] = mapped_column(foreign_key("owners.id"), primary_key=True)
-    used: Mapped[Amounts] = mapped_column(default=NOTHING)
+    used: Mapped[Amounts] = mapped_column(default=ZERO)
     open_holds: Mapped[int] = mapped_column(default=0)

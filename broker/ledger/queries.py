@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from sqlalchemy import func, select
 
-from broker.db import among
-from broker.domain.amounts import NOTHING, Amounts
+from broker.db import in_array
+from broker.domain.amounts import ZERO, Amounts
 from broker.ledger.model import Account, Hold
 from broker.runtime.context import Context
 
@@ -15,10 +15,10 @@ async def held_by(ctx: Context, owner_id: str, pools: Collection[str]) -> dict[s
     """Return what one owner has held or bought in each of these pools."""
     query = (
         select(Hold.pool, Hold.amounts, func.count())
-        .where(Hold.owner_id == owner_id, Hold.ended_at.is_(None), among(Hold.pool, pools))
+        .where(Hold.owner_id == owner_id, Hold.ended_at.is_(None), in_array(Hold.pool, pools))
         .group_by(Hold.pool, Hold.amounts)
     )
-    held: dict[str, Amounts] = defaultdict(lambda: NOTHING)
+    held: dict[str, Amounts] = defaultdict(lambda: ZERO)
     for pool, amounts, count in await ctx.db.rows(query):
         held[pool] = held[pool].plus(amounts.times(count))
     return dict(held)
@@ -26,5 +26,5 @@ async def held_by(ctx: Context, owner_id: str, pools: Collection[str]) -> dict[s
 
 async def accounts(ctx: Context, owner_ids: Collection[str]) -> dict[str, Account]:
     """Return what each of these owners has held and bought, as its limits count it."""
-    found = await ctx.db.all(select(Account).where(among(Account.id, owner_ids)))
+    found = await ctx.db.all(select(Account).where(in_array(Account.id, owner_ids)))
     return {id: Account(id=id) for id in owner_ids} | {account.id: account for account in found}

@@ -1,4 +1,4 @@
-"""The list of all periodic jobs. Every server process and every operator runs each of them."""
+"""The periodic jobs that every process runs. An operator adds `allocation.jobs.seller_jobs`."""
 
 from broker.allocation import jobs as allocation
 from broker.candidates import jobs as candidates

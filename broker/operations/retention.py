@@ -21,7 +21,7 @@ from broker.ledger.model import IS_UNSOLD_AND_ENDED, Hold
 from broker.reservation.model import Reservation, ReservationLine
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
-from broker.sales.model import Sale
+from broker.sales.model import RemoteHold
 from broker.solver.model import Solver
 
 IDEMPOTENCY_KEY_RETENTION = timedelta(hours=24)
@@ -83,8 +83,8 @@ def _prunable_ids(settings: Settings, now: datetime) -> Iterator[Select[Any]]:
     holds_of_pending_calls = (
         select(ReservationLine.hold).join(Reservation).where(Reservation.intent.is_not(None))
     )
-    yield select(Sale.id).where(Sale.id.in_(old_holds))
-    yield old_holds.where(Hold.id.not_in(holds_of_pending_calls), ~exists().where(Sale.id == Hold.id))
+    yield select(RemoteHold.id).where(RemoteHold.id.in_(old_holds))
+    yield old_holds.where(Hold.id.not_in(holds_of_pending_calls), ~exists().where(RemoteHold.id == Hold.id))
 
     # Ids rise with time, so only the lowest need checking, and `at` needs no index.
     first = aliased(Event)

@@ -22,7 +22,7 @@ from broker.kube.cluster import Cluster, ClusterError, Object, Resource
 from broker.operator import status
 from broker.operator.kind import CRD, Kind
 from broker.operator.schemas import timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.operator.workqueue import ReconcileResult, WorkQueue
 from broker.runtime.context import Context
 
@@ -58,7 +58,7 @@ class CustomResource:
     def row_id(self, prefix: str) -> str:
         return row_id(self.body, prefix)
 
-    def report_if_lost(self, id: str) -> Report | None:
+    def status_if_row_missing(self, id: str) -> StatusUpdate | None:
         """For an object without a row, return a report if it once had one, so that it does not buy again."""
         before = self.body.get("status", {})
         if before.get("id") != id:
@@ -67,7 +67,7 @@ class CustomResource:
         message = (
             f"The database has no record of {id}: it was restored or replaced. Nothing is claimed again."
         )
-        return Report(False, "RecordLost", message, fields=kept)
+        return StatusUpdate(False, "RecordLost", message, fields=kept)
 
     def spec(self, model: type[M]) -> M:
         return schema.parse(model, self.body.get("spec", {}), within="spec")
@@ -110,13 +110,13 @@ class RbacRule(NamedTuple):
 @dataclass(frozen=True)
 class Controller:
     kind: Kind
-    reconcile: "Callable[[Operator, CustomResource], Awaitable[Report]] | None" = None
+    reconcile: "Callable[[Operator, CustomResource], Awaitable[StatusUpdate]] | None" = None
     """Makes the database match the spec, and returns the status. A `BrokerError` becomes the status."""
     finalize: "Callable[[Operator, CustomResource], Awaitable[None]] | None" = None
     """Runs before an object is deleted. It must not wait for a peer, or the deletion could hang."""
     clean_up_orphans: "Callable[[Operator], Awaitable[None]] | None" = None
     """Handles rows whose CR is deleted. It runs after every deletion and at every resync."""
-    home_only: bool = False
+    own_namespace_only: bool = False
     """Whether objects outside the home namespace are refused."""
     rules: Sequence[RbacRule] = ()
 
@@ -133,7 +133,7 @@ class Operator:
         return namespace is not None and (not self.namespaces or namespace in self.namespaces)
 
     @property
-    def serves_home(self) -> bool:
+    def watches_own_namespace(self) -> bool:
         """Whether this operator serves the home namespace, which makes it the one that sells."""
         return self.serves(self.ctx.settings.namespace)
 
@@ -192,7 +192,7 @@ class Operator:
         return crd is None or "deletionTimestamp" in crd["metadata"]
 
     async def apply_mirror(
-        self, result: ReconcileResult, kind: Kind, manifest: Object, report: Report | None = None
+        self, result: ReconcileResult, kind: Kind, manifest: Object, report: StatusUpdate | None = None
     ) -> None:
         """Apply a mirror if it differs. Only our fields are compared, so server defaults are not drift."""
         manifest = status.without_nones(manifest)
@@ -207,7 +207,7 @@ class Operator:
         if report:
             await self.write_status(kind, body, report)
 
-    async def write_status(self, kind: Kind, body: Object, report: Report) -> None:
+    async def write_status(self, kind: Kind, body: Object, report: StatusUpdate) -> None:
         """Write the status if it changed, and post an Event if the reason of the Ready condition changed."""
         wanted, metadata = status.render(kind, body, report), body["metadata"]
         if wanted == body.get("status"):

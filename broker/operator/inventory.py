@@ -1,4 +1,4 @@
-"""Offers each labelled Node as a flavor, whose capacity is a share of what the owner's pods leave free.
+"""Offers each labelled Node as a flavor, whose capacity is a share of what the seller's pods leave free.
 
 A watch event only queues the Node. Its pods are then listed from the API server, because an incomplete cache,
 as at start-up, would offer capacity that is in use.
@@ -12,13 +12,13 @@ from broker.allocation.namespace.manifests import NAMESPACE, SOLD_LABEL
 from broker.base import schema
 from broker.base.errors import InvalidRequest, NotFound, SetupError
 from broker.config.settings import Settings
-from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.amounts import ZERO, Amounts
 from broker.domain.principal import SYSTEM
 from broker.flavors import model
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
-from broker.flavors.model import DECLARED, Flavor
-from broker.flavors.nodes import Node, NodeTerms
+from broker.flavors.model import SOURCE_REST, Flavor
+from broker.flavors.nodes import Node, NodeOfferOptions
 from broker.flavors.pods import requests_of
 from broker.kube.cluster import Object, Resource
 from broker.operator.controller import Operator, RbacRule
@@ -41,13 +41,14 @@ _NOT_TERMINATED = "status.phase!=Succeeded,status.phase!=Failed"
 _SLICES, _SLICE_OF = f"{SOLD_LABEL}=slice", "broker.fluidos.eu/flavor"
 
 
-def terms(settings: Settings) -> NodeTerms:
+def terms(settings: Settings) -> NodeOfferOptions:
     location = (
         {"country": settings.country, "city": settings.city} if settings.country or settings.city else None
     )
     try:
         return schema.parse(
-            NodeTerms, {"share": settings.node_share, "price": settings.node_price, "location": location}
+            NodeOfferOptions,
+            {"share": settings.node_share, "price": settings.node_price, "location": location},
         )
     except InvalidRequest as problem:
         raise SetupError(f"BROKER_NODE_SHARE or BROKER_NODE_PRICE is invalid: {problem.detail}") from None
@@ -102,7 +103,7 @@ class Inventory:
             return
         result.subscribe(f"flavor/{name}")
         # Adopt a flavor that was imported from this same Node, or the Node would be sold twice.
-        if flavor and flavor.source != source and (flavor.source, flavor.offer.node) != (DECLARED, name):
+        if flavor and flavor.source != source and (flavor.source, flavor.offer.node) != (SOURCE_REST, name):
             await self._warn(body, ["not offered, because another flavor has its name"])
             return
         try:
@@ -138,7 +139,7 @@ class Inventory:
             metadata["name"] for metadata in slices if metadata.get("annotations", {}).get(_SLICE_OF) == name
         }
         return reduce(
-            Amounts.plus, (requests_of(p) for p in pods if p["metadata"]["namespace"] not in sold), NOTHING
+            Amounts.plus, (requests_of(p) for p in pods if p["metadata"]["namespace"] not in sold), ZERO
         )
 
     async def _warn(self, node: Object, warnings: list[str]) -> None:

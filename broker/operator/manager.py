@@ -108,7 +108,7 @@ class _Manager:
     async def _serve(self, op: Operator) -> None:
         self._operator = op
         follower = reconciler.EventFollower(op, await feed.latest(op.ctx))
-        nodes = Inventory(op) if op.serves_home else None
+        nodes = Inventory(op) if op.watches_own_namespace else None
 
         async def resync() -> None:
             await reconciler.resync(op, registry.CONTROLLERS)
@@ -117,7 +117,9 @@ class _Manager:
                 nodes.refresh_all()
 
         try:
-            if op.serves_home:  # before it is ready, or a handover that is requested at once would be refused
+            if (
+                op.watches_own_namespace
+            ):  # before it is ready, or a handover that is requested at once would be refused
                 await handover_service.record_heartbeat(op.ctx)
             await resync()
             watches = [

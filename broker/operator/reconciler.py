@@ -11,7 +11,7 @@ from broker.events import feed
 from broker.events.feed import EventFilter
 from broker.kube.cluster import Object
 from broker.operator.controller import Controller, CustomResource, Operator
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.operator.workqueue import ReconcileResult
 
 FINALIZER = "broker.fluidos.eu/release"
@@ -67,7 +67,7 @@ def _enqueue_cleanup(op: Operator, controller: Controller) -> None:
         if controller.clean_up_orphans:
             await controller.clean_up_orphans(op)
 
-    if controller.clean_up_orphans and (op.serves_home or not controller.home_only):
+    if controller.clean_up_orphans and (op.watches_own_namespace or not controller.own_namespace_only):
         op.queue.add(f"orphans of {controller.kind.plural}", job)
 
 
@@ -83,9 +83,9 @@ async def _reconcile(
             await controller.finalize(op, cr)
             await _set_finalizers(op, cr, [other for other in finalizers if other != FINALIZER])
         return
-    if controller.home_only and namespace != op.ctx.settings.namespace:
+    if controller.own_namespace_only and namespace != op.ctx.settings.namespace:
         message = f"A {cr.kind.name} takes effect only in the namespace {op.ctx.settings.namespace}."
-        await op.write_status(cr.kind, body, Report(False, "WrongNamespace", message))
+        await op.write_status(cr.kind, body, StatusUpdate(False, "WrongNamespace", message))
         return
     # Add the finalizer before claiming anything, so that the object cannot be deleted unnoticed.
     needs_finalizer = controller.finalize and not cr.mirrored_id and FINALIZER not in finalizers
@@ -96,7 +96,7 @@ async def _reconcile(
     except Overloaded:
         raise
     except BrokerError as refusal:
-        report = Report.from_error(refusal)
+        report = StatusUpdate.from_error(refusal)
     await op.write_status(cr.kind, cr.body, report)
 
 

@@ -36,4 +36,4 @@ def periodic_jobs(op: Operator) -> list[PeriodicJob]:
     """Return the server's jobs, so that the operator can run without a server, and the seller's handover
     jobs.
     """
-    return [*JOBS, *(seller_jobs(op.cluster) if op.serves_home else [])]
+    return [*JOBS, *(seller_jobs(op.cluster) if op.watches_own_namespace else [])]

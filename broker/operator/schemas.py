@@ -67,7 +67,7 @@ class Phase(Model):
     last_change_time: str | None = None
     """lastChangeTime is when the phase or the message last changed."""
     end_time: str | None = None
-    """endTime is when the final phase last changed. It is unset while the phase is Idle or Running."""
+    """endTime is when the object reached its current phase, unless that is Idle or Running."""
 
 
 _BY_TYPE: Any = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
@@ -86,4 +86,4 @@ class Status(Model):
 
 class PhasedStatus(Status):
     phase: Phase | None = None
-    """phase summarises the object's progress in the terms that FLUIDOS uses."""
+    """phase summarizes the object's progress in the terms that FLUIDOS uses."""

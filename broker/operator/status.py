@@ -15,7 +15,7 @@ MAX_MESSAGE = 4000
 
 
 @dataclass(frozen=True)
-class Report:
+class StatusUpdate:
     """The outcome of a reconciliation. The first three fields become the Ready condition."""
 
     ready: bool
@@ -33,7 +33,7 @@ class Report:
     """Further conditions, each as its type, status, reason and message."""
 
     @classmethod
-    def from_error(cls, refusal: BrokerError) -> "Report":
+    def from_error(cls, refusal: BrokerError) -> "StatusUpdate":
         return cls(False, reason_for(refusal.code), refusal.detail)
 
     @property
@@ -56,7 +56,7 @@ def condition(body: Object, type: str) -> Object:
     return next((c for c in body.get("status", {}).get("conditions", ()) if c["type"] == type), {})
 
 
-def render(kind: Kind, body: Object, report: Report) -> Object:
+def render(kind: Kind, body: Object, report: StatusUpdate) -> Object:
     """Return the status to write. A timestamp is kept for as long as the value that it dates is unchanged."""
     now, generation = timestamp(datetime.now(UTC)), body["metadata"]["generation"]
     message = report.message[:MAX_MESSAGE]

@@ -38,12 +38,12 @@ class ReconcileResult:
         self.topics.update(filter(None, topics))
 
 
-Job = Callable[[ReconcileResult], Awaitable[None]]
+ReconcileFunc = Callable[[ReconcileResult], Awaitable[None]]
 
 
 class WorkQueue:
     def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[str, ReconcileFunc] = {}
         self._dirty: set[str] = set()
         self._running: dict[str, asyncio.Task[None]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -53,7 +53,7 @@ class WorkQueue:
         self._is_closed = False
         self._slots = asyncio.Semaphore(MAX_RUNNING)
 
-    def add(self, key: str, job: Job) -> None:
+    def add(self, key: str, job: ReconcileFunc) -> None:
         self._jobs[key] = job
         self._enqueue(key)
 
@@ -113,7 +113,7 @@ class WorkQueue:
                 metrics.BACKGROUND_FAILURES.inc()
             elif failures > 2:  # an occasional conflict with another writer is normal
                 log.warning("%s will be retried: %s", key, error)
-            delay = backoff(failures, first=FIRST_BACKOFF_SECONDS, longest=MAX_BACKOFF_SECONDS)
+            delay = backoff(failures, initial=FIRST_BACKOFF_SECONDS, maximum=MAX_BACKOFF_SECONDS)
             return ReconcileResult(requeue_after=delay)
         self._failures.pop(key, None)
         self._subscribe(key, result.topics)

@@ -10,15 +10,15 @@ from broker.base import documents, schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.domain.amounts import (
-    NOTHING,
+    ZERO,
     Amounts,
-    BytesDemand,
-    BytesSupply,
-    CpuDemand,
-    CpuSupply,
-    GpuSupply,
-    PodsDemand,
-    PodsSupply,
+    BytesCapacity,
+    BytesRequested,
+    CpuCapacity,
+    CpuRequested,
+    GpuCapacity,
+    PodsCapacity,
+    PodsRequested,
     format_amounts,
 )
 from broker.domain.money import Price
@@ -29,7 +29,7 @@ from broker.peers.wire import Message
 from broker.runtime.context import Context
 
 
-class Advert(NamedTuple):
+class AdvertisedFlavor(NamedTuple):
     name: str
     offer: Offer
     free: Amounts
@@ -39,7 +39,7 @@ class Advert(NamedTuple):
 
 
 def identity(ctx: Context) -> wire.Identity:
-    # The node refuses a reservation that has no Liqo id.
+    # FLUIDOS Node refuses a reservation that has no Liqo id.
     return wire.Identity(
         id=ctx.node_id,
         ip=urlsplit(ctx.settings.public_url).netloc,
@@ -48,13 +48,15 @@ def identity(ctx: Context) -> wire.Identity:
     )
 
 
-def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: bool) -> dict[str, Any]:
+def write(
+    advert: AdvertisedFlavor, owner: dict[str, Any], at: datetime, *, available: bool
+) -> dict[str, Any]:
     """Return the advert as plain data and not as a model, since a catalogue may have many thousands."""
     offer, price, place = advert.offer, advert.offer.price, advert.offer.location
     extension = {
         "offer": offer.model_dump(mode="json", exclude_none=True, exclude={"node"}),
         "free": format_amounts(advert.free),
-        "yours": format_amounts(advert.yours or NOTHING),
+        "yours": format_amounts(advert.yours or ZERO),
     }
     data = _service_data(offer) if offer.service else _slice_data(offer, advert.free)
     data["properties"]["additionalProperties"] = {"broker": extension}
@@ -73,7 +75,7 @@ def write(advert: Advert, owner: dict[str, Any], at: datetime, *, available: boo
 
 
 def _slice_data(offer: Offer, free: Amounts) -> dict[str, Any]:
-    # Storage is always there, because the node's filter reads it without checking.
+    # Storage is always there, because FLUIDOS Node's filter reads it without checking.
     size: dict[str, Any] = {r: render(r, free[r]) for r in ("cpu", "memory", "pods", "storage")}
     if offer.capacity["gpu"]:
         size["gpu"] = {"model": offer.gpu_model or "", "cores": str(free["gpu"]), "memory": "0"}
@@ -88,7 +90,7 @@ def _slice_data(offer: Offer, free: Amounts) -> dict[str, Any]:
         for resource in ("cpu", "memory", "pods")
     }
     return {
-        "charateristics": {"architecture": offer.architecture, **size},  # misspelled, as in the node
+        "charateristics": {"architecture": offer.architecture, **size},  # misspelled, as in FLUIDOS
         "properties": {key: value for key, value in properties.items() if value is not None},
         "policies": {"partitionability": rules},
     }
@@ -102,25 +104,25 @@ def _service_data(offer: Offer) -> dict[str, Any]:
 
 class _Gpu(Message):
     model: str = ""
-    cores: GpuSupply = 0
+    cores: GpuCapacity = 0
 
 
 class _Characteristics(Message):
     architecture: str
-    cpu: CpuSupply
-    memory: BytesSupply
-    pods: PodsSupply
-    storage: BytesSupply = 0
+    cpu: CpuCapacity
+    memory: BytesCapacity
+    pods: PodsCapacity
+    storage: BytesCapacity = 0
     gpu: _Gpu = _Gpu()
 
 
 class _Partitionability(Message):
-    cpu_min: CpuDemand = 0
-    memory_min: BytesDemand = 0
-    pods_min: PodsDemand = 0
-    cpu_step: CpuDemand = 0
-    memory_step: BytesDemand = 0
-    pods_step: PodsDemand = 0
+    cpu_min: CpuRequested = 0
+    memory_min: BytesRequested = 0
+    pods_min: PodsRequested = 0
+    cpu_step: CpuRequested = 0
+    memory_step: BytesRequested = 0
+    pods_step: PodsRequested = 0
 
 
 class _Policies(Message):
@@ -154,7 +156,7 @@ class _ServiceData(Message):
     configuration_template: Annotated[dict[str, Any], BeforeValidator(lambda v: v or {})] = Field(default={})
 
 
-def read(item: object) -> Advert:
+def read(item: object) -> AdvertisedFlavor:
     """Raises `InvalidRequest` for a flavor that is malformed or of a type that we cannot buy."""
     documents.check(item)
     flavor = schema.parse(wire.Flavor, item)
@@ -162,16 +164,18 @@ def read(item: object) -> Advert:
     if (extension := _extension(flavor.type.data)) is not None:
         ours = schema.parse(wire.FlavorExtension, extension, lenient=True)
         offer = schema.parse(Offer, ours.offer | {"node": None}, lenient=True)
-        return Advert(flavor.flavor_id, offer, ours.free.at_most(offer.capacity), ours.yours, provider)
+        return AdvertisedFlavor(
+            flavor.flavor_id, offer, ours.free.at_most(offer.capacity), ours.yours, provider
+        )
     readers = {"k8slice": _slice_fields, "service": _service_fields}
     if flavor.type.name.lower() not in readers:
-        raise InvalidRequest.at("type.name", f"{quoted(flavor.type.name)} is not supported")
+        raise InvalidRequest.for_field("type.name", f"{quoted(flavor.type.name)} is not supported")
     fields = readers[flavor.type.name.lower()](flavor.type.data)
     place = flavor.location and {key: str(value) for key, value in flavor.location if value is not None}
     offer = schema.parse(
         Offer, fields | {"price": _price(flavor.price), "location": place, "for_sale": flavor.availability}
     )
-    return Advert(flavor.flavor_id, offer, offer.capacity, provider=provider)
+    return AdvertisedFlavor(flavor.flavor_id, offer, offer.capacity, provider=provider)
 
 
 def _extension(data: Any) -> object:

@@ -19,9 +19,9 @@ from broker.base.names import printable, quoted
 from broker.base.schema import M
 from broker.domain.slices import Shortfall
 from broker.peers import adverts, wire
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 from broker.peers.model import BASE_CAPABILITIES, Capability, Outcome, Peer, PeerKind
-from broker.peers.transport import NotReached, PeerFailure, Reply, Unanswered, call
+from broker.peers.transport import OutcomeUnknown, PeerFailure, Reply, RequestNotSent, call
 from broker.runtime.context import Context
 
 MAX_PAGE_FLAVORS = 20_000
@@ -40,12 +40,12 @@ class Refused(PeerFailure):
         super().__init__(Outcome.REFUSED, self.error.detail)
 
 
-class PeerServerError(Unanswered):
+class PeerServerError(OutcomeUnknown):
     """The seller answered 500: it is no longer working on the call, but may have acted."""
 
 
 class CataloguePage(NamedTuple):
-    adverts: list[Advert]
+    adverts: list[AdvertisedFlavor]
     skipped: list[str]
     kind: PeerKind
     capabilities: tuple[Capability, ...]
@@ -56,7 +56,7 @@ class CataloguePage(NamedTuple):
 async def list_flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: float) -> CataloguePage | None:
     """Return one page of the peer's flavors, or None if nothing has changed since its stored ETag.
 
-    No filter is sent, because the node's filters both miss matches and let others through.
+    No filter is sent, because FLUIDOS Node's filters both miss matches and let others through.
     """
     query = {"cursor": cursor} if cursor else None
     headers = {"If-None-Match": peer.etag} if peer.etag and not cursor else None
@@ -65,9 +65,9 @@ async def list_flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: fl
         return None
     items = [] if reply.status == 204 else require_success(peer, reply).json()
     if not isinstance(items, list | None):  # Go writes an empty list as null
-        raise Unanswered(Outcome.INVALID, "its answer is not a list of flavors")
+        raise OutcomeUnknown(Outcome.INVALID, "its answer is not a list of flavors")
     if len(items or ()) > MAX_PAGE_FLAVORS:
-        raise Unanswered(Outcome.INVALID, f"its answer lists more than {MAX_PAGE_FLAVORS:,} flavors")
+        raise OutcomeUnknown(Outcome.INVALID, f"its answer lists more than {MAX_PAGE_FLAVORS:,} flavors")
     found, skipped = [], []
     for position, item in enumerate(items or (), 1):
         try:
@@ -77,7 +77,7 @@ async def list_flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: fl
             skipped.append(f"{quoted(name) if name else f'number {position}'} ({fault.detail[:300]})")
         if len(skipped) > MAX_PAGE_SKIPPED:
             detail = f"more than {MAX_PAGE_SKIPPED:,} of its flavors are malformed, such as {skipped[0]}"
-            raise Unanswered(Outcome.INVALID, detail)
+            raise OutcomeUnknown(Outcome.INVALID, detail)
     etag, next_cursor = (reply.headers.get(header, "") for header in ("ETag", wire.NEXT))
     return CataloguePage(
         found,
@@ -105,13 +105,13 @@ def parse_reply(model: type[M], peer: Peer, reply: Reply) -> M:
         documents.check(document)
         return schema.parse(model, document, lenient=True)
     except InvalidRequest as fault:
-        raise Unanswered(Outcome.INVALID, f"its answer is malformed ({fault.detail[:300]})") from None
+        raise OutcomeUnknown(Outcome.INVALID, f"its answer is malformed ({fault.detail[:300]})") from None
 
 
 def path_segment(text: str) -> str:
     """Quote an id from a peer, so that it is exactly one segment of a URL's path."""
     if not text.strip("."):
-        raise NotReached(Outcome.INVALID, f"{quoted(text)} cannot be part of a URL")
+        raise RequestNotSent(Outcome.INVALID, f"{quoted(text)} cannot be part of a URL")
     return quote(text, safe="")
 
 
@@ -123,12 +123,14 @@ def require_success(peer: Peer, reply: Reply) -> Reply:
     if status in _REFUSALS and (reply.is_from_broker or peer.kind == PeerKind.FLUIDOS):
         raise Refused(peer, reply)
     if status in (401, 403):
-        raise NotReached(Outcome.REFUSED, f"it does not accept our token ({status}). Ask its admin for one")
+        raise RequestNotSent(
+            Outcome.REFUSED, f"it does not accept our token ({status}). Ask its admin for one"
+        )
     if 300 <= status < 400:
-        raise NotReached(Outcome.INVALID, f"it redirects ({status}), which is never followed. Check url")
+        raise RequestNotSent(Outcome.INVALID, f"it redirects ({status}), which is never followed. Check url")
     if 400 <= status < 500:
-        raise NotReached(Outcome.REFUSED, f"it answered {status}")
-    raise (PeerServerError if status == 500 else Unanswered)(Outcome.REFUSED, f"it answered {status}")
+        raise RequestNotSent(Outcome.REFUSED, f"it answered {status}")
+    raise (PeerServerError if status == 500 else OutcomeUnknown)(Outcome.REFUSED, f"it answered {status}")
 
 
 def _refusal(peer: Peer, reply: Reply) -> BrokerError:
@@ -143,7 +145,7 @@ def _refusal(peer: Peer, reply: Reply) -> BrokerError:
         documents.check(
             facts := problem.model_dump(mode="json", exclude={"code", "detail"}, exclude_none=True)
         )
-    except (Unanswered, InvalidRequest):
+    except (OutcomeUnknown, InvalidRequest):
         reason, facts = f"{reply.status} {reason.strip()}".strip(), {}
     return kind(f"The seller {peer.id} refused: {printable(reason)}", **facts)
 

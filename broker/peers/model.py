@@ -99,9 +99,9 @@ class Peer(Base):
 
     def require(self, capability: Capability) -> None:
         if not self.can(capability):
-            raise self.lacks(capability)
+            raise self.not_supported_error(capability)
 
-    def lacks(self, capability: Capability) -> NotSupported:
+    def not_supported_error(self, capability: Capability) -> NotSupported:
         """Return the refusal of a request that needs this capability."""
         if self.kind == PeerKind.FLUIDOS and capability in _FLUIDOS_LIMITS:
             detail = f"{self.id} is a FLUIDOS node, which {_FLUIDOS_LIMITS[capability]}."

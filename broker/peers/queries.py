@@ -13,7 +13,7 @@ from broker.runtime.context import Context
 async def get(ctx: Context, name: str) -> Peer:
     peer = await ctx.db.find(Peer, name)
     if peer is None:
-        raise missing(name)
+        raise not_found_error(name)
     return peer
 
 
@@ -25,5 +25,5 @@ async def page(ctx: Context, request: PageRequest) -> Page[Peer]:
     return await paging.read(ctx.db, select(Peer), request, by=["id"], descending=False)
 
 
-def missing(name: str) -> NotFound:
+def not_found_error(name: str) -> NotFound:
     return NotFound(f"There is no peer named {quoted(name)}.")

@@ -59,7 +59,7 @@ class PeerRequest(Model):
     def _require_tls_for_token(self) -> "PeerRequest":
         exposed = urlsplit(self.url).scheme == "http" and not is_loopback(self.url)
         if self.token and exposed and not self.allow_http:
-            raise InvalidRequest.at(
+            raise InvalidRequest.for_field(
                 "allowHttp", "is needed, since plain HTTP exposes the token. Prefer https"
             )
         return self

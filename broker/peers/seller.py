@@ -1,4 +1,4 @@
-"""What a buyer can ask of a seller. `sellers` has the two implementations: a broker and a FLUIDOS node.
+"""What a buyer can ask of a seller. `rear_sellers` has the two implementations: a broker and a FLUIDOS node.
 
 A call returns the seller's answer, raises `Refused` if the seller said no, or raises another `PeerFailure` if
 the answer is unknown. A call that needs a `Capability` which the seller lacks raises `NotSupported`.
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from broker.domain.amounts import Amounts
 from broker.domain.money import Price
 from broker.peers import wire
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 
 
 class HoldRequest(NamedTuple):
@@ -22,7 +22,7 @@ class HoldRequest(NamedTuple):
     """The slice's price by the seller's catalogue, which applies if the answer names none."""
     hold_seconds: int
     duration_seconds: int
-    service_input: dict[str, Any] | None
+    service_configuration: dict[str, Any] | None
 
 
 class GrantedHold(NamedTuple):
@@ -56,7 +56,7 @@ class Seller(Protocol):
     async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
         """Return the contract that a transaction has become, if any. Needs LOOK_UP."""
 
-    async def get_flavor(self, name: str) -> Advert | None:
+    async def get_flavor(self, name: str) -> AdvertisedFlavor | None:
         """Return one flavor, or None if it is withdrawn. Needs LOOK_UP."""
 
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:

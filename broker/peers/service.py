@@ -16,7 +16,9 @@ async def put(
 ) -> tuple[Peer, bool]:
     """Add a peer or change how it is called. Return it, and whether it is new."""
     if name == LOCAL:
-        raise InvalidRequest.at("name", f"{LOCAL} is the name of this broker itself: choose another name")
+        raise InvalidRequest.for_field(
+            "name", f"{LOCAL} is the name of this broker itself: choose another name"
+        )
     token = request.token.get_secret_value() if request.token else None
     wanted = (request.url, request.ca_cert, request.allow_http, source)
 
@@ -35,7 +37,7 @@ async def put(
                 Peer(id=name, seller_id=seller.id, url=request.url, source=source, created_at=tx.now)
             )
         peer.url, peer.ca_cert, peer.allow_http, peer.source = wanted
-        peer.sealed_token = ctx.vault.seal(token) if token else None
+        peer.sealed_token = ctx.cipher.encrypt(token) if token else None
         peer.etag = None
         type = "peer.updated" if before else "peer.added"
         events.record(tx, who, type, name, f"Called at {peer.url}", before=before, after=peer.event_state())
@@ -45,4 +47,4 @@ async def put(
 
 
 def token_of(ctx: Context, peer: Peer) -> str | None:
-    return peer.sealed_token and ctx.vault.open(peer.sealed_token)
+    return peer.sealed_token and ctx.cipher.decrypt(peer.sealed_token)

@@ -33,11 +33,11 @@ class PeerFailure(Exception):
         self.outcome, self.detail = outcome, detail
 
 
-class NotReached(PeerFailure):
+class RequestNotSent(PeerFailure):
     """This call certainly had no effect, though an earlier copy of it may have had one."""
 
 
-class Unanswered(PeerFailure):
+class OutcomeUnknown(PeerFailure):
     """The peer may or may not have acted."""
 
 
@@ -55,11 +55,11 @@ class Reply(NamedTuple):
             documents.check_json_size(self.body)
             return json.loads(self.body)
         except InvalidRequest:
-            raise Unanswered(
+            raise OutcomeUnknown(
                 Outcome.INVALID, f"its answer has more than {documents.MAX_JSON_VALUES:,} values"
             ) from None
         except (ValueError, RecursionError):
-            raise Unanswered(Outcome.INVALID, "its answer is not JSON") from None
+            raise OutcomeUnknown(Outcome.INVALID, "its answer is not JSON") from None
 
 
 def _session(ctx: Context) -> aiohttp.ClientSession:
@@ -106,11 +106,13 @@ async def call(
     try:
         reply = await _exchange(ctx, peer, method, path, query, sent, body, seconds)
     except PeerFailure as failure:
-        outcome: metrics.CallOutcome = "not-reached" if isinstance(failure, NotReached) else "unanswered"
-        metrics.note_peer_call(peer.id, outcome, perf_counter() - started)
+        outcome: metrics.CallOutcome = "not-reached" if isinstance(failure, RequestNotSent) else "unanswered"
+        metrics.record_peer_call(peer.id, outcome, perf_counter() - started)
         log.debug("A %s to %s failed: %s", method, peer.id, failure.detail)
         raise
-    metrics.note_peer_call(peer.id, "answered" if reply.status < 500 else "failed", perf_counter() - started)
+    metrics.record_peer_call(
+        peer.id, "answered" if reply.status < 500 else "failed", perf_counter() - started
+    )
     return reply
 
 
@@ -139,30 +141,34 @@ async def _exchange(
                 response.status, response.headers, await _read(response, ctx.singleton(_reply_budget))
             )
     except aiohttp.ClientSSLError as error:
-        raise NotReached(Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check its URL and CA") from None
+        raise RequestNotSent(
+            Outcome.UNREACHABLE, f"TLS failed: {_cause(error)}. Check its URL and CA"
+        ) from None
     except (aiohttp.ClientConnectorError, aiohttp.InvalidURL, UnicodeError) as error:
-        raise NotReached(Outcome.UNREACHABLE, f"cannot connect to {peer.url}: {_cause(error)}") from None
+        raise RequestNotSent(Outcome.UNREACHABLE, f"cannot connect to {peer.url}: {_cause(error)}") from None
     except TimeoutError:
-        raise Unanswered(Outcome.TIMEOUT, f"no answer within {seconds:.1f} s") from None
+        raise OutcomeUnknown(Outcome.TIMEOUT, f"no answer within {seconds:.1f} s") from None
     except aiohttp.ClientConnectionError:
-        raise Unanswered(Outcome.UNREACHABLE, "the connection was lost before the answer") from None
+        raise OutcomeUnknown(Outcome.UNREACHABLE, "the connection was lost before the answer") from None
     except aiohttp.ClientError:
-        raise Unanswered(Outcome.INVALID, "its answer is cut short or is not HTTP") from None
+        raise OutcomeUnknown(Outcome.INVALID, "its answer is cut short or is not HTTP") from None
 
 
 async def _read(response: aiohttp.ClientResponse, replies: MemoryBudget) -> bytes:
     # A proxy's error page may be compressed, and its status code is still meaningful.
     if response.ok and response.headers.get("Content-Encoding", "identity").lower() != "identity":
-        raise Unanswered(Outcome.INVALID, "its answer is compressed, which was not asked for")
+        raise OutcomeUnknown(Outcome.INVALID, "its answer is compressed, which was not asked for")
     chunks, size = [], 0  # buffers that grow side by side fragment the heap to three times their size
     try:
         async for chunk in response.content.iter_any():
             chunks.append(chunk)
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
-                raise Unanswered(Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB")
+                raise OutcomeUnknown(
+                    Outcome.INVALID, f"its answer is larger than {MAX_REPLY_BYTES // 2**20} MiB"
+                )
             if not replies.try_grow(response, size):
-                raise Unanswered(Outcome.INVALID, "its answer is too large while so many are under way")
+                raise OutcomeUnknown(Outcome.INVALID, "its response does not fit in the memory budget")
             if len(chunks) > _MAX_CHUNKS:  # each costs 40 bytes, also one that holds a single byte
                 chunks = [b"".join(chunks)]
         return b"".join(chunks)

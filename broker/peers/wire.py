@@ -1,7 +1,7 @@
 """The messages of REAR. We write FLUIDOS Node's field names, and read those and the specification's.
 
-Like the node, we ignore the case of keys, unknown keys and nulls. Our extensions are under the key `broker`,
-which the node ignores. No table stores these models, so they can change without a migration.
+Like FLUIDOS Node, we ignore the case of keys, unknown keys and nulls. Our extensions are under the key
+`broker`, which FLUIDOS ignores. No table stores these models, so they can change without a migration.
 """
 
 from datetime import UTC, datetime
@@ -13,11 +13,11 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict,
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
 from broker.domain.amounts import (
     Amounts,
-    BytesDemand,
-    CpuDemand,
-    GpuDemand,
-    PodsDemand,
-    SomeAmounts,
+    AmountsField,
+    BytesRequested,
+    CpuRequested,
+    GpuRequested,
+    PodsRequested,
     format_quantity,
 )
 from broker.domain.money import Price
@@ -114,19 +114,19 @@ class Flavor(Message):
 
 
 class GpuRequest(Message):
-    cores: GpuDemand = 0
+    cores: GpuRequested = 0
     """cores is the number of whole GPUs."""
     model: Text = ""
-    memory: BytesDemand = 0
+    memory: BytesRequested = 0
 
 
 class ConfigurationData(Message):
     """The amounts of a slice, in which zero means unspecified, or the input of a service."""
 
-    cpu: CpuDemand | None = None
-    memory: BytesDemand | None = None
-    pods: PodsDemand | None = None
-    storage: BytesDemand | None = None
+    cpu: CpuRequested | None = None
+    memory: BytesRequested | None = None
+    pods: PodsRequested | None = None
+    storage: BytesRequested | None = None
     gpu: GpuRequest | None = None
     hosting_policy: Text | None = None
     configuration_data: dict[str, Any] | None = None
@@ -140,9 +140,9 @@ class Configuration(Message):
     data: ConfigurationData = ConfigurationData()
 
     @classmethod
-    def of(cls, amounts: Amounts, service_input: dict[str, Any] | None = None) -> "Configuration":
+    def of(cls, amounts: Amounts, service_configuration: dict[str, Any] | None = None) -> "Configuration":
         if amounts["instances"]:
-            return cls(type="service", data=ConfigurationData(configuration_data=service_input or {}))
+            return cls(type="service", data=ConfigurationData(configuration_data=service_configuration or {}))
         data: dict[str, Any] = {name: format_quantity(name, amounts[name]) for name in _SLICE_FIELDS}
         if amounts["gpu"]:
             data["gpu"] = {"cores": amounts["gpu"]}
@@ -274,6 +274,6 @@ class Handover(Message):
 class FlavorExtension(Message):
     offer: dict[str, Any]
     """offer is the flavor at its full size, with its labels, in the format of the REST API."""
-    free: SomeAmounts
-    yours: SomeAmounts
+    free: AmountsField
+    yours: AmountsField
     """yours is what the calling buyer has held or bought of it, so that the buyer never counts that twice."""

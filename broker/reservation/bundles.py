@@ -11,10 +11,10 @@ from broker.base.errors import BrokerError, Conflict
 from broker.base.names import new_id
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM, Principal
-from broker.domain.slices import exceeds_max_cost, unavailable
+from broker.domain.slices import exceeds_max_cost, unavailable_error
 from broker.ledger import GroupUnitOfWork
 from broker.reservation import change, renewal
-from broker.reservation.change import Applied, Change
+from broker.reservation.change import CommandResult, ReservationCommand
 from broker.reservation.claim import StaleCandidates
 from broker.reservation.commands import Reserve, new_reservation, require_phase_as_seen
 from broker.reservation.model import Intent, Phase, Reservation
@@ -25,8 +25,10 @@ from broker.runtime.context import Context
 
 
 class ReserveBundle(Reserve):
-    def place(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied | StaleCandidates:
-        bundle, ctx, who = reservation, self.claim.ctx, self.claim.owner
+    def choose_and_hold(
+        self, uow: GroupUnitOfWork, reservation: Reservation
+    ) -> CommandResult | StaleCandidates:
+        bundle, ctx, who = reservation, self.chooser.ctx, self.chooser.owner
         bundle.is_bundle = True
         with uow.savepoint() as savepoint:
             for position, wanted in enumerate(self.request.items or ()):
@@ -34,47 +36,47 @@ class ReserveBundle(Reserve):
                     savepoint.rollback()
                     return stale
         if excess := exceeds_max_cost(bundle.cost_per_hour, bundle.max_cost_per_hour):
-            raise unavailable("The bundle", excess)
+            raise unavailable_error("The bundle", excess)
         why = f"Claiming {', '.join(item.line.candidate for item in bundle.items)}"
         StateMachine(ctx, uow, who, bundle, is_new=True).set_phase(Phase.PENDING, why)
-        _follow_items(ctx, uow, bundle)
-        return Applied(bundle, {item.id: item.intent for item in bundle.items})
+        _update_phase_from_items(ctx, uow, bundle)
+        return CommandResult(bundle, {item.id: item.intent for item in bundle.items})
 
     def _place_item(
         self, uow: GroupUnitOfWork, bundle: Reservation, position: int, wanted: Item
     ) -> StaleCandidates | None:
-        claim = replace(self.claim, candidates=[wanted.candidate])
+        chooser = replace(self.chooser, candidates=[wanted.candidate])
         request = self.request.model_copy(update={**dict(wanted), "items": None, "purchase": False})
-        item = new_reservation(claim.ctx, uow, claim.owner, request, new_id("res"))
+        item = new_reservation(chooser.ctx, uow, chooser.owner, request, new_id("res"))
         item.bundle, item.position = bundle.id, position
         bundle.items.append(uow.add(item))
         try:
-            return claim.place(StateMachine(claim.ctx, uow, claim.owner, item, is_new=True))
+            return chooser.choose_and_hold(StateMachine(chooser.ctx, uow, chooser.owner, item, is_new=True))
         except BrokerError as refusal:
             detail = f"items[{position}]: {refusal.detail}"
-            raise type(refusal)(detail, **refusal.facts, item=position) from None
+            raise type(refusal)(detail, **refusal.extensions, item=position) from None
 
 
-class SyncBundle(Change):
+class SyncBundle(ReservationCommand):
     """Bring a bundle and its items into step. A subclass first does what a user has asked for."""
 
-    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied:
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> CommandResult:
         bundle, before = reservation, {item.id: item.intent for item in reservation.items}
         for item in bundle.items:
             StateMachine(self.ctx, uow, SYSTEM, item).expire_if_due()
-        self.act(uow, bundle)
+        self.apply_request(uow, bundle)
         if not bundle.has_ended:
-            _follow_items(self.ctx, uow, bundle)
-        return Applied(
+            _update_phase_from_items(self.ctx, uow, bundle)
+        return CommandResult(
             bundle, {item.id: item.intent for item in bundle.items if item.intent != before[item.id]}
         )
 
-    def act(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
+    def apply_request(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
         pass
 
 
 class PurchaseBundle(SyncBundle):
-    def act(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
+    def apply_request(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
         if bundle.phase != Phase.FAILED:  # the reason for a failure is the more useful answer
             require_not_ended(bundle)
         bundle.buy = True
@@ -85,7 +87,7 @@ class RenewBundle(SyncBundle):
     request: RenewRequest
     rates: Rates
 
-    def act(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
+    def apply_request(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
         require_not_ended(bundle)
         if bundle.phase == Phase.PENDING:
             raise Conflict(f"The bundle is {bundle.phase}, so there is nothing to renew.")
@@ -97,15 +99,15 @@ class RenewBundle(SyncBundle):
 
 @dataclass
 class ReleaseBundle(SyncBundle):
-    only_if: Phase | None = None
+    confirmed_phase: Phase | None = None
 
-    def act(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
-        require_phase_as_seen(bundle, self.only_if)
+    def apply_request(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
+        require_phase_as_seen(bundle, self.confirmed_phase)
         if not bundle.has_ended:
             _end(self.ctx, uow, self.who, bundle, Phase.RELEASED, f"Released by {self.who.name}")
 
 
-async def run_pending_calls(ctx: Context, applied: Applied) -> Reservation:
+async def run_pending_calls(ctx: Context, applied: CommandResult) -> Reservation:
     """Call the items' sellers and sync the bundle, until no call is due and none is in flight."""
     while True:
         bundle = applied.reservation
@@ -125,14 +127,22 @@ async def _wait_for_calls(ctx: Context, bundle: Reservation) -> bool:
     )
 
 
-def _follow_items(ctx: Context, uow: GroupUnitOfWork, bundle: Reservation) -> None:
+def _update_phase_from_items(ctx: Context, uow: GroupUnitOfWork, bundle: Reservation) -> None:
     ended = [item for item in bundle.items if item.has_ended]
     live = [item for item in bundle.items if not item.has_ended]
     # Once everything is purchased, the contracts are independent: one that ends does not end the others.
     if ended and (bundle.phase != Phase.PURCHASED or not live):
         refusal = BrokerError.from_problem(ended[0].problem) if ended[0].problem else None
         why = f"items[{ended[0].position}]: {refusal.detail if refusal else ended[0].phase}"
-        _end(ctx, uow, SYSTEM, bundle, ended[0].phase, why, refusal and type(refusal)(why, **refusal.facts))
+        _end(
+            ctx,
+            uow,
+            SYSTEM,
+            bundle,
+            ended[0].phase,
+            why,
+            refusal and type(refusal)(why, **refusal.extensions),
+        )
         return
     try:
         with uow.savepoint():
@@ -157,11 +167,11 @@ def _check_cost_and_buy(
     if bundle.phase != Phase.PURCHASED and (
         excess := exceeds_max_cost(bundle.cost_per_hour, bundle.max_cost_per_hour)
     ):
-        raise unavailable("The bundle", excess)
+        raise unavailable_error("The bundle", excess)
     if bundle.buy and all(item.phase == Phase.HELD for item in live):
         for item in live:
             item.buy = True
-            StateMachine(ctx, uow, item.principal, item).buy()
+            StateMachine(ctx, uow, item.principal, item).start_purchase()
 
 
 def _end(

@@ -18,7 +18,7 @@ from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
 
-class Applied(NamedTuple):
+class CommandResult(NamedTuple):
     reservation: Reservation
     started: Mapping[str, Intent | None] = {}
     """The intent that the command has started for the reservation, or for each item of a bundle."""
@@ -40,44 +40,44 @@ class ConcurrentUpdate(NamedTuple):
 
 
 @dataclass
-class Change(Command[Applied | ConcurrentUpdate]):
+class ReservationCommand(Command[CommandResult | ConcurrentUpdate]):
     ctx: Context
     who: Principal
-    seen: Reservation
+    snapshot: Reservation
     """The reservation as the caller last read it, which says which pools to lock."""
     key: IdempotencyKey | None = field(default=None, kw_only=True)
 
     def needs(self) -> Needs:
-        return needs_of(self.seen)._replace(key=self.key)
+        return needs_of(self.snapshot)._replace(key=self.key)
 
-    def apply(self, uow: GroupUnitOfWork) -> Applied | ConcurrentUpdate:
-        reservation = uow.get(Reservation, self.seen.id)
-        if idempotency.first_result(uow, self.key):
-            return Applied(reservation)
-        if _holds(reservation) != _holds(self.seen):
+    def apply(self, uow: GroupUnitOfWork) -> CommandResult | ConcurrentUpdate:
+        reservation = uow.get(Reservation, self.snapshot.id)
+        if idempotency.stored_result(uow, self.key):
+            return CommandResult(reservation)
+        if _holds(reservation) != _holds(self.snapshot):
             return ConcurrentUpdate(reservation)
         idempotency.store_result(uow, self.key, reservation.id)
         return self.change(uow, reservation)
 
     @abstractmethod
-    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied: ...
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> CommandResult: ...
 
 
-class Transition(Change):
+class SingleReservationCommand(ReservationCommand):
     """A change to one reservation that is not a bundle."""
 
-    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied:
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> CommandResult:
         machine = StateMachine(self.ctx, uow, self.who, reservation)
         self.transition(machine)
-        return Applied(reservation, {reservation.id: machine.started})
+        return CommandResult(reservation, {reservation.id: machine.started_intent})
 
     @abstractmethod
     def transition(self, machine: StateMachine) -> None: ...
 
 
-async def commit(command: Change) -> Applied:
+async def commit(command: ReservationCommand) -> CommandResult:
     while isinstance(outcome := await ledger.commit(command.ctx, command), ConcurrentUpdate):
-        command = replace(command, seen=outcome.current)
+        command = replace(command, snapshot=outcome.current)
     return outcome
 
 

@@ -1,4 +1,4 @@
-"""The claim: choose the best candidate that can be had, and take a hold on it.
+"""The claim: choose the best available candidate, and take a hold on it.
 
 What is free at a peer is only known from its last answer. A claim is never refused on that alone: its outcome
 is then `StaleCandidates`, and the caller asks the seller and commits the claim again.
@@ -22,10 +22,10 @@ from broker.base.errors import (
 )
 from broker.base.names import new_id
 from broker.candidates import refresh, solver_links
-from broker.candidates.model import PeerFlavor, missing
+from broker.candidates.model import PeerFlavor, not_found_error
 from broker.db import UnitOfWork
 from broker.domain import slices
-from broker.domain.amounts import NOTHING, Amounts
+from broker.domain.amounts import ZERO, Amounts
 from broker.domain.money import Quote, Rates
 from broker.domain.principal import Principal
 from broker.flavors.model import Flavor, Listing
@@ -51,7 +51,7 @@ class _Choice(NamedTuple):
 
 
 @dataclass
-class Claim:
+class CandidateChooser:
     ctx: Context
     owner: Principal
     rates: Rates
@@ -64,8 +64,8 @@ class Claim:
         listings = [(model, id) for id in self.candidates for model in (Flavor, PeerFlavor)]
         return Needs(pools=self.candidates, reads=listings, owner=self.owner)
 
-    def place(self, machine: StateMachine) -> StaleCandidates | None:
-        """Claim the best candidate. If that is refused, or if some are stale, nothing is changed."""
+    def choose_and_hold(self, machine: StateMachine) -> StaleCandidates | None:
+        """Hold the best candidate and return None. A refusal or a stale candidate changes nothing."""
         uow, reservation = machine.uow, machine.reservation
         choice = self._choose(uow, reservation)
         if isinstance(choice, StaleCandidates):
@@ -84,10 +84,10 @@ class Claim:
         )
         reservation.lines, reservation.seller_id, reservation.peer = [line], pool.seller_id, listing.peer
         if reservation.solver_id:
-            solver_links.note_claim(uow, hold, reservation.solver_id)
+            solver_links.record_claim(uow, hold, reservation.solver_id)
 
         if reservation.is_remote:
-            machine.await_seller(Intent.RESERVE)
+            machine.enqueue_seller_call(Intent.RESERVE)
         elif reservation.buy:
             machine.record_purchase()
         else:
@@ -96,7 +96,7 @@ class Claim:
         return None
 
     async def recheck(self, stale: StaleCandidates) -> None:
-        """Fetch these candidates from their sellers, so that the next `place` can decide on them."""
+        """Fetch these candidates from their sellers, so that the next attempt can decide on them."""
         failures = await asyncio.gather(*(refresh.recheck(self.ctx, id) for id in stale.ids))
         self.rechecked.update(zip(stale.ids, failures, strict=True))
 
@@ -117,47 +117,49 @@ class Claim:
                 return choice
         if stale:
             return StaleCandidates(stale)
-        raise _none_left(reservation.discovery, refusals) if reservation.discovery else refusals[0]
+        raise _no_candidate_error(reservation.discovery, refusals) if reservation.discovery else refusals[0]
 
     def _check(self, uow: UnitOfWork, reservation: Reservation, candidate: str) -> _Choice | None:
         """Return what claiming the candidate would give, or None if it is stale. Raises if it is refused."""
         listing = uow.find(Flavor, candidate) or uow.find(PeerFlavor, candidate)
         if listing is None:
-            raise missing(candidate)
+            raise not_found_error(candidate)
         pool = uow.get(Pool, candidate)
-        amounts = slices.cut(listing.offer, reservation.asked, pool.free)
+        amounts = slices.slice_for(listing.offer, reservation.asked, pool.free)
         quote = Quote.of(slices.price_of(listing.offer, amounts), self.rates)
         excess_cost = slices.exceeds_max_cost(quote.cost_per_hour, reservation.max_cost_per_hour)
 
         self._check_input(reservation, listing)
         if isinstance(listing, PeerFlavor):
             _check_seller(reservation, listing, pool, amounts)
-            is_short = _is_short_by_cache(reservation, listing, pool, amounts)
+            is_short = _cached_capacity_is_too_low(reservation, listing, pool, amounts)
             if (is_short or excess_cost) and candidate not in self.rechecked:
                 return None
             if is_short and (failure := self.rechecked[candidate]):
                 raise unreachable(listing.peer, failure)
         if excess_cost:
-            raise slices.unavailable(candidate, excess_cost)
+            raise slices.unavailable_error(candidate, excess_cost)
         ledger.check_claim(uow, self.owner, pool, amounts, asked=reservation.asked)
         return _Choice(listing, pool, amounts, quote)
 
     def _check_input(self, reservation: Reservation, listing: Listing) -> None:
         service = listing.offer.service
         if service is None and reservation.sealed_configuration:
-            raise InvalidRequest.at("configuration", f"is for a Service, and {listing.id} is a K8Slice")
-        if service and reservation.asked not in (NOTHING, slices.ONE_INSTANCE):
-            raise InvalidRequest.at(
+            raise InvalidRequest.for_field(
+                "configuration", f"is for a Service, and {listing.id} is a K8Slice"
+            )
+        if service and reservation.asked not in (ZERO, slices.ONE_INSTANCE):
+            raise InvalidRequest.for_field(
                 "resources", f"{listing.id} is a Service, and a claim is one instance of it"
             )
         # A peer validates by itself. Running the regular expressions of its schema could stall every claim.
         if service and isinstance(listing, Flavor):
-            service.check(service_input(self.ctx, reservation) or {})
+            service.check(service_configuration(self.ctx, reservation) or {})
 
 
-def service_input(ctx: Context, reservation: Reservation) -> dict[str, Any] | None:
+def service_configuration(ctx: Context, reservation: Reservation) -> dict[str, Any] | None:
     sealed = reservation.sealed_configuration
-    return json.loads(ctx.vault.open(sealed)) if sealed else None
+    return json.loads(ctx.cipher.decrypt(sealed)) if sealed else None
 
 
 def unreachable(peer: str, failure: PeerFailure) -> PeerUnreachable:
@@ -180,21 +182,24 @@ def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amo
         )
 
 
-def _is_short_by_cache(reservation: Reservation, listing: Listing, pool: Pool, amounts: Amounts) -> bool:
+def _cached_capacity_is_too_low(
+    reservation: Reservation, listing: Listing, pool: Pool, amounts: Amounts
+) -> bool:
     """Return whether the amounts do not fit, for a reason other than this broker's own claims."""
     if amounts.fits_in(pool.free):
         return False
-    left_by_us = pool.capacity.minus(pool.used)
-    wanted = slices.cut(listing.offer, reservation.asked, left_by_us)
-    return wanted.fits_in(left_by_us) or not wanted.fits_in(pool.capacity)
+    free_ignoring_other_buyers = pool.capacity.minus(pool.used)
+    wanted = slices.slice_for(listing.offer, reservation.asked, free_ignoring_other_buyers)
+    return wanted.fits_in(free_ignoring_other_buyers) or not wanted.fits_in(pool.capacity)
 
 
-def _none_left(discovery: str, refusals: list[BrokerError]) -> BrokerError:
+def _no_candidate_error(discovery: str, refusals: list[BrokerError]) -> BrokerError:
     """Explain the refusal by the best candidate that still exists."""
     reasons = [refusal for refusal in refusals if not isinstance(refusal, NotFound)]
     if not reasons:
         return CandidateUnavailable(f"The discovery {discovery} lists no candidate now. Run a new one.")
     if isinstance(reasons[0], InvalidRequest | LimitExceeded) or len(reasons) == 1:
         return reasons[0]
-    detail = f"None of the {len(reasons)} candidates of {discovery} can be had. The best: {reasons[0].detail}"
-    return CandidateUnavailable(detail, **reasons[0].facts)
+    best = reasons[0]
+    detail = f"None of the {len(reasons)} candidates of {discovery} is available. The best: {best.detail}"
+    return CandidateUnavailable(detail, **best.extensions)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from broker import ledger
 from broker.base.errors import Conflict
 from broker.db import UnitOfWork, idempotency
-from broker.db.idempotency import IdempotencyKey, Repeated
-from broker.domain.amounts import NOTHING
+from broker.db.idempotency import IdempotencyKey, Replay
+from broker.domain.amounts import ZERO
 from broker.domain.money import Rates
 from broker.domain.principal import Principal
 from broker.ledger import Command, GroupUnitOfWork, Needs
 from broker.peers.model import Capability
 from broker.reservation import renewal
-from broker.reservation.change import Applied, Transition
-from broker.reservation.claim import Claim, StaleCandidates
+from broker.reservation.change import CommandResult, SingleReservationCommand
+from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.schemas import DEFAULT_DURATION_SECONDS, RenewRequest, ReservationRequest
 from broker.reservation.state_machine import StateMachine, require_not_ended
@@ -22,8 +22,8 @@ from broker.runtime.context import Context
 
 
 @dataclass
-class Reserve(Command[Applied | Repeated | StaleCandidates]):
-    claim: Claim
+class Reserve(Command[CommandResult | Replay | StaleCandidates]):
+    chooser: CandidateChooser
     request: ReservationRequest
     id: str
     id_may_exist: bool = False
@@ -33,29 +33,33 @@ class Reserve(Command[Applied | Repeated | StaleCandidates]):
 
     def needs(self) -> Needs:
         locks = [(Reservation, self.id)] if self.id_may_exist else []
-        return self.claim.needs()._replace(locks=locks, key=self.key)
+        return self.chooser.needs()._replace(locks=locks, key=self.key)
 
-    def apply(self, uow: GroupUnitOfWork) -> Applied | Repeated | StaleCandidates:
-        if first := idempotency.first_result(uow, self.key):
-            return Repeated(first)
+    def apply(self, uow: GroupUnitOfWork) -> CommandResult | Replay | StaleCandidates:
+        if first := idempotency.stored_result(uow, self.key):
+            return Replay(first)
         if self.id_may_exist and uow.find(Reservation, self.id):
-            return Repeated(self.id)
+            return Replay(self.id)
 
         reservation = new_reservation(
-            self.claim.ctx, uow, self.claim.owner, self.request, self.id, self.origin
+            self.chooser.ctx, uow, self.chooser.owner, self.request, self.id, self.origin
         )
-        outcome = self.place(uow, reservation)
-        if isinstance(outcome, Applied):
+        outcome = self.choose_and_hold(uow, reservation)
+        if isinstance(outcome, CommandResult):
             uow.add(reservation)
             idempotency.store_result(uow, self.key, reservation.id)
         return outcome
 
-    def place(self, uow: GroupUnitOfWork, reservation: Reservation) -> Applied | StaleCandidates:
-        machine = StateMachine(self.claim.ctx, uow, self.claim.owner, reservation, is_new=True)
-        return self.claim.place(machine) or Applied(reservation, {reservation.id: machine.started})
+    def choose_and_hold(
+        self, uow: GroupUnitOfWork, reservation: Reservation
+    ) -> CommandResult | StaleCandidates:
+        machine = StateMachine(self.chooser.ctx, uow, self.chooser.owner, reservation, is_new=True)
+        return self.chooser.choose_and_hold(machine) or CommandResult(
+            reservation, {reservation.id: machine.started_intent}
+        )
 
 
-class Purchase(Transition):
+class Purchase(SingleReservationCommand):
     def transition(self, machine: StateMachine) -> None:
         reservation = machine.reservation
         require_not_ended(reservation)
@@ -65,11 +69,11 @@ class Purchase(Transition):
             reservation.buy = True  # the purchase follows as soon as the seller has granted the hold
             return
         ledger.require_held(machine.hold)
-        machine.buy()
+        machine.start_purchase()
 
 
 @dataclass
-class Renew(Transition):
+class Renew(SingleReservationCommand):
     request: RenewRequest
     rates: Rates
 
@@ -79,12 +83,12 @@ class Renew(Transition):
 
 
 @dataclass
-class Release(Transition):
-    only_if: Phase | None = None
+class Release(SingleReservationCommand):
+    confirmed_phase: Phase | None = None
 
     def transition(self, machine: StateMachine) -> None:
         reservation = machine.reservation
-        require_phase_as_seen(reservation, self.only_if)
+        require_phase_as_seen(reservation, self.confirmed_phase)
         if not reservation.has_ended:
             machine.expire_if_due()
         if reservation.has_ended:
@@ -100,9 +104,9 @@ class Release(Transition):
         machine.end(Phase.RELEASED, why, notify_seller=notify_seller and reservation.intent != Intent.CHOOSE)
 
 
-def require_phase_as_seen(reservation: Reservation, seen: Phase | None) -> None:
-    """Keep a person who agreed to give up a hold from ending a contract."""
-    if reservation.phase == Phase.PURCHASED and seen not in (None, Phase.PURCHASED):
+def require_phase_as_seen(reservation: Reservation, snapshot: Phase | None) -> None:
+    """Refuse if the user confirmed the release of a hold, and it has been purchased since."""
+    if reservation.phase == Phase.PURCHASED and snapshot not in (None, Phase.PURCHASED):
         raise Conflict("It has been purchased meanwhile, so releasing it would end a contract.")
 
 
@@ -122,13 +126,13 @@ def new_reservation(
         owner=who.name,
         origin=origin,
         discovery=request.discovery,
-        asked=request.resources or NOTHING,
+        asked=request.resources or ZERO,
         hold_seconds=request.hold_seconds,
         buy=request.purchase,
         duration_seconds=DEFAULT_DURATION_SECONDS if duration is None else duration,
         auto_renew=duration is None if request.auto_renew is None else request.auto_renew,
         max_cost_per_hour=request.max_cost_per_hour,
-        sealed_configuration=ctx.vault.seal(json.dumps(configuration)) if configuration else None,
+        sealed_configuration=ctx.cipher.encrypt(json.dumps(configuration)) if configuration else None,
         solver_id=request.solver_id,
         created_at=uow.now,
         updated_at=uow.now,

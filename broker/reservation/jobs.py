@@ -14,7 +14,7 @@ from broker.domain.principal import SYSTEM
 from broker.flavors import rates
 from broker.peers.model import Peer
 from broker.reservation import bundles, change, renewal
-from broker.reservation.change import Transition
+from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import IS_LIVE_BUNDLE, Phase, Reservation
 from broker.reservation.remote import contract_sync, outbox
 from broker.reservation.schemas import RenewRequest
@@ -26,7 +26,7 @@ MAX_CALLS_PER_SELLER = 100
 
 
 @dataclass
-class ExpireOrRenew(Transition):
+class ExpireOrRenew(SingleReservationCommand):
     rates: Rates
 
     def transition(self, machine: StateMachine) -> None:
@@ -40,11 +40,13 @@ class ExpireOrRenew(Transition):
             renewal.renew(machine, RenewRequest(), self.rates)
         except BrokerError as refusal:
             machine.record_refused_renewal(refusal)
-        if machine.started:  # SELLER_CALLS makes the call, so that a slow seller cannot delay an expiry
+        if (
+            machine.started_intent
+        ):  # SELLER_CALLS makes the call, so that a slow seller cannot delay an expiry
             reservation.attempts, reservation.due_at = 0, machine.uow.now
 
 
-class TakeOverCall(Transition):
+class TakeOverCall(SingleReservationCommand):
     def transition(self, machine: StateMachine) -> None:
         if machine.reservation.intent and _is_due(machine):
             machine.take_lease()
@@ -56,10 +58,10 @@ def _is_due(machine: StateMachine) -> bool:
 
 
 async def _expire_or_renew(ctx: Context, id: str) -> None:
-    if seen := await ctx.db.find(Reservation, id):
-        applied = await change.commit(ExpireOrRenew(ctx, SYSTEM, seen, await rates.current(ctx)))
-        if applied.calls_due and seen.seller_id:
-            enqueue(ctx, SELLER_CALLS, seen.seller_id)
+    if snapshot := await ctx.db.find(Reservation, id):
+        applied = await change.commit(ExpireOrRenew(ctx, SYSTEM, snapshot, await rates.current(ctx)))
+        if applied.calls_due and snapshot.seller_id:
+            enqueue(ctx, SELLER_CALLS, snapshot.seller_id)
 
 
 async def _call_seller(ctx: Context, seller_id: str) -> None:
@@ -73,14 +75,14 @@ async def _call_seller(ctx: Context, seller_id: str) -> None:
 
 
 async def _make_call(ctx: Context, id: str) -> None:
-    if seen := await ctx.db.find(Reservation, id):
-        for reservation in (await change.commit(TakeOverCall(ctx, SYSTEM, seen))).calls_due:
+    if snapshot := await ctx.db.find(Reservation, id):
+        for reservation in (await change.commit(TakeOverCall(ctx, SYSTEM, snapshot))).calls_due:
             await outbox.run_pending_calls(ctx, reservation)
 
 
 async def _sync_bundle(ctx: Context, id: str) -> None:
-    if seen := await ctx.db.find(Reservation, id):
-        await bundles.run_pending_calls(ctx, await change.commit(bundles.SyncBundle(ctx, SYSTEM, seen)))
+    if snapshot := await ctx.db.find(Reservation, id):
+        await bundles.run_pending_calls(ctx, await change.commit(bundles.SyncBundle(ctx, SYSTEM, snapshot)))
 
 
 _due = select(Reservation.id).where(Reservation.due_at <= Now()).order_by(Reservation.due_at)

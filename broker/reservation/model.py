@@ -14,7 +14,7 @@ from broker.base.names import LOCAL
 from broker.base.schema import Model
 from broker.contracts.model import Contract
 from broker.db import Base, Document, foreign_key, partial_index
-from broker.domain.amounts import NOTHING, Amounts, SomeAmounts, format_amounts
+from broker.domain.amounts import ZERO, Amounts, AmountsField, format_amounts
 from broker.domain.money import Price, Quote
 from broker.events import State
 
@@ -59,7 +59,7 @@ class PendingRenewal(Model):
     """The most that the buyer agrees to, or None for the contract's price."""
 
 
-class Excludes(StrEnum):
+class ExclusionScope(StrEnum):
     """What a failed attempt rules out for the reservation's next attempts."""
 
     SELLER = "seller"
@@ -71,20 +71,20 @@ class Excludes(StrEnum):
 class FailedAttempt(Model):
     """A claim that its seller did not grant."""
 
-    excludes: Excludes
+    excludes: ExclusionScope
     seller_id: str | None = None
     candidate: str | None = None
-    resources: SomeAmounts | None = None
+    resources: AmountsField | None = None
 
     def rules_out(self, seller_id: str, candidate: str, resources: Amounts) -> bool:
         match self.excludes:
-            case Excludes.SELLER:
+            case ExclusionScope.SELLER:
                 return self.seller_id == seller_id
-            case Excludes.CANDIDATE:
+            case ExclusionScope.CANDIDATE:
                 return self.candidate == candidate
-            case Excludes.SLICE:
+            case ExclusionScope.SLICE:
                 return (self.candidate, self.resources) == (candidate, resources)
-            case Excludes.NOTHING:
+            case ExclusionScope.NOTHING:
                 return False
 
 
@@ -201,7 +201,7 @@ class Reservation(Owned, Base):
     def resources(self) -> Amounts:
         if self.signed_contract:
             return self.signed_contract.resources
-        return reduce(Amounts.plus, (line.resources for part in self.parts for line in part.lines), NOTHING)
+        return reduce(Amounts.plus, (line.resources for part in self.parts for line in part.lines), ZERO)
 
     @property
     def price(self) -> Price | None:
@@ -223,7 +223,7 @@ class Reservation(Owned, Base):
 
     @property
     def expires_at(self) -> datetime | None:
-        """The end of the hold, and then that of the contract. For a bundle, it is its items' first."""
+        """The end of the hold, and then that of the contract. A bundle has its items' earliest."""
         if self.is_bundle:
             return min((end for item in self._current_items if (end := item.expires_at)), default=None)
         return self.signed_contract.expires_at if self.signed_contract else self.held_until
@@ -247,7 +247,7 @@ class Reservation(Owned, Base):
         return not NEXT_PHASES[self.phase]
 
     @property
-    def is_calling(self) -> bool:
+    def has_call_in_flight(self) -> bool:
         """Whether a call to the seller is in flight, and no earlier one has gone unanswered."""
         return self.intent == Intent.CHOOSE or (self.intent is not None and self.problem is None)
 

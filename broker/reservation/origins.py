@@ -15,7 +15,7 @@ from broker.db import UnitOfWork
 from broker.domain.principal import SYSTEM, Principal
 from broker.ledger import Command, Needs
 from broker.reservation import change, service
-from broker.reservation.change import Transition
+from broker.reservation.change import SingleReservationCommand
 from broker.reservation.commands import new_reservation
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.schemas import ReservationRequest
@@ -46,7 +46,7 @@ class RecordRefusal(Command[Reservation]):
 
 
 @dataclass
-class SetAutoRenew(Transition):
+class SetAutoRenew(SingleReservationCommand):
     wanted: bool
 
     def transition(self, machine: StateMachine) -> None:
@@ -60,7 +60,7 @@ class SetAutoRenew(Transition):
 
 
 @dataclass
-class FlagOrphaned(Transition):
+class FlagOrphaned(SingleReservationCommand):
     why: str
 
     def transition(self, machine: StateMachine) -> None:
@@ -70,7 +70,7 @@ class FlagOrphaned(Transition):
 
 
 @dataclass
-class ClearOrigin(Transition):
+class ClearOrigin(SingleReservationCommand):
     verb: str
     why: str
 
@@ -96,7 +96,7 @@ async def with_origin(ctx: Context) -> list[Reservation]:
     return await ctx.db.all(select(Reservation).where(Reservation.origin.is_not(None)))
 
 
-async def withdraw(ctx: Context, who: Principal, reservation: Reservation) -> None:
+async def finalize(ctx: Context, who: Principal, reservation: Reservation) -> None:
     """Release a reservation whose custom resource its owner has deleted."""
     released = await service.release(ctx, who, reservation.id)
     await change.commit(ClearOrigin(ctx, who, released, "deleted", "Its CR was deleted"))

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
-from broker.db import among, paging
+from broker.db import in_array, paging
 from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
 from broker.peers.model import Peer
@@ -16,7 +16,7 @@ from broker.runtime.context import Context
 
 async def get(ctx: Context, who: Principal, id: str) -> Reservation:
     reservation = await ctx.db.find(Reservation, id)
-    if reservation is None or not who.sees(reservation.owner_id):
+    if reservation is None or not who.can_read(reservation.owner_id):
         raise NotFound(f"There is no reservation {quoted(id)}.")
     return reservation
 
@@ -34,7 +34,7 @@ async def page(
     phase: Phase | None = None,
     candidate: str | None = None,
 ) -> Page[Reservation]:
-    query = paging.matching(Reservation, owner_id=who.only_owner, phase=phase)
+    query = paging.select_by(Reservation, owner_id=who.owner_filter, phase=phase)
     if candidate is not None:
         query = query.where(Reservation.lines.any(ReservationLine.candidate == candidate))
     return await paging.read(ctx.db, query, request)
@@ -59,23 +59,23 @@ async def held(ctx: Context, who: Principal, limit: int) -> list[Reservation]:
     return await ctx.db.all(_by_deadline(who, Phase.HELD).limit(limit))
 
 
-async def self_renewing(ctx: Context, contracts: Collection[str]) -> set[str]:
+async def auto_renewing(ctx: Context, contracts: Collection[str]) -> set[str]:
     """Return those of these contracts that the broker will renew before their end."""
     query = select(Reservation.contract).where(
-        among(Reservation.contract, contracts), Reservation.auto_renew, Reservation.problem.is_(None)
+        in_array(Reservation.contract, contracts), Reservation.auto_renew, Reservation.problem.is_(None)
     )
     return set(await ctx.db.scalars(query))
 
 
-async def open_with(ctx: Context, peer: Peer, limit: int) -> tuple[list[Reservation], int]:
+async def active_with_peer(ctx: Context, peer: Peer, limit: int) -> tuple[list[Reservation], int]:
     """Return some of the reservations that removing the peer would end, and how many there are."""
-    (count,) = await ctx.db.scalars(select(func.count()).where(is_open_with(peer)))
+    (count,) = await ctx.db.scalars(select(func.count()).where(is_active_with_peer(peer)))
     return await ctx.db.all(
-        select(Reservation).where(is_open_with(peer)).order_by(Reservation.id).limit(limit)
+        select(Reservation).where(is_active_with_peer(peer)).order_by(Reservation.id).limit(limit)
     ), count
 
 
-def is_open_with(peer: Peer) -> ColumnElement[bool]:
+def is_active_with_peer(peer: Peer) -> ColumnElement[bool]:
     """Return a filter for the peer's reservations that have not ended, or that still have a call to make."""
     is_open = Reservation.ended_at.is_(None) | Reservation.intent.is_not(None)
     return (Reservation.seller_id == peer.seller_id) & is_open
@@ -83,7 +83,7 @@ def is_open_with(peer: Peer) -> ColumnElement[bool]:
 
 def _without_bundles(who: Principal) -> Select[Reservation]:
     """A bundle is left out because its items are listed."""
-    return paging.matching(Reservation, owner_id=who.only_owner, is_bundle=False)
+    return paging.select_by(Reservation, owner_id=who.owner_filter, is_bundle=False)
 
 
 def _by_deadline(who: Principal, phase: Phase) -> Select[Reservation]:

@@ -22,7 +22,7 @@ def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
     if reservation.is_remote:
         machine.peer.require(Capability.RENEW)
     if request.expires_at and request.expires_at <= machine.uow.now:
-        raise InvalidRequest.at("expiresAt", "is in the past")
+        raise InvalidRequest.for_field("expiresAt", "is in the past")
     if reservation.intent:
         raise Conflict(f"The outcome of its {reservation.intent} is not known yet. Try again once it is.")
     if reservation.phase == Phase.HELD:
@@ -34,14 +34,16 @@ def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
 def _renew_hold(machine: StateMachine, request: RenewRequest) -> None:
     reservation, now = machine.reservation, machine.uow.now
     if request.duration_seconds is not None:
-        raise InvalidRequest.at("durationSeconds", "is for a contract, and this reservation is still a hold")
+        raise InvalidRequest.for_field(
+            "durationSeconds", "is for a contract, and this reservation is still a hold"
+        )
     ledger.require_held(machine.hold)
     if request.expires_at:
         reservation.hold_seconds = min(math.ceil((request.expires_at - now).total_seconds()), MAX_SECONDS)
     elif request.hold_seconds:
         reservation.hold_seconds = request.hold_seconds
     if reservation.is_remote:
-        machine.await_seller(Intent.RENEW)
+        machine.enqueue_seller_call(Intent.RENEW)
     else:
         until = now + timedelta(seconds=min(reservation.hold_seconds, machine.ctx.settings.max_hold_seconds))
         machine.hold_until(max(until, reservation.held_until or until))
@@ -55,7 +57,7 @@ def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) 
         machine.ctx.settings,
     )
     if request.hold_seconds is not None:
-        raise InvalidRequest.at("holdSeconds", "is for a hold, and this reservation has a contract")
+        raise InvalidRequest.for_field("holdSeconds", "is for a hold, and this reservation has a contract")
     lifecycle.require_active(uow, contract)
     until = request.expires_at or _later_end(uow.now, contract, request.duration_seconds)
     if contract.expires_at is None or (until and until <= contract.expires_at):
@@ -72,7 +74,7 @@ def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) 
         lifecycle.renew(
             uow, settings, machine.who, contract, until, offer=offer, max_price=max_price, rates=rates
         )
-        machine.follow_contract(f"Renewed {contract.id}")
+        machine.mark_purchased(f"Renewed {contract.id}")
 
 
 def _later_end(now: datetime, contract: Contract, seconds: int | None) -> datetime | None:

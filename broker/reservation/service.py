@@ -4,13 +4,13 @@ from broker import ledger
 from broker.base.errors import BrokerError, Conflict
 from broker.base.names import new_id
 from broker.config.gates import BUNDLES
-from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Repeated
+from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Replay
 from broker.discovery import queries as discovery_queries
 from broker.domain.principal import Principal
 from broker.flavors import rates
 from broker.reservation import bundles, change, commands, queries
-from broker.reservation.change import Applied
-from broker.reservation.claim import Claim, StaleCandidates
+from broker.reservation.change import CommandResult
+from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.remote import outbox
 from broker.reservation.schemas import RenewRequest, ReservationRequest
@@ -36,7 +36,7 @@ async def reserve(
         ctx.settings.gates.require(BUNDLES)
     with metrics.TimedClaim("buyer") as timed:
         outcome = await _commit_claim(ctx, who, request, key, id, origin)
-        if isinstance(outcome, Repeated):
+        if isinstance(outcome, Replay):
             timed.outcome = "repeated"
             reservation = await outbox.wait_for_call(ctx, await queries.get(ctx, who, outcome.result))
         else:
@@ -55,19 +55,19 @@ async def _commit_claim(
     key: IdempotencyKey | None,
     id: str | None,
     origin: str | None,
-) -> Applied | Repeated:
+) -> CommandResult | Replay:
     candidates = [item.candidate for item in request.items or ()] or [request.candidate or ""]
     if request.discovery:
         # A repeat gets the first result even if the discovery has been deleted since.
         if key and (first := key.result_in(await ctx.db.find(IdempotencyRecord, key.id))):
-            return Repeated(first)
+            return Replay(first)
         request, candidates = await _inherit_from_discovery(ctx, who, request, request.discovery)
 
-    claim = Claim(ctx, who, await rates.current(ctx), candidates)
+    chooser = CandidateChooser(ctx, who, await rates.current(ctx), candidates)
     command_type = bundles.ReserveBundle if request.items else commands.Reserve
-    command = command_type(claim, request, id or new_id("res"), id is not None, origin, key)
+    command = command_type(chooser, request, id or new_id("res"), id is not None, origin, key)
     while isinstance(outcome := await ledger.commit(ctx, command), StaleCandidates):
-        await claim.recheck(outcome)
+        await chooser.recheck(outcome)
     return outcome
 
 
@@ -85,11 +85,11 @@ async def _inherit_from_discovery(
 
 
 async def purchase(ctx: Context, who: Principal, id: str, key: IdempotencyKey | None = None) -> Reservation:
-    seen = await queries.get(ctx, who, id)
-    if seen.bundle:
-        raise Conflict(f"This is an item of {seen.bundle}. Purchase that, which is all or none.")
-    command_type = bundles.PurchaseBundle if seen.is_bundle else commands.Purchase
-    reservation = await _call_sellers(ctx, await change.commit(command_type(ctx, who, seen, key=key)))
+    snapshot = await queries.get(ctx, who, id)
+    if snapshot.bundle:
+        raise Conflict(f"This is an item of {snapshot.bundle}. Purchase that, which is all or none.")
+    command_type = bundles.PurchaseBundle if snapshot.is_bundle else commands.Purchase
+    reservation = await _call_sellers(ctx, await change.commit(command_type(ctx, who, snapshot, key=key)))
     if reservation.problem and reservation.phase in (Phase.HELD, Phase.EXPIRED, Phase.FAILED):
         raise _refusal(reservation)
     # A purchase that has ended by now, or by the time of a repeat, has still succeeded.
@@ -101,9 +101,9 @@ async def purchase(ctx: Context, who: Principal, id: str, key: IdempotencyKey | 
 async def renew(
     ctx: Context, who: Principal, id: str, request: RenewRequest, key: IdempotencyKey | None = None
 ) -> Reservation:
-    seen = await queries.get(ctx, who, id)
-    command_type = bundles.RenewBundle if seen.is_bundle else commands.Renew
-    command = command_type(ctx, who, seen, request, await rates.current(ctx), key=key)
+    snapshot = await queries.get(ctx, who, id)
+    command_type = bundles.RenewBundle if snapshot.is_bundle else commands.Renew
+    command = command_type(ctx, who, snapshot, request, await rates.current(ctx), key=key)
     reservation = await _call_sellers(ctx, await change.commit(command))
     is_refused = reservation.problem and (reservation.phase == Phase.FAILED or not reservation.intent)
     if is_refused and not reservation.is_bundle:
@@ -111,17 +111,19 @@ async def renew(
     return reservation
 
 
-async def release(ctx: Context, who: Principal, id: str, *, only_if: Phase | None = None) -> Reservation:
+async def release(
+    ctx: Context, who: Principal, id: str, *, confirmed_phase: Phase | None = None
+) -> Reservation:
     """Release the hold or end the contract. A seller that cannot be notified now is notified later.
 
-    `only_if` is the phase that a person saw when they agreed, so that giving up a hold never ends a contract.
+    `confirmed_phase` is the phase that the user saw, so that giving up a hold never ends a contract.
     """
-    seen = await queries.get(ctx, who, id)
-    command_type = bundles.ReleaseBundle if seen.is_bundle else commands.Release
-    return await _call_sellers(ctx, await change.commit(command_type(ctx, who, seen, only_if)))
+    snapshot = await queries.get(ctx, who, id)
+    command_type = bundles.ReleaseBundle if snapshot.is_bundle else commands.Release
+    return await _call_sellers(ctx, await change.commit(command_type(ctx, who, snapshot, confirmed_phase)))
 
 
-async def _call_sellers(ctx: Context, applied: Applied) -> Reservation:
+async def _call_sellers(ctx: Context, applied: CommandResult) -> Reservation:
     """Make the calls that a command has put in the outbox, or wait for one that is already in flight."""
     if applied.reservation.is_bundle:
         return await bundles.run_pending_calls(ctx, applied)

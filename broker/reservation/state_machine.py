@@ -41,7 +41,7 @@ class StateMachine:
         self, ctx: Context, uow: UnitOfWork, who: Principal, reservation: Reservation, *, is_new: bool = False
     ) -> None:
         self.ctx, self.uow, self.who, self.reservation = ctx, uow, who, reservation
-        self.started: Intent | None = None
+        self.started_intent: Intent | None = None
         """The intent that was started here. Whoever starts an intent makes its first call."""
         self._before = None if is_new else reservation.event_state()
 
@@ -71,23 +71,23 @@ class StateMachine:
         why = f"{reservation.resources} of {reservation.candidate}, held until {format_time(until)}"
         self.set_phase(Phase.HELD, why, due_at=until, problem=problem.as_problem() if problem else None)
 
-    def await_seller(self, intent: Intent) -> None:
+    def enqueue_seller_call(self, intent: Intent) -> None:
         """Go to Pending. The hold cannot expire meanwhile, because the seller may act on it."""
         reservation = self.reservation
         ledger.extend(self.hold, None)
         why = f"Asking {reservation.peer} to {intent} {reservation.resources} of {reservation.candidate}"
         self.set_phase(Phase.PENDING, why, intent=intent)
 
-    def buy(self) -> None:
+    def start_purchase(self) -> None:
         """Purchase a hold on one of our own flavors, or start the purchase at a peer."""
         if self.reservation.is_remote:
-            self.await_seller(Intent.PURCHASE)
+            self.enqueue_seller_call(Intent.PURCHASE)
         else:
             self.record_purchase()
 
     def record_purchase(self, sold: ContractStatus | None = None) -> None:
         contract = self.sign_contract(sold)
-        self.follow_contract(f"{contract.resources} of {contract.line.candidate}, as {contract.id}")
+        self.mark_purchased(f"{contract.resources} of {contract.line.candidate}, as {contract.id}")
 
     def sign_contract(self, sold: ContractStatus | None) -> Contract:
         """Sign for one of our own flavors, or for what a peer reports that it has `sold` us."""
@@ -113,7 +113,7 @@ class StateMachine:
         until = (
             sold.expiration_time
             if sold
-            else lifecycle.first_end(ctx.settings, uow.now, contract.duration_seconds)
+            else lifecycle.initial_expiry(ctx.settings, uow.now, contract.duration_seconds)
         )
         quote = line.quote or Quote()
         lifecycle.sign(
@@ -133,22 +133,22 @@ class StateMachine:
             return sold.contract_id
         return new_id("con")
 
-    def follow_contract(self, why: str) -> None:
+    def mark_purchased(self, why: str) -> None:
         """Go to Purchased, after the contract was signed or renewed."""
         self.set_phase(Phase.PURCHASED, why, due_at=self.next_deadline())
 
     def next_deadline(self) -> datetime | None:
-        """Return when to renew, or else the end. After a refused renewal, that is halfway to the end."""
+        """Return the time of the next automatic renewal, or the contract's end if there is none."""
         end = self.contract.expires_at
         lead = 2 * lifecycle.warning_period(self.ctx.settings, self.uow.now, self.contract)
         return end - lead if end and self.reservation.auto_renew and lead > timedelta(seconds=0.2) else end
 
     def record_refused_renewal(self, refusal: BrokerError) -> None:
         reservation = self.reservation
-        is_news = reservation.problem != refusal.as_problem()
+        has_changed = reservation.problem != refusal.as_problem()
         reservation.intent = reservation.renewal = None
         reservation.problem, reservation.due_at = refusal.as_problem(), self.next_deadline()
-        if is_news:
+        if has_changed:
             self.record_event("not-renewed", refusal.detail)
 
     def end(
@@ -202,7 +202,7 @@ class StateMachine:
         reservation = self.reservation
         reservation.attempts += 1
         reservation.due_at = self.uow.now + timedelta(seconds=self.ctx.settings.peer_timeout_seconds + 1)
-        self.started = reservation.intent
+        self.started_intent = reservation.intent
 
     def set_phase(
         self,

@@ -36,9 +36,9 @@ log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.25
 BATCH = 250
-FIRST_RETRY_SECONDS = 1.0
-LONGEST_RETRY_SECONDS = 30.0
-LONGEST_OUTAGE_RETRY_SECONDS = 2.0
+INITIAL_RETRY_SECONDS = 1.0
+MAX_RETRY_SECONDS = 30.0
+MAX_OUTAGE_RETRY_SECONDS = 2.0
 """The backoff stays short in an outage, so that work resumes soon after the database does."""
 OUTAGE_LOG_SECONDS = 30.0
 
@@ -58,12 +58,12 @@ class PeriodicJob:
     """How many keys one process runs at once. It never runs the same key twice at once."""
 
 
-def backoff(attempt: int, *, first: float, longest: float) -> float:
+def backoff(attempt: int, *, initial: float, maximum: float) -> float:
     """Return the seconds to wait after a failed attempt, counting from 1.
 
-    The delay doubles from `first` up to `longest`. Jitter takes off up to half, so that retries spread out.
+    The delay doubles from `initial` up to `maximum`. Jitter takes off up to half, so that retries spread out.
     """
-    return min(first * 2.0 ** min(attempt - 1, 64), longest) * random.uniform(0.5, 1)
+    return min(initial * 2.0 ** min(attempt - 1, 64), maximum) * random.uniform(0.5, 1)
 
 
 def enqueue(ctx: Context, job: PeriodicJob, key: str) -> None:
@@ -247,10 +247,10 @@ class _Failures:
         if not isinstance(error, Overloaded):
             log.error("Background work failed: %s", work.strip(), exc_info=error)
             metrics.BACKGROUND_FAILURES.inc()
-            return backoff(attempt, first=FIRST_RETRY_SECONDS, longest=LONGEST_RETRY_SECONDS)
+            return backoff(attempt, initial=INITIAL_RETRY_SECONDS, maximum=MAX_RETRY_SECONDS)
         if time.monotonic() - self._outage_logged_at >= OUTAGE_LOG_SECONDS:
             self._outage_logged_at = time.monotonic()
             log.warning(
                 "Background work is waiting for the database: %s", getattr(error, "__notes__", ["busy"])[0]
             )
-        return backoff(attempt, first=FIRST_RETRY_SECONDS, longest=LONGEST_OUTAGE_RETRY_SECONDS)
+        return backoff(attempt, initial=INITIAL_RETRY_SECONDS, maximum=MAX_OUTAGE_RETRY_SECONDS)

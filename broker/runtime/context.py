@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from broker.base.errors import Overloaded, SetupError
 from broker.config.settings import Settings
 from broker.db import Base, Database, Transaction, migrate
-from broker.db.vault import Vault
+from broker.db.encryption import Cipher
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class KeyValue(Base):
 class Context:
     settings: Settings
     db: Database
-    vault: Vault
+    cipher: Cipher
     node_id: str
     cleanup: AsyncExitStack
     _singletons: dict[object, object] = field(default_factory=dict)
@@ -49,21 +49,21 @@ async def open_context(settings: Settings, *, upgrade: bool = True) -> AsyncIter
     async with AsyncExitStack() as cleanup:
         db = Database(settings.database())
         cleanup.push_async_callback(db.close)
-        vault = Vault(settings.secret("secret_key"))
+        cipher = Cipher(settings.secret("secret_key"))
         try:
             await (migrate.upgrade if upgrade else migrate.require_current)(db)
-            node_id = await _check_identity(db, settings, vault)
+            node_id = await _check_identity(db, settings, cipher)
         except Overloaded as outage:
             cause = "; ".join(getattr(outage, "__notes__", [outage.detail]))
             raise SetupError(f"Cannot open the database: {cause}. Check BROKER_DATABASE_URL.") from None
-        yield Context(settings, db, vault, node_id, cleanup)
+        yield Context(settings, db, cipher, node_id, cleanup)
 
 
-async def _check_identity(db: Database, settings: Settings, vault: Vault) -> str:
+async def _check_identity(db: Database, settings: Settings, cipher: Cipher) -> str:
     """Return the node id, after checking that these settings belong with this database."""
     ours = {
         "node-id": settings.node_id or secrets.token_hex(5),
-        "key-check": vault.fingerprint(b"key-check"),
+        "key-check": cipher.fingerprint(b"key-check"),
         "currency": settings.currency,
     }
 

@@ -12,7 +12,7 @@ from broker.base.times import format_time
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract, EndReason, Side
 from broker.db import UnitOfWork, idempotency
-from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Repeated
+from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Replay
 from broker.domain import slices
 from broker.domain.money import Quote, Rates
 from broker.domain.offers import Offer
@@ -23,7 +23,7 @@ from broker.flavors.model import Flavor, pool_id
 from broker.ledger import Command, Hold, Needs, Pool, RowId
 from broker.peers import wire
 from broker.runtime.context import Context
-from broker.sales.model import Buyer, Sale, SaleStatus
+from broker.sales.model import Buyer, RemoteHold, RemoteHoldStatus
 
 # These are for a FLUIDOS buyer, which names no durations and cannot renew.
 DEFAULT_HOLD_SECONDS = 300
@@ -36,7 +36,7 @@ def transaction_id(key: IdempotencyKey | None) -> str:
 
 
 @dataclass
-class ReserveForBuyer(Command[SaleStatus | Repeated]):
+class ReserveForBuyer(Command[RemoteHoldStatus | Replay]):
     ctx: Context
     who: Principal
     request: wire.ReserveRequest
@@ -48,31 +48,31 @@ class ReserveForBuyer(Command[SaleStatus | Repeated]):
         self.id, self.candidate = transaction_id(self.key), pool_id(self.request.flavor_id)
 
     def needs(self) -> Needs:
-        reads: list[RowId] = [(Flavor, self.candidate), (Sale, self.id)]
+        reads: list[RowId] = [(Flavor, self.candidate), (RemoteHold, self.id)]
         return Needs(pools=[self.candidate], reads=reads, owner=self.who, key=self.key)
 
-    def apply(self, uow: UnitOfWork) -> SaleStatus | Repeated:
+    def apply(self, uow: UnitOfWork) -> RemoteHoldStatus | Replay:
         # The sale outlives the key's record, so it is checked too.
-        if idempotency.first_result(uow, self.key) or uow.find(Sale, self.id):
-            return Repeated(self.id)
+        if idempotency.stored_result(uow, self.key) or uow.find(RemoteHold, self.id):
+            return Replay(self.id)
         flavor = uow.find(Flavor, self.candidate)
         if flavor is None:
-            raise flavor_queries.missing(self.request.flavor_id)
+            raise flavor_queries.not_found_error(self.request.flavor_id)
         configuration, durations = self.request.configuration, self.request.broker
         _check_configuration(flavor.offer, configuration)
 
         pool = uow.get(Pool, self.candidate)
         if configuration and (asked := configuration.amounts):
-            amounts = slices.cut(flavor.offer, asked, pool.free)
+            amounts = slices.slice_for(flavor.offer, asked, pool.free)
         else:
             amounts = slices.all_that_is_free(flavor.offer, pool.free)
         ledger.check_claim(uow, self.who, pool, amounts)
         until = _hold_end(self.ctx, uow, durations.hold_seconds or DEFAULT_HOLD_SECONDS)
         hold = ledger.hold(uow, self.who, pool, amounts, id=self.id, expires_at=until)
 
-        service_input = configuration and configuration.data.configuration_data
+        service_configuration = configuration and configuration.data.configuration_data
         duration = durations.duration_seconds
-        sale = Sale(
+        sale = RemoteHold(
             id=self.id,
             owner_id=self.who.id,
             owner=self.who.name,
@@ -81,14 +81,16 @@ class ReserveForBuyer(Command[SaleStatus | Repeated]):
             flavor=flavor.name,
             price=slices.price_of(flavor.offer, amounts),
             duration_seconds=DEFAULT_DURATION_SECONDS if duration is None else duration,
-            sealed_configuration=self.ctx.vault.seal(json.dumps(service_input)) if service_input else None,
+            sealed_configuration=self.ctx.cipher.encrypt(json.dumps(service_configuration))
+            if service_configuration
+            else None,
             contract=new_id("con"),
             created_at=uow.now,
         )
         idempotency.store_result(uow, self.key, self.id)
         detail = f"{amounts} of {flavor.name}, held until {format_time(until)}"
         _record_event(uow, self.who, hold, None, "held", detail)
-        return SaleStatus(uow.add(sale), hold, None, uow.now)
+        return RemoteHoldStatus(uow.add(sale), hold, None, uow.now)
 
     def _buyer(self) -> Buyer:
         """A token's node id counts for more than the one that the request claims."""
@@ -102,30 +104,30 @@ class ReserveForBuyer(Command[SaleStatus | Repeated]):
 
 
 @dataclass
-class SaleCommand(Command[SaleStatus]):
+class RemoteHoldCommand(Command[RemoteHoldStatus]):
     """A command on an existing sale. By itself it changes nothing, and returns the sale's status."""
 
     ctx: Context
     who: Principal
-    sale: Sale
+    sale: RemoteHold
 
     def needs(self) -> Needs:
         sale = self.sale
         reads: list[RowId] = [(Hold, sale.id), (Flavor, sale.candidate), (Contract, sale.contract)]
         return Needs(pools=[sale.candidate], reads=reads)
 
-    def apply(self, uow: UnitOfWork) -> SaleStatus:
+    def apply(self, uow: UnitOfWork) -> RemoteHoldStatus:
         hold = uow.get(Hold, self.sale.id)
         self.change(uow, hold, uow.find(Contract, self.sale.contract))
         # The hold is copied, because a later command of the same group may sell it.
-        return SaleStatus(self.sale, replace(hold), uow.find(Contract, self.sale.contract), uow.now)
+        return RemoteHoldStatus(self.sale, replace(hold), uow.find(Contract, self.sale.contract), uow.now)
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
         pass
 
 
 @dataclass
-class Purchase(SaleCommand):
+class Purchase(RemoteHoldCommand):
     rates: Rates
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
@@ -152,13 +154,13 @@ class Purchase(SaleCommand):
         )
         quote, until = (
             Quote.of(sale.price, self.rates),
-            lifecycle.first_end(settings, uow.now, sale.duration_seconds),
+            lifecycle.initial_expiry(settings, uow.now, sale.duration_seconds),
         )
         lifecycle.sign(uow, settings, self.who, contract, hold=hold, listing=flavor, quote=quote, until=until)
 
 
 @dataclass
-class RenewHold(SaleCommand):
+class RenewHold(RemoteHoldCommand):
     seconds: int
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
@@ -169,7 +171,7 @@ class RenewHold(SaleCommand):
 
 
 @dataclass
-class RenewContract(SaleCommand):
+class RenewContract(RemoteHoldCommand):
     renewal: wire.ContractRenewal
     rates: Rates
 
@@ -187,7 +189,7 @@ class RenewContract(SaleCommand):
         )
 
 
-class Release(SaleCommand):
+class Release(RemoteHoldCommand):
     """End the hold, or the contract that it became. From anyone but the buyer, that is a revocation."""
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
@@ -208,12 +210,12 @@ class CancelIfNotReserved(Command[bool]):
     key: IdempotencyKey
 
     def needs(self) -> Needs:
-        return Needs(reads=[(IdempotencyRecord, self.key.id), (Sale, transaction_id(self.key))])
+        return Needs(reads=[(IdempotencyRecord, self.key.id), (RemoteHold, transaction_id(self.key))])
 
     def apply(self, uow: UnitOfWork) -> bool:
         id, record = transaction_id(self.key), uow.find(IdempotencyRecord, self.key.id)
         # A record and its sale are written together, so a record with a result means that there is a sale.
-        if uow.find(Sale, id) or (record and record.result):
+        if uow.find(RemoteHold, id) or (record and record.result):
             return True
         if record is None:
             idempotency.store_error(
@@ -232,7 +234,7 @@ def _hold_end(ctx: Context, uow: UnitOfWork, seconds: int) -> datetime:
 
 def _check_configuration(offer: Offer, configuration: wire.Configuration | None) -> None:
     if configuration and configuration.type != offer.type.lower():
-        raise InvalidRequest.at("configuration.type", f"must be {offer.type.lower()} for this flavor")
+        raise InvalidRequest.for_field("configuration.type", f"must be {offer.type.lower()} for this flavor")
     data = configuration.data if configuration else wire.ConfigurationData()
     if (data.hosting_policy or "provider").lower() != "provider":
         raise NotSupported("Only the hosting policy Provider is offered.")

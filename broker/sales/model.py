@@ -22,7 +22,7 @@ class Buyer(Model):
     liqo_id: str | None = None
 
 
-class Sale(Owned, Base):
+class RemoteHold(Owned, Base):
     """The terms that a remote buyer's hold will be sold at. Its state is that of the hold with its id."""
 
     __tablename__ = "sales"
@@ -39,10 +39,10 @@ class Sale(Owned, Base):
     created_at: Mapped[datetime]
 
 
-class SaleStatus(NamedTuple):
+class RemoteHoldStatus(NamedTuple):
     """A sale with its hold and its contract, as they were at the time `now`."""
 
-    sale: Sale
+    sale: RemoteHold
     hold: Hold
     contract: Contract | None
     now: datetime

@@ -11,39 +11,39 @@ from broker.contracts.model import Contract
 from broker.db import Now
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain import slices
-from broker.domain.amounts import NOTHING
+from broker.domain.amounts import ZERO
 from broker.domain.principal import Principal
-from broker.flavors.queries import Stock
+from broker.flavors.queries import FlavorWithPool
 from broker.ledger import queries as ledger_queries
 from broker.peers import adverts, wire
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 from broker.runtime.context import Context
-from broker.sales.model import Buyer, SaleStatus
+from broker.sales.model import Buyer, RemoteHoldStatus
 
 # A change gets its time shortly before it commits, and a transaction may be idle for at most 30 s.
 _COMMIT_LAG = timedelta(seconds=35)
 
 
-def is_available(stock: Stock) -> bool:
-    return slices.has_room(stock.flavor.offer, stock.pool.free)
+def is_available(stock: FlavorWithPool) -> bool:
+    return slices.has_capacity(stock.flavor.offer, stock.pool.free)
 
 
-async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[Stock]) -> list[dict[str, Any]]:
+async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[FlavorWithPool]) -> list[dict[str, Any]]:
     in_use = [pool.id for _, pool in stocks if pool.used]
     yours = await ledger_queries.held_by(ctx, buyer.id, in_use) if in_use else {}
     owner = adverts.identity(ctx).as_json()
     return [
         adverts.write(
-            Advert(flavor.name, flavor.offer, pool.free, yours.get(pool.id, NOTHING)),
+            AdvertisedFlavor(flavor.name, flavor.offer, pool.free, yours.get(pool.id, ZERO)),
             owner,
             flavor.updated_at,
-            available=is_available(Stock(flavor, pool)),
+            available=is_available(FlavorWithPool(flavor, pool)),
         )
         for flavor, pool in stocks
     ]
 
 
-def transaction(status: SaleStatus) -> wire.Transaction:
+def transaction(status: RemoteHoldStatus) -> wire.Transaction:
     sale, hold, contract, now = status
     return wire.Transaction(
         transaction_id=sale.id,
@@ -63,7 +63,7 @@ def transaction(status: SaleStatus) -> wire.Transaction:
 
 def contract(ctx: Context, buyer: Buyer, sold: Contract) -> wire.Contract:
     seller, line = adverts.identity(ctx), sold.line
-    advert = Advert(line.flavor, line.offer, line.offer.capacity)
+    advert = AdvertisedFlavor(line.flavor, line.offer, line.offer.capacity)
     return wire.Contract(
         contract_id=sold.id,
         transaction_id=sold.transaction,

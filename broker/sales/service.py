@@ -4,54 +4,54 @@ from broker import ledger
 from broker.base.errors import NotFound
 from broker.base.names import quoted
 from broker.contracts import queries as contract_queries
-from broker.db.idempotency import IdempotencyKey, Repeated
+from broker.db.idempotency import IdempotencyKey, Replay
 from broker.domain.principal import Principal
 from broker.flavors import rates
 from broker.peers import wire
 from broker.runtime.context import Context
 from broker.sales import commands
-from broker.sales.model import Sale, SaleStatus
+from broker.sales.model import RemoteHold, RemoteHoldStatus
 from broker.telemetry import metrics
 
 
 async def reserve(
     ctx: Context, who: Principal, request: wire.ReserveRequest, key: IdempotencyKey | None
-) -> SaleStatus:
+) -> RemoteHoldStatus:
     with metrics.TimedClaim("seller") as timed:
         outcome = await ledger.commit(ctx, commands.ReserveForBuyer(ctx, who, request, key))
-        if isinstance(outcome, Repeated):
+        if isinstance(outcome, Replay):
             timed.outcome = "repeated"
             return await look_up(ctx, who, outcome.result)
         return outcome
 
 
-async def look_up(ctx: Context, who: Principal, id: str) -> SaleStatus:
+async def look_up(ctx: Context, who: Principal, id: str) -> RemoteHoldStatus:
     """This goes through the ledger, so that it is ordered after any purchase that is being committed."""
-    return await ledger.commit(ctx, commands.SaleCommand(ctx, who, await _get(ctx, who, id)))
+    return await ledger.commit(ctx, commands.RemoteHoldCommand(ctx, who, await _get(ctx, who, id)))
 
 
-async def look_up_by_key(ctx: Context, who: Principal, key: IdempotencyKey) -> SaleStatus:
+async def look_up_by_key(ctx: Context, who: Principal, key: IdempotencyKey) -> RemoteHoldStatus:
     return await look_up(ctx, who, commands.transaction_id(key))
 
 
-async def purchase(ctx: Context, who: Principal, id: str) -> SaleStatus:
+async def purchase(ctx: Context, who: Principal, id: str) -> RemoteHoldStatus:
     sale = await _get(ctx, who, id)
     return await ledger.commit(ctx, commands.Purchase(ctx, who, sale, await rates.current(ctx)))
 
 
-async def renew_hold(ctx: Context, who: Principal, id: str, seconds: int) -> SaleStatus:
+async def renew_hold(ctx: Context, who: Principal, id: str, seconds: int) -> RemoteHoldStatus:
     return await ledger.commit(ctx, commands.RenewHold(ctx, who, await _get(ctx, who, id), seconds))
 
 
 async def renew_contract(
     ctx: Context, who: Principal, contract_id: str, renewal: wire.ContractRenewal
-) -> SaleStatus:
+) -> RemoteHoldStatus:
     contract = await contract_queries.get(ctx, who, contract_id)
     sale = await _get(ctx, who, contract.line.hold)
     return await ledger.commit(ctx, commands.RenewContract(ctx, who, sale, renewal, await rates.current(ctx)))
 
 
-async def release(ctx: Context, who: Principal, id: str) -> SaleStatus:
+async def release(ctx: Context, who: Principal, id: str) -> RemoteHoldStatus:
     return await ledger.commit(ctx, commands.Release(ctx, who, await _get(ctx, who, id)))
 
 
@@ -61,8 +61,8 @@ async def release_by_key(ctx: Context, who: Principal, key: IdempotencyKey) -> N
         await release(ctx, who, commands.transaction_id(key))
 
 
-async def _get(ctx: Context, who: Principal, id: str) -> Sale:
-    sale = await ctx.db.find(Sale, id)
-    if sale is None or not who.sees(sale.owner_id):
+async def _get(ctx: Context, who: Principal, id: str) -> RemoteHold:
+    sale = await ctx.db.find(RemoteHold, id)
+    if sale is None or not who.can_read(sale.owner_id):
         raise NotFound(f"There is no transaction {quoted(id)}.")
     return sale

@@ -30,7 +30,7 @@ _OUT_OF_SYNC = _WITH_RESERVATION.outerjoin(Allocation, Allocation.contract == So
 _ENDED_WITH_LIVE_RESERVATION = _WITH_RESERVATION.where(
     Solver.ended_at.is_not(None), Reservation.ended_at.is_(None)
 )
-_HAVE_A_NEXT_STEP = select(Solver.id, Solver.phase, Solver.updated_at).where(
+_RESUMABLE = select(Solver.id, Solver.phase, Solver.updated_at).where(
     Solver.phase.in_([Phase.DISCOVERING, Phase.PEERING])
     | ((Solver.phase == Phase.WAITING) & (Solver.wait_until <= Now()))
     | (Solver.phase.in_(FINAL) & Solver.discovery.is_not(None))
@@ -59,7 +59,7 @@ async def _serve_queue(ctx: Context, _: str) -> None:
 
 async def _resume(ctx: Context, _: str) -> None:
     """Continue the solvers that a stopped process left halfway, and those whose waiting time is over."""
-    for id, phase, updated_at, now in await ctx.db.rows(_HAVE_A_NEXT_STEP.add_columns(Now())):
+    for id, phase, updated_at, now in await ctx.db.rows(_RESUMABLE.add_columns(Now())):
         time_for_peers = ctx.settings.peer_timeout_seconds if phase == Phase.DISCOVERING else 0
         if now - updated_at >= timedelta(seconds=RESUME_SECONDS + time_for_peers):
             enqueue(ctx, ADVANCE_SOLVERS, id)
@@ -83,7 +83,7 @@ SERVE_QUEUE = PeriodicJob(
     due=_ALL.where(select(Solver.id).where(Solver.phase.in_(SEARCHING)).exists()),
 )
 RESUME_SOLVERS = PeriodicJob(
-    "resume-solvers", _resume, due=_ALL.where(_HAVE_A_NEXT_STEP.exists()), interval=RESUME_SECONDS
+    "resume-solvers", _resume, due=_ALL.where(_RESUMABLE.exists()), interval=RESUME_SECONDS
 )
 RELEASE_LATE_CLAIMS = PeriodicJob(
     "release-late-claims", _advance, due=_ENDED_WITH_LIVE_RESERVATION, interval=RESUME_SECONDS, concurrency=16

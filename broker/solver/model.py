@@ -11,7 +11,7 @@ from broker.auth.model import Owned
 from broker.db import Base, Document, partial_index
 from broker.events import State
 from broker.reservation.model import Phase as ReservationPhase
-from broker.solver.schemas import SolverChange, SolverTerms
+from broker.solver.schemas import SolverChange, SolverSettings
 
 
 class Phase(StrEnum):
@@ -64,7 +64,7 @@ class Solver(Owned, Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     origin: Mapped[str | None]
     """The name of the custom resource that asked for it, for as long as that exists."""
-    terms: Mapped[SolverTerms] = mapped_column(Document(SolverTerms))
+    terms: Mapped[SolverSettings] = mapped_column(Document(SolverSettings))
     sealed_configuration: Mapped[str | None]
 
     phase: Mapped[Phase] = mapped_column(default=Phase.IDLE)

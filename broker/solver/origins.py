@@ -9,7 +9,7 @@ from broker.solver import service, updates
 from broker.solver.model import FINAL, Solver
 
 
-async def withdraw(ctx: Context, who: Principal, solver: Solver) -> None:
+async def finalize(ctx: Context, who: Principal, solver: Solver) -> None:
     """Delete a solver whose owner has deleted its custom resource."""
     await service.delete(ctx, who, solver.id)
     await _detach(ctx, who, solver.id, "detached", "Its CR was deleted")

@@ -16,7 +16,7 @@ async def get(ctx: Context, who: Principal, id: str) -> Solver:
 
 
 def require_visible(who: Principal, id: str, solver: Solver | None) -> Solver:
-    if solver is None or not who.sees(solver.owner_id):
+    if solver is None or not who.can_read(solver.owner_id):
         raise NotFound(f"There is no solver {quoted(id)}.")
     return solver
 
@@ -24,7 +24,9 @@ def require_visible(who: Principal, id: str, solver: Solver | None) -> Solver:
 async def page(
     ctx: Context, who: Principal, request: PageRequest, *, phase: Phase | None = None
 ) -> Page[Solver]:
-    return await paging.read(ctx.db, paging.matching(Solver, owner_id=who.only_owner, phase=phase), request)
+    return await paging.read(
+        ctx.db, paging.select_by(Solver, owner_id=who.owner_filter, phase=phase), request
+    )
 
 
 async def with_origin(ctx: Context) -> list[Solver]:

@@ -26,7 +26,7 @@ _SEARCHING = (
     .where(Solver.phase.in_(SEARCHING))
     .order_by(Solver.queued_at, Solver.id)
 )
-_ONE_PAST_A_DEADLINE = (
+_ANY_OVERDUE = (
     select(Solver.id)
     .where(Solver.phase == Phase.WAITING, (Solver.wait_until <= Now()) | (Solver.retry_at <= Now()))
     .limit(1)
@@ -42,7 +42,7 @@ class _LastPass:
 async def serve(ctx: Context, on_change: OnChange) -> None:
     """Make one pass through the queue, if a deadline has passed or an event may have made room."""
     last_pass, newest_event = ctx.singleton(_LastPass), await feed.latest(ctx)
-    is_needed = newest_event != last_pass.event_id or await ctx.db.scalars(_ONE_PAST_A_DEADLINE)
+    is_needed = newest_event != last_pass.event_id or await ctx.db.scalars(_ANY_OVERDUE)
     if is_needed and await _make_pass(ctx, on_change):
         last_pass.event_id = newest_event
 
@@ -81,7 +81,7 @@ async def _make_pass(ctx: Context, on_change: OnChange) -> bool:
     for solver in queue:
         is_outdated = solver.reason != Reason.WAITING_FOR_CAPACITY or solver.id in overdue
         if solver.phase != Phase.DISCOVERING and is_outdated:
-            await steps.report_no_room(ctx, solver)
+            await steps.report_no_capacity(ctx, solver)
     return True
 
 
@@ -123,4 +123,4 @@ async def _is_calling_seller(ctx: Context, solver: Solver) -> bool:
     if solver.phase != Phase.RESERVING:
         return False
     reservation = await ctx.db.find(Reservation, solver.claim)
-    return reservation is not None and reservation.is_calling
+    return reservation is not None and reservation.has_call_in_flight

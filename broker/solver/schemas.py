@@ -1,4 +1,4 @@
-"""Requests for solvers. `SolverTerms` is also stored, so a change to it must still read what was written."""
+"""Requests for solvers. `SolverSettings` is also stored, so a change must still read old rows."""
 
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ from broker.domain.selectors import Selector
 DEFAULT_WAIT_SECONDS = 300
 
 
-class SolverTerms(Model):
+class SolverSettings(Model):
     """A solver's request, without its secret configuration."""
 
     selector: Selector = Selector()
@@ -36,13 +36,15 @@ class SolverTerms(Model):
     """intentID is your own reference. It is stored and shown, and has no other effect. Immutable."""
 
 
-class SolverRequest(SolverTerms):
+class SolverRequest(SolverSettings):
     configuration: dict[str, Any] | None = None
     """configuration is the input of a Service. Required values that it leaves out are generated.
     It is stored encrypted, and never shown. Immutable."""
 
-    def without_configuration(self) -> SolverTerms:
-        return SolverTerms.model_construct(**{name: getattr(self, name) for name in SolverTerms.model_fields})
+    def without_configuration(self) -> SolverSettings:
+        return SolverSettings.model_construct(
+            **{name: getattr(self, name) for name in SolverSettings.model_fields}
+        )
 
 
 class SolverChange(Model):
@@ -58,7 +60,7 @@ class SolverChange(Model):
     """waitSeconds is how long to wait when nothing fits, counted from queuedAt. null restores the default.
     It needs the feature gate WaitForCapacity."""
 
-    def applied_to(self, terms: SolverTerms) -> SolverTerms:
+    def applied_to(self, terms: SolverSettings) -> SolverSettings:
         given = {name: value for name, value in self if value is not None}
         if "wait_seconds" in self.model_fields_set:
             given["wait_seconds"] = self.wait_seconds

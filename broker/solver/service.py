@@ -17,7 +17,7 @@ from broker.runtime.context import Context
 from broker.solver import jobs, steps, transitions, updates
 from broker.solver.model import FINAL, SEARCHING, Phase, Reason, Solver
 from broker.solver.queries import require_visible
-from broker.solver.schemas import DEFAULT_WAIT_SECONDS, SolverChange, SolverRequest, SolverTerms
+from broker.solver.schemas import DEFAULT_WAIT_SECONDS, SolverChange, SolverRequest, SolverSettings
 
 MAX_SEARCHING = 1000
 
@@ -33,13 +33,15 @@ async def solve(
 ) -> Solver:
     """Store a solver and start it. If a solver with this `id` exists, it is returned unchanged."""
     if request.configuration and request.selector.type != "Service":
-        raise InvalidRequest.at("configuration", "is for a Service, and the selector asks for a K8Slice")
-    sealed = ctx.vault.seal(json.dumps(request.configuration)) if request.configuration else None
+        raise InvalidRequest.for_field(
+            "configuration", "is for a Service, and the selector asks for a K8Slice"
+        )
+    sealed = ctx.cipher.encrypt(json.dumps(request.configuration)) if request.configuration else None
 
     async def work(tx: Transaction) -> tuple[Solver, bool]:
         if id and (existing := await tx.lock(Solver, id)):
             return require_visible(who, id, existing), False
-        if first := await idempotency.load_first_result(tx, key):
+        if first := await idempotency.load_stored_result(tx, key):
             return require_visible(who, first, await tx.lock(Solver, first)), False
         if request.wait_seconds is not None:
             ctx.settings.gates.require(WAIT_FOR_CAPACITY)
@@ -144,6 +146,6 @@ async def _start(ctx: Context, tx: Transaction, solver: Solver) -> None:
     transitions.start_search(solver, tx.now, _timeout(ctx, solver.terms))
 
 
-def _timeout(ctx: Context, terms: SolverTerms) -> timedelta:
+def _timeout(ctx: Context, terms: SolverSettings) -> timedelta:
     default = DEFAULT_WAIT_SECONDS if ctx.settings.gates.is_on(WAIT_FOR_CAPACITY) else 0
     return timedelta(seconds=default if terms.wait_seconds is None else terms.wait_seconds)

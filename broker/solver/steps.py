@@ -68,9 +68,9 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
     return await sync(ctx, solver)
 
 
-async def report_no_room(ctx: Context, solver: Solver) -> Solver:
+async def report_no_capacity(ctx: Context, solver: Solver) -> Solver:
     """Record why there is no room for the solver, and give up if its waiting time is over."""
-    return await updates.apply(ctx, solver, transitions.no_room, await _rank_again(ctx, solver))
+    return await updates.apply(ctx, solver, transitions.no_capacity, await _rank_again(ctx, solver))
 
 
 async def report_refresh(ctx: Context, solver: Solver, discovery: Discovery) -> None:
@@ -78,7 +78,7 @@ async def report_refresh(ctx: Context, solver: Solver, discovery: Discovery) -> 
     if not solver.wants_to_buy:
         transition = transitions.discovered
     elif not discovery.candidates:
-        transition = transitions.no_room
+        transition = transitions.no_capacity
     else:
         return
     if discovery.candidates or solver.message != discovery.message:  # otherwise there is nothing to write
@@ -137,7 +137,7 @@ async def _service_input(ctx: Context, solver: Solver, discovery: Discovery) -> 
     """Generate the values for one claim. The claim that succeeds stores them for the allocation."""
     if solver.terms.selector.type != "Service":
         return None
-    given = json.loads(ctx.vault.open(solver.sealed_configuration)) if solver.sealed_configuration else {}
+    given = json.loads(ctx.cipher.decrypt(solver.sealed_configuration)) if solver.sealed_configuration else {}
     schema = await discovery_queries.service_schema(ctx, discovery)
     if schema is None:
         raise CandidateUnavailable("The last instance of the service has just been taken.")

@@ -57,7 +57,7 @@ def discovered(solver: Solver, observed: Observed, discovery: Discovery) -> None
         wait_or_give_up(solver, observed, Reason.WAITING_FOR_MATCH, discovery.message)
 
 
-def no_room(solver: Solver, observed: Observed, discovery: Discovery) -> None:
+def no_capacity(solver: Solver, observed: Observed, discovery: Discovery) -> None:
     if observed.reservation:
         return  # its own claim, made by another process, is what took the room
     if not discovery.candidates:
@@ -103,13 +103,13 @@ def sync(solver: Solver, observed: Observed, refresh_seconds: float) -> None:
         else:
             _fail(solver, error)
     else:
-        _mirror(solver, reservation, observed.allocation)
+        _copy_status(solver, reservation, observed.allocation)
 
 
 def is_in_sync(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> bool:
     """Return whether `sync` would change nothing."""
     copy = replace(solver)
-    _mirror(copy, reservation, allocation)
+    _copy_status(copy, reservation, allocation)
     return copy == solver
 
 
@@ -125,7 +125,7 @@ def _retry_or_fail(solver: Solver, observed: Observed, error: BrokerError, refre
     solver.retry_at = None
     if (attempt := solver.refusals - IMMEDIATE_RETRIES) > 0:
         # Even with jitter, the first backoff lasts until the peers have been asked again.
-        seconds = backoff(attempt, first=2 * refresh_seconds, longest=MAX_BACKOFF_SECONDS)
+        seconds = backoff(attempt, initial=2 * refresh_seconds, maximum=MAX_BACKOFF_SECONDS)
         solver.retry_at = observed.now + timedelta(seconds=seconds)
     wait_or_give_up(solver, observed, Reason.REFUSED, error.detail)
 
@@ -142,7 +142,7 @@ def _refusal_of(reservation: Reservation) -> BrokerError | None:
     return None
 
 
-def _mirror(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> None:
+def _copy_status(solver: Solver, reservation: Reservation, allocation: Allocation | None) -> None:
     solver.reservation, solver.reservation_phase = reservation.id, reservation.phase
     solver.contract = reservation.contract
     solver.allocation, solver.allocation_phase = (
@@ -161,7 +161,7 @@ def _status(
         message = f"Its reservation {reservation.id} was released, or revoked by the seller."
         return Phase.RELEASED, Reason.RESERVATION_RELEASED, message
     if reservation.contract is None:
-        if reservation.problem and not reservation.is_calling:
+        if reservation.problem and not reservation.has_call_in_flight:
             return Phase.RESERVING, Reason.WAITING_FOR_SELLER, reservation.problem["detail"]
         return Phase.RESERVING, Reason.WAITING_FOR_SELLER, "Waiting for the seller's answer."
 

@@ -90,7 +90,7 @@ def request_seconds(method: str, route: str, status: int) -> Histogram:
     return _REQUEST_SECONDS.labels(method, route, status)
 
 
-def note_peer_call(peer: str, outcome: CallOutcome, seconds: float) -> None:
+def record_peer_call(peer: str, outcome: CallOutcome, seconds: float) -> None:
     _PEER_CALLS.labels(peer, outcome).inc()
     _PEER_CALL_SECONDS.labels(peer).observe(seconds)
 

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from broker.allocation import kubeconfigs
 from broker.allocation.buyer.verify_credentials import verify
-from broker.allocation.kubeconfigs import Access
+from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import InvalidRequest, PeerUnreachable
 from tests.allocation.market import allocate, at, buy, events
@@ -183,7 +183,7 @@ class FakeApiServer:
 async def api_server(serve, certificate):
     api_server = FakeApiServer()
     url = (await serve(api_server.handle, certificate[1])).replace("127.0.0.1", "localhost")
-    api_server.access = Access(url, certificate[0], "space", "token")
+    api_server.access = ClusterCredentials(url, certificate[0], "space", "token")
     return api_server
 
 
@@ -231,7 +231,9 @@ def seller_sends(proxy, monkeypatch):
 )
 def test_a_kubeconfig_with_more_than_an_address_and_a_token_is_refused(part, fields, message):
     with pytest.raises(InvalidRequest, match=message):
-        kubeconfigs.read(altered(Access("https://localhost", None, "space", "token"), part, fields))
+        kubeconfigs.read(
+            altered(ClusterCredentials("https://localhost", None, "space", "token"), part, fields)
+        )
 
 
 def test_a_private_key_in_the_certificate_file_is_left_out(certificate, tmp_path):
@@ -297,7 +299,7 @@ async def test_verification_is_one_bounded_request(api_server, answer, message):
 
 async def test_the_token_goes_only_to_a_server_that_the_kubeconfig_trusts(api_server):
     with pytest.raises(PeerUnreachable, match="TLS failed"):
-        await verify(api_server.access._replace(authority=None), allow_loopback=True, seconds=20)
+        await verify(api_server.access._replace(ca_pem=None), allow_loopback=True, seconds=20)
     assert api_server.paths == []
 
 

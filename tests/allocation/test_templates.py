@@ -14,7 +14,7 @@ from broker.domain.offers import Service
 from broker.operator.kinds.service_blueprint import BlueprintSpec
 from broker.solver import configuration
 from tests.allocation.market import cache, deployment, template
-from tests.support.pages import example
+from tests.support.docs_runner import example
 
 
 def settings(**data):

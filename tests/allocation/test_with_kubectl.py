@@ -22,7 +22,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 TEAM = ("-n", "team")
 
 
-class Site:
+class OperatedCluster:
     def __init__(self, plane, broker):
         self.plane, self.broker, self.kubectl = plane, broker, plane.kubectl
         self.operator = OperatorProcess(plane, broker.settings, "--resync-seconds=3")
@@ -41,9 +41,11 @@ async def sites(tmp_path_factory, plane, second_plane):
 
         async def start(name, plane):
             await install(plane)
-            site = Site(plane, await brokers.start(name, handover_check_seconds=0.5, log_level="debug"))
-            await stack.enter_async_context(site.operator)
-            return site
+            operated = OperatedCluster(
+                plane, await brokers.start(name, handover_check_seconds=0.5, log_level="debug")
+            )
+            await stack.enter_async_context(operated.operator)
+            return operated
 
         async with asyncio.TaskGroup() as tasks:
             starting = [
@@ -61,15 +63,15 @@ async def sites(tmp_path_factory, plane, second_plane):
 async def check_for_leaks(sites, log):
     """Look for the real kubeconfigs and passwords. An operator's log and CRs are checked when it stops."""
     places = {"the brokers' log": log}
-    for site in sites:
-        name = site.broker.node_id
+    for operated in sites:
+        name = operated.broker.node_id
         places[f"{name}'s metrics"] = [
-            await site.broker.get("/metrics"),
-            await site.operator.probe("/metrics"),
+            await operated.broker.get("/metrics"),
+            await operated.operator.probe("/metrics"),
         ]
         for noun in ("events", "reservations", "contracts", "allocations", "handovers", "flavors"):
-            places[f"{name}'s {noun}"] = await site.broker.items(f"/v1/{noun}")
-    assert leaks.found(places, {s for site in sites for s in leaks.in_cluster(site.plane)[1]}) == []
+            places[f"{name}'s {noun}"] = await operated.broker.items(f"/v1/{noun}")
+    assert leaks.found(places, {s for operated in sites for s in leaks.in_cluster(operated.plane)[1]}) == []
 
 
 def blueprint(name, templates, **spec):
@@ -174,12 +176,12 @@ async def test_a_services_deployment_is_never_rolled_out_again_and_a_manual_edit
         lambda found: found["status"]["freeInstances"] == 1, "sbp", "cache", "-n", HOME
     )
 
-    before = [site.plane.writes() for site in sites]
+    before = [operated.plane.writes() for operated in sites]
     await wait_for_checks(seller.broker, contract["name"], 3)
-    await asyncio.gather(*(site.operator.stop() for site in sites))
-    await asyncio.gather(*(site.operator.start() for site in sites))
+    await asyncio.gather(*(operated.operator.stop() for operated in sites))
+    await asyncio.gather(*(operated.operator.start() for operated in sites))
     await wait_for_checks(seller.broker, contract["name"], 8)
-    assert [site.plane.writes() for site in sites] == before
+    assert [operated.plane.writes() for operated in sites] == before
     assert (await seller.kubectl.get("deployment", "cache", *inside))["metadata"]["generation"] == 1
     assert len((await seller.kubectl.get("replicasets", *inside))["items"]) == 1
 
@@ -197,8 +199,8 @@ async def test_a_services_deployment_is_never_rolled_out_again_and_a_manual_edit
     assert (await buyer.broker.get(at(shown["status"])))["phase"] == "Active"
 
 
-async def is_withdrawn(site, flavor):
-    return (await site.broker.send("GET", f"/v1/flavors/{flavor}")).status == 404
+async def is_withdrawn(operated, flavor):
+    return (await operated.broker.send("GET", f"/v1/flavors/{flavor}")).status == 404
 
 
 async def test_a_failed_allocation_is_retried_by_recreating_it(sites):

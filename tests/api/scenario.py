@@ -93,7 +93,7 @@ class Scenario:
     # These methods write the rows that an operator would. tests/allocation runs a real operator.
 
     def _credentials(self, now):
-        seal = self.home.ctx.vault.seal
+        seal = self.home.ctx.cipher.encrypt
         return {
             "sealed_kubeconfig": seal(KUBECONFIG),
             "sealed_credentials": seal(json.dumps({"password": PASSWORD})),

@@ -32,7 +32,16 @@ def expected_roles(method, path):
     # The console's form for a new solver is /admin/new/solver.
     resource, *rest = re.sub(r"^/admin/new/(\w+)", r"/admin/\1s/{id}/new", path).split("/")[2:] or [""]
     action = rest[1] if len(rest) > 1 else None
-    is_public = resource in ("flavors", "candidates", "peers", "rates", "events", "whoami", "pulse", "{rest}")
+    is_public = resource in (
+        "flavors",
+        "candidates",
+        "peers",
+        "rates",
+        "events",
+        "whoami",
+        "latest-change",
+        "{rest}",
+    )
     if method == "GET" and action is None and (is_public or resource in OWNED):
         return people
     if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon"):

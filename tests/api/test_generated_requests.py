@@ -18,11 +18,11 @@ from broker.db.paging import make_cursor
 from tests.api.fuzzing import Fuzzer, confine_url
 from tests.api.scenario import Scenario
 from tests.console.visitor import Visitor
-from tests.support import generating
+from tests.support import hypothesis_settings
 from tests.support.client import at
 from tests.support.network_guard import NetworkGuard
 
-pytestmark = generating.pytestmark
+pytestmark = hypothesis_settings.pytestmark
 
 BOTH = ("sqlite", "postgresql")
 TEXTS = ["a\0b", "\ud800", "", "\x1b\u202e\U0001f600%'\\" * 9, "9" * 5000]
@@ -131,7 +131,7 @@ def renamed(body):
 def mutated_bodies(target, document):
     content = target.definition.get("requestBody", {}).get("content", {}).get("application/json")
     for path, schema in body_paths(content["schema"], document) if content else ():
-        if target.name == "import_flavors" and len(path) > 2 and generating.DEPTH == 1:
+        if target.name == "import_flavors" and len(path) > 2 and hypothesis_settings.DEPTH == 1:
             continue  # `put_flavor` has the same fields
         body = max(target.bodies, key=lambda body: depth_in(body, path))
         values = {
@@ -186,7 +186,7 @@ async def send_extreme_values(scenario):
         await scenario.ada.post(renew, {"durationSeconds": MAX_SECONDS})
 
 
-@pytest.mark.engines(*(BOTH if generating.DEPTH > 1 else ["postgresql"]))  # the stricter one
+@pytest.mark.engines(*(BOTH if hypothesis_settings.DEPTH > 1 else ["postgresql"]))  # the stricter one
 async def test_nul_bytes_lone_surrogates_and_huge_numbers_in_every_field(fuzzer):
     def sweep():
         for target in fuzzer.targets:
@@ -212,16 +212,16 @@ def merge_generated_fields(good, generated, rng):
     return good | {name: merge_generated_fields(good.get(name), generated[name], rng) for name in names}
 
 
-@pytest.mark.engines(*(BOTH if generating.DEPTH > 1 else ["sqlite"]))
+@pytest.mark.engines(*(BOTH if hypothesis_settings.DEPTH > 1 else ["sqlite"]))
 async def test_requests_generated_from_the_document(fuzzer):
-    rng = random.Random(generating.SEED)
+    rng = random.Random(hypothesis_settings.SEED)
 
     def explore(target, mode):
         cases = target.operation.as_strategy(mode)
         examples = 6 if "requestBody" in target.definition else 3 if target.parameters("query") else 1
 
         # Requests change the broker, so one cannot be shrunk by repeating it.
-        @generating.seeded(examples, phases=[Phase.generate])
+        @hypothesis_settings.seeded(examples, phases=[Phase.generate])
         @given(cases)
         def send(case):
             caller, is_targeted = rng.choice(target.callers[:1] + target.callers), rng.random() < 0.8

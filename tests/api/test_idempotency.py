@@ -8,7 +8,7 @@ POOL, ONE = "local.pool", {"cpu": "1"}
 
 
 @pytest.fixture(autouse=True)
-async def _on_offer(broker):
+async def _create_flavor(broker):
     await broker.offer("pool")
 
 

@@ -86,7 +86,7 @@ async def test_a_new_route_has_the_roles_that_it_declares(broker):
     assert (operation["operationId"], operation["x-roles"]) == ("create_widget", ["user", "admin"])
 
 
-async def test_a_caller_is_authorised_before_its_body_is_requested(broker):
+async def test_a_caller_is_authorized_before_its_body_is_requested(broker):
     for size in (100, 2**40):
         headers = {"Authorization": "Bearer guess", "Content_Length": size, "Expect": "100-continue"}
         async with raw_connection(broker, request_head(broker, "POST /v1/widgets", **headers)) as client:

@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from benchmarks.kubernetes import Reservations
-from tests.support.servers import silence
+from tests.support.servers import never_respond
 
 READY = {"conditions": [{"type": "Ready", "status": "True"}]}
 
@@ -41,7 +41,7 @@ class ApiServer:
             return stream
         if version == "2":
             await send("MODIFIED", await self._object("3", READY))
-        return await silence(request)
+        return await never_respond(request)
 
     async def _object(self, version, status):
         return {"metadata": {"name": await self._name, "resourceVersion": version}, "status": status}

@@ -5,7 +5,7 @@ from sqlalchemy import text
 
 from broker.candidates import queries
 from broker.db.paging import PageRequest
-from broker.db.prepared import Driver
+from broker.db.prepared import RawConnection
 from broker.domain.selectors import Selector
 from tests.support.client import flavor
 from tests.support.waiting import eventually
@@ -20,7 +20,7 @@ INDEXES = {
 @pytest.fixture
 def plans(monkeypatch):
     """The plan of each prepared query that has been run."""
-    plans, fetch_all = [], Driver.fetch_all
+    plans, fetch_all = [], RawConnection.fetch_all
 
     async def explaining(driver, bound_queries):
         explain = "EXPLAIN QUERY PLAN" if driver.is_sqlite else "EXPLAIN"
@@ -30,7 +30,7 @@ def plans(monkeypatch):
             plans.append("\n".join(row[-1] for row in rows))
         return await fetch_all(driver, bound_queries)
 
-    monkeypatch.setattr(Driver, "fetch_all", explaining)
+    monkeypatch.setattr(RawConnection, "fetch_all", explaining)
     return plans
 
 

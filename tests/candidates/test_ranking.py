@@ -13,10 +13,10 @@ from broker.domain import slices
 from broker.domain.selectors import Selector
 from broker.flavors import rates
 from broker.peers import queries as peers
-from tests.support import generating
+from tests.support import hypothesis_settings
 from tests.support.client import flavor
 
-pytestmark = generating.pytestmark
+pytestmark = hypothesis_settings.pytestmark
 
 AMOUNTS = {
     "cpu": ["250m", "1", "1500m", "3", "8", "17"],
@@ -188,7 +188,7 @@ async def check(ctx, everything, selector, page_size):
     assert set(ranked) == {
         id
         for id, c in candidates.items()
-        if not selector.lacks(c.listing.offer, c.free, c.listing.peer, current)
+        if not selector.shortfalls(c.listing.offer, c.free, c.listing.peer, current)
     }
     keys = [rank(selector, candidates[id], latency) for id in ranked]
     assert [pair for pair in itertools.pairwise(keys) if not in_order(*pair)] == []
@@ -212,7 +212,7 @@ async def test_the_database_finds_ranks_and_pages_what_the_selector_says(brokers
     numbers, matched = itertools.count(), []
 
     def explore(wait):
-        @generating.seeded(6)
+        @hypothesis_settings.seeded(6)
         @example(LOPSIDED, COARSE, [({"cpu": "250m", "memory": memory}, 1) for memory in ("100Mi", "3G")])
         @given(catalogues, catalogues, searches)
         def agree(own, sellers, asked):
@@ -224,5 +224,5 @@ async def test_the_database_finds_ranks_and_pages_what_the_selector_says(brokers
 
         agree()
 
-    await generating.in_thread(explore)
+    await hypothesis_settings.in_thread(explore)
     assert sum(matched) > len(matched)

@@ -21,13 +21,13 @@ pytestmark = pytest.mark.engines("sqlite")
 
 
 @pytest.fixture
-async def full(broker):
+async def sold_out(broker):
     """A reservation that holds all of the broker's capacity."""
     await broker.offer("pool")
     return await broker.reserve("local.pool")
 
 
-async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broker, full):
+async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broker, sold_out):
     async with on_terminal(broker, "solve", "--cpu", "2", "--until", "purchased", "--wait") as terminal:
         await terminal.shows("cpu: asked 2, free 0")
         terminal.process.send_signal(signal.SIGINT)
@@ -37,7 +37,7 @@ async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broke
 
     async with on_terminal(broker, "solvers", "wait", solver["id"]) as terminal:
         await terminal.shows("Waiting: ")
-        await broker.delete(f"/v1/reservations/{full['id']}")
+        await broker.delete(f"/v1/reservations/{sold_out['id']}")
         assert await terminal.exit_code() == 0
         assert f"Solved {solver['id']}: Bought cpu 2" in terminal.text
 

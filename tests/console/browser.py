@@ -39,21 +39,21 @@ _PREFERENCES = {
 
 @contextlib.contextmanager
 def firefox(*, dark=False):
-    programs, options = tools.install("firefox"), webdriver.FirefoxOptions()
-    options.binary_location = str(programs / "FirefoxApp" / "firefox")
+    tool_paths, options = tools.install("firefox"), webdriver.FirefoxOptions()
+    options.binary_location = str(tool_paths / "FirefoxApp" / "firefox")
     options.add_argument("-headless")
     options.enable_bidi = True
     scheme = {"layout.css.prefers-color-scheme.content-override": 0 if dark else 1}
     for name, value in (_PREFERENCES | scheme).items():
         options.set_preference(name, value)
     environment = os.environ | {
-        "LD_LIBRARY_PATH": str(programs.parent / "lib"),  # Firefox does not find the bundled GTK otherwise
+        "LD_LIBRARY_PATH": str(tool_paths.parent / "lib"),  # Firefox does not find the bundled GTK otherwise
         "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",  # without this, Firefox ignores services.settings.server
         "MOZ_CRASHREPORTER_DISABLE": "1",
     }
     # With both paths set, Selenium never runs Selenium Manager, which downloads drivers and sends telemetry.
     with webdriver.Firefox(
-        options, webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
+        options, webdriver.FirefoxService(str(tool_paths / "geckodriver"), env=environment)
     ) as driver:
         yield driver
 
@@ -131,7 +131,7 @@ class Window:
         return self._texts(selector)
 
     @_in_thread
-    def sees(self, text, within="main"):
+    def can_read(self, text, within="main"):
         """Wait until the text is on screen, and return all the text of those elements."""
         self._until(lambda: text in " ".join(self._texts(within)), f"{text!r} never showed in {within}")
         return " ".join(self._texts(within))

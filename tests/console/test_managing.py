@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from broker.config import shipped
+from broker.config import package_data
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -60,7 +60,7 @@ async def test_shrinking_below_what_is_sold_and_withdrawing_both_ask_first(broke
 
 
 async def test_files_are_imported_all_or_none(broker, admin):
-    nodes = {"turin.yaml": (shipped.folder("examples") / "flavors/turin.yaml").read_bytes()}
+    nodes = {"turin.yaml": (package_data.folder("examples") / "flavors/turin.yaml").read_bytes()}
     await admin.open("/admin/import")
     assert "Choose a file" in (await admin.press("Import", expect=422)).text
     page = await admin.press("Import", {"text": "kind: Pod"}, files=nodes, expect=422)

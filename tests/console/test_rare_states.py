@@ -47,9 +47,9 @@ async def test_a_bundle_is_named_on_each_of_its_pages_and_lists_its_items(broker
     assert "is an item of a bundle" in (await admin.follow("Release…")).text
 
 
-async def test_only_the_owner_is_offered_the_kubeconfig(unswept, visit):
-    await unswept.offer("pool")
-    user = await unswept.new_token("ada")
+async def test_only_the_owner_is_offered_the_kubeconfig(broker_without_jobs, visit):
+    await broker_without_jobs.offer("pool")
+    user = await broker_without_jobs.new_token("ada")
     contract = await market.buy(user, "local.pool")
     started = await user.post("/v1/allocations", {"contract": contract}, expect=202)
 
@@ -59,8 +59,8 @@ async def test_only_the_owner_is_offered_the_kubeconfig(unswept, visit):
         # A name decides nothing, not even that of the admin.
         allocation.phase, allocation.owner = AllocationPhase.ACTIVE, "admin"
 
-    await unswept.ctx.db.transact(activate)
-    for client, is_owner in ((user, True), (unswept, False)):
+    await broker_without_jobs.ctx.db.transact(activate)
+    for client, is_owner in ((user, True), (broker_without_jobs, False)):
         page = await (await visit(client)).open(f"/admin/contracts/{contract}")
         assert bool(page.link("Download the kubeconfig")) == is_owner
 
@@ -127,7 +127,7 @@ async def test_an_admin_settles_a_purchase_that_a_fluidos_node_cannot_confirm(
 
     async def needs_an_admin():
         await clock.advance(1)  # skips the backoff between attempts
-        return await admin.sees("An admin must find it out")
+        return await admin.can_read("An admin must find it out")
 
     await eventually(needs_an_admin)
     assert node.contracts[0]["transactionID"] in (await admin.follow("Settle…")).text

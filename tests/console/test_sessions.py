@@ -134,6 +134,6 @@ async def test_a_form_that_is_not_from_this_session_and_this_origin_does_nothing
 @on_sqlite
 async def test_the_notice_cookie_cannot_reveal_other_encrypted_values(broker, visit):
     visitor = await visit(broker, signed_in=False)
-    for value in (broker.ctx.vault.seal("a stored password"), "junk"):
+    for value in (broker.ctx.cipher.encrypt("a stored password"), "junk"):
         page = await visitor.open("/admin/sign-in", **with_cookie("broker-notice-home", f'"{value}"'))
         assert "stored password" not in page.text

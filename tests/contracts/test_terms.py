@@ -18,10 +18,14 @@ async def test_both_sides_keep_the_same_terms_with_each_ones_price(seller, buyer
     await seller.offer("pool", price="3.20")
     renewed = await buyer.post(f"{at(bought)}/renew", {"maxCostPerHour": "4"})
 
-    first_end, second_end = (datetime.fromisoformat(one["expiresAt"]) for one in (bought, renewed))
+    initial_expiry, second_end = (datetime.fromisoformat(one["expiresAt"]) for one in (bought, renewed))
     for side in (seller, buyer):
         first, second = await side.ctx.db.all(select(Term).order_by(Term.revision))
-        assert (first.ends_at, second.starts_at, second.ends_at) == (first_end, first_end, second_end)
+        assert (first.ends_at, second.starts_at, second.ends_at) == (
+            initial_expiry,
+            initial_expiry,
+            second_end,
+        )
         assert [str(term.cost_per_hour) for term in (first, second)] == ["1.60", "3.20"]
         assert first.lines[0].resources == second.lines[0].resources
 

@@ -11,7 +11,7 @@ from sqlalchemy.types import TypeEngine
 
 import broker
 from broker.base.errors import SetupError
-from broker.config import shipped
+from broker.config import package_data
 from broker.config.settings import Settings
 from broker.db import Base, Database, migrate
 from broker.runtime.context import open_context
@@ -89,7 +89,7 @@ def test_foreign_keys_form_no_cycle(tables):
 
 
 def test_no_migration_imports_the_application():
-    for script in (shipped.folder("migrations") / "versions").rglob("*.py"):
+    for script in (package_data.folder("migrations") / "versions").rglob("*.py"):
         assert not re.search(r"^\s*(from|import) (broker|api)\b", script.read_text(), re.MULTILINE), (
             script.name
         )

@@ -4,6 +4,6 @@ from tests.support import tools
 
 
 @pytest.fixture(scope="session")
-def programs():
+def tool_paths():
     """The folder that contains helm and docker-compose."""
     return tools.install("deployment")

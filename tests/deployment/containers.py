@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.pages import ROOT
+from tests.support.docs_runner import ROOT
 
 
 def instruction(name):

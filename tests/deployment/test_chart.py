@@ -10,16 +10,16 @@ import broker
 from broker.config.gates import Gates
 from broker.operator.manifests import policies, rbac
 from tests.deployment.containers import instruction
-from tests.support.pages import ROOT
+from tests.support.docs_runner import ROOT
 
 CHART = ROOT / "deploy/chart"
 
 
 @pytest.fixture
-def helm(programs, tmp_path):
+def helm(tool_paths, tmp_path):
     def run(*arguments, **values):
         values = {"image": {"repository": "broker"}} | values
-        command = [programs / "helm", *arguments, CHART, "--namespace=fluidos", "--values=-"]
+        command = [tool_paths / "helm", *arguments, CHART, "--namespace=fluidos", "--values=-"]
         variables = {"HOME": str(tmp_path)}
         return subprocess.run(
             command, input=json.dumps(values), env=variables, capture_output=True, text=True

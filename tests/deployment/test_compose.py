@@ -9,16 +9,16 @@ import subprocess
 import pytest
 
 from tests.deployment.containers import Container, instruction
-from tests.support.pages import ROOT
+from tests.support.docs_runner import ROOT
 from tests.support.postgres import Postgres
 from tests.support.waiting import eventually, free_port
 
 
 @pytest.fixture
-def project(programs, reader):
+def project(tool_paths, reader):
     """The reader, in a folder that has the Compose file."""
     (reader.folder / "docker-compose.yml").write_text((ROOT / "docker-compose.yml").read_text())
-    reader.variables["PATH"] += f":{programs}"
+    reader.variables["PATH"] += f":{tool_paths}"
     return reader
 
 

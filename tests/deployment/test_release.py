@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from tests.deployment.kubelet import Kubelet
-from tests.support import operator, pages
+from tests.support import docs_runner, operator
 from tests.support.certificates import Certificate
 from tests.support.client import Client
 from tests.support.cluster import ControlPlane
@@ -48,10 +48,10 @@ def plane():
 
 
 @pytest.fixture
-def admin(programs, plane, reader):
+def admin(tool_paths, plane, reader):
     """The reader, with helm and the cluster."""
     reader.use(plane.kubectl)
-    reader.variables["PATH"] = f"{programs}:{reader.variables['PATH']}"
+    reader.variables["PATH"] = f"{tool_paths}:{reader.variables['PATH']}"
     return reader
 
 
@@ -145,7 +145,7 @@ async def upgrades(kubectl, admin, kubelet, contract):
         "--key",
         files["tls_key"],
     )
-    (admin.folder / "milan.yaml").write_text(pages.example("docs/guides/deployment.md#values", "yaml"))
+    (admin.folder / "milan.yaml").write_text(docs_runner.example("docs/guides/deployment.md#values", "yaml"))
     changes = {
         "BROKER_FEATURE_GATES=Bundles=true broker crds install": "",  # to see that the chart enables the gate
         "milan.yaml": "milan.yaml --set api.replicas=1,api.service.type=NodePort",  # no load balancer here

@@ -12,7 +12,7 @@ import yaml
 
 from broker.config.gates import Gates
 from broker.operator import installation
-from tests.support.pages import ROOT
+from tests.support.docs_runner import ROOT
 from tests.support.waiting import eventually
 
 UV = [sys.executable, "-m", "uv"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.client import flavor, ids
-from tests.support.servers import silence
+from tests.support.servers import never_respond
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -14,7 +14,7 @@ async def slow(buyer, seller, proxy, serve):
     """Put the seller behind a server that never answers a request if `slow.stalls(request)`."""
 
     async def handle(request):
-        return await (silence if handle.stalls(request) else proxy.handle)(request)
+        return await (never_respond if handle.stalls(request) else proxy.handle)(request)
 
     handle.stalls, handle.url = lambda _: False, await serve(handle)
     await buyer.buy_from(seller, via=handle)
@@ -55,12 +55,14 @@ async def test_a_subscription_calls_only_the_peer_that_it_names(buyer, proxy):
     assert proxy.seen == []
 
 
-async def test_an_overdue_hold_that_no_job_has_expired_does_not_block_a_remote_buyer(brokers, unswept, clock):
-    await unswept.offer("pool")
+async def test_an_overdue_hold_that_no_job_has_expired_does_not_block_a_remote_buyer(
+    brokers, broker_without_jobs, clock
+):
+    await broker_without_jobs.offer("pool")
     buyer = await brokers.start("buyer")
-    await buyer.buy_from(unswept)
+    await buyer.buy_from(broker_without_jobs)
     await buyer.discover()
-    held = await unswept.reserve("local.pool", holdSeconds=100)
+    held = await broker_without_jobs.reserve("local.pool", holdSeconds=100)
     await buyer.discover()
     await clock.advance_past(held["expiresAt"])
     assert (await buyer.reserve("home.pool"))["phase"] == "Held"

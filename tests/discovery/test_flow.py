@@ -9,7 +9,7 @@ from sqlalchemy import select
 from broker.events.model import Event
 from tests.support.client import flavor, ids
 from tests.support.fluidos import advert
-from tests.support.servers import silence
+from tests.support.servers import never_respond
 from tests.support.waiting import eventually, free_port
 
 sqlite_only = pytest.mark.engines("sqlite")
@@ -88,7 +88,7 @@ async def test_a_silent_peer_keeps_its_candidates_as_stale_until_it_answers(brok
         await broker.put(f"/v1/peers/{name}", {"url": url})
     await broker.discover()
 
-    handlers["slow"] = silence
+    handlers["slow"] = never_respond
     discovery = await broker.post("/v1/discoveries", {"timeoutSeconds": 1})
     assert outcomes(discovery) == {"quick": "ok", "slow": "timeout"}
     assert ids(discovery["candidates"]) == ["quick.pool"]

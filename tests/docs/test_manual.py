@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.pages import PAGES, ROOT, sections
+from tests.support.docs_runner import PAGES, ROOT, sections
 
 SECTIONS = {name: blocks for page in PAGES for name, blocks in sections(page).items()}
 

@@ -10,8 +10,8 @@ import pytest_asyncio
 
 from tests.support.brokers import Brokers
 from tests.support.cluster import ControlPlane
+from tests.support.docs_runner import DocsRunner, example
 from tests.support.operator import HOME, has_reason, manifest
-from tests.support.pages import Reader, example
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -29,7 +29,7 @@ NODE = {
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def site(tmp_path_factory):
+async def operated(tmp_path_factory):
     """The seller milan, with its operator installed as the guide says, and its buyer turin."""
     folder = tmp_path_factory.mktemp("site")
     async with contextlib.AsyncExitStack() as stack:
@@ -37,7 +37,7 @@ async def site(tmp_path_factory):
         brokers = Brokers(await stack.enter_async_context(aiohttp.ClientSession()), folder, lambda: None)
         stack.push_async_callback(brokers.close)
         milan, turin = await brokers.start("milan"), await brokers.start("turin")
-        reader = stack.enter_context(contextlib.closing(Reader(folder / "reader")))
+        reader = stack.enter_context(contextlib.closing(DocsRunner(folder / "reader")))
         reader.use(kubectl)
 
         await reader.follow("docs/getting-started/kubectl.md#install", **milan.settings)
@@ -56,65 +56,67 @@ async def site(tmp_path_factory):
         yield SimpleNamespace(kubectl=kubectl, milan=milan, turin=turin, folder=reader.folder, follow=follow)
 
 
-async def test_the_command_line_discovers_buys_takes_over_and_releases(site):
+async def test_the_command_line_discovers_buys_takes_over_and_releases(operated):
     newest = {"res-…": "$(broker reservations -n 1 -o id)"}
-    assert "kind: Config" in await site.follow("docs/getting-started/cli.md#buy-capacity", replace=newest)
-    assert [found["phase"] for found in await site.turin.items("/v1/reservations")] == [
+    assert "kind: Config" in await operated.follow("docs/getting-started/cli.md#buy-capacity", replace=newest)
+    assert [found["phase"] for found in await operated.turin.items("/v1/reservations")] == [
         "Purchased",
         "Released",
     ]
 
 
-async def test_a_script_gets_a_kubeconfig_for_a_gpu(site):
-    await site.follow("docs/getting-started/cli.md#output")
-    assert "namespace: broker-con-" in (site.folder / "gpu.kubeconfig").read_text()
+async def test_a_script_gets_a_kubeconfig_for_a_gpu(operated):
+    await operated.follow("docs/getting-started/cli.md#output")
+    assert "namespace: broker-con-" in (operated.folder / "gpu.kubeconfig").read_text()
 
 
-async def test_a_solver_over_rest_ends_in_a_handover(site):
-    made = json.loads(await site.follow("docs/guides/solver.md#solvers"))
-    await site.turin.until(f"/v1/solvers/{made['id']}", phase="Solved", reason="Peered")
+async def test_a_solver_over_rest_ends_in_a_handover(operated):
+    made = json.loads(await operated.follow("docs/guides/solver.md#solvers"))
+    await operated.turin.until(f"/v1/solvers/{made['id']}", phase="Solved", reason="Peered")
 
 
-async def test_a_solver_as_a_manifest_ends_in_a_quota(site):
-    (site.folder / "solver.yaml").write_text(example("docs/guides/solver.md#with-kubectl", "yaml"))
-    assert "broker-contract" in await site.follow("docs/guides/solver.md#with-kubectl")
+async def test_a_solver_as_a_manifest_ends_in_a_quota(operated):
+    (operated.folder / "solver.yaml").write_text(example("docs/guides/solver.md#with-kubectl", "yaml"))
+    assert "broker-contract" in await operated.follow("docs/guides/solver.md#with-kubectl")
 
 
-async def test_a_contract_is_taken_over_with_curl(site):
-    bought = await site.turin.reserve("milan.general", {"cpu": "3"}, purchase=True)
-    output = await site.follow(
+async def test_a_contract_is_taken_over_with_curl(operated):
+    bought = await operated.turin.reserve("milan.general", {"cpu": "3"}, purchase=True)
+    output = await operated.follow(
         "docs/guides/handover.md#get-the-kubeconfig", replace={"con-…": bought["contract"]}
     )
     assert ["limits.cpu", "0", "3"] in [line.split() for line in output.splitlines()]
 
 
-async def test_a_contract_is_taken_over_with_kubectl(site):
-    await site.kubectl.apply(
+async def test_a_contract_is_taken_over_with_kubectl(operated):
+    await operated.kubectl.apply(
         manifest("Reservation", "edge", peeringCandidate={"name": "local.edge"}, purchase=True)
     )
-    contract = (await site.kubectl.until(has_reason("Purchased"), "res", "edge"))["status"]["contract"][
+    contract = (await operated.kubectl.until(has_reason("Purchased"), "res", "edge"))["status"]["contract"][
         "name"
     ]
     allocation = example("docs/guides/handover.md#with-kubectl", "yaml").replace("con-…", contract)
-    (site.folder / "allocation.yaml").write_text(allocation)
-    await site.follow("docs/guides/handover.md#with-kubectl")
-    assert f"namespace: broker-{contract}" in (site.folder / "slice.yaml").read_text()
+    (operated.folder / "allocation.yaml").write_text(allocation)
+    await operated.follow("docs/guides/handover.md#with-kubectl")
+    assert f"namespace: broker-{contract}" in (operated.folder / "slice.yaml").read_text()
 
 
-async def test_a_service_is_sold_and_bought(site):
-    await site.kubectl("apply", "-f", "-", input=example("docs/guides/services.md#sell-a-service", "yaml"))
-    output = await site.follow("docs/guides/services.md#buy-a-service")
+async def test_a_service_is_sold_and_bought(operated):
+    await operated.kubectl(
+        "apply", "-f", "-", input=example("docs/guides/services.md#sell-a-service", "yaml")
+    )
+    output = await operated.follow("docs/guides/services.md#buy-a-service")
     assert (".svc:6379" in output, "password" in output) == (True, True), output
 
 
-async def test_nodes_are_imported_once_or_labelled_for_good(site):
-    await site.kubectl("create", "-f", "-", input=json.dumps(NODE))
-    await site.follow("docs/reference/flavors.md#import", at=site.milan)
-    assert (await site.milan.free("worker-1"))["cpu"] == "5"
-    await site.follow("docs/guides/selling.md#sell-nodes")
+async def test_nodes_are_imported_once_or_labelled_for_good(operated):
+    await operated.kubectl("create", "-f", "-", input=json.dumps(NODE))
+    await operated.follow("docs/reference/flavors.md#import", at=operated.milan)
+    assert (await operated.milan.free("worker-1"))["cpu"] == "5"
+    await operated.follow("docs/guides/selling.md#sell-nodes")
 
     async def is_taken_over():
-        flavor = await site.milan.get("/v1/flavors/worker-1")
+        flavor = await operated.milan.get("/v1/flavors/worker-1")
         return (flavor["capacity"]["cpu"], flavor.get("price", {}).get("amount")) == ("8", "3.20")
 
     await eventually(is_taken_over)

@@ -121,14 +121,14 @@ async def test_a_users_stream_has_only_their_events_and_ends_with_their_token(br
         assert b"data" not in await asyncio.wait_for(lines.read(), 30)
 
 
-async def test_readers_that_disconnect_leave_no_connection_and_no_error_behind(unswept, caplog):
-    await unswept.offer("pool")
+async def test_readers_that_disconnect_leave_no_connection_and_no_error_behind(broker_without_jobs, caplog):
+    await broker_without_jobs.offer("pool")
 
     async def read_briefly(seconds):
-        async with stream(unswept, after=0):
+        async with stream(broker_without_jobs, after=0):
             await asyncio.sleep(seconds)
 
     for _ in range(4):
         await asyncio.gather(*(read_briefly(n / 500) for n in range(20)))
-    await eventually(lambda: unswept.ctx.db.engine.pool.checkedout() == 0, seconds=10)
+    await eventually(lambda: broker_without_jobs.ctx.db.engine.pool.checkedout() == 0, seconds=10)
     assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []

@@ -26,11 +26,11 @@ async def find_violations(workload, seconds):
     await _wait_until_settled(sites, seconds)
     final_claims = await workload.claim_everything()
     await _wait_until_settled(sites, seconds)
-    rows = {name: await snapshot.read(site.database) for name, site in sites.items()}
+    rows = {name: await snapshot.read(operated.database) for name, operated in sites.items()}
     violations = checker.check(RunRecord(workload.history, rows, final_claims))
-    for name, site in sites.items():
+    for name, operated in sites.items():
         async with contextlib.AsyncExitStack() as cleanup:
-            db = Database(site.database)
+            db = Database(operated.database)
             cleanup.push_async_callback(db.close)
             violations += [Violation("broker db check", f"At {name}: {fault}") for fault in await audit(db)]
     return violations
@@ -39,7 +39,9 @@ async def find_violations(workload, seconds):
 async def _wait_until_settled(sites, seconds):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        counts = [row for site in sites.values() for row in await snapshot.query(site.database, _UNSETTLED)]
+        counts = [
+            row for operated in sites.values() for row in await snapshot.query(operated.database, _UNSETTLED)
+        ]
         if not any(row.open for row in counts) and not sum(row.unmatched for row in counts):
             return
         await asyncio.sleep(0.2)

@@ -21,7 +21,7 @@ PEER_TIMEOUT_SECONDS = 1.5
 
 
 @dataclass
-class Site:
+class OperatedCluster:
     """One broker, which may run as several processes on one database."""
 
     name: str
@@ -58,25 +58,27 @@ class Federation:
         for name, (engine, count) in self._layout.items():
             database = {"database_url": self.postgres.new_database()} if engine == "postgresql" else {}
             settings = self._brokers.settings(name, **self._settings, **database)
-            self.sites[name] = Site(name, engine, [kind(self._brokers.http, settings) for _ in range(count)])
+            self.sites[name] = OperatedCluster(
+                name, engine, [kind(self._brokers.http, settings) for _ in range(count)]
+            )
         async with asyncio.TaskGroup() as starting:
             for process in self.processes:
                 starting.create_task(process.start())
 
     async def set_up_trading(self, proxy):
-        for site in self.sites.values():
+        for operated in self.sites.values():
             for name, size in FLAVORS.items():
                 labels = {"supply": "ample" if name == AMPLE else "scarce"}
-                await site.admin.offer(name, *resources(*size).values(), price="1.40", labels=labels)
-        for site in self.sites.values():
+                await operated.admin.offer(name, *resources(*size).values(), price="1.40", labels=labels)
+        for operated in self.sites.values():
             for seller in self.sites.values():
-                if seller is not site:
-                    await site.admin.buy_from(seller.admin, via=proxy.endpoints[seller.name])
+                if seller is not operated:
+                    await operated.admin.buy_from(seller.admin, via=proxy.endpoints[seller.name])
             for name in ("ada", "bob"):
-                user = await site.admin.new_token(name)
-                site.users.append(user.token)
-                site.discoveries.append((await user.discover(labels={"supply": "scarce"}))["id"])
+                user = await operated.admin.new_token(name)
+                operated.users.append(user.token)
+                operated.discoveries.append((await user.discover(labels={"supply": "scarce"}))["id"])
 
     @property
     def processes(self):
-        return [process for site in self.sites.values() for process in site.processes]
+        return [process for operated in self.sites.values() for process in operated.processes]

@@ -29,9 +29,9 @@ class Nemesis:
         """A process, an endpoint and the database server each have at most one fault at a time."""
 
     async def inject(self, kind, random):
-        site = random.choice(list(self._federation.sites.values()))
+        operated = random.choice(list(self._federation.sites.values()))
         process, seconds = random.choice(self._federation.processes), random.uniform(0.5, 4)
-        postgres, endpoint = self._federation.postgres, self._proxy.endpoints[site.name]
+        postgres, endpoint = self._federation.postgres, self._proxy.endpoints[operated.name]
         process_name = f"{process.node_id}-{process.port}"
         target, name, apply = {
             "kill": (process, process_name, lambda: self._restart(process, signal.SIGKILL)),
@@ -39,8 +39,15 @@ class Nemesis:
             "pause": (process, process_name, lambda: self._pause(process, seconds)),
             "crash PostgreSQL": (postgres, "PostgreSQL", self._crash_postgres),
             "cut connections": (postgres, "PostgreSQL", self._cut_connections),
-            "partition": (endpoint, site.name, lambda: self._partition(endpoint, seconds / 2)),
-        }.get(kind, ((site.name, kind), site.name, lambda: self._disturb_messages(site.name, kind, seconds)))
+            "partition": (endpoint, operated.name, lambda: self._partition(endpoint, seconds / 2)),
+        }.get(
+            kind,
+            (
+                (operated.name, kind),
+                operated.name,
+                lambda: self._disturb_messages(operated.name, kind, seconds),
+            ),
+        )
         async with self._locks[target]:
             began = time.time()
             await apply()

@@ -166,6 +166,8 @@ def _save_artifacts(folder, history, federation):
     history.save(folder / "history.jsonl")
     postgres = federation.postgres
     shutil.copy(postgres.folder / "log", folder / "postgresql.log")
-    for site in federation.sites.values():
-        if site.engine == "postgresql":
-            subprocess.run([postgres.bin / "pg_dump", "-f", folder / f"{site.name}.sql", site.database])
+    for operated in federation.sites.values():
+        if operated.engine == "postgresql":
+            subprocess.run(
+                [postgres.bin / "pg_dump", "-f", folder / f"{operated.name}.sql", operated.database]
+            )

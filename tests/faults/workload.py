@@ -49,10 +49,10 @@ class Workload:
         """Claim each scarce flavor whole through every broker, which must succeed once they have settled."""
 
         async def claim(seller, flavor):
-            for site in self.sites.values():
+            for operated in self.sites.values():
                 name = f"finally-{next(self._numbers)}"
-                client = Client(self.proxy, self.history, name, site.name, site.users[0])
-                body = {"candidate": _candidate(site.name, seller, flavor), "holdSeconds": 60}
+                client = Client(self.proxy, self.history, name, operated.name, operated.users[0])
+                body = {"candidate": _candidate(operated.name, seller, flavor), "holdSeconds": 60}
                 claims.append(await client.do("reserve", body=body))
                 if reservation := reservation_of(claims[-1]):
                     await client.do("release", reservation["id"])
@@ -144,8 +144,8 @@ class _Scenario:
             await asyncio.sleep(0.5)
         return reservation_of(operation)
 
-    def _new_client(self, name, site, token):
-        return Client(self._workload.proxy, self._workload.history, name, site.name, token)
+    def _new_client(self, name, operated, token):
+        return Client(self._workload.proxy, self._workload.history, name, operated.name, token)
 
     def _draw(self, weights):
         return self._random.choices(list(weights), list(weights.values()))[0]

@@ -7,7 +7,7 @@ import yaml
 from broker.base.errors import InvalidRequest
 from broker.domain.amounts import Amounts
 from broker.flavors import files
-from broker.flavors.nodes import NodeTerms
+from broker.flavors.nodes import NodeOfferOptions
 from tests.support.brokers import run_cli
 
 MANIFEST = """\
@@ -48,7 +48,7 @@ def listed(*items):
 
 def read(content, **terms):
     text = json.dumps(content) if isinstance(content, dict) else content
-    return files.read([("file", text.encode() if isinstance(text, str) else text)], NodeTerms(**terms))
+    return files.read([("file", text.encode() if isinstance(text, str) else text)], NodeOfferOptions(**terms))
 
 
 def test_the_labels_of_metadata_and_spec_share_one_limit():

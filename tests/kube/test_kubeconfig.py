@@ -12,7 +12,7 @@ from broker.kube.cluster import ClusterError
 from broker.kube.kubeconfig import Kubeconfig
 from broker.kube.session import open_session
 from tests.kube.support import kubeconfig
-from tests.support.servers import serving, silence
+from tests.support.servers import never_respond, serving
 
 PROXY = "http://proxy.invalid:3128"
 USER = {"token": "secret"}
@@ -78,7 +78,10 @@ async def test_no_configuration_at_all_is_reported():
 
 
 async def test_a_server_that_does_not_answer_is_unreachable():
-    async with serving(silence) as url, cluster.connect(kubeconfig(USER, server=url), seconds=0.1) as api:
+    async with (
+        serving(never_respond) as url,
+        cluster.connect(kubeconfig(USER, server=url), seconds=0.1) as api,
+    ):
         with pytest.raises(ClusterError, match="cannot reach") as error:
             await api.call("GET", "/version")
     assert error.value.status == 0

@@ -21,9 +21,9 @@ from broker.ledger.audit import audit
 from broker.ledger.jobs import expire_overdue_holds
 from broker.ledger.queries import held_by
 from tests.ledger import commands
-from tests.support import generating
+from tests.support import hypothesis_settings
 
-pytestmark = generating.pytestmark
+pytestmark = hypothesis_settings.pytestmark
 
 POOLS, OWNERS = ("a", "b"), ("ada", "bob")
 UNITS = {"cpu": 1000, "memory": 2**56, "gpu": 1}
@@ -263,9 +263,9 @@ async def test_the_ledger_decides_and_counts_as_the_model_does(bare_ctx):
     outcomes = set()
 
     def explore(wait):
-        machine = hypothesis.seed(generating.SEED)(lambda: Ledger(bare_ctx, wait, outcomes))
-        run_state_machine_as_test(machine, settings=generating.settings(30, stateful_step_count=30))
+        machine = hypothesis.seed(hypothesis_settings.SEED)(lambda: Ledger(bare_ctx, wait, outcomes))
+        run_state_machine_as_test(machine, settings=hypothesis_settings.settings(30, stateful_step_count=30))
 
-    await generating.in_thread(explore)
+    await hypothesis_settings.in_thread(explore)
     assert await bare_ctx.db.transact(lambda tx: audit(tx.session)) == []
     assert outcomes >= {None, "candidate-unavailable", "limit-exceeded", "conflict", "crashed"}

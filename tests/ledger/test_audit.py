@@ -17,7 +17,7 @@ FAULTS = [
     (
         "pool_steps SET overcommitted = 1 WHERE resource = 'pods'",
         "pool_steps SET overcommitted = 0",
-        "shrinking explains pods 1",
+        "only pods 1 is recorded",
     ),
     (
         f"holds SET amounts = '{json.dumps(EACH | {'gpu': 1})}'",
@@ -41,39 +41,43 @@ FAULTS = [
 
 
 @pytest.fixture
-async def change(unswept):
-    await unswept.offer("pool")
+async def change(broker_without_jobs):
+    await broker_without_jobs.offer("pool")
     for purchase in (True, False):
-        await unswept.reserve("local.pool", {"cpu": "1"}, purchase=purchase)
-    return lambda what: unswept.ctx.db.transact(lambda tx: tx.session.execute(text(f"UPDATE {what}")))
+        await broker_without_jobs.reserve("local.pool", {"cpu": "1"}, purchase=purchase)
+    return lambda what: broker_without_jobs.ctx.db.transact(
+        lambda tx: tx.session.execute(text(f"UPDATE {what}"))
+    )
 
 
-async def test_each_kind_of_fault_is_found(unswept, change):
+async def test_each_kind_of_fault_is_found(broker_without_jobs, change):
     for fault, repair, finding in FAULTS:
         await change(fault)
-        assert finding in "\n".join(await audit(unswept.ctx.db))
+        assert finding in "\n".join(await audit(broker_without_jobs.ctx.db))
         await change(repair)
-        assert await audit(unswept.ctx.db) == []
+        assert await audit(broker_without_jobs.ctx.db) == []
 
 
 @pytest.mark.engines("postgresql")
-async def test_db_check_exits_with_1_on_a_fault(unswept, change):
+async def test_db_check_exits_with_1_on_a_fault(broker_without_jobs, change):
     fault, repair, finding = FAULTS[0]
     await change(fault)
-    failed = await run_cli("db", "check", **unswept.settings)
+    failed = await run_cli("db", "check", **broker_without_jobs.settings)
     await change(repair)
-    passed = await run_cli("db", "check", **unswept.settings)
+    passed = await run_cli("db", "check", **broker_without_jobs.settings)
 
     assert (failed.returncode, finding in failed.stdout) == (1, True)
     assert (passed.returncode, "sound" in passed.stdout) == (0, True)
 
 
-async def test_two_contracts_on_one_hold_are_found(unswept, change):
-    second = await unswept.reserve("local.pool", {"cpu": "1"}, purchase=True)
-    (hold,) = await unswept.ctx.db.scalars(text("SELECT hold FROM contract_lines ORDER BY term DESC LIMIT 1"))
+async def test_two_contracts_on_one_hold_are_found(broker_without_jobs, change):
+    second = await broker_without_jobs.reserve("local.pool", {"cpu": "1"}, purchase=True)
+    (hold,) = await broker_without_jobs.ctx.db.scalars(
+        text("SELECT hold FROM contract_lines ORDER BY term DESC LIMIT 1")
+    )
     of_second = f"WHERE term = '{second['contract']}/1'"
     await change(
         f"contract_lines SET hold = (SELECT hold FROM contract_lines ORDER BY term LIMIT 1) {of_second}"
     )
-    assert "has several contracts" in "\n".join(await audit(unswept.ctx.db))
+    assert "has several contracts" in "\n".join(await audit(broker_without_jobs.ctx.db))
     await change(f"contract_lines SET hold = '{hold}' {of_second}")

@@ -5,26 +5,31 @@ import asyncio
 from tests.support.client import at
 
 
-async def test_an_overdue_hold_cannot_be_used_and_blocks_nothing(unswept, clock):
+async def test_an_overdue_hold_cannot_be_used_and_blocks_nothing(broker_without_jobs, clock):
     names = ("purchased", "renewed", "claimed", "discovered", "limited")
     for name in (*names, "spare"):
-        await unswept.offer(name, labels={"name": name})
-    limited = await unswept.new_token("web", limits={"cpu": "8"})
+        await broker_without_jobs.offer(name, labels={"name": name})
+    limited = await broker_without_jobs.new_token("web", limits={"cpu": "8"})
     held = {
-        name: await (limited if name == "limited" else unswept).reserve(f"local.{name}") for name in names
+        name: await (limited if name == "limited" else broker_without_jobs).reserve(f"local.{name}")
+        for name in names
     }
     await clock.advance_past(held["limited"]["expiresAt"])
-    assert (await unswept.free("claimed"))["cpu"] == "0"
+    assert (await broker_without_jobs.free("claimed"))["cpu"] == "0"
 
-    assert (await unswept.post(f"{at(held['purchased'])}/purchase", expect=409))["code"] == "hold-expired"
-    assert (await unswept.post(f"{at(held['renewed'])}/renew", expect=409))["code"] == "hold-expired"
-    await unswept.reserve("local.claimed")
+    assert (await broker_without_jobs.post(f"{at(held['purchased'])}/purchase", expect=409))[
+        "code"
+    ] == "hold-expired"
+    assert (await broker_without_jobs.post(f"{at(held['renewed'])}/renew", expect=409))[
+        "code"
+    ] == "hold-expired"
+    await broker_without_jobs.reserve("local.claimed")
     await limited.reserve("local.spare")
-    assert (await unswept.discover(labels={"name": "discovered"}))["phase"] == "Solved"
+    assert (await broker_without_jobs.discover(labels={"name": "discovered"}))["phase"] == "Solved"
 
-    assert (await unswept.delete(at(held["claimed"])))["phase"] == "Expired"
-    assert (await unswept.free("claimed"))["cpu"] == "0"
-    assert len(await unswept.items("/v1/events?type=hold.expired")) == len(names)
+    assert (await broker_without_jobs.delete(at(held["claimed"])))["phase"] == "Expired"
+    assert (await broker_without_jobs.free("claimed"))["cpu"] == "0"
+    assert len(await broker_without_jobs.items("/v1/events?type=hold.expired")) == len(names)
 
 
 async def test_a_hold_ends_once_when_purchase_release_and_expiry_race(brokers, broker):

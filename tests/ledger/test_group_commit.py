@@ -21,9 +21,9 @@ POOL = "local.pool"
 
 
 @pytest.fixture
-async def ctx(unswept):
-    await unswept.offer("pool", cpu="8")
-    return unswept.ctx
+async def ctx(broker_without_jobs):
+    await broker_without_jobs.offer("pool", cpu="8")
+    return broker_without_jobs.ctx
 
 
 @pytest.fixture
@@ -107,8 +107,8 @@ async def test_a_savepoint_undoes_a_change_to_a_row_that_was_looked_up_before_it
 
 
 @pytest.mark.engines("sqlite")
-async def test_a_full_queue_answers_503_and_says_when_to_come_back(ctx, unswept, monkeypatch):
+async def test_a_full_queue_answers_503_and_says_when_to_come_back(ctx, broker_without_jobs, monkeypatch):
     monkeypatch.setattr(queue, "MAX_QUEUED", 0)
-    reply = await unswept.send("POST", "/v1/reservations", {"candidate": POOL})
+    reply = await broker_without_jobs.send("POST", "/v1/reservations", {"candidate": POOL})
     assert (reply.status, reply.body["code"], reply.headers["Retry-After"]) == (503, "overloaded", "1")
     assert await used_cpus(ctx) == 0

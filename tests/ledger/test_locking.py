@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from broker.db.prepared import Driver
+from broker.db.prepared import RawConnection
 from broker.ledger import Pool
 from tests.support.waiting import eventually
 
@@ -31,8 +31,10 @@ async def test_a_release_that_waited_behind_a_purchase_ends_its_contract(brokers
     assert [contract["phase"] for contract in await seller.items("/v1/contracts")] == ["Ended"]
 
 
-async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(unswept, brokers, monkeypatch):
-    other, fetch_all = await brokers.start(beside=unswept), Driver.fetch_all
+async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(
+    broker_without_jobs, brokers, monkeypatch
+):
+    other, fetch_all = await brokers.start(beside=broker_without_jobs), RawConnection.fetch_all
 
     async def then_offer(driver, queries):
         answers = await fetch_all(driver, queries)
@@ -43,5 +45,5 @@ async def test_a_claim_gets_a_flavor_that_is_created_between_its_two_reads(unswe
             await other.offer("pool")
         return answers
 
-    monkeypatch.setattr(Driver, "fetch_all", then_offer)
-    assert (await unswept.reserve("local.pool"))["phase"] == "Held"
+    monkeypatch.setattr(RawConnection, "fetch_all", then_offer)
+    assert (await broker_without_jobs.reserve("local.pool"))["phase"] == "Held"

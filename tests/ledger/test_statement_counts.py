@@ -14,13 +14,13 @@ from tests.support.counting import statements
 
 
 @pytest.fixture
-async def with_flavors(unswept, monkeypatch):
+async def with_flavors(broker_without_jobs, monkeypatch):
     for module in ("flavors.rates", "auth.tokens"):
         monkeypatch.setattr(f"broker.{module}.CACHE_SECONDS", 3600)
     flavors = {f"f{n}": flavor(cpu=1000, pods=1000, price=str(n + 1)) for n in range(60)}
-    await unswept.put("/v1/flavors", {"flavors": flavors})
-    await rates.current(unswept.ctx)
-    return unswept
+    await broker_without_jobs.put("/v1/flavors", {"flavors": flavors})
+    await rates.current(broker_without_jobs.ctx)
+    return broker_without_jobs
 
 
 def claims(ctx, count):

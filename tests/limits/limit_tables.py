@@ -46,7 +46,7 @@ REQUESTS = [
         f"{limits.BODY_SECONDS:g} s, plus the same for each {size(SMALL_BYTES)}",
         "408",
     ),
-    ("Pause in a body", f"{limits.MAX_PAUSE_SECONDS:g} s", "408"),
+    ("Pause in a body", f"{limits.IDLE_TIMEOUT_SECONDS:g} s", "408"),
     (
         "Time that the response stays unread",
         f"{connection.UNREAD_SECONDS:g} s",
@@ -57,7 +57,7 @@ CONCURRENCY = [
     ("Concurrent use", "Limit", "When exceeded"),
     (
         "Active holds of an owner",
-        f"{principal.DEFAULT_LIVE_HOLDS:,}, unless its `holds` is set",
+        f"{principal.DEFAULT_MAX_OPEN_HOLDS:,}, unless its `holds` is set",
         "409 `limit-exceeded`",
     ),
     ("Subscribed discoveries of an owner", f"{MAX_SUBSCRIPTIONS:,}", "409 `limit-exceeded`"),

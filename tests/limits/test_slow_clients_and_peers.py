@@ -20,7 +20,7 @@ pytestmark = pytest.mark.engines("sqlite")
 def short_timeouts(monkeypatch):
     monkeypatch.setattr(connection, "HEADER_SECONDS", 0.2)
     monkeypatch.setattr(limits, "BODY_SECONDS", 0.3)
-    monkeypatch.setattr(limits, "MAX_PAUSE_SECONDS", 1.5)
+    monkeypatch.setattr(limits, "IDLE_TIMEOUT_SECONDS", 1.5)
 
 
 async def fill_event_log(broker):

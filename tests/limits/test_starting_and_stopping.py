@@ -14,7 +14,7 @@ from tests.events.test_feed import stream
 from tests.limits.raw_http import raw_connection, request_head
 from tests.limits.test_slow_clients_and_peers import fill_event_log
 from tests.support.certificates import Certificate
-from tests.support.servers import silence
+from tests.support.servers import never_respond
 from tests.support.waiting import eventually, free_port
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -75,7 +75,7 @@ async def test_a_request_that_outlasts_the_grace_period_gets_503(broker, serve):
 
     async def silent(request):
         asked.set()
-        await silence(request)
+        await never_respond(request)
 
     await broker.put("/v1/peers/silent", {"url": await serve(silent)})
     asking = asyncio.create_task(broker.send("POST", "/v1/discoveries", {"timeoutSeconds": 120}))

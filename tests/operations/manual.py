@@ -11,7 +11,7 @@ import yaml
 from broker.operator import probes
 from tests.support.brokers import Brokers
 from tests.support.client import Client
-from tests.support.pages import ROOT
+from tests.support.docs_runner import ROOT
 from tests.support.scraping import scrape
 from tests.support.waiting import free_port
 

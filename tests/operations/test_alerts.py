@@ -11,7 +11,7 @@ from aiohttp import web
 
 from tests.operations.manual import RULES
 from tests.support import tools
-from tests.support.pages import ROOT, example
+from tests.support.docs_runner import ROOT, example
 from tests.support.waiting import eventually, free_port
 
 pytestmark = pytest.mark.engines("sqlite")

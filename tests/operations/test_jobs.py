@@ -21,8 +21,8 @@ def test_every_packages_jobs_are_listed_once():
 
 
 @pytest.mark.engines("sqlite")
-async def test_solver_and_discovery_jobs_find_what_is_due_through_an_index(unswept):
-    db = unswept.ctx.db
+async def test_solver_and_discovery_jobs_find_what_is_due_through_an_index(broker_without_jobs):
+    db = broker_without_jobs.ctx.db
     for job in [*solver_jobs.JOBS, *discovery_jobs.JOBS]:
         sql = job.due.compile(db.engine, compile_kwargs={"literal_binds": True})
         plan = [step.detail for step in await db.rows(text(f"EXPLAIN QUERY PLAN {sql}"))]

@@ -47,12 +47,12 @@ async def test_claims_are_counted_by_side_and_outcome(seller, buyer, proxy):
     assert added("broker_http_request_duration_seconds_count", **claims) == 2
 
 
-async def test_capacity_contracts_and_deadlines_are_read_from_the_database(unswept, clock):
-    await unswept.offer("pool", "8", "32Gi")
-    await unswept.offer("small", "4", "8Gi")
-    held = await unswept.reserve("local.pool", {"cpu": "500m", "memory": "1Gi"})
-    await unswept.reserve("local.small", {"cpu": "3"}, purchase=True)
-    metrics = await scrape(unswept)
+async def test_capacity_contracts_and_deadlines_are_read_from_the_database(broker_without_jobs, clock):
+    await broker_without_jobs.offer("pool", "8", "32Gi")
+    await broker_without_jobs.offer("small", "4", "8Gi")
+    held = await broker_without_jobs.reserve("local.pool", {"cpu": "500m", "memory": "1Gi"})
+    await broker_without_jobs.reserve("local.small", {"cpu": "3"}, purchase=True)
+    metrics = await scrape(broker_without_jobs)
     cpu = {
         state: metrics("broker_capacity", resource="cpu", unit="core", state=state)
         for state in ("free", "held", "sold")
@@ -62,9 +62,9 @@ async def test_capacity_contracts_and_deadlines_are_read_from_the_database(unswe
     assert metrics("broker_contracts") == metrics("broker_contracts", side="local", phase="Active") == 1
     assert metrics("broker_shrunk_flavors") == metrics("broker_background_lag_seconds") == 0
 
-    await unswept.offer("small", "2", "8Gi")
+    await broker_without_jobs.offer("small", "2", "8Gi")
     await clock.advance_past(held["expiresAt"])
-    later = await scrape(unswept)
+    later = await scrape(broker_without_jobs)
     assert later("broker_shrunk_flavors") == 1
     assert later("broker_background_lag_seconds") > 0
 
@@ -84,11 +84,11 @@ async def test_a_peer_is_up_by_its_last_answer_and_gone_once_removed(buyer, prox
 
 
 @on_sqlite
-async def test_every_claim_is_in_one_group(unswept):
-    await unswept.offer("pool", "40", pods=400)
-    before = await scrape(unswept)
-    await asyncio.gather(*(unswept.reserve("local.pool", ONE) for _ in range(40)))
-    added = (await scrape(unswept)).since(before)
+async def test_every_claim_is_in_one_group(broker_without_jobs):
+    await broker_without_jobs.offer("pool", "40", pods=400)
+    before = await scrape(broker_without_jobs)
+    await asyncio.gather(*(broker_without_jobs.reserve("local.pool", ONE) for _ in range(40)))
+    added = (await scrape(broker_without_jobs)).since(before)
     assert added("broker_commit_group_size_sum") == 40
     assert added("broker_commit_duration_seconds_count") == added("broker_commit_group_size_count") < 40
 

@@ -12,7 +12,7 @@ from broker.operations import retention
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation, ReservationLine
 from broker.reservation.schemas import ReservationRequest
-from broker.sales.model import Sale
+from broker.sales.model import RemoteHold
 from broker.solver import service as solver_service
 from broker.solver.model import Solver
 from broker.solver.schemas import SolverRequest
@@ -33,8 +33,8 @@ async def counts(broker, *models):
     return [(await broker.ctx.db.scalars(select(func.count()).select_from(model)))[0] for model in models]
 
 
-async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(unswept, clock):
-    broker = unswept
+async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(broker_without_jobs, clock):
+    broker = broker_without_jobs
     await broker.offer("pool")
     for number, purchase in enumerate([False, False, False, True]):
         ended = await broker.reserve("local.pool", {"cpu": 1}, purchase=purchase, key=f"key-{number}")
@@ -49,7 +49,7 @@ async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(u
         Reservation,
         ReservationLine,
         Hold,
-        Sale,
+        RemoteHold,
         Discovery,
         SolverLink,
         Contract,
@@ -69,13 +69,13 @@ async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(u
     assert (await broker.delete(f"/v1/reservations/{active['id']}"))["phase"] == "Released"
 
 
-async def test_a_reservation_stays_while_its_cr_exists(unswept, clock):
-    await unswept.offer("pool")
+async def test_a_reservation_stays_while_its_cr_exists(broker_without_jobs, clock):
+    await broker_without_jobs.offer("pool")
     request = ReservationRequest(candidate="local.pool")
-    await reservation_service.reserve(unswept.ctx, ADMIN, request, id="res-cr", origin="cr")
-    await unswept.delete("/v1/reservations/res-cr")
-    await prune_after(unswept, clock, days=100)
-    assert (await unswept.delete("/v1/reservations/res-cr"))["phase"] == "Released"
+    await reservation_service.reserve(broker_without_jobs.ctx, ADMIN, request, id="res-cr", origin="cr")
+    await broker_without_jobs.delete("/v1/reservations/res-cr")
+    await prune_after(broker_without_jobs, clock, days=100)
+    assert (await broker_without_jobs.delete("/v1/reservations/res-cr"))["phase"] == "Released"
 
 
 async def test_a_solver_stays_while_its_cr_exists_and_so_does_its_reservation(broker, clock):

@@ -17,7 +17,7 @@ _numbers = itertools.count()
 
 
 @dataclass
-class Site:
+class OperatedCluster:
     """A broker with its operator, which serves only the namespaces `home` and `other`."""
 
     kubectl: Kubectl
@@ -57,7 +57,7 @@ class Site:
 
 
 @contextlib.asynccontextmanager
-async def open_site(plane, folder, *arguments, all_namespaces=False, **settings):
+async def open_operator_cluster(plane, folder, *arguments, all_namespaces=False, **settings):
     home, other = (f"{name}-{next(_numbers)}" for name in ("home", "team"))
     await operator.install(plane, settings.get("feature_gates", ""))
     await plane.kubectl.apply(operator.namespace(home), operator.namespace(other))
@@ -67,12 +67,12 @@ async def open_site(plane, folder, *arguments, all_namespaces=False, **settings)
         broker = await brokers.start(namespace=home, **settings)
         served = () if all_namespaces else (home, other)
         async with OperatorProcess(plane, broker.settings, *arguments, namespaces=served) as process:
-            yield Site(plane.kubectl, brokers, broker, process, home, other)
+            yield OperatedCluster(plane.kubectl, brokers, broker, process, home, other)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def site(request, plane, tmp_path_factory):
+async def operated(request, plane, tmp_path_factory):
     """The broker's settings come from the module's SETTINGS, and the operator's flags from its FLAGS."""
     flags, settings = getattr(request.module, "FLAGS", ()), getattr(request.module, "SETTINGS", {})
-    async with open_site(plane, tmp_path_factory.mktemp("site"), *flags, **settings) as site:
-        yield site
+    async with open_operator_cluster(plane, tmp_path_factory.mktemp("site"), *flags, **settings) as operated:
+        yield operated

@@ -16,29 +16,29 @@ def items(*candidates):
     ]
 
 
-async def test_a_bundle_claims_all_or_none_and_its_deletion_releases_all(site):
-    seller = await site.brokers.start("seller")
-    for broker, name in ((site.broker, "near"), (site.broker, "spare"), (seller, "far")):
+async def test_a_bundle_claims_all_or_none_and_its_deletion_releases_all(operated):
+    seller = await operated.brokers.start("seller")
+    for broker, name in ((operated.broker, "near"), (operated.broker, "spare"), (seller, "far")):
         await broker.offer(name, price="0.80")
-    await site.broker.buy_from(seller)
-    await site.broker.discover()
+    await operated.broker.buy_from(seller)
+    await operated.broker.discover()
 
     # The API server takes a moment to replace the policy that earlier modules installed.
     await eventually(
-        lambda: site.apply("Reservation", "both", items=items("local.near", "seller.far"), purchase=True)
+        lambda: operated.apply("Reservation", "both", items=items("local.near", "seller.far"), purchase=True)
     )
-    status = (await site.until("Purchased", "res", "both"))["status"]
+    status = (await operated.until("Purchased", "res", "both"))["status"]
     assert (status["costPerHour"], status["resources"]["cpu"]) == ("1.20", "12")
     sellers = [
-        (await site.get("contr", item["contract"]["name"]))["spec"]["seller"] for item in status["items"]
+        (await operated.get("contr", item["contract"]["name"]))["spec"]["seller"] for item in status["items"]
     ]
     assert sellers == [{"nodeID": "home"}, {"nodeID": "seller"}]
 
-    await site.apply("Reservation", "neither", items=items("local.spare", "seller.far"))
-    assert ready(await site.until("CandidateUnavailable", "res", "neither"))["message"].startswith(
+    await operated.apply("Reservation", "neither", items=items("local.spare", "seller.far"))
+    assert ready(await operated.until("CandidateUnavailable", "res", "neither"))["message"].startswith(
         "items[1]: seller.far"
     )
-    assert (await site.broker.free("spare"))["cpu"] == "8"
+    assert (await operated.broker.free("spare"))["cpu"] == "8"
 
-    await site.run("delete", "res", "both")
-    assert [(await site.broker.free("near"))["cpu"], (await seller.free("far"))["cpu"]] == ["8", "8"]
+    await operated.run("delete", "res", "both")
+    assert [(await operated.broker.free("near"))["cpu"], (await seller.free("far"))["cpu"]] == ["8", "8"]

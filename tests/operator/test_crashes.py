@@ -44,9 +44,9 @@ def blocking(plural, name):
     )
 
 
-async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
+async def test_killing_the_operator_at_any_step_leaves_one_hold(operated, plane):
     """Each Reservation is blocked at a different step when the operator is killed."""
-    broker, seller = site.broker, await site.brokers.start("seller")
+    broker, seller = operated.broker, await operated.brokers.start("seller")
     faults = {
         "reserve-unsent": ("lose_request", RESERVE),
         "reserve-unanswered": ("lose_reply", RESERVE),
@@ -54,7 +54,7 @@ async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
         "purchase-unanswered": ("lose_reply", PURCHASE),
     }
     steps = ["before-finalizer", *faults, "before-status", "before-claim"]
-    await site.kubectl.apply(
+    await operated.kubectl.apply(
         *blocking("reservations", "before-finalizer"), *blocking("reservations/status", "before-status")
     )
     async with AsyncExitStack() as servers:
@@ -68,32 +68,32 @@ async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
         await broker.stop()
 
         def reserve(step):
-            return site.reserve(step, f"{step}.{step}", data={"cpu": 1}, purchase=True)
+            return operated.reserve(step, f"{step}.{step}", data={"cpu": 1}, purchase=True)
 
         for step, (lose, request) in faults.items():
             getattr(proxies[step], lose)(request, times=math.inf)
             await reserve(step)
-            await site.until("WaitingForSeller", "res", step)
+            await operated.until("WaitingForSeller", "res", step)
         await reserve("before-finalizer")
         await reserve("before-status")
         await eventually(lambda: any("before-status/status" in write for write in plane.writes()))
         with closing(sqlite3.connect(broker.settings["data_dir"] / "broker.db", timeout=30)) as database:
             database.execute("BEGIN IMMEDIATE")
             await reserve("before-claim")
-            await site.until(lambda cr: cr["metadata"]["finalizers"], "res", "before-claim")
-            site.operator.kill()
-        stuck = {cr["metadata"]["name"]: cr for cr in (await site.get("res"))["items"]}
+            await operated.until(lambda cr: cr["metadata"]["finalizers"], "res", "before-claim")
+            operated.operator.kill()
+        stuck = {cr["metadata"]["name"]: cr for cr in (await operated.get("res"))["items"]}
         assert "finalizers" not in stuck["before-finalizer"]["metadata"]
         assert [step for step in steps if ready(stuck[step])] == list(faults)
 
-        await site.kubectl(
+        await operated.kubectl(
             "delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "-l", "test=block"
         )
         for proxy in proxies.values():
             proxy.heal()
-        await site.operator.start()
+        await operated.operator.start()
         for step in steps:
-            await site.until("Purchased", "res", step)
+            await operated.until("Purchased", "res", step)
             assert (await seller.free(step))["cpu"] == "7"
         await broker.start()
         for side in (broker, seller):
@@ -103,8 +103,8 @@ async def test_killing_the_operator_at_any_step_leaves_one_hold(site, plane):
         assert len(await broker.items("/v1/reservations")) == len(steps)
 
 
-async def test_sigterm_lets_a_running_reconciliation_finish(site):
-    seller, asked, may_answer = await site.brokers.start("patient"), asyncio.Event(), asyncio.Event()
+async def test_sigterm_lets_a_running_reconciliation_finish(operated):
+    seller, asked, may_answer = await operated.brokers.start("patient"), asyncio.Event(), asyncio.Event()
     proxy = Proxy(seller.http, seller)
 
     async def held_up(request):
@@ -114,61 +114,61 @@ async def test_sigterm_lets_a_running_reconciliation_finish(site):
         return await proxy.handle(request)
 
     async def is_stopping():
-        return await site.operator.probe("/readyz") == (503, "Stopping\n")
+        return await operated.operator.probe("/readyz") == (503, "Stopping\n")
 
     async with serving(held_up) as proxy.url:
         await seller.offer("pool")
-        await site.broker.buy_from(seller, via=proxy)
-        await site.broker.post("/v1/peers/patient/test")
-        await site.reserve("at-sigterm", "patient.pool", data={"cpu": 1}, purchase=True)
+        await operated.broker.buy_from(seller, via=proxy)
+        await operated.broker.post("/v1/peers/patient/test")
+        await operated.reserve("at-sigterm", "patient.pool", data={"cpu": 1}, purchase=True)
         await asked.wait()
-        site.operator.process.terminate()
+        operated.operator.process.terminate()
         await eventually(is_stopping)
         may_answer.set()
-        assert await asyncio.to_thread(site.operator.process.wait, 30) == 0
-    assert ready(await site.get("res", "at-sigterm"))["reason"] == "Purchased"
-    await site.operator.start()
+        assert await asyncio.to_thread(operated.operator.process.wait, 30) == 0
+    assert ready(await operated.get("res", "at-sigterm"))["reason"] == "Purchased"
+    await operated.operator.start()
 
 
-async def test_a_full_disk_makes_the_operator_unready_until_there_is_space(site):
+async def test_a_full_disk_makes_the_operator_unready_until_there_is_space(operated):
     async def is_unready():
-        status, text = await site.operator.probe("/readyz")
+        status, text = await operated.operator.probe("/readyz")
         return status == 503 and "disk is full" in text
 
-    await site.broker.offer("waiting")
-    pid = site.operator.process.pid
+    await operated.broker.offer("waiting")
+    pid = operated.operator.process.pid
     unlimited = resource.prlimit(pid, resource.RLIMIT_FSIZE)
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, unlimited[1]))
     try:
-        await site.reserve("on-a-full-disk", "local.waiting")
+        await operated.reserve("on-a-full-disk", "local.waiting")
         await eventually(is_unready)
     finally:
         resource.prlimit(pid, resource.RLIMIT_FSIZE, unlimited)
-    await site.until("Held", "res", "on-a-full-disk")
-    await eventually(site.operator.is_ready)
+    await operated.until("Held", "res", "on-a-full-disk")
+    await eventually(operated.operator.is_ready)
 
 
-async def test_crs_deleted_without_their_finalizer_release_a_hold_and_flag_a_contract(site):
-    await site.broker.offer("pool")
-    await site.reserve("hold", "local.pool", data={"cpu": 1})
-    await site.reserve("contract", "local.pool", data={"cpu": 2}, purchase=True)
-    await site.reserve("with-finalizer", "local.pool", data={"cpu": 4}, purchase=True)
-    hold = (await site.until("Held", "res", "hold"))["status"]["id"]
-    contract = (await site.until("Purchased", "res", "contract"))["status"]["contract"]["name"]
-    await site.until("Purchased", "res", "with-finalizer")
-    site.operator.kill()
+async def test_crs_deleted_without_their_finalizer_release_a_hold_and_flag_a_contract(operated):
+    await operated.broker.offer("pool")
+    await operated.reserve("hold", "local.pool", data={"cpu": 1})
+    await operated.reserve("contract", "local.pool", data={"cpu": 2}, purchase=True)
+    await operated.reserve("with-finalizer", "local.pool", data={"cpu": 4}, purchase=True)
+    hold = (await operated.until("Held", "res", "hold"))["status"]["id"]
+    contract = (await operated.until("Purchased", "res", "contract"))["status"]["contract"]["name"]
+    await operated.until("Purchased", "res", "with-finalizer")
+    operated.operator.kill()
     for name in ("hold", "contract"):
-        await site.run(
+        await operated.run(
             "patch", "res", name, "--type=merge", "-p", json.dumps({"metadata": {"finalizers": None}})
         )
-    await site.run("delete", "res", "hold", "contract", "with-finalizer", "--wait=false")
-    await site.operator.start()
+    await operated.run("delete", "res", "hold", "contract", "with-finalizer", "--wait=false")
+    await operated.operator.start()
 
-    await site.broker.until(f"/v1/reservations/{hold}", phase="Released")
+    await operated.broker.until(f"/v1/reservations/{hold}", phase="Released")
     (event,) = await eventually(
-        lambda: site.broker.items(f"/v1/events?subject={hold}&type=reservation.orphaned")
+        lambda: operated.broker.items(f"/v1/events?subject={hold}&type=reservation.orphaned")
     )
-    assert f"{site.home}/hold vanished" in event["detail"]
-    (flagged,) = await eventually(lambda: site.broker.items("/v1/contracts?flagged=true"))
+    assert f"{operated.home}/hold vanished" in event["detail"]
+    (flagged,) = await eventually(lambda: operated.broker.items("/v1/contracts?flagged=true"))
     assert (flagged["id"], flagged["phase"]) == (contract, "Active")
-    await site.broker.until("/v1/flavors/pool", sold={"cpu": "2", "memory": "8Gi", "pods": 27})
+    await operated.broker.until("/v1/flavors/pool", sold={"cpu": "2", "memory": "8Gi", "pods": 27})

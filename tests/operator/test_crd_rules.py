@@ -15,52 +15,54 @@ FLAGS = ["--resync-seconds", 1]
 ITEMS = [{"peeringCandidate": {"name": "local.a"}}, {"peeringCandidate": {"name": "local.b"}}]
 
 
-async def test_a_manifest_with_only_a_name_and_a_candidate_is_held(site):
-    await site.broker.offer("smallest")
-    await site.reserve("smallest", "local.smallest")
-    held = await site.until("Held", "res", "smallest")
+async def test_a_manifest_with_only_a_name_and_a_candidate_is_held(operated):
+    await operated.broker.offer("smallest")
+    await operated.reserve("smallest", "local.smallest")
+    held = await operated.until("Held", "res", "smallest")
     defaults = {"reserve": True, "purchase": False, "holdSeconds": 300}
     assert held["spec"] == {"peeringCandidate": {"name": "local.smallest"}, **defaults}
     assert (held["metadata"]["generation"], held["status"]["resources"]["cpu"]) == (1, "8")
     assert list(held["metadata"]["annotations"]) == ["kubectl.kubernetes.io/last-applied-configuration"]
 
 
-async def test_a_discovery_needs_no_spec(site):
-    await site.broker.offer("anything")
-    bare = manifest("Discovery", "bare", site.home)
+async def test_a_discovery_needs_no_spec(operated):
+    await operated.broker.offer("anything")
+    bare = manifest("Discovery", "bare", operated.home)
     del bare["spec"]
-    await site.kubectl.apply(bare)
-    found = await site.until("Found", "dis", "bare")
+    await operated.kubectl.apply(bare)
+    found = await operated.until("Found", "dis", "bare")
     assert found["spec"] == {"subscribe": False, "timeoutSeconds": 5, "maxCandidates": 20}
 
 
-async def test_an_explicit_false_is_kept_and_obeyed_until_it_is_changed(site):
-    await site.broker.offer("later")
-    await site.reserve("later", "local.later", reserve=False)
-    idle = await site.until("NotRequested", "res", "later")
+async def test_an_explicit_false_is_kept_and_obeyed_until_it_is_changed(operated):
+    await operated.broker.offer("later")
+    await operated.reserve("later", "local.later", reserve=False)
+    idle = await operated.until("NotRequested", "res", "later")
     assert (idle["spec"]["reserve"], idle["status"]["phase"]["phase"]) == (False, "Idle")
-    assert (await site.broker.free("later"))["cpu"] == "8"
-    await site.patch("res", "later", reserve=True, purchase=True, autoRenew=False)
-    row = f"/v1/reservations/{(await site.until('Purchased', 'res', 'later'))['status']['id']}"
-    assert (await site.broker.get(row))["autoRenew"] is False
-    await site.patch("res", "later", autoRenew=True)
-    await site.broker.until(row, autoRenew=True)
+    assert (await operated.broker.free("later"))["cpu"] == "8"
+    await operated.patch("res", "later", reserve=True, purchase=True, autoRenew=False)
+    row = f"/v1/reservations/{(await operated.until('Purchased', 'res', 'later'))['status']['id']}"
+    assert (await operated.broker.get(row))["autoRenew"] is False
+    await operated.patch("res", "later", autoRenew=True)
+    await operated.broker.until(row, autoRenew=True)
 
 
-async def test_an_explicit_zero_is_kept_and_obeyed(site):
-    await site.broker.offer("endless")
-    await site.reserve("endless", "local.endless", purchase=True, durationSeconds=0)
-    bought = await site.until("Purchased", "res", "endless")
+async def test_an_explicit_zero_is_kept_and_obeyed(operated):
+    await operated.broker.offer("endless")
+    await operated.reserve("endless", "local.endless", purchase=True, durationSeconds=0)
+    bought = await operated.until("Purchased", "res", "endless")
     assert bought["spec"]["durationSeconds"] == 0
-    assert "expiresAt" not in await site.broker.get(f"/v1/contracts/{bought['status']['contract']['name']}")
+    assert "expiresAt" not in await operated.broker.get(
+        f"/v1/contracts/{bought['status']['contract']['name']}"
+    )
 
 
-async def test_changing_hold_seconds_renews_the_hold(site):
-    await site.broker.offer("longer")
-    await site.reserve("longer", "local.longer")
-    before = (await site.until("Held", "res", "longer"))["status"]["expirationTime"]
-    await site.patch("res", "longer", holdSeconds=3000)
-    after = (await site.until("Held", "res", "longer"))["status"]["expirationTime"]
+async def test_changing_hold_seconds_renews_the_hold(operated):
+    await operated.broker.offer("longer")
+    await operated.reserve("longer", "local.longer")
+    before = (await operated.until("Held", "res", "longer"))["status"]["expirationTime"]
+    await operated.patch("res", "longer", holdSeconds=3000)
+    after = (await operated.until("Held", "res", "longer"))["status"]["expirationTime"]
     assert seconds_between(before, after) >= 2700
 
 
@@ -90,14 +92,14 @@ def sliced(**data):
         ),
     ],
 )
-async def test_an_invalid_spec_is_refused_at_apply(site, mistake, named):
+async def test_an_invalid_spec_is_refused_at_apply(operated, mistake, named):
     kind, spec = mistake
-    refused = await site.apply(kind, "mistaken", check=False, **spec)
+    refused = await operated.apply(kind, "mistaken", check=False, **spec)
     assert (refused.returncode, named in refused.stderr) == (1, True), refused.stderr
 
 
-async def test_the_target_and_a_purchase_cannot_be_changed(site):
-    await site.reserve("fixed", "a.b", purchase=True)
+async def test_the_target_and_a_purchase_cannot_be_changed(operated):
+    await operated.reserve("fixed", "a.b", purchase=True)
     changes = {
         "peeringCandidate cannot change": {"peeringCandidate": {"name": "a.c"}},
         "discovery cannot change": {"peeringCandidate": None, "discovery": {"name": "d"}},
@@ -105,51 +107,55 @@ async def test_the_target_and_a_purchase_cannot_be_changed(site):
         "purchase cannot be turned off": {"purchase": False},
     }
     for message, change in changes.items():
-        assert message in (await site.patch("res", "fixed", check=False, **change)).stderr
+        assert message in (await operated.patch("res", "fixed", check=False, **change)).stderr
 
 
-async def test_items_with_the_gate_off_is_refused_everywhere_by_name(site, plane):
+async def test_items_with_the_gate_off_is_refused_everywhere_by_name(operated, plane):
     async def apply_is(code, name):
-        result = await site.apply("Reservation", name, check=False, items=ITEMS)
+        result = await operated.apply("Reservation", name, check=False, items=ITEMS)
         return result if result.returncode == code else None
 
     async def probe_is_refused():
-        body = json.dumps(manifest("Reservation", "probe", site.home, items=ITEMS))
-        return (await site.run("create", "--dry-run=server", "-f", "-", input=body, check=False)).returncode
+        body = json.dumps(manifest("Reservation", "probe", operated.home, items=ITEMS))
+        return (
+            await operated.run("create", "--dry-run=server", "-f", "-", input=body, check=False)
+        ).returncode
 
     await eventually(probe_is_refused)  # a new policy takes a moment to take effect
     assert "spec.items needs the feature gate Bundles" in (await apply_is(1, "gated")).stderr
-    problem = await site.broker.post("/v1/reservations", {"items": [{"candidate": "local.a"}]}, expect=422)
+    problem = await operated.broker.post(
+        "/v1/reservations", {"items": [{"candidate": "local.a"}]}, expect=422
+    )
     assert (problem["code"], problem["field"], problem["gate"]) == ("feature-disabled", "items", "Bundles")
 
-    await site.kubectl("delete", "validatingadmissionpolicybinding", "bundles.gates.broker.fluidos.eu")
+    await operated.kubectl("delete", "validatingadmissionpolicybinding", "bundles.gates.broker.fluidos.eu")
     await eventually(lambda: apply_is(0, "stored"))
-    stored = await site.until("FeatureDisabled", "res", "stored")
+    stored = await operated.until("FeatureDisabled", "res", "stored")
     assert stored["spec"]["items"] == ITEMS
     assert "spec.items needs the feature gate Bundles" in ready(stored)["message"]
 
     await operator.install(plane)
     await eventually(probe_is_refused)
-    await site.patch("res", "stored", holdSeconds=60)
-    await site.run("delete", "res", "stored", "--timeout=60s")
+    await operated.patch("res", "stored", holdSeconds=60)
+    await operated.run("delete", "res", "stored", "--timeout=60s")
 
 
-async def test_a_restart_and_resyncs_write_nothing_and_drift_is_reverted(site, plane):
-    seller = await site.brokers.start("seller", rear_anonymous="trade")
+async def test_a_restart_and_resyncs_write_nothing_and_drift_is_reverted(operated, plane):
+    seller = await operated.brokers.start("seller", rear_anonymous="trade")
     await seller.offer(
         "rich", price="1", capacity={"gpu": 2}, gpuModel="L4", step={"cpu": "500m"}, location={"city": "Oslo"}
     )
-    await site.apply("KnownCluster", "seller", address=seller.url)
+    await operated.apply("KnownCluster", "seller", address=seller.url)
     size = {"architecture": "amd64", "cpu": "4000m", "memory": "1024Mi", "pods": "10"}
-    await site.apply(
+    await operated.apply(
         "Flavor", "declared", flavorType={"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
     )
-    await site.until("Reachable", "kclust", "seller")
-    await site.until("Offered", "fl", "declared")
-    await site.apply("Discovery", "steady", subscribe=True)
-    await site.until("Found", "dis", "steady")
-    await site.reserve("steady", "seller.rich", data={"cpu": "1000m", "gpu": {"cores": 1}}, purchase=True)
-    contract = (await site.until("Purchased", "res", "steady"))["status"]["contract"]["name"]
+    await operated.until("Reachable", "kclust", "seller")
+    await operated.until("Offered", "fl", "declared")
+    await operated.apply("Discovery", "steady", subscribe=True)
+    await operated.until("Found", "dis", "steady")
+    await operated.reserve("steady", "seller.rich", data={"cpu": "1000m", "gpu": {"cores": 1}}, purchase=True)
+    contract = (await operated.until("Purchased", "res", "steady"))["status"]["contract"]["name"]
 
     async def settled():
         before = plane.writes()
@@ -157,23 +163,23 @@ async def test_a_restart_and_resyncs_write_nothing_and_drift_is_reverted(site, p
         return before if before == plane.writes() else None
 
     before = await eventually(settled)
-    await site.operator.stop()
-    await site.operator.start()
+    await operated.operator.stop()
+    await operated.operator.start()
     await asyncio.sleep(3)  # three resyncs
     assert plane.writes()[len(before) :] == []
 
-    await site.patch("pcand", "seller.rich", available=False)
-    await site.run("delete", "contr", contract)
-    await site.until(lambda pc: pc["spec"]["available"], "pcand", "seller.rich")
-    await site.until("Active", "contr", contract)
+    await operated.patch("pcand", "seller.rich", available=False)
+    await operated.run("delete", "contr", contract)
+    await operated.until(lambda pc: pc["spec"]["available"], "pcand", "seller.rich")
+    await operated.until("Active", "contr", contract)
 
 
-async def test_a_held_reservation_takes_five_writes_and_is_ready_after_two(site, plane):
-    await site.broker.offer("counted")
-    await site.reserve("counted", "local.counted", namespace=site.other)
-    held = await site.until("Held", "res", "counted", namespace=site.other)
-    await site.until("Held", "tr", held["status"]["transactionID"], namespace=site.other)
-    paths = [write.partition("?")[0].partition(f"/{site.other}/")[2] for write in plane.writes()]
+async def test_a_held_reservation_takes_five_writes_and_is_ready_after_two(operated, plane):
+    await operated.broker.offer("counted")
+    await operated.reserve("counted", "local.counted", namespace=operated.other)
+    held = await operated.until("Held", "res", "counted", namespace=operated.other)
+    await operated.until("Held", "tr", held["status"]["transactionID"], namespace=operated.other)
+    paths = [write.partition("?")[0].partition(f"/{operated.other}/")[2] for write in plane.writes()]
     hold = f"transactions/{held['status']['transactionID']}"
     assert list(filter(None, paths)) == [
         "reservations/counted",

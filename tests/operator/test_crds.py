@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from broker.operator.registry import KINDS
-from tests.operator.conftest import open_site
+from tests.operator.conftest import open_operator_cluster
 from tests.support import operator
 from tests.support.brokers import environment
 from tests.support.cluster import ControlPlane
@@ -81,52 +81,52 @@ async def test_check_reports_an_outdated_crd_and_policy_and_printed_manifests_fi
 
 
 async def test_deleting_the_crd_ends_no_contract_and_the_operator_recovers_when_it_returns(plane, tmp_path):
-    async with open_site(plane, tmp_path, all_namespaces=True) as site:
-        await site.broker.offer("pool")
-        await site.reserve("kept", "local.pool", data={"cpu": 2}, purchase=True)
-        name = (await site.until("Purchased", "res", "kept"))["status"]["contract"]["name"]
-        await site.kubectl("delete", "crd", RESERVATIONS, "--timeout=90s")
-        contract = await site.broker.get(f"/v1/contracts/{name}")
+    async with open_operator_cluster(plane, tmp_path, all_namespaces=True) as operated:
+        await operated.broker.offer("pool")
+        await operated.reserve("kept", "local.pool", data={"cpu": 2}, purchase=True)
+        name = (await operated.until("Purchased", "res", "kept"))["status"]["contract"]["name"]
+        await operated.kubectl("delete", "crd", RESERVATIONS, "--timeout=90s")
+        contract = await operated.broker.get(f"/v1/contracts/{name}")
         assert (contract["phase"], "went with the CRD" in contract["flag"]) == ("Active", True)
 
         async def is_unready():
-            status, text = await site.operator.probe("/readyz")
+            status, text = await operated.operator.probe("/readyz")
             return status == 503 and f"{RESERVATIONS} is missing" in text
 
         await eventually(is_unready)
-        assert await site.operator.probe("/healthz") == (200, "ok\n")
+        assert await operated.operator.probe("/healthz") == (200, "ok\n")
         await operator.install(plane)
-        await eventually(site.operator.is_ready)
-        await site.reserve("anew", "local.pool", data={"cpu": 1})
-        await site.until("Held", "res", "anew")
-        assert (await site.broker.free("pool"))["cpu"] == "5"
-        await site.run("delete", "res", "anew")
+        await eventually(operated.operator.is_ready)
+        await operated.reserve("anew", "local.pool", data={"cpu": 1})
+        await operated.until("Held", "res", "anew")
+        assert (await operated.broker.free("pool"))["cpu"] == "5"
+        await operated.run("delete", "res", "anew")
 
 
 async def test_two_operators_reconcile_and_clean_up_only_their_own_namespaces(plane, tmp_path):
-    async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
-        await site.kubectl.apply(operator.namespace("apart"))
-        await site.broker.offer("pool")
-        await site.reserve("theirs", "local.pool", data={"cpu": 1}, namespace="apart")
-        await site.reserve("ours", "local.pool", data={"cpu": 2})
-        ours = (await site.until("Held", "res", "ours"))["status"]["id"]
-        assert "status" not in await site.get("res", "theirs", namespace="apart")
+    async with open_operator_cluster(plane, tmp_path, "--resync-seconds", 0.5) as operated:
+        await operated.kubectl.apply(operator.namespace("apart"))
+        await operated.broker.offer("pool")
+        await operated.reserve("theirs", "local.pool", data={"cpu": 1}, namespace="apart")
+        await operated.reserve("ours", "local.pool", data={"cpu": 2})
+        ours = (await operated.until("Held", "res", "ours"))["status"]["id"]
+        assert "status" not in await operated.get("res", "theirs", namespace="apart")
 
         async with OperatorProcess(
-            plane, site.broker.settings, "--resync-seconds", 0.5, namespaces=["apart"]
+            plane, operated.broker.settings, "--resync-seconds", 0.5, namespaces=["apart"]
         ) as apart:
-            theirs = (await site.until("Held", "res", "theirs", namespace="apart"))["status"]["id"]
+            theirs = (await operated.until("Held", "res", "theirs", namespace="apart"))["status"]["id"]
             await asyncio.sleep(1.5)  # three resyncs of each operator
             for id in (ours, theirs):
-                assert (await site.broker.get(f"/v1/reservations/{id}"))["phase"] == "Held"
+                assert (await operated.broker.get(f"/v1/reservations/{id}"))["phase"] == "Held"
             for beyond in (
                 ["list", "nodes"],
-                ["get", "secrets", "-n", site.home],
-                ["patch", "res", "-n", site.home],
+                ["get", "secrets", "-n", operated.home],
+                ["patch", "res", "-n", operated.home],
             ):
                 assert (await apart.kubectl("auth", "can-i", *beyond, check=False)).stdout.strip() == "no"
-            await site.run("delete", "res", "theirs", namespace="apart")
-        await site.run("delete", "res", "ours")
+            await operated.run("delete", "res", "theirs", namespace="apart")
+        await operated.run("delete", "res", "ours")
 
 
 async def test_the_operator_warns_of_a_missing_policy_and_stays_ready(plane, tmp_path):
@@ -140,11 +140,11 @@ async def test_the_operator_warns_of_a_missing_policy_and_stays_ready(plane, tmp
 
 
 async def test_losing_the_role_in_one_namespace_does_not_stop_the_others(plane, tmp_path):
-    async with open_site(plane, tmp_path, "--resync-seconds", 0.5) as site:
-        await site.run("delete", "rolebindings", "--all", namespace=site.other)
-        await eventually(lambda: f'"Serving {site.home}"' in site.operator.log.read_text())
-        await site.broker.offer("pool")
-        await site.reserve("after", "local.pool")
-        await site.until("Held", "res", "after")
-        await site.run("delete", "res", "after")
-        site.operator.log.write_text("")  # the log has RBAC denials, which this test expects
+    async with open_operator_cluster(plane, tmp_path, "--resync-seconds", 0.5) as operated:
+        await operated.run("delete", "rolebindings", "--all", namespace=operated.other)
+        await eventually(lambda: f'"Serving {operated.home}"' in operated.operator.log.read_text())
+        await operated.broker.offer("pool")
+        await operated.reserve("after", "local.pool")
+        await operated.until("Held", "res", "after")
+        await operated.run("delete", "res", "after")
+        operated.operator.log.write_text("")  # the log has RBAC denials, which this test expects

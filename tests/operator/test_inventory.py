@@ -15,12 +15,12 @@ FOR_SALE = {"node-role.fluidos.eu/resources": "true"}
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module", autouse=True)
-async def _leave_no_node_for_other_modules(site):
+async def _leave_no_node_for_other_modules(operated):
     yield
-    await site.kubectl("delete", "nodes", "--all")
+    await operated.kubectl("delete", "nodes", "--all")
 
 
-def add_node(site, name, *, labels=FOR_SALE, annotations=(), ready="True", **allocatable):
+def add_node(operated, name, *, labels=FOR_SALE, annotations=(), ready="True", **allocatable):
     size = {"cpu": "8", "memory": "32Gi", "pods": "110", **allocatable}
     node = {
         "apiVersion": "v1",
@@ -36,124 +36,124 @@ def add_node(site, name, *, labels=FOR_SALE, annotations=(), ready="True", **all
             "conditions": [{"type": "Ready", "status": ready}],
         },
     }
-    return site.kubectl("create", "-f", "-", input=json.dumps(node))
+    return operated.kubectl("create", "-f", "-", input=json.dumps(node))
 
 
-async def add_pod(site, name, node, cpu, *, within=None):
-    within = within or site.other
-    await site.until(bool, "serviceaccount", "default", namespace=within)
+async def add_pod(operated, name, node, cpu, *, within=None):
+    within = within or operated.other
+    await operated.until(bool, "serviceaccount", "default", namespace=within)
     container = {"name": "main", "image": "none", "resources": {"requests": {"cpu": cpu}}}
     spec = {"nodeName": node, "containers": [container]}
-    await site.kubectl.apply(
+    await operated.kubectl.apply(
         {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": within}, "spec": spec}
     )
 
 
-def has(site, name, part, **amounts):
+def has(operated, name, part, **amounts):
     async def check():
-        flavor = await site.broker.get(f"/v1/flavors/{name}")
+        flavor = await operated.broker.get(f"/v1/flavors/{name}")
         assert {resource: flavor[part].get(resource, 0) for resource in amounts} == amounts
         return flavor
 
     return eventually(check)
 
 
-def warns(site, node, text):
+def warns(operated, node, text):
     flags = ["-n", "default", f"--field-selector=involvedObject.name={node}"]
-    return site.kubectl.until(
+    return operated.kubectl.until(
         lambda found: any(text in e["message"] for e in found["items"]), "events", *flags
     )
 
 
-async def test_a_labelled_node_is_offered_minus_the_requests_of_its_running_pods(site):
-    await add_node(site, "unlabelled", labels={})
-    await add_node(site, "starting", ready="False")
+async def test_a_labelled_node_is_offered_minus_the_requests_of_its_running_pods(operated):
+    await add_node(operated, "unlabelled", labels={})
+    await add_node(operated, "starting", ready="False")
     await add_node(
-        site, "gpu", labels=FOR_SALE | {"nvidia.com/gpu.product": "Tesla-T4"}, **{"nvidia.com/gpu": "2"}
+        operated, "gpu", labels=FOR_SALE | {"nvidia.com/gpu.product": "Tesla-T4"}, **{"nvidia.com/gpu": "2"}
     )
-    flavor = await has(site, "gpu", "capacity", cpu="8", gpu=2)
+    flavor = await has(operated, "gpu", "capacity", cpu="8", gpu=2)
     assert (flavor["gpuModel"], flavor["price"]["amount"], flavor["location"]) == (
         "Tesla-T4",
         "0.80",
         {"country": "IT"},
     )
-    assert [flavor["name"] for flavor in await site.broker.items("/v1/flavors")] == ["gpu"]
+    assert [flavor["name"] for flavor in await operated.broker.items("/v1/flavors")] == ["gpu"]
 
-    await add_pod(site, "job", "gpu", "8")
-    await has(site, "gpu", "capacity", cpu="0", pods=109)
-    await site.run(
+    await add_pod(operated, "job", "gpu", "8")
+    await has(operated, "gpu", "capacity", cpu="0", pods=109)
+    await operated.run(
         "patch",
         "pod",
         "job",
         "--subresource=status",
         "-p",
         '{"status": {"phase": "Succeeded"}}',
-        namespace=site.other,
+        namespace=operated.other,
     )
-    await has(site, "gpu", "capacity", cpu="8", pods=110)
+    await has(operated, "gpu", "capacity", cpu="8", pods=110)
 
 
-async def test_pods_inside_a_sold_slice_are_not_counted_twice(site):
-    await add_node(site, "half", cpu="16")
-    await has(site, "half", "free", cpu="16")
-    await site.broker.reserve("local.half", {"cpu": 8}, purchase=True)
+async def test_pods_inside_a_sold_slice_are_not_counted_twice(operated):
+    await add_node(operated, "half", cpu="16")
+    await has(operated, "half", "free", cpu="16")
+    await operated.broker.reserve("local.half", {"cpu": 8}, purchase=True)
     sold = namespace("sold-half")
     sold["metadata"] |= {
         "labels": {"broker.fluidos.eu/sold": "slice"},
         "annotations": {"broker.fluidos.eu/flavor": "half"},
     }
-    await site.kubectl.apply(sold)
-    await add_pod(site, "buyers", "half", "8", within="sold-half")
-    await add_pod(site, "owners", "half", "0")  # shows when the buyer's pod has been seen too
-    await has(site, "half", "capacity", pods=109)
-    assert (await site.broker.free("half"))["cpu"] == "8"
+    await operated.kubectl.apply(sold)
+    await add_pod(operated, "buyers", "half", "8", within="sold-half")
+    await add_pod(operated, "owners", "half", "0")  # shows when the buyer's pod has been seen too
+    await has(operated, "half", "capacity", pods=109)
+    assert (await operated.broker.free("half"))["cpu"] == "8"
 
 
-async def test_an_invalid_node_does_not_stop_the_rest_and_unusual_quantities_are_exact(site):
-    await add_node(site, "bad", annotations={"share": "most"})
-    await add_node(site, "odd", memory="14162554060800m")
-    await has(site, "odd", "capacity", memory="14162554060")
-    await warns(site, "bad", "broker.fluidos.eu/share")
-    await site.broker.get("/v1/flavors/bad", expect=404)
+async def test_an_invalid_node_does_not_stop_the_rest_and_unusual_quantities_are_exact(operated):
+    await add_node(operated, "bad", annotations={"share": "most"})
+    await add_node(operated, "odd", memory="14162554060800m")
+    await has(operated, "odd", "capacity", memory="14162554060")
+    await warns(operated, "bad", "broker.fluidos.eu/share")
+    await operated.broker.get("/v1/flavors/bad", expect=404)
 
 
-async def test_annotations_set_the_share_and_price_and_a_share_that_rounds_to_none_warns(site):
+async def test_annotations_set_the_share_and_price_and_a_share_that_rounds_to_none_warns(operated):
     await add_node(
-        site, "shared", annotations={"share": "90%", "price": "2300 USD/month"}, **{"nvidia.com/gpu": "1"}
+        operated, "shared", annotations={"share": "90%", "price": "2300 USD/month"}, **{"nvidia.com/gpu": "1"}
     )
-    flavor = await has(site, "shared", "capacity", cpu="7200m", pods=99, gpu=0)
+    flavor = await has(operated, "shared", "capacity", cpu="7200m", pods=99, gpu=0)
     assert flavor["price"] == {"amount": "2300", "currency": "USD", "period": "month"}
-    await warns(site, "shared", "90% of 1 gpu rounds to none")
+    await warns(operated, "shared", "90% of 1 gpu rounds to none")
 
 
-async def test_a_slice_cannot_span_nodes_and_the_refusal_names_the_largest(site):
+async def test_a_slice_cannot_span_nodes_and_the_refusal_names_the_largest(operated):
     for number in range(10):
-        await add_node(site, f"ten-{number}", labels=FOR_SALE | {"pool": "ten"}, cpu="10")
-    await has(site, "ten-9", "free", cpu="10")
-    discovery = await site.broker.discover(cpu=12, labels={"pool": "ten"})
+        await add_node(operated, f"ten-{number}", labels=FOR_SALE | {"pool": "ten"}, cpu="10")
+    await has(operated, "ten-9", "free", cpu="10")
+    discovery = await operated.broker.discover(cpu=12, labels={"pool": "ten"})
     assert discovery["phase"] == "NoMatch"
     assert "cpu: asked 12, free 10" in discovery["message"]
 
 
-async def test_a_cordoned_node_stops_selling_and_a_deleted_one_flags_its_contracts(site):
-    await site.broker.offer("scaled-to-zero")
-    await add_node(site, "doomed")
-    await has(site, "doomed", "free", cpu="8")
-    bought = await site.broker.reserve("local.doomed", {"cpu": 4}, purchase=True)
+async def test_a_cordoned_node_stops_selling_and_a_deleted_one_flags_its_contracts(operated):
+    await operated.broker.offer("scaled-to-zero")
+    await add_node(operated, "doomed")
+    await has(operated, "doomed", "free", cpu="8")
+    bought = await operated.broker.reserve("local.doomed", {"cpu": 4}, purchase=True)
     contract = f"/v1/contracts/{bought['contract']}"
-    await site.kubectl("cordon", "doomed")
-    await site.broker.until("/v1/candidates/local.doomed", available=False)
-    assert "flag" not in await site.broker.get(contract)
+    await operated.kubectl("cordon", "doomed")
+    await operated.broker.until("/v1/candidates/local.doomed", available=False)
+    assert "flag" not in await operated.broker.get(contract)
 
-    await site.kubectl("delete", "node", "doomed")
-    await eventually(lambda: site.broker.get("/v1/flavors/doomed", expect=404))
-    assert "gone" in (await site.broker.get(contract))["flag"]
-    assert (await site.broker.delete(contract))["phase"] == "Ended"
-    assert (await site.broker.reserve("local.scaled-to-zero"))["phase"] == "Held"
+    await operated.kubectl("delete", "node", "doomed")
+    await eventually(lambda: operated.broker.get("/v1/flavors/doomed", expect=404))
+    assert "gone" in (await operated.broker.get(contract))["flag"]
+    assert (await operated.broker.delete(contract))["phase"] == "Ended"
+    assert (await operated.broker.reserve("local.scaled-to-zero"))["phase"] == "Held"
 
 
-async def test_a_declared_flavor_keeps_its_name_against_a_node(site):
-    await site.broker.offer("namesake", cpu="3")
-    await add_node(site, "namesake")
-    await warns(site, "namesake", "another flavor has its name")
-    assert (await site.broker.free("namesake"))["cpu"] == "3"
+async def test_a_declared_flavor_keeps_its_name_against_a_node(operated):
+    await operated.broker.offer("namesake", cpu="3")
+    await add_node(operated, "namesake")
+    await warns(operated, "namesake", "another flavor has its name")
+    assert (await operated.broker.free("namesake"))["cpu"] == "3"

@@ -1,13 +1,13 @@
 """Sample databases that each release wrote, and the checksums of its migrations.
 
 Each release has a folder that is named after its version. `make baseline` adds one, and it is never edited
-afterwards. `home_sample` and `trade_sample` write and load the two samples in it.
+afterwards. `single_broker_sample` and `trade_sample` write and load the two samples in it.
 """
 
 import hashlib
 from pathlib import Path
 
-from broker.config import shipped
+from broker.config import package_data
 
 FOLDER = Path(__file__).parent
 RELEASES = sorted(FOLDER.glob("[0-9]*"), key=lambda release: tuple(map(int, release.name.split("."))))
@@ -17,7 +17,7 @@ SETTINGS = {"secret_key": "the-key-of-a-test-fixture", "feature_gates": "Bundles
 
 def migration_checksums():
     """Return the lines that sha256sum would print for the migrations and their helper modules."""
-    versions = shipped.folder("migrations") / "versions"
+    versions = package_data.folder("migrations") / "versions"
     return [
         f"{hashlib.sha256(script.read_bytes()).hexdigest()}  {script.relative_to(versions)}"
         for script in sorted(versions.rglob("*.py"))

@@ -11,7 +11,7 @@ from pathlib import Path
 import aiohttp
 
 import broker
-from tests.releases import FOLDER, home_sample, migration_checksums, trade_sample
+from tests.releases import FOLDER, migration_checksums, single_broker_sample, trade_sample
 from tests.support.brokers import Brokers
 from tests.support.cluster import ControlPlane
 from tests.support.postgres import Postgres
@@ -33,7 +33,7 @@ async def record(folder):
     with Postgres() as postgres, ControlPlane() as plane:
         for engine, new_database in (("sqlite", lambda: None), ("postgresql", postgres.new_database)):
             async with _brokers(new_database) as brokers:
-                await home_sample.record(brokers, folder, engine)
+                await single_broker_sample.record(brokers, folder, engine)
             async with _brokers(new_database) as brokers:
                 await trade_sample.record(brokers, plane, folder, engine)
 

@@ -19,7 +19,7 @@ from broker.peers.model import Capability, Peer
 from broker.reservation.audit import audit
 from broker.reservation.model import FailedAttempt, Reservation
 from broker.runtime.context import KeyValue, open_context
-from tests.releases import FOLDER, dumps, home_sample, trade_sample
+from tests.releases import FOLDER, dumps, single_broker_sample, trade_sample
 
 RELEASE = FOLDER / "0.1.0"
 DOLLARS = Price(amount="43.75", currency="USD", period="month")
@@ -211,7 +211,7 @@ async def test_a_listing_has_the_columns_that_this_release_derives_from_its_offe
         WHERE name = 'pool';
     """
     dumps.execute(databases["buyer"], with_rules)
-    with home_sample.without_jobs():
+    with single_broker_sample.without_jobs():
         buyer = await brokers.start("buyer", **databases["buyer"])
 
     async def derived(id):
@@ -231,10 +231,10 @@ async def test_events_keep_their_ids_and_no_id_is_used_again(
     brokers, engine, empty_database, serve, pruned_from
 ):
     settings = empty_database("home")
-    recorded = home_sample.load(RELEASE, engine, settings, await serve(trade_sample.unavailable))
+    recorded = single_broker_sample.load(RELEASE, engine, settings, await serve(trade_sample.unavailable))
     old = recorded["answers"]["/v1/events?limit=1000"]["items"]
     dumps.execute(settings, f"DELETE FROM events WHERE id >= {pruned_from};")
-    with home_sample.without_jobs():
+    with single_broker_sample.without_jobs():
         home = await brokers.start(**settings)
     await home.put("/v1/rates/CHF", {"rate": "1.05"})
 

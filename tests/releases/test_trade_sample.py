@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.releases import home_sample, trade_sample
+from tests.releases import single_broker_sample, trade_sample
 from tests.releases.answers import assert_same_facts
 from tests.releases.trade_sample import BUNDLED, KEYED_CLAIM, KEYED_ORDER, ONE, digest, keyed_client
 from tests.support.brokers import Broker
@@ -39,7 +39,7 @@ def upgrade(engine, brokers, empty_database, http, serve):
         databases = {name: empty_database(name) for name in ("buyer", "seller")}
         urls = await serve(proxy.handle), await serve(trade_sample.unavailable)
         recorded = trade_sample.load(release, engine, databases, *urls)
-        with home_sample.without_jobs():
+        with single_broker_sample.without_jobs():
             buyer, seller = [await brokers.start(name, **settings) for name, settings in databases.items()]
         proxy.target = seller
         return Upgraded(buyer, seller, await keyed_client(buyer, "ada", limits={"cpu": "64"}), **recorded)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.engines("sqlite")
 
 
 @pytest.fixture(autouse=True)
-async def _on_offer(seller, buyer):
+async def _create_flavor(seller, buyer):
     await seller.offer("pool", cpu="8", price="0.80")
     await buyer.discover()
 

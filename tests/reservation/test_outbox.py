@@ -8,7 +8,7 @@ import pytest
 
 from broker.peers.model import Peer, PeerKind
 from tests.support.client import at
-from tests.support.servers import Proxy, silence
+from tests.support.servers import Proxy, never_respond
 from tests.support.waiting import eventually, free_port
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -69,7 +69,7 @@ async def test_a_silent_seller_does_not_delay_the_calls_to_another(
     for route in (silent, proxy):
         route.lose_request("POST /api/v2/reservations", times=math.inf)
     await asyncio.gather(*(buyer.reserve("silent.pool", {"cpu": 1}, expect=202) for _ in range(260)))
-    await change_peer(buyer, "silent", url=await serve(silence))
+    await change_peer(buyer, "silent", url=await serve(never_respond))
     await clock.advance(20)
 
     pending = await buyer.reserve("seller.pool", {"cpu": 1}, expect=202)

@@ -13,7 +13,7 @@ sqlite_only = pytest.mark.engines("sqlite")
 
 
 @pytest.fixture(autouse=True)
-async def _on_offer(broker):
+async def _create_flavor(broker):
     await broker.offer("pool", cpu="8", memory="32Gi", price="0.80")
 
 

@@ -15,7 +15,7 @@ RESERVE, PURCHASE, RELEASE = "POST /api/v2/reservations", "/purchase", "DELETE /
 
 
 @pytest.fixture(autouse=True)
-async def _on_offer(seller, buyer):
+async def _create_flavor(seller, buyer):
     await seller.offer("pool", cpu="8", memory="32Gi", price="0.80")
     await buyer.discover()
 

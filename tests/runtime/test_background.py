@@ -35,7 +35,7 @@ def statements(ctx):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(background, "FIRST_RETRY_SECONDS", 0.001)
+    monkeypatch.setattr(background, "INITIAL_RETRY_SECONDS", 0.001)
 
 
 def due(group="due"):
@@ -162,8 +162,8 @@ async def test_a_key_that_stays_due_runs_again_in_the_next_interval(ctx):
 @pytest.mark.parametrize("others", ["hang", "fail"])
 async def test_keys_that_hang_or_back_off_do_not_starve_a_later_key(ctx, statements, monkeypatch, others):
     monkeypatch.setattr(background, "BATCH", 2)
-    monkeypatch.setattr(background, "FIRST_RETRY_SECONDS", NEVER_AGAIN)
-    monkeypatch.setattr(background, "LONGEST_RETRY_SECONDS", NEVER_AGAIN)
+    monkeypatch.setattr(background, "INITIAL_RETRY_SECONDS", NEVER_AGAIN)
+    monkeypatch.setattr(background, "MAX_RETRY_SECONDS", NEVER_AGAIN)
     runs = Counter()
 
     async def run(ctx, key):
@@ -312,5 +312,5 @@ async def test_closing_the_context_cancels_what_was_enqueued(tmp_path):
 
 @pytest.mark.parametrize(("attempt", "most"), [(1, 1), (2, 2), (3, 4), (5, 16), (6, 30), (10**6, 30)])
 def test_the_backoff_doubles_up_to_its_limit_with_jitter(attempt, most):
-    delays = {backoff(attempt, first=1, longest=30) for _ in range(100)}
+    delays = {backoff(attempt, initial=1, maximum=30) for _ in range(100)}
     assert most / 2 <= min(delays) < max(delays) <= most

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from broker.events.model import Event
-from broker.reservation.claim import service_input
+from broker.reservation.claim import service_configuration
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
 from tests.solver.conftest import Solvers
@@ -192,7 +192,9 @@ async def test_a_service_gets_the_values_given_and_random_ones_for_the_rest(brok
     for _ in range(2):
         solver = await solvers.until(await buy("shopper"), "Solved")
         assert "shopper" not in repr((solver, await broker.ctx.db.find(Solver, solver["id"])))
-        inputs.append(service_input(broker.ctx, await broker.ctx.db.find(Reservation, solver["reservation"])))
+        inputs.append(
+            service_configuration(broker.ctx, await broker.ctx.db.find(Reservation, solver["reservation"]))
+        )
     assert {values["username"] for values in inputs} == {"shopper"}
     assert len({values["password"] for values in inputs}) == 2
 

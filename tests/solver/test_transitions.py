@@ -8,12 +8,12 @@ import pytest
 from broker.base.errors import CandidateUnavailable, LimitExceeded, NotFound
 from broker.discovery.model import Discovery
 from broker.discovery.schemas import DiscoveryRequest
-from broker.domain.amounts import NOTHING
+from broker.domain.amounts import ZERO
 from broker.reservation.model import Phase as ReservationPhase
 from broker.reservation.model import Reservation
 from broker.solver import transitions
 from broker.solver.model import Phase, Solver
-from broker.solver.schemas import SolverTerms
+from broker.solver.schemas import SolverSettings
 from broker.solver.transitions import Observed
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -25,7 +25,7 @@ NO_ROOM = CandidateUnavailable("It is sold out.")
 def searching(*, wait=300, **terms):
     solver = Solver(
         id="sol-1",
-        terms=SolverTerms.model_validate({"selector": {"cpu": "1"}, "reserveAndBuy": True, **terms}),
+        terms=SolverSettings.model_validate({"selector": {"cpu": "1"}, "reserveAndBuy": True, **terms}),
         sealed_configuration=None,
         claim="res-1",
         queued_at=START,
@@ -47,7 +47,7 @@ def reservation(phase, *, error=None, contract=None):
         problem=error and error.as_problem(),
         contract=contract,
         discovery="dis-1",
-        asked=NOTHING,
+        asked=ZERO,
         hold_seconds=300,
         buy=True,
         duration_seconds=0,
@@ -73,7 +73,7 @@ def after(seconds, reservation=None):
 )
 def test_with_no_room_a_solver_waits_until_its_time_is_over(wait, elapsed, expected):
     solver = searching(wait=wait)
-    transitions.no_room(solver, after(elapsed), discovery())
+    transitions.no_capacity(solver, after(elapsed), discovery())
     assert (solver.phase, solver.reason) == expected
 
 
@@ -85,7 +85,7 @@ def test_with_no_room_a_solver_waits_until_its_time_is_over(wait, elapsed, expec
 def test_a_solver_does_not_give_up_on_an_outdated_finding(observed, found):
     solver = searching()
     before = replace(solver)
-    transitions.no_room(solver, observed, found)
+    transitions.no_capacity(solver, observed, found)
     assert solver == before
 
 
@@ -99,7 +99,7 @@ def test_repeated_refusals_back_off_up_to_a_minute_and_keep_the_position():
         assert longest / 2 <= delay <= longest
     assert (solver.phase, solver.reason, solver.queued_at) == ("Waiting", "Refused", START)
 
-    transitions.no_room(solver, after(0), discovery())
+    transitions.no_capacity(solver, after(0), discovery())
     assert (solver.refusals, solver.retry_at) == (0, None)
 
 

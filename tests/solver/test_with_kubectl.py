@@ -22,7 +22,7 @@ EVERYTHING = {"reserveAndBuy": True, "establishPeering": True}
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def world(tmp_path_factory, plane, second_plane):
+async def in_memory_ledger(tmp_path_factory, plane, second_plane):
     async with contextlib.AsyncExitStack() as stack:
         http = await stack.enter_async_context(aiohttp.ClientSession())
         brokers = Brokers(http, tmp_path_factory.mktemp("brokers"), lambda: None)
@@ -47,11 +47,11 @@ async def world(tmp_path_factory, plane, second_plane):
 class Team:
     """A namespace in the buyer's cluster, and a seller's flavor that only this namespace's solvers select."""
 
-    def __init__(self, world):
+    def __init__(self, in_memory_ledger):
         self.name, self.seller, self.kubectl = (
             f"team-{secrets.token_hex(3)}",
-            world.seller,
-            world.buyer.kubectl,
+            in_memory_ledger.seller,
+            in_memory_ledger.buyer.kubectl,
         )
 
     def offer(self, cpu):
@@ -89,8 +89,8 @@ class Team:
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def team(world):
-    team = Team(world)
+async def team(in_memory_ledger):
+    team = Team(in_memory_ledger)
     await team.kubectl.apply(namespace(team.name))
     await team.offer("6")
     return team
@@ -100,13 +100,15 @@ def stages(status):
     return [status[stage] for stage in ("findCandidate", "reserveAndBuy", "peering")]
 
 
-async def test_a_solver_ends_in_a_kubeconfig_that_works_and_deleting_it_releases_everything(world, team):
+async def test_a_solver_ends_in_a_kubeconfig_that_works_and_deleting_it_releases_everything(
+    in_memory_ledger, team
+):
     await team.apply(cpu="2", **EVERYTHING)
     status, secret = await team.delivered()
     assert (status["solverPhase"]["phase"], stages(status)) == ("Solved", ["Solved"] * 3)
     assert (await team.seller.broker.free(team.name))["cpu"] == "4"
 
-    tenant = world.seller.plane.kubectl_with(secret["kubeconfig"])
+    tenant = in_memory_ledger.seller.plane.kubectl_with(secret["kubeconfig"])
     await tenant.apply(pod("within", cpu="1"))
     assert "exceeded quota" in (await tenant.apply(pod("beyond", cpu="1500m"), check=False)).stderr
 
@@ -125,7 +127,7 @@ async def test_a_solver_ends_in_a_kubeconfig_that_works_and_deleting_it_releases
     await eventually(nothing_is_left, seconds=90)
 
 
-async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credentials(world, team):
+async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credentials(in_memory_ledger, team):
     templates = [{"name": f"part-{n}", "serviceData": data} for n, data in enumerate(cache())]
     blueprint = {
         "category": "cache",
@@ -133,7 +135,7 @@ async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credential
         "hostingPolicies": ["Provider"],
         "templates": templates,
     }
-    await world.seller.kubectl.apply(
+    await in_memory_ledger.seller.kubectl.apply(
         manifest("ServiceBlueprint", "cache", HOME) | {"spec": {"name": "cache", **blueprint}}
     )
     filters = {"categoryFilter": {"name": "Match", "data": {"value": "cache"}}}
@@ -143,10 +145,10 @@ async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credential
 
     status, secret = await team.delivered()
     there = ("-n", f"broker-{status['contract']['name']}")
-    login = await world.seller.kubectl.get("secret", "login", *there)
+    login = await in_memory_ledger.seller.kubectl.get("secret", "login", *there)
     assert (secret["user"], len(secret["password"])) == ("ada", 24)
     assert base64.b64decode(login["data"]["password"]).decode() == secret["password"]
-    assert await world.seller.kubectl.get("deployment", "cache", *there)
+    assert await in_memory_ledger.seller.kubectl.get("deployment", "cache", *there)
     assert ready(await team.get("solver", "x"), "WorkloadReady")["status"] == "False"  # no kubelet runs here
 
     refusal = await team.apply(
@@ -158,7 +160,7 @@ async def test_a_solver_for_a_service_gets_it_deployed_with_generated_credential
     assert "configuration cannot change" in refusal.stderr
 
 
-async def test_a_solved_find_only_solver_continues_as_each_switch_is_turned_on(world, team):
+async def test_a_solved_find_only_solver_continues_as_each_switch_is_turned_on(in_memory_ledger, team):
     await team.apply(findCandidate=False)
     assert stages((await team.until("SwitchedOff"))["status"]) == ["Idle"] * 3
 
@@ -175,11 +177,11 @@ async def test_a_solved_find_only_solver_continues_as_each_switch_is_turned_on(w
     await team.apply(**EVERYTHING)
     assert (await team.until("Peered"))["status"]["contract"] == bought["contract"]
     assert "selector cannot change" in (await team.apply(cpu="2", check=False, **EVERYTHING)).stderr
-    refusal = await Solvers(world.buyer.broker).change(bought, establishPeering=False, expect=409)
+    refusal = await Solvers(in_memory_ledger.buyer.broker).change(bought, establishPeering=False, expect=409)
     assert "kubectl" in refusal["detail"]
 
 
-async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(world, team):
+async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(in_memory_ledger, team):
     await team.kubectl.apply(*(team.solver(f"s{number}", reserveAndBuy=True) for number in range(10)))
 
     async def settled(solved, waiting):
@@ -190,7 +192,7 @@ async def test_ten_compete_for_room_for_six_and_each_release_lets_the_oldest_in(
         return found.values()
 
     solved, waiters = await eventually(lambda: settled(6, 4), seconds=90)
-    rest = Solvers(world.buyer.broker)
+    rest = Solvers(in_memory_ledger.buyer.broker)
     queue = await rest.in_queue_order([waiter["status"] for waiter in waiters])
     for released in range(1, 5):
         await team("delete", "solver", solved[released]["metadata"]["name"])
@@ -215,7 +217,9 @@ async def test_wait_seconds_zero_is_obeyed_and_the_reason_says_whether_waiting_c
     ] == "Timed Out"
 
 
-async def test_its_child_resources_are_restored_claim_nothing_and_never_replace_a_users_own(world, team):
+async def test_its_child_resources_are_restored_claim_nothing_and_never_replace_a_users_own(
+    in_memory_ledger, team
+):
     await team.kubectl.apply(manifest("Discovery", "discovery-x", team.name, maxCandidates=1))
     await team.until("Found", "discovery-x", "discovery")
     await team.apply(reserveAndBuy=True)
@@ -236,8 +240,10 @@ async def test_its_child_resources_are_restored_claim_nothing_and_never_replace_
     assert "kubeconfig" in (await team.delivered())[1]
 
 
-async def test_an_operator_alone_resumes_after_being_killed_and_keeps_orphaned_contracts(world, team):
-    buyer = world.buyer
+async def test_an_operator_alone_resumes_after_being_killed_and_keeps_orphaned_contracts(
+    in_memory_ledger, team
+):
+    buyer = in_memory_ledger.buyer
     await team.apply("orphan", reserveAndBuy=True)
     contract = (await team.until("Purchased", "orphan"))["status"]["contract"]["name"]
     await team.apply("lost", cpu="6", reserveAndBuy=True)
@@ -267,8 +273,8 @@ async def test_an_operator_alone_resumes_after_being_killed_and_keeps_orphaned_c
 # These two tests come last, because they change the buyer's operator and CRDs.
 
 
-async def test_with_the_gate_off_wait_seconds_is_refused_by_name(world, team):
-    buyer = world.buyer
+async def test_with_the_gate_off_wait_seconds_is_refused_by_name(in_memory_ledger, team):
+    buyer = in_memory_ledger.buyer
     await buyer.operator.stop()
     buyer.operator.settings["feature_gates"] = "WaitForCapacity=false"
     await buyer.operator.start()
@@ -287,17 +293,17 @@ async def test_with_the_gate_off_wait_seconds_is_refused_by_name(world, team):
     await team.until("Found", "unguarded")
 
 
-async def test_deleting_the_crd_ends_no_contract(world, team):
+async def test_deleting_the_crd_ends_no_contract(in_memory_ledger, team):
     await team.apply(reserveAndBuy=True)
     contract = (await team.until("Purchased"))["status"]["contract"]["name"]
     await team.kubectl("delete", "crd", "solvers.nodecore.fluidos.eu", "--wait=false")
 
     async def is_flagged():
-        kept = await world.buyer.broker.get(f"/v1/contracts/{contract}")
+        kept = await in_memory_ledger.buyer.broker.get(f"/v1/contracts/{contract}")
         return kept["phase"] == "Active" and "went with the CRD" in kept.get("flag", "")
 
     await eventually(is_flagged, seconds=90)
 
     # Other modules use this control plane next.
     await team.kubectl("delete", "crd", "solvers.nodecore.fluidos.eu", "--ignore-not-found")
-    await install(world.buyer.plane)
+    await install(in_memory_ledger.buyer.plane)

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from sqlalchemy import event
 
-from broker.db.prepared import Driver
+from broker.db.prepared import RawConnection
 
 
 @contextlib.contextmanager
@@ -29,6 +29,8 @@ def statements(ctx, only=""):
         record(sql)
 
     event.listen(engine, "before_cursor_execute", listener)
-    with patch.multiple(Driver, run=recording(Driver.run), run_many=recording(Driver.run_many)):
+    with patch.multiple(
+        RawConnection, run=recording(RawConnection.run), run_many=recording(RawConnection.run_many)
+    ):
         yield seen
     event.remove(engine, "before_cursor_execute", listener)

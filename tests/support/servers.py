@@ -20,7 +20,7 @@ async def serving(handler, tls=None):
         await runner.cleanup()
 
 
-async def silence(_):
+async def never_respond(_):
     await asyncio.Event().wait()
 
 

@@ -17,7 +17,7 @@ from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
 from broker.discovery.schemas import DiscoveryRequest
 from broker.domain import slices
-from broker.domain.amounts import NOTHING
+from broker.domain.amounts import ZERO
 from broker.domain.selectors import BOUNDED, Selector
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
@@ -65,7 +65,7 @@ async def discover(visit: UserVisit) -> Response:
 @router.get("/candidates/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     selector = _selector(visit)
-    candidates = await candidate_queries.get_many(visit.ctx, [id], selector.slice if selector else NOTHING)
+    candidates = await candidate_queries.get_many(visit.ctx, [id], selector.slice if selector else ZERO)
     is_unavailable = isinstance(visit.error, CandidateUnavailable | PeerUnreachable | NotFound)
     candidate = (
         candidates[0]

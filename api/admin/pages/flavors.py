@@ -20,7 +20,7 @@ from broker.flavors import files
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.model import pool_id
-from broker.flavors.nodes import NodeTerms
+from broker.flavors.nodes import NodeOfferOptions
 from broker.flavors.totals import Usage
 
 router = page_router()
@@ -64,7 +64,7 @@ async def create(visit: AdminVisit) -> Response:
     offer = flavor_form.read(visit.form)
     existing = await candidate_queries.get_many(visit.ctx, [pool_id(name)])
     if any(other.listing.offer != offer for other in existing):  # an equal one is a double submit
-        raise InvalidRequest.at(
+        raise InvalidRequest.for_field(
             "name", "a flavor with this name already exists. Edit it, or choose another name"
         )
     await flavor_service.put(visit.ctx, visit.who, {name: offer})
@@ -120,7 +120,7 @@ async def import_files(visit: AdminVisit) -> Response:
         raise InvalidRequest("Choose a file, or paste its text.")
     terms = forms.document(visit.form, ["share", "price", "location.country", "location.city"])
     # A large file takes seconds to parse, and claims must not wait for that.
-    found = await asyncio.to_thread(files.read, sources, schema.parse(NodeTerms, terms))
+    found = await asyncio.to_thread(files.read, sources, schema.parse(NodeOfferOptions, terms))
     await _require_shrink_confirmation(visit, found.offers)
     changes = await flavor_service.put(visit.ctx, visit.who, found.offers)
     return visit.render("flavors/imported.html", found=found, changes=changes)

@@ -43,5 +43,5 @@ async def show(visit: ReaderVisit) -> Response:
         else [],
         held=await reservation_queries.held(ctx, who, MAX_ROWS),
         ending=ending,
-        renewing=await reservation_queries.self_renewing(ctx, [contract.id for contract in ending]),
+        renewing=await reservation_queries.auto_renewing(ctx, [contract.id for contract in ending]),
     )

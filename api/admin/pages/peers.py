@@ -13,7 +13,7 @@ from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
 from broker.peers.model import Outcome
 from broker.peers.schemas import PeerName, PeerRequest
-from broker.reservation import overrides
+from broker.reservation import admin_actions
 from broker.reservation import queries as reservation_queries
 
 router = page_router()
@@ -53,7 +53,7 @@ async def add(visit: AdminVisit) -> Response:
     sent = (request.url, request.token and request.token.get_secret_value(), request.ca_cert)
     # An equal peer means that the form was submitted twice.
     if any((peer.url, peer_service.token_of(visit.ctx, peer), peer.ca_cert) != sent for peer in existing):
-        raise InvalidRequest.at(
+        raise InvalidRequest.for_field(
             "name", "a peer with this name already exists. Edit it, or choose another name"
         )
     await peer_service.put(visit.ctx, visit.who, name, request)
@@ -73,7 +73,9 @@ async def update(visit: AdminVisit, name: str) -> Response:
     peer, body = await peer_queries.get(visit.ctx, name), forms.document(visit.form, _FIELDS)
     if peer.sealed_token and "token" not in body:
         if schema.parse(PeerRequest, body).url != peer.url:
-            raise InvalidRequest.at("token", "enter it again: a stored token is never sent to a new address")
+            raise InvalidRequest.for_field(
+                "token", "enter it again: a stored token is never sent to a new address"
+            )
         body["token"] = peer_service.token_of(visit.ctx, peer)
     await peer_service.put(visit.ctx, visit.who, name, schema.parse(PeerRequest, body))
     return await test(visit, name=name)
@@ -90,12 +92,12 @@ async def test(visit: AdminVisit, name: str) -> Response:
 @router.get("/peers/{name}/remove")
 async def confirm_remove(visit: AdminVisit, name: str) -> Response:
     peer = await peer_queries.get(visit.ctx, name)
-    reservations, count = await reservation_queries.open_with(visit.ctx, peer, RESERVATIONS_SHOWN)
+    reservations, count = await reservation_queries.active_with_peer(visit.ctx, peer, RESERVATIONS_SHOWN)
     return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count)
 
 
 @router.post("/peers/{name}/remove")
 @show_errors_on(confirm_remove)
 async def remove(visit: AdminVisit, name: str) -> Response:
-    await overrides.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
+    await admin_actions.remove_peer(visit.ctx, visit.who, name, force=bool(visit.form.get("force")))
     return visit.redirect("peers.index", f"{name} was removed.")

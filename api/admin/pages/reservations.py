@@ -10,7 +10,7 @@ from api.rest.reservations import ReservationQuery
 from broker.allocation import queries as allocation_queries
 from broker.base import schema
 from broker.contracts import queries as contract_queries
-from broker.reservation import overrides
+from broker.reservation import admin_actions
 from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
@@ -85,7 +85,7 @@ async def release(visit: UserVisit, id: str) -> Response:
     """Release only in the phase that the page showed, so that confirming for a hold never ends a contract."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
     return _redirect_to_reservation(
-        visit, await reservation_service.release(visit.ctx, visit.who, id, only_if=shown), "Released."
+        visit, await reservation_service.release(visit.ctx, visit.who, id, confirmed_phase=shown), "Released."
     )
 
 
@@ -100,7 +100,7 @@ async def settle_form(visit: AdminVisit, id: str) -> Response:
 @show_errors_on(settle_form)
 async def settle(visit: AdminVisit, id: str) -> Response:
     request = schema.parse(SettleRequest, forms.document(visit.form, ["outcome", "expiresAt"]))
-    settled = await overrides.settle(visit.ctx, visit.who, id, request, visit.key)
+    settled = await admin_actions.settle(visit.ctx, visit.who, id, request, visit.key)
     return _redirect_to_reservation(visit, settled, f"Settled as {request.outcome}.")
 
 

@@ -46,7 +46,7 @@ async def create(visit: UserVisit) -> Response:
     selector = selector_form.read(visit.form)
     body = forms.document(visit.form, ["waitSeconds", "durationSeconds"]) | _switches(visit)
     if body["reserveAndBuy"] and not selector_form.filled(visit.form).keys() - {"sort"}:
-        raise InvalidRequest.at(
+        raise InvalidRequest.for_field(
             "cpu", "enter what you need, or the solver would buy the whole of the best flavor"
         )
     body |= {"selector": selector, "autoRenew": bool(visit.form.get("autoRenew"))}
@@ -101,5 +101,5 @@ async def delete(visit: UserVisit, id: str) -> Response:
 
 def _switches(visit: Visit) -> dict[str, bool]:
     if visit.form.get("goal") not in _GOALS:
-        raise InvalidRequest.at("goal", f"must be one of {', '.join(_GOALS)}")
+        raise InvalidRequest.for_field("goal", f"must be one of {', '.join(_GOALS)}")
     return _GOALS[visit.form["goal"]]

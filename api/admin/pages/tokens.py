@@ -103,7 +103,9 @@ async def limit_namespace(visit: AdminVisit) -> Response:
     name = schema.parse(_Namespace, forms.document(visit.form, ["namespace"])).namespace
     is_limited = (await owners.principal(visit.ctx, owners.id_of_namespace(name))).limits is not None
     if is_limited and name != visit.query.get("namespace"):
-        raise InvalidRequest.at("namespace", "this namespace already has limits. Edit them from the list")
+        raise InvalidRequest.for_field(
+            "namespace", "this namespace already has limits. Edit them from the list"
+        )
     await owners.set_namespace_limits(
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )

@@ -83,17 +83,17 @@ async function refresh() {
 }
 
 async function pollForChanges() {
-  let lastPulse, refreshedAt = 0, elapsed = 0;
+  let lastChange, refreshedAt = 0, elapsed = 0;
   for (;;) {
     await sleep(Math.max(POLL_MS, 5 * elapsed)); // backs off if the page is slow or the broker is busy
     if (document.hidden) continue;
     const started = performance.now();
     let isOffline = false;
     try {
-      const pulse = await fetchText(page.pulse);
-      if (pulse !== lastPulse || started - refreshedAt > MAX_PAGE_AGE_MS) {
+      const change = await fetchText(page.latestChange);
+      if (change !== lastChange || started - refreshedAt > MAX_PAGE_AGE_MS) {
         await refresh();
-        [lastPulse, refreshedAt] = [pulse, started];
+        [lastChange, refreshedAt] = [change, started];
       }
     } catch {
       isOffline = true;
@@ -131,7 +131,7 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 document.querySelector("[aria-invalid]")?.focus();
-if (page.pulse) {
+if (page.latestChange) {
   // After a rejected form, the fields have values that are not in the URL.
   for (const input of document.querySelectorAll("[data-preview] input")) {
     if (input.value || source.searchParams.has(input.name)) source.searchParams.set(input.name, input.value);

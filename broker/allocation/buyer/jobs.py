@@ -7,9 +7,15 @@ from datetime import datetime, timedelta
 
 from broker.allocation import changes, kubeconfigs, leases
 from broker.allocation.buyer.verify_credentials import CredentialsRejected, verify
-from broker.allocation.kubeconfigs import Access
+from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.leases import Lease
-from broker.allocation.model import Allocation, AllocationPhase, HandoverPhase, WorkloadStatus, reseal
+from broker.allocation.model import (
+    Allocation,
+    AllocationPhase,
+    HandoverPhase,
+    WorkloadStatus,
+    encrypt_if_changed,
+)
 from broker.allocation.seller import queries as handover_queries
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import BrokerError, Conflict, InvalidRequest, Overloaded, PeerUnreachable
@@ -20,8 +26,8 @@ from broker.peers import queries as peers
 from broker.peers import wire
 from broker.peers.client import Refused
 from broker.peers.model import Capability
+from broker.peers.rear_sellers import seller_for
 from broker.peers.schemas import is_loopback
-from broker.peers.sellers import seller_for
 from broker.peers.transport import PeerFailure
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
@@ -34,7 +40,7 @@ class Verified:
     """The handover is Ready, and its kubeconfig works."""
 
     handover: wire.Handover
-    access: Access
+    access: ClusterCredentials
 
 
 @dataclass
@@ -144,20 +150,20 @@ def apply(ctx: Context, allocation: Allocation, result: Result, now: datetime) -
 
 
 def _activate(
-    ctx: Context, allocation: Allocation, handover: wire.Handover, access: Access, now: datetime
+    ctx: Context, allocation: Allocation, handover: wire.Handover, access: ClusterCredentials, now: datetime
 ) -> None:
     allocation.phase, allocation.reason = AllocationPhase.ACTIVE, None
     allocation.message = f"The namespace {access.namespace} at {access.server} is yours to use"
     allocation.accepted, allocation.trying_since = True, None
     allocation.server, allocation.namespace = access.server, access.namespace
 
-    kubeconfig = reseal(ctx.vault, allocation.sealed_kubeconfig, kubeconfigs.write(access))
+    kubeconfig = encrypt_if_changed(ctx.cipher, allocation.sealed_kubeconfig, kubeconfigs.write(access))
     if kubeconfig != allocation.sealed_kubeconfig:
         allocation.sealed_kubeconfig = kubeconfig
         allocation.token_expires_at = now + timedelta(seconds=handover.seconds_left)
 
     credentials, workload = json.dumps(handover.credentials, sort_keys=True), handover.workload
-    allocation.sealed_credentials = reseal(ctx.vault, allocation.sealed_credentials, credentials)
+    allocation.sealed_credentials = encrypt_if_changed(ctx.cipher, allocation.sealed_credentials, credentials)
     allocation.endpoints = tuple(map(printable, handover.endpoints))
     allocation.workload = (
         WorkloadStatus(ready=workload.ready, message=printable(workload.message)[:2000]) if workload else None

@@ -15,7 +15,7 @@ from typing import Any
 
 import aiohttp
 
-from broker.allocation.kubeconfigs import Access
+from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.base.errors import PeerUnreachable
 from broker.base.names import printable
 
@@ -35,18 +35,18 @@ def may_call(address: str, *, allow_loopback: bool) -> bool:
     return not (ip.is_link_local or ip.is_unspecified or ip.is_multicast)
 
 
-async def verify(access: Access, *, allow_loopback: bool, seconds: float) -> None:
+async def verify(access: ClusterCredentials, *, allow_loopback: bool, seconds: float) -> None:
     """Read the namespace's quota, or raise `PeerUnreachable`."""
     if problem := await _find_problem(access, allow_loopback, seconds):
         raise PeerUnreachable(_message(access, problem))
 
 
-def _message(access: Access, problem: str) -> str:
+def _message(access: ClusterCredentials, problem: str) -> str:
     return f"The credentials do not work at {access.server}: {problem}."
 
 
-async def _find_problem(access: Access, allow_loopback: bool, seconds: float) -> str | None:
-    trust = ssl.create_default_context(cadata=access.authority)
+async def _find_problem(access: ClusterCredentials, allow_loopback: bool, seconds: float) -> str | None:
+    trust = ssl.create_default_context(cadata=access.ca_pem)
     trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters fail this check, and kubectl omits it
     connector = aiohttp.TCPConnector(
         ssl=trust, socket_factory=partial(_socket, allow_loopback=allow_loopback)

@@ -8,7 +8,7 @@ manager. An object's fingerprint covers its manifest and the fields that we mana
 import json
 
 from broker.allocation.namespace import manifests, templates
-from broker.db.vault import Vault
+from broker.db.encryption import Cipher
 from broker.kube.cluster import MANAGER, Cluster, ClusterError, Object
 
 _OURS = (manifests.NAMESPACE, manifests.QUOTA, manifests.LIMIT_RANGE, manifests.BINDING, manifests.EVENT)
@@ -29,9 +29,9 @@ class Applier:
     """One reconciliation of one namespace. It updates `applied` and `reapplied`, keyed by `Kind/name`."""
 
     def __init__(
-        self, cluster: Cluster, vault: Vault, namespace: str, applied: dict[str, str], reapplied: list[str]
+        self, cluster: Cluster, cipher: Cipher, namespace: str, applied: dict[str, str], reapplied: list[str]
     ) -> None:
-        self._cluster, self._vault, self._namespace = cluster, vault, namespace
+        self._cluster, self._cipher, self._namespace = cluster, cipher, namespace
         self._applied, self._reapplied = applied, reapplied
         self._wanted: set[str] = set()
 
@@ -71,4 +71,4 @@ class Applier:
         """Fingerprints are stored, so any change to this would apply every sold object again."""
         managers = live["metadata"].get("managedFields", [])
         managed = [entry.get("fieldsV1") for entry in managers if entry["manager"] == MANAGER]
-        return self._vault.fingerprint(json.dumps([manifest, managed], sort_keys=True).encode())
+        return self._cipher.fingerprint(json.dumps([manifest, managed], sort_keys=True).encode())

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from broker.allocation import kubeconfigs
-from broker.allocation.kubeconfigs import Access
+from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.model import HandoverPhase
 from broker.allocation.namespace import manifests, templates, workloads
 from broker.allocation.namespace.applier import Applier, InvalidObject
 from broker.allocation.seller import blueprints
 from broker.allocation.seller.driver import (
-    Driver,
+    HandoverDriver,
     Observation,
     PermanentError,
     Provisioned,
@@ -47,14 +47,14 @@ def _as_driver_errors() -> Iterator[None]:
         raise TemporaryError(str(error)) from None
 
 
-class NamespaceDriver(Driver):
+class NamespaceDriver(HandoverDriver):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
 
     async def provision(self, ctx: Context, target: Target) -> Provisioned | Waiting:
         """Apply the limits first, so that no access is granted and nothing runs until they are enforced."""
         contract, name = target.contract, target.handover.namespace
-        applier = Applier(self._cluster, ctx.vault, name, target.applied, target.reapplied)
+        applier = Applier(self._cluster, ctx.cipher, name, target.applied, target.reapplied)
         # Once the namespace is in use, a bad edit of its blueprint must not cost the buyer its access.
         is_in_use = target.handover.phase == HandoverPhase.READY
         with _as_driver_errors():
@@ -141,8 +141,8 @@ class NamespaceDriver(Driver):
     async def _issue_token_if_due(self, settings: Settings, target: Target, account: Object) -> Token | None:
         """Issue a token at half the old one's lifetime, or at once if the account or address has changed."""
         handover, ends_at, now = target.handover, target.contract.expires_at, target.now
-        server, authority = self._public_address(settings)
-        issued_for = digest(account["metadata"]["uid"], server, authority or "")
+        server, ca_pem = self._public_address(settings)
+        issued_for = digest(account["metadata"]["uid"], server, ca_pem or "")
         if handover.token_for == issued_for and handover.refresh_at and handover.refresh_at > now:
             return None
         # If the operator is down at the contract's end, the token still expires soon after it.
@@ -153,17 +153,17 @@ class NamespaceDriver(Driver):
             manifests.ACCOUNT, request, handover.namespace, manifests.TENANT, "token"
         )
         lifetime = timedelta(seconds=granted["spec"]["expirationSeconds"])
-        access = Access(server, authority, handover.namespace, granted["status"]["token"])
+        access = ClusterCredentials(server, ca_pem, handover.namespace, granted["status"]["token"])
         return Token(kubeconfigs.write(access), issued_for, lifetime, refresh_at=now + lifetime / 2)
 
     def _public_address(self, settings: Settings) -> tuple[str, str | None]:
         """Return the URL at which buyers reach the API server, and the certificates to trust there."""
         file = settings.cluster_ca_file
         try:
-            authority = file.read_text() if file else self._cluster.certificate_authority()
+            ca_pem = file.read_text() if file else self._cluster.certificate_authority()
         except (OSError, ValueError) as error:
             raise PermanentError(_NOT_SET_UP, f"Cannot read the cluster's CA certificate: {error}") from None
-        return settings.cluster_url or self._cluster.server, kubeconfigs.certificates_in(authority)
+        return settings.cluster_url or self._cluster.server, kubeconfigs.certificates_in(ca_pem)
 
 
 async def _render_service(ctx: Context, contract: Contract) -> list[Object]:

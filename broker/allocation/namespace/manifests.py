@@ -22,7 +22,7 @@ ROLE = Resource("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles")
 
 TENANT = "broker-tenant"
 """The name of the buyer's service account and of its role binding."""
-CONTRACT = "broker-contract"
+LIMITS_NAME = "broker-contract"
 """The name of the quota, the limit range and the network policy."""
 SOLD_LABEL = "broker.fluidos.eu/sold"
 BUYER_LABEL = "broker.fluidos.eu/buyer"
@@ -67,13 +67,13 @@ def isolation(contract: Contract, service: list[Object] | None) -> list[Object]:
         "operator": "In",
         "values": ["system-cluster-critical", "system-node-critical"],
     }
-    quota = [] if service is None else [QUOTA.named(CONTRACT) | {"spec": {"hard": hard}}]
+    quota = [] if service is None else [QUOTA.named(LIMITS_NAME) | {"spec": {"hard": hard}}]
     return [
         *quota,
         QUOTA.named("broker-no-critical-pods")
         | {"spec": {"hard": {"pods": "0"}, "scopeSelector": {"matchExpressions": [critical]}}},
-        LIMIT_RANGE.named(CONTRACT) | {"spec": {"limits": [{"type": "Container", **defaults}]}},
-        NETWORK_POLICY.named(CONTRACT)
+        LIMIT_RANGE.named(LIMITS_NAME) | {"spec": {"limits": [{"type": "Container", **defaults}]}},
+        NETWORK_POLICY.named(LIMITS_NAME)
         | {
             "spec": {
                 "podSelector": {},
@@ -101,13 +101,13 @@ def access(contract: Contract, name: str) -> list[Object]:
 
 def warning_events(contract: Contract, name: str) -> list[Object]:
     """Return an Event that warns of the contract's end, for users who only ever see the namespace."""
-    if contract.warned_end is None:
+    if contract.expiry_if_warned is None:
         return []
     event = {
-        "involvedObject": {"apiVersion": "v1", "kind": QUOTA.kind, "name": CONTRACT, "namespace": name},
+        "involvedObject": {"apiVersion": "v1", "kind": QUOTA.kind, "name": LIMITS_NAME, "namespace": name},
         "type": "Warning",
         "reason": "ContractEnding",
-        "message": end_warning(contract.warned_end),
+        "message": end_warning(contract.expiry_if_warned),
         "source": {"component": "broker"},
     }
     return [EVENT.named("broker-contract-ending") | event]

@@ -78,7 +78,7 @@ def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
     def fill(text: str, path: Path) -> str:
         def value(found: re.Match[str]) -> str:
             if found[1] not in values:
-                raise InvalidRequest.at(f"configuration.{found[1]}", "is required")
+                raise InvalidRequest.for_field(f"configuration.{found[1]}", "is required")
             # Here the kubelet would replace $(NAME) with a variable, which may be the seller's secret.
             return values[found[1]].replace("$", "$$") if _is_expanded(path) else values[found[1]]
 
@@ -91,7 +91,7 @@ def render(manifests: list[Object], values: Mapping[str, str]) -> list[Object]:
 
 def _invalid(path: Path, message: str) -> InvalidRequest:
     """Return an error for the field at `path`, which starts with the template's index."""
-    return InvalidRequest.at(field_path(["templates", path[0], "serviceData", *path[1:]]), message)
+    return InvalidRequest.for_field(field_path(["templates", path[0], "serviceData", *path[1:]]), message)
 
 
 def _check_object(manifest: Object, path: Path) -> None:

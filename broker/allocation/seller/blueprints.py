@@ -41,11 +41,11 @@ def schema_for(manifests: list[Object], declared: dict[str, Any] | None) -> dict
         validator_for(declared, default=Draft202012Validator).check_schema(declared)
     except (SchemaError, TypeError, AttributeError) as error:
         why = printable(str(getattr(error, "message", "$schema must be a URI"))[:200])
-        raise InvalidRequest.at("configurationSchema", f"is not a JSON Schema: {why}") from None
+        raise InvalidRequest.for_field("configurationSchema", f"is not a JSON Schema: {why}") from None
     required = declared.get("required")
     always_set = {*(required if isinstance(required, list) else ()), *_defaults(declared)}
     if missing := [name for name in names if name not in always_set]:
-        raise InvalidRequest.at(
+        raise InvalidRequest.for_field(
             "configurationSchema",
             f"must require every placeholder or give it a default. Missing: {', '.join(missing)}",
         )
@@ -60,13 +60,13 @@ async def publish(
 
     async def work(tx: Transaction) -> None:
         blueprint = await tx.lock(Blueprint, id)
-        stored = ctx.vault.open(blueprint.sealed_templates) if blueprint else None
+        stored = ctx.cipher.decrypt(blueprint.sealed_templates) if blueprint else None
         if stored == text:
             return
         if blueprint:
-            blueprint.sealed_templates = ctx.vault.seal(text)
+            blueprint.sealed_templates = ctx.cipher.encrypt(text)
         else:
-            tx.add(Blueprint(id=id, flavor=name, sealed_templates=ctx.vault.seal(text)))
+            tx.add(Blueprint(id=id, flavor=name, sealed_templates=ctx.cipher.encrypt(text)))
         type, detail = f"blueprint.{'updated' if stored else 'created'}", f"Deploys {len(manifests)} objects"
         before = _event_state(ctx, stored) if stored else None
         events.record(tx, who, type, name, detail, before=before, after=_event_state(ctx, text))
@@ -79,19 +79,21 @@ async def templates_of(ctx: Context, contract: Contract) -> list[Object] | None:
     """Return the templates of a contract for a service, or None if there are none."""
     line = contract.line
     blueprint = await ctx.db.find(Blueprint, _id(line.flavor, line.offer)) if line.offer.service else None
-    return json.loads(ctx.vault.open(blueprint.sealed_templates)) if blueprint else None
+    return json.loads(ctx.cipher.decrypt(blueprint.sealed_templates)) if blueprint else None
 
 
 def values_of(ctx: Context, contract: Contract) -> dict[str, str]:
     """Return the buyer's configuration merged over the schema's defaults, with each value as text."""
     sealed = contract.sealed_configuration
-    given = _defaults(_schema(contract.line.offer)) | (json.loads(ctx.vault.open(sealed)) if sealed else {})
+    given = _defaults(_schema(contract.line.offer)) | (
+        json.loads(ctx.cipher.decrypt(sealed)) if sealed else {}
+    )
     return {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}
 
 
 def _event_state(ctx: Context, text: str) -> State:
     """Templates may contain secrets, so an event has only their number and a keyed hash."""
-    return {"objects": len(json.loads(text)), "fingerprint": ctx.vault.fingerprint(text.encode())}
+    return {"objects": len(json.loads(text)), "fingerprint": ctx.cipher.fingerprint(text.encode())}
 
 
 def _defaults(schema: dict[str, Any]) -> dict[str, Any]:

@@ -78,7 +78,7 @@ class PermanentError(Exception):
         self.message, self.cause = message, cause
 
 
-class Driver(Protocol):
+class HandoverDriver(Protocol):
     async def provision(self, ctx: Context, target: Target) -> Provisioned | Waiting:
         """Create or repair what the contract bought, and issue a token if one is due."""
 

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from broker.allocation import changes, leases
 from broker.allocation.leases import Lease
-from broker.allocation.model import Handover, HandoverPhase, reseal
+from broker.allocation.model import Handover, HandoverPhase, encrypt_if_changed
 from broker.allocation.seller import service
 from broker.allocation.seller.driver import (
-    Driver,
+    HandoverDriver,
     Observation,
     PermanentError,
     Provisioned,
@@ -35,13 +35,13 @@ _DUE = leases.select_due(
 
 
 @dataclass
-class Usable:
+class Ready:
     provisioned: Provisioned
     observation: Observation | None
     """None if an update failed, in which case the last observation is kept."""
 
 
-Result = Usable | Waiting | TemporaryError | PermanentError | None
+Result = Ready | Waiting | TemporaryError | PermanentError | None
 
 
 async def _heartbeat(ctx: Context, _: str) -> None:
@@ -51,13 +51,13 @@ async def _heartbeat(ctx: Context, _: str) -> None:
 HEARTBEAT = PeriodicJob("operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS)
 
 
-def reconcile_handovers(driver: Driver) -> PeriodicJob:
+def reconcile_handovers(driver: HandoverDriver) -> PeriodicJob:
     return PeriodicJob(
         "reconcile-handovers", lambda ctx, id: reconcile(ctx, driver, id), due=_DUE, concurrency=8
     )
 
 
-async def reconcile(ctx: Context, driver: Driver, id: str) -> None:
+async def reconcile(ctx: Context, driver: HandoverDriver, id: str) -> None:
     async with leases.acquire(ctx, Handover, id, due=_DUE, seconds=RECONCILE_SECONDS) as lease:
         if lease is None:
             return
@@ -76,7 +76,7 @@ async def reconcile(ctx: Context, driver: Driver, id: str) -> None:
             await _record(ctx, lease, target, result)
 
 
-async def _call_driver(ctx: Context, driver: Driver, target: Target) -> Result | Removed:
+async def _call_driver(ctx: Context, driver: HandoverDriver, target: Target) -> Result | Removed:
     if not target.contract.is_active:
         return await driver.tear_down(ctx, target)
     if target.handover.phase == HandoverPhase.FAILED:
@@ -84,7 +84,7 @@ async def _call_driver(ctx: Context, driver: Driver, target: Target) -> Result |
     provisioned = await driver.provision(ctx, target)
     if isinstance(provisioned, Waiting):
         return provisioned
-    return Usable(provisioned, None if provisioned.update_error else await driver.observe(ctx, target))
+    return Ready(provisioned, None if provisioned.update_error else await driver.observe(ctx, target))
 
 
 async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: Result) -> None:
@@ -112,22 +112,24 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
 
 def _apply(ctx: Context, handover: Handover, result: Result, now: datetime) -> None:
     match result:
-        case Usable(provisioned, observation):
+        case Ready(provisioned, observation):
             handover.cause = provisioned.update_error
             if token := provisioned.token:
-                handover.sealed_kubeconfig = ctx.vault.seal(token.kubeconfig)
+                handover.sealed_kubeconfig = ctx.cipher.encrypt(token.kubeconfig)
                 handover.token_for, handover.refresh_at = token.issued_for, token.refresh_at
                 handover.token_expires_at = now + token.lifetime
             if observation:
                 credentials = json.dumps(observation.credentials, sort_keys=True)
                 handover.phase, handover.message = HandoverPhase.READY, observation.message
                 handover.endpoints, handover.workload = observation.endpoints, observation.workload
-                handover.sealed_credentials = reseal(ctx.vault, handover.sealed_credentials, credentials)
+                handover.sealed_credentials = encrypt_if_changed(
+                    ctx.cipher, handover.sealed_credentials, credentials
+                )
         case Waiting(message, cause):
             handover.clear_access()
             handover.phase, handover.message, handover.cause = HandoverPhase.PROVISIONING, message, cause
         case TemporaryError():
-            handover.message = "The seller's operator cannot get through to its cluster"
+            handover.message = "The seller's operator cannot reach its cluster"
             handover.cause = str(result)
         case PermanentError() if handover.phase == HandoverPhase.READY:
             # The buyer keeps what it is using. The admin sees the cause, and the next check tries again.

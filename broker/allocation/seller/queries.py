@@ -26,7 +26,7 @@ async def get(ctx: Context, contract_id: str) -> Handover:
 
 
 async def page(ctx: Context, request: PageRequest, *, phase: HandoverPhase | None = None) -> Page[Handover]:
-    return await paging.read(ctx.db, paging.matching(Handover, phase=phase), request)
+    return await paging.read(ctx.db, paging.select_by(Handover, phase=phase), request)
 
 
 async def needing_attention(ctx: Context, limit: int) -> list[Handover]:
@@ -54,10 +54,10 @@ async def status(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hando
     return wire.Handover(
         phase="Ready",
         message=handover.message,
-        kubeconfig=ctx.vault.open(handover.sealed_kubeconfig or ""),
+        kubeconfig=ctx.cipher.decrypt(handover.sealed_kubeconfig or ""),
         seconds_left=left.total_seconds(),
         endpoints=handover.endpoints,
-        credentials=json.loads(ctx.vault.open(handover.sealed_credentials or "")),
+        credentials=json.loads(ctx.cipher.decrypt(handover.sealed_credentials or "")),
         workload=wire.Workload(ready=workload.ready, message=workload.message) if workload else None,
     )
 

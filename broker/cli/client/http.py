@@ -124,7 +124,7 @@ class Client:
         self, method: str, path: str, body: object, query: Query, key: str | None
     ) -> httpx2.Request:
         if key is not None and not (key.isascii() and key.isprintable() and key == key.strip() != ""):
-            raise InvalidRequest.at("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
+            raise InvalidRequest.for_field("Idempotency-Key", "must be 1 to 255 printable ASCII characters")
         headers = {"Idempotency-Key": key or new_idempotency_key()} if method == "POST" else {}
         try:
             return self._http.build_request(

@@ -13,7 +13,7 @@ from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
 
 app = command_registry.resource_group(
-    "List the handovers of your purchases. solve, kubeconfig and credentials start one."
+    "List the allocations of your purchases. solve, kubeconfig and credentials start one."
 )
 handovers = command_registry.resource_group("List what this cluster has handed over to buyers. For admins.")
 

@@ -89,10 +89,10 @@ def end(
     client, path = connect(), object_path("contracts", id)
     if should_confirm(yes) and (before := client.get(path))["phase"] == "Active":
         terminal.confirm(
-            f"End the contract of {before['owner']} for {formatting.claim(before)}? Its workloads will stop."
+            f"End the contract of {before['owner']} for {formatting.claimed(before)}? Its pods will stop."
         )
     contract = client.call("DELETE", path)
-    output.result(contract, f"{contract['phase']} {id}: {formatting.claim(contract)}.")
+    output.result(contract, f"{contract['phase']} {id}: {formatting.claimed(contract)}.")
 
 
 def _phase(contract: Document) -> Cell:

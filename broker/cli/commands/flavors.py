@@ -110,7 +110,7 @@ def set_flavor(
     """
     from broker.base import schema
     from broker.domain.offers import Offer
-    from broker.flavors.nodes import NodeTerms
+    from broker.flavors.nodes import NodeOfferOptions
 
     dropped = {pair[:-1] for pair in label or () if pair.endswith("-") and "=" not in pair}
     parts = omit_unset(
@@ -137,7 +137,7 @@ def set_flavor(
     offer["labels"] = {key: value for key, value in offer.get("labels", {}).items() if key not in dropped}
     if price is not None:
         offer["price"] = (
-            None if price == "none" else schema.parse(NodeTerms, {"price": price}).as_json()["price"]
+            None if price == "none" else schema.parse(NodeOfferOptions, {"price": price}).as_json()["price"]
         )
     if before and should_confirm(yes):
         _confirm_shrinking([before], {name: schema.parse(Offer, offer)})
@@ -145,9 +145,7 @@ def set_flavor(
     terms = f"{formatting.amounts(flavor['capacity'])}, {formatting.price(flavor) or 'no price'}"
     output.result(flavor, f"{'Updated' if before else 'Created'} {name}: {terms}.")
     if "overhang" in flavor:
-        terminal.warn(
-            f"It is short of what is in use by {formatting.amounts(flavor['overhang'])}, so selling stops."
-        )
+        terminal.warn(f"It is overcommitted by {formatting.amounts(flavor['overhang'])}, so selling stops.")
 
 
 def _confirm_shrinking(present: list[Document], wanted: "dict[str, Offer]") -> None:
@@ -179,10 +177,10 @@ def import_files(
     """
     from broker.base import schema
     from broker.flavors import files as reader
-    from broker.flavors.nodes import NodeTerms
+    from broker.flavors.nodes import NodeOfferOptions
 
     location = {"country": country, "city": city} if country or city else None
-    terms = schema.parse(NodeTerms, {"price": price, "share": share, "location": location})
+    terms = schema.parse(NodeOfferOptions, {"price": price, "share": share, "location": location})
     found = reader.read((options.read_file(file, MAX_FILE_BYTES) for file in files), terms, any_size=True)
     for warning in found.warnings:
         terminal.warn(warning)

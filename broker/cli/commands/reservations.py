@@ -61,7 +61,10 @@ def show(
             ("Awaiting", reservation.get("awaiting") and f"the seller's answer to {reservation['awaiting']}"),
             ("Why", reservation.get("message")),
             ("Candidate", reservation.get("candidate")),
-            ("Items", [f"{item['id']}  {formatting.claim(item)}" for item in reservation.get("items", ())]),
+            (
+                "Items",
+                [f"{item['id']}  {formatting.claimed(item)}" for item in reservation.get("items", ())],
+            ),
             ("Bundle", reservation.get("bundle")),
             ("Resources", formatting.amounts(reservation["resources"])),
             ("Cost", formatting.hourly_cost(reservation, broker_currency(client))),

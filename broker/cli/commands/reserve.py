@@ -138,10 +138,10 @@ def release(id: ActiveReservationId, yes: Yes = False, output: Output = Format.T
         return
     client, path = connect(), object_path("reservations", id)
     if should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
-        terminal.confirm(f"End the contract for {formatting.claim(before)}? Its workloads will stop.")
+        terminal.confirm(f"End the contract for {formatting.claimed(before)}? Its workloads will stop.")
     after = client.call("DELETE", path)
     if after["phase"] == "Released":
-        output.result(after, f"Released {id}: {formatting.claim(after)}.")
+        output.result(after, f"Released {id}: {formatting.claimed(after)}.")
     else:
         output.result(after, f"{id} had ended already: it is {after['phase']}.")
     if _is_awaiting(after):
@@ -200,9 +200,8 @@ def _is_awaiting(reservation: Document) -> bool:
 
 def _print_reservation(reservation: Document, currency: str, output: Format) -> None:
     id, phase = reservation["id"], reservation["phase"]
-    sentence = (
-        f"{phase} {id}: {formatting.claim(reservation)}, at {formatting.hourly_cost(reservation, currency)}."
-    )
+    cost = formatting.hourly_cost(reservation, currency)
+    sentence = f"{phase} {id}: {formatting.claimed(reservation)}, at {cost}."
     if phase not in ACTIVE_PHASES:  # A reused idempotency key returned an old reservation.
         raise CommandError(f"{id} is {phase}. Make a new reservation.", ExitCode.CONFLICT)
     next_command = f"broker purchase {id}" if phase == "Held" else None

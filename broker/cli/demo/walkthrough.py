@@ -9,9 +9,9 @@ from rich.table import Table
 
 from broker.base.errors import CandidateUnavailable, SetupError
 from broker.cli.client.http import Client
-from broker.config import shipped
+from broker.config import package_data
 from broker.flavors import files
-from broker.flavors.nodes import NodeTerms
+from broker.flavors.nodes import NodeOfferOptions
 
 BROKERS = BUYER, *SELLERS = ("turin", "milan", "oslo")
 _SELECTOR = {"cpu": "4", "memory": "8Gi"}
@@ -69,8 +69,8 @@ def print_next_steps(admin: Client, user: Client) -> None:
 
 
 def _import_flavors(name: str, broker: Client) -> None:
-    (path,) = shipped.folder("examples").glob(f"flavors/{name}.*")
-    offers = files.read([(path.name, path.read_bytes())], NodeTerms()).offers
+    (path,) = package_data.folder("examples").glob(f"flavors/{name}.*")
+    offers = files.read([(path.name, path.read_bytes())], NodeOfferOptions()).offers
     broker.call(
         "PUT", "/v1/flavors", {"flavors": {flavor: offer.as_json() for flavor, offer in offers.items()}}
     )

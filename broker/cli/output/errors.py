@@ -40,7 +40,7 @@ def report(error: Exception) -> ExitCode:
             return _report_usage(error)
         case CommandError():
             lines, code = [str(error)], error.code
-        case InvalidRequest(facts={"errors": [*errors]}) if errors:
+        case InvalidRequest(extensions={"errors": [*errors]}) if errors:
             lines = ["; ".join(_field_error(item["field"], item["message"]) for item in errors)]
             code = ExitCode.FAILED
         case BrokerError():

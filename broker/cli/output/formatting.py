@@ -34,7 +34,7 @@ def amounts(document: Document | None) -> str:
     return ", ".join(f"{resource} {amount(document or {}, resource)}" for resource in document or ())
 
 
-def claim(reserved: Document) -> str:
+def claimed(reserved: Document) -> str:
     """Describe the resources and candidates of a reservation, a bundle or a contract."""
     return "; ".join(
         f"{amounts(part['resources'])} of {part['candidate']}" for part in reserved.get("items", [reserved])

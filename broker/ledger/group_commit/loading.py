@@ -14,45 +14,45 @@ from sqlalchemy import ColumnElement, bindparam, select, union_all
 from sqlalchemy.orm.attributes import set_committed_value
 
 from broker.auth.model import Owner
-from broker.db import Base, Now, among
+from broker.db import Base, Now, in_array
 from broker.db.errors import StaleRead
-from broker.db.expressions import among_rows
+from broker.db.expressions import in_subquery
 from broker.db.idempotency import IdempotencyRecord
-from broker.db.prepared import BoundQuery, Driver, Prepared, Rows
-from broker.ledger import operations
+from broker.db.prepared import BoundQuery, Prepared, RawConnection, Rows
+from broker.ledger import holds
 from broker.ledger.command import Needs, ids_by_model
-from broker.ledger.group_commit.layout import Layout, Link, layout_of
+from broker.ledger.group_commit.model_info import ModelInfo, RelationshipInfo, model_info
 from broker.ledger.group_commit.unit_of_work import GroupUnitOfWork, RowKey
 from broker.ledger.model import Account, Hold, Pool
 
-_IS_OVERDUE = among(Hold.pool, bindparam("pools")) & (Hold.expires_at <= Now())
+_IS_OVERDUE = in_array(Hold.pool, bindparam("pools")) & (Hold.expires_at <= Now())
 _clock = select(Now().label("now")).subquery()
 _CLOCK_AND_OVERDUE_HOLDS = Prepared(
     select(_clock.c.now, Hold.__table__).outerjoin_from(_clock, Hold.__table__, _IS_OVERDUE)
 )
 _POOLS_WITH_OVERDUE_HOLDS_OF = Prepared(
-    select(Hold.pool).where(among(Hold.owner_id, bindparam("owners")), Hold.expires_at <= Now()).distinct()
+    select(Hold.pool).where(in_array(Hold.owner_id, bindparam("owners")), Hold.expires_at <= Now()).distinct()
 )
 _account_ids = union_all(
-    select(Owner.id).where(among(Owner.id, bindparam("owners"))),
-    select(Hold.owner_id).where(among(Hold.id, bindparam("holds"))),
+    select(Owner.id).where(in_array(Owner.id, bindparam("owners"))),
+    select(Hold.owner_id).where(in_array(Hold.id, bindparam("holds"))),
     select(Hold.owner_id).where(_IS_OVERDUE),
 )
 _LOCK_ACCOUNTS = Prepared(
     select(Account.__table__)
-    .where(among_rows(Account.id, _account_ids))
+    .where(in_subquery(Account.id, _account_ids))
     .order_by(Account.id)
     .with_for_update(key_share=True)
 )
 
 
-async def load(driver: Driver, needs: Sequence[Needs]) -> GroupUnitOfWork:
+async def load(raw: RawConnection, needs: Sequence[Needs]) -> GroupUnitOfWork:
     """Return a unit of work with the rows loaded, and with the pools' overdue holds already expired."""
-    pools = await _pools_to_lock(driver, needs)
+    pools = await _pools_to_lock(raw, needs)
     locks = {Pool: pools} if pools else {}
     locked = locks | ids_by_model(row for need in needs for row in need.locks)
     rows = _IdentityMap()
-    answers = await driver.fetch_all(
+    answers = await raw.fetch_all(
         [(_by_ids(model, lock=True), {"ids": ids}) for model, ids in locked.items()]
     )
     for model, found in zip(locked, answers, strict=True):
@@ -69,10 +69,12 @@ async def load(driver: Driver, needs: Sequence[Needs]) -> GroupUnitOfWork:
     )
     wanted = [*locked.items(), *read.items()]
     queries = [(model, (_by_ids(model), {"ids": ids})) for model, ids in read.items()]
-    queries += [(p.link.target, (p.query, {"ids": ids})) for model, ids in wanted for p in _paths_from(model)]
-    rechecks = [] if driver.is_sqlite else _recheck_missing_rows(rows, locked)
+    queries += [
+        (p.related_by.target, (p.query, {"ids": ids})) for model, ids in wanted for p in _paths_from(model)
+    ]
+    rechecks = [] if raw.is_sqlite else _recheck_missing_rows(rows, locked)
     values = {"pools": pools, "owners": owners, "holds": read.get(Hold, ())}
-    clock_and_overdue, accounts, *answers = await driver.fetch_all(
+    clock_and_overdue, accounts, *answers = await raw.fetch_all(
         [(_CLOCK_AND_OVERDUE_HOLDS, values), (_LOCK_ACCOUNTS, values), *(q for _, q in queries), *rechecks]
     )
     if any(answers[len(queries) :]):
@@ -87,15 +89,15 @@ async def load(driver: Driver, needs: Sequence[Needs]) -> GroupUnitOfWork:
     visible = {(model, id): rows.get((model, id)) for model, ids in wanted for id in ids}
     uow = GroupUnitOfWork(clock_and_overdue[0][0], visible, stored=rows)
     for hold in overdue:
-        operations.expire(uow, uow.get(Hold, hold.id))
+        holds.expire(uow, uow.get(Hold, hold.id))
     return uow
 
 
-async def _pools_to_lock(driver: Driver, needs: Sequence[Needs]) -> set[str]:
+async def _pools_to_lock(raw: RawConnection, needs: Sequence[Needs]) -> set[str]:
     pools = {pool for need in needs for pool in need.pools}
     # An overdue hold must not count against its owner's limit, whichever pool it is in.
     if limited := {need.owner.id for need in needs if need.owner and need.owner.limits}:
-        (found,) = await driver.fetch_all([(_POOLS_WITH_OVERDUE_HOLDS_OF, {"owners": limited})])
+        (found,) = await raw.fetch_all([(_POOLS_WITH_OVERDUE_HOLDS_OF, {"owners": limited})])
         pools.update(pool for (pool,) in found)
     return pools
 
@@ -108,66 +110,70 @@ def _recheck_missing_rows(rows: "_IdentityMap", locked: dict[type[Base], set[str
 
 @cache
 def _by_ids(model: type[Base], *, lock: bool = False) -> Prepared:
-    table = layout_of(model).table
-    query = select(table).where(among(table.c.id, bindparam("ids")))
+    table = model_info(model).table
+    query = select(table).where(in_array(table.c.id, bindparam("ids")))
     return Prepared(query.order_by(table.c.id).with_for_update(key_share=True) if lock else query)
 
 
 class _Path(NamedTuple):
     """A chain of relationships from a model, and the query for the rows at its end."""
 
-    links: tuple[Link, ...]
+    relationships: tuple[RelationshipInfo, ...]
     query: Prepared
 
     @property
-    def link(self) -> Link:
-        return self.links[-1]
+    def related_by(self) -> RelationshipInfo:
+        return self.relationships[-1]
 
 
 @cache
 def _paths_from(model: type[Base]) -> list[_Path]:
     """Return every relationship of the model, and the eager relationships of those, parents first."""
 
-    def walk(layout: Layout, where: ColumnElement[bool], links: tuple[Link, ...]) -> Iterator[_Path]:
-        for link in layout.links:
-            if link not in links and (link.is_eager or not links):
-                target = layout_of(link.target)
-                parents = select(layout.table.c[link.local]).where(where).correlate(None)
-                is_related = among_rows(target.table.c[link.remote], parents)
-                yield _Path((*links, link), Prepared(select(target.table).where(is_related)))
-                yield from walk(target, is_related, (*links, link))
+    def walk(
+        info: ModelInfo, where: ColumnElement[bool], relationships: tuple[RelationshipInfo, ...]
+    ) -> Iterator[_Path]:
+        for related_by in info.relationships:
+            if related_by not in relationships and (related_by.is_eager or not relationships):
+                target = model_info(related_by.target)
+                parents = select(info.table.c[related_by.local]).where(where).correlate(None)
+                is_related = in_subquery(target.table.c[related_by.remote], parents)
+                yield _Path((*relationships, related_by), Prepared(select(target.table).where(is_related)))
+                yield from walk(target, is_related, (*relationships, related_by))
 
-    root = layout_of(model)
-    return list(walk(root, among(root.table.c.id, bindparam("ids")), ()))
+    root = model_info(model)
+    return list(walk(root, in_array(root.table.c.id, bindparam("ids")), ()))
 
 
 class _IdentityMap(dict[RowKey, Any]):
     """The loaded rows, with one instance for each, however many queries found it."""
 
     def add(self, model: type[Base], found: Rows) -> list[Any]:
-        layout = layout_of(model)
-        return [self.setdefault((model, layout.key_of(row)), row) for row in map(layout.instance, found)]
+        info = model_info(model)
+        return [self.setdefault((model, info.key_of(row)), row) for row in map(info.instance, found)]
 
     def set_relationships(self, roots: Iterable[tuple[type[Base], set[str]]]) -> None:
         for model, ids in roots:
-            at: dict[tuple[Link, ...], list[Any]] = {
+            at: dict[tuple[RelationshipInfo, ...], list[Any]] = {
                 (): [self[model, id] for id in ids if (model, id) in self]
             }
             for path in _paths_from(model):
-                parents = at[path.links[:-1]]
-                at[path.links] = self._set_relationship(parents, path.link) if parents else []
+                parents = at[path.relationships[:-1]]
+                at[path.relationships] = self._set_relationship(parents, path.related_by) if parents else []
 
-    def _set_relationship(self, parents: list[Any], link: Link) -> list[Any]:
+    def _set_relationship(self, parents: list[Any], related_by: RelationshipInfo) -> list[Any]:
         """Give each parent its related rows, and return all of those."""
         by_parent = defaultdict(list)
         for (model, _), row in self.items():
-            if model is link.target:
-                by_parent[getattr(row, link.remote)].append(row)
+            if model is related_by.target:
+                by_parent[getattr(row, related_by.remote)].append(row)
         related = []
         for parent in parents:
-            rows = by_parent.get(getattr(parent, link.local), [])
-            if link.order_by:
-                rows.sort(key=attrgetter(*link.order_by))
-            set_committed_value(parent, link.name, rows if link.is_collection else next(iter(rows), None))
+            rows = by_parent.get(getattr(parent, related_by.local), [])
+            if related_by.order_by:
+                rows.sort(key=attrgetter(*related_by.order_by))
+            set_committed_value(
+                parent, related_by.name, rows if related_by.is_collection else next(iter(rows), None)
+            )
             related += rows
         return related

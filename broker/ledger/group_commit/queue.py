@@ -10,7 +10,7 @@ from broker.auth import owners
 from broker.base.errors import BrokerError, Overloaded
 from broker.db import idempotency
 from broker.db.idempotency import IdempotencyRecord
-from broker.db.prepared import Driver
+from broker.db.prepared import RawConnection
 from broker.ledger.command import Command, Needs, Outcome
 from broker.ledger.group_commit import loading, writing
 from broker.ledger.group_commit.unit_of_work import GroupUnitOfWork
@@ -74,10 +74,10 @@ class _Queue:
 
     async def _commit(self, group: list[_Entry]) -> None:
         async def work(connection: AsyncConnection) -> list[Any]:
-            driver = Driver(connection)
-            uow = await loading.load(driver, [entry.needs for entry in group])
+            raw = RawConnection(connection)
+            uow = await loading.load(raw, [entry.needs for entry in group])
             outcomes = [_apply(uow, entry) for entry in group]
-            await writing.write(driver, uow.changes())
+            await writing.write(raw, uow.changes())
             return outcomes
 
         try:
@@ -99,8 +99,8 @@ class _Queue:
 
 
 async def _begin(connection: AsyncConnection) -> None:
-    driver = Driver(connection)
-    await driver.run("BEGIN IMMEDIATE" if driver.is_sqlite else _BEGIN_POSTGRES)
+    raw = RawConnection(connection)
+    await raw.run("BEGIN IMMEDIATE" if raw.is_sqlite else _BEGIN_POSTGRES)
 
 
 def _apply(uow: GroupUnitOfWork, entry: _Entry) -> Any:

@@ -13,7 +13,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from broker.db import Base, UnitOfWork
 from broker.db.unit_of_work import Row
-from broker.ledger.group_commit.layout import layout_of
+from broker.ledger.group_commit.model_info import model_info
 
 RowKey = tuple[type[Base], Any]
 
@@ -54,7 +54,7 @@ class GroupUnitOfWork(UnitOfWork):
         self._added.append(row)
         return row
 
-    def append(self, row: Base) -> None:
+    def add_with_generated_id(self, row: Base) -> None:
         self._appended.append(row)
 
     def savepoint(self) -> "Savepoint":
@@ -122,20 +122,22 @@ class Savepoint:
 
 
 def _key(row: Base) -> RowKey:
-    return type(row), layout_of(type(row)).key_of(row)
+    return type(row), model_info(type(row)).key_of(row)
 
 
 def _copy_of(row: Base) -> _Copy:
     attributes = vars(row).copy()
-    names = (link.name for link in layout_of(type(row)).links if link.is_collection)
+    names = (
+        related_by.name for related_by in model_info(type(row)).relationships if related_by.is_collection
+    )
     return _Copy(row, attributes, {name: list(attributes[name]) for name in names if name in attributes})
 
 
 def _related(row: Base) -> list[Base]:
     related: list[Base] = []
-    for link in layout_of(type(row)).links:
-        if value := vars(row).get(link.name):
-            related += value if link.is_collection else [value]
+    for related_by in model_info(type(row)).relationships:
+        if value := vars(row).get(related_by.name):
+            related += value if related_by.is_collection else [value]
     return related
 
 
@@ -149,12 +151,12 @@ def _collect(row: Base, rows: dict[RowKey, Base]) -> None:
 
 
 def _orphans(copy: _Copy) -> Iterable[Base]:
-    for link in layout_of(type(copy.row)).links:
-        if link.deletes_orphans and link.name in copy.collections:
-            kept = set(map(id, getattr(copy.row, link.name)))
-            yield from (member for member in copy.collections[link.name] if id(member) not in kept)
+    for related_by in model_info(type(copy.row)).relationships:
+        if related_by.deletes_orphans and related_by.name in copy.collections:
+            kept = set(map(id, getattr(copy.row, related_by.name)))
+            yield from (member for member in copy.collections[related_by.name] if id(member) not in kept)
 
 
 def _changed_columns(row: Base, copy: _Copy) -> list[str]:
     now, before = vars(row), copy.attributes
-    return [name for name in layout_of(type(row)).columns if now.get(name) is not before.get(name)]
+    return [name for name in model_info(type(row)).columns if now.get(name) is not before.get(name)]

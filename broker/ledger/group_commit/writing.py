@@ -10,8 +10,8 @@ import orjson
 from sqlalchemy import Dialect, TypeDecorator
 
 from broker.db import Base
-from broker.db.prepared import Converter, Driver
-from broker.ledger.group_commit.layout import Layout, layout_of
+from broker.db.prepared import Converter, RawConnection
+from broker.ledger.group_commit.model_info import ModelInfo, model_info
 from broker.ledger.group_commit.unit_of_work import Changes
 
 
@@ -19,50 +19,48 @@ class _Write(NamedTuple):
     """One kind of write to one table. An update or a delete finds its rows by their primary key."""
 
     action: Literal["insert", "update", "delete"]
-    layout: Layout
+    info: ModelInfo
     columns: tuple[str, ...]
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return self.columns if self.action == "insert" else self.columns + self.layout.primary_key
+        return self.columns if self.action == "insert" else self.columns + self.info.primary_key
 
 
-async def write(driver: Driver, changes: Changes) -> None:
+async def write(raw: RawConnection, changes: Changes) -> None:
     """Foreign keys are checked at commit, so the order of the writes does not matter."""
     batches = _batches(changes)
-    values = [_values(write, rows, driver.dialect) for write, rows in batches.items()]
-    if driver.is_sqlite:
+    values = [_values(write, rows, raw.dialect) for write, rows in batches.items()]
+    if raw.is_sqlite:
         for write, rows in zip(batches, values, strict=True):
-            await driver.run_many(_sqlite_statement(write), rows)
+            await raw.run_many(_sqlite_statement(write), rows)
     elif batches:
         documents = [_as_json(write, rows) for write, rows in zip(batches, values, strict=True)]
-        await driver.run(_postgres_statement(tuple(batches)), documents)
+        await raw.run(_postgres_statement(tuple(batches)), documents)
 
 
 def _batches(changes: Changes) -> dict[_Write, list[Base]]:
     batches = {}
-    for layout, rows in _by_table(changes.inserts).items():
-        generated = layout.table.autoincrement_column
-        columns = tuple(name for name in layout.columns if generated is None or name != generated.key)
-        batches[_Write("insert", layout, columns)] = rows
+    for info, rows in _by_table(changes.inserts).items():
+        generated = info.table.autoincrement_column
+        columns = tuple(name for name in info.columns if generated is None or name != generated.key)
+        batches[_Write("insert", info, columns)] = rows
     changed: dict[type[Base], set[str]] = defaultdict(set)
     for row, names in changes.updates:
         changed[type(row)].update(names)
-    for layout, rows in _by_table(row for row, _ in changes.updates).items():
-        batches[_Write("update", layout, tuple(sorted(changed[layout.model] - set(layout.primary_key))))] = (
-            rows
-        )
-    for layout, rows in _by_table(changes.deletes).items():
-        batches[_Write("delete", layout, ())] = rows
+    for info, rows in _by_table(row for row, _ in changes.updates).items():
+        batches[_Write("update", info, tuple(sorted(changed[info.model] - set(info.primary_key))))] = rows
+    for info, rows in _by_table(changes.deletes).items():
+        batches[_Write("delete", info, ())] = rows
     return batches
 
 
-def _by_table(rows: Iterable[Base]) -> dict[Layout, list[Base]]:
+def _by_table(rows: Iterable[Base]) -> dict[ModelInfo, list[Base]]:
     """The tables are sorted, so that equal groups give the same statement, which is prepared once."""
     by_model = defaultdict(list)
     for row in rows:
         by_model[type(row)].append(row)
-    return {layout_of(model): by_model[model] for model in sorted(by_model, key=attrgetter("__tablename__"))}
+    return {model_info(model): by_model[model] for model in sorted(by_model, key=attrgetter("__tablename__"))}
 
 
 def _values(write: _Write, rows: list[Base], dialect: Dialect) -> list[list[Any]]:
@@ -78,7 +76,7 @@ def _values(write: _Write, rows: list[Base], dialect: Dialect) -> list[list[Any]
 def _converters(write: _Write, dialect: Dialect) -> list[tuple[int, Converter]]:
     converters: list[tuple[int, Converter]] = []
     for index, name in enumerate(write.parameters):
-        column_type = write.layout.table.c[name].type
+        column_type = write.info.table.c[name].type
         if dialect.name == "sqlite":
             if convert := column_type.dialect_impl(dialect).bind_processor(dialect):
                 converters.append((index, convert))
@@ -98,8 +96,8 @@ def _each(pattern: str, names: Sequence[str], separator: str = ", ") -> str:
 
 @lru_cache(maxsize=512)
 def _sqlite_statement(write: _Write) -> str:
-    table, columns = write.layout.table.name, write.columns
-    where = _each("{0} = ?", write.layout.primary_key, " AND ")
+    table, columns = write.info.table.name, write.columns
+    where = _each("{0} = ?", write.info.primary_key, " AND ")
     match write.action:
         case "insert":
             return f"INSERT INTO {table} ({_each('{0}', columns)}) VALUES ({_each('?', columns)})"
@@ -114,7 +112,7 @@ def _postgres_statement(writes: tuple[_Write, ...]) -> str:
     """Each write is a common table expression, and takes its rows as one JSON array."""
     parts = []
     for number, write in enumerate(writes, 1):
-        table, key, names = write.layout.table.name, write.layout.primary_key, _each("{0}", write.parameters)
+        table, key, names = write.info.table.name, write.info.primary_key, _each("{0}", write.parameters)
         rows = f"SELECT {names} FROM json_populate_recordset(NULL::{table}, ${number}::text::json)"
         if write.action == "insert":
             parts.append(f"w{number} AS (INSERT INTO {table} ({names}) {rows})")

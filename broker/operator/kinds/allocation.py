@@ -18,7 +18,7 @@ from broker.kube.cluster import ClusterError
 from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Reference, Status, timestamp, unchanged, validations
-from broker.operator.status import Report, reason_for
+from broker.operator.status import StatusUpdate, reason_for
 
 _is_secret_key = re.compile(r"[-\w][-.\w]{0,252}", re.ASCII).fullmatch
 
@@ -83,17 +83,17 @@ KIND = Kind(
 )
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     try:
         report = await _allocate(op, cr, await op.principal(cr.namespace))
     except Overloaded:
         raise
     except BrokerError as refusal:
-        report = replace(Report.from_error(refusal), fields={"status": "Error"})
+        report = replace(StatusUpdate.from_error(refusal), fields={"status": "Error"})
     return replace(report, fields=report.fields | {"message": report.message})
 
 
-async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> Report:
+async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> StatusUpdate:
     spec = cr.spec(AllocationSpec)
     cr.result.subscribe(spec.contract.name, model.id_for(spec.contract.name))
     if spec.contract.namespace not in (None, cr.namespace):
@@ -153,7 +153,7 @@ def _secret_name(cr: CustomResource) -> str:
     return name if is_name(name) else slug(name)
 
 
-def _report(cr: CustomResource, row: Allocation) -> Report:
+def _report(cr: CustomResource, row: Allocation) -> StatusUpdate:
     is_active, has_failed = row.phase == AllocationPhase.ACTIVE, row.phase == AllocationPhase.FAILED
     fields = {
         "status": "Error" if has_failed else row.phase,
@@ -165,8 +165,8 @@ def _report(cr: CustomResource, row: Allocation) -> Report:
         "endpoints": row.endpoints or None,
     }
     if has_failed:
-        return Report(False, reason_for(row.reason or "failed"), row.message, fields=fields)
-    report = Report(is_active, row.phase, row.message, None if is_active else "Running", fields)
+        return StatusUpdate(False, reason_for(row.reason or "failed"), row.message, fields=fields)
+    report = StatusUpdate(is_active, row.phase, row.message, None if is_active else "Running", fields)
     if row.workload:
         reason = "PodsReady" if row.workload.ready else "PodsNotReady"
         report = replace(

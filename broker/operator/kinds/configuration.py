@@ -5,7 +5,14 @@ service.
 from typing import Any, Literal
 
 from broker.base.schema import Model, Text
-from broker.domain.amounts import Amounts, BytesDemand, CpuDemand, GpuDemand, PodsDemand, format_amounts
+from broker.domain.amounts import (
+    Amounts,
+    BytesRequested,
+    CpuRequested,
+    GpuRequested,
+    PodsRequested,
+    format_amounts,
+)
 from broker.domain.offers import FlavorType
 from broker.kube.cluster import Object
 from broker.operator.schemas import validations
@@ -14,24 +21,24 @@ _AMOUNTS = ("cpu", "memory", "pods", "storage", "gpu")
 
 
 class GpuSlice(Model):
-    cores: GpuDemand
+    cores: GpuRequested
     """cores is the number of whole GPUs."""
     model: Text | None = None
     """model is ignored, because a flavor has only one GPU model. Select the model with a Discovery's
     gpuModelFilter.
     """
-    memory: BytesDemand | None = None
+    memory: BytesRequested | None = None
     """memory is ignored."""
 
 
 class ConfigurationData(Model):
-    cpu: CpuDemand | None = None
+    cpu: CpuRequested | None = None
     """cpu is the number of CPUs, such as 4 or 500m. If unset, it is proportional to the other amounts."""
-    memory: BytesDemand | None = None
+    memory: BytesRequested | None = None
     """memory is the amount of memory, such as 8Gi. If unset, it is proportional to the other amounts."""
-    pods: PodsDemand | None = None
+    pods: PodsRequested | None = None
     """pods is the number of pods. If unset, it is proportional to the other amounts."""
-    storage: BytesDemand | None = None
+    storage: BytesRequested | None = None
     """storage is the amount of storage. If unset, the slice has none."""
     gpu: GpuSlice | None = None
     """gpu describes the slice's GPUs. If unset, the slice has none."""

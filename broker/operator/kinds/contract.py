@@ -13,7 +13,7 @@ from broker.operator.kind import MESSAGE, REASON, Column, Kind
 from broker.operator.kinds.configuration import Configuration, configuration_of
 from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
 from broker.operator.schemas import PhasedStatus, PhaseName, format_cost, timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 
 GROUP = "reservation.fluidos.eu"
 
@@ -94,7 +94,7 @@ async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
     }
     fields = {"costPerHour": format_cost(contract.cost_per_hour)}
     if contract.phase == ContractPhase.ACTIVE:
-        report = Report(
+        report = StatusUpdate(
             True,
             "Flagged" if contract.flag else "Active",
             contract.flag or "The contract is active.",
@@ -102,7 +102,9 @@ async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
         )
     else:
         phase_name: PhaseName = "Timed Out" if contract.end_reason == EndReason.EXPIRED else "Failed"
-        report = Report(False, contract.phase, f"The contract was {contract.end_reason}.", phase_name, fields)
+        report = StatusUpdate(
+            False, contract.phase, f"The contract was {contract.end_reason}.", phase_name, fields
+        )
     await op.apply_mirror(cr.result, KIND, cr.child_manifest(KIND, contract.id, contract.id, spec), report)
 
 

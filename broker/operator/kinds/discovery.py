@@ -20,7 +20,7 @@ from broker.operator.kinds import known_cluster, peering_candidate, selector
 from broker.operator.kinds.peering_candidate import CandidateSpec, CandidateSummary
 from broker.operator.kinds.selector import SelectorSpec
 from broker.operator.schemas import PhasedStatus, Reference, SolverId
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.peers import queries as peer_queries
 from broker.peers.model import Outcome
 
@@ -108,7 +108,7 @@ KIND = Kind(
 )
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     ctx, id, who = op.ctx, cr.row_id(PREFIX), await op.principal(cr.namespace)
     cr.result.subscribe(id)
     cr.result.cooldown = 0.25
@@ -117,7 +117,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     else:
         request, stored = cr.spec(DiscoverySpec).request(), await ctx.db.find(Discovery, id)
         if stored is None and known_cluster.awaits_first_contact(op, cr.result):
-            return Report(False, "WaitingForSeller", known_cluster.FIRST_CONTACT_MESSAGE, "Running")
+            return StatusUpdate(False, "WaitingForSeller", known_cluster.FIRST_CONTACT_MESSAGE, "Running")
         if stored and stored.request == request and not await _predates_a_peer(op, cr, stored):
             row = stored
         else:
@@ -144,15 +144,17 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         "misses": [str(miss) for miss in row.misses] or None,
     }
     if row.candidates:
-        return Report(True, "Found", row.message, fields=fields)
+        return StatusUpdate(True, "Found", row.message, fields=fields)
     reason = "NeverFits"
     if await candidate_queries.could_ever_match(ctx, row.request.selector):
         reason = "WaitingForCapacity"
     if any(answer.outcome != Outcome.OK for answer in row.peers):
         reason = "PeerUnreachable"
     if row.request.subscribe:
-        return Report(False, reason, row.message, "Running", fields)
-    return Report(False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields)
+        return StatusUpdate(False, reason, row.message, "Running", fields)
+    return StatusUpdate(
+        False, reason, f"{row.message} To ask again, edit it or set subscribe.", fields=fields
+    )
 
 
 async def _predates_a_peer(op: Operator, cr: CustomResource, row: Discovery) -> bool:

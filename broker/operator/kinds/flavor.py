@@ -13,7 +13,7 @@ from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 
 _SOURCE = "Flavor/"
 
@@ -56,14 +56,14 @@ KIND = Kind(
 )
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     cr.result.subscribe(model.pool_id(cr.name))
     cr.result.cooldown = 0.5
     source, stored = (
         _SOURCE + cr.name,
         await op.ctx.db.find(model.Flavor, model.pool_id(cr.name)),
     )
-    if stored and stored.source not in (source, model.DECLARED):
+    if stored and stored.source not in (source, model.SOURCE_REST):
         raise Conflict(f"The name {cr.name} is taken by the flavor of {stored.source}. Choose another.")
     try:
         spec = cr.spec(FlavorSpec)
@@ -89,15 +89,15 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     ignored = (*unused, *spec.ignored_fields())
     if pool.is_overcommitted:
         message = f"Usage exceeds capacity by {pool.overcommitted}. Sales stop, and contracts are flagged."
-        return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
+        return StatusUpdate(False, "Overcommitted", message, fields=fields, ignored=ignored)
     if not offer.for_sale:
-        return Report(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)
-    return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
+        return StatusUpdate(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)
+    return StatusUpdate(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
 CONTROLLER = Controller(
     KIND,
     reconcile,
     clean_up_orphans=partial(orphans.withdraw_orphaned_flavors, KIND, _SOURCE),
-    home_only=True,
+    own_namespace_only=True,
 )

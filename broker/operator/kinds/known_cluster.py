@@ -17,14 +17,14 @@ from broker.domain.principal import SYSTEM
 from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
-from broker.operator.status import Report, condition
+from broker.operator.status import StatusUpdate, condition
 from broker.operator.workqueue import ReconcileResult
 from broker.peers import model
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
 from broker.peers.model import Outcome
 from broker.peers.schemas import PeerRequest
-from broker.reservation import overrides
+from broker.reservation import admin_actions
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ KIND = Kind(
 )
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     name = cr.name if re.fullmatch(LABEL, cr.name) else slug(cr.name)
     cr.result.subscribe(f"peer/{name}")
     # Poll, because watching Secrets would need permission to list them all.
@@ -106,7 +106,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     is_same = condition(cr.body, "Ready").get("status") == str(is_reachable)
     changed = cr.body["status"].get("lastUpdateTime") if is_same else None
     status = {"peer": name, "nodeID": peer.node_id, "lastUpdateTime": changed or timestamp(peer.checked_at)}
-    return Report(
+    return StatusUpdate(
         is_reachable, "Reachable" if is_reachable else str(peer.outcome).title(), peer.detail, fields=status
     )
 
@@ -128,7 +128,7 @@ async def _token(op: Operator, namespace: str, reference: SecretKey) -> str:
     secret = await op.cluster.get(SECRET, reference.name, namespace)
     encoded = (secret or {}).get("data", {}).get(reference.key)
     if not encoded:
-        raise InvalidRequest.at(
+        raise InvalidRequest.for_field(
             "spec.tokenSecretRef", f"there is no Secret {reference.name} with the key {reference.key}"
         )
     return base64.b64decode(encoded).decode(errors="replace")
@@ -143,7 +143,7 @@ async def clean_up_orphans(op: Operator) -> None:
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
             try:
                 with suppress(NotFound):
-                    await overrides.remove_peer(op.ctx, SYSTEM, peer.id)
+                    await admin_actions.remove_peer(op.ctx, SYSTEM, peer.id)
             except Conflict as refusal:
                 log.warning("The KnownCluster %s is deleted, but its peer stays. %s", name, refusal.detail)
 
@@ -152,6 +152,6 @@ CONTROLLER = Controller(
     KIND,
     reconcile,
     clean_up_orphans=clean_up_orphans,
-    home_only=True,
+    own_namespace_only=True,
     rules=[RbacRule("home", "", ["secrets"], ["get"])],
 )

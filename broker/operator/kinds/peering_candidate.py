@@ -20,7 +20,7 @@ from broker.operator.controller import Controller, Operator, RbacRule
 from broker.operator.kind import Column, Kind
 from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
 from broker.operator.schemas import SolverId, Status, format_cost, timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.operator.workqueue import ReconcileResult
 from broker.peers import queries as peer_queries
 
@@ -192,10 +192,10 @@ async def _mirror_one(
 ) -> None:
     fields = summary_of(candidate, discovery) | {"discovery": discovery.id}
     if candidate.stale:
-        report = Report(False, "Stale", "The peer did not answer the last request.", fields=fields)
+        report = StatusUpdate(False, "Stale", "The peer did not answer the last request.", fields=fields)
     elif candidate.available:
-        report = Report(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
+        report = StatusUpdate(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
     else:
-        report = Report(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
+        report = StatusUpdate(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
     manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
     await op.apply_mirror(result, KIND, manifest, report)

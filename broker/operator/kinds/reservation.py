@@ -10,7 +10,7 @@ from broker.config.gates import BUNDLES
 from broker.contracts.model import Contract, ContractPhase
 from broker.discovery.model import Discovery
 from broker.domain import slices
-from broker.domain.amounts import NOTHING, format_amounts
+from broker.domain.amounts import ZERO, format_amounts
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError, Object
 from broker.operator import controller, orphans
@@ -19,7 +19,7 @@ from broker.operator.kinds import contract as contract_kind
 from broker.operator.kinds import discovery, known_cluster, transaction
 from broker.operator.kinds.reservation_types import KIND, ReservationSpec
 from broker.operator.schemas import PhaseName, format_cost, timestamp
-from broker.operator.status import Report, reason_for
+from broker.operator.status import StatusUpdate, reason_for
 from broker.reservation import origins
 from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
@@ -30,7 +30,7 @@ PREFIX = "res"
 RETRY_SECONDS = 5
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     id, who, spec = cr.row_id(PREFIX), await op.principal(cr.namespace), cr.spec(ReservationSpec)
     cr.result.subscribe(id)
     refusal = None
@@ -38,12 +38,12 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
         row = await reservation_queries.get(op.ctx, who, id)
     elif found := await op.ctx.db.find(Reservation, id):
         row, refusal = await _apply_spec(op, cr, who, spec, found)
-    elif lost := cr.report_if_lost(id):
+    elif lost := cr.status_if_row_missing(id):
         return lost
     else:
         claimed = await _claim(op, cr, who, spec)
-        if isinstance(claimed, Report):
-            return replace(claimed, ignored=spec.not_acted_on(cr.namespace))
+        if isinstance(claimed, StatusUpdate):
+            return replace(claimed, ignored=spec.ignored_fields(cr.namespace))
         row = claimed
     report = await _report(op, cr, row, wants_purchase=spec.purchase)
     # Record the applied value, so that an edit renews only once and a renewal over REST is not undone.
@@ -55,7 +55,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     report = replace(report, fields=report.fields | {"holdSeconds": applied})
     if refusal:
         report = replace(report, reason=reason_for(refusal.code), message=refusal.detail, warning=True)
-    return replace(report, ignored=spec.not_acted_on(cr.namespace))
+    return replace(report, ignored=spec.ignored_fields(cr.namespace))
 
 
 def _applied_hold_seconds(cr: CustomResource) -> int | None:
@@ -65,15 +65,17 @@ def _applied_hold_seconds(cr: CustomResource) -> int | None:
 
 async def _claim(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec
-) -> Reservation | Report:
+) -> Reservation | StatusUpdate:
     """Make the claim and return its row, or a report that says why there is no row yet."""
     if spec.items and not op.ctx.settings.gates.is_on(BUNDLES):
-        return Report(False, "FeatureDisabled", BUNDLES.refusal("spec."))
+        return StatusUpdate(False, "FeatureDisabled", BUNDLES.refusal("spec."))
     if not spec.reserve:
         idle = {"reservePhase": "Idle", "purchasePhase": "Idle"}
-        return Report(False, "NotRequested", "spec.reserve is false, so nothing is claimed.", "Idle", idle)
+        return StatusUpdate(
+            False, "NotRequested", "spec.reserve is false, so nothing is claimed.", "Idle", idle
+        )
     if not spec.discovery and known_cluster.awaits_first_contact(op, cr.result):
-        return Report(
+        return StatusUpdate(
             False,
             "WaitingForSeller",
             known_cluster.FIRST_CONTACT_MESSAGE,
@@ -83,7 +85,7 @@ async def _claim(
     found = None
     if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name)):
         message = f"Waiting for the Discovery {spec.discovery.name} of this namespace to list a candidate."
-        return Report(False, "WaitingForDiscovery", message, "Running", {"reservePhase": "Running"})
+        return StatusUpdate(False, "WaitingForDiscovery", message, "Running", {"reservePhase": "Running"})
     request, id = spec.request(found.id if found else None), cr.row_id(PREFIX)
     try:
         return await reservation_service.reserve(op.ctx, who, request, id=id, origin=cr.name)
@@ -91,7 +93,7 @@ async def _claim(
         raise
     except BrokerError as refusal:
         if isinstance(refusal, CandidateUnavailable) and not await _could_ever_fit(op, request, found):
-            refusal.facts["neverFits"] = True
+            refusal.extensions["neverFits"] = True
         return await origins.record_refusal(op.ctx, who, request, id, cr.name, refusal)
 
 
@@ -117,7 +119,7 @@ async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Disc
     parts: list[Item | ReservationRequest] = [*(request.items or ())] or [request]
     for part in parts:
         for candidate in await candidate_queries.get_many(
-            op.ctx, [part.candidate or ""], part.resources or NOTHING
+            op.ctx, [part.candidate or ""], part.resources or ZERO
         ):
             exceeds_max_cost = slices.exceeds_max_cost(candidate.cost_per_hour, request.max_cost_per_hour)
             if exceeds_max_cost or slices.shortfalls(candidate.slice, candidate.pool.capacity):
@@ -154,7 +156,9 @@ async def _apply_spec(
         return row, None if row.has_ended else refusal
 
 
-async def _report(op: Operator, cr: CustomResource, row: Reservation, *, wants_purchase: bool) -> Report:
+async def _report(
+    op: Operator, cr: CustomResource, row: Reservation, *, wants_purchase: bool
+) -> StatusUpdate:
     items = row.items if row.is_bundle else []
     purchased = [part.signed_contract for part in row.parts if part.signed_contract]
     cr.result.subscribe(
@@ -183,7 +187,7 @@ def _describe(
     purchased: list[Contract],
     *,
     wants_purchase: bool,
-) -> Report:
+) -> StatusUpdate:
     phase, problem = row.phase, row.problem or {}
     was_held, was_bought = all(map(_was_held, row.parts)), bool(purchased)
     unfinished: PhaseName = (
@@ -200,20 +204,22 @@ def _describe(
     match phase:
         case Phase.HELD:
             message = f"{what}, held until {timestamp(row.expires_at)}."
-            return Report(not wants_purchase, phase, message, "Running" if wants_purchase else None, fields)
+            return StatusUpdate(
+                not wants_purchase, phase, message, "Running" if wants_purchase else None, fields
+            )
         case Phase.PURCHASED:
             reason, message = _contract_warning(row, purchased) or (phase, f"{what}, purchased.")
-            return Report(True, reason, message, fields=fields, warning=reason != phase)
+            return StatusUpdate(True, reason, message, fields=fields, warning=reason != phase)
         case Phase.PENDING:
-            return Report(
+            return StatusUpdate(
                 False, "WaitingForSeller", problem.get("detail", "Asking the seller."), "Running", fields
             )
         case Phase.FAILED:
             reason = "NeverFits" if problem.get("neverFits") else reason_for(problem["code"])
-            return Report(
+            return StatusUpdate(
                 False, reason, f"{problem['detail']} To try again, create a new Reservation.", fields=fields
             )
-    return Report(
+    return StatusUpdate(
         False, phase, f"The Reservation is {phase} and holds nothing. Create a new one.", unfinished, fields
     )
 
@@ -259,7 +265,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
         return
     # A purchase that only an admin can settle refuses the release. `clean_up_orphans` then handles it.
     with suppress(Conflict):
-        await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
+        await origins.finalize(op.ctx, await op.principal(cr.namespace), row)
 
 
 async def clean_up_orphans(op: Operator) -> None:

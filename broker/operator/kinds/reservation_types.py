@@ -16,7 +16,7 @@ from broker.operator.schemas import PhasedStatus, PhaseName, Reference, SolverId
 from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
 
 _TARGETS = ("peeringCandidate", "discovery", "items")
-_TERMS = ("configuration", "durationSeconds", "maxCostPerHour")
+_IMMUTABLE_FIELDS = ("configuration", "durationSeconds", "maxCostPerHour")
 
 
 class DiscoveryName(Model):
@@ -46,7 +46,7 @@ class ReservationSpec(Model):
         *((unchanged(target), f"{target} cannot change: make a new Reservation") for target in _TARGETS),
         *(
             (f"!oldSelf.reserve || ({unchanged(term)})", f"{term} cannot change once reserved")
-            for term in _TERMS
+            for term in _IMMUTABLE_FIELDS
         ),
         (
             "self.reserve || !oldSelf.reserve",
@@ -119,7 +119,7 @@ class ReservationSpec(Model):
             errors = [{**one, "loc": _path_in_spec(one["loc"])} for one in error.errors()]
             raise schema.explain(errors, within="spec") from None
 
-    def not_acted_on(self, namespace: str) -> tuple[str, ...]:
+    def ignored_fields(self, namespace: str) -> tuple[str, ...]:
         gpus = [
             c.data.gpu for c in (self.configuration, *(item.configuration for item in self.items or ())) if c
         ]
@@ -142,14 +142,14 @@ def _path_in_spec(path: tuple[str | int, ...]) -> list[str | int]:
 
 def _claim(candidate: Reference | None, configuration: Configuration | None) -> Object:
     amounts = configuration.data.as_json() if configuration else {}
-    service_input = amounts.pop("configurationData", None)
+    service_configuration = amounts.pop("configurationData", None)
     amounts.pop("hostingPolicy", None)
     if "gpu" in amounts:
         amounts["gpu"] = amounts["gpu"]["cores"]
     return {
         "candidate": candidate and candidate.name,
         "resources": amounts or None,
-        "configuration": service_input,
+        "configuration": service_configuration,
     }
 
 

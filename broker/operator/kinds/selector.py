@@ -6,7 +6,7 @@ from pydantic import Field
 
 from broker.base import schema
 from broker.base.schema import GenericModel, Model, Text
-from broker.domain.amounts import BytesDemand, CpuDemand, GpuDemand, PodsDemand
+from broker.domain.amounts import BytesRequested, CpuRequested, GpuRequested, PodsRequested
 from broker.domain.money import Money
 from broker.domain.offers import FlavorType, Labels
 from broker.domain.selectors import BOUNDED, Selector, Sort
@@ -59,15 +59,15 @@ class Filters(Model):
     """architectureFilter selects by CPU architecture, such as amd64 or arm64. x86_64 and aarch64 are accepted
     as synonyms.
     """
-    cpu_filter: QuantityFilter[CpuDemand] | None = None
+    cpu_filter: QuantityFilter[CpuRequested] | None = None
     """cpuFilter selects by the number of CPUs."""
-    memory_filter: QuantityFilter[BytesDemand] | None = None
+    memory_filter: QuantityFilter[BytesRequested] | None = None
     """memoryFilter selects by the amount of memory."""
-    pods_filter: QuantityFilter[PodsDemand] | None = None
+    pods_filter: QuantityFilter[PodsRequested] | None = None
     """podsFilter selects by the number of pods."""
-    storage_filter: QuantityFilter[BytesDemand] | None = None
+    storage_filter: QuantityFilter[BytesRequested] | None = None
     """storageFilter selects by the amount of storage."""
-    gpu_filter: QuantityFilter[GpuDemand] | None = None
+    gpu_filter: QuantityFilter[GpuRequested] | None = None
     """gpuFilter selects by the number of whole GPUs."""
     gpu_model_filter: TextFilter | None = None
     """gpuModelFilter selects by GPU model, such as NVIDIA-L4. It is case-insensitive."""

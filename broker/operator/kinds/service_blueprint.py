@@ -20,7 +20,7 @@ from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kind import MESSAGE, READY, REASON, VERSION, Column, Kind
 from broker.operator.schemas import Status
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 
 _SOURCE = "ServiceBlueprint/"
 _KINDS: Any = {"enum": list(templates.KINDS)}
@@ -137,7 +137,7 @@ POLICY = {
 }
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     cr.result.subscribe(model.pool_id(cr.name))
     cr.result.cooldown = 0.5
     source, stored = (
@@ -164,18 +164,20 @@ async def reconcile(op: Operator, cr: CustomResource) -> Report:
     ignored = tuple(f"spec.hostingPolicies {name}" for name in spec.hosting_policies if name != "Provider")
     if pool.is_overcommitted:
         message = f"Usage exceeds capacity by {pool.overcommitted}. Sales stop, and contracts are flagged."
-        return Report(False, "Overcommitted", message, fields=fields, ignored=ignored)
-    return Report(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
+        return StatusUpdate(False, "Overcommitted", message, fields=fields, ignored=ignored)
+    return StatusUpdate(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
 
 
 def _offer(cr: CustomResource, spec: BlueprintSpec, configuration_schema: dict[str, Any]) -> Offer:
     if "Provider" not in spec.hosting_policies:
-        raise InvalidRequest.at("hostingPolicies", "must include Provider, the only one that is supported")
+        raise InvalidRequest.for_field(
+            "hostingPolicies", "must include Provider, the only one that is supported"
+        )
     service = spec.model_dump(include={"description", "category", "tags"})
     fields = {
         "type": "Service",
         "capacity": {"instances": spec.max_instances},
-        "price": spec.price and spec.price.exact("spec.price"),
+        "price": spec.price and spec.price.parse("spec.price"),
         "labels": cr.body["metadata"].get("labels", {}),
         "service": {"name": spec.name or cr.name, **service, "configurationSchema": configuration_schema},
     }
@@ -186,5 +188,5 @@ CONTROLLER = Controller(
     KIND,
     reconcile,
     clean_up_orphans=partial(orphans.withdraw_orphaned_flavors, KIND, _SOURCE),
-    home_only=True,
+    own_namespace_only=True,
 )

@@ -14,7 +14,7 @@ from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kinds import solver_children
 from broker.operator.kinds.solver_types import KIND, SolverSpec
 from broker.operator.schemas import PhaseName, timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.solver import origins
 from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
@@ -32,17 +32,17 @@ _PHASE_NAMES: dict[Phase, PhaseName] = {
 _NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
 
 
-async def reconcile(op: Operator, cr: CustomResource) -> Report:
+async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     id = _row_id(cr)
     cr.result.subscribe(id)
-    if (lost := cr.report_if_lost(id)) and await op.ctx.db.find(Solver, id) is None:
+    if (lost := cr.status_if_row_missing(id)) and await op.ctx.db.find(Solver, id) is None:
         return lost
     try:
         return await _report(op, cr, await _apply_spec(op, cr))
     except Overloaded:
         raise
     except BrokerError as error:
-        refusal = Report.from_error(error)
+        refusal = StatusUpdate.from_error(error)
         if isinstance(error, FeatureDisabled):
             refusal = replace(refusal, message=WAIT_FOR_CAPACITY.refusal("spec."))
         if row := await op.ctx.db.find(Solver, id):  # an edit was refused, but the solver continues
@@ -63,7 +63,7 @@ async def _apply_spec(op: Operator, cr: CustomResource) -> Solver:
     return row if is_stale else await solver_service.change(op.ctx, who, id, spec.change())
 
 
-async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
+async def _report(op: Operator, cr: CustomResource, row: Solver) -> StatusUpdate:
     cr.result.subscribe(row.discovery)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
     children = await solver_children.mirror(op, cr, row, found)
@@ -85,7 +85,7 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> Report:
         "queuedAt": timestamp(row.queued_at) if row.is_searching else None,
         "waitUntil": timestamp(row.wait_until) if row.is_searching else None,
     }
-    return Report(
+    return StatusUpdate(
         phase_name == "Solved",
         reason,
         " ".join([message, *children.notes]),
@@ -116,7 +116,7 @@ async def finalize(op: Operator, cr: CustomResource) -> None:
     if row and await op.is_uninstalling(KIND):
         await origins.orphan(op.ctx, row, "Its Solver went with the CRD")
     elif row:
-        await origins.withdraw(op.ctx, await op.principal(cr.namespace), row)
+        await origins.finalize(op.ctx, await op.principal(cr.namespace), row)
 
 
 async def clean_up_orphans(op: Operator) -> None:

@@ -67,7 +67,7 @@ class SolverSpec(Model):
 
 class SolverStatus(Status):
     solver_phase: Phase | None = None
-    """solverPhase summarises the Solver's progress in the terms that FLUIDOS uses. It is Solved once every
+    """solverPhase summarizes the Solver's progress in the terms that FLUIDOS uses. It is Solved once every
     requested stage is complete.
     """
     id: str | None = None

@@ -11,7 +11,7 @@ from broker.operator.kind import Column, Kind
 from broker.operator.kinds.configuration import Configuration, configuration_of
 from broker.operator.kinds.contract import END_COLUMNS, GROUP, SIZE_COLUMNS, own_identity
 from broker.operator.schemas import PhasedStatus, PhaseName, timestamp
-from broker.operator.status import Report
+from broker.operator.status import StatusUpdate
 from broker.reservation.model import Phase, Reservation
 
 
@@ -59,7 +59,9 @@ async def mirror(op: Operator, cr: CustomResource, row: Reservation) -> None:
         Phase.PENDING: "Running",
         Phase.EXPIRED: "Timed Out",
     }
-    report = Report(is_held or bool(row.contract), state, f"The hold is {state}.", phase_names.get(state))
+    report = StatusUpdate(
+        is_held or bool(row.contract), state, f"The hold is {state}.", phase_names.get(state)
+    )
     await op.apply_mirror(
         cr.result, KIND, cr.child_manifest(KIND, row.line.hold, row.line.hold, spec), report
     )

@@ -3,7 +3,7 @@
 import yaml
 
 from broker.allocation.namespace.rbac import TENANT_ROLES
-from broker.config import gates, shipped
+from broker.config import gates, package_data
 from broker.config.gates import Gate, Gates
 from broker.config.settings import Settings
 from broker.kube.cluster import Object
@@ -15,7 +15,7 @@ def data() -> dict[str, object]:
     """Return the content of each file in deploy/chart/generated, by its name."""
     types = {f"BROKER_{name.upper()}": field.annotation for name, field in Settings.model_fields.items()}
     return {
-        "alerts": yaml.safe_load((shipped.folder("deploy") / "alerts.yaml").read_text()),
+        "alerts": yaml.safe_load((package_data.folder("deploy") / "alerts.yaml").read_text()),
         "gates": {gate.name: _gate(gate) for gate in gates.ALL},
         "kinds": [f"{kind.resource.api_version}/{kind.name}" for kind in KINDS],
         "rbac": {

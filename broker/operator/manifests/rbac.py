@@ -46,11 +46,11 @@ def manifests(
 ) -> list[Object]:
     """Return the service account and roles for an operator of `namespaces`, or of all if that is empty."""
     account_namespace = account_namespace or (home if not namespaces or home in namespaces else namespaces[0])
-    serves_home = not namespaces or home in namespaces
+    watches_own_namespace = not namespaces or home in namespaces
     places: dict[str, Sequence[str | None]] = {
         "namespaces": namespaces or [None],
-        "home": [home] if serves_home else [],
-        "seller": [None] if serves_home else [],
+        "home": [home] if watches_own_namespace else [],
+        "seller": [None] if watches_own_namespace else [],
         "cluster": [None],
     }
     by_place: dict[str | None, list[Object]] = {}
@@ -67,4 +67,4 @@ def manifests(
         binding = {"subjects": [subject], "roleRef": {"apiGroup": _GROUP, "kind": kind, "name": name}}
         found.append({**Resource(f"{_GROUP}/v1", kind, "").named(name, place), "rules": granted})
         found.append({**Resource(f"{_GROUP}/v1", f"{kind}Binding", "").named(name, place), **binding})
-    return found + (TENANT_ROLES if serves_home else [])
+    return found + (TENANT_ROLES if watches_own_namespace else [])

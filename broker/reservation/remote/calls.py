@@ -8,13 +8,13 @@ from broker.domain.principal import SYSTEM
 from broker.ledger import Pool
 from broker.peers.client import PeerServerError, Refused
 from broker.peers.model import Capability, Peer
+from broker.peers.rear_sellers import seller_for
 from broker.peers.seller import GrantedHold, HoldRequest
-from broker.peers.sellers import seller_for
-from broker.peers.transport import NotReached, PeerFailure
-from broker.reservation.claim import service_input, unreachable
+from broker.peers.transport import PeerFailure, RequestNotSent
+from broker.reservation.claim import service_configuration, unreachable
 from broker.reservation.model import Intent, PendingRenewal, Reservation
 from broker.reservation.remote import outcomes
-from broker.reservation.remote.outcomes import CallOutcome
+from broker.reservation.remote.outcomes import RecordCallOutcome
 from broker.runtime.context import Context
 
 MAX_UNVERIFIABLE_PURCHASES = 3
@@ -22,151 +22,153 @@ MAX_UNVERIFIABLE_PURCHASES = 3
 
 
 class SellerCall:
-    def __init__(self, ctx: Context, peer: Peer, seen: Reservation, rates: Rates) -> None:
-        self.ctx, self.peer, self.seen, self.rates = ctx, peer, seen, rates
+    def __init__(self, ctx: Context, peer: Peer, snapshot: Reservation, rates: Rates) -> None:
+        self.ctx, self.peer, self.snapshot, self.rates = ctx, peer, snapshot, rates
         self.seller = seller_for(ctx, peer)
-        self._transaction = seen.transaction or ""
-        self._command = (ctx, SYSTEM, seen)
+        self._transaction = snapshot.transaction or ""
+        self._arguments = (ctx, SYSTEM, snapshot)
 
-    async def make(self) -> CallOutcome:
+    async def make(self) -> RecordCallOutcome:
         try:
             return await self._call()
         except PeerFailure as failure:
             return self.no_answer(failure)
         except NotSupported as lost:  # the seller had the capability when the call was put in the outbox
-            detail = f"The {self.seen.intent} cannot be sent: {lost.detail} Check the peer, or settle it."
+            detail = f"The {self.snapshot.intent} cannot be sent: {lost.detail} Check the peer, or settle it."
             problem = PeerUnreachable(detail, peer=self.peer.id)
-            return outcomes.NoAnswer(*self._command, problem, needs_admin=False)
+            return outcomes.RecordUnknownOutcome(*self._arguments, problem, needs_admin=False)
 
-    async def _call(self) -> CallOutcome:
-        match self.seen.intent:
+    async def _call(self) -> RecordCallOutcome:
+        match self.snapshot.intent:
             case Intent.RESERVE:
                 return await self._reserve()
             case Intent.PURCHASE:
                 return await self._purchase()
-            case Intent.RENEW if self.seen.renewal:
-                return await self._renew_contract(self.seen.renewal)
+            case Intent.RENEW if self.snapshot.renewal:
+                return await self._renew_contract(self.snapshot.renewal)
             case Intent.RENEW:
                 return await self._renew_hold()
             case _:
                 return await self._release()
 
-    def no_answer(self, failure: PeerFailure) -> outcomes.NoAnswer:
+    def no_answer(self, failure: PeerFailure) -> outcomes.RecordUnknownOutcome:
         needs_admin = (
             isinstance(failure, PeerServerError)
             and not self.peer.can(Capability.LOOK_UP)
-            and self.seen.attempts >= MAX_UNVERIFIABLE_PURCHASES
+            and self.snapshot.attempts >= MAX_UNVERIFIABLE_PURCHASES
         )
         remedy = (
-            "Ask its admin whether the purchase landed, then settle it"
+            "Ask its admin whether the purchase succeeded, then settle it"
             if needs_admin
             else "The call will be retried"
         )
         problem = PeerUnreachable(
-            f"The outcome of the {self.seen.intent} at {self.peer.id} is unknown: "
+            f"The outcome of the {self.snapshot.intent} at {self.peer.id} is unknown: "
             f"{failure.detail}. {remedy}.",
             peer=self.peer.id,
         )
-        return outcomes.NoAnswer(*self._command, problem, needs_admin)
+        return outcomes.RecordUnknownOutcome(*self._arguments, problem, needs_admin)
 
-    async def _reserve(self) -> CallOutcome:
-        seen, line = self.seen, self.seen.line
+    async def _reserve(self) -> RecordCallOutcome:
+        snapshot, line = self.snapshot, self.snapshot.line
         if gone := await self._check_still_offered():
-            return outcomes.HoldRefused(*self._command, gone)
+            return outcomes.HoldRefused(*self._arguments, gone)
         request = HoldRequest(
             key=line.hold,
             flavor=line.flavor,
             amounts=line.resources,
-            quoted_price=seen.price,
-            hold_seconds=seen.hold_seconds,
-            duration_seconds=seen.duration_seconds,
-            service_input=service_input(self.ctx, seen),
+            quoted_price=snapshot.price,
+            hold_seconds=snapshot.hold_seconds,
+            duration_seconds=snapshot.duration_seconds,
+            service_configuration=service_configuration(self.ctx, snapshot),
         )
         try:
             granted = await self.seller.reserve(request)
         except Refused as refused:
-            if seen.attempts > 1:  # an earlier copy of the call may have been granted
+            if snapshot.attempts > 1:  # an earlier copy of the call may have been granted
                 await self._release_if_possible()
-            return outcomes.HoldRefused(*self._command, refused.error)
-        except NotReached as failure:
-            return outcomes.HoldRefused(*self._command, self._error(failure), unsent=self.no_answer(failure))
+            return outcomes.HoldRefused(*self._arguments, refused.error)
+        except RequestNotSent as failure:
+            return outcomes.HoldRefused(
+                *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
+            )
 
         quote = Quote.of(granted.price, self.rates)
         if objection := self._check_granted(granted, quote):
             await self._release_if_possible()
-            return outcomes.HoldRefused(*self._command, objection)
+            return outcomes.HoldRefused(*self._arguments, objection)
         if not granted.is_held:
             late = HoldExpired(f"The hold ended at {self.peer.id} before its answer got here.")
-            return outcomes.HoldRefused(*self._command, late)
-        return outcomes.HoldGranted(*self._command, granted, quote)
+            return outcomes.HoldRefused(*self._arguments, late)
+        return outcomes.HoldGranted(*self._arguments, granted, quote)
 
-    async def _purchase(self) -> CallOutcome:
+    async def _purchase(self) -> RecordCallOutcome:
         # After the first attempt, the flavor may be gone because we have bought it.
-        if self.seen.attempts == 1 and (gone := await self._check_still_offered()):
-            return outcomes.HoldLost(*self._command, gone)
+        if self.snapshot.attempts == 1 and (gone := await self._check_still_offered()):
+            return outcomes.HoldLost(*self._arguments, gone)
         try:
             sold = await self.seller.purchase(self._transaction)
         except Refused as refused:
-            return outcomes.HoldLost(*self._command, refused.error)
-        except NotReached as failure:
-            if self.seen.buy:
+            return outcomes.HoldLost(*self._arguments, refused.error)
+        except RequestNotSent as failure:
+            if self.snapshot.buy:
                 raise
             return outcomes.HoldUnchanged(
-                *self._command, self._error(failure), unsent=self.no_answer(failure)
+                *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
             )
         except PeerServerError as failure:
             if not self.peer.can(Capability.LOOK_UP):
                 raise
             found = await self.seller.find_contract(self._transaction)
             if found is None:
-                return outcomes.HoldLost(*self._command, self._error(failure))
+                return outcomes.HoldLost(*self._arguments, self._error(failure))
             sold = found
-        return outcomes.Purchased(*self._command, sold, self.rates)
+        return outcomes.Purchased(*self._arguments, sold, self.rates)
 
-    async def _renew_hold(self) -> CallOutcome:
+    async def _renew_hold(self) -> RecordCallOutcome:
         try:
-            granted = await self.seller.renew_hold(self._transaction, self.seen.hold_seconds)
+            granted = await self.seller.renew_hold(self._transaction, self.snapshot.hold_seconds)
         except Refused as refused:
-            return outcomes.HoldLost(*self._command, refused.error)
-        except NotReached as failure:
+            return outcomes.HoldLost(*self._arguments, refused.error)
+        except RequestNotSent as failure:
             return outcomes.HoldUnchanged(
-                *self._command, self._error(failure), unsent=self.no_answer(failure)
+                *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
             )
-        return outcomes.HoldGranted(*self._command, granted, self.seen.line.quote)
+        return outcomes.HoldGranted(*self._arguments, granted, self.snapshot.line.quote)
 
-    async def _renew_contract(self, renewal: PendingRenewal) -> CallOutcome:
-        contract = self.seen.signed_contract
+    async def _renew_contract(self, renewal: PendingRenewal) -> RecordCallOutcome:
+        contract = self.snapshot.signed_contract
         id = (contract and contract.seller_contract) or ""
         try:
             status = await self.seller.renew_contract(id, renewal.until, renewal.max_price)
         except Refused as refused:
             # An earlier copy of the call may have been granted, and the contract may have ended since.
             found = await self.seller.find_contract(self._transaction)
-            if found is None or found.expiration_time == self.seen.expires_at:
-                return outcomes.RenewalRefused(*self._command, refused.error)
+            if found is None or found.expiration_time == self.snapshot.expires_at:
+                return outcomes.RenewalRefused(*self._arguments, refused.error)
             status = found
-        except NotReached as failure:
+        except RequestNotSent as failure:
             return outcomes.RenewalRefused(
-                *self._command, self._error(failure), unsent=self.no_answer(failure)
+                *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
             )
-        return outcomes.ContractRenewed(*self._command, status, self.rates)
+        return outcomes.ContractRenewed(*self._arguments, status, self.rates)
 
-    async def _release(self) -> CallOutcome:
-        seen = self.seen
-        await self.seller.release(seen.line.hold)
-        may_be_sold = seen.buy and seen.transaction and not seen.contract
+    async def _release(self) -> RecordCallOutcome:
+        snapshot = self.snapshot
+        await self.seller.release(snapshot.line.hold)
+        may_be_sold = snapshot.buy and snapshot.transaction and not snapshot.contract
         sold = await self.seller.find_contract(self._transaction) if may_be_sold else None
-        return outcomes.Released(*self._command, sold)
+        return outcomes.Released(*self._arguments, sold)
 
     async def _release_if_possible(self) -> None:
         if self.peer.can(Capability.RELEASE):
-            await self.seller.release(self.seen.line.hold)
+            await self.seller.release(self.snapshot.line.hold)
 
     async def _check_still_offered(self) -> BrokerError | None:
         """A seller that cannot keep holds apart would sell a flavor twice, so check that it is listed."""
         if self.peer.can(Capability.CONCURRENT_HOLDS):
             return None
-        candidate = self.seen.line.candidate
+        candidate = self.snapshot.line.candidate
         await refresh.recheck(self.ctx, candidate)
         pool = await self.ctx.db.find(Pool, candidate)
         if pool and pool.selling:
@@ -176,15 +178,15 @@ class SellerCall:
 
     def _check_granted(self, granted: GrantedHold, quote: Quote) -> BrokerError | None:
         """Return why the hold that the seller granted is not acceptable, if it is not."""
-        line = self.seen.line
+        line = self.snapshot.line
         if granted.amounts != line.resources:
             return CandidateUnavailable(
                 f"{self.peer.id} granted {granted.amounts or 'no amounts'} where {line.resources} was asked. "
-                "A FLUIDOS node does that until an earlier hold of ours has run out there.",
+                "A FLUIDOS node does that until our earlier hold on the flavor has expired.",
                 candidate=line.candidate,
             )
-        excess = slices.exceeds_max_cost(quote.cost_per_hour, self.seen.max_cost_per_hour)
-        return slices.unavailable(line.candidate, excess) if excess else None
+        excess = slices.exceeds_max_cost(quote.cost_per_hour, self.snapshot.max_cost_per_hour)
+        return slices.unavailable_error(line.candidate, excess) if excess else None
 
     def _error(self, failure: PeerFailure) -> BrokerError:
         return unreachable(self.peer.id, failure)

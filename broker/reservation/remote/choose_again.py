@@ -11,8 +11,8 @@ from broker.discovery.model import Discovery
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
 from broker.ledger import Command, Needs
-from broker.reservation.change import Applied, needs_of
-from broker.reservation.claim import Claim, StaleCandidates
+from broker.reservation.change import CommandResult, needs_of
+from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.remote.outcomes import is_same_call
 from broker.reservation.state_machine import StateMachine
@@ -20,37 +20,43 @@ from broker.runtime.context import Context
 
 
 @dataclass
-class ChooseAgain(Command[Applied | StaleCandidates]):
-    claim: Claim
-    seen: Reservation
+class ChooseAgain(Command[CommandResult | StaleCandidates]):
+    chooser: CandidateChooser
+    snapshot: Reservation
     refusal: BrokerError
-    """Why the last attempt failed, which is the answer if no other candidate can be had."""
+    """Why the last attempt failed, which is the answer if no other candidate is available."""
 
     def needs(self) -> Needs:
-        old, new = needs_of(self.seen), self.claim.needs()
+        old, new = needs_of(self.snapshot), self.chooser.needs()
         return Needs([*old.pools, *new.pools], old.locks, [*old.reads, *new.reads], new.owner)
 
-    def apply(self, uow: UnitOfWork) -> Applied | StaleCandidates:
-        ctx, reservation = self.claim.ctx, uow.get(Reservation, self.seen.id)
-        if not is_same_call(reservation, self.seen):
-            return Applied(reservation)
-        machine = StateMachine(ctx, uow, self.claim.owner, reservation)
+    def apply(self, uow: UnitOfWork) -> CommandResult | StaleCandidates:
+        ctx, reservation = self.chooser.ctx, uow.get(Reservation, self.snapshot.id)
+        if not is_same_call(reservation, self.snapshot):
+            return CommandResult(reservation)
+        machine = StateMachine(ctx, uow, self.chooser.owner, reservation)
         try:
-            return self.claim.place(machine) or Applied(reservation, {reservation.id: machine.started})
+            return self.chooser.choose_and_hold(machine) or CommandResult(
+                reservation, {reservation.id: machine.started_intent}
+            )
         except BrokerError:
             StateMachine(ctx, uow, SYSTEM, reservation).end(
                 Phase.FAILED, self.refusal.detail, problem=self.refusal
             )
-            return Applied(reservation)
+            return CommandResult(reservation)
 
 
-async def choose_again(ctx: Context, seen: Reservation) -> Applied:
-    refusal, candidate = BrokerError.from_problem(seen.problem or {}), seen.line.candidate
+async def choose_again(ctx: Context, snapshot: Reservation) -> CommandResult:
+    refusal, candidate = BrokerError.from_problem(snapshot.problem or {}), snapshot.line.candidate
     if not isinstance(refusal, PeerUnreachable):
         await refresh.recheck(ctx, candidate)
-    discovery = await ctx.db.find(Discovery, seen.discovery) if seen.discovery else None
+    discovery = await ctx.db.find(Discovery, snapshot.discovery) if snapshot.discovery else None
     candidates = discovery.candidates if discovery and discovery.candidates else [candidate]
-    claim = Claim(ctx, await owners.principal(ctx, seen.owner_id), await rates.current(ctx), candidates)
-    while isinstance(outcome := await ledger.commit(ctx, ChooseAgain(claim, seen, refusal)), StaleCandidates):
-        await claim.recheck(outcome)
+    chooser = CandidateChooser(
+        ctx, await owners.principal(ctx, snapshot.owner_id), await rates.current(ctx), candidates
+    )
+    while isinstance(
+        outcome := await ledger.commit(ctx, ChooseAgain(chooser, snapshot, refusal)), StaleCandidates
+    ):
+        await chooser.recheck(outcome)
     return outcome

@@ -8,16 +8,16 @@ from sqlalchemy import select
 from broker.base.names import printable
 from broker.contracts import lifecycle
 from broker.contracts.model import ConditionCode, Contract, EndReason
-from broker.db import Transaction, among
+from broker.db import Transaction, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
 from broker.peers.model import Capability, Peer
-from broker.peers.sellers import seller_for
+from broker.peers.rear_sellers import seller_for
 from broker.peers.transport import PeerFailure
 from broker.peers.wire import ContractStatus
 from broker.reservation import change
-from broker.reservation.change import Transition
+from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
@@ -67,11 +67,11 @@ def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: 
         reservation.auto_renew = False
     elif has_new_term and max_price:
         lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, None)
-    machine.follow_contract(f"Renewed by {reservation.peer}")
+    machine.mark_purchased(f"Renewed by {reservation.peer}")
 
 
 @dataclass
-class ApplyStatus(Transition):
+class ApplyStatus(SingleReservationCommand):
     status: ContractStatus
     rates: Rates
 
@@ -108,7 +108,7 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
     query = (
         select(Reservation.id, Contract.seller_contract, Contract.recorded_conditions)
         .join(Reservation.signed_contract)
-        .where(among(Contract.seller_contract, statuses))
+        .where(in_array(Contract.seller_contract, statuses))
         .where(Contract.seller_id == peer.seller_id, Contract.ended_at.is_(None))
     )
     changed = {
@@ -118,6 +118,9 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
     }
     if changed:
         current_rates = await rates.current(ctx)
-        reservations = await ctx.db.all(select(Reservation).where(among(Reservation.id, changed)))
-        commands = [ApplyStatus(ctx, SYSTEM, seen, changed[seen.id], current_rates) for seen in reservations]
+        reservations = await ctx.db.all(select(Reservation).where(in_array(Reservation.id, changed)))
+        commands = [
+            ApplyStatus(ctx, SYSTEM, snapshot, changed[snapshot.id], current_rates)
+            for snapshot in reservations
+        ]
         await asyncio.gather(*map(change.commit, commands))

@@ -12,11 +12,11 @@ import time
 from broker.flavors import rates
 from broker.peers.model import Peer
 from broker.reservation import change
-from broker.reservation.change import Applied
+from broker.reservation.change import CommandResult
 from broker.reservation.model import Intent, Reservation
 from broker.reservation.remote.calls import SellerCall
 from broker.reservation.remote.choose_again import choose_again
-from broker.reservation.remote.outcomes import NoAnswer
+from broker.reservation.remote.outcomes import RecordUnknownOutcome
 from broker.runtime.context import Context
 from broker.telemetry import logs
 
@@ -42,24 +42,30 @@ async def run_pending_calls(ctx: Context, reservation: Reservation) -> Reservati
 async def wait_for_call(ctx: Context, reservation: Reservation) -> Reservation:
     """Give a call that another task or process is making the time to finish."""
     deadline = time.monotonic() + ctx.settings.peer_timeout_seconds
-    while reservation.is_calling and time.monotonic() < deadline:
+    while reservation.has_call_in_flight and time.monotonic() < deadline:
         await asyncio.sleep(_POLL_SECONDS)
         reservation = await ctx.db.find(Reservation, reservation.id) or reservation
     return reservation
 
 
-async def _call(call: SellerCall) -> Applied:
-    seen, is_retry = call.seen, call.seen.attempts > 1
+async def _call(call: SellerCall) -> CommandResult:
+    snapshot, is_retry = call.snapshot, call.snapshot.attempts > 1
     outcome = await call.make()
-    no_answer = outcome if isinstance(outcome, NoAnswer) else outcome.unsent if is_retry else None
+    no_answer = (
+        outcome
+        if isinstance(outcome, RecordUnknownOutcome)
+        else outcome.outcome_if_retry
+        if is_retry
+        else None
+    )
     if no_answer:
         level = logging.DEBUG if is_retry and not no_answer.needs_admin else logging.WARNING
-        _log(seen, level, no_answer.problem.detail)
+        _log(snapshot, level, no_answer.problem.detail)
     elif is_retry:
-        _log(seen, logging.INFO, f"{seen.peer} has answered the {seen.intent}.")
+        _log(snapshot, logging.INFO, f"{snapshot.peer} has answered the {snapshot.intent}.")
     return await change.commit(outcome)
 
 
-def _log(seen: Reservation, level: int, message: str) -> None:
-    fields = logs.fields(reservation=seen.id, peer=seen.peer, attempt=seen.attempts)
-    log.log(level, "%s: %s", seen.id, message, extra=fields)
+def _log(snapshot: Reservation, level: int, message: str) -> None:
+    fields = logs.fields(reservation=snapshot.id, peer=snapshot.peer, attempt=snapshot.attempts)
+    log.log(level, "%s: %s", snapshot.id, message, extra=fields)

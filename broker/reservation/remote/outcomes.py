@@ -13,34 +13,36 @@ from broker.ledger import GroupUnitOfWork, Needs
 from broker.peers.model import Capability
 from broker.peers.seller import GrantedHold
 from broker.peers.wire import ContractStatus
-from broker.reservation.change import Applied, ConcurrentUpdate, Transition
-from broker.reservation.model import Excludes, FailedAttempt, Intent, Phase, Reservation
+from broker.reservation.change import CommandResult, ConcurrentUpdate, SingleReservationCommand
+from broker.reservation.model import ExclusionScope, FailedAttempt, Intent, Phase, Reservation
 from broker.reservation.remote import contract_sync
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import backoff
 
 MAX_ATTEMPTS_PER_CANDIDATE = 3
-"""A seller may refuse a slice that was cut from old amounts, and grant one that is cut from new ones."""
+"""A refused slice may have been sized from stale amounts, so the same candidate is tried again."""
 MAX_RETRY_SECONDS = 15
 
 
-def is_same_call(current: Reservation, seen: Reservation) -> bool:
+def is_same_call(current: Reservation, snapshot: Reservation) -> bool:
     """Return False if a user or another process has moved the reservation on since the call began."""
-    holds = [[line.hold for line in reservation.lines] for reservation in (current, seen)]
-    return (holds[0], current.intent, current.updated_at) == (holds[1], seen.intent, seen.updated_at)
+    holds = [[line.hold for line in reservation.lines] for reservation in (current, snapshot)]
+    return (holds[0], current.intent, current.updated_at) == (holds[1], snapshot.intent, snapshot.updated_at)
 
 
 @dataclass
-class CallOutcome(Transition):
-    unsent: "NoAnswer | None" = field(default=None, kw_only=True)
-    """Set if the call never reached the seller. That only decides the matter if it was the only attempt."""
+class RecordCallOutcome(SingleReservationCommand):
+    outcome_if_retry: "RecordUnknownOutcome | None" = field(default=None, kw_only=True)
+    """Set if the request was not sent. It applies instead if an earlier attempt may have arrived."""
 
-    def apply(self, uow: GroupUnitOfWork) -> Applied | ConcurrentUpdate:
-        current = uow.get(Reservation, self.seen.id)
-        return super().apply(uow) if is_same_call(current, self.seen) else Applied(current)
+    def apply(self, uow: GroupUnitOfWork) -> CommandResult | ConcurrentUpdate:
+        current = uow.get(Reservation, self.snapshot.id)
+        return super().apply(uow) if is_same_call(current, self.snapshot) else CommandResult(current)
 
     def transition(self, machine: StateMachine) -> None:
-        outcome = self.unsent if self.unsent and machine.reservation.attempts > 1 else self
+        outcome = (
+            self.outcome_if_retry if self.outcome_if_retry and machine.reservation.attempts > 1 else self
+        )
         outcome.record(machine)
 
     @abstractmethod
@@ -48,7 +50,7 @@ class CallOutcome(Transition):
 
 
 @dataclass
-class NoAnswer(CallOutcome):
+class RecordUnknownOutcome(RecordCallOutcome):
     """The outcome is unknown, so the call stays in the outbox."""
 
     problem: BrokerError
@@ -56,17 +58,17 @@ class NoAnswer(CallOutcome):
 
     def record(self, machine: StateMachine) -> None:
         reservation = machine.reservation
-        is_news = reservation.problem is None or self.needs_admin
+        has_changed = reservation.problem is None or self.needs_admin
         if reservation.phase != Phase.FAILED:  # the reason for a failure stays
             reservation.problem = self.problem.as_problem()
-        delay = timedelta(seconds=backoff(reservation.attempts, first=0.25, longest=MAX_RETRY_SECONDS))
+        delay = timedelta(seconds=backoff(reservation.attempts, initial=0.25, maximum=MAX_RETRY_SECONDS))
         reservation.due_at = None if self.needs_admin else machine.uow.now + delay
-        if is_news:
+        if has_changed:
             machine.record_event("unanswered", self.problem.detail)
 
 
 @dataclass
-class HoldGranted(CallOutcome):
+class HoldGranted(RecordCallOutcome):
     granted: GrantedHold
     quote: Quote | None
 
@@ -75,9 +77,9 @@ class HoldGranted(CallOutcome):
         if reservation.intent == Intent.RESERVE:
             reservation.transaction, reservation.line.quote = granted.transaction, self.quote
         if reservation.buy:
-            machine.await_seller(Intent.PURCHASE)
+            machine.enqueue_seller_call(Intent.PURCHASE)
         elif granted.seconds_left is not None:
-            # Counted from now, the hold ends here just after it does there, and so never blocks a new one.
+            # Counted from now, our hold expires just after the seller's, so it never blocks a new one there.
             machine.hold_until(now + timedelta(seconds=granted.seconds_left))
         else:
             wanted = now + timedelta(seconds=reservation.hold_seconds)
@@ -85,7 +87,7 @@ class HoldGranted(CallOutcome):
 
 
 @dataclass
-class HoldRefused(CallOutcome):
+class HoldRefused(RecordCallOutcome):
     """Undo the local claim, and go on to the next best candidate."""
 
     refusal: BrokerError
@@ -104,18 +106,18 @@ class HoldRefused(CallOutcome):
             refusal = CandidateUnavailable(refusal.detail, candidate=line.candidate)
         machine.set_phase(Phase.PENDING, refusal.detail, intent=Intent.CHOOSE, problem=refusal.as_problem())
 
-    def _excludes(self, reservation: Reservation) -> Excludes:
+    def _excludes(self, reservation: Reservation) -> ExclusionScope:
         earlier = [one for one in reservation.failed_attempts or () if one.candidate == reservation.candidate]
         if len(earlier) + 1 < MAX_ATTEMPTS_PER_CANDIDATE:
             if isinstance(self.refusal, CandidateUnavailable):
-                return Excludes.SLICE
+                return ExclusionScope.SLICE
             if isinstance(self.refusal, HoldExpired):
-                return Excludes.NOTHING
-        return Excludes.SELLER if self.unsent else Excludes.CANDIDATE
+                return ExclusionScope.NOTHING
+        return ExclusionScope.SELLER if self.outcome_if_retry else ExclusionScope.CANDIDATE
 
 
 @dataclass
-class HoldLost(CallOutcome):
+class HoldLost(RecordCallOutcome):
     """The hold is gone at the seller, or cannot be purchased there, so it is freed on both sides."""
 
     error: BrokerError
@@ -129,7 +131,7 @@ class HoldLost(CallOutcome):
 
 
 @dataclass
-class HoldUnchanged(CallOutcome):
+class HoldUnchanged(RecordCallOutcome):
     """A purchase or a renewal never reached the seller, so the hold is as it was."""
 
     error: BrokerError
@@ -140,7 +142,7 @@ class HoldUnchanged(CallOutcome):
 
 
 @dataclass
-class Purchased(CallOutcome):
+class Purchased(RecordCallOutcome):
     sold: ContractStatus
     rates: Rates
 
@@ -153,7 +155,7 @@ class Purchased(CallOutcome):
 
 
 @dataclass
-class ContractRenewed(CallOutcome):
+class ContractRenewed(RecordCallOutcome):
     status: ContractStatus
     rates: Rates
 
@@ -163,7 +165,7 @@ class ContractRenewed(CallOutcome):
 
 
 @dataclass
-class RenewalRefused(CallOutcome):
+class RenewalRefused(RecordCallOutcome):
     refusal: BrokerError
 
     def record(self, machine: StateMachine) -> None:
@@ -171,7 +173,7 @@ class RenewalRefused(CallOutcome):
 
 
 @dataclass
-class Released(CallOutcome):
+class Released(RecordCallOutcome):
     sold: ContractStatus | None
     """The contract, if the seller had sold the hold before the release arrived. Both sides then keep it."""
 

@@ -6,9 +6,9 @@ from broker import events
 from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
 from broker.db import UnitOfWork
 from broker.domain import slices
-from broker.domain.amounts import NOTHING, Amounts, format_quantity
-from broker.domain.principal import DEFAULT_LIVE_HOLDS, SYSTEM, Principal
-from broker.ledger import steps
+from broker.domain.amounts import ZERO, Amounts, format_quantity
+from broker.domain.principal import DEFAULT_MAX_OPEN_HOLDS, SYSTEM, Principal
+from broker.ledger import usage
 from broker.ledger.model import OPEN_ENDED, Account, Hold, HoldState, Interval, Pool
 
 
@@ -18,19 +18,19 @@ def check_claim(
     pool: Pool,
     amounts: Amounts,
     *,
-    asked: Amounts = NOTHING,
+    asked: Amounts = ZERO,
     interval: Interval = OPEN_ENDED,
 ) -> None:
     """Raise if the amounts exceed the owner's limits, or what is free at any moment of the interval.
 
-    `asked` is the part of the amounts that the user named, which a refusal is worded by.
+    `asked` is the part of the amounts that the user named. A refusal mentions those first.
     """
     _check_limits(who, uow.find(Account, who.id) or Account(id=who.id), amounts)
-    if not pool.is_open:
+    if not pool.accepts_claims:
         raise _not_for_sale(pool)
-    free = pool.free if interval == OPEN_ENDED else pool.free_beside(steps.peak(pool, interval))
+    free = pool.free if interval == OPEN_ENDED else pool.free_given(usage.peak(pool, interval))
     if not amounts.fits_in(free):
-        raise slices.unavailable(pool.id, slices.shortfalls(amounts, free, asked))
+        raise slices.unavailable_error(pool.id, slices.shortfalls(amounts, free, asked))
 
 
 def hold(
@@ -44,7 +44,7 @@ def hold(
     interval: Interval = OPEN_ENDED,
 ) -> Hold:
     """Take amounts that have passed `check_claim`. The database rejects a hold that would oversell."""
-    steps.debit(pool, amounts, interval)
+    usage.debit(pool, amounts, interval)
     pool.open_holds += 1
     account = uow.find(Account, who.id) or uow.add(Account(id=who.id))
     account.used = account.used.plus(amounts)
@@ -119,13 +119,13 @@ def set_capacity(
     *,
     seller_id: str,
     selling: bool,
-    used_by_others: Amounts = NOTHING,
+    used_by_others: Amounts = ZERO,
 ) -> Pool:
     """Create or resize a pool. If what is in use no longer fits, the pool becomes overcommitted."""
     pool = uow.find(Pool, id) or uow.add(
         Pool(id=id, seller_id=seller_id, capacity=capacity, selling=selling, capacity_changed_at=uow.now)
     )
-    steps.resize(pool, capacity)
+    usage.resize(pool, capacity)
     pool.seller_id, pool.selling, pool.used_by_others = seller_id, selling, used_by_others
     pool.capacity_changed_at = uow.now
     return pool
@@ -140,7 +140,7 @@ def _end(uow: UnitOfWork, hold: Hold, state: HoldState) -> None:
     pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
     if pool.is_overcommitted:  # this may clear a condition of the pool's contracts, which buyers poll for
         pool.capacity_changed_at = uow.now
-    steps.credit(pool, hold.amounts, hold.interval)
+    usage.credit(pool, hold.amounts, hold.interval)
     account.used = account.used.minus(hold.amounts)
     if hold.state == HoldState.HELD:
         pool.open_holds -= 1
@@ -152,9 +152,9 @@ def _end(uow: UnitOfWork, hold: Hold, state: HoldState) -> None:
 
 def _not_for_sale(pool: Pool) -> CandidateUnavailable:
     if pool.is_overcommitted:
-        why = f"its owner shrank it below what is in use, by {pool.overcommitted}"
+        why = f"its seller reduced it below what is in use, by {pool.overcommitted}"
     else:
-        why = "its owner has withdrawn it"
+        why = "its seller has withdrawn it"
     return CandidateUnavailable(
         f"{pool.id} is not for sale: {why}. Choose another candidate.", candidate=pool.id
     )
@@ -162,7 +162,7 @@ def _not_for_sale(pool: Pool) -> CandidateUnavailable:
 
 def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
     limits = who.limits
-    max_holds = limits.holds if limits and limits.holds is not None else DEFAULT_LIVE_HOLDS
+    max_holds = limits.holds if limits and limits.holds is not None else DEFAULT_MAX_OPEN_HOLDS
     if account.open_holds >= max_holds:
         raise _over_limit("holds", 1, account.open_holds, max_holds)
     for resource, limit in limits.by_resource().items() if limits else ():

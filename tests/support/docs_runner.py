@@ -74,7 +74,7 @@ def example(section, language):
     return next(block.text for block in blocks(section) if block.language == language)
 
 
-class Reader:
+class DocsRunner:
     """Runs bash in a new home folder, which links to the checkout's examples and manifests.
 
     A failed command, or an HTTP error in curl, fails the test. Each port from 8000 to 8099 is replaced with

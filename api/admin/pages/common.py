@@ -24,17 +24,17 @@ async def static(visit: PublicVisit, name: str) -> Response:
     return Response(STATIC[name], headers=caching, media_type=mimetypes.guess_type(name)[0])
 
 
-@router.get("/pulse")
-async def pulse(visit: ReaderVisit) -> Response:
+@router.get("/latest-change")
+async def latest_change(visit: ReaderVisit) -> Response:
     """Return a value that changes with every event.
 
     Pages poll this instead of streaming, because a browser opens at most six connections to one server.
     """
-    return PlainTextResponse(visit.ctx.vault.fingerprint(b"pulse %d" % await feed.latest(visit.ctx)))
+    return PlainTextResponse(visit.ctx.cipher.fingerprint(b"change %d" % await feed.latest(visit.ctx)))
 
 
 @router.get("/{rest:path}")
-async def missing(visit: ReaderVisit, rest: str) -> Response:
+async def not_found_error(visit: ReaderVisit, rest: str) -> Response:
     if not rest:
         return RedirectResponse(visit.url("overview.show"), 303)
     raise NotFound(_MISSING)

@@ -7,11 +7,11 @@ from typing import Any
 from broker.base.errors import InvalidRequest
 from broker.domain.money import Price
 from broker.peers import adverts, wire
-from broker.peers.adverts import Advert
+from broker.peers.adverts import AdvertisedFlavor
 from broker.peers.client import Refused, parse_reply, path_segment, require_success
 from broker.peers.model import Capability, Outcome, Peer, PeerKind
 from broker.peers.seller import GrantedHold, HoldRequest, Seller
-from broker.peers.transport import Reply, Unanswered, call
+from broker.peers.transport import OutcomeUnknown, Reply, call
 from broker.runtime.context import Context
 
 
@@ -39,7 +39,7 @@ class _RearSeller:
         body = wire.ReserveRequest(
             flavor_id=request.flavor,
             buyer=self.ctx.singleton(adverts.identity),
-            configuration=wire.Configuration.of(request.amounts, request.service_input),
+            configuration=wire.Configuration.of(request.amounts, request.service_configuration),
             broker=wire.Durations(
                 hold_seconds=request.hold_seconds, duration_seconds=request.duration_seconds
             ),
@@ -92,14 +92,14 @@ class BrokerSeller(_RearSeller):
             return None
         return status.contract if status else None
 
-    async def get_flavor(self, name: str) -> Advert | None:
+    async def get_flavor(self, name: str) -> AdvertisedFlavor | None:
         reply = await self._call("GET", f"/flavors/named/{path_segment(name)}")
         if reply.status == 404 and reply.is_from_broker:
             return None
         try:
             return adverts.read(require_success(self.peer, reply).json())
         except InvalidRequest as fault:
-            raise Unanswered(Outcome.INVALID, f"its flavor is malformed ({fault.detail[:300]})") from None
+            raise OutcomeUnknown(Outcome.INVALID, f"its flavor is malformed ({fault.detail[:300]})") from None
 
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
         query = {name: value for name, value in (("since", since), ("cursor", cursor)) if value}
@@ -120,30 +120,30 @@ class FluidosSeller(_RearSeller):
 
     async def reserve(self, request: HoldRequest) -> GrantedHold:
         reply = await self._send_reserve(request)
-        # The node answers 500 for an unknown flavor. Its holds take no capacity, so none is left behind.
+        # FLUIDOS answers 500 for an unknown flavor. Its holds take no capacity, so none is left behind.
         if reply.status == 500:
             raise Refused(self.peer, reply)
         return self._granted_hold(reply, request.quoted_price)
 
     async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
-        raise self.peer.lacks(Capability.RENEW)
+        raise self.peer.not_supported_error(Capability.RENEW)
 
     async def renew_contract(
         self, contract: str, until: datetime | None, max_price: Price | None
     ) -> wire.ContractStatus:
-        raise self.peer.lacks(Capability.RENEW)
+        raise self.peer.not_supported_error(Capability.RENEW)
 
     async def release(self, key: str) -> None:
-        raise self.peer.lacks(Capability.RELEASE)
+        raise self.peer.not_supported_error(Capability.RELEASE)
 
     async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
-        raise self.peer.lacks(Capability.LOOK_UP)
+        raise self.peer.not_supported_error(Capability.LOOK_UP)
 
-    async def get_flavor(self, name: str) -> Advert | None:
-        raise self.peer.lacks(Capability.LOOK_UP)
+    async def get_flavor(self, name: str) -> AdvertisedFlavor | None:
+        raise self.peer.not_supported_error(Capability.LOOK_UP)
 
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
-        raise self.peer.lacks(Capability.CONTRACT_CHANGES)
+        raise self.peer.not_supported_error(Capability.CONTRACT_CHANGES)
 
     async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        raise self.peer.lacks(Capability.HANDOVER)
+        raise self.peer.not_supported_error(Capability.HANDOVER)

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from broker.allocation.seller import blueprints
 from broker.auth import tokens
-from broker.config import shipped
+from broker.config import package_data
 from broker.config.settings import Settings
 from broker.contracts.model import Contract
 from broker.db import Base
@@ -16,7 +16,7 @@ from broker.reservation.audit import audit
 from broker.reservation.model import Reservation
 from broker.runtime.context import open_context
 from tests.allocation.market import cache
-from tests.releases import RELEASES, dumps, home_sample, migration_checksums
+from tests.releases import RELEASES, dumps, migration_checksums, single_broker_sample
 from tests.releases.answers import assert_same_facts
 from tests.support.waiting import eventually
 
@@ -49,7 +49,7 @@ async def recorded(release, engine, settings, serve, calls):
         calls.append(request.headers)
         return web.Response(status=503)
 
-    return home_sample.load(release, engine, settings, await serve(unavailable_seller))
+    return single_broker_sample.load(release, engine, settings, await serve(unavailable_seller))
 
 
 def test_a_released_migration_is_never_edited(release):
@@ -65,17 +65,19 @@ async def test_a_released_database_upgrades_keeps_its_facts_and_resumes_its_work
     brokers, reader, settings, recorded, calls
 ):
     assert "The ledger is sound" in await reader.follow("docs/guides/operations.md#upgrade", **settings)
-    with home_sample.without_jobs():
+    with single_broker_sample.without_jobs():
         home = await brokers.start(**settings)
     for path, answer in recorded["answers"].items():
         assert_same_facts(answer, await home.get(path))
 
     # What was hashed, fingerprinted or encrypted can still be used.
-    ada, facts = await home_sample.keyed_user(home), recorded["facts"]
+    ada, facts = await single_broker_sample.keyed_user(home), recorded["facts"]
     endless = facts["standing"]
-    assert (await ada.post("/v1/reservations", home_sample.KEYED_CLAIM, key="claim"))["id"] == endless
+    assert (await ada.post("/v1/reservations", single_broker_sample.KEYED_CLAIM, key="claim"))[
+        "id"
+    ] == endless
     service = await home.ctx.db.find(Contract, facts["service"])
-    assert blueprints.values_of(home.ctx, service) == home_sample.CONFIGURATION
+    assert blueprints.values_of(home.ctx, service) == single_broker_sample.CONFIGURATION
     assert await blueprints.templates_of(home.ctx, service) == cache()
 
     await home.stop()
@@ -96,9 +98,9 @@ async def test_a_released_database_upgrades_keeps_its_facts_and_resumes_its_work
 
 @pytest.mark.parametrize("release", RELEASES[-1:], ids=["latest"])
 async def test_an_upgrade_is_atomic(settings, recorded, tmp_path, monkeypatch):
-    folder = shutil.copytree(shipped.folder("migrations"), tmp_path / "migrations")
+    folder = shutil.copytree(package_data.folder("migrations"), tmp_path / "migrations")
     head = max(folder.glob("versions/*.py")).name.partition("_")[0]
-    monkeypatch.setattr(shipped, "folder", lambda _: folder)
+    monkeypatch.setattr(package_data, "folder", lambda _: folder)
     later, before = folder / "versions/later.py", dumps.dump(settings)
 
     later.write_text(LATER_MIGRATION.format(head=head, note="no_such_column"))
@@ -114,7 +116,7 @@ async def test_an_upgrade_is_atomic(settings, recorded, tmp_path, monkeypatch):
 
 @pytest.mark.engines("sqlite")
 async def test_the_next_release_will_record_rows_in_every_table(brokers, engine, tmp_path):
-    home = await home_sample.record(brokers, tmp_path, engine)
+    home = await single_broker_sample.record(brokers, tmp_path, engine)
     async with open_context(Settings(**home.settings)) as ctx:
         for table in Base.metadata.tables.values():
             assert await ctx.db.scalars(select(func.count()).select_from(table)) != [0], table.name

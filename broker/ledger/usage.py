@@ -1,7 +1,7 @@
 """A pool's use over time, which is a step function for each resource.
 
-The steps always equal the sum of the pool's live holds, whatever the time is. A hold therefore keeps its
-amounts from claims for now until it is released, even if its interval is over.
+The steps always equal the sum of the pool's live holds, whatever the time is. So a hold counts
+against every claim that starts now until the hold is released, even if its own interval is over.
 """
 
 from dataclasses import replace

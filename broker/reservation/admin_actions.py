@@ -17,7 +17,7 @@ from broker.peers import queries as peer_queries
 from broker.peers.model import Capability, Peer
 from broker.peers.wire import ContractStatus
 from broker.reservation import change, queries
-from broker.reservation.change import Transition
+from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation, ReservationLine
 from broker.reservation.schemas import SettleRequest
 from broker.reservation.state_machine import StateMachine
@@ -27,25 +27,23 @@ _MAX_NAMED = 100
 
 
 @dataclass
-class Settle(Transition):
+class Settle(SingleReservationCommand):
     """Record what became of a reservation, without hearing it from the seller."""
 
     request: SettleRequest
 
     def needs(self) -> Needs:
-        return super().needs().also_reading((Contract, self.seen.transaction))
+        return super().needs().also_reading((Contract, self.snapshot.transaction))
 
     def transition(self, machine: StateMachine) -> None:
         reservation = machine.reservation
         if not reservation.is_remote:
-            raise Conflict(
-                "This is on one of the broker's own flavors, so no outcome is in doubt. Release it."
-            )
+            raise Conflict("This is on one of the broker's own flavors, so its outcome is known. Release it.")
         if self.request.outcome == "released":
             _force_release(machine)
             return
         if reservation.intent != Intent.PURCHASE:
-            raise Conflict(f"No purchase is in doubt: the reservation is {reservation.phase}.")
+            raise Conflict(f"No purchase has an unknown outcome: the reservation is {reservation.phase}.")
         if machine.peer.can(Capability.LOOK_UP):
             raise Conflict(
                 f"{reservation.peer} will say whether it sold this once it answers. "
@@ -58,8 +56,8 @@ class Settle(Transition):
 async def settle(
     ctx: Context, who: Principal, id: str, request: SettleRequest, key: IdempotencyKey | None = None
 ) -> Reservation:
-    seen = await queries.get(ctx, who, id)
-    return (await change.commit(Settle(ctx, who, seen, request, key=key))).reservation
+    snapshot = await queries.get(ctx, who, id)
+    return (await change.commit(Settle(ctx, who, snapshot, request, key=key))).reservation
 
 
 async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
@@ -68,12 +66,12 @@ async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = 
     async def work(tx: Transaction) -> Peer:
         peer = await tx.lock(Peer, name)
         if peer is None:
-            raise peer_queries.missing(name)
+            raise peer_queries.not_found_error(name)
         # With its pools locked, no new claim on the peer can commit after the check.
         pools = list(await tx.session.scalars(select(Pool.id).where(Pool.seller_id == peer.seller_id)))
         await tx.load(Pool, pools)
         query = select(Reservation.id, ReservationLine.hold).join(Reservation.lines)
-        lines = (await tx.session.execute(query.where(queries.is_open_with(peer)))).all()
+        lines = (await tx.session.execute(query.where(queries.is_active_with_peer(peer)))).all()
         locks, reads = [(Reservation, id) for id, _ in lines], [(Hold, hold) for _, hold in lines]
         await ledger.lock(tx, Needs(pools, locks, reads))
         reservations = [tx.get(Reservation, id) for id in sorted({id for id, _ in lines})]

@@ -10,7 +10,7 @@ from sqlalchemy import Table, inspect
 from broker.db import Base
 
 
-class Link(NamedTuple):
+class RelationshipInfo(NamedTuple):
     """A relationship: the rows of `target` whose column `remote` equals this row's column `local`."""
 
     name: str
@@ -23,7 +23,7 @@ class Link(NamedTuple):
     is_eager: bool
 
 
-class Layout:
+class ModelInfo:
     def __init__(self, model: type[Base]) -> None:
         mapper = inspect(model)
         assert isinstance(mapper.local_table, Table)
@@ -31,8 +31,8 @@ class Layout:
         self.columns = tuple(self.table.columns.keys())
         self.primary_key = tuple(self.table.primary_key.columns.keys())
         self.key_of = attrgetter(*self.primary_key)
-        self.links = [
-            Link(
+        self.relationships = [
+            RelationshipInfo(
                 name=relationship.key,
                 target=relationship.mapper.class_,
                 local=str(local.key),
@@ -55,5 +55,5 @@ class Layout:
 
 
 @cache
-def layout_of(model: type[Base]) -> Layout:
-    return Layout(model)
+def model_info(model: type[Base]) -> ModelInfo:
+    return ModelInfo(model)

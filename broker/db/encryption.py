@@ -8,17 +8,17 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 
-class Vault:
+class Cipher:
     def __init__(self, secret_key: str) -> None:
         keys = HKDF(SHA256(), length=64, salt=None, info=b"broker vault").derive(secret_key.encode())
-        self._cipher = Fernet(base64.urlsafe_b64encode(keys[:32]))
+        self._fernet = Fernet(base64.urlsafe_b64encode(keys[:32]))
         self._signing_key = keys[32:]
 
-    def seal(self, text: str) -> str:
-        return self._cipher.encrypt(text.encode()).decode()
+    def encrypt(self, text: str) -> str:
+        return self._fernet.encrypt(text.encode()).decode()
 
-    def open(self, sealed: str) -> str:
-        return self._cipher.decrypt(sealed).decode()
+    def decrypt(self, sealed: str) -> str:
+        return self._fernet.decrypt(sealed).decode()
 
     def fingerprint(self, data: bytes) -> str:
         """Return a keyed hash, from which a password in the data cannot be guessed."""
