@@ -12,6 +12,7 @@ from pathlib import Path
 
 import asyncpg
 import pytest
+from sqlalchemy import func, select
 from yarl import URL
 
 from broker.db import Database, watchdog
@@ -165,7 +166,7 @@ async def test_a_long_statement_is_no_outage_even_if_this_process_stalls(server,
 
     async def work(uow):
         monkeypatch.setattr(asyncpg, "connect", connect_and_stall_once)
-        await uow.driver.run("SELECT pg_sleep(1.5)")
+        await uow.session.execute(select(func.pg_sleep(1.5)))
 
     async with contextlib.AsyncExitStack() as cleanup:
         cleanup.push_async_callback(db.close)
