@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import orjson
 from sqlalchemy import Executable, Select, bindparam, inspect, select
 from sqlalchemy import Row as ResultRow
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
@@ -30,6 +31,7 @@ _OPTIONS: dict[str, Any] = {
     "pool_reset_on_return": None,
     "skip_autocommit_rollback": True,
     "hide_parameters": True,
+    "json_deserializer": orjson.loads,
     "pool_size": 8,
     "max_overflow": 0,
 }

@@ -43,8 +43,9 @@ class Amounts(Mapping[str, int]):
 
     def __init__(self, amounts: Mapping[str, int] | None = None, /, **named: int) -> None:
         """Take amounts as `dict` does. Raises ValueError if two of the names are aliases of one resource."""
-        given = {**amounts, **named} if amounts and named else amounts or named
-        self._amounts = {name: amount for name, amount in given.items() if amount}
+        self._amounts = dict(amounts.items(), **named) if amounts else named
+        if not all(self._amounts.values()):
+            self._amounts = {name: amount for name, amount in self._amounts.items() if amount}
         if not _ALIASES.keys().isdisjoint(self._amounts):
             self._amounts = _without_aliases(self._amounts)
 
@@ -76,6 +77,8 @@ class Amounts(Mapping[str, int]):
         return self._amounts.items()
 
     def plus(self, other: "Amounts") -> "Amounts":
+        if not self._amounts:
+            return other
         total = dict(self._amounts)
         for name, amount in other.items():
             total[name] = total.get(name, 0) + amount
@@ -175,7 +178,7 @@ CpuCapacity = Annotated[int, Quantity("cpu", demand=False)]
 BytesCapacity = Annotated[int, Quantity("memory", demand=False)]
 PodsCapacity = Annotated[int, Quantity("pods", demand=False)]
 GpuCapacity = Annotated[int, Quantity("gpu", demand=False)]
-InstancesSupply = Annotated[int, Quantity("instances", demand=False)]
+InstancesCapacity = Annotated[int, Quantity("instances", demand=False)]
 
 
 class Resources(Model):
@@ -191,7 +194,7 @@ class Resources(Model):
     """storage is an amount of storage in bytes, such as 100Gi."""
     gpu: GpuRequested | None = None
     """gpu is a number of whole GPUs."""
-    instances: InstancesSupply | None = None
+    instances: InstancesCapacity | None = None
     """instances is a number of instances of a service."""
 
 
@@ -208,7 +211,7 @@ class Capacity(Model):
     """storage is the amount of storage in bytes. Defaults to 0."""
     gpu: GpuCapacity | None = None
     """gpu is the number of whole GPUs. Defaults to 0."""
-    instances: InstancesSupply | None = None
+    instances: InstancesCapacity | None = None
     """instances is the number of instances. It is required for a Service, and only allowed there."""
 
     @model_validator(mode="after")
@@ -224,7 +227,7 @@ class Slice(Resources):
 
     @model_validator(mode="after")
     def _refuse_zeros(self) -> "Slice":
-        given = {resource: amount for resource, amount in self if amount is not None}
+        given = {resource: amount for resource, amount in vars(self).items() if amount is not None}
         for resource, amount in given.items():
             if amount == 0 and (resource in REQUIRED_RESOURCES or not any(given.values())):
                 raise ValueError(f"{resource} must be more than 0, or be left out")
@@ -232,7 +235,7 @@ class Slice(Resources):
 
 
 def amounts_of(document: Resources | Capacity) -> Amounts:
-    return Amounts(dict(document))
+    return Amounts(vars(document))
 
 
 class SerializedAs:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, inspect
+from sqlalchemy import ColumnDefault, Table, inspect
 
 from broker.db import Base
 
@@ -30,7 +30,11 @@ class ModelInfo:
         self.model, self.table = model, mapper.local_table
         self.columns = tuple(self.table.columns.keys())
         self.primary_key = tuple(self.table.primary_key.columns.keys())
-        self.key_of = attrgetter(*self.primary_key)
+        self._key_in = itemgetter(*self.primary_key)
+        self._defaults = {
+            column.key: column.default.arg if isinstance(column.default, ColumnDefault) else None
+            for column in self.table.columns
+        }
         self.relationships = [
             RelationshipInfo(
                 name=relationship.key,
@@ -46,6 +50,13 @@ class ModelInfo:
             for local, remote in relationship.local_remote_pairs or ()
         ]
         self._new_instance = mapper.class_manager.new_instance
+
+    def key_of(self, row: Base) -> Any:
+        return self._key_in(vars(row))
+
+    def values_of(self, row: Base) -> dict[str, Any]:
+        """Return the row's attributes, with the default of each column that was never assigned."""
+        return self._defaults | vars(row)
 
     def instance(self, values: Sequence[Any]) -> Any:
         """Build an instance from a row of the table without calling its constructor, as the ORM does."""

@@ -65,7 +65,7 @@ def _by_table(rows: Iterable[Base]) -> dict[ModelInfo, list[Base]]:
 
 def _values(write: _Write, rows: list[Base], dialect: Dialect) -> list[list[Any]]:
     names, converters = write.parameters, _converters(write, dialect)
-    values = [[getattr(row, name) for name in names] for row in rows]
+    values = [list(map(write.info.values_of(row).__getitem__, names)) for row in rows]
     for index, convert in converters:
         for row in values:
             row[index] = convert(row[index])
