@@ -16,10 +16,7 @@ async def test_a_flavor_is_created_changed_in_part_and_withdrawn(run, broker):
     await broker.reserve("local.pool", {"cpu": "6"}, purchase=True)
 
     change = "--cpu 4 --country IT -l a- -l c=x- --step cpu=500m --not-for-sale"
-    assert (
-        "short of what is in use by cpu 2"
-        in (await run(broker, "flavors", "set", "pool", *change.split())).err
-    )
+    assert "overcommitted by cpu 2" in (await run(broker, "flavors", "set", "pool", *change.split())).err
     flavor = await broker.get("/v1/flavors/pool")
     assert flavor["capacity"] == {"cpu": "4", "memory": "32Gi", "pods": 110}
     assert flavor["location"] == {"city": "Turin", "country": "IT"}

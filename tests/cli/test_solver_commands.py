@@ -42,7 +42,7 @@ async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broke
         assert f"Solved {solver['id']}: Bought cpu 2" in terminal.text
 
 
-@pytest.mark.usefixtures("full", "instant_polling")
+@pytest.mark.usefixtures("sold_out", "instant_polling")
 async def test_a_solver_that_gets_nothing_says_why_in_its_exit_code(run, broker):
     await run(broker, "solve", "--wait", expect=2)
     gave_up = await run(broker, "solve", "--cpu", "2", "--wait", "--wait-for-capacity", "0", expect=3)

@@ -55,7 +55,7 @@ async def test_every_page_that_an_admin_reaches_is_well_formed_and_escapes_untru
 
     reached = {route_of("GET", page.url.path).name for page in pages}
     linkable = {
-        page.name for page in PAGES if "GET" in page.methods and not page.name.startswith(("frame", "sign"))
+        page.name for page in PAGES if "GET" in page.methods and not page.name.startswith(("common", "sign"))
     }
     # These need an unresponsive seller or a cluster, and have tests of their own.
     rare = {

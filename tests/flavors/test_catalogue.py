@@ -34,7 +34,7 @@ async def test_shrinking_below_what_is_sold_stops_selling_and_flags_until_it_fit
     held = await broker.reserve(POOL, {"cpu": "1"})
 
     assert (await broker.offer("pool", cpu="5"))["overhang"] == {"cpu": "2"}
-    assert "shrank" in (await broker.reserve(POOL, {"cpu": "1m"}, expect=409))["detail"]
+    assert "reduced it" in (await broker.reserve(POOL, {"cpu": "1m"}, expect=409))["detail"]
     await broker.post(f"{at(held)}/purchase", expect=409)
     await broker.post(f"{at(first)}/renew", expect=409)
     assert await broker.items("/v1/candidates") == []

@@ -120,7 +120,7 @@ def test_a_request_that_needs_a_capability_which_the_seller_lacks_is_refused_by_
     )
     with pytest.raises(NotSupported, match="turin does not have the capability renew") as refused:
         in_memory_ledger.apply(renew)
-    assert refused.value.facts == {"capability": "renew"}
+    assert refused.value.extensions == {"capability": "renew"}
 
 
 def test_each_term_keeps_its_period_price_and_exchange_rate(in_memory_ledger):

@@ -43,6 +43,7 @@ def test_a_mark_decides_before_a_fixture_and_a_fixture_before_the_path(pytester,
         "browser": ["faults/test_placed.py::test_marked", "test_anywhere.py::test_marked"],
         "faults": ["faults/test_placed.py::test_plain"],
         "packaging": [],
+        "postgres": [],
     }
 
 

@@ -34,7 +34,7 @@ async def latest_change(visit: ReaderVisit) -> Response:
 
 
 @router.get("/{rest:path}")
-async def not_found_error(visit: ReaderVisit, rest: str) -> Response:
+async def not_found(visit: ReaderVisit, rest: str) -> Response:
     if not rest:
         return RedirectResponse(visit.url("overview.show"), 303)
     raise NotFound(_MISSING)
