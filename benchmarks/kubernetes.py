@@ -19,7 +19,7 @@ import yaml
 
 from benchmarks.bench import Bench, Target, add_flavors, times
 from benchmarks.load import CONNECTIONS, Sample, timed
-from broker.kube import cluster
+from broker.kube.kubeconfig import Kubeconfig
 from broker.operator.kinds.reservation_types import KIND
 from tests.support import operator
 from tests.support.cluster import ControlPlane
@@ -129,9 +129,9 @@ async def _served(plane: ControlPlane, settings: dict[str, object] | None) -> As
                 subprocess.Popen([*command, Path(__file__).with_name("bare_kopf.py")], env=variables)
             )
             stack.callback(bare.kill)
-        async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as admin:
-            headers, tls = await admin.credentials()
-        connector, timeout = aiohttp.TCPConnector(ssl=tls), aiohttp.ClientTimeout()
+        admin = await Kubeconfig.load(yaml.safe_load(plane.kubeconfig.read_text()))
+        headers = {"Authorization": (await admin.credentials()).authorization or ""}
+        connector, timeout = aiohttp.TCPConnector(ssl=admin.tls), aiohttp.ClientTimeout()
         http = await stack.enter_async_context(
             aiohttp.ClientSession(plane.url, headers=headers, connector=connector, timeout=timeout)
         )
