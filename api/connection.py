@@ -123,14 +123,12 @@ class LimitedProtocol(HttpToolsProtocol):
         """Run periodically for each connection, so that a request needs no timer of its own."""
         interval = _LINGER_SECONDS / 4 if self._is_shutting_down else HEADER_SECONDS
         self._timer = self.loop.call_later(interval, self._check_timeouts)
-        outcome_if_retry = self.transport.get_write_buffer_size()
+        unsent = self.transport.get_write_buffer_size()
         # A TLS connection that is closing also waits for the client.
-        is_waiting = outcome_if_retry or self.flow.write_paused or self.transport.is_closing()
-        is_stalled = is_waiting and outcome_if_retry == self._unsent_bytes
-        self._unsent_bytes, self._unread_seconds = (
-            outcome_if_retry,
-            self._unread_seconds + interval if is_stalled else 0,
-        )
+        is_waiting = unsent or self.flow.write_paused or self.transport.is_closing()
+        is_stalled = is_waiting and unsent == self._unsent_bytes
+        self._unsent_bytes = unsent
+        self._unread_seconds = self._unread_seconds + interval if is_stalled else 0
         if self._unread_seconds >= (_LINGER_SECONDS if self._is_shutting_down else UNREAD_SECONDS):
             self.transport.abort()
         elif self._is_responding or self._is_shutting_down:
