@@ -6,9 +6,9 @@ would silently return the wrong items. It also accepts text that the database ca
 """
 
 from collections.abc import Iterator, Mapping
-from typing import get_args, get_origin
+from typing import Annotated, get_args, get_origin
 
-from fastapi import Request
+from fastapi import Query, Request
 from fastapi.dependencies.models import Dependant
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -16,6 +16,14 @@ from pydantic.fields import FieldInfo
 from broker.base import documents
 from broker.base.errors import InvalidRequest
 from broker.base.names import printable
+
+DeleteData = Annotated[
+    bool,
+    Query(
+        alias="deleteData",
+        description="deleteData deletes the contract's volumes now, and not after the seller's grace period.",
+    ),
+]
 
 
 def check_text(request: Request) -> None:

@@ -24,6 +24,7 @@ from broker.domain.selectors import BOUNDED, Selector
 from broker.flavors import queries as flavor_queries
 from broker.ledger import jobs
 from broker.peers import wire
+from broker.peers.model import Capability
 from broker.peers.transport import MAX_REPLY_BYTES
 from broker.sales import rear_views
 
@@ -91,11 +92,10 @@ async def _list_flavors(
 ) -> Response:
     await jobs.expire_overdue_holds(caller.ctx)
     extended = wire.EXTENSIONS in request.headers
-    headers = {}
+    headers = {wire.DATA_GRACE: str(caller.ctx.settings.data_grace_seconds)}
     if not query.cursor:  # the ETag is read first, so that it is never newer than the flavors
-        headers["ETag"] = (
-            f'"{digest(await flavor_queries.catalogue_version(caller.ctx), caller.who.id, str(extended))}"'
-        )
+        version = await flavor_queries.catalogue_version(caller.ctx)
+        headers["ETag"] = f'"{digest(version, caller.who.id, str(extended), *headers.values(), *Capability)}"'
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from api.access import Caller
 from api.openapi import error_responses, examples
+from api.parameters import DeleteData
 from api.rear.routing import PeerCaller, RearRoute
 from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
@@ -109,7 +110,7 @@ async def rear_list_changed_contracts(
 async def rear_get_contract(caller: PeerCaller, id: str) -> wire.Contract:
     """Get a contract."""
     contract = await contract_queries.get(caller.ctx, caller.who, id)
-    status = await sale_service.look_up(caller.ctx, caller.who, contract.line.hold)
+    status = await sale_service.look_up(caller.ctx, caller.who, contract.transaction)
     return _contract_view(caller, status)
 
 
@@ -124,12 +125,13 @@ async def rear_renew_contract(
 
 
 @router.delete("/contracts/{id}")
-async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractStatus:
+async def rear_release_contract(
+    caller: PeerCaller, id: str, delete_data: DeleteData = False
+) -> wire.ContractStatus:
     """End a contract."""
     contract = await contract_queries.get(caller.ctx, caller.who, id)
-    return rear_views.contract_status(
-        _require_contract(await sale_service.release(caller.ctx, caller.who, contract.line.hold))
-    )
+    status = await sale_service.release(caller.ctx, caller.who, contract.transaction, delete_data=delete_data)
+    return rear_views.contract_status(_require_contract(status))
 
 
 def _contract_view(caller: Caller, status: RemoteHoldStatus) -> wire.Contract:

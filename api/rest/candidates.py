@@ -43,6 +43,8 @@ class CandidateView(Offer):
 
     It is omitted if the cost is unknown, which does not mean that the slice is free of charge.
     """
+    data_grace_seconds: int
+    """dataGraceSeconds is how long the seller keeps volumes after a contract's end. 0 means not at all."""
     seen_at: datetime
     """seenAt is when the seller last reported this flavor."""
     stale: bool
@@ -64,6 +66,7 @@ class CandidateView(Offer):
             free=format_free(candidate.free, listing.offer.capacity),
             slice=candidate.slice,
             cost_per_hour=candidate.cost_per_hour,
+            data_grace_seconds=candidate.data_grace_seconds,
             seen_at=candidate.seen_at,
             stale=candidate.stale,
             solver_id=candidate.solver_id,

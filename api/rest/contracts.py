@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query
 
 from api.access import ReaderCaller, UserCaller
 from api.paging import Items, Paging
+from api.parameters import DeleteData
 from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.contracts import queries as contract_queries
@@ -55,6 +56,14 @@ class ContractView(Model):
     """flag explains why the contract needs an admin's attention."""
     end_reason: EndReason | None = None
     """endReason says why the contract ended."""
+    data_grace_seconds: int
+    """dataGraceSeconds is how long the seller keeps the volumes after the end. 0 means not at all."""
+    data_kept_until: datetime | None = None
+    """dataKeptUntil is when the volumes of a contract that is over are deleted, unless it is resumed."""
+    resumes: str | None = None
+    """resumes is the id of the contract whose namespace and volumes this one has taken over."""
+    resumed_by: str | None = None
+    """resumedBy is the id of the contract that has taken over this one's namespace and volumes."""
     created_at: datetime
     """createdAt is when the contract was created."""
     ended_at: datetime | None = None
@@ -73,15 +82,19 @@ class ContractQuery(Paging):
     """side selects bought or sold contracts."""
     flagged: bool = False
     """flagged selects only the contracts that have a `flag`. Defaults to false."""
+    data_kept: bool = False
+    """dataKept selects only the contracts that have a `dataKeptUntil`. Defaults to false."""
 
 
-async def end(ctx: Context, who: Principal, id: str) -> Contract:
+async def end(ctx: Context, who: Principal, id: str, *, delete_data: bool = False) -> Contract:
     """End a contract through the service that created it: sales if it was sold, reservation if bought."""
     contract = await contract_queries.get(ctx, who, id)
-    if contract.is_active and contract.side == Side.SOLD:
-        await sale_service.release(ctx, who, contract.line.hold)
+    if contract.side == Side.SOLD and (contract.is_active or contract.renewable_until):
+        await sale_service.release(ctx, who, contract.transaction)
     elif contract.is_active and (reservation := await reservation_queries.find_by_contract(ctx, id)):
         await reservation_service.release(ctx, who, reservation.id)
+    if delete_data:
+        await reservation_service.delete_kept_data(ctx, who, contract)
     return await contract_queries.get(ctx, who, id)
 
 
@@ -91,7 +104,13 @@ async def list_contracts(
 ) -> Items[ContractView]:
     """List bought and sold contracts, newest first."""
     page = await contract_queries.page(
-        caller.ctx, caller.who, query.page_request, phase=query.phase, side=query.side, flagged=query.flagged
+        caller.ctx,
+        caller.who,
+        query.page_request,
+        phase=query.phase,
+        side=query.side,
+        flagged=query.flagged,
+        with_kept_data=query.data_kept,
     )
     return Items[ContractView].of(page, ContractView.of)
 
@@ -103,6 +122,9 @@ async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
 
 
 @router.delete("/{id}")
-async def end_contract(caller: UserCaller, id: str) -> ContractView:
-    """Release one of your contracts. An admin can also revoke a sold contract."""
-    return ContractView.of(await end(caller.ctx, caller.who, id))
+async def end_contract(caller: UserCaller, id: str, delete_data: DeleteData = False) -> ContractView:
+    """Release one of your contracts. An admin can also revoke a sold contract.
+
+    With `deleteData`, this also deletes the kept data of a contract that is already over.
+    """
+    return ContractView.of(await end(caller.ctx, caller.who, id, delete_data=delete_data))

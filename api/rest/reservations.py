@@ -9,6 +9,7 @@ from pydantic import Field
 from api.access import AdminCaller, ReaderCaller, UserCaller
 from api.openapi import Responses, error_responses, examples
 from api.paging import Items, Paging
+from api.parameters import DeleteData
 from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.domain.amounts import AmountsField
@@ -58,6 +59,10 @@ class ReservationView(Model):
     """expiresAt is when the hold expires or, after the purchase, when the contract ends."""
     contract: str | None = None
     """contract is the id of the contract, once the reservation is purchased."""
+    resumes: str | None = None
+    """resumes is the id of the contract whose kept data the reservation asked for."""
+    data_kept_until: datetime | None = None
+    """dataKeptUntil is when the volumes of its ended contract are deleted, unless that is resumed."""
     duration_seconds: int
     """durationSeconds is the length of the contract's term. 0 means that it has no end date."""
     auto_renew: bool
@@ -92,6 +97,8 @@ class ReservationView(Model):
             cost_per_hour=reservation.cost_per_hour,
             expires_at=None if reservation.phase == Phase.PENDING else reservation.expires_at,
             contract=reservation.contract,
+            resumes=reservation.resumes,
+            data_kept_until=contract.data_kept_until if (contract := reservation.signed_contract) else None,
             duration_seconds=reservation.duration_seconds,
             auto_renew=reservation.auto_renew,
             solver_id=reservation.solver_id,
@@ -171,9 +178,11 @@ async def settle(
 
 
 @router.delete("/{id}")
-async def release(caller: UserCaller, id: str) -> ReservationView:
+async def release(caller: UserCaller, id: str, delete_data: DeleteData = False) -> ReservationView:
     """Release the hold or end the contract. This is idempotent."""
-    return ReservationView.of(await reservation_service.release(caller.ctx, caller.who, id))
+    return ReservationView.of(
+        await reservation_service.release(caller.ctx, caller.who, id, delete_data=delete_data)
+    )
 
 
 @router.get("")

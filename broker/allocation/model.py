@@ -102,6 +102,8 @@ class HandoverPhase(StrEnum):
     READY = "Ready"
     FAILED = "Failed"
     ENDING = "Ending"
+    KEPT = "Kept"
+    """The contract has ended and its pods have stopped, but its volumes are kept."""
     RELEASED = "Released"
 
 
@@ -111,6 +113,9 @@ class Handover(ReconciledMixin, Base):
     __tablename__ = "handovers"
 
     phase: Mapped[HandoverPhase] = mapped_column(default=HandoverPhase.PROVISIONING)
+    namespace: Mapped[str]
+    namespace_uid: Mapped[str | None] = mapped_column(default=None)
+    """The namespace's UID when it was last seen, by which its deletion is noticed."""
     cause: Mapped[str | None] = mapped_column(default=None)
     """The cluster's error message. It may quote a private template, so it is never sent to the buyer."""
     applied: Mapped[dict[str, str]] = mapped_column(Document(dict[str, str]), default_factory=dict)
@@ -119,10 +124,6 @@ class Handover(ReconciledMixin, Base):
     """A digest of the service account and the address that the kubeconfig was issued for."""
     refresh_at: Mapped[datetime | None] = mapped_column(default=None)
     """When the kubeconfig's token is replaced."""
-
-    @property
-    def namespace(self) -> str:
-        return f"broker-{self.id}"
 
     def clear_access(self) -> None:
         super().clear_access()
@@ -168,5 +169,5 @@ def encrypt_if_changed(cipher: Cipher, sealed: str | None, text: str) -> str:
 def end_warning(end: datetime) -> str:
     return (
         f"The contract ends at {times.format_time(end)} unless it is renewed. "
-        "Its namespace is then deleted, with everything in it."
+        "Its pods are then stopped. Volumes are kept for the seller's grace period, if it has one."
     )

@@ -1,12 +1,13 @@
 """Creates and retries allocations. Nothing here calls a seller: `buyer.jobs` does that in the background."""
 
+from broker import ledger
 from broker.allocation import queries
 from broker.allocation.changes import record_event
 from broker.allocation.model import Allocation, AllocationPhase, id_for
 from broker.base.errors import Conflict
 from broker.contracts import lifecycle
 from broker.contracts import queries as contracts
-from broker.contracts.model import Side
+from broker.contracts.model import Contract, Side
 from broker.db import Transaction, idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
@@ -24,11 +25,14 @@ async def allocate(
         raise Conflict(f"{contract.id} was sold to {contract.buyer}, and only its buyer can allocate it.")
 
     async def work(tx: Transaction) -> Allocation:
+        await ledger.lock(tx, contract.needs())
         if not await idempotency.load_stored_result(tx, key):
             idempotency.store_result(tx, key, id)
         if existing := await tx.lock(Allocation, id):
             return existing
-        lifecycle.require_active(tx, contract)
+        lifecycle.require_active(tx, current := tx.get(Contract, contract.id))
+        if current.side == Side.BOUGHT:  # a local contract is marked when its handover is opened
+            current.handed_over = True
         allocation = Allocation(
             id=id,
             owner_id=contract.owner_id,

@@ -87,6 +87,12 @@ class Conflict(BrokerError):
     code, status = "conflict", 409
 
 
+class StillEnding(BrokerError):
+    """A contract cannot be resumed until its pods have stopped, so the same request may succeed later."""
+
+    code, status = "still-ending", 409
+
+
 class TooLarge(BrokerError):
     code, status = "too-large", 413
 

@@ -54,12 +54,14 @@ class CatalogueFetch:
     etag: str | None = None
     kind: PeerKind | None = None
     capabilities: tuple[Capability, ...] = ()
+    data_grace_seconds: int = 0
     node_id: str | None = None
 
     def add(self, page: CataloguePage) -> None:
         if self.kind is None:  # only the first page's ETag is older than every page
             self.etag = page.etag
         self.kind, self.capabilities = page.kind, page.capabilities
+        self.data_grace_seconds = page.data_grace_seconds
         if page.adverts:
             self.node_id = page.adverts[0].provider
         self.unsaved += page.adverts
@@ -173,6 +175,7 @@ def is_same_peer(current: Peer | None, called: Peer) -> bool:
 def _store_identity(peer: Peer, reading: CatalogueFetch) -> None:
     if reading.kind is not None:
         peer.kind, peer.capabilities = reading.kind, reading.capabilities
+        peer.data_grace_seconds = reading.data_grace_seconds
     if reading.node_id is not None:
         peer.node_id = reading.node_id
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import FromClause, SQLColumnExpression, false, func
+from sqlalchemy import FromClause, SQLColumnExpression, false, func, literal_column
 
+from broker.base.names import LOCAL
 from broker.candidates import solver_links
 from broker.candidates.model import Candidate, ListingSummary
 from broker.candidates.solver_links import LinkedSolvers
@@ -39,6 +40,7 @@ def columns(model: type[Listing]) -> list[SQLColumnExpression[Any]]:
         *Pool.__table__.columns,
         seen_at.label("seen_at"),
         is_stale.label("is_stale"),
+        (literal_column("0") if model is Flavor else Peer.data_grace_seconds).label("data_grace_seconds"),
         solver_links.has_link(model.id).label("has_link"),
     ]
 
@@ -50,10 +52,11 @@ async def to_candidates(ctx: Context, rows: Sequence[Details], asked: Amounts) -
     candidates = []
     for row in rows:
         listing = ListingSummary(*row[:_POOL_START])
-        *pool_values, seen_at, is_stale, _ = row[_POOL_START:]
+        *pool_values, seen_at, is_stale, grace, _ = row[_POOL_START:]
+        grace = ctx.settings.data_grace_seconds if listing.peer == LOCAL else grace
         pool = Pool(**dict(zip(_POOL_COLUMNS, pool_values, strict=True)))
         granted = slices.slice_for(listing.offer, asked, free := pool.free)
         cost = slices.cost_of(listing.offer, granted, current_rates)
         linked = solvers.get(listing.id, _NO_SOLVERS)
-        candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, *linked))
+        candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, grace, *linked))
     return candidates

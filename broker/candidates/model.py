@@ -71,6 +71,8 @@ class Candidate(NamedTuple):
     """The slice that the selector's amounts come to, or the whole flavor if the selector has none."""
     cost_per_hour: Decimal | None
     """The cost of the slice, or None if it is unknown."""
+    data_grace_seconds: int
+    """How long its seller keeps a buyer's volumes after the contract's end."""
     solver_id: str | None = None
     interested_solver_ids: tuple[str, ...] = ()
 

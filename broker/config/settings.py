@@ -98,6 +98,8 @@ class Settings(BaseSettings):
     """How often a peer is checked if no discovery has called it."""
     handover: bool = True
     """Whether new handovers are accepted."""
+    data_grace_seconds: Seconds = 7 * 86400
+    """How long a buyer's volumes are kept after its contract ends. A change affects only later sales."""
     pod_security: Literal["baseline", "restricted"] = "baseline"
     """The Pod Security level of sold namespaces."""
     token_seconds: Annotated[int, Field(ge=MIN_TOKEN_SECONDS, le=86400)] = 3600

@@ -10,15 +10,16 @@ from broker.ledger import Hold, HoldState
 async def audit(session: AsyncSession) -> list[str]:
     lines = select(Contract.id).join(Contract.term).join(Term.lines)
     without_contract = select(Hold.id, Hold.state).where(
-        Hold.state.in_([HoldState.SOLD, HoldState.RETURNED]),
-        ~lines.where(ContractLine.hold == Hold.id).exists(),
+        Hold.state.in_([HoldState.SOLD, HoldState.KEPT, HoldState.RETURNED]),
+        ~select(ContractLine.term).where(ContractLine.hold == Hold.id).exists(),
     )
     has_ended = Contract.phase == ContractPhase.ENDED
     mismatched = (
         lines.add_columns(Contract.phase, Hold.state)
         .join(Hold, Hold.id == ContractLine.hold)
         .where(
-            (has_ended & (Hold.state != HoldState.RETURNED)) | (~has_ended & (Hold.state != HoldState.SOLD))
+            (has_ended & Hold.state.not_in([HoldState.KEPT, HoldState.RETURNED]))
+            | (~has_ended & (Hold.state != HoldState.SOLD))
         )
     )
     without_line = select(Contract.id).where(

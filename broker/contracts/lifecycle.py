@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from broker import events, ledger
+from broker import ledger
 from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, PriceChanged
 from broker.base.times import format_time
 from broker.config.settings import Settings
+from broker.contracts import kept_data
 from broker.contracts.model import (
     Condition,
     ConditionCode,
@@ -17,6 +19,7 @@ from broker.contracts.model import (
     Side,
     Term,
 )
+from broker.contracts.recording import record_change, record_event
 from broker.db import UnitOfWork
 from broker.domain import money, slices
 from broker.domain.money import Price, Quote, Rates
@@ -27,13 +30,23 @@ from broker.flavors.model import Listing
 from broker.ledger import Hold, Pool
 
 
+class NextTerm(NamedTuple):
+    """How a renewal's term differs from one that simply continues the last."""
+
+    starts_at: datetime | None = None
+    lines: list[ContractLine] | None = None
+
+
+CONTINUED = NextTerm()
+
+
 def initial_expiry(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
     """Return the end that this broker grants, as a seller, to a new contract. None means no end."""
     return _capped(settings, now, now + timedelta(seconds=duration_seconds) if duration_seconds else None)
 
 
 def warning_period(settings: Settings, now: datetime, contract: Contract) -> timedelta:
-    """Return how long before its end a contract warns of it. Automatic renewal starts twice as early."""
+    """Return how long before its end a contract warns of it."""
     left = (contract.expires_at or now) - now
     length = timedelta(seconds=contract.duration_seconds) or left
     return min(left / 4, length / 4, timedelta(seconds=settings.end_warning_seconds))
@@ -62,11 +75,12 @@ def sign(
         hold=hold.id,
         resources=hold.amounts,
         pool=uow.get(Pool, hold.pool),
+        held=hold,
     )
     _append_term(uow, settings, contract, 1, uow.now, until, [line], quote)
     uow.add(contract)
     detail = f"{hold.amounts} of {hold.pool} at {quote.price or 'an unknown price'}, {_until(until)}"
-    _record_event(uow, who, contract, None, "signed", detail)
+    record_event(uow, who, contract, None, "signed", detail)
 
 
 def require_active(uow: UnitOfWork, contract: Contract) -> None:
@@ -84,9 +98,9 @@ def renew(
     offer: Offer | None,
     max_price: Price | None,
     rates: Rates,
+    term: NextTerm = CONTINUED,
 ) -> None:
-    """As the seller, extend the contract at the flavor's current price, if the buyer agrees to that much."""
-    require_active(uow, contract)
+    """As the seller, extend an Active contract at the flavor's current price, if the buyer agrees to it."""
     if until and until <= uow.now:
         raise InvalidRequest.for_field("expiresAt", "is in the past")
     until = _capped(settings, uow.now, until)
@@ -104,7 +118,7 @@ def renew(
             f"The price is now {price or 'unknown'}, and {agreed or 'an unknown price'} was agreed. "
             "Renew with a maxCostPerHour that covers it."
         )
-    record_renewal(uow, settings, who, contract, until, Quote.of(price, rates))
+    record_renewal(uow, settings, who, contract, until, Quote.of(price, rates), term)
 
 
 def record_renewal(
@@ -114,15 +128,16 @@ def record_renewal(
     contract: Contract,
     until: datetime | None,
     quote: Quote,
+    term: NextTerm = CONTINUED,
 ) -> None:
     """Append a term from the current end to the new one. Earlier terms keep their prices."""
     before, last = contract.event_state(), contract.term
     if (until, quote.price) != (last.ends_at, last.price):
-        start = min(filter(None, (last.ends_at or uow.now, until)))
+        start = min(filter(None, (term.starts_at or last.ends_at or uow.now, until)))
         revision = last.revision + 1
-        lines = [replace(line, term=_term_id(contract, revision)) for line in last.lines]
+        lines = [replace(line, term=_term_id(contract, revision)) for line in term.lines or last.lines]
         _append_term(uow, settings, contract, revision, start, until, lines, quote)
-    _record_change(
+    record_change(
         uow, who, contract, before, "renewed", f"At {quote.price or 'an unknown price'}, {_until(until)}"
     )
 
@@ -130,7 +145,7 @@ def record_renewal(
 def warn(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
     contract.warn_at = None
     detail = f"Runs {_until(contract.expires_at)} unless it is renewed"
-    _record_event(uow, who, contract, contract.event_state(), "expiring", detail)
+    record_event(uow, who, contract, contract.event_state(), "expiring", detail)
 
 
 def set_condition(
@@ -146,9 +161,9 @@ def set_condition(
     conditions = (*recorded.values(), *([new] if new else []))
     contract.recorded_conditions = conditions or None
     if conditions:
-        _record_change(uow, who, contract, before, "flagged", conditions[-1].message)
+        record_change(uow, who, contract, before, "flagged", conditions[-1].message)
     else:
-        _record_change(uow, who, contract, before, "unflagged", "It no longer needs attention")
+        record_change(uow, who, contract, before, "unflagged", "It no longer needs attention")
 
 
 def end(
@@ -159,26 +174,38 @@ def end(
         return
     before = contract.event_state()
     contract.end_reason, contract.warn_at, contract.due_at = reason, None, None
-    if wait or contract.handed_over:
+    if contract.data_grace_seconds:
+        grace_end = uow.now + timedelta(seconds=contract.data_grace_seconds)
+        if contract.handed_over and contract.storage:  # the seller's operator clears this if there is no data
+            contract.data_kept_until = grace_end
+            kept_data.schedule_fallback(contract)
+        if contract.side == Side.SOLD and reason == EndReason.EXPIRED:
+            contract.renewable_until = grace_end
+    if wait or (contract.handed_over and contract.side != Side.BOUGHT):
         contract.phase = ContractPhase.ENDING
         detail = f"{reason.capitalize()}. Its capacity returns once it is free"
-        _record_change(uow, who, contract, before, "ending", detail)
+        record_change(uow, who, contract, before, "ending", detail)
     else:
         _close(uow, who, contract, before)
 
 
 def close(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
-    """Give the capacity of a contract that is ending back to its pools. This is idempotent."""
+    """Give an ending contract's capacity back, except the storage of kept data. This is idempotent."""
     if contract.phase != ContractPhase.ENDED:
         _close(uow, who, contract, contract.event_state())
 
 
 def _close(uow: UnitOfWork, who: Principal, contract: Contract, before: State) -> None:
-    for line in contract.term.lines:
-        ledger.release(uow, uow.get(Hold, line.hold))
+    if contract.data_kept_until:
+        ledger.keep(uow, contract.line.held, contract.storage)
+    else:
+        for line in contract.term.lines:
+            ledger.release(uow, line.held)
     contract.phase, contract.ended_at = ContractPhase.ENDED, uow.now
-    detail = f"{str(contract.end_reason).capitalize()}: {contract.resources} returned"
-    _record_change(uow, who, contract, before, "ended", detail)
+    detail = f"{str(contract.end_reason).capitalize()}: {contract.resources.minus(contract.kept)} returned"
+    if contract.data_kept_until:
+        detail += f". Its data is kept until {format_time(contract.data_kept_until)}"
+    record_change(uow, who, contract, before, "ended", detail)
 
 
 def _append_term(
@@ -220,30 +247,6 @@ def _capped(settings: Settings, now: datetime, until: datetime | None) -> dateti
         return until
     latest = now + timedelta(seconds=settings.max_contract_seconds)
     return min(until or latest, latest)
-
-
-def _record_change(
-    uow: UnitOfWork, who: Principal, contract: Contract, before: State, verb: str, detail: str
-) -> None:
-    """Record an event that the contract's buyer also learns of, by polling for `changed_at`."""
-    contract.changed_at = uow.now
-    _record_event(uow, who, contract, before, verb, detail)
-
-
-def _record_event(
-    uow: UnitOfWork, who: Principal, contract: Contract, before: State | None, verb: str, detail: str
-) -> None:
-    events.record(
-        uow,
-        who,
-        f"contract.{verb}",
-        contract.id,
-        detail,
-        before=before,
-        after=contract.event_state(),
-        owner=contract.principal,
-        candidate=contract.line.candidate,
-    )
 
 
 def _until(end: datetime | None) -> str:

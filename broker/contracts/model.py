@@ -12,11 +12,11 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from broker.auth.model import Owned
 from broker.base.schema import Model
 from broker.db import Base, Document, foreign_key, partial_index
-from broker.domain.amounts import Amounts, format_amounts
+from broker.domain.amounts import ZERO, Amounts, format_amounts
 from broker.domain.money import Price
 from broker.domain.offers import Offer
 from broker.events import State
-from broker.ledger import Hold, Needs, Pool, RowId
+from broker.ledger import Hold, HoldState, Needs, Pool, RowId
 
 
 class Side(StrEnum):
@@ -44,6 +44,8 @@ class EndReason(StrEnum):
 class ConditionCode(StrEnum):
     """Why a contract needs an admin's attention. The most urgent comes first."""
 
+    DATA_LOST = "DataLost"
+    """The contract's namespace was deleted, and has been created again without its contents."""
     FLAVOR_WITHDRAWN = "FlavorWithdrawn"
     FLAVOR_SHRUNK = "FlavorShrunk"
     OVERCHARGED = "Overcharged"
@@ -74,6 +76,8 @@ class ContractLine(Base):
     resources: Mapped[Amounts]
 
     pool: Mapped[Pool] = relationship(lazy="joined", viewonly=True, compare=False, repr=False)
+    held: Mapped[Hold] = relationship(lazy="joined", viewonly=True, compare=False, repr=False)
+    """The row that `hold` names."""
 
 
 Index("contract_lines_by_hold", ContractLine.hold)
@@ -141,8 +145,25 @@ class Contract(Owned, Base):
     warn_at: Mapped[datetime | None] = mapped_column(default=None)
     """When to warn that the contract is about to end."""
     due_at: Mapped[datetime | None] = mapped_column(default=None)
-    """When `contracts.jobs` ends a sold contract. Any other is ended by its reservation."""
+    """When `contracts.jobs` ends a sold contract, or gives up on the kept data of a bought one."""
     handed_over: Mapped[bool] = mapped_column(default=False)
+    """Whether the seller's cluster may have, or may have had, a namespace for it."""
+    awaits_handover: Mapped[bool] = mapped_column(default=False)
+    """Whether it has a namespace from before, for which no handover has been opened yet."""
+
+    # See `kept_data`.
+    data_grace_seconds: Mapped[int] = mapped_column(default=0)
+    """How long the seller has promised to keep the volumes after the end."""
+    data_kept_until: Mapped[datetime | None] = mapped_column(default=None)
+    delete_data: Mapped[bool] = mapped_column(default=False)
+    """Whether the buyer of a bought contract wants the kept data deleted."""
+    renewable_until: Mapped[datetime | None] = mapped_column(default=None)
+    """Until when an expired contract can still be renewed. See `sales.late_renewal`."""
+    resumes: Mapped[str | None] = mapped_column(default=None)
+    resumed_by: Mapped[str | None] = mapped_column(default=None)
+    first_contract: Mapped[str | None] = mapped_column(default=None)
+    """The first of the contracts that this one resumes, directly or not. The namespace is named after it."""
+
     recorded_conditions: Mapped[tuple[Condition, ...] | None] = mapped_column(
         Document(tuple[Condition, ...]), default=None
     )
@@ -187,6 +208,20 @@ class Contract(Owned, Base):
         return self.phase == ContractPhase.ACTIVE
 
     @property
+    def storage(self) -> Amounts:
+        """The part of the resources that data occupies. A service's volumes belong to its instance."""
+        return Amounts(storage=self.resources["storage"], instances=self.resources["instances"])
+
+    @property
+    def kept(self) -> Amounts:
+        """What stays taken after the end, for the sake of the data."""
+        return self.line.held.amounts if self.line.held.state == HoldState.KEPT else ZERO
+
+    @property
+    def has_resumable_data(self) -> bool:
+        return self.data_kept_until is not None and not self.delete_data
+
+    @property
     def expiry_if_warned(self) -> datetime | None:
         """The contract's end, from the time of the warning until it is renewed or over."""
         return self.expires_at if self.is_active and not self.warn_at else None
@@ -224,9 +259,11 @@ class Contract(Owned, Base):
             "expiresAt": self.expires_at,
             "conditions": [condition.code for condition in self.recorded_conditions or ()],
             "endReason": self.end_reason,
+            "dataKeptUntil": self.data_kept_until,
         }
 
 
+AWAITS_HANDOVER = Contract.awaits_handover.is_(True)
 Index("contracts_by_age", Contract.created_at, Contract.id)
 Index("contracts_by_owner", Contract.owner_id, Contract.created_at, Contract.id)
 partial_index("contracts_live_by_term", Contract.term_id, where=Contract.ended_at.is_(None))
@@ -235,6 +272,8 @@ partial_index("contracts_by_seller_contract", Contract.seller_contract)
 partial_index("contracts_by_warning", Contract.warn_at)
 partial_index("contracts_by_due", Contract.due_at)
 partial_index("contracts_by_change", Contract.changed_at)
+partial_index("contracts_with_kept_data", Contract.seller_id, where=Contract.data_kept_until.is_not(None))
+partial_index("contracts_awaiting_handover", Contract.id, where=AWAITS_HANDOVER)
 
 
 def has_line(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -40,6 +40,12 @@ async def get(ctx: Context, who: Principal, id: str) -> Contract:
     return contract
 
 
+async def resumable(ctx: Context, owner_id: str, id: str) -> Contract | None:
+    """Return the contract if this owner can resume it, now or as soon as it has ended."""
+    contract = await ctx.db.find(Contract, id)
+    return contract if contract and contract.owner_id == owner_id and contract.has_resumable_data else None
+
+
 async def page(
     ctx: Context,
     who: Principal,
@@ -48,8 +54,11 @@ async def page(
     phase: ContractPhase | None = None,
     side: Side | None = None,
     flagged: bool = False,
+    with_kept_data: bool = False,
 ) -> Page[Contract]:
     query = paging.select_by(Contract, owner_id=who.owner_filter, phase=phase, side=side)
+    if with_kept_data:
+        query = query.where(Contract.data_kept_until.is_not(None))
     if flagged:
         query = query.where(
             _IS_ACTIVE, Contract.recorded_conditions.is_not(None) | _has_pool(Pool.is_overcommitted)

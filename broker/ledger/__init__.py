@@ -10,11 +10,13 @@ from broker.ledger.holds import (
     check_claim,
     extend,
     hold,
+    keep,
     release,
     require_held,
     sell,
     set_capacity,
     stop_selling,
+    take_over,
 )
 from broker.ledger.locking import lock
 from broker.ledger.model import Account, Hold, HoldState, Pool
@@ -32,10 +34,12 @@ __all__ = [
     "commit",
     "extend",
     "hold",
+    "keep",
     "lock",
     "release",
     "require_held",
     "sell",
     "set_capacity",
     "stop_selling",
+    "take_over",
 ]

@@ -13,7 +13,7 @@ from sqlalchemy.orm import selectinload
 from broker.domain.amounts import ZERO, Amounts
 from broker.ledger.model import EPOCH, Account, Hold, HoldState, Pool
 
-_IS_LIVE = Hold.state.in_([HoldState.HELD, HoldState.SOLD])
+_IS_LIVE = Hold.state.in_([HoldState.HELD, HoldState.SOLD, HoldState.KEPT])
 
 
 @dataclass
@@ -61,7 +61,7 @@ async def _sum_live_holds(session: AsyncSession) -> tuple[dict[str, _Totals], di
         amounts = each.times(count)
         for totals in (by_pool[pool], by_owner[owner]):
             totals.used = totals.used.plus(amounts)
-            totals.sold = totals.sold.plus(amounts if state == HoldState.SOLD else ZERO)
+            totals.sold = totals.sold.plus(ZERO if state == HoldState.HELD else amounts)
             totals.open_holds += count if state == HoldState.HELD else 0
         for resource, amount in amounts.items():
             by_pool[pool].changes[resource][starts_at or EPOCH] += amount

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from broker import events
 from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
+from broker.base.names import LOCAL
 from broker.db import UnitOfWork
 from broker.domain import slices
 from broker.domain.amounts import ZERO, Amounts, format_quantity
@@ -93,7 +94,24 @@ def sell(uow: UnitOfWork, hold: Hold, *, sold_by_peer: bool = False) -> None:
 def release(uow: UnitOfWork, hold: Hold) -> None:
     """Give back what was held or sold. This is idempotent."""
     if not hold.ended_at:
-        _end(uow, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
+        _end(uow, hold, HoldState.RELEASED if hold.state == HoldState.HELD else HoldState.RETURNED)
+
+
+def keep(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
+    """Give back all of a sold hold except these amounts."""
+    _credit(uow, hold, hold.amounts.minus(amounts))
+    hold.state, hold.amounts = HoldState.KEPT, amounts
+
+
+def take_over(uow: UnitOfWork, hold: Hold, kept: Hold, total: Amounts) -> None:
+    """Grow a hold that is about to be sold to `total`, with the amounts of the kept hold that it replaces."""
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
+    release(uow, kept)
+    usage.debit(pool, missing := total.minus(hold.amounts), hold.interval)
+    account.used, hold.amounts = account.used.plus(missing), total
+    # A buyer may have freed the kept amounts already, and must still record what its seller has sold it.
+    if pool.seller_id != LOCAL:
+        usage.resize(pool, pool.capacity)
 
 
 def expire(uow: UnitOfWork, hold: Hold) -> None:
@@ -137,17 +155,21 @@ def stop_selling(pool: Pool) -> None:
 
 
 def _end(uow: UnitOfWork, hold: Hold, state: HoldState) -> None:
+    _credit(uow, hold, hold.amounts)
+    if hold.state == HoldState.HELD:
+        uow.get(Pool, hold.pool).open_holds -= 1
+        uow.get(Account, hold.owner_id).open_holds -= 1
+    hold.state, hold.expires_at, hold.ended_at = state, None, uow.now
+
+
+def _credit(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
     pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
     if pool.is_overcommitted:  # this may clear a condition of the pool's contracts, which buyers poll for
         pool.capacity_changed_at = uow.now
-    usage.credit(pool, hold.amounts, hold.interval)
-    account.used = account.used.minus(hold.amounts)
-    if hold.state == HoldState.HELD:
-        pool.open_holds -= 1
-        account.open_holds -= 1
-    else:
-        pool.sold = pool.sold.minus(hold.amounts)
-    hold.state, hold.expires_at, hold.ended_at = state, None, uow.now
+    usage.credit(pool, amounts, hold.interval)
+    account.used = account.used.minus(amounts)
+    if hold.state != HoldState.HELD:
+        pool.sold = pool.sold.minus(amounts)
 
 
 def _not_for_sale(pool: Pool) -> CandidateUnavailable:

@@ -108,10 +108,14 @@ Index("pools_by_seller", Pool.seller_id)
 
 
 class HoldState(StrEnum):
-    """A hold goes from held to sold to returned, from held to released, or from held to expired."""
+    """A hold goes from held to sold to returned, from held to released, or from held to expired.
+
+    Between sold and returned it may be kept, which means that only its storage is still taken.
+    """
 
     HELD = "held"
     SOLD = "sold"
+    KEPT = "kept"
     RELEASED = "released"
     EXPIRED = "expired"
     RETURNED = "returned"

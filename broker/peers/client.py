@@ -16,7 +16,7 @@ from broker.base.errors import (
     NotFound,
 )
 from broker.base.names import printable, quoted
-from broker.base.schema import M
+from broker.base.schema import MAX_SECONDS, M
 from broker.domain.slices import Shortfall
 from broker.peers import adverts, wire
 from broker.peers.adverts import AdvertisedFlavor
@@ -29,6 +29,7 @@ MAX_PAGE_SKIPPED = 1000
 """These two bound how long parsing one reply can block the event loop."""
 
 _REFUSALS = (400, 404, 408, 409, 413, 422)
+_is_number = re.compile(r"[0-9]{1,12}").fullmatch
 _is_token = re.compile(r"[!-~]{1,1000}").fullmatch
 
 
@@ -49,6 +50,7 @@ class CataloguePage(NamedTuple):
     skipped: list[str]
     kind: PeerKind
     capabilities: tuple[Capability, ...]
+    data_grace_seconds: int
     etag: str | None
     next: str | None
 
@@ -78,12 +80,13 @@ async def list_flavors(ctx: Context, peer: Peer, cursor: str | None, seconds: fl
         if len(skipped) > MAX_PAGE_SKIPPED:
             detail = f"more than {MAX_PAGE_SKIPPED:,} of its flavors are malformed, such as {skipped[0]}"
             raise OutcomeUnknown(Outcome.INVALID, detail)
-    etag, next_cursor = (reply.headers.get(header, "") for header in ("ETag", wire.NEXT))
+    etag, next_cursor, grace = (reply.headers.get(name, "") for name in ("ETag", wire.NEXT, wire.DATA_GRACE))
     return CataloguePage(
         found,
         skipped,
         PeerKind.BROKER if reply.is_from_broker else PeerKind.FLUIDOS,
         _capabilities(reply),
+        min(int(grace), MAX_SECONDS) if _is_number(grace) else 0,
         etag if _is_token(etag) else None,
         next_cursor if _is_token(next_cursor) else None,
     )

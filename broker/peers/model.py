@@ -30,6 +30,8 @@ class Capability(StrEnum):
     HANDOVER = "handover"
     CONTRACT_CHANGES = "contract-changes"
     """It lists the contracts that have changed since a given time."""
+    KEEP_DATA = "keep-data"
+    """It keeps volumes after a contract's end, resumes them, and renews a contract that has just expired."""
 
 
 BASE_CAPABILITIES = (
@@ -81,6 +83,9 @@ class Peer(Base):
     capabilities: Mapped[tuple[Capability, ...]] = mapped_column(
         Document(tuple[Capability, ...], cached=True), default=()
     )
+
+    data_grace_seconds: Mapped[int] = mapped_column(default=0)
+    """How long it keeps a buyer's volumes after a contract's end."""
 
     outcome: Mapped[Outcome | None] = mapped_column(default=None)
     detail: Mapped[str] = mapped_column(default="")

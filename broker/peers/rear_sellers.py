@@ -1,7 +1,6 @@
 """The two implementations of `Seller`: another broker, and a FLUIDOS node."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from broker.base.errors import InvalidRequest
@@ -40,8 +39,10 @@ class _RearSeller:
             flavor_id=request.flavor,
             buyer=self.ctx.singleton(adverts.identity),
             configuration=wire.Configuration.of(request.amounts, request.service_configuration),
-            broker=wire.Durations(
-                hold_seconds=request.hold_seconds, duration_seconds=request.duration_seconds
+            broker=wire.ReserveExtension(
+                hold_seconds=request.hold_seconds,
+                duration_seconds=request.duration_seconds,
+                resumes=request.resumes,
             ),
         )
         headers = {"Idempotency-Key": request.key}
@@ -72,11 +73,16 @@ class BrokerSeller(_RearSeller):
         path = f"/transactions/{path_segment(transaction)}/renew"
         return self._granted_hold(await self._call("POST", path, body=body))
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
-        body = wire.ContractRenewal(expiration_time=until, max_price=max_price).as_json()
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
+        body = renewal.as_json()
         reply = await self._call("POST", f"/contracts/{path_segment(contract)}/renew", body=body)
+        return parse_reply(wire.ContractStatus, self.peer, reply)
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        self.peer.require(Capability.KEEP_DATA)
+        reply = await self._call(
+            "DELETE", f"/contracts/{path_segment(contract)}", query={"deleteData": "true"}
+        )
         return parse_reply(wire.ContractStatus, self.peer, reply)
 
     async def release(self, key: str) -> None:
@@ -128,10 +134,11 @@ class FluidosSeller(_RearSeller):
     async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
         raise self.peer.not_supported_error(Capability.RENEW)
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
         raise self.peer.not_supported_error(Capability.RENEW)
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        raise self.peer.not_supported_error(Capability.KEEP_DATA)
 
     async def release(self, key: str) -> None:
         raise self.peer.not_supported_error(Capability.RELEASE)

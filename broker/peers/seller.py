@@ -23,6 +23,8 @@ class HoldRequest(NamedTuple):
     hold_seconds: int
     duration_seconds: int
     service_configuration: dict[str, Any] | None
+    resumes: str | None = None
+    """The seller's id of the contract to resume. Needs KEEP_DATA."""
 
 
 class GrantedHold(NamedTuple):
@@ -45,10 +47,11 @@ class Seller(Protocol):
     async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
         """Needs RENEW."""
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
         """Needs RENEW."""
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        """End the contract if it is active, and skip its grace period. Needs KEEP_DATA."""
 
     async def release(self, key: str) -> None:
         """End whatever the reserve with this key has led to, or will lead to. Needs RELEASE."""

@@ -26,6 +26,8 @@ EXTENSIONS = "Broker-Extensions"
 """The header that both sides send if they speak our extensions."""
 CAPABILITIES = "Broker-Capabilities"
 """The header in which a seller lists its capabilities, separated by commas."""
+DATA_GRACE = "Broker-Data-Grace-Seconds"
+"""The header in which a seller's catalogue says how long volumes are kept after a contract's end."""
 NODE = "Broker-Node"
 """The header that names a buyer which has no token."""
 NEXT = "Broker-Next-Cursor"
@@ -156,11 +158,13 @@ class Configuration(Message):
         return Amounts(named, gpu=self.data.gpu.cores if self.data.gpu else 0)
 
 
-class Durations(Message):
-    """The lengths of the hold and of the contract that the buyer asks for. The seller may shorten both."""
+class ReserveExtension(Message):
+    """What the buyer asks for beyond plain REAR. The seller may shorten both the hold and the contract."""
 
     hold_seconds: PositiveSeconds | None = None
     duration_seconds: Seconds | None = None
+    resumes: Id | None = None
+    """resumes is the id of an ended contract of the same buyer, whose kept data the new contract gets."""
 
 
 class ReserveRequest(Message):
@@ -169,7 +173,7 @@ class ReserveRequest(Message):
     flavor_id: Annotated[Id, Field(alias="flavorID")]
     buyer: Annotated[Identity, Field(alias="buyerID")] = Identity()
     configuration: Configuration | None = None
-    broker: Durations = Durations()
+    broker: ReserveExtension = ReserveExtension()
 
 
 class PurchaseRequest(Message):
@@ -187,6 +191,8 @@ class ContractRenewal(Message):
     """expirationTime is the new end. If it is omitted, the renewal asks for no end."""
     max_price: Price | None = None
     """maxPrice is the most that the buyer agrees to pay. Defaults to the contract's price."""
+    even_if_expired: bool | None = None
+    """evenIfExpired also renews a contract that has expired within the seller's grace period."""
 
 
 class ContractStatus(Message):
@@ -200,6 +206,12 @@ class ContractStatus(Message):
     """price is the price of the slice, not of the whole flavor."""
     flag: Annotated[str, Field(max_length=2000)] | None = None
     end_reason: Text | None = None
+    term_starts_at: OptionalTime = None
+    """termStartsAt is the start of the latest term. After a late renewal, it is not the previous end."""
+    data_grace_seconds: Seconds = 0
+    """dataGraceSeconds is how long the volumes are kept after the contract's end."""
+    data_kept_until: OptionalTime = None
+    """dataKeptUntil is when the volumes of a contract that is over will be deleted."""
 
 
 class ContractStatusList(Message):
@@ -269,6 +281,8 @@ class Handover(Message):
     endpoints: Annotated[tuple[Annotated[str, Field(max_length=300)], ...], Field(max_length=100)] = ()
     credentials: dict[str, str] = Field(default_factory=dict, repr=False)
     workload: Workload | None = None
+    end_reason: Text | None = None
+    """endReason says why the contract is over, in the phases Ending and Released."""
 
 
 class FlavorExtension(Message):

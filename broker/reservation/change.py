@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from broker import ledger
 from broker.candidates.model import PeerFlavor
+from broker.contracts.model import Contract
 from broker.db import idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
@@ -85,7 +86,7 @@ def needs_of(reservation: Reservation) -> Needs:
     """Return the rows that a `StateMachine` of this reservation, or of its items, looks at."""
     pools: list[str] = []
     locks: list[RowId] = [(Reservation, reservation.id)]
-    reads: list[RowId] = []
+    reads: list[RowId] = [(Contract, reservation.resumes)]
     for part in reservation.parts:
         locks.append((Reservation, part.id))
         reads.append((Peer, part.peer if part.is_remote else None))

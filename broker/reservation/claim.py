@@ -23,6 +23,8 @@ from broker.base.errors import (
 from broker.base.names import new_id
 from broker.candidates import refresh, solver_links
 from broker.candidates.model import PeerFlavor, not_found_error
+from broker.contracts import kept_data
+from broker.contracts.model import Contract
 from broker.db import UnitOfWork
 from broker.domain import slices
 from broker.domain.amounts import ZERO, Amounts
@@ -47,6 +49,8 @@ class _Choice(NamedTuple):
     listing: Listing
     pool: Pool
     amounts: Amounts
+    to_hold: Amounts
+    """The amounts, less the kept storage that the owner has already."""
     quote: Quote
 
 
@@ -57,12 +61,14 @@ class CandidateChooser:
     rates: Rates
     candidates: Sequence[str]
     """The ids to choose from, best first."""
+    resumes: str | None = None
+    """The contract whose kept data the claim is for."""
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
     """The candidates whose seller was just asked, each with the failure if it did not answer."""
 
     def needs(self) -> Needs:
         listings = [(model, id) for id in self.candidates for model in (Flavor, PeerFlavor)]
-        return Needs(pools=self.candidates, reads=listings, owner=self.owner)
+        return Needs(pools=self.candidates, reads=[*listings, (Contract, self.resumes)], owner=self.owner)
 
     def choose_and_hold(self, machine: StateMachine) -> StaleCandidates | None:
         """Hold the best candidate and return None. A refusal or a stale candidate changes nothing."""
@@ -70,9 +76,9 @@ class CandidateChooser:
         choice = self._choose(uow, reservation)
         if isinstance(choice, StaleCandidates):
             return choice
-        listing, pool, amounts, quote = choice
+        listing, pool, amounts, to_hold, quote = choice
 
-        hold = ledger.hold(uow, self.owner, pool, amounts, id=new_id("hold"), expires_at=None)
+        hold = ledger.hold(uow, self.owner, pool, to_hold, id=new_id("hold"), expires_at=None)
         line = ReservationLine(
             reservation=reservation.id,
             position=0,
@@ -125,22 +131,27 @@ class CandidateChooser:
         if listing is None:
             raise not_found_error(candidate)
         pool = uow.get(Pool, candidate)
-        amounts = slices.slice_for(listing.offer, reservation.asked, pool.free)
+        asked, kept = reservation.asked, ZERO
+        if self.resumes:
+            resumed = kept_data.require_resumable(uow, self.owner.id, self.resumes, candidate)
+            asked, kept = kept_data.with_storage_of(resumed, asked), resumed.kept
+        amounts = slices.slice_for(listing.offer, asked, pool.free)
+        to_hold = amounts.minus(kept)
         quote = Quote.of(slices.price_of(listing.offer, amounts), self.rates)
         excess_cost = slices.exceeds_max_cost(quote.cost_per_hour, reservation.max_cost_per_hour)
 
         self._check_input(reservation, listing)
         if isinstance(listing, PeerFlavor):
             _check_seller(reservation, listing, pool, amounts)
-            is_short = _cached_capacity_is_too_low(reservation, listing, pool, amounts)
+            is_short = _cached_capacity_is_too_low(reservation, listing, pool, to_hold)
             if (is_short or excess_cost) and candidate not in self.rechecked:
                 return None
             if is_short and (failure := self.rechecked[candidate]):
                 raise unreachable(listing.peer, failure)
         if excess_cost:
             raise slices.unavailable_error(candidate, excess_cost)
-        ledger.check_claim(uow, self.owner, pool, amounts, asked=reservation.asked)
-        return _Choice(listing, pool, amounts, quote)
+        ledger.check_claim(uow, self.owner, pool, to_hold, asked=reservation.asked)
+        return _Choice(listing, pool, amounts, to_hold, quote)
 
     def _check_input(self, reservation: Reservation, listing: Listing) -> None:
         service = listing.offer.service
@@ -172,6 +183,8 @@ def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amo
         raise CandidateUnavailable(f"The seller of {pool.id} has refused this already.", candidate=pool.id)
     if listing.offer.service:
         listing.seller.require(Capability.SERVICES)
+    if reservation.resumes:
+        listing.seller.require(Capability.KEEP_DATA)
     if reservation.bundle:
         listing.seller.require(Capability.RELEASE)
     if pool.open_holds and not listing.seller.can(Capability.CONCURRENT_HOLDS):
@@ -190,7 +203,11 @@ def _cached_capacity_is_too_low(
         return False
     free_ignoring_other_buyers = pool.capacity.minus(pool.used)
     wanted = slices.slice_for(listing.offer, reservation.asked, free_ignoring_other_buyers)
-    return wanted.fits_in(free_ignoring_other_buyers) or not wanted.fits_in(pool.capacity)
+    return (
+        bool(reservation.resumes)
+        or wanted.fits_in(free_ignoring_other_buyers)
+        or not wanted.fits_in(pool.capacity)
+    )
 
 
 def _no_candidate_error(discovery: str, refusals: list[BrokerError]) -> BrokerError:

@@ -134,6 +134,7 @@ def new_reservation(
         max_cost_per_hour=request.max_cost_per_hour,
         sealed_configuration=ctx.cipher.encrypt(json.dumps(configuration)) if configuration else None,
         solver_id=request.solver_id,
+        resumes=request.resumes,
         created_at=uow.now,
         updated_at=uow.now,
     )

@@ -37,7 +37,7 @@ class ExpireOrRenew(SingleReservationCommand):
         if reservation.phase != Phase.PURCHASED:
             return
         try:
-            renewal.renew(machine, RenewRequest(), self.rates)
+            renewal.renew(machine, RenewRequest(), self.rates, is_automatic=True)
         except BrokerError as refusal:
             machine.record_refused_renewal(refusal)
         if (
@@ -49,6 +49,7 @@ class ExpireOrRenew(SingleReservationCommand):
 class TakeOverCall(SingleReservationCommand):
     def transition(self, machine: StateMachine) -> None:
         if machine.reservation.intent and _is_due(machine):
+            renewal.prepare_retry(machine)
             machine.take_lease()
 
 
@@ -90,7 +91,11 @@ _item = aliased(Reservation)
 _item_has_changed = select(_item.id).where(
     _item.bundle == Reservation.id, _item.updated_at >= Reservation.updated_at
 )
-_live_contracts = select(Contract.id).where(Contract.seller_id == Peer.seller_id, Contract.ended_at.is_(None))
+_contracts_of_peer = select(Contract.id).where(Contract.seller_id == Peer.seller_id)
+_has_something_at_peer = (
+    _contracts_of_peer.where(Contract.ended_at.is_(None)).exists()
+    | _contracts_of_peer.where(Contract.data_kept_until.is_not(None)).exists()
+)
 
 _sellers_to_call = select(Reservation.seller_id).where(
     Reservation.due_at <= Now(), Reservation.intent.is_not(None)
@@ -114,7 +119,7 @@ JOBS = [
     PeriodicJob(
         "sync-contracts",
         contract_sync.sync_with_seller,
-        due=select(Peer.id).where(_live_contracts.exists()),
+        due=select(Peer.id).where(_has_something_at_peer),
         interval=lambda settings: settings.refresh_seconds,
         concurrency=64,
     ),

@@ -57,6 +57,8 @@ class PendingRenewal(Model):
     """The new end, or None for no end."""
     max_price: Price | None = None
     """The most that the buyer agrees to, or None for the contract's price."""
+    even_if_expired: bool = False
+    """Whether it is an automatic renewal, which also resumes a contract that expired during an outage."""
 
 
 class ExclusionScope(StrEnum):
@@ -103,6 +105,7 @@ class ReservationLine(Base):
     hold: Mapped[str]
     """The id of the hold, which is also the Idempotency-Key of the reserve at the seller."""
     resources: Mapped[Amounts]
+    """What is claimed. Until the purchase, the hold lacks the kept storage of a contract that is resumed."""
     quote: Mapped[Quote | None] = mapped_column(Document(Quote))
     """The price of the hold. The purchase moves it into the contract's first term."""
 
@@ -136,6 +139,8 @@ class Reservation(Owned, Base):
     max_cost_per_hour: Mapped[Decimal | None]
     sealed_configuration: Mapped[str | None]
     solver_id: Mapped[str | None]
+    resumes: Mapped[str | None] = mapped_column(default=None)
+    """The id of the contract whose kept data it asks for."""
 
     # What was granted. All lines have the same seller.
     seller_id: Mapped[str | None] = mapped_column(foreign_key("sellers.id"), default=None)

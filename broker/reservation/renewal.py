@@ -17,7 +17,7 @@ from broker.reservation.schemas import RenewRequest
 from broker.reservation.state_machine import StateMachine
 
 
-def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
+def renew(machine: StateMachine, request: RenewRequest, rates: Rates, *, is_automatic: bool = False) -> None:
     reservation = machine.reservation
     if reservation.is_remote:
         machine.peer.require(Capability.RENEW)
@@ -28,7 +28,7 @@ def renew(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
     if reservation.phase == Phase.HELD:
         _renew_hold(machine, request)
     else:
-        _renew_contract(machine, request, rates)
+        _renew_contract(machine, request, rates, even_if_expired=is_automatic and machine.renews_late)
 
 
 def _renew_hold(machine: StateMachine, request: RenewRequest) -> None:
@@ -49,7 +49,24 @@ def _renew_hold(machine: StateMachine, request: RenewRequest) -> None:
         machine.hold_until(max(until, reservation.held_until or until))
 
 
-def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) -> None:
+def prepare_retry(machine: StateMachine) -> None:
+    """Before an automatic renewal is sent again, move an end that is about to pass, or give up."""
+    reservation, now = machine.reservation, machine.uow.now
+    pending = reservation.renewal
+    if not (pending and pending.even_if_expired and pending.until):
+        return
+    contract = machine.contract
+    length, grace = (timedelta(seconds=s) for s in (contract.duration_seconds, contract.data_grace_seconds))
+    if reservation.attempts and contract.expires_at and contract.expires_at + grace < now:
+        why = f"The contract reached its end, and {reservation.peer} has not answered its renewal"
+        machine.end(Phase.EXPIRED, why, notify_seller=True)
+    elif machine.is_past_end and pending.until < now + length / 2:
+        reservation.renewal = pending.model_copy(update={"until": now + length})
+
+
+def _renew_contract(
+    machine: StateMachine, request: RenewRequest, rates: Rates, *, even_if_expired: bool
+) -> None:
     reservation, contract, uow, settings = (
         machine.reservation,
         machine.contract,
@@ -58,14 +75,17 @@ def _renew_contract(machine: StateMachine, request: RenewRequest, rates: Rates) 
     )
     if request.hold_seconds is not None:
         raise InvalidRequest.for_field("holdSeconds", "is for a hold, and this reservation has a contract")
-    lifecycle.require_active(uow, contract)
+    if not even_if_expired:
+        lifecycle.require_active(uow, contract)
     until = request.expires_at or _later_end(uow.now, contract, request.duration_seconds)
     if contract.expires_at is None or (until and until <= contract.expires_at):
         reservation.problem = None
         return
     max_price = _max_price(contract, request.max_cost_per_hour, rates, settings.currency)
     if reservation.is_remote:
-        reservation.renewal = PendingRenewal(until=until, max_price=max_price)
+        reservation.renewal = PendingRenewal(
+            until=until, max_price=max_price, even_if_expired=even_if_expired
+        )
         reservation.problem, reservation.updated_at = None, uow.now
         machine.start_intent(Intent.RENEW)
         machine.record_event("renewing", f"Asking {reservation.peer} to renew {contract.id}")
@@ -81,7 +101,9 @@ def _later_end(now: datetime, contract: Contract, seconds: int | None) -> dateti
     seconds = contract.duration_seconds if seconds is None else seconds
     if not seconds or contract.expires_at is None:
         return None
-    return min(contract.expires_at + timedelta(seconds=seconds), now + timedelta(seconds=10 * MAX_SECONDS))
+    return min(
+        max(contract.expires_at, now) + timedelta(seconds=seconds), now + timedelta(seconds=10 * MAX_SECONDS)
+    )
 
 
 def _max_price(contract: Contract, max_cost: Decimal | None, rates: Rates, own_currency: str) -> Price | None:

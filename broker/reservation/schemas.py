@@ -30,6 +30,11 @@ class ReservationRequest(Model):
     """discovery is the id of a discovery, whose best candidate that is still available is claimed."""
     items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
     """items are 1 to 16 claims that succeed or fail together. Alpha, behind the feature gate Bundles."""
+    resumes: Annotated[Text, Field(min_length=1)] | None = None
+    """resumes is the id of an ended contract of yours, whose kept namespace and volumes the new one gets.
+
+    With no candidate or discovery, the defaults are that contract's candidate, resources and cost.
+    """
     resources: SliceAmounts | None = None
     """resources is the slice to claim. Defaults to the discovery's slice, or else the whole flavor."""
     hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
@@ -49,7 +54,10 @@ class ReservationRequest(Model):
 
     @model_validator(mode="after")
     def _require_one_target(self) -> "ReservationRequest":
-        if sum(target is not None for target in (self.candidate, self.discovery, self.items)) != 1:
+        targets = sum(target is not None for target in (self.candidate, self.discovery, self.items))
+        if self.items and self.resumes:
+            raise ValueError("a bundle cannot resume a contract: resume each one by itself")
+        if targets > 1 or not (targets or self.resumes):
             raise ValueError("give exactly one of candidate, discovery and items")
         if self.items and (self.resources is not None or self.configuration is not None):
             raise ValueError("with items, give resources and configuration in each item")

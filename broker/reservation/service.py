@@ -1,9 +1,14 @@
 """What users do with reservations. Each action is one commit, followed by a call if the seller is a peer."""
 
+import json
+
 from broker import ledger
 from broker.base.errors import BrokerError, Conflict
 from broker.base.names import new_id
 from broker.config.gates import BUNDLES
+from broker.contracts import queries as contract_queries
+from broker.contracts.commands import DeleteData
+from broker.contracts.model import Contract, Side
 from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Replay
 from broker.discovery import queries as discovery_queries
 from broker.domain.principal import Principal
@@ -12,7 +17,7 @@ from broker.reservation import bundles, change, commands, queries
 from broker.reservation.change import CommandResult
 from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.remote import outbox
+from broker.reservation.remote import contract_sync, outbox
 from broker.reservation.schemas import RenewRequest, ReservationRequest
 from broker.reservation.state_machine import require_not_ended
 from broker.runtime.context import Context
@@ -63,7 +68,10 @@ async def _commit_claim(
             return Replay(first)
         request, candidates = await _inherit_from_discovery(ctx, who, request, request.discovery)
 
-    chooser = CandidateChooser(ctx, who, await rates.current(ctx), candidates)
+    if request.resumes:
+        request, candidates = await _inherit_from_contract(ctx, who, request, request.resumes)
+
+    chooser = CandidateChooser(ctx, who, await rates.current(ctx), candidates, request.resumes)
     command_type = bundles.ReserveBundle if request.items else commands.Reserve
     command = command_type(chooser, request, id or new_id("res"), id is not None, origin, key)
     while isinstance(outcome := await ledger.commit(ctx, command), StaleCandidates):
@@ -82,6 +90,19 @@ async def _inherit_from_discovery(
         "max_cost_per_hour": selector.max_cost_per_hour if max_cost is None else max_cost,
     }
     return request.model_copy(update=inherited), discovery.candidates
+
+
+async def _inherit_from_contract(
+    ctx: Context, who: Principal, request: ReservationRequest, id: str
+) -> tuple[ReservationRequest, list[str]]:
+    """Return the request with what the resumed contract had as defaults, and the candidate with its data."""
+    resumed = await contract_queries.get(ctx, who, id)
+    inherited: dict[str, object] = {"resources": request.resources or resumed.resources}
+    if resumed.sealed_configuration and not request.configuration:  # the volumes may depend on its passwords
+        inherited["configuration"] = json.loads(ctx.cipher.decrypt(resumed.sealed_configuration))
+    if not (request.candidate or request.resources) and request.max_cost_per_hour is None:
+        inherited["max_cost_per_hour"] = resumed.cost_per_hour
+    return request.model_copy(update=inherited), [request.candidate or resumed.line.candidate]
 
 
 async def purchase(ctx: Context, who: Principal, id: str, key: IdempotencyKey | None = None) -> Reservation:
@@ -112,7 +133,7 @@ async def renew(
 
 
 async def release(
-    ctx: Context, who: Principal, id: str, *, confirmed_phase: Phase | None = None
+    ctx: Context, who: Principal, id: str, *, confirmed_phase: Phase | None = None, delete_data: bool = False
 ) -> Reservation:
     """Release the hold or end the contract. A seller that cannot be notified now is notified later.
 
@@ -120,7 +141,22 @@ async def release(
     """
     snapshot = await queries.get(ctx, who, id)
     command_type = bundles.ReleaseBundle if snapshot.is_bundle else commands.Release
-    return await _call_sellers(ctx, await change.commit(command_type(ctx, who, snapshot, confirmed_phase)))
+    released = await _call_sellers(
+        ctx, await change.commit(command_type(ctx, who, snapshot, confirmed_phase))
+    )
+    if not delete_data:
+        return released
+    for part in released.parts:
+        if part.signed_contract:
+            await delete_kept_data(ctx, who, part.signed_contract)
+    return await queries.get(ctx, who, id)
+
+
+async def delete_kept_data(ctx: Context, who: Principal, contract: Contract) -> None:
+    """Skip the grace period of a contract that is over. A seller that is down is asked again later."""
+    contract = await ledger.commit(ctx, DeleteData(who, contract))
+    if contract.side == Side.BOUGHT and contract.data_kept_until:
+        await contract_sync.request_deletions(ctx, contract.peer)
 
 
 async def _call_sellers(ctx: Context, applied: CommandResult) -> Reservation:

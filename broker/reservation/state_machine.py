@@ -8,14 +8,14 @@ from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Hold
 from broker.base.names import LOCAL, new_id
 from broker.base.times import format_time
 from broker.candidates.model import PeerFlavor
-from broker.contracts import lifecycle
+from broker.contracts import kept_data, lifecycle
 from broker.contracts.model import Contract, EndReason, Side
 from broker.db import UnitOfWork
 from broker.domain.money import Quote
 from broker.domain.principal import SYSTEM, Principal
 from broker.flavors.model import Flavor, Listing
 from broker.ledger import Hold, HoldState
-from broker.peers.model import Peer
+from broker.peers.model import Capability, Peer
 from broker.peers.wire import ContractStatus
 from broker.reservation.model import NEXT_PHASES, Intent, Phase, Reservation
 from broker.runtime.context import Context
@@ -108,8 +108,15 @@ class StateMachine:
             seller_contract=sold.contract_id if sold else None,
             sealed_configuration=reservation.sealed_configuration,
             duration_seconds=reservation.duration_seconds,
+            data_grace_seconds=sold.data_grace_seconds if sold else ctx.settings.data_grace_seconds,
             created_at=uow.now,
         )
+        if reservation.resumes:
+            if not sold:  # a peer has made this check itself
+                kept_data.require_resumable(uow, reservation.owner_id, reservation.resumes, line.candidate)
+            resumed = uow.get(Contract, reservation.resumes)
+            ledger.take_over(uow, self.hold, resumed.line.held, line.resources)
+            kept_data.hand_on(uow, self.who, resumed, contract)
         until = (
             sold.expiration_time
             if sold
@@ -138,18 +145,41 @@ class StateMachine:
         self.set_phase(Phase.PURCHASED, why, due_at=self.next_deadline())
 
     def next_deadline(self) -> datetime | None:
-        """Return the time of the next automatic renewal, or the contract's end if there is none."""
-        end = self.contract.expires_at
-        lead = 2 * lifecycle.warning_period(self.ctx.settings, self.uow.now, self.contract)
-        return end - lead if end and self.reservation.auto_renew and lead > timedelta(seconds=0.2) else end
+        """Return the time of the next automatic renewal, or the contract's end if there is none.
 
-    def record_refused_renewal(self, refusal: BrokerError) -> None:
+        A contract renews with a quarter of its term left, and before its end warning. After a refusal it
+        tries again when half of the remaining time has passed.
+        """
+        contract, now = self.contract, self.uow.now
+        end = contract.expires_at
+        if end is None or not self.reservation.auto_renew:
+            return end
+        quarter = min(timedelta(seconds=contract.duration_seconds / 4), (end - now) / 2)
+        lead = max(quarter, 2 * lifecycle.warning_period(self.ctx.settings, now, contract))
+        return end - lead if lead > timedelta(seconds=0.2) else end
+
+    @property
+    def renews_late(self) -> bool:
+        """Whether the contract tries to renew itself even after its end, as it must after an outage."""
+        reservation = self.reservation
+        return reservation.auto_renew and (not reservation.is_remote or self.peer.can(Capability.KEEP_DATA))
+
+    @property
+    def is_past_end(self) -> bool:
+        end = self.reservation.expires_at
+        return self.reservation.phase == Phase.PURCHASED and end is not None and end <= self.uow.now
+
+    def record_refused_renewal(self, refusal: BrokerError, *, may_have_arrived: bool = False) -> None:
+        """`may_have_arrived` means that the seller could still grant an earlier copy of the call."""
         reservation = self.reservation
         has_changed = reservation.problem != refusal.as_problem()
         reservation.intent = reservation.renewal = None
         reservation.problem, reservation.due_at = refusal.as_problem(), self.next_deadline()
         if has_changed:
             self.record_event("not-renewed", refusal.detail)
+        if self.is_past_end:
+            why = "The contract reached its end, and could not be renewed"
+            self.end(Phase.EXPIRED, why, notify_seller=may_have_arrived)
 
     def end(
         self, phase: Phase, why: str, *, notify_seller: bool = False, problem: BrokerError | None = None
@@ -180,11 +210,11 @@ class StateMachine:
         self.record_event("settled", why)
 
     def expire_if_due(self) -> None:
-        reservation, end = self.reservation, self.reservation.expires_at
+        reservation = self.reservation
         if reservation.phase == Phase.HELD and self.hold.state == HoldState.EXPIRED:
             why = "The hold was not purchased in time"
         # While the outcome of a renewal is unknown, the contract may end later than we know.
-        elif reservation.phase == Phase.PURCHASED and not reservation.intent and end and end <= self.uow.now:
+        elif self.is_past_end and not reservation.intent and not self.renews_late:
             why = "The contract reached its end"
         else:
             return

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import TypeVar, cast
 
 from sqlalchemy.orm import Mapped, mapped_column
@@ -35,6 +36,7 @@ class Context:
     cipher: Cipher
     node_id: str
     cleanup: AsyncExitStack
+    opened_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     _singletons: dict[object, object] = field(default_factory=dict)
 
     def singleton(self, factory: Callable[["Context"], T]) -> T:

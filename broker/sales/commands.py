@@ -9,11 +9,12 @@ from broker import events, ledger
 from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, NotSupported
 from broker.base.names import LOCAL, new_id
 from broker.base.times import format_time
-from broker.contracts import lifecycle
+from broker.contracts import kept_data, lifecycle
 from broker.contracts.model import Contract, EndReason, Side
 from broker.db import UnitOfWork, idempotency
 from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Replay
 from broker.domain import slices
+from broker.domain.amounts import ZERO
 from broker.domain.money import Quote, Rates
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
@@ -23,6 +24,7 @@ from broker.flavors.model import Flavor, pool_id
 from broker.ledger import Command, Hold, Needs, Pool, RowId
 from broker.peers import wire
 from broker.runtime.context import Context
+from broker.sales import late_renewal
 from broker.sales.model import Buyer, RemoteHold, RemoteHoldStatus
 
 # These are for a FLUIDOS buyer, which names no durations and cannot renew.
@@ -48,7 +50,11 @@ class ReserveForBuyer(Command[RemoteHoldStatus | Replay]):
         self.id, self.candidate = transaction_id(self.key), pool_id(self.request.flavor_id)
 
     def needs(self) -> Needs:
-        reads: list[RowId] = [(Flavor, self.candidate), (RemoteHold, self.id)]
+        reads: list[RowId] = [
+            (Flavor, self.candidate),
+            (RemoteHold, self.id),
+            (Contract, self.request.broker.resumes),
+        ]
         return Needs(pools=[self.candidate], reads=reads, owner=self.who, key=self.key)
 
     def apply(self, uow: UnitOfWork) -> RemoteHoldStatus | Replay:
@@ -58,20 +64,24 @@ class ReserveForBuyer(Command[RemoteHoldStatus | Replay]):
         flavor = uow.find(Flavor, self.candidate)
         if flavor is None:
             raise flavor_queries.not_found_error(self.request.flavor_id)
-        configuration, durations = self.request.configuration, self.request.broker
+        configuration, extension = self.request.configuration, self.request.broker
         _check_configuration(flavor.offer, configuration)
 
         pool = uow.get(Pool, self.candidate)
-        if configuration and (asked := configuration.amounts):
+        asked, kept = configuration.amounts if configuration else ZERO, ZERO
+        if extension.resumes:
+            resumed = kept_data.require_resumable(uow, self.who.id, extension.resumes, pool.id)
+            asked, kept = kept_data.with_storage_of(resumed, asked or resumed.resources), resumed.kept
+        if asked:
             amounts = slices.slice_for(flavor.offer, asked, pool.free)
         else:
             amounts = slices.all_that_is_free(flavor.offer, pool.free)
-        ledger.check_claim(uow, self.who, pool, amounts)
-        until = _hold_end(self.ctx, uow, durations.hold_seconds or DEFAULT_HOLD_SECONDS)
-        hold = ledger.hold(uow, self.who, pool, amounts, id=self.id, expires_at=until)
+        ledger.check_claim(uow, self.who, pool, amounts.minus(kept))
+        until = _hold_end(self.ctx, uow, extension.hold_seconds or DEFAULT_HOLD_SECONDS)
+        hold = ledger.hold(uow, self.who, pool, amounts.minus(kept), id=self.id, expires_at=until)
 
         service_configuration = configuration and configuration.data.configuration_data
-        duration = durations.duration_seconds
+        duration = extension.duration_seconds
         sale = RemoteHold(
             id=self.id,
             owner_id=self.who.id,
@@ -79,6 +89,8 @@ class ReserveForBuyer(Command[RemoteHoldStatus | Replay]):
             buyer=self._buyer(),
             candidate=pool.id,
             flavor=flavor.name,
+            amounts=amounts,
+            resumes=extension.resumes,
             price=slices.price_of(flavor.offer, amounts),
             duration_seconds=DEFAULT_DURATION_SECONDS if duration is None else duration,
             sealed_configuration=self.ctx.cipher.encrypt(json.dumps(service_configuration))
@@ -114,13 +126,16 @@ class RemoteHoldCommand(Command[RemoteHoldStatus]):
     def needs(self) -> Needs:
         sale = self.sale
         reads: list[RowId] = [(Hold, sale.id), (Flavor, sale.candidate), (Contract, sale.contract)]
-        return Needs(pools=[sale.candidate], reads=reads)
+        return Needs(pools=[sale.candidate], reads=[*reads, (Contract, sale.resumes)])
 
     def apply(self, uow: UnitOfWork) -> RemoteHoldStatus:
         hold = uow.get(Hold, self.sale.id)
         self.change(uow, hold, uow.find(Contract, self.sale.contract))
+        contract = uow.find(Contract, self.sale.contract)
         # The hold is copied, because a later command of the same group may sell it.
-        return RemoteHoldStatus(self.sale, replace(hold), uow.find(Contract, self.sale.contract), uow.now)
+        return RemoteHoldStatus(
+            self.sale, replace(contract.line.held if contract else hold), contract, uow.now
+        )
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
         pass
@@ -150,8 +165,13 @@ class Purchase(RemoteHoldCommand):
             transaction=sale.id,
             sealed_configuration=sale.sealed_configuration,
             duration_seconds=sale.duration_seconds,
+            data_grace_seconds=settings.data_grace_seconds,
             created_at=uow.now,
         )
+        if sale.resumes:
+            resumed = kept_data.require_resumable(uow, sale.owner_id, sale.resumes, sale.candidate)
+            ledger.take_over(uow, hold, resumed.line.held, sale.amounts)
+            kept_data.hand_on(uow, self.who, resumed, contract)
         quote, until = (
             Quote.of(sale.price, self.rates),
             lifecycle.initial_expiry(settings, uow.now, sale.duration_seconds),
@@ -176,26 +196,38 @@ class RenewContract(RemoteHoldCommand):
     rates: Rates
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
-        flavor = uow.find(Flavor, self.sale.candidate)
+        contract, flavor = uow.get(Contract, self.sale.contract), uow.find(Flavor, self.sale.candidate)
+        term = lifecycle.CONTINUED
+        if not self.renewal.even_if_expired:
+            lifecycle.require_active(uow, contract)
+        elif not contract.is_active:
+            term = late_renewal.reactivate(uow, self.who, contract)
         lifecycle.renew(
             uow,
             self.ctx.settings,
             self.who,
-            uow.get(Contract, self.sale.contract),
+            contract,
             self.renewal.expiration_time,
             offer=flavor.offer if flavor else None,
             max_price=self.renewal.max_price,
             rates=self.rates,
+            term=term,
         )
 
 
+@dataclass
 class Release(RemoteHoldCommand):
     """End the hold, or the contract that it became. From anyone but the buyer, that is a revocation."""
+
+    delete_data: bool = False
 
     def change(self, uow: UnitOfWork, hold: Hold, contract: Contract | None) -> None:
         if contract:
             reason = EndReason.RELEASED if self.who.id == contract.owner_id else EndReason.REVOKED
             lifecycle.end(uow, self.who, contract, reason)
+            contract.renewable_until = None  # a renewal that is still on its way must not undo this
+            if self.delete_data:
+                kept_data.delete(uow, self.who, contract)
         elif not hold.ended_at:
             before = hold.event_state()
             ledger.release(uow, hold)

@@ -9,6 +9,7 @@ from broker.auth.model import Owned
 from broker.base.schema import Model
 from broker.contracts.model import Contract
 from broker.db import Base, Document, foreign_key
+from broker.domain.amounts import Amounts
 from broker.domain.money import Price
 from broker.ledger import Hold
 
@@ -31,6 +32,9 @@ class RemoteHold(Owned, Base):
     buyer: Mapped[Buyer] = mapped_column(Document(Buyer))
     candidate: Mapped[str]
     flavor: Mapped[str]
+    amounts: Mapped[Amounts]
+    """What is sold. Until then, the hold lacks the kept storage of the contract that the sale `resumes`."""
+    resumes: Mapped[str | None]
     price: Mapped[Price | None] = mapped_column(Document(Price))
     duration_seconds: Mapped[int]
     sealed_configuration: Mapped[str | None]

@@ -14,6 +14,7 @@ from broker.domain import slices
 from broker.domain.amounts import ZERO
 from broker.domain.principal import Principal
 from broker.flavors.queries import FlavorWithPool
+from broker.ledger import HoldState
 from broker.ledger import queries as ledger_queries
 from broker.peers import adverts, wire
 from broker.peers.adverts import AdvertisedFlavor
@@ -48,12 +49,12 @@ def transaction(status: RemoteHoldStatus) -> wire.Transaction:
     return wire.Transaction(
         transaction_id=sale.id,
         flavor_id=sale.flavor,
-        configuration=wire.Configuration.of(hold.amounts),
+        configuration=wire.Configuration.of(sale.amounts),
         buyer=_identity(sale.buyer),
         cluster_id=sale.buyer.liqo_id or sale.buyer.node_id,
         expiration_time=hold.expires_at or hold.ended_at or now,
         broker=wire.HoldStatus(
-            state=hold.state.value,
+            state="returned" if hold.state == HoldState.KEPT else hold.state.value,
             seconds_left=((hold.expires_at or now) - now).total_seconds(),
             price=sale.price,
             contract=contract_status(contract) if contract else None,
@@ -87,6 +88,9 @@ def contract_status(sold: Contract) -> wire.ContractStatus:
         price=sold.price,
         flag=sold.flag,
         end_reason=sold.end_reason,
+        term_starts_at=sold.term.starts_at,
+        data_grace_seconds=sold.data_grace_seconds,
+        data_kept_until=sold.data_kept_until,
     )
 
 

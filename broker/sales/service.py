@@ -47,12 +47,12 @@ async def renew_contract(
     ctx: Context, who: Principal, contract_id: str, renewal: wire.ContractRenewal
 ) -> RemoteHoldStatus:
     contract = await contract_queries.get(ctx, who, contract_id)
-    sale = await _get(ctx, who, contract.line.hold)
+    sale = await _get(ctx, who, contract.transaction)
     return await ledger.commit(ctx, commands.RenewContract(ctx, who, sale, renewal, await rates.current(ctx)))
 
 
-async def release(ctx: Context, who: Principal, id: str) -> RemoteHoldStatus:
-    return await ledger.commit(ctx, commands.Release(ctx, who, await _get(ctx, who, id)))
+async def release(ctx: Context, who: Principal, id: str, *, delete_data: bool = False) -> RemoteHoldStatus:
+    return await ledger.commit(ctx, commands.Release(ctx, who, await _get(ctx, who, id), delete_data))
 
 
 async def release_by_key(ctx: Context, who: Principal, key: IdempotencyKey) -> None:

@@ -43,6 +43,9 @@ class ScriptedDriver:
     async def observe(self, ctx, target):
         return Observation("Ready", ("db:1",), {"password": "secret"}, WorkloadStatus(ready=True))
 
+    async def has_lost_contents(self, ctx, target):
+        return False
+
     async def tear_down(self, ctx, target):
         return await self._answer("tear_down")
 

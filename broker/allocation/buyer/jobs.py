@@ -20,7 +20,7 @@ from broker.allocation.seller import queries as handover_queries
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import BrokerError, Conflict, InvalidRequest, Overloaded, PeerUnreachable
 from broker.base.names import printable
-from broker.contracts.model import Contract, ContractPhase, Side
+from broker.contracts.model import Contract, ContractPhase, EndReason, Side
 from broker.db import Transaction
 from broker.peers import queries as peers
 from broker.peers import wire
@@ -86,9 +86,11 @@ async def _fetch(ctx: Context, allocation: Allocation, contract: Contract) -> Re
     match HandoverPhase(handover.phase):
         case HandoverPhase.FAILED:
             raise Conflict(f"The seller could not hand it over: {printable(handover.message)}")
+        case HandoverPhase.ENDING | HandoverPhase.RELEASED if handover.end_reason == EndReason.EXPIRED:
+            return Provisioning("The contract has expired at its seller, and may still renew itself")
         case HandoverPhase.ENDING | HandoverPhase.RELEASED:
             return Released("The seller has ended the contract")
-        case HandoverPhase.PROVISIONING:
+        case HandoverPhase.PROVISIONING | HandoverPhase.KEPT:
             return Provisioning(printable(handover.message))
     try:
         access = kubeconfigs.read(handover.kubeconfig)

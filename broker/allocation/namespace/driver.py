@@ -7,7 +7,7 @@ from datetime import timedelta
 from broker.allocation import kubeconfigs
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.model import HandoverPhase
-from broker.allocation.namespace import manifests, templates, workloads
+from broker.allocation.namespace import manifests, suspension, templates, workloads
 from broker.allocation.namespace.applier import Applier, InvalidObject
 from broker.allocation.seller import blueprints
 from broker.allocation.seller.driver import (
@@ -16,6 +16,7 @@ from broker.allocation.seller.driver import (
     PermanentError,
     Provisioned,
     Removed,
+    Suspended,
     Target,
     TemporaryError,
     Token,
@@ -24,7 +25,7 @@ from broker.allocation.seller.driver import (
 from broker.base.errors import InvalidRequest
 from broker.base.names import digest
 from broker.config.settings import MIN_TOKEN_SECONDS, Settings
-from broker.contracts.model import Contract
+from broker.contracts.model import ConditionCode, Contract
 from broker.kube.cluster import Cluster, ClusterError, Object, Resource
 from broker.runtime.context import Context
 
@@ -73,6 +74,8 @@ class NamespaceDriver(HandoverDriver):
             if not is_in_use and not await self._is_ready_for_pods(limits, name):
                 return Waiting("Waiting for the seller's cluster to enforce the quota")
 
+            if not is_in_use:
+                await suspension.allow_pods(self._cluster, name, target.now)
             account, _ = await applier.ensure(manifests.access(contract, name))
             await applier.ensure(manifests.warning_events(contract, name))
             token = await self._issue_token_if_due(ctx.settings, target, account)
@@ -105,6 +108,35 @@ class NamespaceDriver(HandoverDriver):
             workload=workloads.readiness(live) if contract.line.offer.service else None,
         )
 
+    async def has_lost_contents(self, ctx: Context, target: Target) -> bool:
+        handover, contract = target.handover, target.contract
+        with _as_driver_errors():
+            namespace = await self._cluster.get(manifests.NAMESPACE, handover.namespace)
+        if namespace and not namespace["metadata"].get("deletionTimestamp"):
+            target.uid = namespace["metadata"]["uid"]
+            return handover.namespace_uid not in (None, target.uid)
+        # After a loss has been recorded, the namespace is not expected until it has been seen again.
+        existed = bool(handover.applied or contract.resumes)
+        return bool(handover.namespace_uid) or (
+            existed and not contract.has_condition(ConditionCode.DATA_LOST)
+        )
+
+    async def suspend(self, ctx: Context, target: Target) -> Suspended | Waiting:
+        cluster, name = self._cluster, target.handover.namespace
+        with _as_driver_errors():
+            namespace = await cluster.get(manifests.NAMESPACE, name)
+            if namespace is None or namespace["metadata"].get("deletionTimestamp"):
+                return Suspended(has_data=False)
+            await self._end_access(name)
+            is_enforced = await suspension.forbid_pods(cluster, name)
+            causes = await self._delete_pods(name)
+            if not await suspension.has_volume_claims(cluster, name):
+                return Suspended(has_data=False)
+        if causes or not is_enforced:
+            message = f"Access has ended. Waiting for the pods of {name} to stop"
+            return Waiting(message, cause="; ".join(causes)[:2000] or None)
+        return Suspended(has_data=True)
+
     async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
         """Delete the buyer's binding and account first, because a namespace takes a while to terminate."""
         cluster, name = self._cluster, target.handover.namespace
@@ -113,16 +145,24 @@ class NamespaceDriver(HandoverDriver):
             if namespace is None:
                 return Removed(f"The namespace {name} is gone")
             if not namespace["metadata"].get("deletionTimestamp"):
-                await cluster.delete(manifests.BINDING, manifests.TENANT, name)
-                await cluster.delete(manifests.ACCOUNT, manifests.TENANT, name)
+                await self._end_access(name)
                 await cluster.delete(manifests.NAMESPACE, name)
-            pods = await cluster.call("DELETE", _POD.path(name), {"gracePeriodSeconds": POD_GRACE_SECONDS})
-        # A namespace reports no conditions while it has pods, so those are listed too.
-        causes = [_describe_remaining(pod) for pod in pods.get("items") or ()]
+            # A namespace reports no conditions while it has pods, so those are listed too.
+            causes = await self._delete_pods(name)
         conditions = namespace.get("status", {}).get("conditions", [])
         causes += [condition["message"] for condition in conditions if condition["status"] == "True"]
         message = f"Access has ended. Waiting for the namespace {name} to be deleted"
         return Waiting(message, cause="; ".join(causes)[:2000] or None)
+
+    async def _end_access(self, namespace: str) -> None:
+        await self._cluster.delete(manifests.BINDING, manifests.TENANT, namespace)
+        await self._cluster.delete(manifests.ACCOUNT, manifests.TENANT, namespace)
+
+    async def _delete_pods(self, namespace: str) -> list[str]:
+        """Return a description of each pod that there still was."""
+        options = {"gracePeriodSeconds": POD_GRACE_SECONDS}
+        pods = await self._cluster.call("DELETE", _POD.path(namespace), options)
+        return [_describe_remaining(pod) for pod in pods.get("items") or ()]
 
     async def _require_role(self, contract: Contract) -> None:
         role = manifests.role_name(contract)

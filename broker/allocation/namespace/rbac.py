@@ -56,6 +56,8 @@ OPERATOR_RULES = [
     _rule("networking.k8s.io", "networkpolicies ingresses", _MANAGE),
     _rule("", "configmaps secrets services persistentvolumeclaims", _MANAGE),
     _rule("apps", "deployments statefulsets", _MANAGE),
-    _rule("batch", "jobs", _MANAGE),
+    _rule("batch", "jobs", f"{_MANAGE} list"),
+    _rule("", "persistentvolumeclaims", "list"),
+    _rule("apps", "replicasets statefulsets", "list patch"),
 ]
 """These are cluster-wide, because the namespaces do not exist until they are sold."""

@@ -23,6 +23,8 @@ class Target:
     """The database's clock at the start of this reconciliation."""
     applied: dict[str, str]
     """A fingerprint of each object that the driver has applied."""
+    uid: str | None = None
+    """What identifies the thing that was provisioned, if it exists. `has_lost_contents` sets it."""
     reapplied: list[str] = field(default_factory=list)
     """The objects that had drifted or changed, and were applied again."""
 
@@ -66,6 +68,13 @@ class Removed:
     message: str
 
 
+@dataclass
+class Suspended:
+    """The buyer has no access, and nothing of its runs."""
+
+    has_data: bool
+
+
 class TemporaryError(Exception):
     """The cluster could not be reached, or refused something that it may accept later."""
 
@@ -84,6 +93,12 @@ class HandoverDriver(Protocol):
 
     async def observe(self, ctx: Context, target: Target) -> Observation:
         """Report what the buyer can use, without changing anything."""
+
+    async def has_lost_contents(self, ctx: Context, target: Target) -> bool:
+        """Return whether someone else has deleted what was provisioned earlier."""
+
+    async def suspend(self, ctx: Context, target: Target) -> Suspended | Waiting:
+        """End the buyer's access and stop its workloads, but keep its data. `provision` undoes this."""
 
     async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
         """End the buyer's access at once, and remove the rest. The job calls this until it is Removed."""

@@ -5,21 +5,25 @@ import json
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from sqlalchemy import select
+
+from broker import ledger
 from broker.allocation import changes, leases
 from broker.allocation.leases import Lease
 from broker.allocation.model import Handover, HandoverPhase, encrypt_if_changed
-from broker.allocation.seller import service
+from broker.allocation.seller import commands, service
 from broker.allocation.seller.driver import (
     HandoverDriver,
     Observation,
     PermanentError,
     Provisioned,
     Removed,
+    Suspended,
     Target,
     TemporaryError,
     Waiting,
 )
-from broker.contracts.model import Contract, ContractPhase
+from broker.contracts.model import AWAITS_HANDOVER, Contract, ContractPhase
 from broker.db import Transaction
 from broker.domain.principal import SYSTEM
 from broker.runtime.background import PeriodicJob
@@ -27,11 +31,12 @@ from broker.runtime.context import Context
 
 RECONCILE_SECONDS = 25
 
+_IS_KEPT = (Handover.phase == HandoverPhase.KEPT) & Contract.data_kept_until.is_not(None)
 _DUE = leases.select_due(
     Handover,
     Handover.id,
-    has_ended=(Contract.phase != ContractPhase.ACTIVE) & (Handover.phase != HandoverPhase.ENDING),
-)
+    has_ended=(Contract.phase != ContractPhase.ACTIVE) & (Handover.phase != HandoverPhase.ENDING) & ~_IS_KEPT,
+).where(~Contract.awaits_handover)
 
 
 @dataclass
@@ -48,6 +53,14 @@ async def _heartbeat(ctx: Context, _: str) -> None:
     await service.record_heartbeat(ctx)
 
 
+async def _open_awaited(ctx: Context, id: str) -> None:
+    if contract := await ctx.db.find(Contract, id):
+        await ledger.commit(ctx, commands.OpenAwaited(SYSTEM, contract))
+
+
+OPEN_HANDOVERS = PeriodicJob(
+    "open-handovers", _open_awaited, due=select(Contract.id).where(AWAITS_HANDOVER), concurrency=64
+)
 HEARTBEAT = PeriodicJob("operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS)
 
 
@@ -62,29 +75,61 @@ async def reconcile(ctx: Context, driver: HandoverDriver, id: str) -> None:
         if lease is None:
             return
         target = Target(lease.row, lease.contract, lease.taken_at, applied=dict(lease.row.applied))
-        result: Result | Removed
+        result: Result | Removed | Suspended
         try:
             async with asyncio.timeout_at(lease.deadline):
-                result = await _call_driver(ctx, driver, target)
+                step = _provision if lease.contract.is_active else _wind_down
+                result = await step(ctx, driver, target)
         except TimeoutError:
             result = TemporaryError(f"No answer within {RECONCILE_SECONDS} s")
         except (TemporaryError, PermanentError) as error:
             result = error
         if isinstance(result, Removed):
             await service.close(ctx, SYSTEM, id, result.message)
+        elif isinstance(result, Suspended):
+            await ledger.commit(ctx, commands.Keep(SYSTEM, lease.contract))
         else:
             await _record(ctx, lease, target, result)
 
 
-async def _call_driver(ctx: Context, driver: HandoverDriver, target: Target) -> Result | Removed:
-    if not target.contract.is_active:
-        return await driver.tear_down(ctx, target)
+async def _provision(ctx: Context, driver: HandoverDriver, target: Target) -> Result:
     if target.handover.phase == HandoverPhase.FAILED:
         return None  # it was only due for an end warning, and stays Failed until the buyer retries
+    if await driver.has_lost_contents(ctx, target):
+        await ledger.commit(ctx, commands.RecordLoss(SYSTEM, target.contract))
+        target.applied.clear()
+        return Waiting(f"Someone deleted the namespace {target.handover.namespace}. It will be created again")
     provisioned = await driver.provision(ctx, target)
     if isinstance(provisioned, Waiting):
         return provisioned
     return Ready(provisioned, None if provisioned.update_error else await driver.observe(ctx, target))
+
+
+async def _wind_down(ctx: Context, driver: HandoverDriver, target: Target) -> Result | Removed | Suspended:
+    """Take the next step for a contract that is over.
+
+    A step that ends the grace period only commits that. The next reconciliation reads the contract again, and
+    tears the namespace down unless it was resumed first.
+    """
+    contract, handover = target.contract, target.handover
+    if contract.resumed_by:
+        return Removed(f"The namespace {handover.namespace} now belongs to {contract.resumed_by}")
+    if contract.data_kept_until is None:
+        return await driver.tear_down(ctx, target)
+    if contract.phase == ContractPhase.ENDING:
+        result = await driver.suspend(ctx, target)
+        if isinstance(result, Waiting) or result.has_data:
+            return result
+        await ledger.commit(ctx, commands.StopKeeping(SYSTEM, contract, "It has no volume claims to keep"))
+        return Waiting("Access has ended")
+    if await driver.has_lost_contents(ctx, target):
+        why = "Its namespace was deleted at the seller, so its data is lost"
+        await ledger.commit(ctx, commands.StopKeeping(SYSTEM, contract, why))
+        return None
+    late_by = target.now - (handover.due_at or target.now)
+    if late_by > commands.OUTAGE or contract.data_kept_until <= target.now:
+        await ledger.commit(ctx, commands.CountDownGrace(SYSTEM, contract, late_by))
+    return None
 
 
 async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: Result) -> None:
@@ -93,9 +138,12 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
         if handover is None:
             return
         before = replace(handover)
+        if before.phase != lease.row.phase:  # it was opened again meanwhile, so this result is out of date
+            return
         _apply(ctx, handover, result, tx.now)
-        handover.applied = target.applied
-        if not lease.contract.is_active:
+        handover.applied, handover.namespace_uid = target.applied, target.uid or handover.namespace_uid
+        is_kept = before.phase == HandoverPhase.KEPT and lease.contract.data_kept_until is not None
+        if not lease.contract.is_active and not is_kept:
             handover.clear_access()
             handover.phase = HandoverPhase.ENDING
         if target.reapplied:
@@ -105,7 +153,8 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
         if handover.phase == HandoverPhase.FAILED:
             handover.due_at = None
         else:
-            changes.schedule_check(tx, ctx.settings, handover, waiting=handover.phase != HandoverPhase.READY)
+            is_settled = handover.phase in (HandoverPhase.READY, HandoverPhase.KEPT)
+            changes.schedule_check(tx, ctx.settings, handover, waiting=not is_settled)
 
     await ctx.db.transact(work)
 

@@ -44,10 +44,15 @@ async def status(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hando
     contract = await contract_sold_to(ctx, buyer, contract_id)
     if not contract.is_active:  # the operator may not have noticed yet
         phase = HandoverPhase.RELEASED if contract.ended_at else HandoverPhase.ENDING
-        return wire.Handover(phase=phase.value, message=f"The contract was {contract.end_reason}")
+        reason = contract.end_reason
+        return wire.Handover(phase=phase.value, message=f"The contract was {reason}", end_reason=reason)
+    if contract.awaits_handover:
+        return wire.Handover(phase="Provisioning", message=WAITING_FOR_OPERATOR)
     handover, (now,) = await get(ctx, contract.id), await ctx.db.scalars(select(Now()))
+    if handover.phase == HandoverPhase.FAILED:
+        return wire.Handover(phase="Failed", message=handover.message)
     if handover.phase != HandoverPhase.READY:
-        return wire.Handover(phase=handover.phase.value, message=handover.message)
+        return wire.Handover(phase="Provisioning", message=handover.message)
     left, workload = (handover.token_expires_at or now) - now, handover.workload
     if left <= timedelta():
         return wire.Handover(phase="Provisioning", message=f"{WAITING_FOR_OPERATOR} to renew the token")

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from broker import ledger
-from broker.allocation.changes import record_event
 from broker.allocation.model import Handover, HandoverPhase, Heartbeat
-from broker.allocation.seller import blueprints, queries
+from broker.allocation.seller import blueprints, commands, queries
 from broker.base import times
-from broker.base.errors import Conflict, NotSupported
+from broker.base.errors import NotSupported
 from broker.contracts import lifecycle
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
@@ -48,7 +47,7 @@ class RequestHandover(Command[None]):
 
     def apply(self, uow: UnitOfWork) -> None:
         contract, handover = uow.get(Contract, self.contract.id), uow.find(Handover, self.contract.id)
-        if handover and handover.phase != HandoverPhase.FAILED:
+        if contract.awaits_handover or (handover and handover.phase != HandoverPhase.FAILED):
             return
         lifecycle.require_active(uow, contract)
         self._require_cluster(uow)
@@ -56,26 +55,7 @@ class RequestHandover(Command[None]):
             raise NotSupported(
                 f"The service {contract.line.flavor} has no ServiceBlueprint to be deployed from."
             )
-
-        # From here on the cluster may have objects of the buyer's, so the contract's end awaits the teardown.
-        contract.handed_over = True
-        before = handover.event_state() if handover else None
-        if handover:
-            handover.phase, handover.message = HandoverPhase.PROVISIONING, queries.WAITING_FOR_OPERATOR
-            handover.due_at, handover.updated_at, handover.attempts = uow.now, uow.now, 0
-        else:
-            handover = Handover(
-                id=contract.id,
-                owner_id=contract.owner_id,
-                owner=contract.owner,
-                message=queries.WAITING_FOR_OPERATOR,
-                due_at=uow.now,
-                created_at=uow.now,
-                updated_at=uow.now,
-            )
-            uow.add(handover)
-        detail = f"{contract.resources}, as {handover.namespace}"
-        record_event(uow, self.buyer, handover, "requested", detail, before=before)
+        commands.open_handover(uow, self.buyer, contract)
 
     def _require_cluster(self, uow: UnitOfWork) -> None:
         node_id = self.ctx.node_id
@@ -96,34 +76,8 @@ async def close(ctx: Context, who: Principal, contract_id: str, message: str) ->
     """Give an ended contract's capacity back. The caller guarantees that the buyer's objects are gone."""
     handover = await queries.get(ctx, contract_id)
     return await ledger.commit(
-        ctx, CloseHandover(who, await contracts.get(ctx, SYSTEM, handover.id), message)
+        ctx, commands.Close(who, await contracts.get(ctx, SYSTEM, handover.id), message)
     )
-
-
-@dataclass
-class CloseHandover(Command[Handover]):
-    who: Principal
-    contract: Contract
-    message: str
-
-    def needs(self) -> Needs:
-        return self.contract.needs()._replace(locks=[(Handover, self.contract.id)])
-
-    def apply(self, uow: UnitOfWork) -> Handover:
-        contract, handover = uow.get(Contract, self.contract.id), uow.get(Handover, self.contract.id)
-        if contract.is_active:
-            raise Conflict(f"The contract {contract.id} is still Active. End it first.")
-        if handover.ended_at:
-            return handover
-        lifecycle.close(uow, self.who, contract)
-
-        before = handover.event_state()
-        handover.clear_access()
-        handover.phase, handover.message, handover.applied = HandoverPhase.RELEASED, self.message, {}
-        handover.cause = handover.due_at = handover.leased_until = None
-        handover.updated_at = handover.ended_at = uow.now
-        record_event(uow, self.who, handover, "released", self.message, before=before)
-        return handover
 
 
 async def record_heartbeat(ctx: Context) -> None:

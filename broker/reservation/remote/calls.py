@@ -1,11 +1,20 @@
 """Makes the call that a reservation's intent names, and returns the command that records the outcome."""
 
-from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotSupported, PeerUnreachable
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    HoldExpired,
+    NotSupported,
+    PeerUnreachable,
+    StillEnding,
+)
 from broker.candidates import refresh
+from broker.contracts.model import Contract
 from broker.domain import slices
 from broker.domain.money import Quote, Rates
 from broker.domain.principal import SYSTEM
 from broker.ledger import Pool
+from broker.peers import wire
 from broker.peers.client import PeerServerError, Refused
 from broker.peers.model import Capability, Peer
 from broker.peers.rear_sellers import seller_for
@@ -73,6 +82,7 @@ class SellerCall:
         snapshot, line = self.snapshot, self.snapshot.line
         if gone := await self._check_still_offered():
             return outcomes.HoldRefused(*self._arguments, gone)
+        resumed = await self.ctx.db.find(Contract, snapshot.resumes) if snapshot.resumes else None
         request = HoldRequest(
             key=line.hold,
             flavor=line.flavor,
@@ -81,6 +91,7 @@ class SellerCall:
             hold_seconds=snapshot.hold_seconds,
             duration_seconds=snapshot.duration_seconds,
             service_configuration=service_configuration(self.ctx, snapshot),
+            resumes=resumed.seller_contract if resumed else None,
         )
         try:
             granted = await self.seller.reserve(request)
@@ -139,13 +150,20 @@ class SellerCall:
     async def _renew_contract(self, renewal: PendingRenewal) -> RecordCallOutcome:
         contract = self.snapshot.signed_contract
         id = (contract and contract.seller_contract) or ""
+        request = wire.ContractRenewal(
+            expiration_time=renewal.until,
+            max_price=renewal.max_price,
+            even_if_expired=renewal.even_if_expired,
+        )
         try:
-            status = await self.seller.renew_contract(id, renewal.until, renewal.max_price)
+            status = await self.seller.renew_contract(id, request)
         except Refused as refused:
+            if isinstance(refused.error, StillEnding):
+                return outcomes.RecordUnknownOutcome(*self._arguments, refused.error, needs_admin=False)
             # An earlier copy of the call may have been granted, and the contract may have ended since.
             found = await self.seller.find_contract(self._transaction)
             if found is None or found.expiration_time == self.snapshot.expires_at:
-                return outcomes.RenewalRefused(*self._arguments, refused.error)
+                return outcomes.RenewalRefused(*self._arguments, refused.error, found)
             status = found
         except RequestNotSent as failure:
             return outcomes.RenewalRefused(

@@ -51,9 +51,13 @@ async def choose_again(ctx: Context, snapshot: Reservation) -> CommandResult:
     if not isinstance(refusal, PeerUnreachable):
         await refresh.recheck(ctx, candidate)
     discovery = await ctx.db.find(Discovery, snapshot.discovery) if snapshot.discovery else None
-    candidates = discovery.candidates if discovery and discovery.candidates else [candidate]
+    candidates = discovery.candidates if discovery and not snapshot.resumes else []
     chooser = CandidateChooser(
-        ctx, await owners.principal(ctx, snapshot.owner_id), await rates.current(ctx), candidates
+        ctx,
+        await owners.principal(ctx, snapshot.owner_id),
+        await rates.current(ctx),
+        candidates or [candidate],
+        snapshot.resumes,
     )
     while isinstance(
         outcome := await ledger.commit(ctx, ChooseAgain(chooser, snapshot, refusal)), StaleCandidates

@@ -1,14 +1,18 @@
 """Applies what a seller reports about our contracts: that it has renewed, flagged or ended them."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
+from broker import ledger
+from broker.base.errors import NotSupported
 from broker.base.names import printable
-from broker.contracts import lifecycle
+from broker.contracts import kept_data, lifecycle
+from broker.contracts.commands import ContractCommand
 from broker.contracts.model import ConditionCode, Contract, EndReason
-from broker.db import Transaction, in_array
+from broker.db import Transaction, UnitOfWork, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -30,6 +34,7 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
     reservation = machine.reservation
     if reservation.phase != Phase.PURCHASED:
         return
+    machine.contract.data_grace_seconds = status.data_grace_seconds
     if status.phase == "Active":
         message = status.flag and f"Its seller says: {printable(status.flag)}"
         lifecycle.set_condition(
@@ -38,10 +43,21 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
         return
     if reservation.intent == Intent.RENEW and status.expiration_time != reservation.expires_at:
         apply_renewal(machine, status, current_rates)
-    if status.end_reason == EndReason.EXPIRED:
-        machine.end(Phase.EXPIRED, f"The seller {reservation.peer} has let it expire")
-    else:
+    if status.end_reason != EndReason.EXPIRED:
         machine.end(Phase.RELEASED, f"The seller {reservation.peer} has revoked it")
+    elif not machine.renews_late:
+        machine.end(Phase.EXPIRED, f"The seller {reservation.peer} has let it expire")
+    apply_kept_data(machine.uow, machine.contract, status)
+
+
+def apply_kept_data(uow: UnitOfWork, contract: Contract, status: ContractStatus) -> None:
+    """The seller is also the authority on whether the data of a contract that is over is kept."""
+    if contract.is_active or contract.resumed_by or status.phase == "Active":
+        return
+    if status.data_kept_until:
+        kept_data.keep_until(uow, SYSTEM, contract, status.data_kept_until)
+    else:
+        kept_data.stop_keeping(uow, SYSTEM, contract, f"{contract.peer} keeps no data for it")
 
 
 def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: Rates) -> None:
@@ -54,7 +70,9 @@ def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: 
     max_price = reservation.renewal.max_price if reservation.renewal else None
     agreed, last_term = max_price or contract.price, contract.term
     quote = Quote.of(status.price, current_rates)
-    lifecycle.record_renewal(uow, machine.ctx.settings, SYSTEM, contract, status.expiration_time, quote)
+    has_gap = status.term_starts_at and last_term.ends_at and status.term_starts_at > last_term.ends_at
+    term = lifecycle.NextTerm(status.term_starts_at if has_gap else None)
+    lifecycle.record_renewal(uow, machine.ctx.settings, SYSTEM, contract, status.expiration_time, quote, term)
 
     has_new_term = contract.term is not last_term
     if has_new_term and is_more_expensive(status.price, agreed, current_rates):
@@ -79,11 +97,34 @@ class ApplyStatus(SingleReservationCommand):
         apply_status(machine, self.status, self.rates)
 
 
+@dataclass
+class ApplyKeptData(ContractCommand):
+    status: ContractStatus
+
+    def change(self, uow: UnitOfWork, contract: Contract) -> None:
+        apply_kept_data(uow, contract, self.status)
+
+
+async def request_deletions(ctx: Context, name: str) -> None:
+    """Ask a seller to delete the kept data that its buyers no longer want. Each sync tries again."""
+    if (peer := await ctx.db.find(Peer, name)) is None:
+        return
+    with suppress(PeerFailure, NotSupported):
+        for contract in await ctx.db.all(_with_kept_data(peer).where(Contract.delete_data)):
+            status = await seller_for(ctx, peer).delete_data(contract.seller_contract or "")
+            await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
+
+
+def _with_kept_data(peer: Peer) -> Select[Contract]:
+    return select(Contract).where(Contract.seller_id == peer.seller_id, Contract.data_kept_until.is_not(None))
+
+
 async def sync_with_seller(ctx: Context, name: str) -> None:
     """Fetch and apply the changes since the peer's bookmark, and then move the bookmark."""
     peer = await ctx.db.find(Peer, name)
     if peer is None or not peer.can(Capability.CONTRACT_CHANGES):
         return
+    await request_deletions(ctx, name)
     seller = seller_for(ctx, peer)
     cursor = mark = None
     try:
@@ -106,15 +147,23 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
 
 async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatus]) -> None:
     query = (
-        select(Reservation.id, Contract.seller_contract, Contract.recorded_conditions)
+        select(
+            Reservation.id,
+            Contract.seller_contract,
+            Contract.recorded_conditions,
+            Contract.data_grace_seconds,
+        )
         .join(Reservation.signed_contract)
         .where(in_array(Contract.seller_contract, statuses))
         .where(Contract.seller_id == peer.seller_id, Contract.ended_at.is_(None))
     )
     changed = {
         id: status
-        for id, contract, conditions in await ctx.db.rows(query)
-        if (status := statuses[contract]).phase != "Active" or status.flag or conditions
+        for id, contract, conditions, grace in await ctx.db.rows(query)
+        if (status := statuses[contract]).phase != "Active"
+        or status.flag
+        or conditions
+        or status.data_grace_seconds != grace
     }
     if changed:
         current_rates = await rates.current(ctx)
@@ -124,3 +173,5 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
             for snapshot in reservations
         ]
         await asyncio.gather(*map(change.commit, commands))
+    for kept in await ctx.db.all(_with_kept_data(peer).where(in_array(Contract.seller_contract, statuses))):
+        await ledger.commit(ctx, ApplyKeptData(SYSTEM, kept, statuses[kept.seller_contract or ""]))

@@ -167,9 +167,16 @@ class ContractRenewed(RecordCallOutcome):
 @dataclass
 class RenewalRefused(RecordCallOutcome):
     refusal: BrokerError
+    status: ContractStatus | None = None
+    """The contract at its seller, if that could be asked."""
 
     def record(self, machine: StateMachine) -> None:
-        machine.record_refused_renewal(self.refusal)
+        if self.outcome_if_retry and machine.is_past_end and machine.renews_late:
+            self.outcome_if_retry.record(machine)  # the seller is down, which must not end the contract
+            return
+        machine.record_refused_renewal(self.refusal, may_have_arrived=machine.reservation.attempts > 1)
+        if self.status:
+            contract_sync.apply_kept_data(machine.uow, machine.contract, self.status)
 
 
 @dataclass

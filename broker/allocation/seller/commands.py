@@ -1,0 +1,153 @@
+"""The ledger commands that change a handover together with its contract."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from datetime import timedelta
+
+from broker.allocation.changes import record_event
+from broker.allocation.model import Handover, HandoverPhase
+from broker.allocation.seller import queries
+from broker.base.errors import Conflict
+from broker.base.times import format_time
+from broker.contracts import kept_data, lifecycle
+from broker.contracts.model import ConditionCode, Contract, ContractPhase
+from broker.db import UnitOfWork
+from broker.domain.principal import Principal
+from broker.ledger import Command, Needs
+
+OUTAGE = timedelta(minutes=10)
+"""If a kept namespace is checked this late, the operator was down, and that time is added to its grace."""
+
+_LOST = "Its namespace was deleted at the seller, so its contents are lost. It is created again, empty."
+
+
+@dataclass
+class HandoverCommand(Command[Handover]):
+    who: Principal
+    snapshot: Contract
+
+    def needs(self) -> Needs:
+        return self.snapshot.needs()._replace(locks=[(Handover, self.snapshot.id)])
+
+    def apply(self, uow: UnitOfWork) -> Handover:
+        handover = uow.get(Handover, self.snapshot.id)
+        self.change(uow, uow.get(Contract, self.snapshot.id), handover)
+        return handover
+
+    @abstractmethod
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None: ...
+
+
+@dataclass
+class OpenAwaited(Command[None]):
+    """Start the handover of a contract that has been resumed or renewed late, without being asked."""
+
+    who: Principal
+    snapshot: Contract
+
+    def needs(self) -> Needs:
+        return self.snapshot.needs()._replace(locks=[(Handover, self.snapshot.id)])
+
+    def apply(self, uow: UnitOfWork) -> None:
+        if (contract := uow.get(Contract, self.snapshot.id)).awaits_handover:
+            open_handover(uow, self.who, contract)
+
+
+def open_handover(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    """Create the contract's handover, or start it again."""
+    # From here on the cluster may have objects of the buyer's, so the contract's end awaits the teardown.
+    contract.handed_over, contract.awaits_handover = True, False
+    if handover := uow.find(Handover, contract.id):
+        before = handover.event_state()
+        handover.phase, handover.message = HandoverPhase.PROVISIONING, queries.WAITING_FOR_OPERATOR
+        handover.due_at, handover.updated_at, handover.attempts = uow.now, uow.now, 0
+        handover.ended_at = None
+    else:
+        before = None
+        handover = Handover(
+            id=contract.id,
+            owner_id=contract.owner_id,
+            owner=contract.owner,
+            namespace=f"broker-{contract.first_contract or contract.id}",
+            message=queries.WAITING_FOR_OPERATOR,
+            due_at=uow.now,
+            created_at=uow.now,
+            updated_at=uow.now,
+        )
+        uow.add(handover)
+    record_event(
+        uow, who, handover, "requested", f"{contract.resources}, as {handover.namespace}", before=before
+    )
+
+
+class Keep(HandoverCommand):
+    """The pods have stopped and the volumes stay, so the contract ends and only its storage stays taken."""
+
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
+        handover.leased_until, handover.due_at = None, uow.now
+        if contract.phase != ContractPhase.ENDING or contract.data_kept_until is None:
+            return
+        # The grace period starts now, because the namespace cannot be resumed any earlier.
+        contract.data_kept_until = until = uow.now + timedelta(seconds=contract.data_grace_seconds)
+        lifecycle.close(uow, self.who, contract)
+        before = handover.event_state()
+        handover.clear_access()
+        handover.phase, handover.cause, handover.ends_at = HandoverPhase.KEPT, None, None
+        handover.message, handover.updated_at = "The pods have stopped, and the volumes are kept", uow.now
+        detail = f"{handover.namespace} is kept until {format_time(until)}"
+        record_event(uow, self.who, handover, "kept", detail, before=before)
+
+
+@dataclass
+class CountDownGrace(HandoverCommand):
+    late_by: timedelta
+    """How long after its due time the handover was checked."""
+
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
+        if contract.data_kept_until and self.late_by > OUTAGE:
+            kept_data.keep_until(uow, self.who, contract, contract.data_kept_until + self.late_by)
+            handover.due_at = uow.now
+        if contract.data_kept_until and contract.data_kept_until <= uow.now:
+            kept_data.stop_keeping(
+                uow, self.who, contract, "The grace period is over, so its data is deleted"
+            )
+
+
+@dataclass
+class StopKeeping(HandoverCommand):
+    why: str
+
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
+        kept_data.stop_keeping(uow, self.who, contract, self.why)
+
+
+class RecordLoss(HandoverCommand):
+    """Tell both sides that someone has deleted the namespace of an active contract."""
+
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
+        lifecycle.set_condition(uow, self.who, contract, ConditionCode.DATA_LOST, _LOST)
+        record_event(uow, self.who, handover, "lost", _LOST, before=handover.event_state())
+        handover.namespace_uid, handover.applied = None, {}
+
+
+@dataclass
+class Close(HandoverCommand):
+    """Give back all that the contract still has. The caller guarantees that none of it is in use."""
+
+    message: str
+
+    def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
+        if contract.is_active:
+            raise Conflict(f"The contract {contract.id} is still Active. End it first.")
+        if handover.ended_at:
+            return
+        kept_data.stop_keeping(uow, self.who, contract, self.message)
+        lifecycle.close(uow, self.who, contract)
+        kept_data.free_storage(uow, contract)
+
+        before = handover.event_state()
+        handover.clear_access()
+        handover.phase, handover.message, handover.applied = HandoverPhase.RELEASED, self.message, {}
+        handover.cause = handover.due_at = handover.leased_until = handover.namespace_uid = None
+        handover.updated_at = handover.ended_at = uow.now
+        record_event(uow, self.who, handover, "released", self.message, before=before)

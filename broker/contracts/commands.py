@@ -1,0 +1,34 @@
+"""The ledger commands that change nothing but one contract."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+from broker.contracts import kept_data
+from broker.contracts.model import Contract
+from broker.db import UnitOfWork
+from broker.domain.principal import Principal
+from broker.ledger import Command, Needs
+
+
+@dataclass
+class ContractCommand(Command[Contract]):
+    who: Principal
+    snapshot: Contract
+    """The contract as the caller last read it, which says which pools to lock."""
+
+    def needs(self) -> Needs:
+        return self.snapshot.needs()
+
+    def apply(self, uow: UnitOfWork) -> Contract:
+        contract = uow.get(Contract, self.snapshot.id)
+        self.change(uow, contract)
+        return contract
+
+    @abstractmethod
+    def change(self, uow: UnitOfWork, contract: Contract) -> None: ...
+
+
+class DeleteData(ContractCommand):
+    def change(self, uow: UnitOfWork, contract: Contract) -> None:
+        if not contract.is_active:
+            kept_data.delete(uow, self.who, contract)

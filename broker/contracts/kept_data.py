@@ -1,0 +1,101 @@
+"""The data that outlives a contract: deleting it, and giving it to the contract that resumes it.
+
+`lifecycle.end` sets `data_kept_until`, and `lifecycle.close` then keeps the storage. At the seller, the
+namespace is deleted only after `data_kept_until` has been cleared, and it is resumed only while that is set.
+Both happen under the pool's lock, so a resume never races with the deletion.
+"""
+
+from datetime import datetime, timedelta
+
+from broker import ledger
+from broker.base.errors import Conflict, InvalidRequest, NotFound, StillEnding
+from broker.base.names import quoted
+from broker.base.times import format_time
+from broker.contracts.model import Contract, ContractPhase, Side
+from broker.contracts.recording import record_change
+from broker.db import UnitOfWork
+from broker.domain.amounts import Amounts, format_quantity
+from broker.domain.principal import Principal
+
+
+def keep_until(uow: UnitOfWork, who: Principal, contract: Contract, until: datetime) -> None:
+    """Move the end of the grace period. This is idempotent."""
+    if until != contract.data_kept_until:
+        before, contract.data_kept_until = contract.event_state(), until
+        schedule_fallback(contract)
+        record_change(uow, who, contract, before, "data-kept", f"Its data is kept until {format_time(until)}")
+
+
+def schedule_fallback(contract: Contract) -> None:
+    """A buyer frees the storage when its seller says so, or a second grace period later if it never does."""
+    if contract.side == Side.BOUGHT and contract.data_kept_until:
+        contract.due_at = contract.data_kept_until + timedelta(seconds=contract.data_grace_seconds)
+
+
+def stop_keeping(uow: UnitOfWork, who: Principal, contract: Contract, why: str) -> None:
+    """End the grace period. At the seller, the storage stays taken until the namespace is gone."""
+    if contract.data_kept_until is None:
+        return
+    before = contract.event_state()
+    if contract.phase == ContractPhase.ENDED:  # it had data, and a late renewal must not pretend otherwise
+        contract.renewable_until = None
+    contract.data_kept_until = contract.due_at = None
+    if contract.side == Side.BOUGHT:
+        free_storage(uow, contract)
+    record_change(uow, who, contract, before, "data-dropped", why)
+
+
+def free_storage(uow: UnitOfWork, contract: Contract) -> None:
+    if contract.kept:
+        ledger.release(uow, contract.line.held)
+
+
+def delete(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    """Skip the grace period of a contract that is over. A peer is asked to by `remote.contract_sync`."""
+    contract.renewable_until = None
+    if contract.side != Side.BOUGHT:
+        stop_keeping(uow, who, contract, f"Its data is deleted at the request of {who.name}")
+    elif contract.data_kept_until and not contract.delete_data:
+        before, contract.delete_data = contract.event_state(), True
+        record_change(
+            uow, who, contract, before, "deleting-data", f"Asking {contract.peer} to delete its data"
+        )
+
+
+def require_resumable(uow: UnitOfWork, owner_id: str, id: str, candidate: str) -> Contract:
+    """Return the contract if this owner can resume it now on this candidate, and otherwise say why not."""
+    contract = uow.find(Contract, id)
+    if contract is None or contract.owner_id != owner_id:
+        raise NotFound(f"You have no contract {quoted(id)} to resume.")
+    if contract.is_active:
+        raise Conflict(f"The contract {id} is still Active. Renew it, or release it first.")
+    if contract.resumed_by:
+        raise Conflict(f"The contract {id} was already resumed, as {contract.resumed_by}.")
+    if not contract.has_resumable_data:
+        raise Conflict(f"No data is kept for the contract {id}. Buy without resumes for an empty namespace.")
+    if contract.line.candidate != candidate:
+        raise InvalidRequest.for_field(
+            "resumes", f"its data is on {contract.line.flavor}, so buy that flavor"
+        )
+    if contract.phase != ContractPhase.ENDED:
+        raise StillEnding(f"The contract {id} is still ending. Try again once its pods have stopped.")
+    return contract
+
+
+def with_storage_of(resumed: Contract, asked: Amounts) -> Amounts:
+    """Return the amounts to ask for, which must have room for the volumes that are resumed."""
+    storage = resumed.resources["storage"]
+    if 0 < asked["storage"] < storage:
+        needed = format_quantity("storage", storage)
+        raise InvalidRequest.for_field("resources.storage", f"must be at least the {needed} of {resumed.id}")
+    return asked.at_least(Amounts(storage=storage)) if asked else asked
+
+
+def hand_on(uow: UnitOfWork, who: Principal, resumed: Contract, contract: Contract) -> None:
+    """Give a contract that is about to be signed the namespace of the one that it resumes."""
+    before = resumed.event_state()
+    resumed.resumed_by = contract.id
+    resumed.data_kept_until = resumed.renewable_until = resumed.due_at = None
+    record_change(uow, who, resumed, before, "resumed", f"Its data now belongs to {contract.id}")
+    contract.resumes, contract.first_contract = resumed.id, resumed.first_contract or resumed.id
+    contract.handed_over, contract.awaits_handover = True, contract.side != Side.BOUGHT

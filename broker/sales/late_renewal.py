@@ -1,0 +1,47 @@
+"""Renews a sold contract that has expired, because a broker was down when it should have renewed itself.
+
+The contract keeps its id and its namespace. Its first hold has ended, so its next term gets a new one.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+
+from broker import ledger
+from broker.base.errors import CandidateUnavailable, Conflict, StillEnding
+from broker.contracts import lifecycle
+from broker.contracts.model import ConditionCode, Contract, ContractPhase
+from broker.contracts.recording import record_change
+from broker.db import UnitOfWork
+from broker.domain.principal import Principal
+
+_WAS_EMPTIED = "Its namespace was deleted while the contract was expired, and has been created again, empty."
+
+
+def reactivate(uow: UnitOfWork, who: Principal, contract: Contract) -> lifecycle.NextTerm:
+    """Take the contract's amounts again. The caller must then renew it, with the term that this returns."""
+    _require_renewable(contract, uow.now)
+    line, before = contract.line, contract.event_state()
+    missing = line.resources.minus(contract.kept)
+    if not line.pool.accepts_claims:
+        raise CandidateUnavailable(f"{line.flavor} is no longer for sale.", candidate=line.candidate)
+    ledger.check_claim(uow, who, line.pool, missing)
+    id = f"{contract.transaction}-{contract.term.revision + 1}"
+    hold = ledger.hold(uow, contract.principal, line.pool, missing, id=id, expires_at=None)
+    has_data = bool(contract.kept)
+    ledger.take_over(uow, hold, line.held, line.resources)
+    ledger.sell(uow, hold)
+
+    contract.phase, contract.awaits_handover = ContractPhase.ACTIVE, contract.handed_over
+    contract.end_reason = contract.ended_at = contract.data_kept_until = contract.renewable_until = None
+    record_change(uow, who, contract, before, "reactivated", "It was renewed after it had expired")
+    if contract.handed_over and not has_data:
+        lifecycle.set_condition(uow, who, contract, ConditionCode.DATA_LOST, _WAS_EMPTIED)
+    return lifecycle.NextTerm(starts_at=uow.now, lines=[replace(line, hold=hold.id, held=hold)])
+
+
+def _require_renewable(contract: Contract, now: datetime) -> None:
+    last_chance = contract.renewable_until and (contract.data_kept_until or contract.renewable_until)
+    if last_chance is None or last_chance <= now:
+        raise Conflict("The contract has ended. Make a new reservation.")
+    if contract.phase == ContractPhase.ENDING:
+        raise StillEnding("The contract has expired, and can be renewed once its pods have stopped.")

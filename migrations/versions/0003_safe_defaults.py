@@ -1,0 +1,77 @@
+"""Add what the safe defaults store."""
+
+from datetime import UTC, datetime, timedelta
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects.postgresql import JSONB
+
+revision = "0003"
+down_revision = "0002"
+
+PLAIN_TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+TIMESTAMP = sa.DateTime(timezone=True)
+DECIMAL = sa.Numeric().with_variant(sa.Text(), "sqlite")
+AMOUNTS = sa.JSON().with_variant(JSONB(), "postgresql")
+
+
+def upgrade() -> None:
+    _add_kept_data()
+    _renew_earlier()
+
+
+def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
+    condition = sa.text(where or f"{column} IS NOT NULL")
+    op.create_index(name, table, [column], postgresql_where=condition, sqlite_where=condition)
+
+
+def _add_kept_data() -> None:
+    for table, column in (
+        ("contracts", sa.Column("data_grace_seconds", sa.BigInteger(), nullable=False, server_default="0")),
+        ("contracts", sa.Column("data_kept_until", TIMESTAMP)),
+        ("contracts", sa.Column("delete_data", sa.Boolean(), nullable=False, server_default=sa.false())),
+        ("contracts", sa.Column("renewable_until", TIMESTAMP)),
+        ("contracts", sa.Column("resumes", PLAIN_TEXT)),
+        ("contracts", sa.Column("resumed_by", PLAIN_TEXT)),
+        ("contracts", sa.Column("first_contract", PLAIN_TEXT)),
+        ("contracts", sa.Column("awaits_handover", sa.Boolean(), nullable=False, server_default=sa.false())),
+        ("handovers", sa.Column("namespace", PLAIN_TEXT, nullable=False, server_default="")),
+        ("handovers", sa.Column("namespace_uid", PLAIN_TEXT)),
+        ("peers", sa.Column("data_grace_seconds", sa.BigInteger(), nullable=False, server_default="0")),
+        ("reservations", sa.Column("resumes", PLAIN_TEXT)),
+        ("sales", sa.Column("amounts", AMOUNTS, nullable=False, server_default="{}")),
+        ("sales", sa.Column("resumes", PLAIN_TEXT)),
+    ):
+        op.add_column(table, column)
+    _partial_index("contracts_with_kept_data", "contracts", "seller_id", "data_kept_until IS NOT NULL")
+    awaits = sa.column("awaits_handover").is_(True)
+    op.create_index(
+        "contracts_awaiting_handover", "contracts", ["id"], postgresql_where=awaits, sqlite_where=awaits
+    )
+
+    op.execute("UPDATE handovers SET namespace = 'broker-' || id")
+    op.execute("UPDATE sales SET amounts = (SELECT amounts FROM holds WHERE holds.id = sales.id)")
+    op.execute(
+        "UPDATE contracts SET handed_over = true "
+        "WHERE side = 'bought' AND id IN (SELECT contract FROM allocations)"
+    )
+    # What is already sold gets the default grace period. Buyers learn of it by fetching the contracts again.
+    op.execute("UPDATE contracts SET data_grace_seconds = 604800 WHERE side != 'bought' AND phase = 'Active'")
+    contracts = sa.table("contracts", sa.column("changed_at", TIMESTAMP))
+    sold = sa.text("side = 'sold' AND phase = 'Active'")
+    op.execute(contracts.update().where(sold).values(changed_at=datetime.now(UTC)))
+    op.execute("UPDATE peers SET contracts_mark = NULL, etag = NULL")
+
+
+def _renew_earlier() -> None:
+    """Move each automatic renewal to when a quarter of its term is left."""
+    reservations = sa.table("reservations", sa.column("id"), sa.column("due_at", TIMESTAMP))
+    query = sa.text(
+        "SELECT r.id, r.due_at, t.ends_at, c.duration_seconds FROM reservations r "
+        "JOIN contracts c ON c.id = r.contract JOIN contract_terms t ON t.id = c.term_id "
+        "WHERE r.phase = 'Purchased' AND r.auto_renew AND r.intent IS NULL AND r.due_at IS NOT NULL "
+        "AND t.ends_at IS NOT NULL"
+    ).columns(due_at=TIMESTAMP, ends_at=TIMESTAMP)
+    for id, due_at, ends_at, seconds in op.get_bind().execute(query).all():
+        earlier = min(due_at, ends_at - timedelta(seconds=seconds / 4))
+        op.execute(reservations.update().where(reservations.c.id == id).values(due_at=earlier))
