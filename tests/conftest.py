@@ -11,6 +11,7 @@ from tests.support.brokers import Brokers
 from tests.support.clock import CLOCK
 from tests.support.cluster import SharedPlanes
 from tests.support.docs_runner import DocsRunner
+from tests.support.memory_cluster import MemoryCluster
 from tests.support.postgres import Postgres
 from tests.support.servers import Proxy, serving
 
@@ -173,6 +174,17 @@ async def buyer(brokers, seller, proxy):
     buyer = await brokers.start("buyer")
     await buyer.buy_from(seller, via=proxy)
     return buyer
+
+
+@pytest.fixture
+async def memory_cluster(seller, buyer):
+    """Hands `seller`'s flavor `pool`, which has storage, over into a cluster that exists only in memory."""
+    await seller.offer("pool", price="0.80", capacity={"storage": "100Gi"})
+    await buyer.discover()
+    cluster = MemoryCluster(seller)
+    await cluster.start()
+    yield cluster
+    await cluster.stop()
 
 
 @pytest.fixture

@@ -44,6 +44,7 @@ BY_PROBLEM_CODE = {
     "conflict": ExitCode.CONFLICT,
     "hold-expired": ExitCode.CONFLICT,
     "price-changed": ExitCode.CONFLICT,
+    "still-ending": ExitCode.CONFLICT,
     "not-supported": ExitCode.CONFLICT,
     "peer-unreachable": ExitCode.UNREACHABLE,
     "overloaded": ExitCode.UNREACHABLE,

@@ -37,6 +37,12 @@ Output = Annotated[
 ]
 Limit = Annotated[int, option("N", "List at most this many. 0 lists all.", "--limit", "-n", min=0)]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+DeleteData = Annotated[
+    bool, typer.Option("--delete-data", help="Delete the volumes now, and not after the grace period.")
+]
+Resumes = Annotated[
+    str | None, option("CONTRACT", "Get back the kept namespace and volumes of this contract.")
+]
 MaxCost = Annotated[str | None, option("AMOUNT", "The most to pay per hour, in the broker's currency.")]
 IdempotencyKey = Annotated[
     str | None,
@@ -57,7 +63,7 @@ class Resources:
     cpu: Annotated[str | None, option("QUANTITY", "CPU cores, such as 4 or 500m.")] = None
     memory: Annotated[str | None, option("QUANTITY", "Memory, such as 8Gi.")] = None
     pods: Annotated[str | None, option("N", "The number of pods.")] = None
-    storage: Annotated[str | None, option("QUANTITY", "Ephemeral storage, such as 100Gi.")] = None
+    storage: Annotated[str | None, option("QUANTITY", "Storage, such as 100Gi.")] = None
     gpu: Annotated[str | None, option("N", "The number of whole GPUs.")] = None
 
     def amounts(self) -> Document:

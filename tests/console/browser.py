@@ -131,7 +131,7 @@ class Window:
         return self._texts(selector)
 
     @_in_thread
-    def can_read(self, text, within="main"):
+    def sees(self, text, within="main"):
         """Wait until the text is on screen, and return all the text of those elements."""
         self._until(lambda: text in " ".join(self._texts(within)), f"{text!r} never showed in {within}")
         return " ".join(self._texts(within))

@@ -39,10 +39,10 @@ async def test_no_match_shows_the_nearest_misses_and_leads_to_a_solver_that_wait
     assert "local.small cpu: asked 12, free 8" in (await admin.press("Discover", {"cpu": "12"})).text
     await admin.follow("Wait for it")
     await admin.press("Start")
-    assert "cpu: asked 12, free 8" in (await eventually(lambda: admin.can_read("Waiting for another"))).text
+    assert "cpu: asked 12, free 8" in (await eventually(lambda: admin.sees("Waiting for another"))).text
 
     await broker.offer("large", cpu="16")
-    await eventually(lambda: admin.can_read("The solver has purchased a contract."))
+    await eventually(lambda: admin.sees("The solver has purchased a contract."))
     assert "gives back 12 CPU" in (await admin.follow("Delete…")).text
     await admin.press("Delete")
     assert (await broker.free("large"))["cpu"] == "16"
@@ -52,9 +52,9 @@ async def test_a_solver_that_only_finds_can_then_buy(broker, admin):
     await broker.offer("pool")
     await admin.open("/admin/new/solver")
     await admin.press("Start", {"cpu": "2", "goal": "find"})
-    await eventually(lambda: admin.can_read("Nothing is held yet"))
+    await eventually(lambda: admin.sees("Nothing is held yet"))
     await admin.press("Buy the best")
-    await eventually(lambda: admin.can_read("The solver has purchased a contract."))
+    await eventually(lambda: admin.sees("The solver has purchased a contract."))
     assert (await broker.free("pool"))["cpu"] == "6"
 
 

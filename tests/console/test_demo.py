@@ -21,9 +21,9 @@ async def test_the_demo_ends_with_a_link_into_a_console_with_sample_data(visit):
         text = (await admin.open(URL(link).path_qs)).text
         assert "admin Role: admin" in text
         assert all(re.search(rf"{sum} [0-9.]*[1-9]", text) for sum in ("Spending", "Earnings", "Own use"))
-        await eventually(lambda: admin.can_read("milan.edge is flagged"))
+        await eventually(lambda: admin.sees("milan.edge is flagged"))
         await admin.follow("Reservations")
-        await eventually(lambda: admin.can_read("Purchased ci"))
+        await eventually(lambda: admin.sees("Purchased ci"))
         await admin.sign_in(token)
     finally:
         demo.terminate()

@@ -63,6 +63,7 @@ async def test_every_page_that_an_admin_reaches_is_well_formed_and_escapes_untru
         "contracts.kubeconfig",
         "contracts.credentials",
         "contracts.confirm_abandon",
+        "contracts.confirm_resume",
     }
     assert linkable - reached == rare
 

@@ -24,7 +24,7 @@ async def test_only_the_owner_gets_access_and_an_admin_frees_capacity_without_th
         for id in (contract, service):
             await ada.open(f"/admin/contracts/{id}")
             await ada.press("Get access")
-            await eventually(lambda: ada.can_read("Download the kubeconfig"), seconds=90)
+            await eventually(lambda: ada.sees("Download the kubeconfig"), seconds=90)
     assert "password <b>secret</b>" in (await ada.follow("Show the credentials")).text
 
     await ada.open(f"/admin/contracts/{contract}")

@@ -36,16 +36,16 @@ async def test_a_user_signs_in_discovers_chooses_reserves_purchases_and_releases
     await window.press("Candidates")
     await window.fill({"CPU": "4", "Memory": "8Gi"})
     await window.press("Discover")
-    await window.can_read("1 of 1 peer answered")
+    await window.sees("1 of 1 peer answered")
     best, second = await window.texts("tbody tr")
     assert best == "1 seller.cheap amd64 8 of 8 32Gi of 32Gi 0.40 EUR/h 4 CPU · 8Gi memory Choose"
     assert second.startswith("2 seller.costly")
 
     await window.press("Choose seller.cheap")
     await window.fill({"CPU": "2"})
-    await window.can_read("2 CPU · 8Gi memory · 27 pods for 0.20 EUR/h", "#quote")
+    await window.sees("2 CPU · 8Gi memory · 27 pods for 0.20 EUR/h", "#quote")
     await window.press("Reserve")
-    await window.can_read("left to purchase")
+    await window.sees("left to purchase")
     assert (await seller.get("/v1/flavors/cheap"))["held"]["cpu"] == "2"
     first = await window.texts("[data-countdown]")
 
@@ -54,14 +54,14 @@ async def test_a_user_signs_in_discovers_chooses_reserves_purchases_and_releases
 
     await eventually(has_counted_down)
     await window.press("Purchase")
-    assert "Contract signed" in await window.can_read("Purchased.")
+    assert "Contract signed" in await window.sees("Purchased.")
     assert (await seller.get("/v1/flavors/cheap"))["sold"]["cpu"] == "2"
 
     await window.press("Release…")
-    await window.can_read("This ends the contract of ada now, and gives back 2 CPU")
+    await window.sees("This ends the contract of ada now, and gives back 2 CPU")
     assert (await seller.free("cheap"))["cpu"] == "6"
     await window.press("Release")
-    await window.can_read("The reservation holds no capacity")
+    await window.sees("The reservation holds no capacity")
     assert (await seller.free("cheap"))["cpu"] == "8"
 
 
@@ -74,13 +74,13 @@ async def test_a_race_lost_in_a_second_window_shows_why_and_the_next_best(window
         await each.press("Choose seller.cheap")
 
     await window.press("Reserve")
-    await window.can_read("left to purchase")
-    await second.can_read("That is more than is free", "#quote")
+    await window.sees("left to purchase")
+    await second.sees("That is more than is free", "#quote")
     await second.press("Reserve")
-    await second.can_read(
+    await second.sees(
         "Nothing was reserved. seller.cheap does not meet the request (cpu: asked 6, free 2)", "[role=alert]"
     )
-    await second.can_read("seller.costly 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
+    await second.sees("seller.costly 6 CPU · 24Gi memory · amd64 1.20 EUR/h", "#next-best")
     await second.press("Choose")
     await second.press("Reserve")
     held = [(each["candidate"], each["resources"]["cpu"]) for each in await buyer.items("/v1/reservations")]
@@ -93,15 +93,15 @@ async def test_a_viewer_is_offered_no_action_and_a_submitted_one_is_refused(wind
     await window.sign_in(await buyer.new_token("eve", "viewer"))
     assert "Tokens and limits" not in await window.texts("nav a")
     await window.open("/admin/tokens")
-    await window.can_read("This needs the role admin, and yours is viewer.")
+    await window.sees("This needs the role admin, and yours is viewer.")
 
     await window.open(f"/admin/reservations/{held['id']}")
-    await window.can_read("left to purchase")
+    await window.sees("left to purchase")
     assert await window.texts("main .button") == []
     # The sign-out form has a valid CSRF token, so only the viewer's role can cause the refusal.
     await window.evaluate(f"document.forms[0].action = '/admin/reservations/{held['id']}/purchase'")
     await window.press("Sign out")
-    await window.can_read("This needs the role admin or user, and yours is viewer.")
+    await window.sees("This needs the role admin or user, and yours is viewer.")
     assert (await buyer.get(f"/v1/reservations/{held['id']}"))["phase"] == "Held"
 
 
@@ -112,7 +112,7 @@ async def test_html_in_a_peers_labels_and_city_shows_as_text_also_when_it_arrive
     await seller.offer("odd", location={"city": city}, labels=label)
     await buyer.discover()
     for _ in ("the list, as patched by the script", "the candidate's own page"):
-        text = await window.can_read("<img src=x onerror=alert(1)>\\x1b[2J")
+        text = await window.sees("<img src=x onerror=alert(1)>\\x1b[2J")
         assert '<b>bold</b>="><script>alert(2)</script>' in text
         assert await window.texts("main img, main script, .labels b") == []
         await window.open("/admin/candidates/seller.odd")
@@ -123,26 +123,26 @@ async def test_a_page_updates_without_moving_the_keyboard_focus(window, seller, 
     await window.open("/admin/candidates")
     await window.type(Keys.TAB, Keys.ENTER, Keys.TAB, Keys.TAB, "2")  # skip the menu, then on to CPU
     await window.type(Keys.ENTER)
-    await window.can_read("1 of 1 peer answered")
+    await window.sees("1 of 1 peer answered")
     await window.evaluate("document.querySelector('tbody a').focus()")
     await window.type(Keys.TAB)
     assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
 
     await seller.offer("costly", price="0.08")
     await buyer.discover()
-    await window.can_read("1 seller.costly")
+    await window.sees("1 seller.costly")
     assert await window.evaluate(FOCUSED) == "Choose seller.cheap"
     await window.type(Keys.ENTER)
-    await window.can_read("seller.cheap", "h1")
+    await window.sees("seller.cheap", "h1")
 
 
 async def test_an_open_page_reports_an_outage_and_signs_out_when_its_token_is_revoked(window, buyer):
     await window.sign_in(await buyer.new_token("ada"))
     await buyer.stop()
-    await window.can_read("The broker is not responding", "#offline:not([hidden])")
+    await window.sees("The broker is not responding", "#offline:not([hidden])")
     await buyer.start()
     await buyer.delete("/v1/tokens/ada")
-    await window.can_read("Your session has ended")
+    await window.sees("Your session has ended")
 
 
 async def test_at_phone_width_nothing_overflows_and_the_menu_leads_everywhere(window, buyer):
@@ -156,4 +156,4 @@ async def test_at_phone_width_nothing_overflows_and_the_menu_leads_everywhere(wi
         assert await window.evaluate("document.documentElement.scrollWidth") <= 360, path
     await window.click(".menu-button")
     await window.press("Peers")
-    await window.can_read("Peers", "h1")
+    await window.sees("Peers", "h1")

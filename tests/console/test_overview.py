@@ -54,7 +54,7 @@ async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_fixed(
     admin = await visit(buyer)
     await admin.open(f"/admin/reservations/{bought['id']}")
     await admin.press("Get access")
-    await eventually(lambda: admin.can_read("has no cluster to hand over"))
+    await eventually(lambda: admin.sees("has no cluster to hand over"))
     await buyer.delete("/v1/flavors/own")
     proxy.lose_request("GET", times=1000)
     await buyer.discover()

@@ -127,7 +127,7 @@ async def test_an_admin_settles_a_purchase_that_a_fluidos_node_cannot_confirm(
 
     async def needs_an_admin():
         await clock.advance(1)  # skips the backoff between attempts
-        return await admin.can_read("An admin must find it out")
+        return await admin.sees("An admin must find it out")
 
     await eventually(needs_an_admin)
     assert node.contracts[0]["transactionID"] in (await admin.follow("Settle…")).text

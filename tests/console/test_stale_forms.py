@@ -71,9 +71,7 @@ async def test_an_untouched_solver_form_buys_nothing_and_a_solved_one_shows_what
     await admin.press("Start", expect=422)
     await admin.press("Start", {"goal": "find"})
     await eventually(
-        lambda: admin.can_read(
-            "The best candidate is currently local.pool: 8 CPU · 32Gi memory, at 8.00 EUR/h"
-        )
+        lambda: admin.sees("The best candidate is currently local.pool: 8 CPU · 32Gi memory, at 8.00 EUR/h")
     )
 
 

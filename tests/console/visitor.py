@@ -102,7 +102,7 @@ class Visitor:
     async def is_signed_in(self):
         return (await self.open("/admin")).url.path == "/admin"
 
-    async def can_read(self, text):
+    async def sees(self, text):
         """Reload the page and assert that it has the text. Use this with `eventually`."""
         page = await self.open(self.page.url.raw_path_qs)
         assert text in page.text, f"no {text!r} on: {page.text}"

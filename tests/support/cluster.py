@@ -26,6 +26,7 @@ from tests.support.waiting import free_port
 
 _CONTROLLERS = (
     "namespace,resourcequota,garbagecollector,serviceaccount,clusterrole-aggregation,deployment,replicaset"
+    ",persistentvolume-binder,pvc-protection"
 )
 _AUDITED = {"verbs": ["create", "update", "patch", "delete"], "userGroups": ["system:serviceaccounts"]}
 _WITH_BODIES = [

@@ -10,12 +10,15 @@ from api.rest import contracts as rest
 from api.rest.handovers import abandon_handover
 from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
-from broker.allocation.model import AllocationPhase, id_for
+from broker.allocation.model import AllocationPhase, Handover, id_for
 from broker.allocation.seller import queries as handover_queries
 from broker.base import schema
+from broker.candidates import queries as candidate_queries
 from broker.contracts import queries as contract_queries
 from broker.contracts.model import Side
 from broker.reservation import queries as reservation_queries
+from broker.reservation import service as reservation_service
+from broker.reservation.schemas import ReservationRequest
 
 router = page_router()
 
@@ -43,10 +46,10 @@ async def show(visit: ReaderVisit, id: str) -> Response:
     )
     allocation = await allocation_queries.of_contract(visit.ctx, id)
     # As in the REST API, only admins see a handover, because its cause may quote a service's templates.
-    sees_handover = contract.handed_over and visit.can_open("contracts.abandon")
+    sees_handover = contract.side != Side.BOUGHT and visit.can_open("contracts.abandon")
     subjects = (
         id,
-        reservation.id if reservation else contract.line.hold,
+        reservation.id if reservation else contract.transaction,
         allocation.id if allocation else None,
     )
     return visit.render(
@@ -54,7 +57,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
         contract=contract,
         reservation=reservation,
         allocation=allocation,
-        handover=await handover_queries.get(visit.ctx, id) if sees_handover else None,
+        handover=await visit.ctx.db.find(Handover, id) if sees_handover else None,
         events=await timeline.of(visit, *subjects),
     )
 
@@ -67,8 +70,25 @@ async def confirm_end(visit: UserVisit, id: str) -> Response:
 @router.post("/contracts/{id}/end")
 @show_errors_on(confirm_end)
 async def end(visit: UserVisit, id: str) -> Response:
-    contract = await rest.end(visit.ctx, visit.who, id)
+    contract = await rest.end(visit.ctx, visit.who, id, delete_data="deleteData" in visit.form)
     return visit.redirect("contracts.show", f"The contract is {contract.phase.lower()}.", id=id)
+
+
+@router.get("/contracts/{id}/resume")
+async def confirm_resume(visit: UserVisit, id: str) -> Response:
+    contract = await contract_queries.get(visit.ctx, visit.who, id)
+    candidate = await candidate_queries.get(visit.ctx, contract.line.candidate, contract.resources)
+    return visit.render("contracts/resume.html", contract=contract, candidate=candidate)
+
+
+@router.post("/contracts/{id}/resume")
+@show_errors_on(confirm_resume)
+async def resume(visit: UserVisit, id: str) -> Response:
+    body = forms.document(visit.form, ["durationSeconds", "maxCostPerHour"])
+    body |= {"resumes": id, "purchase": True, "autoRenew": bool(visit.form.get("autoRenew"))}
+    request = schema.parse(ReservationRequest, body)
+    reservation = await reservation_service.reserve(visit.ctx, visit.who, request, visit.key)
+    return visit.redirect("reservations.show", id=reservation.id)
 
 
 @router.post("/contracts/{id}/allocate")

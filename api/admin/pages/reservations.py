@@ -85,7 +85,11 @@ async def release(visit: UserVisit, id: str) -> Response:
     """Release only in the phase that the page showed, so that confirming for a hold never ends a contract."""
     shown = schema.parse(ReservationQuery, forms.document(visit.form, ["phase"])).phase
     return _redirect_to_reservation(
-        visit, await reservation_service.release(visit.ctx, visit.who, id, confirmed_phase=shown), "Released."
+        visit,
+        await reservation_service.release(
+            visit.ctx, visit.who, id, confirmed_phase=shown, delete_data="deleteData" in visit.form
+        ),
+        "Released.",
     )
 
 

@@ -64,6 +64,7 @@ def show(
             ("Flavor", candidate["flavor"]),
             *offers.fields(candidate),
             ("Cost", formatting.hourly_cost(candidate, broker_currency(client))),
+            ("Volumes", formatting.data_grace(candidate)),
             ("Solver", candidate.get("solverID")),
             ("Seen", formatting.timestamp(candidate["seenAt"])),
         ],

@@ -8,7 +8,7 @@ from broker.cli import command_registry, completion
 from broker.cli.api_calls import broker_currency, connect, object_path
 from broker.cli.commands import events
 from broker.cli.commands.reservations import size_columns
-from broker.cli.options import DEFAULT_LIMIT, Limit, Output, Yes, should_confirm
+from broker.cli.options import DEFAULT_LIMIT, DeleteData, Limit, Output, Yes, should_confirm
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
 from broker.cli.output.tables import Cell, Column, Document
@@ -29,6 +29,7 @@ def list_contracts(
     flagged: Annotated[
         bool, typer.Option("--flagged", help="Only those that need an admin's attention.")
     ] = False,
+    data_kept: Annotated[bool, typer.Option("--data-kept", help="Only those whose data is kept.")] = False,
     limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:
@@ -43,8 +44,10 @@ def list_contracts(
         Column("ENDS", lambda contract: formatting.relative_time(_end(contract)) or "never", drop_priority=1),
         Column("OWNER", lambda contract: contract["owner"], drop_priority=6),
     ]
-    page = client.page("/v1/contracts", limit, phase=phase, side=side, flagged=flagged)
-    output.listing(page, columns, "No contracts match." if phase or side or flagged else "No contracts.")
+    page = client.page("/v1/contracts", limit, phase=phase, side=side, flagged=flagged, dataKept=data_kept)
+    output.listing(
+        page, columns, "No contracts match." if phase or side or flagged or data_kept else "No contracts."
+    )
 
 
 @app.command()
@@ -71,6 +74,10 @@ def show(
             ("Began", formatting.timestamp(contract["createdAt"])),
             ("Ends", formatting.timestamp(_end(contract)) or "never"),
             ("End reason", contract.get("endReason")),
+            ("Volumes", formatting.data_grace(contract) if contract["phase"] == "Active" else None),
+            ("Data kept until", formatting.timestamp(contract.get("dataKeptUntil"))),
+            ("Resumes", contract.get("resumes")),
+            ("Resumed by", contract.get("resumedBy")),
             ("Owner", contract["owner"]),
         ],
     )
@@ -84,18 +91,36 @@ def end(
     ],
     yes: Yes = False,
     output: Output = Format.TABLE,
+    delete_data: DeleteData = False,
 ) -> None:
-    """End a contract that you bought, or revoke one that was sold."""
+    """End a contract that you bought, or revoke one that was sold.
+
+    With --delete-data, it also deletes the kept data of a contract that is already over.
+    """
     client, path = connect(), object_path("contracts", id)
-    if should_confirm(yes) and (before := client.get(path))["phase"] == "Active":
+    if should_confirm(yes) and delete_data:
+        terminal.confirm(f"End {id} and delete its volumes? They cannot be recovered.")
+    elif should_confirm(yes) and (before := client.get(path))["phase"] == "Active":
         terminal.confirm(
             f"End the contract of {before['owner']} for {formatting.claimed(before)}? Its pods will stop."
         )
-    contract = client.call("DELETE", path)
+    contract = client.call("DELETE", path, query={"deleteData": delete_data})
     output.result(contract, f"{contract['phase']} {id}: {formatting.claimed(contract)}.")
+    if contract["side"] != "sold" and not delete_data:
+        note_kept_data(id, contract)
+
+
+def note_kept_data(id: str, document: Document) -> None:
+    if until := document.get("dataKeptUntil"):
+        terminal.note(
+            f"Any volumes are kept until {formatting.local_time(until)}. "
+            f"To get them back: broker reserve --resumes {id} --purchase"
+        )
 
 
 def _phase(contract: Document) -> Cell:
+    if "dataKeptUntil" in contract:
+        return f"{contract['phase']},kept", "warning"
     is_flagged = "flag" in contract and contract["phase"] != "Ended"
     return (f"{contract['phase']},flagged", "error") if is_flagged else formatting.state(contract["phase"])
 

@@ -12,10 +12,12 @@ from broker.cli.exit_codes import CommandError, ExitCode, exit_code_for
 from broker.cli.options import (
     AutoRenew,
     ContractDuration,
+    DeleteData,
     IdempotencyKey,
     MaxCost,
     Output,
     Resources,
+    Resumes,
     Yes,
     contract_duration,
     duration,
@@ -41,20 +43,21 @@ ActiveReservationId = Annotated[
 @expand_option_groups
 def reserve(
     targets: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="TARGET...",
             help="A candidate or a discovery. Several candidates make a bundle.",
             autocompletion=completion.targets,
         ),
-    ],
+    ] = None,
+    *,
     resources: Resources,
     hold: Annotated[int | None, duration("How long the hold lasts. 5m by default.")] = None,
     purchase: Annotated[bool, typer.Option("--purchase", help="Purchase at once.")] = False,
     contract_seconds: ContractDuration = None,
     auto_renew: AutoRenew = None,
     max_cost: MaxCost = None,
-    *,
+    resumes: Resumes = None,
     configuration: ServiceOptions,
     timeout: Timeout = TIMEOUT,
     key: IdempotencyKey = None,
@@ -72,8 +75,11 @@ def reserve(
     broker reserve milan.pool --cpu 4 --memory 8Gi
     broker reserve "$(broker discover --gpu 1 -o id)" --purchase --duration 12h
     """
+    if not (targets or resumes):
+        raise typer.BadParameter("give a TARGET, or a contract with --resumes")
     client = connect()
-    body = _claim_body(client, targets, resources.amounts(), configuration.body()) | omit_unset(
+    body = _claim_body(client, targets or [], resources.amounts(), configuration.body()) | omit_unset(
+        resumes=resumes,
         holdSeconds=hold,
         purchase=purchase or None,
         durationSeconds=contract_seconds,
@@ -128,27 +134,35 @@ def renew(
     )
 
 
-def release(id: ActiveReservationId, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def release(
+    id: ActiveReservationId, yes: Yes = False, delete_data: DeleteData = False, output: Output = Format.TABLE
+) -> None:
     """Release a hold, or end a contract. It is safe to repeat.
 
     A contract's id works too. At a terminal, ending a contract asks for confirmation.
     """
     if id.startswith("con-"):
-        contracts.end(id, yes, output)
+        contracts.end(id, yes, output, delete_data)
         return
     client, path = connect(), object_path("reservations", id)
-    if should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
+    if should_confirm(yes) and delete_data:
+        terminal.confirm(f"Release {id} and delete its volumes? They cannot be recovered.")
+    elif should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
         terminal.confirm(f"End the contract for {formatting.claimed(before)}? Its workloads will stop.")
-    after = client.call("DELETE", path)
+    after = client.call("DELETE", path, query={"deleteData": delete_data})
     if after["phase"] == "Released":
         output.result(after, f"Released {id}: {formatting.claimed(after)}.")
     else:
         output.result(after, f"{id} had ended already: it is {after['phase']}.")
+    for part in () if delete_data else (after, *after.get("items", ())):
+        contracts.note_kept_data(part.get("contract", ""), part)
     if _is_awaiting(after):
         terminal.warn("The seller has not been notified yet. The broker will keep retrying.")
 
 
 def _claim_body(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
+    if not targets:
+        return omit_unset(resources=amounts, configuration=configuration)
     items = []
     for target in targets:
         name, _, own = target.partition(":")

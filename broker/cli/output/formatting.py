@@ -90,6 +90,11 @@ def relative_time(time: str | None) -> str:
     return f"in {durations.approximate(seconds)}" if seconds > 0 else f"{durations.approximate(-seconds)} ago"
 
 
+def data_grace(document: Document) -> str:
+    seconds = document.get("dataGraceSeconds")
+    return f"kept for {durations.approximate(seconds)} after the end" if seconds else "deleted at the end"
+
+
 def local_time(time: str) -> str:
     """Format a time in this machine's time zone."""
     return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
