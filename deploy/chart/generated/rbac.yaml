@@ -421,6 +421,25 @@ rules:
     - create
     - patch
     - delete
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - apps
+    resources:
+    - replicasets
+    - statefulsets
+    verbs:
+    - list
+    - patch
 tenantRoles:
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
