@@ -197,7 +197,8 @@ async def test_a_contract_keeps_the_grace_period_that_it_was_sold_with(
     seller.settings["data_grace_seconds"] = 0
     await seller.start()
     await memory_cluster.start()
-    assert (await buyer.discover())["candidates"][0]["dataGraceSeconds"] == 0
+    await buyer.discover()
+    assert (await buyer.get("/v1/candidates/seller.pool"))["dataGraceSeconds"] == 0
     await buyer.delete(at(bought))
     await seller.until(f"/v1/handovers/{bought['contract']}", phase="Kept")
 
