@@ -31,6 +31,7 @@ from api.rest import (
     whoami,
 )
 from api.routing import require_guarded_routes
+from broker.auth.tokens import admin_token_hash
 from broker.config.settings import Settings
 from broker.operations.jobs import JOBS
 from broker.runtime import background
@@ -79,7 +80,9 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, object]]:
         require_guarded_routes(app)
-        async with open_context(settings) as ctx, background.running(ctx, JOBS):
+        # `broker serve` has checked the file once for all its workers.
+        async with open_context(settings, file_check="none") as ctx, background.running(ctx, JOBS):
+            ctx.singleton(admin_token_hash)  # now, because the data folder may be gone by the first request
             yield {"ctx": ctx}
 
     app = Application(

@@ -52,9 +52,13 @@ def bearer_token(authorization: str) -> str:
     return secret.strip()
 
 
+def admin_token_hash(ctx: Context) -> str:
+    return hash_secret(ctx.settings.secret("admin_token"))
+
+
 class _Cache:
     def __init__(self, ctx: Context) -> None:
-        admin = hash_secret(ctx.settings.secret("admin_token"))
+        admin = ctx.singleton(admin_token_hash)
 
         async def load(hash: str) -> Principal:
             if secrets.compare_digest(hash, admin):

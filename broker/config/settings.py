@@ -1,8 +1,5 @@
 """Settings, from `BROKER_*` variables, and the secrets generated into the data folder."""
 
-import os
-import secrets
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from broker.base.errors import SetupError
 from broker.base.names import LABEL, NODE_ID
 from broker.base.schema import PositiveSeconds, Seconds, explain
+from broker.config import secret_files
 from broker.config.gates import Gates
 from broker.domain.money import Currency
 from broker.telemetry import logs
@@ -20,7 +18,10 @@ from broker.telemetry import logs
 NodeId = Annotated[str, Field(pattern=NODE_ID)]
 Interval = Annotated[float, Field(gt=0, le=86400)]
 
+SecretName = Literal["admin_token", "secret_key", "metrics_token"]
+
 DATABASE_FILE = "broker.db"
+MIN_SECRET_LENGTH = 24
 MIN_TOKEN_SECONDS = 600
 """The shortest lifetime of a token that Kubernetes issues."""
 
@@ -138,22 +139,47 @@ class Settings(BaseSettings):
 
     def secret(self, name: Literal["admin_token", "secret_key"]) -> str:
         """Return the configured secret, or else the one in the data folder, generated on first use."""
+        while (stored := self.stored_secret(name)) is None:
+            path = self._folder() / self.secret_file(name).name
+            try:
+                secret_files.create_once(path, secret_files.generate())
+                path.stat()  # fails for a link to a file that is missing
+            except OSError as error:
+                raise SetupError(f"Cannot use {path}: {error.strerror}. Set BROKER_{name.upper()}.") from None
+        return stored
+
+    def stored_secret(self, name: Literal["admin_token", "secret_key"]) -> str | None:
+        """Return the configured secret, or else the one in the data folder, or None if there is neither."""
         configured: SecretStr | None = getattr(self, name)
         if configured:
             return configured.get_secret_value()
-        path = self.secret_file(name)
-        try:
-            if not path.exists():
-                _create_once(self._folder(), path, secrets.token_urlsafe(32))
-            stored = path.read_text().strip()
-        except OSError as error:
-            raise SetupError(f"Cannot use {path}: {error.strerror}. Set BROKER_{name.upper()}.") from None
-        if not stored:
-            raise SetupError(f"{path} is empty. Restore it, or set BROKER_{name.upper()}.")
+        stored = secret_files.read(self.secret_file(name))
+        if stored == "":
+            raise SetupError(f"{self.secret_file(name)} is empty. Restore it, or set BROKER_{name.upper()}.")
         return stored
 
-    def secret_file(self, name: Literal["admin_token", "secret_key"]) -> Path:
+    def require_long_tokens(self) -> None:
+        """Only opening the database needs this, so a backup and a key rotation work with short secrets."""
+        if admin_token := self.stored_secret("admin_token"):
+            self.require_long("admin_token", admin_token)
+        if self.metrics_token:
+            self.require_long("metrics_token", self.metrics_token.get_secret_value())
+
+    def require_long(self, name: SecretName, secret: str) -> None:
+        if len(secret) < MIN_SECRET_LENGTH:
+            source = f"BROKER_{name.upper()}" if getattr(self, name) else self.secret_file(name)
+            raise SetupError(
+                f"{source} is shorter than {MIN_SECRET_LENGTH} characters, so it could be guessed. "
+                "Generate another with: openssl rand -hex 32"
+            )
+
+    def secret_file(self, name: SecretName) -> Path:
         return self.data_dir / name.replace("_", "-")
+
+    @property
+    def pending_key_file(self) -> Path:
+        """The file that holds the new secret key while `broker db rotate-key` runs."""
+        return self.data_dir / "secret-key.new"
 
     @property
     def url_file(self) -> Path:
@@ -171,15 +197,3 @@ class Settings(BaseSettings):
         except OSError as error:
             raise SetupError(f"Cannot use BROKER_DATA_DIR {self.data_dir}: {error.strerror}.") from None
         return self.data_dir
-
-
-def _create_once(folder: Path, path: Path, text: str) -> None:
-    """Create the file atomically with a hard link, so that only one of several processes can create it."""
-    with tempfile.NamedTemporaryFile("w", dir=folder) as draft:  # created with mode 0600
-        draft.write(text + "\n")
-        draft.flush()
-        os.fsync(draft.fileno())
-        try:
-            os.link(draft.name, path)
-        except FileExistsError:
-            return

@@ -17,11 +17,14 @@ from broker.db import postgres, sqlite
 from broker.db.base import Base
 from broker.db.errors import DRIVER_ERRORS, Outage, is_constraint_violation, outage, with_retries
 from broker.db.expressions import in_array
+from broker.db.key_fence import KeyFence
+from broker.db.sqlite_file import SqliteFile
 from broker.db.unit_of_work import Row, Transaction
 from broker.db.watchdog import Watchdog
 
 T = TypeVar("T")
 Parameters = Mapping[str, Any] | None
+Begin = Callable[[AsyncConnection], Awaitable[object]]
 
 _CLOSE_SECONDS = 2
 # Both engines run in autocommit mode and BEGIN is sent explicitly. A read then takes one round trip, and
@@ -53,6 +56,8 @@ class Database:
         else:
             self.engine, self._watchdog = postgres.open_engine(url, **_OPTIONS)
             self._write_lock = nullcontext()
+        self.key_fence = KeyFence(self.engine)
+        self.file = SqliteFile(self.engine) if self.is_sqlite else None
         self.write_failed_at = 0.0
         """When a transaction last failed because of an outage, by `time.monotonic`."""
         self._batches: dict[type[Base], tuple[set[str], asyncio.Future[dict[str, Base]]]] = {}
@@ -103,7 +108,7 @@ class Database:
         id_of = inspect(model).primary_key_from_instance
         return {id_of(row)[0]: row for row in await self.all(_by_ids(model), {"ids": ids})}
 
-    async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+    async def transact(self, work: Callable[[Transaction], Awaitable[T]], begin: Begin | None = None) -> T:
         """Run `work` and commit. It is retried after a conflict, so it must do no I/O but through `tx`."""
 
         async def with_session(connection: AsyncConnection) -> T:
@@ -114,12 +119,12 @@ class Database:
                 await transaction.flush()
                 return result
 
-        return await self.transact_on_connection(with_session)
+        return await self.transact_on_connection(with_session, begin)
 
     async def transact_on_connection(
         self,
         work: Callable[[AsyncConnection], Awaitable[T]],
-        begin: Callable[[AsyncConnection], Awaitable[object]] | None = None,
+        begin: Begin | None = None,
     ) -> T:
         """Like `transact`, for work that needs no session. `begin` replaces the default BEGIN statement."""
 
@@ -129,13 +134,20 @@ class Database:
                     await begin(connection)
                 else:
                     await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
-                return await work(connection)
+                result = await work(connection)
+                self._require_file_in_place()
+            self._require_file_in_place()  # it may have been replaced during the commit
+            return result
 
         try:
             return await with_retries(attempt)
         except Outage:
             self.write_failed_at = time.monotonic()
             raise
+
+    def _require_file_in_place(self) -> None:
+        if self.file:
+            self.file.require_in_place()
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[AsyncSession]:

@@ -27,7 +27,9 @@ _POSTGRES_CONFLICTS = ("40P01", "40001", "23505")
 _SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_CONSTRAINT_PRIMARYKEY")
 # Connection, read-only standby, idle time-out, login, missing database, resources, shutdown, I/O.
 _POSTGRES_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "57", "58")
-_SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_NOTADB")
+_SQLITE_OUTAGES = tuple(
+    f"SQLITE_{code}" for code in ("FULL", "IOERR", "CANTOPEN", "READONLY", "NOTADB", "CORRUPT")
+)
 
 
 class Outage(Overloaded):

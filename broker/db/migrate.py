@@ -24,22 +24,25 @@ async def upgrade(db: Database) -> None:
     async def work(connection: AsyncConnection) -> None:
         if not db.is_sqlite:  # on SQLite, BEGIN IMMEDIATE has taken the lock
             await connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        await connection.run_sync(_upgrade)
+        await connection.run_sync(upgrade_in_transaction)
 
     await db.transact_on_connection(work)
 
 
 async def require_current(db: Database) -> None:
-    async def work(connection: AsyncConnection) -> bool:
-        return await connection.run_sync(_is_current)
+    def check(connection: Connection) -> None:
+        if MigrationContext.configure(connection).get_current_revision() is None:
+            raise SetupError(
+                "The database is empty: it has no schema. Restore a backup, "
+                "or to start a new broker, run: broker db upgrade"
+            )
+        if not _is_current(connection):
+            raise SetupError("The database's schema is older than this release. Run: broker db upgrade")
 
-    if not await db.transact_on_connection(work):
-        raise SetupError(
-            "The database's schema is missing or older than this release. Run: broker db upgrade"
-        )
+    await db.transact_on_connection(lambda connection: connection.run_sync(check))
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade_in_transaction(connection: Connection) -> None:
     if not _is_current(connection):
         command.upgrade(configuration(connection), "head")
 

@@ -7,19 +7,23 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy import URL, NullPool, create_engine
+
 from broker.base.errors import SetupError
 from broker.config.settings import DATABASE_FILE, Settings
-from broker.db import Database
+from broker.db import Database, integrity
+from broker.db.sqlite_file import SqliteFile
+from broker.runtime import secret_key
 
 
 def write(settings: Settings, folder: Path) -> None:
     """Create the folder atomically. Nothing is migrated, so this works on the database of any release."""
     db = Database(settings.database())
-    if not db.is_sqlite:
+    if db.file is None:
         raise SetupError("This copies only SQLite. Back PostgreSQL up with pg_dump, and keep the secret key.")
-    source = Path(db.engine.url.database or "").absolute()
+    source = db.file.path
     try:
-        _check_preconditions(settings, source, folder)
+        _check_preconditions(settings, db.file, folder)
         with tempfile.TemporaryDirectory(
             prefix=f".{folder.name}-", dir=folder.parent
         ) as partial:  # mode 0700
@@ -30,14 +34,15 @@ def write(settings: Settings, folder: Path) -> None:
         raise SetupError(f"Cannot copy {source} to {folder}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _check_preconditions(settings: Settings, source: Path, folder: Path) -> None:
-    if not source.is_file():
-        raise SetupError(f"There is no database at {source}. Check BROKER_DATA_DIR and BROKER_DATABASE_URL.")
+def _check_preconditions(settings: Settings, source: SqliteFile, folder: Path) -> None:
+    """A backup that could never be opened must not be made."""
     if os.path.lexists(folder):
         raise SetupError(f"{folder} already exists. Name a new folder.")
-    key = settings.secret_file("secret_key")
-    if not settings.secret_key and not key.exists():
-        raise SetupError(f"A backup is useless without its key. Set BROKER_SECRET_KEY, or restore {key}.")
+    integrity.check(source, thorough=True)
+    source.make_private()
+    engine = create_engine(URL.create("sqlite", database=str(source.path)), poolclass=NullPool)
+    with engine.connect() as connection:
+        secret_key.matching_key(settings, secret_key.read_key_values(connection))
 
 
 def _copy_into(folder: Path, settings: Settings, source: Path) -> None:
@@ -48,8 +53,10 @@ def _copy_into(folder: Path, settings: Settings, source: Path) -> None:
         # A secret that is set in the environment is deliberately stored elsewhere, so it is not copied.
         if not getattr(settings, name) and settings.secret_file(name).exists():
             shutil.copy(settings.secret_file(name), folder)
-    for path in (*folder.iterdir(), folder):
+    for path in folder.iterdir():
+        path.chmod(0o600)
         _fsync(path)
+    _fsync(folder)
 
 
 def _fsync(path: Path) -> None:

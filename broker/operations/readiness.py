@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import false, func, select, update
 
 from broker.base.errors import Overloaded
-from broker.db import Now, Transaction
+from broker.db import Now, Transaction, sqlite_file
 from broker.runtime.context import Context, KeyValue
 
 TIMEOUT_SECONDS = 3.0
@@ -20,6 +20,10 @@ MIN_FREE_BYTES = 2**18
 _WRITE_CHECK_WAIT_SECONDS = 0.5
 _FILLER_ID = "room"
 _NO_ANSWER = "The database does not answer."
+_REPLACED = (
+    f"The database takes no writes: {sqlite_file.REPLACED}. "
+    "Put it back, or restart the broker with the data folder that you want."
+)
 _NOT_WRITABLE = "The database takes no writes: its disk is full, or it is read-only or locked."
 
 
@@ -52,6 +56,8 @@ class _Checker:
         await asyncio.gather(*filter(None, (self._check, self._write_check)), return_exceptions=True)
 
     async def _find_problem(self) -> str | None:
+        if self._db.file and not self._db.file.is_in_place():
+            return _REPLACED
         try:
             await self._db.rows(select(Now()))
         except Overloaded:

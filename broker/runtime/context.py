@@ -1,20 +1,24 @@
 """The context that every service is given: the settings, the database, and this process's singletons."""
 
+import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import Overloaded, SetupError
 from broker.config.settings import Settings
-from broker.db import Base, Database, Transaction, migrate
+from broker.db import Base, Database, Transaction, integrity, migrate
 from broker.db.encryption import Cipher
+from broker.db.key_fence import KEY_CHECK
+from broker.runtime import secret_key
 
 T = TypeVar("T")
+FileCheck = Literal["none", "quick", "thorough"]
 
 CACHE_SECONDS = 0.5
 """How long a process may keep using a token or an exchange rate that another process has changed."""
@@ -47,25 +51,53 @@ class Context:
 
 
 @asynccontextmanager
-async def open_context(settings: Settings, *, upgrade: bool = True) -> AsyncIterator[Context]:
+async def open_context(
+    settings: Settings, *, upgrade: bool = True, file_check: FileCheck = "quick"
+) -> AsyncIterator[Context]:
+    settings.require_long_tokens()
     async with AsyncExitStack() as cleanup:
-        db = Database(settings.database())
-        cleanup.push_async_callback(db.close)
-        cipher = Cipher(settings.secret("secret_key"))
-        try:
+        db = await cleanup.enter_async_context(open_database(settings, create=upgrade, file_check=file_check))
+        with outage_as_setup_error():
+            cipher = await secret_key.existing_cipher(db, settings)
             await (migrate.upgrade if upgrade else migrate.require_current)(db)
+            cipher = cipher or Cipher(settings.secret("secret_key"))
             node_id = await _check_identity(db, settings, cipher)
-        except Overloaded as outage:
-            cause = "; ".join(getattr(outage, "__notes__", [outage.detail]))
-            raise SetupError(f"Cannot open the database: {cause}. Check BROKER_DATABASE_URL.") from None
+        db.key_fence.key_check = cipher.key_check
         yield Context(settings, db, cipher, node_id, cleanup)
+
+
+@asynccontextmanager
+async def open_database(
+    settings: Settings, *, create: bool, file_check: FileCheck = "quick"
+) -> AsyncIterator[Database]:
+    """Open the database as it is. A SQLite file is checked for damage first, and is made private."""
+    db = Database(settings.database())
+    try:
+        if db.file:
+            if create:
+                db.file.create_if_missing()
+            if file_check != "none":
+                await asyncio.to_thread(integrity.check, db.file, thorough=file_check == "thorough")
+            db.file.make_private()
+        yield db
+    finally:
+        await db.close()
+
+
+@contextmanager
+def outage_as_setup_error() -> Iterator[None]:
+    try:
+        yield
+    except Overloaded as outage:
+        cause = "; ".join(getattr(outage, "__notes__", [outage.detail]))
+        raise SetupError(f"Cannot open the database: {cause}. Check BROKER_DATABASE_URL.") from None
 
 
 async def _check_identity(db: Database, settings: Settings, cipher: Cipher) -> str:
     """Return the node id, after checking that these settings belong with this database."""
     ours = {
         "node-id": settings.node_id or secrets.token_hex(5),
-        "key-check": cipher.fingerprint(b"key-check"),
+        KEY_CHECK: cipher.key_check,
         "currency": settings.currency,
     }
 
@@ -74,11 +106,8 @@ async def _check_identity(db: Database, settings: Settings, cipher: Cipher) -> s
         return {id: (tx.find(KeyValue, id) or tx.add(KeyValue(id=id, value=ours[id]))).value for id in ours}
 
     stored = await db.transact(load_or_store)
-    if stored["key-check"] != ours["key-check"]:
-        raise SetupError(
-            "The secret key is not the one that this database was written with. "
-            f"Set BROKER_SECRET_KEY to the original, or restore {settings.secret_file('secret_key')}."
-        )
+    if stored[KEY_CHECK] != ours[KEY_CHECK]:
+        raise secret_key.wrong_key_error(settings)
     if stored["currency"] != settings.currency:
         raise SetupError(
             f"This database keeps its costs in {stored['currency']}, and BROKER_CURRENCY is "

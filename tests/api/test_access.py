@@ -106,14 +106,14 @@ def test_the_generated_tables_are_current():
 
 @on_sqlite
 async def test_every_route_admits_exactly_the_expected_roles(brokers, routes, as_caller):
-    broker = await brokers.start(metrics_token="for-scraping")
+    broker = await brokers.start(metrics_token="a-long-token-for-scraping")
     callers = [
         (None, await as_caller(Client(broker.http, broker.url, token))) for token in (None, "brk_guess")
     ]
     for role in ROLES:
         client = await broker.new_token(f"a-{role}", role, **({"nodeId": "far"} if role == "peer" else {}))
         callers.append((role, await as_caller(client)))
-    callers.append(("scraper", await as_caller(Client(broker.http, broker.url, "for-scraping"))))
+    callers.append(("scraper", await as_caller(Client(broker.http, broker.url, "a-long-token-for-scraping"))))
     callers.append((None, await as_caller(await broker.new_token("revoked", "admin"))))
     await broker.delete("/v1/tokens/revoked")
 

@@ -88,7 +88,9 @@ async def refuses_missing_prerequisites(plane, admin):
 async def installs(admin, kubelet):
     changes = {
         "kubectl create namespace fluidos": "",
-        "secret generic broker": "secret generic broker --from-literal=metrics-token=only-for-prometheus",
+        "secret generic broker": (
+            "secret generic broker --from-literal=metrics-token=only-for-prometheus-pods"
+        ),
     }
     notes = await admin.follow("docs/guides/deployment.md#install-the-chart", replace=changes)
     assert "exec deployment/broker-api -- broker status" in notes
@@ -115,7 +117,7 @@ async def sells(kubectl, kubelet, http):
     assert "needs the feature gate Bundles" in (await kubectl.apply(BUNDLE, check=False)).stderr
     for pod in (*kubelet.running("api"), *kubelet.running("operator")):
         async with http.get(
-            f"{pod.url}/metrics", headers={"Authorization": "Bearer only-for-prometheus"}
+            f"{pod.url}/metrics", headers={"Authorization": "Bearer only-for-prometheus-pods"}
         ) as r:
             assert "broker_" in await r.text()
     return contract

@@ -97,8 +97,8 @@ async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_it
         ]
         return web.Response(text="".join(lines))
 
-    broker = await brokers.start(metrics_token="for-prometheus")
-    (tmp_path / "broker-token").write_text("for-prometheus\n")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    (tmp_path / "broker-token").write_text("a-long-token-for-prometheus\n")
     (tmp_path / "alerts.yaml").symlink_to(ROOT / "deploy/alerts.yaml")
     configuration = yaml.safe_load(example("docs/guides/operations.md#metrics", "yaml"))
     (job,) = configuration["scrape_configs"]

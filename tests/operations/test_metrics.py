@@ -108,8 +108,8 @@ async def test_no_text_from_a_request_becomes_a_label(broker):
 
 @on_sqlite
 async def test_a_scrape_needs_a_token_that_may_see_every_owner(brokers, http):
-    broker = await brokers.start(metrics_token="for-prometheus")
-    prometheus = Client(http, broker.url, "for-prometheus")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    prometheus = Client(http, broker.url, "a-long-token-for-prometheus")
     for allowed in (prometheus, await broker.new_token("eye", "viewer")):
         assert (await scrape(allowed))("broker_database_up") == 1
     for token in (None, "guessed"):
@@ -121,8 +121,11 @@ async def test_a_scrape_needs_a_token_that_may_see_every_owner(brokers, http):
 
 @pytest.mark.engines("postgresql")
 async def test_a_scrape_says_that_the_database_is_down(brokers, postgres, http):
-    broker = await brokers.start(metrics_token="for-prometheus")
-    prometheus, viewer = Client(http, broker.url, "for-prometheus"), await broker.new_token("eye", "viewer")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    prometheus, viewer = (
+        Client(http, broker.url, "a-long-token-for-prometheus"),
+        await broker.new_token("eye", "viewer"),
+    )
     name = broker.settings["database_url"].rpartition("/")[2]
     postgres.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     postgres.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name}'")

@@ -8,10 +8,12 @@ from sqlalchemy import func, select
 
 from broker.allocation.seller import blueprints
 from broker.auth import tokens
+from broker.base.errors import SetupError
 from broker.config import package_data
 from broker.config.settings import Settings
 from broker.contracts.model import Contract
 from broker.db import Base
+from broker.operations import key_rotation
 from broker.reservation.audit import audit
 from broker.reservation.model import Reservation
 from broker.runtime.context import open_context
@@ -61,14 +63,28 @@ def test_the_checksums_cover_the_helper_modules_of_a_migration():
     assert "migration_0002/schema.py" in [line.split()[1] for line in migration_checksums()]
 
 
+async def test_no_key_is_made_for_a_released_database(settings, recorded):
+    before = dumps.dump(settings)
+    with pytest.raises(SetupError, match="The secret key is missing"):
+        await open_context(Settings(**settings | {"secret_key": None})).__aenter__()
+    assert (dumps.dump(settings), settings["data_dir"].exists()) == (before, False)
+
+
+@pytest.mark.parametrize("new_key", [None, "the-key-after-a-rotation"], ids=["same key", "rotated"])
 async def test_a_released_database_upgrades_keeps_its_facts_and_resumes_its_work(
-    brokers, reader, settings, recorded, calls
+    brokers, reader, settings, recorded, calls, new_key
 ):
+    if new_key:
+        await key_rotation.rotate(Settings(**settings), new_key)
+        settings["secret_key"] = new_key
     assert "The ledger is sound" in await reader.follow("docs/guides/operations.md#upgrade", **settings)
     with single_broker_sample.without_jobs():
         home = await brokers.start(**settings)
     for path, answer in recorded["answers"].items():
-        assert_same_facts(answer, await home.get(path))
+        found = await home.get(path)
+        if new_key and path.startswith("/v1/events"):
+            assert found["items"].pop()["type"] == "key.rotated"
+        assert_same_facts(answer, found)
 
     # What was hashed, fingerprinted or encrypted can still be used.
     ada, facts = await single_broker_sample.keyed_user(home), recorded["facts"]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from broker.cli import options
 from broker.cli.output import terminal
 
 app = typer.Typer(help="Migrate, audit and back up the database.", no_args_is_help=True)
@@ -19,7 +20,7 @@ def upgrade() -> None:
     from broker.runtime.context import open_context
 
     async def run() -> None:
-        async with open_context(Settings.load()):
+        async with open_context(Settings.load(), file_check="thorough"):
             print("The database is up to date.")
 
     asyncio.run(run())
@@ -27,7 +28,7 @@ def upgrade() -> None:
 
 @app.command()
 def check() -> None:
-    """Audit the ledger's invariants, and exit with 1 if one fails. Safe while a broker is running."""
+    """Check the database's file and ledger, and exit with 1 on a fault. Safe while a broker is running."""
     import asyncio
 
     from broker.config.settings import Settings
@@ -35,7 +36,7 @@ def check() -> None:
     from broker.runtime.context import open_context
 
     async def run() -> list[str]:
-        async with open_context(Settings.load(), upgrade=False) as ctx:
+        async with open_context(Settings.load(), upgrade=False, file_check="thorough") as ctx:
             return await audit(ctx.db)
 
     violations = asyncio.run(run())
@@ -56,3 +57,30 @@ def backup(folder: Annotated[Path, typer.Argument(help="The folder to create.")]
     terminal.echo(f"Backed up to {folder}.")
     if settings.secret_key:
         terminal.note("The backup does not include BROKER_SECRET_KEY, which you need to restore it.")
+
+
+@app.command("rotate-key")
+def rotate_key(
+    new_key_file: Annotated[
+        str | None,
+        options.option(
+            "FILE", "The new key. - reads stdin. By default one is generated into the data folder."
+        ),
+    ] = None,
+) -> None:
+    """Encrypt the database with a new secret key. Stop every server and operator first."""
+    import asyncio
+
+    from broker.config.settings import Settings
+    from broker.operations.key_rotation import rotate
+
+    settings = Settings.load()
+    given = (
+        None if new_key_file is None else options.read_file(new_key_file)[1].decode(errors="replace").strip()
+    )
+    asyncio.run(rotate(settings, given))
+    if settings.secret_key:
+        terminal.echo("The database has the new key. Set BROKER_SECRET_KEY to it for every process.")
+    else:
+        terminal.echo(f"The database has the new key, which is in {settings.secret_file('secret_key')}.")
+    terminal.note("Take a new backup. Earlier backups still need the old key.")

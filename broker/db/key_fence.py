@@ -1,0 +1,57 @@
+"""Keeps a process that has the old secret key from writing after the key was rotated.
+
+Every open connection holds a shared lock, and a rotation needs that lock exclusively. A process that had no
+connection during the rotation compares the key when it opens its next one. So no transaction pays for this.
+On PostgreSQL the lock is an advisory one. On SQLite it is the file lock that every connection has anyway.
+"""
+
+import sqlite3
+
+from sqlalchemy import event
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
+from broker.base.errors import SetupError
+from broker.db.errors import DRIVER_ERRORS, error_code
+
+KEY_CHECK = "key-check"
+"""The id of the value that identifies the key which a database is written with."""
+
+_LOCK = int.from_bytes(b"brk-key")
+_WAIT_MILLISECONDS = 1000
+
+
+class KeyFence:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._is_sqlite = engine.dialect.name == "sqlite"
+        self.key_check: str | None = None
+        """Once this is set, a connection to a database that has another value is refused."""
+        event.listen(engine.sync_engine, "connect", self._on_connect)
+
+    def _on_connect(self, connection: sqlite3.Connection, _: object) -> None:
+        cursor = connection.cursor()
+        try:
+            if not self._is_sqlite:
+                cursor.execute(f"SELECT pg_advisory_lock_shared({_LOCK})")
+            if self.key_check:
+                cursor.execute(f"SELECT value FROM key_values WHERE id = '{KEY_CHECK}'")
+                if [value for (value,) in cursor.fetchall()] != [self.key_check]:
+                    raise ConnectionError("it now has another secret key. Restart this process with that key")
+        except Exception as error:
+            connection.close()
+            raise ConnectionError(str(error)) from None
+
+    async def begin_alone(self, connection: AsyncConnection) -> None:
+        """Begin a transaction that no other connection is open during. The lock is kept until it closes."""
+        if self._is_sqlite:
+            wait = f"PRAGMA busy_timeout={_WAIT_MILLISECONDS}"
+            statements = [wait, "PRAGMA locking_mode=EXCLUSIVE", "BEGIN EXCLUSIVE"]
+        else:
+            wait = f"SET LOCAL lock_timeout={_WAIT_MILLISECONDS}"
+            statements = ["BEGIN", wait, f"SELECT pg_advisory_lock({_LOCK})"]
+        try:
+            for statement in statements:
+                await connection.exec_driver_sql(statement)
+        except DRIVER_ERRORS as error:
+            if error_code(error).startswith(("SQLITE_BUSY", "55P03")):
+                raise SetupError("The database is in use. Stop every server and operator first.") from None
+            raise
