@@ -38,7 +38,7 @@ services:
 
   buyer:
     <<: *broker
-    command: [serve, --host=0.0.0.0, --port=8080]
+    command: [serve, --host=0.0.0.0, --port=8080, --allow-http]
     ports: ["127.0.0.1:8080:8080"]
     environment:
       BROKER_NODE_ID: buyer
@@ -53,7 +53,7 @@ services:
   seller:
     <<: *broker
     # The port is the same inside and outside, so that the link from `broker console` works on the host.
-    command: [serve, --host=0.0.0.0, --port=8081]
+    command: [serve, --host=0.0.0.0, --port=8081, --allow-http]
     ports: ["127.0.0.1:8081:8081"]
     environment:
       BROKER_NODE_ID: seller

@@ -45,6 +45,8 @@ api:
     # The name of the Secret with the host's certificate, for the ingress controller.
     tlsSecretName: ""
     annotations: {}
+  # Allows an Ingress, or a NodePort or LoadBalancer Service, without TLS. Set it if TLS ends in front of them.
+  allowHttp: false
 
 operator:
   # If false, the release needs no CRDs and gets no RBAC permissions.

@@ -81,8 +81,10 @@ async def test_an_invitation_carries_its_limits_and_a_peer_in_use_is_not_removed
 async def test_the_url_of_an_invitation_is_checked(run, broker):
     """These addresses are only printed."""
     await run(broker, "peers", "invite", "a", "--url", "http://0.0.0.0:8080", expect=1)
+    refused = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid", expect=1)
+    assert "add --allow-http" in refused.err
     assert await broker.items("/v1/tokens") == []
-    plain = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid")
+    plain = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid", "--allow-http")
     assert plain.out.endswith(" --allow-http\n")
     assert "can read the token" in plain.err
     private = await run(broker, "peers", "invite", "c", "--url", "https://seller.invalid")

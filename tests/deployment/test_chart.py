@@ -122,6 +122,7 @@ def test_without_rbac_create_the_operator_uses_the_default_account(render):
         ({}, "http://milan-broker.fluidos.svc:8080"),
         ({"tls": {"secretName": "tls"}, "service": {"port": 443}}, "https://milan-broker.fluidos.svc:443"),
         ({"ingress": {"enabled": True, "host": "milan.test", "tlsSecretName": "tls"}}, "https://milan.test"),
+        ({"ingress": {"enabled": True, "host": "milan.test"}, "allowHttp": True}, "http://milan.test"),
     ],
 )
 def test_the_public_url_is_the_ingress_or_else_the_service(render, api, url):
@@ -165,6 +166,9 @@ def test_the_alert_rules_match_the_alerts_file(render):
         ({"api": {"replica": 3}}, "'/api': additional properties 'replica' not allowed"),
         ({"api": {"workers": 0}}, "'/api/workers': minimum"),
         ({"api": {"ingress": {"enabled": True}}}, "needs api.ingress.host"),
+        ({"api": {"ingress": {"enabled": True, "host": "milan.test"}}}, "An Ingress without TLS"),
+        ({"api": {"service": {"type": "LoadBalancer"}}}, "A LoadBalancer Service without TLS"),
+        ({"api": {"service": {"type": "NodePort"}}}, "A NodePort Service without TLS"),
         ({"operator": {"namespaces": ["a\nb: c"]}}, "'/operator/namespaces/0'"),
         ({"secrets": {"adminToken": "hunter2"}}, "'/secrets/adminToken': got string, want object"),
         ({"featureGates": {"Bundle": True}}, '"Bundle" is not a feature gate. There are Bundles and'),

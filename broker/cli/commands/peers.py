@@ -97,6 +97,9 @@ def invite(
         str | None,
         option("URL", "Where the buyer reaches this broker. BROKER_PUBLIC_URL by default.", "--url"),
     ] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Let a buyer on another machine send its token unencrypted.")
+    ] = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Let another broker buy from this one.
@@ -107,7 +110,7 @@ def invite(
     client = connect()
     here = client.get("/v1/whoami")["broker"]
     address = url or here["publicUrl"]
-    flags, warning = _check_public_url(address)
+    flags, warning = _check_public_url(address, allow_http=allow_http)
     body = omit_unset(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
     token = client.call("POST", "/v1/tokens", body)
     seller = _peer_name(here["nodeId"])
@@ -195,7 +198,7 @@ def _print_health(peer: Document, action: str, output: Format, next_command: str
     raise CommandError(f"{action}, but it gave no usable answer ({outcome}): {detail}.", ExitCode.UNREACHABLE)
 
 
-def _check_public_url(url: str) -> tuple[list[str], str | None]:
+def _check_public_url(url: str, *, allow_http: bool) -> tuple[list[str], str | None]:
     """Return the options that a buyer needs for this URL, and a warning for the admin if there is one."""
     try:
         parts = urlsplit(url)
@@ -211,9 +214,12 @@ def _check_public_url(url: str) -> tuple[list[str], str | None]:
             [],
             f"Only a broker on the same machine can reach {url}. For another, change the URL in that line.",
         )
-    if scheme == "http":
-        return ["--allow-http"], f"{url} is plain HTTP: anyone on the network path can read the token."
-    return [], None
+    if scheme == "https":
+        return [], None
+    danger = f"{url} is plain HTTP: anyone on the network path can read the token."
+    if not allow_http:
+        raise CommandError(f"{danger} Give an https URL, or add --allow-http.")
+    return ["--allow-http"], danger
 
 
 def _peer_name(node_id: str) -> str:

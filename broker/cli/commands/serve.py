@@ -16,7 +16,7 @@ from typing import Annotated, Any
 import typer
 
 from broker.base.errors import SetupError
-from broker.net.addresses import cannot_listen
+from broker.net.addresses import cannot_listen, is_loopback
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +44,10 @@ def serve(
     tls_key: Annotated[
         str | None, typer.Option(metavar="FILE", help="The certificate's PEM key, if it is in another file.")
     ] = None,
+    allow_http: Annotated[
+        bool,
+        typer.Option("--allow-http", envvar="BROKER_ALLOW_HTTP", help="Serve plain HTTP beyond loopback."),
+    ] = False,
 ) -> None:
     """Migrate the database, then serve REST, REAR and the console, and run the background work."""
     import asyncio
@@ -67,6 +71,11 @@ def serve(
         tls.load(cert, key)
     elif key or tls_cert == "":  # an unset variable in a script must not fall back to plain HTTP
         raise SetupError("TLS needs a certificate. Give its file as --tls-cert.")
+    elif not (is_loopback(host) or allow_http):
+        raise SetupError(
+            f"Plain HTTP on {host or 'every address'} lets the network read every token. Give --tls-cert, "
+            "or add --allow-http if a TLS proxy or a private network protects the port."
+        )
     address = _url(settings.scheme, host, port)
     os.environ["BROKER_PUBLIC_URL"] = os.environ.get("BROKER_PUBLIC_URL") or address
     _require_free_port(host, port)

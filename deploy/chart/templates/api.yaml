@@ -31,6 +31,10 @@ spec:
             - "--host={{ .Values.pods.listenAddress }}"
             - --port=8080
             - --workers={{ $api.workers }}
+            {{- if not $api.tls.secretName }}
+            {{- /* The port is reached only inside the cluster, unless checks.yaml has seen api.allowHttp. */}}
+            - --allow-http
+            {{- end }}
           ports:
             - {name: http, containerPort: 8080}
           lifecycle:

@@ -6,6 +6,14 @@
 {{- if and .Values.api.ingress.enabled (not .Values.api.ingress.host) }}
   {{- fail "api.ingress.enabled needs api.ingress.host." }}
 {{- end }}
+{{- if not .Values.api.allowHttp }}
+  {{- if and .Values.api.ingress.enabled (not .Values.api.ingress.tlsSecretName) }}
+    {{- fail "An Ingress without TLS lets the network read every token. Set api.ingress.tlsSecretName, or api.allowHttp=true." }}
+  {{- end }}
+  {{- if and (ne .Values.api.service.type "ClusterIP") (not .Values.api.tls.secretName) }}
+    {{- fail (printf "A %s Service without TLS lets the network read every token. Set api.tls.secretName, or api.allowHttp=true." .Values.api.service.type) }}
+  {{- end }}
+{{- end }}
 
 {{- $gates := .Files.Get "generated/gates.yaml" | fromYaml }}
 {{- range $name, $_ := .Values.featureGates }}
