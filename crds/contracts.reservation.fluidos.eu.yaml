@@ -614,3 +614,7 @@ spec:
               costPerHour:
                 type: string
                 description: costPerHour is the cost in the broker's currency, or `unknown`.
+              disputed:
+                type: boolean
+                description: disputed is true if the seller answered the latest term with a price above the agreed
+                  one.

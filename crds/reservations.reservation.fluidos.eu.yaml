@@ -354,7 +354,8 @@ spec:
                   to true unless durationSeconds is set.
               maxCostPerHour:
                 description: maxCostPerHour is the most that the slice may cost, in the broker's currency, such
-                  as "0.50". If unset, there is no limit. It is immutable once reserve is true.
+                  as "0.50". If unset, the limit is the price that this namespace's Discovery showed, and a price
+                  in a currency that has no rate is refused. It is immutable once reserve is true.
                 x-kubernetes-int-or-string: true
                 pattern: ^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$
                 minimum: 0

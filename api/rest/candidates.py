@@ -13,6 +13,7 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.names import quoted
 from broker.candidates import queries as candidate_queries
+from broker.candidates import shown_prices
 from broker.candidates.model import Candidate
 from broker.domain.amounts import AmountsField, FreeAmounts, format_free
 from broker.domain.money import Cost
@@ -131,10 +132,13 @@ async def list_candidates(
     page = await candidate_queries.page(
         caller.ctx, query.selector(), query.page_request, only_available=not query.all
     )
+    await shown_prices.record_read(caller.ctx, caller.who, page.items)
     return Items[CandidateView].of(page, CandidateView.of)
 
 
 @router.get("/{id}")
 async def get_candidate(caller: ReaderCaller, id: str) -> CandidateView:
     """Get a candidate."""
-    return CandidateView.of(await candidate_queries.get(caller.ctx, id))
+    candidate = await candidate_queries.get(caller.ctx, id)
+    await shown_prices.record_read(caller.ctx, caller.who, [candidate])
+    return CandidateView.of(candidate)

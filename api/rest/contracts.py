@@ -50,6 +50,8 @@ class ContractView(Model):
     """price is the price in the seller's currency and billing period."""
     cost_per_hour: Cost | None = None
     """costPerHour is the hourly cost in the broker's currency. It is omitted if the cost is unknown."""
+    disputed: bool
+    """disputed is true if the seller answered the latest term with a price above the agreed `price`."""
     expires_at: datetime | None = None
     """expiresAt is when the contract ends unless it is renewed. It is omitted if there is no end date."""
     flag: str | None = None

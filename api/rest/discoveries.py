@@ -10,6 +10,7 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.rest.candidates import CandidateView
 from api.routing import RestRoute
+from broker.candidates import shown_prices
 from broker.candidates.schemas import Miss, PeerAnswer
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
@@ -59,10 +60,9 @@ class DiscoveryView(DiscoverySummary):
 
 
 async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
-    candidates = [
-        CandidateView.of(candidate)
-        for candidate in await discovery_queries.candidates_of(caller.ctx, discovery)
-    ]
+    found = await discovery_queries.candidates_of(caller.ctx, discovery)
+    await shown_prices.record_read(caller.ctx, caller.who, found)
+    candidates = [CandidateView.of(candidate) for candidate in found]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
 

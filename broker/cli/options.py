@@ -122,7 +122,7 @@ def parse_pairs(option: str, texts: Iterable[str] | None) -> dict[str, str]:
 
 
 def should_confirm(yes: bool) -> bool:
-    """Return whether to prompt before a destructive action. A script is never prompted."""
+    """Return whether to prompt before a purchase or a destructive action. A script is never prompted."""
     return not yes and terminal.is_interactive()
 
 

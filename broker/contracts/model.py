@@ -49,7 +49,7 @@ class ConditionCode(StrEnum):
     FLAVOR_WITHDRAWN = "FlavorWithdrawn"
     FLAVOR_SHRUNK = "FlavorShrunk"
     OVERCHARGED = "Overcharged"
-    """The seller renewed the contract above the agreed price."""
+    """The seller sold or renewed the contract above the agreed price."""
     FLAGGED_BY_SELLER = "FlaggedBySeller"
     ORPHANED = "Orphaned"
     """The custom resource that bought the contract has disappeared."""
@@ -58,6 +58,12 @@ class ConditionCode(StrEnum):
 class Condition(Model):
     code: ConditionCode
     message: str
+
+
+class Dispute(Model):
+    """The seller answered a purchase or a renewal with this price, which is above the agreed one."""
+
+    sellers_price: Price | None = None
 
 
 class ContractLine(Base):
@@ -104,6 +110,7 @@ class Term(Base):
     """What one unit of the price's currency was worth in the broker's when the term was agreed."""
     cost_per_hour: Mapped[Decimal | None]
     """The price per hour in the broker's currency, at that exchange rate."""
+    dispute: Mapped[Dispute | None] = mapped_column(Document(Dispute), default=None)
     created_at: Mapped[datetime]
 
     lines: Mapped[list[ContractLine]] = relationship(
@@ -192,6 +199,10 @@ class Contract(Owned, Base):
     @property
     def cost_per_hour(self) -> Decimal | None:
         return self.term.cost_per_hour
+
+    @property
+    def disputed(self) -> bool:
+        return self.term.dispute is not None
 
     @property
     def resources(self) -> Amounts:

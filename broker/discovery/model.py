@@ -8,8 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.auth.model import Owned
 from broker.candidates.schemas import Miss, PeerAnswer
-from broker.db import Base, Document, partial_index
+from broker.db import Base, Document, foreign_key, partial_index
 from broker.discovery.schemas import DiscoveryRequest
+from broker.domain.tariffs import Tariff
 from broker.events import State
 from broker.peers.model import Outcome
 
@@ -70,3 +71,15 @@ Index("discoveries_by_age", Discovery.created_at, Discovery.id)
 Index("discoveries_by_owner", Discovery.owner_id, Discovery.created_at, Discovery.id)
 partial_index("discoveries_by_origin", Discovery.origin)
 partial_index("discoveries_by_due", Discovery.due_at)
+
+
+class DiscoveryPrices(Base):
+    """The prices that a discovery showed when it ran, which bound the claims that are made from it.
+
+    A refresh does not change them. They are in a table of their own, because only a claim reads them.
+    """
+
+    __tablename__ = "discovery_prices"
+
+    id: Mapped[str] = mapped_column(foreign_key("discoveries.id", ondelete="CASCADE"), primary_key=True)
+    tariffs: Mapped[dict[str, Tariff]] = mapped_column(Document(dict[str, Tariff]))

@@ -10,10 +10,11 @@ from broker.candidates import queries as candidates
 from broker.candidates.model import Candidate
 from broker.db import paging
 from broker.db.paging import Page, PageRequest
-from broker.discovery.model import Discovery
+from broker.discovery.model import Discovery, DiscoveryPrices
 from broker.discovery.schemas import DEFAULT_MAX_CANDIDATES
 from broker.domain.principal import Principal
 from broker.domain.selectors import Selector
+from broker.domain.tariffs import Tariff
 from broker.runtime.context import Context
 
 
@@ -45,6 +46,12 @@ async def with_origin(ctx: Context) -> list[Discovery]:
 async def candidates_of(ctx: Context, discovery: Discovery) -> list[Candidate]:
     """Return the listed candidates in order, with their current amounts. Withdrawn ones are left out."""
     return await candidates.get_many(ctx, discovery.candidates, discovery.request.selector.slice)
+
+
+async def listed_prices(ctx: Context, id: str) -> dict[str, Tariff] | None:
+    """Return the prices that the discovery showed when it ran, or None for a solver's discovery."""
+    prices = await ctx.db.find(DiscoveryPrices, id)
+    return prices.tariffs if prices else None
 
 
 async def service_schema(ctx: Context, discovery: Discovery) -> dict[str, Any] | None:

@@ -16,15 +16,16 @@ from broker.auth import owners
 from broker.base.errors import LimitExceeded
 from broker.base.names import new_id
 from broker.candidates import queries as candidates
-from broker.candidates import refresh, solver_links
+from broker.candidates import refresh, shown_prices, solver_links
 from broker.candidates.schemas import Miss, PeerAnswer
 from broker.db import Transaction, idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.db.paging import PageRequest
-from broker.discovery.model import Discovery
+from broker.discovery.model import Discovery, DiscoveryPrices
 from broker.discovery.queries import require_visible
 from broker.discovery.schemas import DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal
+from broker.domain.tariffs import Tariff
 from broker.ledger.jobs import expire_overdue_holds
 from broker.peers import queries as peers
 from broker.runtime.context import Context
@@ -48,9 +49,38 @@ async def discover(
     id: str | None = None,
     origin: str | None = None,
 ) -> Discovery:
-    """Run a discovery and store it. If a discovery with this `id` exists, it is replaced."""
-    result = await _rank(ctx, request, await _ask_peers(ctx, [request], request.timeout_seconds))
+    """Run a discovery and store it. If a discovery with this `id` exists, it is replaced.
 
+    The prices that it finds become the ceilings of its owner's claims.
+    """
+    result = await _rank(ctx, request, await _ask_peers(ctx, [request], request.timeout_seconds))
+    tariffs = await _tariffs(ctx, result.candidates)
+    discovery = await _store(ctx, who, request, result, tariffs, key=key, id=id, origin=origin)
+    await shown_prices.accept(ctx, who, tariffs)
+    return discovery
+
+
+async def discover_for_solver(
+    ctx: Context, who: Principal, request: DiscoveryRequest, id: str, *, is_shown: bool
+) -> Discovery:
+    """Run a solver's discovery. Only one that `is_shown`, as the solver's result, sets any ceiling."""
+    result = await _rank(ctx, request, await _ask_peers(ctx, [request], request.timeout_seconds))
+    if is_shown:
+        await shown_prices.accept(ctx, who, await _tariffs(ctx, result.candidates))
+    return await _store(ctx, who, request, result, None, id=id)
+
+
+async def _store(
+    ctx: Context,
+    who: Principal,
+    request: DiscoveryRequest,
+    result: _Result,
+    tariffs: dict[str, Tariff] | None,
+    *,
+    key: IdempotencyKey | None = None,
+    id: str | None = None,
+    origin: str | None = None,
+) -> Discovery:
     async def work(tx: Transaction) -> Discovery:
         discovery = await tx.lock(Discovery, id) if id else None
         if first := await idempotency.load_stored_result(tx, key):
@@ -76,6 +106,8 @@ async def discover(
             )
         idempotency.store_result(tx, key, discovery.id)
         await _save(ctx, tx, who, discovery, result, before)
+        if tariffs is not None:
+            await tx.session.merge(DiscoveryPrices(id=discovery.id, tariffs=tariffs))
         return discovery
 
     return await ctx.db.transact(work)
@@ -103,12 +135,12 @@ async def refresh_all(ctx: Context, discoveries: Sequence[Discovery]) -> None:
     answers = await _ask_peers(ctx, requests, min(longest, ctx.settings.peer_timeout_seconds))
     for discovery in discoveries:
         relevant = [answer for answer in answers if discovery.request.includes_peer(answer.name)]
-        await _update(ctx, discovery.id, await _rank(ctx, discovery.request, relevant))
+        await _update(ctx, discovery, await _rank(ctx, discovery.request, relevant))
 
 
 async def rank_again(ctx: Context, discovery: Discovery) -> Discovery | None:
     """Update a discovery from the stored candidates, with no call to a peer. None means it was deleted."""
-    return await _update(ctx, discovery.id, await _rank(ctx, discovery.request, discovery.peers))
+    return await _update(ctx, discovery, await _rank(ctx, discovery.request, discovery.peers))
 
 
 async def _ask_peers(ctx: Context, requests: Sequence[DiscoveryRequest], seconds: float) -> list[PeerAnswer]:
@@ -128,10 +160,19 @@ async def _rank(ctx: Context, request: DiscoveryRequest, answers: list[PeerAnswe
     return _Result(ranked.items, bool(ranked.next), answers, misses)
 
 
-async def _update(ctx: Context, id: str, result: _Result) -> Discovery | None:
+async def _tariffs(ctx: Context, ids: list[str]) -> dict[str, Tariff]:
+    return shown_prices.tariffs_of(await candidates.get_many(ctx, ids))
+
+
+async def _update(ctx: Context, snapshot: Discovery, result: _Result) -> Discovery | None:
+    # A subscription that found nothing when it ran gets its prices from its first matches.
+    first_tariffs = {} if snapshot.candidates else await _tariffs(ctx, result.candidates)
+
     async def work(tx: Transaction) -> Discovery | None:
-        if discovery := await tx.lock(Discovery, id):
+        if discovery := await tx.lock(Discovery, snapshot.id):
             await _save(ctx, tx, SYSTEM, discovery, result, before=replace(discovery))
+            if first_tariffs and (prices := await tx.lock(DiscoveryPrices, discovery.id)):
+                prices.tariffs = prices.tariffs or first_tariffs
         return discovery
 
     return await ctx.db.transact(work)

@@ -18,6 +18,9 @@ from broker.domain.money import Price
 MAX_LABELS = 512
 _ARCHITECTURES = {"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64"}
 
+UNREADABLE_PRICE_LABEL = "broker.fluidos.eu/unreadable-price"
+"""The label that holds a peer's price if it is free text. Such a flavor has no `price`, but is not free."""
+
 
 def _architecture(text: str) -> str:
     name = text.strip().lower()

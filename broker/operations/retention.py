@@ -11,12 +11,15 @@ from typing import Any
 from sqlalchemy import Select, delete, exists, select
 from sqlalchemy.orm import aliased
 
+from broker.candidates.model import PeerFlavor
+from broker.candidates.shown_prices import ShownPrice
 from broker.candidates.solver_links import SolverLink
 from broker.config.settings import Settings
 from broker.db import Now, Transaction
 from broker.db.idempotency import IdempotencyRecord
 from broker.discovery.model import Discovery
 from broker.events.model import Event
+from broker.flavors.model import Flavor
 from broker.ledger.model import IS_UNSOLD_AND_ENDED, Hold
 from broker.reservation.model import Reservation, ReservationLine
 from broker.runtime.background import PeriodicJob
@@ -77,6 +80,11 @@ def _prunable_ids(settings: Settings, now: datetime) -> Iterator[Select[Any]]:
     yield select(SolverLink.id).where(
         ~exists().where(Discovery.id == SolverLink.via),
         ~exists().where(Hold.id == SolverLink.via, Hold.ended_at.is_(None)),
+    )
+    yield select(ShownPrice.id).where(
+        ShownPrice.created_at < cutoff,
+        ~exists().where(Flavor.id == ShownPrice.candidate),
+        ~exists().where(PeerFlavor.id == ShownPrice.candidate, PeerFlavor.listed),
     )
 
     old_holds = select(Hold.id).where(IS_UNSOLD_AND_ENDED, Hold.ended_at < cutoff)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from broker.base import documents, schema
 from broker.base.errors import InvalidRequest
-from broker.base.names import quoted
+from broker.base.names import printable, quoted
 from broker.domain.amounts import (
     ZERO,
     Amounts,
@@ -22,7 +22,7 @@ from broker.domain.amounts import (
     format_amounts,
 )
 from broker.domain.money import Price
-from broker.domain.offers import Offer
+from broker.domain.offers import UNREADABLE_PRICE_LABEL, Offer
 from broker.domain.quantities import render
 from broker.peers import wire
 from broker.peers.wire import Message
@@ -173,7 +173,7 @@ def read(item: object) -> AdvertisedFlavor:
     fields = readers[flavor.type.name.lower()](flavor.type.data)
     place = flavor.location and {key: str(value) for key, value in flavor.location if value is not None}
     offer = schema.parse(
-        Offer, fields | {"price": _price(flavor.price), "location": place, "for_sale": flavor.availability}
+        Offer, fields | _price_fields(flavor.price) | {"location": place, "for_sale": flavor.availability}
     )
     return AdvertisedFlavor(flavor.flavor_id, offer, offer.capacity, provider=provider)
 
@@ -207,9 +207,14 @@ def _service_fields(raw: dict[str, Any]) -> dict[str, Any]:
     return {"type": "Service", "capacity": Amounts(instances=1), "service": service}
 
 
-def _price(loose: wire.LoosePrice | None) -> Price | None:
+def _price_fields(loose: wire.LoosePrice | None) -> dict[str, Any]:
     """The fields are free text, so a price that cannot be parsed is unknown, and the flavor stays valid."""
+    if loose is None:
+        return {}
     try:
-        return Price.model_validate(loose.as_json()) if loose else None
+        return {"price": Price.model_validate(loose.as_json())}
     except ValidationError:
-        return None
+        if not str(loose.amount).strip("0. "):  # it states no amount, or zero
+            return {}
+        stated = f"{loose.amount} {loose.currency} {loose.period}".strip()
+        return {"labels": {UNREADABLE_PRICE_LABEL: printable(stated)[:100]}}

@@ -6,6 +6,7 @@ some of them have granted. `SyncBundle` does that, in the user's request or late
 
 import asyncio
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from broker.base.errors import BrokerError, Conflict
 from broker.base.names import new_id
@@ -92,9 +93,17 @@ class RenewBundle(SyncBundle):
         if bundle.phase == Phase.PENDING:
             raise Conflict(f"The bundle is {bundle.phase}, so there is nothing to renew.")
         bundle.hold_seconds = self.request.hold_seconds or bundle.hold_seconds
-        for item in bundle.items:
-            if not item.has_ended:
-                renewal.renew(StateMachine(self.ctx, uow, self.who, item), self.request, self.rates)
+        live = [item for item in bundle.items if not item.has_ended]
+        for item in live:
+            request = self.request.model_copy(update={"max_cost_per_hour": self._max_cost_of(item, live)})
+            renewal.renew(StateMachine(self.ctx, uow, self.who, item), request, self.rates)
+
+    def _max_cost_of(self, item: Reservation, live: list[Reservation]) -> Decimal | None:
+        """The bound is on the total, so each item gets the share of it that it has of the present cost."""
+        bound, total = self.request.max_cost_per_hour, sum(one.cost_per_hour or 0 for one in live)
+        if bound is None:
+            return None
+        return bound * (item.cost_per_hour or 0) / total if total else bound / len(live)
 
 
 @dataclass

@@ -19,6 +19,7 @@ from broker.base.errors import (
     LimitExceeded,
     NotFound,
     PeerUnreachable,
+    PriceChanged,
 )
 from broker.base.names import new_id
 from broker.candidates import refresh, solver_links
@@ -35,6 +36,7 @@ from broker.ledger import Needs, Pool
 from broker.peers.model import Capability
 from broker.peers.transport import PeerFailure
 from broker.reservation.model import Intent, Reservation, ReservationLine
+from broker.reservation.price_ceiling import PriceCeiling
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
@@ -65,10 +67,14 @@ class CandidateChooser:
     """The contract whose kept data the claim is for."""
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
     """The candidates whose seller was just asked, each with the failure if it did not answer."""
+    ceiling: PriceCeiling = field(default_factory=PriceCeiling)
 
     def needs(self) -> Needs:
         listings = [(model, id) for id in self.candidates for model in (Flavor, PeerFlavor)]
-        return Needs(pools=self.candidates, reads=[*listings, (Contract, self.resumes)], owner=self.owner)
+        shown = self.ceiling.reads(self.owner.id, self.candidates)
+        return Needs(
+            pools=self.candidates, reads=[*listings, *shown, (Contract, self.resumes)], owner=self.owner
+        )
 
     def choose_and_hold(self, machine: StateMachine) -> StaleCandidates | None:
         """Hold the best candidate and return None. A refusal or a stale candidate changes nothing."""
@@ -119,6 +125,8 @@ class CandidateChooser:
                 stale.append(candidate)
             elif stale:  # a better one may be available after all
                 break
+            elif cheaper := self.ceiling.cheaper_refusal(choice.quote, refusals):
+                refusals.append(cheaper)
             else:
                 return choice
         if stale:
@@ -139,18 +147,21 @@ class CandidateChooser:
         to_hold = amounts.minus(kept)
         quote = Quote.of(slices.price_of(listing.offer, amounts), self.rates)
         excess_cost = slices.exceeds_max_cost(quote.cost_per_hour, reservation.max_cost_per_hour)
+        objection = self.ceiling.objection(uow, reservation, listing, quote, self.rates)
 
         self._check_input(reservation, listing)
         if isinstance(listing, PeerFlavor):
             _check_seller(reservation, listing, pool, amounts)
             is_short = _cached_capacity_is_too_low(reservation, listing, pool, to_hold)
-            if (is_short or excess_cost) and candidate not in self.rechecked:
+            if (is_short or excess_cost or objection) and candidate not in self.rechecked:
                 return None
             if is_short and (failure := self.rechecked[candidate]):
                 raise unreachable(listing.peer, failure)
         if excess_cost:
             raise slices.unavailable_error(candidate, excess_cost)
         ledger.check_claim(uow, self.owner, pool, to_hold, asked=reservation.asked)
+        if objection:
+            raise objection
         return _Choice(listing, pool, amounts, to_hold, quote)
 
     def _check_input(self, reservation: Reservation, listing: Listing) -> None:
@@ -217,6 +228,8 @@ def _no_candidate_error(discovery: str, refusals: list[BrokerError]) -> BrokerEr
         return CandidateUnavailable(f"The discovery {discovery} lists no candidate now. Run a new one.")
     if isinstance(reasons[0], InvalidRequest | LimitExceeded) or len(reasons) == 1:
         return reasons[0]
+    if repriced := next((reason for reason in reasons if isinstance(reason, PriceChanged)), None):
+        return repriced
     best = reasons[0]
     detail = f"None of the {len(reasons)} candidates of {discovery} is available. The best: {best.detail}"
     return CandidateUnavailable(detail, **best.extensions)

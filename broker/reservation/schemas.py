@@ -46,7 +46,9 @@ class ReservationRequest(Model):
     auto_renew: bool | None = None
     """autoRenew renews the contract at up to its price. Defaults to true unless a duration is given."""
     max_cost_per_hour: Money | None = None
-    """maxCostPerHour refuses a higher or unknown cost, in the broker's currency. Defaults to no bound."""
+    """maxCostPerHour refuses a higher or unknown cost, in the broker's currency.
+
+    By default the bound is the price that the caller was shown."""
     configuration: dict[str, Any] | None = None
     """configuration is the input of a service. It is stored encrypted and never shown."""
     solver_id: Annotated[Text | None, Field(alias="solverID")] = None

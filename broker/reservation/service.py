@@ -3,7 +3,7 @@
 import json
 
 from broker import ledger
-from broker.base.errors import BrokerError, Conflict
+from broker.base.errors import BrokerError, Conflict, PriceChanged
 from broker.base.names import new_id
 from broker.config.gates import BUNDLES
 from broker.contracts import queries as contract_queries
@@ -17,6 +17,7 @@ from broker.reservation import bundles, change, commands, queries
 from broker.reservation.change import CommandResult
 from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
+from broker.reservation.price_ceiling import PriceCeiling
 from broker.reservation.remote import contract_sync, outbox
 from broker.reservation.schemas import RenewRequest, ReservationRequest
 from broker.reservation.state_machine import require_not_ended
@@ -71,7 +72,13 @@ async def _commit_claim(
     if request.resumes:
         request, candidates = await _inherit_from_contract(ctx, who, request, request.resumes)
 
-    chooser = CandidateChooser(ctx, who, await rates.current(ctx), candidates, request.resumes)
+    ceiling = PriceCeiling(
+        is_unattended=bool(request.discovery or origin),
+        listed=await discovery_queries.listed_prices(ctx, request.discovery) if request.discovery else None,
+    )
+    chooser = CandidateChooser(
+        ctx, who, await rates.current(ctx), candidates, request.resumes, ceiling=ceiling
+    )
     command_type = bundles.ReserveBundle if request.items else commands.Reserve
     command = command_type(chooser, request, id or new_id("res"), id is not None, origin, key)
     while isinstance(outcome := await ledger.commit(ctx, command), StaleCandidates):
@@ -129,6 +136,9 @@ async def renew(
     is_refused = reservation.problem and (reservation.phase == Phase.FAILED or not reservation.intent)
     if is_refused and not reservation.is_bundle:
         raise _refusal(reservation)
+    for item in reservation.items if reservation.is_bundle else ():
+        if item.problem and item.problem["code"] == PriceChanged.code and not item.has_ended:
+            raise _refusal(item)
     return reservation
 
 

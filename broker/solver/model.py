@@ -134,6 +134,7 @@ class Solver(Owned, Base):
     def event_state(self) -> State:
         return {
             **self.terms.model_dump(mode="json", include=set(SolverChange.model_fields)),
+            "maxCostPerHour": self.terms.selector.max_cost_per_hour,
             "phase": self.phase,
             "reason": self.reason,
             "discovery": self.discovery,

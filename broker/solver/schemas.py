@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from broker.base.schema import Model, Seconds, Text
+from broker.domain.money import Money
 from broker.domain.selectors import Selector
 
 DEFAULT_WAIT_SECONDS = 300
@@ -15,7 +16,7 @@ class SolverSettings(Model):
 
     selector: Selector = Selector()
     """selector says which candidates match. Its amounts are the slice to buy, and with no amounts a whole
-    flavor is bought. Defaults to any K8Slice. Immutable."""
+    flavor is bought. Defaults to any K8Slice. Only its maxCostPerHour can be changed."""
     find_candidate: bool = True
     """findCandidate runs a discovery. While it is false, the other two switches have no effect.
     Defaults to true."""
@@ -59,9 +60,13 @@ class SolverChange(Model):
     wait_seconds: Seconds | None = None
     """waitSeconds is how long to wait when nothing fits, counted from queuedAt. null restores the default.
     It needs the feature gate WaitForCapacity."""
+    max_cost_per_hour: Money | None = None
+    """maxCostPerHour replaces that of the selector, for a purchase that is still to be made."""
 
     def applied_to(self, terms: SolverSettings) -> SolverSettings:
         given = {name: value for name, value in self if value is not None}
+        if (max_cost := given.pop("max_cost_per_hour", None)) is not None:
+            given["selector"] = terms.selector.model_copy(update={"max_cost_per_hour": max_cost})
         if "wait_seconds" in self.model_fields_set:
             given["wait_seconds"] = self.wait_seconds
         return terms.model_copy(update=given)

@@ -117,14 +117,17 @@ async def _discover(ctx: Context, solver: Solver) -> Discovery:
         max_candidates=MAX_CANDIDATES,
         solver_id=solver.name,
     )
-    return await discovery_service.discover(ctx, solver.principal, request, id=solver.discovery_id)
+    return await discovery_service.discover_for_solver(
+        ctx, solver.principal, request, solver.discovery_id, is_shown=not solver.wants_to_buy
+    )
 
 
 async def _rank_again(ctx: Context, solver: Solver) -> Discovery:
-    """Return the solver's discovery, freshly ranked. If its owner has deleted it, it is created again."""
-    if discovery := await ctx.db.find(Discovery, solver.discovery_id):
-        discovery = await discovery_service.rank_again(ctx, discovery)
-    return discovery or await _discover(ctx, solver)
+    """Return the solver's discovery, freshly ranked. If it is deleted or outdated, it is run again."""
+    stored = await ctx.db.find(Discovery, solver.discovery_id)
+    if stored is None or stored.request.selector != solver.terms.selector:
+        return await _discover(ctx, solver)
+    return await discovery_service.rank_again(ctx, stored) or await _discover(ctx, solver)
 
 
 async def _buyer(ctx: Context, solver: Solver) -> Principal:

@@ -165,7 +165,8 @@ def _status(
             return Phase.RESERVING, Reason.WAITING_FOR_SELLER, reservation.problem["detail"]
         return Phase.RESERVING, Reason.WAITING_FOR_SELLER, "Waiting for the seller's answer."
 
-    bought = f"Bought {reservation.resources} as {reservation.contract}"
+    price = reservation.price or "an unknown price"
+    bought = f"Bought {reservation.resources} at {price} as {reservation.contract}"
     if allocation and allocation.phase == AllocationPhase.ACTIVE:
         return Phase.SOLVED, Reason.PEERED, f"{bought}, and handed over as {allocation.id}."
     if not solver.wants_peering:

@@ -18,6 +18,7 @@ AMOUNTS = sa.JSON().with_variant(JSONB(), "postgresql")
 def upgrade() -> None:
     _add_kept_data()
     _renew_earlier()
+    _add_price_ceilings()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -75,3 +76,29 @@ def _renew_earlier() -> None:
     for id, due_at, ends_at, seconds in op.get_bind().execute(query).all():
         earlier = min(due_at, ends_at - timedelta(seconds=seconds / 4))
         op.execute(reservations.update().where(reservations.c.id == id).values(due_at=earlier))
+
+
+def _add_price_ceilings() -> None:
+    op.add_column("contract_terms", sa.Column("dispute", sa.Text()))
+    op.create_table(
+        "shown_prices",
+        sa.Column("id", PLAIN_TEXT),
+        sa.Column("candidate", PLAIN_TEXT, nullable=False),
+        sa.Column("tariff", sa.Text(), nullable=False),
+        sa.Column("created_at", TIMESTAMP, nullable=False),
+        sa.Column("accepted_at", TIMESTAMP),
+        sa.PrimaryKeyConstraint("id", name="shown_prices_pk"),
+    )
+    discovery = sa.ForeignKey(
+        "discoveries.id",
+        name="discovery_prices_id_fk",
+        ondelete="CASCADE",
+        deferrable=True,
+        initially="DEFERRED",
+    )
+    op.create_table(
+        "discovery_prices",
+        sa.Column("id", PLAIN_TEXT, discovery),
+        sa.Column("tariffs", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="discovery_prices_pk"),
+    )

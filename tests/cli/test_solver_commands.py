@@ -29,6 +29,8 @@ async def sold_out(broker):
 
 async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broker, sold_out):
     async with on_terminal(broker, "solve", "--cpu", "2", "--until", "purchased", "--wait") as terminal:
+        await terminal.shows("Purchase it?")
+        terminal.type("y\n")
         await terminal.shows("cpu: asked 2, free 0")
         terminal.process.send_signal(signal.SIGINT)
         assert await terminal.exit_code() == 130

@@ -84,3 +84,23 @@ async def test_creating_the_same_flavor_or_peer_twice_is_no_error(seller, admin)
     await admin.press(
         "Add and test", {"name": "oslo", "url": seller.url, "token": "other"}, on=peer, expect=422
     )
+
+
+async def test_reserve_pays_no_more_than_its_page_showed(broker, admin):
+    await broker.offer("pool", price="15")
+    await admin.open("/admin/candidates/local.pool?cpu=1")
+    await broker.offer("pool", price="1500")
+    await broker.discover()  # in another tab
+    assert "it was shown at 1.875" in (await admin.press("Reserve", expect=409)).text
+    assert "135,000.00 EUR for the term, and it renews automatically" in (await admin.press("Reserve")).text
+
+
+async def test_a_solver_buys_the_best_at_no_more_than_its_page_showed(broker, admin):
+    await broker.offer("pool", price="8")
+    path = f"/solvers/{(await broker.post('/v1/solvers', {'waitSeconds': 0}, expect=202))['id']}"
+    await broker.until(f"/v1{path}", reason="Found")
+    await admin.open(f"/admin{path}")
+    await broker.delete("/v1/flavors/pool")
+    await broker.offer("other", price="800")
+    await admin.press("Buy the best")
+    await broker.until(f"/v1{path}", reason="NothingFits")

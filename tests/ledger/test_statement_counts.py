@@ -35,8 +35,8 @@ def claims(ctx, count):
 async def test_a_group_of_claims_takes_as_many_statements_as_one_claim(with_flavors, engine, count):
     with statements(with_flavors.ctx) as seen:
         await claims(with_flavors.ctx, count)
-    # BEGIN, the locks, eight reads, nine writes and COMMIT. PostgreSQL joins the reads, and the writes.
-    assert len(seen) == {"postgresql": 5, "sqlite": 20}[engine], seen
+    # BEGIN, the locks, nine reads, nine writes and COMMIT. PostgreSQL joins the reads, and the writes.
+    assert len(seen) == {"postgresql": 5, "sqlite": 21}[engine], seen
 
 
 async def test_purchases_and_releases_share_commits_too(with_flavors):
@@ -52,6 +52,7 @@ async def test_purchases_and_releases_share_commits_too(with_flavors):
 )
 async def test_a_list_takes_no_query_for_each_row(with_flavors, path):
     await asyncio.gather(*(with_flavors.reserve(f"local.f{n}", {"cpu": 1}, purchase=True) for n in range(50)))
+    await with_flavors.get(f"/v1/{path}limit=50")  # the first list of candidates stores their prices
     counts = []
     for limit in (2, 50):
         with statements(with_flavors.ctx) as seen:
@@ -70,6 +71,7 @@ async def test_an_unchanged_catalogue_is_one_call_and_rewrites_no_candidate(sell
 
 
 async def test_a_list_by_cost_is_one_round_trip_when_cpu_sets_the_price(with_flavors, engine):
+    await with_flavors.items("/v1/candidates")  # the first list stores the prices that it shows
     with statements(with_flavors.ctx) as seen:
         assert len((await with_flavors.get("/v1/candidates?cpu=100&memory=256Mi&limit=50"))["items"]) == 50
     # One query for own flavors and one for the peers', which PostgreSQL joins.

@@ -164,7 +164,7 @@ async def _flag(buyer, seller, ada, proxy):
     await seller.offer("shrunk", "2")
     await seller.offer("repriced", "4", price="2.00")
     proxy.raises_price_limit = True
-    await ada.post(f"{at(bought['Overcharged'])}/renew", {"durationSeconds": 86400})
+    await ada.post(f"{at(bought['Overcharged'])}/renew", {"durationSeconds": 86400}, expect=409)
     proxy.raises_price_limit = False
     orphan = await buyer.ctx.db.find(Reservation, bought["Orphaned"]["id"])
     await origins.orphan(buyer.ctx, orphan, "Its CR is gone")

@@ -58,7 +58,7 @@ class World:
     def reserve(self, *candidates, rechecked=(), **fields):
         target = {"discovery": "dis-1"} if len(candidates) > 1 else {"candidate": candidates[0]}
         request = ReservationRequest(**{"resources": {"cpu": 4}, **target, **fields})
-        claim = CandidateChooser(self.ctx, ADMIN, RATES, candidates, dict.fromkeys(rechecked))
+        claim = CandidateChooser(self.ctx, ADMIN, RATES, candidates, rechecked=dict.fromkeys(rechecked))
         outcome = self.apply(commands.Reserve(claim, request, f"res-{len(self.rows)}"))
         return outcome if isinstance(outcome, StaleCandidates) else outcome.reservation
 

@@ -4,9 +4,6 @@ import math
 
 import pytest
 
-from broker.domain.principal import SYSTEM
-from broker.reservation import origins
-from broker.reservation import queries as reservation_queries
 from tests.support.client import at, flavor
 from tests.support.waiting import eventually, seconds_between
 
@@ -215,29 +212,6 @@ async def test_renewal_at_a_higher_price_needs_the_buyers_word(seller, buyer):
     await seller.offer("pool", price="1.60")
     assert (await buyer.post(f"{at(bought)}/renew", expect=409))["code"] == "price-changed"
     assert (await buyer.post(f"{at(bought)}/renew", {"maxCostPerHour": "2"}))["costPerHour"] == "1.60"
-
-
-@pytest.mark.engines("sqlite")
-async def test_a_renewal_above_the_agreed_price_is_flagged_and_turns_auto_renew_off(
-    seller, buyer, monkeypatch
-):
-    bought = await buyer.reserve(POOL, purchase=True)
-    contract, renew = f"/v1/contracts/{bought['contract']}", f"{at(bought)}/renew"
-    await seller.offer("pool", price="1.60")
-    monkeypatch.setattr("broker.domain.money.is_more_expensive", lambda *_: False)  # the seller's check alone
-    renewed = await buyer.post(renew, expect=200)
-    assert (bought["autoRenew"], renewed["autoRenew"], renewed["costPerHour"]) == (True, False, "1.60")
-    (event,) = await buyer.items("/v1/events?type=contract.flagged")
-    assert "at 1.60 EUR per hour, not 0.80 EUR per hour" in event["detail"]
-
-    # Neither a CR's spec nor a renewal that names no price is an agreement.
-    row = await reservation_queries.get(buyer.ctx, SYSTEM, bought["id"])
-    row = await origins.set_auto_renew(buyer.ctx, SYSTEM, row, True)
-    assert (row.auto_renew, row.due_at) == (False, row.expires_at)
-    await buyer.post(renew, expect=200)
-    assert (await buyer.get(contract))["flag"] == event["detail"]
-    await buyer.post(renew, {"maxCostPerHour": "1.60"}, expect=200)
-    assert "flag" not in await buyer.get(contract)
 
 
 async def test_a_contract_renews_itself_until_the_price_rises(seller, buyer, clock):

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import json
 from dataclasses import dataclass
+from unittest import mock
 
 from aiohttp import web
 from yarl import URL
@@ -78,3 +80,22 @@ class Proxy:
         if fault.status is None:
             request.transport.abort()
         return web.Response(status=fault.status or 200)
+
+
+@contextlib.contextmanager
+def overcharge(proxy, path_end, amount, **fields):
+    """Make the seller behind the proxy answer these requests with another price for the contract."""
+    deliver = proxy.deliver
+
+    async def with_other_price(method, path, headers, body):
+        reply = await deliver(method, path, headers, body)
+        if not path.endswith(path_end) or reply.status != 200:
+            return reply
+        answer = json.loads(reply.body)
+        answer.get("broker", answer)["price"]["amount"] = amount
+        answer.update(fields)
+        kept = {name: value for name, value in reply.headers.items() if name.lower() != "content-length"}
+        return web.Response(headers=kept, body=json.dumps(answer).encode())
+
+    with mock.patch.object(proxy, "deliver", with_other_price):
+        yield

@@ -8,9 +8,10 @@ from api.admin import forms, selector_form, service_form
 from api.admin.pager import Pager
 from api.admin.routing import ReaderVisit, UserVisit, page_router, show_errors_on
 from api.admin.visit import Visit
-from broker.base import schema
+from broker.base import documents, schema
 from broker.base.errors import CandidateUnavailable, InvalidRequest, NotFound, PeerUnreachable
 from broker.candidates import queries as candidate_queries
+from broker.candidates import shown_prices
 from broker.candidates.model import Candidate
 from broker.db.paging import Page, PageRequest
 from broker.discovery import queries as discovery_queries
@@ -19,6 +20,7 @@ from broker.discovery.schemas import DiscoveryRequest
 from broker.domain import slices
 from broker.domain.amounts import ZERO
 from broker.domain.selectors import BOUNDED, Selector
+from broker.domain.tariffs import Tariff
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
 
@@ -35,6 +37,7 @@ async def index(visit: ReaderVisit) -> Response:
         found = await candidate_queries.page(
             ctx, selector, pager.page_request, only_available=not visit.values.get("all")
         )
+        await shown_prices.record_read(ctx, visit.who, found.items)
         if not found.items and pager.number == 1:
             misses = await candidate_queries.nearest_misses(ctx, selector)
     if "discovery" in visit.query:
@@ -79,6 +82,7 @@ async def show(visit: ReaderVisit, id: str) -> Response:
         "candidates/show.html",
         id=id,
         candidate=candidate,
+        tariff=Tariff.of(candidate.listing.offer).model_dump_json() if candidate else None,
         selector=selector,
         selector_fields=selector_form.filled(visit.values),
         shortfalls=shortfalls,
@@ -100,6 +104,9 @@ async def reserve(visit: UserVisit, id: str) -> Response:
         "configuration": service_form.read(service, visit.form),
     }
     request = schema.parse(ReservationRequest, body)
+    if shown := visit.form.get("tariff"):
+        tariff = schema.parse(Tariff, documents.read_json(shown.encode()), within="tariff")
+        await shown_prices.accept(visit.ctx, visit.who, {id: tariff})
     reservation = await reservation_service.reserve(visit.ctx, visit.who, request, visit.key)
     return visit.redirect("reservations.show", id=reservation.id)
 

@@ -81,7 +81,8 @@ async def show(visit: ReaderVisit, id: str) -> Response:
 @router.post("/solvers/{id}")
 @show_errors_on(show)
 async def update(visit: UserVisit, id: str) -> Response:
-    await solver_service.change(visit.ctx, visit.who, id, schema.parse(SolverChange, _switches(visit)))
+    body = forms.document(visit.form, ["maxCostPerHour"]) | _switches(visit)
+    await solver_service.change(visit.ctx, visit.who, id, schema.parse(SolverChange, body))
     return visit.redirect("solvers.show", id=id)
 
 

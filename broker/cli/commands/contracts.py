@@ -71,6 +71,7 @@ def show(
             ("Resources", formatting.amounts(contract["resources"])),
             ("Cost", formatting.hourly_cost(contract, broker_currency(client))),
             ("Price", formatting.price(contract)),
+            ("Disputed", "yes" if contract.get("disputed") else None),
             ("Began", formatting.timestamp(contract["createdAt"])),
             ("Ends", formatting.timestamp(_end(contract)) or "never"),
             ("End reason", contract.get("endReason")),

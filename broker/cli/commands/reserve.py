@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from broker.cli import completion, options
+from broker.cli import completion, options, purchase_terms
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import contracts
 from broker.cli.commands.reservations import ACTIVE_PHASES
@@ -61,12 +61,13 @@ def reserve(
     configuration: ServiceOptions,
     timeout: Timeout = TIMEOUT,
     key: IdempotencyKey = None,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Hold a candidate, or the best one of a discovery that is still available.
 
     Without amounts, it takes the discovery's slice, or else the whole candidate. A hold expires unless it is
-    purchased.
+    purchased. At a terminal, --purchase shows what the hold would cost, and asks.
 
     A bundle is reserved atomically, and needs the broker's feature gate Bundles. Each item may have
     its own amounts, as CANDIDATE:cpu=4,memory=8Gi.
@@ -77,11 +78,11 @@ def reserve(
     """
     if not (targets or resumes):
         raise typer.BadParameter("give a TARGET, or a contract with --resumes")
-    client = connect()
+    client, must_ask = connect(), purchase and should_confirm(yes)
     body = _claim_body(client, targets or [], resources.amounts(), configuration.body()) | omit_unset(
         resumes=resumes,
         holdSeconds=hold,
-        purchase=purchase or None,
+        purchase=(purchase and not must_ask) or None,
         durationSeconds=contract_seconds,
         autoRenew=auto_renew,
         maxCostPerHour=max_cost,
@@ -90,7 +91,16 @@ def reserve(
         terminal.warn(f"Memory with no unit is in bytes. Did you mean {memory}Gi?")
     currency = broker_currency(client)  # Read first, so that no failure can hide a successful change.
     response = post_idempotent(client, "/v1/reservations", body, key)
-    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
+    reservation = _wait_for_outcome(client, response, timeout, output)
+    # The question is about a hold, whose price is fixed, so what is confirmed is what is paid.
+    if must_ask and reservation["phase"] == "Held":
+        try:
+            purchase_terms.confirm_hold(reservation, currency)
+        except typer.Abort:
+            client.call("DELETE", object_path("reservations", reservation["id"]))
+            raise
+        reservation = _purchase(client, reservation["id"], timeout, output)
+    _print_reservation(client, reservation, currency, output)
 
 
 def purchase(
@@ -98,13 +108,19 @@ def purchase(
         str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", "Held"))
     ],
     timeout: Timeout = TIMEOUT,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Turn a hold into a contract. It is safe to repeat."""
+    """Turn a hold into a contract. It is safe to repeat. At a terminal, it shows the cost and asks."""
     client = connect()
     currency = broker_currency(client)
-    response = client.call("POST", f"{object_path('reservations', id)}/purchase")
-    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
+    if should_confirm(yes):
+        # The price is not fixed until the seller has answered.
+        held = client.get(object_path("reservations", id))
+        held = _wait_for_outcome(client, held, timeout, output) if held["phase"] == "Pending" else held
+        if held["phase"] == "Held":
+            purchase_terms.confirm_hold(held, currency)
+    _print_reservation(client, _purchase(client, id, timeout, output), currency, output)
 
 
 def renew(
@@ -160,6 +176,11 @@ def release(
         terminal.warn("The seller has not been notified yet. The broker will keep retrying.")
 
 
+def _purchase(client: "Client", id: str, seconds: int, output: Format) -> Document:
+    response = client.call("POST", f"{object_path('reservations', id)}/purchase")
+    return _wait_for_outcome(client, response, seconds, output)
+
+
 def _claim_body(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
     if not targets:
         return omit_unset(resources=amounts, configuration=configuration)
@@ -212,7 +233,7 @@ def _is_awaiting(reservation: Document) -> bool:
     return any("awaiting" in part for part in (reservation, *reservation.get("items", ())))
 
 
-def _print_reservation(reservation: Document, currency: str, output: Format) -> None:
+def _print_reservation(client: "Client", reservation: Document, currency: str, output: Format) -> None:
     id, phase = reservation["id"], reservation["phase"]
     cost = formatting.hourly_cost(reservation, currency)
     sentence = f"{phase} {id}: {formatting.claimed(reservation)}, at {cost}."
@@ -220,6 +241,8 @@ def _print_reservation(reservation: Document, currency: str, output: Format) -> 
         raise CommandError(f"{id} is {phase}. Make a new reservation.", ExitCode.CONFLICT)
     next_command = f"broker purchase {id}" if phase == "Held" else None
     output.result(reservation, sentence, _describe_end(reservation), next_command=next_command)
+    if phase == "Purchased":
+        purchase_terms.report(client, reservation, currency)
 
 
 def _describe_end(reservation: Document) -> str:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from broker.cli import command_registry, completion
-from broker.cli.api_calls import connect, object_path, omit_unset, poll, post_idempotent
+from broker.cli import command_registry, completion, purchase_terms, solver_preview
+from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import events
 from broker.cli.exit_codes import BY_PROBLEM_CODE, CommandError, ExitCode
 from broker.cli.options import (
@@ -14,6 +14,7 @@ from broker.cli.options import (
     ContractDuration,
     IdempotencyKey,
     Limit,
+    MaxCost,
     Output,
     Yes,
     duration,
@@ -35,6 +36,8 @@ app = command_registry.resource_group(
 )
 
 IN_PROGRESS_PHASES = ("Discovering", "Waiting", "Reserving", "Peering")
+PRICE_WAIT_SECONDS = 5
+"""How long a command without --wait stays for the purchase, so that it can print the price."""
 Phase = Literal[
     "Idle",
     "Discovering",
@@ -98,11 +101,13 @@ def solve(
     watch: Wait = False,
     timeout: Timeout = None,
     key: IdempotencyKey = None,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Find the best match, purchase it, and have it handed over.
 
-    The broker does this in the background, and queues the request when nothing fits.
+    The broker does this in the background, and queues the request when nothing fits. At a terminal, it
+    first shows what the best match would cost, and asks. The solver then pays no more than that.
 
     \b
     broker solve --cpu 4 --memory 8Gi --max-cost 0.50 --wait
@@ -119,6 +124,8 @@ def solve(
         configuration=configuration.body(),
     )
     client = connect()
+    if until != "found" and should_confirm(yes):
+        body["selector"] |= omit_unset(maxCostPerHour=solver_preview.confirm(client, body))
     _print_solver(client, post_idempotent(client, "/v1/solvers", body, key), watch, timeout, output)
 
 
@@ -171,16 +178,27 @@ def continue_solver(
     id: Id,
     until: Annotated[Goal | None, option("GOAL", "found, purchased or allocated.")] = None,
     wait_for_capacity: WaitForCapacity = None,
+    max_cost: MaxCost = None,
     watch: Wait = False,
     timeout: Timeout = None,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Change a solver's goal, or let it wait longer for capacity."""
-    body = omit_unset(**(_switches(until) if until else {}), waitSeconds=wait_for_capacity)
+    """Change a solver's goal or its highest cost, or let it wait longer for capacity.
+
+    At a terminal, a new goal that makes it buy is confirmed as for solve.
+    """
+    switches = _switches(until) if until else {}
+    body = omit_unset(**switches, waitSeconds=wait_for_capacity, maxCostPerHour=max_cost)
     if not body:
-        raise typer.BadParameter("give --until or --wait-for-capacity")
-    client = connect()
-    _print_solver(client, client.call("PATCH", object_path("solvers", id), body), watch, timeout, output)
+        raise typer.BadParameter("give --until, --wait-for-capacity or --max-cost")
+    client, path = connect(), object_path("solvers", id)
+    if switches.get("reserveAndBuy") and should_confirm(yes):
+        solver = client.get(path)
+        if _goal(solver) == "found" and "contract" not in solver:
+            solver["selector"] |= omit_unset(maxCostPerHour=max_cost)
+            body |= omit_unset(maxCostPerHour=solver_preview.confirm(client, solver))
+    _print_solver(client, client.call("PATCH", path, body), watch, timeout, output)
 
 
 @app.command()
@@ -216,6 +234,8 @@ def _print_solver(
             f"{id} is {solver['phase']}, for {describe(solver['selector'])}.",
             next_command=f"broker solvers wait {id}",
         )
+        if solver["reserveAndBuy"]:
+            _print_price(client, poll(client, "solvers", solver, _progress_to_price, PRICE_WAIT_SECONDS))
         return
     solver = poll(client, "solvers", solver, _progress, seconds)
     if not output.is_human_readable:
@@ -224,12 +244,33 @@ def _print_solver(
         if output.is_human_readable:
             sentence = f"Solved {id}: {_describe_result(client, solver)}"
             output.result(solver, sentence, next_command=_next_command(solver))
+        if "contract" in solver:
+            _print_price(client, solver)
         return
     if progress := _progress(solver):
         raise CommandError(
             f"Still {progress.rstrip('.')}. To keep waiting: broker solvers wait {id}", ExitCode.UNDECIDED
         )
     raise CommandError(f"{id} is {solver['phase']}: {_message(solver)}", _exit_code(solver))
+
+
+def _print_price(client: "Client", solver: Document) -> None:
+    currency = broker_currency(client)
+    if "contract" in solver:
+        purchase_terms.report(
+            client, client.get(object_path("reservations", solver["reservation"])), currency
+        )
+    elif not _progress(solver):
+        terminal.note(f"Nothing was bought. {_message(solver)}")
+    elif limit := solver["selector"].get("maxCostPerHour"):
+        terms = purchase_terms.describe(solver | {"costPerHour": limit}, currency, is_limit=True)
+        terminal.note(f"Nothing is bought yet. {terms}")
+    else:
+        terminal.note("Nothing is bought yet. With no --max-cost, it will pay what its best match costs.")
+
+
+def _progress_to_price(solver: Document) -> str | None:
+    return _progress(solver) if solver["phase"] in ("Discovering", "Reserving") else None
 
 
 def _progress(solver: Document) -> str | None:
@@ -248,7 +289,8 @@ def _describe_result(client: "Client", solver: Document) -> str:
     if solver["reason"] != "Purchased":
         return _message(solver)
     reservation = client.get(object_path("reservations", solver["reservation"]))
-    return f"Bought {formatting.amounts(reservation['resources'])} as {solver['contract']}."
+    cost = formatting.hourly_cost(reservation, broker_currency(client))
+    return f"Bought {formatting.amounts(reservation['resources'])} at {cost} as {solver['contract']}."
 
 
 def _exit_code(solver: Document) -> ExitCode:

@@ -49,6 +49,8 @@ class ContractSpec(Model):
 class ContractStatus(PhasedStatus):
     cost_per_hour: str | None = None
     """costPerHour is the cost in the broker's currency, or `unknown`."""
+    disputed: bool | None = None
+    """disputed is true if the seller answered the latest term with a price above the agreed one."""
 
 
 SIZE_COLUMNS = (
@@ -92,7 +94,7 @@ async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
         "expirationTime": timestamp(contract.expires_at),
         "peeringTargetCredentials": {"clusterID": contract.seller},
     }
-    fields = {"costPerHour": format_cost(contract.cost_per_hour)}
+    fields = {"costPerHour": format_cost(contract.cost_per_hour), "disputed": contract.disputed or None}
     if contract.phase == ContractPhase.ACTIVE:
         report = StatusUpdate(
             True,

@@ -8,6 +8,7 @@ from pydantic import Field
 from broker.base.errors import NotFound
 from broker.base.schema import Model
 from broker.candidates import queries as candidate_queries
+from broker.candidates import shown_prices
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
@@ -128,6 +129,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
         await peering_candidate.node_ids_by_peer(op),
     )
     cr.result.subscribe(*peering_candidate.topics_of(row, row.candidates, found))
+    await shown_prices.record_read(ctx, who, found)
     await peering_candidate.create_missing(op, cr.namespace, row, found)
     items = [
         {

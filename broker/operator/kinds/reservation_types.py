@@ -96,7 +96,8 @@ class ReservationSpec(Model):
     """
     max_cost_per_hour: Money | None = None
     """maxCostPerHour is the most that the slice may cost, in the broker's currency, such as "0.50". If unset,
-    there is no limit. It is immutable once reserve is true.
+    the limit is the price that this namespace's Discovery showed, and a price in a currency that has no rate
+    is refused. It is immutable once reserve is true.
     """
     solver_id: SolverId = None
     """solverID is shown on the candidate until the claim ends. It is informational."""

@@ -62,7 +62,7 @@ class SolverSpec(Model):
         return SolverRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
 
     def change(self) -> SolverChange:
-        return SolverChange(**{name: getattr(self, name) for name in SolverChange.model_fields})
+        return SolverChange(**{name: value for name, value in self if name in SolverChange.model_fields})
 
 
 class SolverStatus(Status):

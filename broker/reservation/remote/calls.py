@@ -9,6 +9,7 @@ from broker.base.errors import (
     StillEnding,
 )
 from broker.candidates import refresh
+from broker.candidates.model import PeerFlavor
 from broker.contracts.model import Contract
 from broker.domain import slices
 from broker.domain.money import Quote, Rates
@@ -20,6 +21,7 @@ from broker.peers.model import Capability, Peer
 from broker.peers.rear_sellers import seller_for
 from broker.peers.seller import GrantedHold, HoldRequest
 from broker.peers.transport import PeerFailure, RequestNotSent
+from broker.reservation import price_ceiling
 from broker.reservation.claim import service_configuration, unreachable
 from broker.reservation.model import Intent, PendingRenewal, Reservation
 from broker.reservation.remote import outcomes
@@ -82,12 +84,15 @@ class SellerCall:
         snapshot, line = self.snapshot, self.snapshot.line
         if gone := await self._check_still_offered():
             return outcomes.HoldRefused(*self._arguments, gone)
+        listed = await self._listed_quote()
+        if listed and (objection := price_ceiling.objection_to_seller(snapshot, listed, self.rates)):
+            return outcomes.HoldRefused(*self._arguments, objection)
         resumed = await self.ctx.db.find(Contract, snapshot.resumes) if snapshot.resumes else None
         request = HoldRequest(
             key=line.hold,
             flavor=line.flavor,
             amounts=line.resources,
-            quoted_price=snapshot.price,
+            quoted_price=listed.price if listed else snapshot.price,
             hold_seconds=snapshot.hold_seconds,
             duration_seconds=snapshot.duration_seconds,
             service_configuration=service_configuration(self.ctx, snapshot),
@@ -117,6 +122,9 @@ class SellerCall:
         # After the first attempt, the flavor may be gone because we have bought it.
         if self.snapshot.attempts == 1 and (gone := await self._check_still_offered()):
             return outcomes.HoldLost(*self._arguments, gone)
+        listed = await self._listed_quote() if self.snapshot.attempts == 1 else None
+        if listed and (rise := price_ceiling.objection_to_rise(self.snapshot, listed, self.rates)):
+            return outcomes.HoldLost(*self._arguments, rise)
         try:
             sold = await self.seller.purchase(self._transaction)
         except Refused as refused:
@@ -152,7 +160,8 @@ class SellerCall:
         id = (contract and contract.seller_contract) or ""
         request = wire.ContractRenewal(
             expiration_time=renewal.until,
-            max_price=renewal.max_price,
+            # The price is always named, because after a dispute the seller has recorded a higher one.
+            max_price=renewal.max_price or self.snapshot.price,
             even_if_expired=renewal.even_if_expired,
         )
         try:
@@ -194,6 +203,14 @@ class SellerCall:
         detail = f"{self.peer.id} no longer offers {candidate}. Choose another candidate."
         return CandidateUnavailable(detail, candidate=candidate)
 
+    async def _listed_quote(self) -> Quote | None:
+        """Such a seller's holds fix no price either, so return the one that the check has just fetched."""
+        if self.peer.can(Capability.CONCURRENT_HOLDS):
+            return None
+        line = self.snapshot.line
+        listing = await self.ctx.db.find(PeerFlavor, line.candidate)
+        return Quote.of(slices.price_of(listing.offer, line.resources), self.rates) if listing else None
+
     def _check_granted(self, granted: GrantedHold, quote: Quote) -> BrokerError | None:
         """Return why the hold that the seller granted is not acceptable, if it is not."""
         line = self.snapshot.line
@@ -203,8 +220,7 @@ class SellerCall:
                 "A FLUIDOS node does that until our earlier hold on the flavor has expired.",
                 candidate=line.candidate,
             )
-        excess = slices.exceeds_max_cost(quote.cost_per_hour, self.snapshot.max_cost_per_hour)
-        return slices.unavailable_error(line.candidate, excess) if excess else None
+        return price_ceiling.objection_to_seller(self.snapshot, quote, self.rates)
 
     def _error(self, failure: PeerFailure) -> BrokerError:
         return unreachable(self.peer.id, failure)

@@ -7,6 +7,7 @@ from broker.auth import owners
 from broker.base.errors import BrokerError, PeerUnreachable
 from broker.candidates import refresh
 from broker.db import UnitOfWork
+from broker.discovery import queries as discovery_queries
 from broker.discovery.model import Discovery
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -14,6 +15,7 @@ from broker.ledger import Command, Needs
 from broker.reservation.change import CommandResult, needs_of
 from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
+from broker.reservation.price_ceiling import PriceCeiling
 from broker.reservation.remote.outcomes import is_same_call
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
@@ -52,12 +54,16 @@ async def choose_again(ctx: Context, snapshot: Reservation) -> CommandResult:
         await refresh.recheck(ctx, candidate)
     discovery = await ctx.db.find(Discovery, snapshot.discovery) if snapshot.discovery else None
     candidates = discovery.candidates if discovery and not snapshot.resumes else []
+    bundle = await ctx.db.find(Reservation, snapshot.bundle) if snapshot.bundle else None
+    origin = (bundle or snapshot).origin
+    ceiling = PriceCeiling(
+        is_unattended=bool(snapshot.discovery or origin),
+        listed=await discovery_queries.listed_prices(ctx, discovery.id) if discovery else None,
+        earlier_refusal=refusal,
+    )
+    owner = await owners.principal(ctx, snapshot.owner_id)
     chooser = CandidateChooser(
-        ctx,
-        await owners.principal(ctx, snapshot.owner_id),
-        await rates.current(ctx),
-        candidates or [candidate],
-        snapshot.resumes,
+        ctx, owner, await rates.current(ctx), candidates or [candidate], snapshot.resumes, ceiling=ceiling
     )
     while isinstance(
         outcome := await ledger.commit(ctx, ChooseAgain(chooser, snapshot, refusal)), StaleCandidates

@@ -23,6 +23,7 @@ from broker.peers.wire import ContractStatus
 from broker.reservation import change
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.remote import disputes
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
@@ -63,29 +64,23 @@ def apply_kept_data(uow: UnitOfWork, contract: Contract, status: ContractStatus)
 def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: Rates) -> None:
     """Record the end and the price of a renewal that the seller has granted.
 
-    A price above the agreed one is recorded too, since the seller will bill it. But it must not become the
-    bound of the next renewal unnoticed, so the contract gets a condition and stops renewing itself.
+    If its price is above the agreed one, the term gets the agreed price, and is disputed.
     """
     uow, reservation, contract = machine.uow, machine.reservation, machine.contract
-    max_price = reservation.renewal.max_price if reservation.renewal else None
-    agreed, last_term = max_price or contract.price, contract.term
-    quote = Quote.of(status.price, current_rates)
+    max_price, last_term = reservation.renewal.max_price if reservation.renewal else None, contract.term
+    is_disputed = all(
+        is_more_expensive(status.price, agreed, current_rates)
+        for agreed in (contract.price, max_price or contract.price)
+    )
+    quote = Quote.of(contract.price if is_disputed else status.price, current_rates)
     has_gap = status.term_starts_at and last_term.ends_at and status.term_starts_at > last_term.ends_at
     term = lifecycle.NextTerm(status.term_starts_at if has_gap else None)
     lifecycle.record_renewal(uow, machine.ctx.settings, SYSTEM, contract, status.expiration_time, quote, term)
-
-    has_new_term = contract.term is not last_term
-    if has_new_term and is_more_expensive(status.price, agreed, current_rates):
-        message = (
-            f"Its seller renewed it above the agreed price: at {status.price or 'an unknown price'}, "
-            f"not {agreed or 'an unknown price'}. "
-            "It does not renew itself. Release it, or renew it with a maxCostPerHour that covers that."
-        )
-        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, message)
-        reservation.auto_renew = False
-    elif has_new_term and max_price:
-        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, None)
     machine.mark_purchased(f"Renewed by {reservation.peer}")
+    if is_disputed:
+        disputes.dispute_term(machine, status.price)
+    elif max_price and contract.term is not last_term:
+        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, None)
 
 
 @dataclass

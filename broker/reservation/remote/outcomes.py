@@ -8,14 +8,14 @@ from broker import ledger
 from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotFound
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract, EndReason
-from broker.domain.money import Quote, Rates
+from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.ledger import GroupUnitOfWork, Needs
 from broker.peers.model import Capability
 from broker.peers.seller import GrantedHold
 from broker.peers.wire import ContractStatus
 from broker.reservation.change import CommandResult, ConcurrentUpdate, SingleReservationCommand
 from broker.reservation.model import ExclusionScope, FailedAttempt, Intent, Phase, Reservation
-from broker.reservation.remote import contract_sync
+from broker.reservation.remote import contract_sync, disputes
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import backoff
 
@@ -151,6 +151,8 @@ class Purchased(RecordCallOutcome):
 
     def record(self, machine: StateMachine) -> None:
         machine.record_purchase(self.sold)
+        if self.sold.price and is_more_expensive(self.sold.price, machine.contract.price, self.rates):
+            disputes.dispute_term(machine, self.sold.price)
         contract_sync.apply_status(machine, self.sold, self.rates)
 
 

@@ -1,0 +1,39 @@
+"""A custom resource pays no more than its namespace was shown, and buys no price that has no rate."""
+
+import pytest
+
+from tests.support.operator import ready
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+async def test_a_reservation_is_bound_by_its_discovery_although_the_mirrors_follow_the_price(operated):
+    labels = {"test": "rise"}
+    await operated.broker.offer("rising", price="15", labels=labels)
+    selector = {"labels": labels, "filters": {"cpuFilter": {"name": "Range", "data": {"min": 1}}}}
+    await operated.apply("Discovery", "old", selector=selector, subscribe=True)
+    await operated.until("Found", "dis", "old")
+    await operated.broker.offer("rising", price="1500", labels=labels)
+    await operated.until(lambda found: found["status"]["costPerHour"] == "187.50", "pcand", "local.rising")
+
+    await operated.apply("Reservation", "best", discovery={"name": "old"}, purchase=True)
+    await operated.reserve("named", "local.rising", data={"cpu": 1}, purchase=True)
+    for name in ("best", "named"):
+        assert "shown at 1.875" in ready(await operated.until("PriceChanged", "res", name))["message"]
+
+    await operated.reserve("bounded", "local.rising", data={"cpu": 1}, maxCostPerHour="200")
+    await operated.until("Held", "res", "bounded")
+    await operated.apply("Discovery", "new", selector=selector)
+    await operated.until("Found", "dis", "new")
+    await operated.reserve("again", "local.rising", data={"cpu": 1}, purchase=True)
+    assert (await operated.until("Purchased", "res", "again"))["status"]["costPerHour"] == "187.50"
+
+
+async def test_no_custom_resource_buys_a_price_that_has_no_rate(operated):
+    labels = {"test": "dollars"}
+    await operated.broker.offer("dollars", price={"amount": "9999", "currency": "USD"}, labels=labels)
+    await operated.reserve("dollars", "local.dollars", purchase=True)
+    await operated.apply("Solver", "dollars", selector={"labels": labels}, reserveAndBuy=True)
+    for reason, kind in (("CandidateUnavailable", "res"), ("Refused", "sol")):
+        assert "no rate for USD" in ready(await operated.until(reason, kind, "dollars"))["message"]
+    assert (await operated.broker.free("dollars"))["cpu"] == "8"
