@@ -93,8 +93,8 @@ spec:
                   If unset, the system's are trusted.
               allowHttp:
                 default: false
-                description: allowHttp allows sending the token over plain HTTP to an address that is not loopback.
-                  Defaults to false.
+                description: allowHttp allows sending the token, or a service's configuration, over plain HTTP to
+                  an address that is not loopback. Defaults to false.
                 type: boolean
           status:
             description: status is the observed state, which the operator writes from the broker's database.

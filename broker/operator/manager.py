@@ -41,6 +41,7 @@ class Options:
     probe_host: str
     probe_port: int
     resync_seconds: float
+    allow_http: bool
 
 
 async def run(settings: Settings, options: Options) -> None:
@@ -57,7 +58,12 @@ async def run(settings: Settings, options: Options) -> None:
         async with open_context(settings) as ctx:
             manager, stop = _Manager(ctx, api, options), asyncio.Event()
             async with probes.serving(
-                ctx, options.probe_host, options.probe_port, manager.readiness_problems, manager.is_serving
+                ctx,
+                options.probe_host,
+                options.probe_port,
+                manager.readiness_problems,
+                manager.is_serving,
+                allow_http=options.allow_http,
             ):
                 for number in (signal.SIGINT, signal.SIGTERM):
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)

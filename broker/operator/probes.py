@@ -6,9 +6,14 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from broker.base.errors import Unauthenticated
-from broker.net.addresses import cannot_listen
+from broker.net.addresses import cannot_listen, is_loopback
 from broker.operations import monitoring
 from broker.runtime.context import Context
+
+_PLAIN_HTTP = (
+    "This port is plain HTTP, so the network can read a scraper's token. "
+    "To serve metrics beyond loopback, start the operator with --allow-http.\n"
+)
 
 
 @asynccontextmanager
@@ -18,6 +23,8 @@ async def serving(
     port: int,
     readiness_problems: Callable[[], Awaitable[list[str]]],
     is_serving: Callable[[], bool],
+    *,
+    allow_http: bool = False,
 ) -> AsyncIterator[None]:
     async def liveness(_: web.Request) -> web.Response:
         return web.Response(text="ok\n")
@@ -27,6 +34,8 @@ async def serving(
         return web.Response(status=503 if found else 200, text="\n".join(found or ["ok"]) + "\n")
 
     async def scrape(request: web.Request) -> web.Response:
+        if not (allow_http or is_loopback(host)):  # the probes need no token, so they are always served
+            return web.Response(status=403, text=_PLAIN_HTTP)
         try:
             who = await monitoring.identify(ctx, request.headers.get("Authorization", ""))
         except Unauthenticated as refusal:

@@ -45,6 +45,11 @@ def is_loopback(url: str) -> bool:
     return addresses.is_loopback(urlsplit(url).hostname or "")
 
 
+def is_exposed(url: str) -> bool:
+    """Return whether the network can read what is sent to this URL."""
+    return urlsplit(url).scheme == "http" and not is_loopback(url)
+
+
 class PeerRequest(Model):
     url: Annotated[str, Field(max_length=2000), AfterValidator(_check_url)]
     """url is the only address at which the peer is called. Redirects are not followed."""
@@ -53,12 +58,12 @@ class PeerRequest(Model):
     ca_cert: Annotated[str, Field(max_length=100_000), AfterValidator(_check_certificates)] | None = None
     """caCert has the PEM certificates to trust for this peer. By default the system's are trusted."""
     allow_http: bool = False
-    """allowHttp allows sending the token over plain HTTP beyond loopback. Defaults to false."""
+    """allowHttp allows sending the token, or a service's configuration, over plain HTTP beyond loopback.
+    Defaults to false."""
 
     @model_validator(mode="after")
     def _require_tls_for_token(self) -> "PeerRequest":
-        exposed = urlsplit(self.url).scheme == "http" and not is_loopback(self.url)
-        if self.token and exposed and not self.allow_http:
+        if self.token and is_exposed(self.url) and not self.allow_http:
             raise InvalidRequest.for_field(
                 "allowHttp", "is needed, since plain HTTP exposes the token. Prefer https"
             )

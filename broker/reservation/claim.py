@@ -34,6 +34,7 @@ from broker.domain.principal import Principal
 from broker.flavors.model import Flavor, Listing
 from broker.ledger import Needs, Pool
 from broker.peers.model import Capability
+from broker.peers.schemas import is_exposed
 from broker.peers.transport import PeerFailure
 from broker.reservation.model import Intent, Reservation, ReservationLine
 from broker.reservation.price_ceiling import PriceCeiling
@@ -194,6 +195,12 @@ def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amo
         raise CandidateUnavailable(f"The seller of {pool.id} has refused this already.", candidate=pool.id)
     if listing.offer.service:
         listing.seller.require(Capability.SERVICES)
+    if reservation.sealed_configuration and is_exposed(listing.seller.url) and not listing.seller.allow_http:
+        raise CandidateUnavailable(
+            f"{listing.peer} is called over plain HTTP, which would expose the service's configuration. "
+            "An admin can give the peer an https URL, or set its allowHttp.",
+            candidate=pool.id,
+        )
     if reservation.resumes:
         listing.seller.require(Capability.KEEP_DATA)
     if reservation.bundle:

@@ -18,7 +18,7 @@ from broker.allocation.buyer.verify_credentials import verify
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import InvalidRequest, PeerUnreachable
-from tests.allocation.market import allocate, at, buy, events
+from tests.allocation.market import allocate, at, buy, cache, events, publish
 from tests.support.client import Client
 from tests.support.fluidos import FluidosNode, advert
 from tests.support.waiting import eventually
@@ -307,3 +307,19 @@ async def test_a_remote_seller_cannot_name_a_loopback_address(api_server):
     with pytest.raises(PeerUnreachable, match="local to this machine"):
         await verify(api_server.access, allow_loopback=False, seconds=20)
     assert api_server.paths == []
+
+
+@on_sqlite
+async def test_a_services_configuration_goes_over_plain_http_only_if_that_is_allowed(
+    brokers, broker, monkeypatch
+):
+    seller = await brokers.start("seller", rear_anonymous="trade")
+    await publish(seller, cache())
+    monkeypatch.setattr("broker.peers.schemas.is_loopback", lambda _: False)  # Treat the seller as remote.
+    await broker.put("/v1/peers/seller", {"url": seller.url})
+    await broker.discover(type="Service")
+    configuration = {"user": "ada", "password": "secret"}
+    refusal = await broker.reserve("seller.cache", configuration=configuration, expect=409)
+    assert "set its allowHttp" in refusal["detail"]
+    await broker.put("/v1/peers/seller", {"url": seller.url, "allowHttp": True})
+    await broker.reserve("seller.cache", configuration=configuration, expect=201)

@@ -134,8 +134,8 @@ async def test_bash_completes_commands_options_and_ids(broker, tmp_path):
 
 @on_sqlite
 async def test_serving_plain_http_beyond_loopback_is_asked_for_by_name(broker, tmp_path):
-    """The port is taken, so the command that gets past the check stops before it listens."""
-    serve = ("serve", "--host", "0.0.0.0", "--port", broker.port)
+    """Only the resolver knows that 127.1 is loopback. The port is taken, so nothing listens."""
+    serve = ("serve", "--host", "127.1", "--port", broker.port)
     refused = await run_cli(*serve, data_dir=tmp_path / "other")
     assert (refused.returncode, "add --allow-http" in refused.stderr) == (1, True)
     assert "Cannot listen" in (await run_cli(*serve, "--allow-http", data_dir=tmp_path / "other")).stderr

@@ -8,9 +8,10 @@ import pytest
 
 from broker.base.errors import Overloaded
 from broker.operations import monitoring
+from broker.operator import probes
 from tests.support.client import Client, at
 from tests.support.scraping import scrape
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, free_port
 
 on_sqlite = pytest.mark.engines("sqlite")
 ONE = {"cpu": "1"}
@@ -188,3 +189,19 @@ async def test_counters_survive_the_workers_that_counted_and_end_with_the_server
     assert list(temporary.iterdir()) == []
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]
     assert sum(line["logger"] == "uvicorn.error" and "died" in line["message"] for line in lines) == 2
+
+
+@on_sqlite
+async def test_the_operator_takes_a_token_beyond_loopback_only_if_plain_http_is_allowed(
+    broker, http, monkeypatch
+):
+    monkeypatch.setattr(probes, "is_loopback", lambda _: False)
+    for allow_http, status in ((False, 403), (True, 200)):
+        async with probes.serving(
+            broker.ctx, "127.0.0.1", port := free_port(), None, lambda: True, allow_http=allow_http
+        ):
+            scraper = Client(http, f"http://127.0.0.1:{port}", broker.token)
+            assert [(await scraper.send("GET", path)).status for path in ("/healthz", "/metrics")] == [
+                200,
+                status,
+            ]

@@ -29,6 +29,12 @@ def operator(
     probe_host: Annotated[str, typer.Option(help="The address for probes and /metrics.")] = "127.0.0.1",
     probe_port: Annotated[int, typer.Option(min=0, max=65535, help="Their port. 0 picks a free one.")] = 0,
     resync_seconds: Annotated[float, typer.Option(min=0.1, help="How often all CRs are resynced.")] = 60,
+    allow_http: Annotated[
+        bool,
+        typer.Option(
+            "--allow-http", envvar="BROKER_ALLOW_HTTP", help="Serve /metrics beyond loopback, as plain HTTP."
+        ),
+    ] = False,
 ) -> None:
     """Run the Kubernetes operator, on the server's database and settings."""
     import asyncio
@@ -42,5 +48,7 @@ def operator(
     logs.configure(settings.log_level, settings.log_format)
     # Every event crosses threads in kopf, so Python's default switch interval of 5 ms would add up.
     sys.setswitchinterval(0.001)
-    options = manager.Options(namespaces or (), install_crds, probe_host, probe_port, resync_seconds)
+    options = manager.Options(
+        namespaces or (), install_crds, probe_host, probe_port, resync_seconds, allow_http
+    )
     asyncio.run(manager.run(settings, options))

@@ -54,8 +54,8 @@ class KnownClusterSpec(Model):
     system's are trusted.
     """
     allow_http: bool = False
-    """allowHttp allows sending the token over plain HTTP to an address that is not loopback. Defaults to
-    false.
+    """allowHttp allows sending the token, or a service's configuration, over plain HTTP to an address that
+    is not loopback. Defaults to false.
     """
 
 

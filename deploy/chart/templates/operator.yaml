@@ -22,6 +22,8 @@ spec:
             - operator
             - "--probe-host={{ .Values.pods.listenAddress }}"
             - --probe-port=8081
+            {{- /* No Service or Ingress leads to this port. */}}
+            - --allow-http
             {{- range include "broker.namespaces" . | fromJsonArray }}
             - --namespace={{ . }}
             {{- end }}
