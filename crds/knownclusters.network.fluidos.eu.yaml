@@ -96,6 +96,11 @@ spec:
                 description: allowHttp allows sending the token, or a service's configuration, over plain HTTP to
                   an address that is not loopback. Defaults to false.
                 type: boolean
+              clearFlag:
+                maxLength: 253
+                type: string
+                description: clearFlag clears the flag whose `status.flaggedAt` it equals. It has no effect on a
+                  later flag.
           status:
             description: status is the observed state, which the operator writes from the broker's database.
             type: object
@@ -149,6 +154,13 @@ spec:
               nodeID:
                 type: string
                 description: nodeID is the node id that the peer reports.
+              flag:
+                type: string
+                description: flag is set if the peer has shown two histories, or has seen two of this broker.
+              flaggedAt:
+                type: string
+                description: flaggedAt is when the peer showed two histories. Copy it to `spec.clearFlag` to clear
+                  that flag.
               lastUpdateTime:
                 type: string
                 description: lastUpdateTime is when the peer last became reachable or unreachable.

@@ -10,7 +10,7 @@ from api.routing import RestRoute, RouteHandler
 from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
 from broker.base.names import is_name, slug
 from broker.domain.principal import ANONYMOUS, Principal, Role
-from broker.peers import wire
+from broker.peers import history_header, wire
 from broker.peers.model import Capability
 from broker.runtime.context import Context
 
@@ -51,16 +51,21 @@ class RearRoute(RestRoute):
         handler = super().get_route_handler()
 
         async def handle_rear(request: Request) -> Response:
-            return _advertise_extensions(await handler(request))
+            state, header = request.scope["state"], request.headers.get(wire.HISTORY)
+            state["history"] = await history_header.answer_request(
+                state["ctx"], state["principal"], request.method, header
+            )
+            return _advertise_extensions(request, await handler(request))
 
         return handle_rear
 
     def error_response(self, request: Request, error: BrokerError) -> Response:
         status = 408 if isinstance(error, HoldExpired) else None
-        return _advertise_extensions(problems.error_response(error, status))
+        return _advertise_extensions(request, problems.error_response(error, status))
 
 
-def _advertise_extensions(response: Response) -> Response:
+def _advertise_extensions(request: Request, response: Response) -> Response:
     response.headers[wire.EXTENSIONS] = "1"
     response.headers[wire.CAPABILITIES] = _CAPABILITIES
+    response.headers.update(request.scope["state"].get("history", {}))
     return response

@@ -134,6 +134,11 @@ async def rear_release_contract(
     return rear_views.contract_status(_require_contract(status))
 
 
+@router.get("/history", status_code=204)
+async def rear_compare_histories(caller: PeerCaller) -> None:
+    """Exchange the `Broker-History` header, as every route does, and do nothing else."""
+
+
 def _contract_view(caller: Caller, status: RemoteHoldStatus) -> wire.Contract:
     return rear_views.contract(caller.ctx, status.sale.buyer, _require_contract(status))
 

@@ -11,6 +11,7 @@ from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.candidates import service
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
 from broker.peers.model import Outcome, Peer, PeerKind
@@ -50,6 +51,8 @@ class PeerView(Model):
     """extensions says whether the peer supports look-up, renewal and release. A FLUIDOS node does not."""
     health: PeerHealth
     """health describes the last request to the peer."""
+    flag: str | None = None
+    """flag is set if the peer has shown two histories, or has seen two of this broker."""
 
     @classmethod
     def of(cls, peer: Peer) -> "PeerView":
@@ -69,6 +72,7 @@ class PeerView(Model):
             node_id=peer.node_id,
             extensions=peer.kind == PeerKind.BROKER,
             health=health,
+            flag=peer.flag,
         )
 
 
@@ -106,6 +110,13 @@ async def put_peer(
 async def test_peer(caller: AdminCaller, name: str) -> PeerView:
     """Fetch the peer's flavors now, and report the result in its `health`."""
     return PeerView.of(await service.check_peer(caller.ctx, name))
+
+
+@router.delete("/{name}/flag")
+async def clear_peer_flag(caller: AdminCaller, name: str) -> PeerView:
+    """Clear the peer's flag, and accept the history that it shows next."""
+    await histories.clear_flag(caller.ctx, caller.who, Peer, name)
+    return PeerView.of(await peer_queries.get(caller.ctx, name))
 
 
 @router.delete("/{name}")

@@ -10,10 +10,11 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.auth import tokens
-from broker.auth.model import Token
+from broker.auth.model import Owner, Token
 from broker.auth.tokens import TokenRequest
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
+from broker.peers import histories
 
 router = APIRouter(prefix="/v1/tokens", tags=["Tokens"], route_class=RestRoute)
 
@@ -32,6 +33,8 @@ class TokenView(Model):
     """nodeId is the node id of the buyer that a peer token belongs to. It is immutable."""
     limits: Limits | None = None
     """limits caps what the token's owner may hold and buy at one time."""
+    flag: str | None = None
+    """flag is set if the token's buyer has shown two histories, or has seen two of this broker."""
     created_at: datetime
     """createdAt is when the token was created."""
 
@@ -42,6 +45,7 @@ class TokenView(Model):
             role=token.role,
             node_id=token.node_id,
             limits=token.limits,
+            flag=token.owner.flag,
             created_at=token.created_at,
         )
 
@@ -76,6 +80,13 @@ async def set_token_limits(
 ) -> TokenView:
     """Replace the token's limits. Existing holds and contracts are not affected."""
     return TokenView.of(await tokens.set_limits(caller.ctx, caller.who, name, limits))
+
+
+@router.delete("/{name}/flag")
+async def clear_token_flag(caller: AdminCaller, name: str) -> TokenView:
+    """Clear the flag of the token's buyer, and accept the history that it shows next."""
+    await histories.clear_flag(caller.ctx, caller.who, Owner, (await tokens.get(caller.ctx, name)).owner_id)
+    return TokenView.of(await tokens.get(caller.ctx, name))
 
 
 @router.delete("/{name}")

@@ -6,6 +6,7 @@ from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column, relationship
 
 from broker.db import Base, Document, foreign_key
+from broker.domain.history import PeerHistory
 from broker.domain.principal import Limits, Principal, Role
 from broker.events import State
 
@@ -23,6 +24,13 @@ class Owner(Base):
     name: Mapped[str]
     limits: Mapped[Limits | None] = mapped_column(Document(Limits, cached=True), default=None)
     created_at: Mapped[datetime]
+    history: Mapped[PeerHistory | None] = mapped_column(Document(PeerHistory, cached=True), default=None)
+    """What is known of the history of a broker that buys with this owner's tokens."""
+
+    @property
+    def flag(self) -> str | None:
+        consequence = "It cannot release a contract until the flag is cleared."
+        return self.history.flag(consequence) if self.history else None
 
     def event_state(self) -> State:
         return {"limits": self.limits.as_json() if self.limits else {}}

@@ -21,6 +21,7 @@ from broker.domain.amounts import RESOURCES
 from broker.domain.principal import Principal, Role
 from broker.flavors import totals
 from broker.ledger import Pool
+from broker.peers import histories
 from broker.peers.model import Outcome, Peer
 from broker.reservation.model import Intent, Reservation
 from broker.runtime.context import Context
@@ -160,7 +161,14 @@ async def _contracts(ctx: Context) -> list[Metric]:
 async def _peers(ctx: Context) -> list[Metric]:
     rows = await ctx.db.rows(select(Peer.id, Peer.outcome).where(Peer.outcome.is_not(None)))
     samples: Samples = {(name,): outcome == Outcome.OK for name, outcome in rows}
-    return [gauge("broker_peer_up", "Whether the peer listed its flavors when last asked.", samples, "peer")]
+    return [
+        gauge("broker_peer_up", "Whether the peer listed its flavors when last asked.", samples, "peer"),
+        gauge(
+            "broker_two_histories",
+            "Number of sellers and buyers that have shown two histories, or have seen two of this broker.",
+            await histories.count_flags(ctx),
+        ),
+    ]
 
 
 async def _unknown_outcomes(ctx: Context) -> list[Metric]:

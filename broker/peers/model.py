@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import NotSupported
 from broker.db import Base, Document, foreign_key
+from broker.domain.history import PeerHistory
 from broker.events import State
 
 
@@ -98,6 +99,11 @@ class Peer(Base):
     """Counts the writes to its cached flavors, so that a refresh can detect a concurrent one."""
     contracts_mark: Mapped[str | None] = mapped_column(default=None)
     """The peer's own bookmark of how far we have read its changes to our contracts."""
+    history: Mapped[PeerHistory | None] = mapped_column(Document(PeerHistory, cached=True), default=None)
+
+    @property
+    def flag(self) -> str | None:
+        return self.history.flag("It may sell the same capacity twice.") if self.history else None
 
     def can(self, capability: Capability) -> bool:
         return capability in self.capabilities

@@ -4,6 +4,7 @@ import json
 import logging
 import ssl
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from broker.base import documents
 from broker.base.errors import InvalidRequest
 from broker.base.names import printable
 from broker.net.memory_budget import MemoryBudget
-from broker.peers import service, wire
+from broker.peers import history_header, service, wire
 from broker.peers.model import Outcome, Peer
 from broker.runtime.context import Context
 from broker.telemetry import logs, metrics
@@ -96,8 +97,11 @@ async def call(
     seconds: float | None = None,
 ) -> Reply:
     """Call the configured address and no other: a redirect is never followed."""
+    if method == "DELETE" and not history_header.has_recent_answer(ctx, peer):
+        await _compare_histories(ctx, peer, seconds)  # the seller must know who asks before anything ends
     seconds = ctx.settings.peer_timeout_seconds if seconds is None else max(seconds, 0.001)
     sent = {**(headers or {}), logs.REQUEST_ID_HEADER: logs.request_id.get() or logs.new_request_id()}
+    sent |= await history_header.for_request(ctx, peer, method)
     if token := service.token_of(ctx, peer):
         sent["Authorization"] = f"Bearer {token}"
     if body is not None:
@@ -113,7 +117,15 @@ async def call(
     metrics.record_peer_call(
         peer.id, "answered" if reply.status < 500 else "failed", perf_counter() - started
     )
+    if await history_header.read_response(ctx, peer, reply.headers.get(wire.HISTORY)):
+        with suppress(PeerFailure):  # the seller is told now, because this may have been the last call to it
+            await _compare_histories(ctx, peer, seconds - (perf_counter() - started))
     return reply
+
+
+async def _compare_histories(ctx: Context, peer: Peer, seconds: float | None) -> None:
+    """Make a call that has no effect but that of the header which every call has."""
+    await call(ctx, peer, "GET", "/history", seconds=seconds)
 
 
 async def _exchange(

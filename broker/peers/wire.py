@@ -30,6 +30,8 @@ DATA_GRACE = "Broker-Data-Grace-Seconds"
 """The header in which a seller's catalogue says how long volumes are kept after a contract's end."""
 NODE = "Broker-Node"
 """The header that names a buyer which has no token."""
+HISTORY = "Broker-History"
+"""The header in which either side reports on its own history and the other's. See `history_header`."""
 NEXT = "Broker-Next-Cursor"
 
 Id = Annotated[Text, Field(min_length=1)]

@@ -1,13 +1,14 @@
 """What a remote buyer can do. Each call commits one of `commands`."""
 
 from broker import ledger
-from broker.base.errors import NotFound
+from broker.base.errors import Conflict, NotFound
 from broker.base.names import quoted
 from broker.contracts import queries as contract_queries
+from broker.contracts.model import Contract
 from broker.db.idempotency import IdempotencyKey, Replay
 from broker.domain.principal import Principal
 from broker.flavors import rates
-from broker.peers import wire
+from broker.peers import histories, wire
 from broker.runtime.context import Context
 from broker.sales import commands
 from broker.sales.model import RemoteHold, RemoteHoldStatus
@@ -52,13 +53,24 @@ async def renew_contract(
 
 
 async def release(ctx: Context, who: Principal, id: str, *, delete_data: bool = False) -> RemoteHoldStatus:
-    return await ledger.commit(ctx, commands.Release(ctx, who, await _get(ctx, who, id), delete_data))
+    sale = await _get(ctx, who, id)
+    await _require_one_history(ctx, who, sale)
+    return await ledger.commit(ctx, commands.Release(ctx, who, sale, delete_data))
 
 
 async def release_by_key(ctx: Context, who: Principal, key: IdempotencyKey) -> None:
     """Release what the reserve with this key led to. If that reserve arrives later, it is refused."""
     if await ledger.commit(ctx, commands.CancelIfNotReserved(who, key)):
         await release(ctx, who, commands.transaction_id(key))
+
+
+async def _require_one_history(ctx: Context, who: Principal, sale: RemoteHold) -> None:
+    """A copy of the buyer must not end a contract that the original relies on, and either may be asking."""
+    if (await histories.of_buyer(ctx, who)).flagged_at and await ctx.db.find(Contract, sale.contract):
+        raise Conflict(
+            "This buyer has shown two histories, so it cannot release a contract. "
+            "Stop all but one copy of it, and ask the seller's admin to clear its flag."
+        )
 
 
 async def _get(ctx: Context, who: Principal, id: str) -> RemoteHold:

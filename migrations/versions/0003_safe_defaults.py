@@ -19,6 +19,7 @@ def upgrade() -> None:
     _add_kept_data()
     _renew_earlier()
     _add_price_ceilings()
+    _add_histories()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -102,3 +103,14 @@ def _add_price_ceilings() -> None:
         sa.Column("tariffs", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="discovery_prices_pk"),
     )
+
+
+def _add_histories() -> None:
+    op.create_table(
+        "history_runs",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="history_runs_pk"),
+    )
+    for table in ("owners", "peers"):
+        op.add_column(table, sa.Column("history", sa.Text()))

@@ -41,6 +41,7 @@ REMEDIES = {
     "BrokerOutcomeUnknown": "Contact the seller's admin, or "
     "[settle the reservation](peers.md#when-a-seller-does-not-answer).",
     "BrokerPeerDown": "`broker peers` says why.",
+    "BrokerTwoHistories": "[Stop all but one copy, and clear the flag](peers.md#two-copies-of-one-broker).",
     "BrokerFlavorShrunk": "Restore the capacity, or end some of `broker contracts --flagged`.",
     "BrokerBackgroundStuck": "Read the errors in the log.",
     "BrokerOperatorNotReady": "Its `/readyz` says why.",

@@ -39,6 +39,8 @@ HISTORY = {
     'peer_up{namespace="faulty",peer="oslo"}': lambda _: 0,
     'peer_up{namespace="faulty",peer="turin"}': lambda _: 1,
     'peer_up{namespace="healthy",peer="oslo"}': lambda minute: minute < 15,
+    'two_histories{namespace="faulty"}': lambda _: 1,
+    'two_histories{namespace="healthy"}': lambda _: 0,
     'shrunk_flavors{namespace="faulty"}': lambda _: 1,
     'shrunk_flavors{namespace="healthy"}': lambda minute: minute > 10,
     'background_lag_seconds{namespace="faulty"}': lambda minute: 60 * minute,

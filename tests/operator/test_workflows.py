@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 import pytest_asyncio
 
+from tests.peers.copies import start_copy
 from tests.support.client import Client
 from tests.support.operator import manifest, ready
 from tests.support.scraping import scrape
@@ -246,6 +247,20 @@ async def test_a_flavor_takes_effect_only_in_the_brokers_namespace(operated):
     await operated.run("delete", "fl", "ours")
     await eventually(lambda: operated.broker.get("/v1/flavors/ours", expect=404))
     assert "gone" in (await operated.broker.get(f"/v1/contracts/{bought['contract']}"))["flag"]
+
+
+async def test_a_known_cluster_shows_and_clears_the_flag_of_a_peer_with_two_histories(operated):
+    original = await operated.brokers.start("twice", rear_anonymous="read")
+    copy = await start_copy(operated.brokers, original)
+    await operated.apply("KnownCluster", "twice", address=original.url)
+    await operated.until("Reachable", "kclust", "twice")
+    await operated.patch("kclust", "twice", address=copy.url)
+    status = (await operated.until("TwoHistories", "kclust", "twice"))["status"]
+    assert "shown two histories" in status["flag"]
+    await operated.patch("kclust", "twice", clearFlag=status["flaggedAt"])
+    assert "flag" not in (await operated.until("Reachable", "kclust", "twice"))["status"]
+    await operated.run("delete", "kclust", "twice")
+    await eventually(lambda: operated.broker.get("/v1/peers/twice", expect=404))
 
 
 async def test_an_unreachable_peer_does_not_block_a_deletion(operated):

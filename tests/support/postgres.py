@@ -28,8 +28,8 @@ class Postgres:
         ]
         self._background = ThreadPoolExecutor(1)
         self._numbers = itertools.count()
-        self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
-        if self._as_user:
+        self.as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+        if self.as_user:
             shutil.chown(self.folder, "nobody")
         initdb = [
             self.bin / "initdb",
@@ -43,7 +43,7 @@ class Postgres:
             "--no-locale",
             "-N",
         ]
-        subprocess.run(initdb, cwd=self.folder, check=True, capture_output=True, **self._as_user)
+        subprocess.run(initdb, cwd=self.folder, check=True, capture_output=True, **self.as_user)
 
     def __enter__(self):
         self.start()
@@ -64,7 +64,7 @@ class Postgres:
             *(f"-c{o}" for o in self._options),
         ]
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, **self._as_user)
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, **self.as_user)
         deadline = time.monotonic() + 60
         while subprocess.run([self.bin / "pg_isready", "-q", "-d", self.url("postgres")]).returncode:
             if self.process.poll() is not None or time.monotonic() > deadline:
@@ -75,6 +75,16 @@ class Postgres:
         """Stop without a checkpoint, as in a crash."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait(30)
+
+    def fail_over(self):
+        """Crash, and promote a standby that has every commit at the same address."""
+        copy = [self.bin / "pg_basebackup", "-RN", "-c", "fast", "-D", "standby", "-d", self.url("postgres")]
+        subprocess.run(copy, cwd=self.folder, check=True, **self.as_user)
+        self.stop()
+        shutil.rmtree(self.folder / "data")
+        (self.folder / "standby").rename(self.folder / "data")
+        self.start()
+        assert self.sql("SELECT pg_promote()") == "t"
 
     def url(self, database):
         return f"postgresql://broker@127.0.0.1:{self.port}/{database}"

@@ -11,6 +11,7 @@ from broker.contracts import queries as contract_queries
 from broker.db.paging import PageRequest
 from broker.flavors import totals as flavor_totals
 from broker.ledger import queries as ledger_queries
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers.model import Outcome
 from broker.reservation import queries as reservation_queries
@@ -34,6 +35,8 @@ async def show(visit: ReaderVisit) -> Response:
         account=(await ledger_queries.accounts(ctx, [who.id]))[who.id],
         peers=sorted(peers, key=lambda peer: peer.outcome == Outcome.OK),
         failing_peers=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
+        flagged_peers=[peer for peer in peers if peer.flag],
+        flagged_buyers=await histories.flagged_tokens(ctx) if visit.can_open("tokens.index") else [],
         unanswered=await reservation_queries.unanswered(ctx, who, MAX_ROWS + 1),
         not_renewed=await reservation_queries.not_renewed(ctx, who, MAX_ROWS + 1),
         flagged=(await contract_queries.page(ctx, who, PageRequest(MAX_ROWS + 1), flagged=True)).items,

@@ -9,9 +9,10 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.schema import Model
 from broker.candidates import service
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.model import Outcome
+from broker.peers.model import Outcome, Peer
 from broker.peers.schemas import PeerName, PeerRequest
 from broker.reservation import admin_actions
 from broker.reservation import queries as reservation_queries
@@ -87,6 +88,13 @@ async def test(visit: AdminVisit, name: str) -> Response:
     peer = await service.check_peer(visit.ctx, name)
     notice = f"{name} answered with {peer.detail}." if peer.outcome == Outcome.OK else ""
     return visit.redirect("peers.show", notice, name=name)
+
+
+@router.post("/peers/{name}/clear-flag")
+@show_errors_on(show)
+async def clear_flag(visit: AdminVisit, name: str) -> Response:
+    await histories.clear_flag(visit.ctx, visit.who, Peer, (await peer_queries.get(visit.ctx, name)).id)
+    return visit.redirect("peers.show", f"The flag of {name} was cleared.", name=name)
 
 
 @router.get("/peers/{name}/remove")

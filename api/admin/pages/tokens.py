@@ -9,6 +9,7 @@ from api.admin import forms
 from api.admin.pager import Pager
 from api.admin.routing import AdminVisit, page_router, show_errors_on
 from broker.auth import owners, tokens
+from broker.auth.model import Owner
 from broker.auth.tokens import TokenRequest
 from broker.base import schema
 from broker.base.errors import InvalidRequest
@@ -17,6 +18,7 @@ from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.principal import Limits, Role
 from broker.ledger import queries as ledger_queries
+from broker.peers import histories
 
 router = page_router()
 LIMITS = tuple(Limits.model_fields)
@@ -73,6 +75,12 @@ async def set_limits(visit: AdminVisit, name: str) -> Response:
         visit.ctx, visit.who, name, schema.parse(Limits, forms.document(visit.form, LIMITS))
     )
     return visit.redirect("tokens.index", f"The limits of {name} were saved.")
+
+
+@router.post("/tokens/{name}/clear-flag")
+async def clear_flag(visit: AdminVisit, name: str) -> Response:
+    await histories.clear_flag(visit.ctx, visit.who, Owner, (await tokens.get(visit.ctx, name)).owner_id)
+    return visit.redirect("tokens.index", f"The flag of {name} was cleared.")
 
 
 @router.get("/tokens/{name}/revoke")

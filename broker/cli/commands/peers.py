@@ -42,7 +42,9 @@ def _latency(peer: Document) -> str:
 
 _COLUMNS = [
     Column("PEER", lambda peer: peer["name"]),
-    Column("HEALTH", lambda peer: formatting.state(peer["health"]["outcome"])),
+    Column(
+        "HEALTH", lambda peer: formatting.state("Flagged" if "flag" in peer else peer["health"]["outcome"])
+    ),
     Column("URL", lambda peer: peer["url"], drop_priority=1),
     Column("LATENCY", _latency, drop_priority=3),
     Column(
@@ -50,7 +52,7 @@ _COLUMNS = [
         lambda peer: formatting.relative_time(peer["health"].get("seenAt")) or "never",
         drop_priority=2,
     ),
-    Column("DETAIL", lambda peer: peer["health"]["detail"], wraps=True),
+    Column("DETAIL", lambda peer: peer.get("flag", peer["health"]["detail"]), wraps=True),
 ]
 
 
@@ -75,6 +77,7 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Node id", peer.get("nodeId")),
             ("Health", formatting.state(health["outcome"])),
             ("Detail", health["detail"]),
+            ("Flag", peer.get("flag")),
             ("Latency", _latency(peer)),
             ("Checked", formatting.timestamp(health.get("checkedAt"))),
             ("Seen", formatting.timestamp(health.get("seenAt")) or "never"),
@@ -167,6 +170,13 @@ def add(
 def probe(name: Name, output: Output = Format.TABLE) -> None:
     """Ask a peer for its flavors now, and show how it answered."""
     _print_health(connect().call("POST", f"{object_path('peers', name)}/test"), f"Tested {name}", output)
+
+
+@app.command("clear-flag")
+def clear_flag(name: Name, output: Output = Format.TABLE) -> None:
+    """Clear the flag of a peer that has shown two histories, once only one copy of it runs."""
+    peer = connect().call("DELETE", f"{object_path('peers', name)}/flag")
+    output.result(peer, f"Cleared the flag of {name}.")
 
 
 @app.command()

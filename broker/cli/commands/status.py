@@ -19,6 +19,11 @@ def status(output: Output = Format.TABLE) -> None:
     peers = client.page("/v1/peers")["items"]
     unhealthy = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
     attention = [f"{name} is unhealthy: broker peers test {name}" for name in unhealthy]
+    attention += [
+        f"{peer['name']} is flagged: broker peers show {peer['name']}" for peer in peers if "flag" in peer
+    ]
+    if me["role"] == "admin" and any("flag" in token for token in client.page("/v1/tokens")["items"]):
+        attention.append("A buyer is flagged: broker tokens")
     if client.page("/v1/reservations", 1, phase="Pending")["items"]:
         attention.append("A seller's answer is not known: broker reservations --phase Pending")
     if client.page("/v1/contracts", 1, phase="Active", flagged=True)["items"]:

@@ -39,7 +39,11 @@ _COLUMNS = [
 def list_tokens(limit: Limit = DEFAULT_LIMIT, output: Output = Format.TABLE) -> None:
     """List tokens. Their secrets are not stored."""
     empty = "No tokens but the admin's own. Make one with: broker tokens create NAME"
-    output.listing(connect().page("/v1/tokens", limit), _COLUMNS, empty)
+    page = connect().page("/v1/tokens", limit)
+    output.listing(page, _COLUMNS, empty)
+    for token in page["items"]:
+        if "flag" in token:
+            terminal.warn(f"{token['name']} is flagged. {token['flag']}")
 
 
 @app.command()
@@ -86,6 +90,13 @@ def limit(
     output.result(
         token, f"The limits of {name} are now: {formatting.amounts(token.get('limits')) or 'none'}."
     )
+
+
+@app.command("clear-flag")
+def clear_flag(name: Name, output: Output = Format.TABLE) -> None:
+    """Clear the flag of a buyer that has shown two histories, once only one copy of it runs."""
+    token = connect().call("DELETE", f"{object_path('tokens', name)}/flag")
+    output.result(token, f"Cleared the flag of {name}.")
 
 
 @app.command()

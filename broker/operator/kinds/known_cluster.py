@@ -19,7 +19,7 @@ from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
 from broker.operator.status import StatusUpdate, condition
 from broker.operator.workqueue import ReconcileResult
-from broker.peers import model
+from broker.peers import histories, model
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
 from broker.peers.model import Outcome
@@ -57,6 +57,8 @@ class KnownClusterSpec(Model):
     """allowHttp allows sending the token, or a service's configuration, over plain HTTP to an address that
     is not loopback. Defaults to false.
     """
+    clear_flag: Text | None = None
+    """clearFlag clears the flag whose `status.flaggedAt` it equals. It has no effect on a later flag."""
 
 
 class KnownClusterStatus(Status):
@@ -64,6 +66,10 @@ class KnownClusterStatus(Status):
     """peer is the peer's name, which is also the prefix of its candidates' names."""
     node_id: Annotated[str | None, Field(alias="nodeID")] = None
     """nodeID is the node id that the peer reports."""
+    flag: str | None = None
+    """flag is set if the peer has shown two histories, or has seen two of this broker."""
+    flagged_at: str | None = None
+    """flaggedAt is when the peer showed two histories. Copy it to `spec.clearFlag` to clear that flag."""
     last_update_time: str | None = None
     """lastUpdateTime is when the peer last became reachable or unreachable."""
     expiration_time: str | None = None
@@ -101,14 +107,24 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
         or (before.url, before.sealed_token, before.ca_cert) != (peer.url, peer.sealed_token, peer.ca_cert)
     ):
         peer = await service.check_peer(op.ctx, name)
+    if spec.clear_flag and spec.clear_flag == _flagged_at(peer):
+        await histories.clear_flag(op.ctx, who, model.Peer, name)
+        peer = await peer_queries.get(op.ctx, name)
 
     is_reachable = peer.outcome == Outcome.OK
-    is_same = condition(cr.body, "Ready").get("status") == str(is_reachable)
+    is_same = condition(cr.body, "Ready").get("status") == str(is_reachable and not peer.flag)
     changed = cr.body["status"].get("lastUpdateTime") if is_same else None
     status = {"peer": name, "nodeID": peer.node_id, "lastUpdateTime": changed or timestamp(peer.checked_at)}
+    if peer.flag:
+        status |= {"flag": peer.flag, "flaggedAt": _flagged_at(peer)}
+        return StatusUpdate(False, "TwoHistories", peer.flag, fields=status)
     return StatusUpdate(
         is_reachable, "Reachable" if is_reachable else str(peer.outcome).title(), peer.detail, fields=status
     )
+
+
+def _flagged_at(peer: model.Peer) -> str | None:
+    return timestamp(peer.history.flagged_at) if peer.history else None
 
 
 def awaits_first_contact(op: Operator, result: ReconcileResult) -> bool:

@@ -39,6 +39,12 @@ groups:
       severity: warning
     annotations:
       summary: The flavors of the peer {{ $labels.peer }} cannot be fetched.
+  - alert: BrokerTwoHistories
+    expr: max by (namespace) (broker_two_histories) > 0
+    labels:
+      severity: critical
+    annotations:
+      summary: Two copies of this broker or of a peer have been seen, so capacity may be sold twice.
   - alert: BrokerFlavorShrunk
     expr: max by (namespace) (broker_shrunk_flavors) > 0
     for: 15m
