@@ -219,6 +219,9 @@ spec:
       name in ['cpu', 'memory', 'ephemeral-storage', 'nvidia.com/gpu', 'amd.com/gpu']))
     message: a slice has no resources other than cpu, memory, ephemeral-storage, nvidia.com/gpu, amd.com/gpu
     reason: Forbidden
+  - expression: object.spec.?resourceClaims.orValue([]).size() == 0
+    message: a slice's pods cannot have resourceClaims, because no device is sold that way
+    reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -271,3 +274,243 @@ spec:
   paramRef:
     selector: {}
     parameterNotFoundAction: Allow
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pods.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: In
+        values:
+        - slice
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - pods
+      scope: Namespaced
+      operations:
+      - CREATE
+  validations:
+  - expression: '!has(object.spec.runtimeClassName) || (object.spec.runtimeClassName != '''' && object.spec.runtimeClassName
+      in namespaceObject.metadata.?annotations[?''broker.fluidos.eu/runtime-classes''].orValue('''').split('',''))'
+    message: a slice's pods can only have a runtime class that the seller lists
+    reason: Forbidden
+    messageExpression: '"a slice''s pods can only have a runtime class that the seller lists: " + namespaceObject.metadata.?annotations[?''broker.fluidos.eu/runtime-classes''].orValue(''none'')'
+  - expression: object.spec.?volumes.orValue([]).all(v, has(v.configMap) || has(v.downwardAPI) || has(v.emptyDir)
+      || has(v.ephemeral) || has(v.image) || has(v.persistentVolumeClaim) || has(v.projected) || has(v.secret))
+    message: a slice's pods can only have volumes of the types configMap, downwardAPI, emptyDir, ephemeral, image,
+      persistentVolumeClaim, projected, secret
+    reason: Forbidden
+  - expression: object.spec.?volumes.orValue([]).all(v, !v.?emptyDir.?sizeLimit.hasValue() || v.emptyDir.?medium.orValue('')
+      == 'Memory' || !quantity(v.emptyDir.sizeLimit).isGreaterThan(quantity(namespaceObject.metadata.?annotations[?'broker.fluidos.eu/max-scratch'].orValue('0'))))
+    message: an emptyDir cannot be larger than the slice's scratch space
+    reason: Forbidden
+    messageExpression: '"an emptyDir cannot be larger than the slice''s scratch space: " + namespaceObject.metadata.?annotations[?''broker.fluidos.eu/max-scratch''].orValue(''none'')'
+  - expression: (object.spec.containers + object.spec.?initContainers.orValue([])).all(c, [c.?livenessProbe, c.?readinessProbe,
+      c.?startupProbe, c.?lifecycle.?postStart, c.?lifecycle.?preStop].all(probe, probe.?httpGet.?host.orValue('')
+      == '' && probe.?tcpSocket.?host.orValue('') == ''))
+    message: a slice's probes and lifecycle hooks cannot name a host
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pods.tenants.broker.fluidos.eu
+spec:
+  policyName: pods.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: network.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: In
+        values:
+        - slice
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - services
+      scope: Namespaced
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - pods
+      scope: Namespaced
+      operations:
+      - CREATE
+      - UPDATE
+  validations:
+  - expression: object.spec.?externalIPs.orValue([]).all(ip, (ip != '' && ip in namespaceObject.metadata.?annotations[?'broker.fluidos.eu/external-ips'].orValue('').split(','))
+      || (oldObject != null && ip in oldObject.spec.?externalIPs.orValue([])))
+    message: a slice's Services can only have externalIPs that the seller lists
+    reason: Forbidden
+    messageExpression: '"a slice''s Services can only have externalIPs that the seller lists: " + namespaceObject.metadata.?annotations[?''broker.fluidos.eu/external-ips''].orValue(''none'')'
+  - expression: '[''k8s.v1.cni.cncf.io/networks'', ''v1.multus-cni.io/default-network''].all(name, !(name in object.metadata.?annotations.orValue({}))
+      || (oldObject != null && oldObject.metadata.?annotations[?name] == object.metadata.?annotations[?name]))'
+    message: a slice's pods cannot be attached to another network of the seller's
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: network.tenants.broker.fluidos.eu
+spec:
+  policyName: network.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: claims.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: broker.fluidos.eu/sold
+        operator: In
+        values:
+        - slice
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - persistentvolumeclaims
+      scope: Namespaced
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - pods
+      scope: Namespaced
+      operations:
+      - CREATE
+    - apiGroups:
+      - apps
+      apiVersions:
+      - '*'
+      resources:
+      - statefulsets
+      scope: Namespaced
+      operations:
+      - CREATE
+  validations:
+  - expression: variables.claims.all(claim, !claim.?spec.?storageClassName.hasValue() || (oldObject != null && oldObject.?spec.?storageClassName
+      == object.?spec.?storageClassName) || [claim.?spec.?storageClassName.value()].all(value, (value != '' && value
+      in namespaceObject.metadata.?annotations[?'broker.fluidos.eu/storage-classes'].orValue('').split(','))))
+    message: a slice's claims can only have the default storage class or one that the seller lists
+    reason: Forbidden
+    messageExpression: '"a slice''s claims can only have the default storage class or one that the seller lists:
+      " + namespaceObject.metadata.?annotations[?''broker.fluidos.eu/storage-classes''].orValue(''none'')'
+  - expression: variables.claims.all(claim, !claim.?spec.?volumeName.hasValue() || (oldObject != null && oldObject.?spec.?volumeName
+      == object.?spec.?volumeName) || [claim.?spec.?volumeName.value()].all(value, value == ''))
+    message: a slice's claims get new volumes, so they cannot have a volumeName
+    reason: Forbidden
+  - expression: variables.claims.all(claim, !claim.?spec.?selector.hasValue() || (oldObject != null && oldObject.?spec.?selector
+      == object.?spec.?selector) || [claim.?spec.?selector.value()].all(value, false))
+    message: a slice's claims get new volumes, so they cannot have a selector
+    reason: Forbidden
+  - expression: variables.claims.all(claim, !claim.?spec.?dataSource.hasValue() || (oldObject != null && oldObject.?spec.?dataSource
+      == object.?spec.?dataSource) || [claim.?spec.?dataSource.value()].all(value, value.kind == 'PersistentVolumeClaim'
+      && (value.?apiGroup.orValue('') == '' || value.apiGroup == null) && value.?namespace.orValue(request.namespace)
+      == request.namespace))
+    message: a slice's claims get new volumes, so they cannot have a dataSource other than a claim of the same namespace
+    reason: Forbidden
+  - expression: variables.claims.all(claim, !claim.?spec.?dataSourceRef.hasValue() || (oldObject != null && oldObject.?spec.?dataSourceRef
+      == object.?spec.?dataSourceRef) || [claim.?spec.?dataSourceRef.value()].all(value, value.kind == 'PersistentVolumeClaim'
+      && (value.?apiGroup.orValue('') == '' || value.apiGroup == null) && value.?namespace.orValue(request.namespace)
+      == request.namespace))
+    message: a slice's claims get new volumes, so they cannot have a dataSourceRef other than a claim of the same
+      namespace
+    reason: Forbidden
+  - expression: variables.claims.all(claim, !claim.?spec.?volumeAttributesClassName.hasValue() || (oldObject !=
+      null && oldObject.?spec.?volumeAttributesClassName == object.?spec.?volumeAttributesClassName) || [claim.?spec.?volumeAttributesClassName.value()].all(value,
+      value == ''))
+    message: a slice's claims cannot have a volumeAttributesClassName
+    reason: Forbidden
+  - expression: variables.claims.all(claim, claim.?metadata.?annotations.orValue({}).all(name, !name.matches('^(pv|volume|volume[.]alpha|volume[.]beta)[.]kubernetes[.]io/')
+      || (oldObject != null && oldObject.metadata.?annotations[?name] == object.metadata.?annotations[?name])))
+    message: a slice's claims cannot set the annotations of Kubernetes' volume controllers
+    reason: Forbidden
+  matchConditions:
+  - name: by-or-for-the-tenant
+    expression: (has(request.namespace) && request.userInfo.username == 'system:serviceaccount:' + request.namespace
+      + ':broker-tenant') || (request.operation == 'CREATE' && (request.userInfo.username == 'system:kube-controller-manager'
+      || request.userInfo.username.startsWith('system:serviceaccount:kube-system:')))
+  variables:
+  - name: claims
+    expression: 'request.kind.kind == ''PersistentVolumeClaim'' ? dyn([object]) : request.kind.kind == ''StatefulSet''
+      ? dyn(object.spec.?volumeClaimTemplates.orValue([])) : dyn(object.spec.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v,
+      v.ephemeral.volumeClaimTemplate))'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: claims.tenants.broker.fluidos.eu
+spec:
+  policyName: claims.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: volumes.tenants.broker.fluidos.eu
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ''
+      apiVersions:
+      - '*'
+      resources:
+      - persistentvolumes
+      scope: Cluster
+      operations:
+      - UPDATE
+  validations:
+  - expression: '!object.spec.?claimRef.?namespace.orValue('''').startsWith(''broker-con-'') || (oldObject != null
+      && oldObject.spec.?claimRef.?namespace == object.spec.?claimRef.?namespace)'
+    message: an existing volume cannot be bound to a claim in a sold namespace
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: volumes.tenants.broker.fluidos.eu
+spec:
+  policyName: volumes.tenants.broker.fluidos.eu
+  validationActions:
+  - Deny

@@ -154,6 +154,9 @@ spec:
               nodeID:
                 type: string
                 description: nodeID is the node id that the peer reports.
+              handover:
+                type: boolean
+                description: handover says whether the peer offers to hand over what it sells.
               flag:
                 type: string
                 description: flag is set if the peer has shown two histories, or has seen two of this broker.

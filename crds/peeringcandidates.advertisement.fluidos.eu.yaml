@@ -367,7 +367,8 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
-                        description: nodeName is the Node on which buyers' pods are placed.
+                        description: nodeName is the Node on which buyers' pods are placed. Only one flavor can
+                          have a Node.
                       owner:
                         description: owner is ignored, because the owner is always this broker.
                         type: object

@@ -36,11 +36,15 @@ rules:
   - get
   resourceNames:
   - bundles.gates.broker.fluidos.eu
+  - claims.tenants.broker.fluidos.eu
   - finalizers.tenants.broker.fluidos.eu
+  - network.tenants.broker.fluidos.eu
+  - pods.tenants.broker.fluidos.eu
   - priorities.tenants.broker.fluidos.eu
   - resources.tenants.broker.fluidos.eu
   - templates.broker.fluidos.eu
   - tokens.tenants.broker.fluidos.eu
+  - volumes.tenants.broker.fluidos.eu
   - waitforcapacity.gates.broker.fluidos.eu
 - apiGroups:
   - ''
@@ -358,6 +362,26 @@ rules:
   verbs:
   - list
   - patch
+- apiGroups:
+  - ''
+  resources:
+  - nodes
+  verbs:
+  - list
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - list
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - get
+  resourceNames:
+  - kubernetes
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -21,10 +21,10 @@ from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.offers import FlavorType
 from broker.domain.selectors import BOUNDED, Selector
+from broker.flavors import node_labels
 from broker.flavors import queries as flavor_queries
 from broker.ledger import jobs
 from broker.peers import wire
-from broker.peers.model import Capability
 from broker.peers.transport import MAX_REPLY_BYTES
 from broker.sales import rear_views
 
@@ -94,8 +94,7 @@ async def _list_flavors(
     extended = wire.EXTENSIONS in request.headers
     headers = {wire.DATA_GRACE: str(caller.ctx.settings.data_grace_seconds)}
     if not query.cursor:  # the ETag is read first, so that it is never newer than the flavors
-        version = await flavor_queries.catalogue_version(caller.ctx)
-        headers["ETag"] = f'"{digest(version, caller.who.id, str(extended), *headers.values(), *Capability)}"'
+        headers["ETag"] = await _etag(caller, request, extended=extended)
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
@@ -121,6 +120,18 @@ async def _list_flavors(
     if not flavors:
         return Response(status_code=204, headers=headers)
     return Response(body, headers=headers, media_type="application/json")
+
+
+async def _etag(caller: Caller, request: Request, *, extended: bool) -> str:
+    """The ETag covers all that a buyer stores from the response, which includes the seller's capabilities."""
+    version = await flavor_queries.catalogue_version(caller.ctx)
+    settings = caller.ctx.settings
+    terms = (
+        request.state.capabilities,
+        str(settings.data_grace_seconds),
+        *node_labels.public_patterns(settings),
+    )
+    return f'"{digest(version, caller.who.id, str(extended), *terms)}"'
 
 
 def _count_fitting(flavors: list[dict[str, Any]]) -> int:

@@ -9,12 +9,11 @@ from api.access import Allow, Caller
 from api.routing import RestRoute, RouteHandler
 from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
 from broker.base.names import is_name, slug
+from broker.contracts import handover_setup
 from broker.domain.principal import ANONYMOUS, Principal, Role
 from broker.peers import history_header, wire
 from broker.peers.model import Capability
 from broker.runtime.context import Context
-
-_CAPABILITIES = ",".join(Capability)
 
 
 class AllowPeer(Allow):
@@ -55,6 +54,7 @@ class RearRoute(RestRoute):
             state["history"] = await history_header.answer_request(
                 state["ctx"], state["principal"], request.method, header
             )
+            state["capabilities"] = await _capabilities(state["ctx"])
             return _advertise_extensions(request, await handler(request))
 
         return handle_rear
@@ -64,8 +64,15 @@ class RearRoute(RestRoute):
         return _advertise_extensions(request, problems.error_response(error, status))
 
 
+async def _capabilities(ctx: Context) -> str:
+    """Return what this seller can do now, as the value of the header that advertises it."""
+    withheld = [Capability.HANDOVER] if await handover_setup.refusal(ctx) else []
+    return ",".join(capability for capability in Capability if capability not in withheld)
+
+
 def _advertise_extensions(request: Request, response: Response) -> Response:
     response.headers[wire.EXTENSIONS] = "1"
-    response.headers[wire.CAPABILITIES] = _CAPABILITIES
+    if capabilities := getattr(request.state, "capabilities", None):  # unset if the caller was not admitted
+        response.headers[wire.CAPABILITIES] = capabilities
     response.headers.update(request.scope["state"].get("history", {}))
     return response

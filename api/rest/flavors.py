@@ -1,6 +1,7 @@
 """Flavors: the capacity that this broker offers."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -11,8 +12,10 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import MAX_IMPORT_BYTES, RestRoute
 from broker.base.schema import Model, Name
+from broker.config.settings import Settings
 from broker.domain.amounts import AmountsField, FreeAmounts, format_free
 from broker.domain.offers import Offer
+from broker.flavors import node_labels
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.queries import FlavorWithPool
@@ -51,13 +54,15 @@ class FlavorView(Offer):
 
     Nothing is sold until it is gone.
     """
+    private_labels: list[str] | None = None
+    """privateLabels lists the labels that peers do not see, if the flavor has a Node's labels."""
     source: str
     """source says where the flavor was defined."""
     updated_at: datetime
     """updatedAt is when the flavor last changed."""
 
     @classmethod
-    def of(cls, stock: FlavorWithPool) -> "FlavorView":
+    def of(cls, settings: Settings, stock: FlavorWithPool) -> "FlavorView":
         flavor, pool = stock
         return cls.model_construct(
             **dict(flavor.offer),
@@ -67,6 +72,7 @@ class FlavorView(Offer):
             held=pool.used.minus(pool.sold),
             sold=pool.sold,
             overhang=pool.overcommitted or None,
+            private_labels=node_labels.private_labels(settings, flavor.name, flavor.offer) or None,
             source=flavor.source,
             updated_at=flavor.updated_at,
         )
@@ -94,7 +100,8 @@ class ImportResult(Model):
 @router.get("")
 async def list_flavors(caller: ReaderCaller, query: Annotated[Paging, Query()]) -> Items[FlavorView]:
     """List this broker's flavors."""
-    return Items[FlavorView].of(await flavor_queries.page(caller.ctx, query.page_request), FlavorView.of)
+    page = await flavor_queries.page(caller.ctx, query.page_request)
+    return Items[FlavorView].of(page, partial(FlavorView.of, caller.ctx.settings))
 
 
 @router.put("", max_body_size=MAX_IMPORT_BYTES)
@@ -109,7 +116,7 @@ async def import_flavors(
 @router.get("/{name}")
 async def get_flavor(caller: ReaderCaller, name: str) -> FlavorView:
     """Get a flavor."""
-    return FlavorView.of(await flavor_queries.get(caller.ctx, name))
+    return FlavorView.of(caller.ctx.settings, await flavor_queries.get(caller.ctx, name))
 
 
 @router.put("/{name}", responses={201: {"model": FlavorView}})
@@ -122,10 +129,10 @@ async def put_flavor(
     """Create or replace a flavor. Reducing it below what is sold stops sales and flags its contracts."""
     changes = await flavor_service.put(caller.ctx, caller.who, {name: offer})
     response.status_code = 201 if changes[name] == "created" else 200
-    return FlavorView.of(await flavor_queries.get(caller.ctx, name))
+    return FlavorView.of(caller.ctx.settings, await flavor_queries.get(caller.ctx, name))
 
 
 @router.delete("/{name}")
 async def withdraw_flavor(caller: AdminCaller, name: str) -> FlavorView:
     """Stop selling a flavor. Its contracts are flagged, and stay active until they end."""
-    return FlavorView.of(await flavor_service.withdraw(caller.ctx, caller.who, name))
+    return FlavorView.of(caller.ctx.settings, await flavor_service.withdraw(caller.ctx, caller.who, name))

@@ -14,7 +14,7 @@ from broker.candidates import service
 from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.model import Outcome, Peer, PeerKind
+from broker.peers.model import Capability, Outcome, Peer, PeerKind
 from broker.peers.schemas import PeerName, PeerRequest
 from broker.reservation import admin_actions
 
@@ -49,6 +49,8 @@ class PeerView(Model):
     """nodeId is the node id that the peer reports."""
     extensions: bool
     """extensions says whether the peer supports look-up, renewal and release. A FLUIDOS node does not."""
+    handover: bool
+    """handover says whether the peer, when it last listed its flavors, offered to hand over what it sells."""
     health: PeerHealth
     """health describes the last request to the peer."""
     flag: str | None = None
@@ -71,6 +73,7 @@ class PeerView(Model):
             allow_http=peer.allow_http,
             node_id=peer.node_id,
             extensions=peer.kind == PeerKind.BROKER,
+            handover=peer.can(Capability.HANDOVER),
             health=health,
             flag=peer.flag,
         )

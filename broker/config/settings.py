@@ -1,18 +1,30 @@
 """Settings, from `BROKER_*` variables, and the secrets generated into the data folder."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import platformdirs
-from pydantic import AfterValidator, Field, FilePath, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    IPvAnyAddress,
+    IPvAnyNetwork,
+    PlainValidator,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from broker.base.errors import SetupError
 from broker.base.names import LABEL, NODE_ID
-from broker.base.schema import PositiveSeconds, Seconds, explain
+from broker.base.schema import Name, PositiveSeconds, Seconds, explain
 from broker.config import secret_files
 from broker.config.gates import Gates
+from broker.domain.amounts import BytesRequested
 from broker.domain.money import Currency
+from broker.net.networks import Destination
 from broker.telemetry import logs
 
 NodeId = Annotated[str, Field(pattern=NODE_ID)]
@@ -38,6 +50,14 @@ def _trimmed(secret: SecretStr | None) -> SecretStr | None:
 
 
 Secret = Annotated[SecretStr | None, AfterValidator(_trimmed)]
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+T = TypeVar("T")
+CommaSeparated = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
 
 
 def _known_gates(setting: str) -> str:
@@ -79,6 +99,8 @@ class Settings(BaseSettings):
     """The percentage of each Node that the operator offers."""
     node_price: str | None = None
     """The price of each offered Node, such as `3.20 EUR/hour`."""
+    public_labels: CommaSeparated[str] = ()
+    """The labels of a Node that peers see besides those of topology, architecture and devices."""
     country: str | None = None
     city: str | None = None
     currency: Currency = "EUR"
@@ -103,6 +125,20 @@ class Settings(BaseSettings):
     """How long a buyer's volumes are kept after its contract ends. A change affects only later sales."""
     pod_security: Literal["baseline", "restricted"] = "baseline"
     """The Pod Security level of sold namespaces."""
+    storage_classes: CommaSeparated[Name] = ()
+    """The storage classes that a slice may use besides the cluster's default."""
+    runtime_classes: CommaSeparated[Name] = ()
+    """The runtime classes that a slice's pods may name."""
+    external_ips: CommaSeparated[IPvAnyAddress] = ()
+    """The addresses that a slice's Services may have as `externalIPs`."""
+    scratch_size: Annotated[BytesRequested, Field(gt=0)] = 2**30
+    """The ephemeral storage that a container of a slice may use without having bought any."""
+    egress_networks: CommaSeparated[Annotated[Destination, PlainValidator(Destination.parse)]] = ()
+    """The networks, each with an optional port, that sold namespaces may reach although they are private."""
+    egress_namespaces: CommaSeparated[Annotated[str, Field(pattern=LABEL)]] = ()
+    """The seller's namespaces that sold namespaces may reach."""
+    private_networks: CommaSeparated[IPvAnyNetwork] = ()
+    """The seller's networks that have public addresses, and that sold namespaces must not reach."""
     token_seconds: Annotated[int, Field(ge=MIN_TOKEN_SECONDS, le=86400)] = 3600
     """The lifetime of a buyer's cluster token."""
     handover_check_seconds: Annotated[float, Field(gt=0, le=120)] = 30

@@ -144,7 +144,10 @@ class Offer(Model):
     service: Service | None = None
     """service describes the service. It is required for the type Service, and only allowed there."""
     node: Name | None = None
-    """node is the Kubernetes Node on which buyers' pods are placed. It is not shown to peers."""
+    """node is the Kubernetes Node on which buyers' pods are placed. It is not shown to peers.
+
+    Only one K8Slice can have a Node.
+    """
     for_sale: bool = True
     """forSale allows new claims. Existing holds and contracts do not depend on it. Defaults to true."""
 

@@ -158,7 +158,7 @@ class FlavorSpec(Model):
     labels: Labels | None = None
     """labels are what buyers' selectors can require. Together with metadata.labels there may be 512."""
     node_name: Name | None = None
-    """nodeName is the Node on which buyers' pods are placed."""
+    """nodeName is the Node on which buyers' pods are placed. Only one flavor can have a Node."""
     owner: Identity | None = None
     """owner is ignored, because the owner is always this broker."""
     provider_id: Annotated[Text | None, Field(alias="providerID")] = None

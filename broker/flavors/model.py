@@ -95,6 +95,19 @@ class Flavor(Listing):
 index_costs(Flavor)
 
 
+class SoldNode(Base):
+    """A Kubernetes Node that is or was offered. Its row lock keeps two flavors from taking it at once."""
+
+    __tablename__ = "sold_nodes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """The Node's name."""
+    flavors: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
+    """The names of the flavors that offer it. See `sold_nodes`."""
+    holds: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
+    """The holds that were live when their flavor stopped offering it."""
+
+
 def flavor_state(offer: Offer, source: str) -> State:
     return offer.as_json() | {"source": source}
 

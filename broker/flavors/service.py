@@ -10,7 +10,7 @@ from broker.db import Transaction
 from broker.domain.amounts import ZERO
 from broker.domain.offers import Offer
 from broker.domain.principal import Principal
-from broker.flavors import jobs, listings, rates
+from broker.flavors import jobs, listings, rates, sold_nodes
 from broker.flavors.listings import ListingChange
 from broker.flavors.model import SOURCE_REST, Flavor, flavor_state, pool_id
 from broker.flavors.queries import FlavorWithPool, not_found_error
@@ -28,6 +28,7 @@ async def put(
     async def work(tx: Transaction) -> dict[str, Change]:
         current_rates = await rates.lock_shared(ctx, tx)
         await _lock(tx, offers)
+        await sold_nodes.assign(tx, offers)
         results: dict[str, Change] = {}
         changes = []
         for name, offer in offers.items():
@@ -51,6 +52,7 @@ async def withdraw(ctx: Context, who: Principal, name: str) -> FlavorWithPool:
         flavor = tx.find(Flavor, pool_id(name))
         if flavor is None:
             raise not_found_error(name)
+        await sold_nodes.assign(tx, {name: None})
         await tx.delete(flavor)
         pool = ledger.set_capacity(tx, flavor.id, ZERO, seller_id=LOCAL, selling=False)
         detail, before = f"Withdrawn{_overcommit_warning(pool)}", flavor.event_state()

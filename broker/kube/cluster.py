@@ -45,6 +45,17 @@ class Resource(NamedTuple):
         return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata}
 
 
+def is_subset(ours: Any, theirs: Any) -> bool:
+    """Whether every field of `ours` has the same value in `theirs`."""
+    if isinstance(ours, dict):
+        return isinstance(theirs, dict) and all(
+            is_subset(value, theirs.get(key)) for key, value in ours.items()
+        )
+    if isinstance(ours, list):
+        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_subset, ours, theirs))
+    return bool(ours == theirs)
+
+
 class ClusterError(Exception):
     """The API server refused a request. Status 0 means that it could not be reached."""
 

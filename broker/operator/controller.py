@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import orjson
 
@@ -18,7 +18,7 @@ from broker.base.names import digest
 from broker.base.schema import M
 from broker.domain.principal import Principal
 from broker.events.model import Event
-from broker.kube.cluster import Cluster, ClusterError, Object, Resource
+from broker.kube.cluster import Cluster, ClusterError, Object, Resource, is_subset
 from broker.operator import status
 from broker.operator.kind import CRD, Kind
 from broker.operator.schemas import timestamp
@@ -247,17 +247,6 @@ class Operator:
             await self.cluster.create(EVENT, event, metadata.get("namespace", "default"))
         except ClusterError as error:
             log.info("Cannot post an Event for %s %s: %s", resource.kind, metadata["name"], error)
-
-
-def is_subset(ours: Any, theirs: Any) -> bool:
-    """Whether every field of `ours` has the same value in `theirs`."""
-    if isinstance(ours, dict):
-        return isinstance(theirs, dict) and all(
-            is_subset(value, theirs.get(key)) for key, value in ours.items()
-        )
-    if isinstance(ours, list):
-        return isinstance(theirs, list) and len(ours) == len(theirs) and all(map(is_subset, ours, theirs))
-    return bool(ours == theirs)
 
 
 def _version(body: Object) -> int:

@@ -6,10 +6,10 @@ from typing import Any
 
 from broker.base.errors import SetupError
 from broker.config.gates import Gates
+from broker.kube import policies
 from broker.kube.cluster import Cluster, Object, Resource
-from broker.operator.controller import is_subset
 from broker.operator.kind import CRD, VERSION, Kind
-from broker.operator.manifests.policies import admission_policies
+from broker.operator.manifests.policies import FIXED_POLICIES, admission_policies, gate_policies
 from broker.operator.registry import KINDS
 
 INSTALL_HINT = "Run: broker crds install"
@@ -43,15 +43,10 @@ async def check_crds(cluster: Cluster) -> list[str]:
 
 async def check_policies(cluster: Cluster, feature_gates: Gates) -> list[str]:
     """Return a message for each policy or binding that is missing or differs from the expected one."""
-    problems = []
-    for resource, manifest in admission_policies(feature_gates):
-        name = manifest["metadata"]["name"]
-        live = await cluster.get(resource, name)
-        if live is None or not is_subset(manifest["spec"], live["spec"]):
-            differs = "does not match BROKER_FEATURE_GATES" if ".gates." in name else "is outdated"
-            problem = "is missing" if live is None else differs
-            problems.append(f"The {resource.kind} {name} {problem}. {INSTALL_HINT}")
-    return problems
+    return [
+        *await policies.check(cluster, gate_policies(feature_gates), "does not match BROKER_FEATURE_GATES"),
+        *await policies.check(cluster, FIXED_POLICIES),
+    ]
 
 
 def _crd_problem(kind: Kind, live: Object | None) -> str | None:

@@ -10,9 +10,10 @@ from functools import partial, reduce
 
 from broker.allocation.namespace.manifests import NAMESPACE, SOLD_LABEL
 from broker.base import schema
-from broker.base.errors import InvalidRequest, NotFound, SetupError
+from broker.base.errors import Conflict, InvalidRequest, NotFound, SetupError
 from broker.config.settings import Settings
 from broker.domain.amounts import ZERO, Amounts
+from broker.domain.offers import Offer
 from broker.domain.principal import SYSTEM
 from broker.flavors import model
 from broker.flavors import queries as flavor_queries
@@ -121,8 +122,24 @@ class Inventory:
         if flavor is None and not offer.for_sale:
             return
         if flavor is None or (flavor.offer, flavor.source) != (offer, source):
-            await flavor_service.put(ctx, SYSTEM, {name: offer}, source)
+            if refusal := await self._put(name, offer, exists=flavor is not None):
+                result.subscribe("flavor/*")
+                warnings.append(f"not for sale: {refusal}")
             await self._warn(body, warnings)
+
+    async def _put(self, name: str, offer: Offer, *, exists: bool) -> str | None:
+        """Store the Node's offer. If another flavor has the Node, return the refusal."""
+        ctx, source = self._op.ctx, _SOURCE + name
+        try:
+            await flavor_service.put(ctx, SYSTEM, {name: offer}, source)
+        except Conflict as refusal:
+            if "node" not in refusal.extensions:
+                raise
+            if exists:  # it still follows the Node's capacity
+                paused = offer.model_copy(update={"for_sale": False})
+                await flavor_service.put(ctx, SYSTEM, {name: paused}, source)
+            return refusal.detail
+        return None
 
     async def _in_use(self, name: str) -> Amounts:
         """Sum the requests of the Node's pods, except those in a sold slice, which the ledger already

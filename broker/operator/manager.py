@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from broker.allocation.namespace import survey
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import SetupError
 from broker.config.settings import Settings
@@ -123,10 +124,10 @@ class _Manager:
                 nodes.refresh_all()
 
         try:
-            if (
-                op.watches_own_namespace
-            ):  # before it is ready, or a handover that is requested at once would be refused
+            # These come before readiness, or a handover that is requested at once would be refused.
+            if op.watches_own_namespace:
                 await handover_service.record_heartbeat(op.ctx)
+                await survey.check_setup(op.ctx, op.cluster)
             await resync()
             watches = [
                 Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
@@ -186,8 +187,8 @@ class _Manager:
 async def _check_policies_periodically(op: Operator) -> None:
     """Log missing or outdated admission policies.
 
-    They do not affect readiness: the operator works without them, and Helm installs them after its pods are
-    up.
+    They do not affect readiness, because only handovers need them, and Helm installs some after its pods
+    are up.
     """
     logged: list[str] = []
     while True:

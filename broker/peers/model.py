@@ -29,6 +29,7 @@ class Capability(StrEnum):
     """It keeps several holds on one flavor apart, and never sells the same capacity twice."""
     SERVICES = "services"
     HANDOVER = "handover"
+    """It accepts new handovers. A broker stops advertising this while its cluster is not set up for them."""
     CONTRACT_CHANGES = "contract-changes"
     """It lists the contracts that have changed since a given time."""
     KEEP_DATA = "keep-data"

@@ -114,7 +114,6 @@ class BrokerSeller(_RearSeller):
         )
 
     async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        self.peer.require(Capability.HANDOVER)
         reply = await self._call(
             "POST" if start else "GET", f"/contracts/{path_segment(contract)}/allocation"
         )

@@ -66,4 +66,7 @@ class Seller(Protocol):
         """Needs CONTRACT_CHANGES."""
 
     async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        """Return the status of a contract's handover, after requesting it if `start`. Needs HANDOVER."""
+        """Return the status of a contract's handover, after requesting it if `start`.
+
+        A broker is asked even while it does not advertise HANDOVER, because its earlier handovers go on.
+        """

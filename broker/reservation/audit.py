@@ -5,6 +5,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from broker.contracts import audit as contracts
 from broker.db import Database
+from broker.flavors import sold_nodes
 from broker.ledger import Hold, HoldState
 from broker.ledger import audit as ledger
 from broker.reservation.model import Phase, Reservation, ReservationLine
@@ -15,7 +16,12 @@ _HOLDS_AWAITING_SELLER = select(ReservationLine.hold).join(Reservation).where(Re
 async def audit(db: Database) -> list[str]:
     """Return every fault found, in one snapshot of the database."""
     async with db.snapshot() as session:
-        return [*await ledger.audit(session), *await contracts.audit(session), *await _reservations(session)]
+        return [
+            *await ledger.audit(session),
+            *await sold_nodes.audit(session),
+            *await contracts.audit(session),
+            *await _reservations(session),
+        ]
 
 
 async def _reservations(session: AsyncSession) -> list[str]:

@@ -18,6 +18,7 @@ from broker.base.errors import (
     InvalidRequest,
     LimitExceeded,
     NotFound,
+    NotSupported,
     PeerUnreachable,
     PriceChanged,
 )
@@ -69,6 +70,8 @@ class CandidateChooser:
     rechecked: dict[str, PeerFailure | None] = field(default_factory=dict)
     """The candidates whose seller was just asked, each with the failure if it did not answer."""
     ceiling: PriceCeiling = field(default_factory=PriceCeiling)
+    own_handover_refusal: NotSupported | None = None
+    """Why this broker cannot hand over its own flavors, for a claim that needs a handover."""
 
     def needs(self) -> Needs:
         listings = [(model, id) for id in self.candidates for model in (Flavor, PeerFlavor)]
@@ -158,6 +161,8 @@ class CandidateChooser:
                 return None
             if is_short and (failure := self.rechecked[candidate]):
                 raise unreachable(listing.peer, failure)
+        elif self.own_handover_refusal:
+            raise self.own_handover_refusal
         if excess_cost:
             raise slices.unavailable_error(candidate, excess_cost)
         ledger.check_claim(uow, self.owner, pool, to_hold, asked=reservation.asked)
@@ -203,6 +208,8 @@ def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amo
         )
     if reservation.resumes:
         listing.seller.require(Capability.KEEP_DATA)
+    if reservation.needs_handover:
+        listing.seller.require(Capability.HANDOVER)
     if reservation.bundle:
         listing.seller.require(Capability.RELEASE)
     if pool.open_holds and not listing.seller.can(Capability.CONCURRENT_HOLDS):

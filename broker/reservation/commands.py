@@ -30,6 +30,7 @@ class Reserve(Command[CommandResult | Replay | StaleCandidates]):
     """Whether the caller chose the id. If a reservation has it already, the command is a repeat."""
     origin: str | None = None
     key: IdempotencyKey | None = None
+    needs_handover: bool = False
 
     def needs(self) -> Needs:
         locks = [(Reservation, self.id)] if self.id_may_exist else []
@@ -44,6 +45,7 @@ class Reserve(Command[CommandResult | Replay | StaleCandidates]):
         reservation = new_reservation(
             self.chooser.ctx, uow, self.chooser.owner, self.request, self.id, self.origin
         )
+        reservation.needs_handover = self.needs_handover
         outcome = self.choose_and_hold(uow, reservation)
         if isinstance(outcome, CommandResult):
             uow.add(reservation)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import reduce
 
-from sqlalchemy import Index
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.auth.model import Owned
@@ -141,6 +141,8 @@ class Reservation(Owned, Base):
     solver_id: Mapped[str | None]
     resumes: Mapped[str | None] = mapped_column(default=None)
     """The id of the contract whose kept data it asks for."""
+    needs_handover: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether only a seller that offers a handover will do."""
 
     # What was granted. All lines have the same seller.
     seller_id: Mapped[str | None] = mapped_column(foreign_key("sellers.id"), default=None)

@@ -6,6 +6,7 @@ from broker import ledger
 from broker.base.errors import BrokerError, Conflict, PriceChanged
 from broker.base.names import new_id
 from broker.config.gates import BUNDLES
+from broker.contracts import handover_setup
 from broker.contracts import queries as contract_queries
 from broker.contracts.commands import DeleteData
 from broker.contracts.model import Contract, Side
@@ -33,15 +34,17 @@ async def reserve(
     *,
     id: str | None = None,
     origin: str | None = None,
+    needs_handover: bool = False,
 ) -> Reservation:
     """Claim a candidate. The result is Pending only while a seller's answer is unknown.
 
-    The broker's own callers make a claim idempotent with `id`, as clients do with `key`.
+    The broker's own callers make a claim idempotent with `id`, as clients do with `key`. With
+    `needs_handover`, the candidates of a seller that offers no handover are refused.
     """
     if request.items:
         ctx.settings.gates.require(BUNDLES)
     with metrics.TimedClaim("buyer") as timed:
-        outcome = await _commit_claim(ctx, who, request, key, id, origin)
+        outcome = await _commit_claim(ctx, who, request, key, id, origin, needs_handover=needs_handover)
         if isinstance(outcome, Replay):
             timed.outcome = "repeated"
             reservation = await outbox.wait_for_call(ctx, await queries.get(ctx, who, outcome.result))
@@ -61,6 +64,8 @@ async def _commit_claim(
     key: IdempotencyKey | None,
     id: str | None,
     origin: str | None,
+    *,
+    needs_handover: bool,
 ) -> CommandResult | Replay:
     candidates = [item.candidate for item in request.items or ()] or [request.candidate or ""]
     if request.discovery:
@@ -79,8 +84,11 @@ async def _commit_claim(
     chooser = CandidateChooser(
         ctx, who, await rates.current(ctx), candidates, request.resumes, ceiling=ceiling
     )
+    if needs_handover:
+        chooser.own_handover_refusal = await handover_setup.refusal(ctx)
     command_type = bundles.ReserveBundle if request.items else commands.Reserve
     command = command_type(chooser, request, id or new_id("res"), id is not None, origin, key)
+    command.needs_handover = needs_handover
     while isinstance(outcome := await ledger.commit(ctx, command), StaleCandidates):
         await chooser.recheck(outcome)
     return outcome

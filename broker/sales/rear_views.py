@@ -13,6 +13,7 @@ from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain import slices
 from broker.domain.amounts import ZERO
 from broker.domain.principal import Principal
+from broker.flavors.node_labels import as_peers_see
 from broker.flavors.queries import FlavorWithPool
 from broker.ledger import HoldState
 from broker.ledger import queries as ledger_queries
@@ -35,7 +36,12 @@ async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[FlavorWithPoo
     owner = adverts.identity(ctx).as_json()
     return [
         adverts.write(
-            AdvertisedFlavor(flavor.name, flavor.offer, pool.free, yours.get(pool.id, ZERO)),
+            AdvertisedFlavor(
+                flavor.name,
+                as_peers_see(ctx.settings, flavor.name, flavor.offer),
+                pool.free,
+                yours.get(pool.id, ZERO),
+            ),
             owner,
             flavor.updated_at,
             available=is_available(FlavorWithPool(flavor, pool)),
@@ -64,7 +70,9 @@ def transaction(status: RemoteHoldStatus) -> wire.Transaction:
 
 def contract(ctx: Context, buyer: Buyer, sold: Contract) -> wire.Contract:
     seller, line = adverts.identity(ctx), sold.line
-    advert = AdvertisedFlavor(line.flavor, line.offer, line.offer.capacity)
+    advert = AdvertisedFlavor(
+        line.flavor, as_peers_see(ctx.settings, line.flavor, line.offer), line.offer.capacity
+    )
     return wire.Contract(
         contract_id=sold.id,
         transaction_id=sold.transaction,

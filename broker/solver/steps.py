@@ -58,7 +58,13 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
             configuration=await _service_input(ctx, solver, discovery),
             solver_id=solver.name,
         )
-        await reservation_service.reserve(ctx, await _buyer(ctx, solver), request, id=solver.claim)
+        await reservation_service.reserve(
+            ctx,
+            await _buyer(ctx, solver),
+            request,
+            id=solver.claim,
+            needs_handover=solver.wants_peering,
+        )
     except Overloaded:
         raise
     except BrokerError as error:

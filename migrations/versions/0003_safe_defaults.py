@@ -1,5 +1,7 @@
 """Add what the safe defaults store."""
 
+import json
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
@@ -20,6 +22,8 @@ def upgrade() -> None:
     _renew_earlier()
     _add_price_ceilings()
     _add_histories()
+    _add_needs_handover()
+    _add_sold_nodes()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -114,3 +118,53 @@ def _add_histories() -> None:
     )
     for table in ("owners", "peers"):
         op.add_column(table, sa.Column("history", sa.Text()))
+
+
+def _add_needs_handover() -> None:
+    op.add_column(
+        "reservations", sa.Column("needs_handover", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+
+
+def _add_sold_nodes() -> None:
+    """Record which flavors have each Node, and leave at most one of them for sale."""
+    sold_nodes = op.create_table(
+        "sold_nodes",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("flavors", sa.Text(), nullable=False),
+        sa.Column("holds", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("sold_nodes_pk")),
+    )
+    run = op.get_bind().execute
+
+    def node_of(offer: str) -> str | None:
+        fields = json.loads(offer)
+        return None if fields.get("service") else fields.get("node")
+
+    flavors, in_use, left_behind = defaultdict(list), defaultdict(set), defaultdict(set)
+    node_of_pool = {}
+    # A Node's own flavor comes first, because it follows the Node's capacity and state.
+    for flavor in run(sa.text("SELECT id, name, offer FROM flavors ORDER BY source NOT LIKE 'Node/%', id")):
+        if node := node_of(flavor.offer):
+            flavors[node].append(flavor)
+            node_of_pool[flavor.id] = node
+    live_holds = sa.text(
+        "SELECT h.id, h.pool, l.offer FROM holds h LEFT JOIN contract_lines l ON l.hold = h.id "
+        "WHERE h.ended_at IS NULL AND h.pool LIKE 'local.%'"
+    )
+    for hold, pool, offer in run(live_holds):
+        if node := node_of(offer) if offer else node_of_pool.get(pool):
+            in_use[node].add(pool)
+            if node != node_of_pool.get(pool):
+                left_behind[node].add(hold)
+
+    for node in flavors.keys() | left_behind.keys():
+        names, holds = [flavor.name for flavor in flavors[node]], sorted(left_behind[node])
+        run(sold_nodes.insert().values(id=node, flavors=json.dumps(names), holds=json.dumps(holds)))
+        for_sale = [flavor for flavor in flavors[node] if json.loads(flavor.offer).get("forSale", True)]
+        kept = next((flavor for flavor in for_sale if in_use[node] <= {flavor.id}), None)
+        for flavor in for_sale:
+            if flavor is not kept:
+                paused = {"id": flavor.id, "offer": json.dumps(json.loads(flavor.offer) | {"forSale": False})}
+                run(sa.text("UPDATE flavors SET offer = :offer WHERE id = :id"), paused)
+                run(sa.text("UPDATE pools SET selling = false, version = version + 1 WHERE id = :id"), paused)

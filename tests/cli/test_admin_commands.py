@@ -134,3 +134,9 @@ async def test_shrinking_a_flavor_below_what_is_sold_asks_first(run, broker, mon
     declined = await run(broker, "flavors", "set", "pool", "--cpu", "4", expect=1)
     assert "below what is in use, by cpu 2?" in declined.err
     assert (await broker.get("/v1/flavors/pool"))["capacity"]["cpu"] == "8"
+
+
+async def test_a_flavor_shows_which_labels_peers_do_not_see(run, broker):
+    await broker.offer("worker", node="worker", labels={"customer": "acme", "kubernetes.io/os": "linux"})
+    shown = (await run(broker, "flavors", "show", "worker")).out
+    assert "Hidden from peers customer Held" in " ".join(shown.split())

@@ -9,11 +9,10 @@ import pytest
 import yaml
 
 from broker.allocation import jobs
-from broker.allocation.namespace import rbac
 from broker.allocation.seller import service as handover_service
 from broker.kube import cluster
 from broker.runtime import background
-from tests.allocation.market import cache, publish
+from tests.allocation.market import SELLERS_SETUP, cache, publish
 from tests.cli.processes import on_terminal
 from tests.support.brokers import environment
 
@@ -74,12 +73,12 @@ async def test_a_solver_stops_at_its_goal_and_fails_clearly_without_a_cluster(ru
 
 
 @pytest.fixture(scope="module")
-def _tenant_roles(plane):
-    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rbac.TENANT_ROLES))
+def _sellers_setup(plane):
+    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(SELLERS_SETUP))
 
 
 @pytest.fixture
-async def _handover_jobs(seller, plane, _tenant_roles):
+async def _handover_jobs(seller, plane, _sellers_setup):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         await handover_service.record_heartbeat(seller.ctx)
         async with background.running(seller.ctx, jobs.seller_jobs(api)):

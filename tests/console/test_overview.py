@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from api.admin import display
+from broker.contracts import handover_setup
 from broker.domain.amounts import Amounts
 from broker.flavors import totals
 from tests.support.client import flavor
@@ -112,3 +113,10 @@ def test_a_duration_shows_its_two_largest_units(seconds, shown):
 def test_amounts_are_written_with_their_units():
     written = display.amounts(Amounts(cpu=1500, memory=8, pods=1, gpu=10))
     assert " ".join(written.split()) == "1.5 CPU · 8B memory · 10 GPU · 1 pod"
+
+
+@on_sqlite
+async def test_only_an_admin_is_told_why_handovers_are_refused(broker, visit):
+    await handover_setup.record(broker.ctx, "A policy is missing")
+    assert "New handovers are refused A policy is missing" in (await visit(broker)).page.text
+    assert "A policy is missing" not in (await visit(await broker.new_token("ada"))).page.text

@@ -157,3 +157,27 @@ async def test_a_declared_flavor_keeps_its_name_against_a_node(operated):
     await add_node(operated, "namesake")
     await warns(operated, "namesake", "another flavor has its name")
     assert (await operated.broker.free("namesake"))["cpu"] == "3"
+
+
+def apply_flavor(operated, name, node):
+    size = {"architecture": "amd64", "cpu": "12", "memory": "32Gi", "pods": "110"}
+    flavor_type = {"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
+    return operated.apply("Flavor", name, nodeName=node, flavorType=flavor_type)
+
+
+async def test_of_a_node_and_a_flavor_that_names_it_only_the_first_is_offered(operated):
+    await add_node(operated, "single")
+    await has(operated, "single", "capacity", cpu="8")
+    await apply_flavor(operated, "again", "single")
+    refused = await operated.until("Conflict", "flavor", "again")
+    assert "because the flavor single does" in json.dumps(refused["status"])
+    await operated.broker.get("/v1/flavors/again", expect=404)
+
+    await operated.kubectl("label", "node", "single", "node-role.fluidos.eu/resources-")
+    await operated.until("Offered", "flavor", "again")
+    await operated.kubectl("label", "node", "single", "node-role.fluidos.eu/resources=true")
+    await warns(operated, "single", "because the flavor again does")
+    await operated.broker.get("/v1/flavors/single", expect=404)
+
+    await operated.run("delete", "flavor", "again")
+    await has(operated, "single", "capacity", cpu="8")

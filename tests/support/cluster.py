@@ -22,6 +22,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support import tools
+from tests.support.volumes import STORAGE_CLASS
 from tests.support.waiting import free_port
 
 _CONTROLLERS = (
@@ -251,6 +252,7 @@ class ControlPlane:
         self.kubeconfig = self.kubectl.kubeconfig
         self._wait(lambda: self._is_ready(token))
         self._start_controllers()
+        self.kubectl.run("create", "--validate=false", "-f", "-", input=json.dumps(STORAGE_CLASS))
 
     def _start_controllers(self):
         self._spawn(

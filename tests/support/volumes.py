@@ -6,11 +6,11 @@ STORAGE_CLASS = {
     "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
     "provisioner": "tests.example.com",
 }
+"""The default class of every control plane."""
 
 
 async def bound_claim(plane, kubectl, namespace, name="data"):
     """Create a claim of 1Gi with the buyer's `kubectl`, and return it once it is bound to a new volume."""
-    await plane.kubectl.apply(STORAGE_CLASS)
     size = {"storage": "1Gi"}
     spec = {"accessModes": ["ReadWriteOnce"], "storageClassName": "standard"}
     head = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}}

@@ -16,7 +16,7 @@ from broker.base.schema import Model, Name
 from broker.candidates import queries as candidate_queries
 from broker.contracts import queries as contract_queries
 from broker.domain.offers import Offer
-from broker.flavors import files
+from broker.flavors import files, node_labels
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.model import pool_id
@@ -46,6 +46,7 @@ async def show(visit: ReaderVisit, name: str) -> Response:
         flavor=flavor,
         pool=pool,
         usage=Usage.of(pool),
+        private_labels=node_labels.private_labels(visit.ctx.settings, flavor.name, flavor.offer),
         contracts=await contract_queries.active_on(visit.ctx, visit.who, flavor.id, CONTRACTS_SHOWN),
         events=await timeline.of(visit, name, noun="flavor"),
     )

@@ -7,6 +7,7 @@ from starlette.responses import Response
 from api.admin.routing import ReaderVisit, page_router
 from broker.allocation import queries as allocation_queries
 from broker.allocation.seller import queries as handover_queries
+from broker.contracts import handover_setup
 from broker.contracts import queries as contract_queries
 from broker.db.paging import PageRequest
 from broker.flavors import totals as flavor_totals
@@ -44,6 +45,7 @@ async def show(visit: ReaderVisit) -> Response:
         handovers=await handover_queries.needing_attention(ctx, MAX_ROWS + 1)
         if visit.can_open("contracts.abandon")
         else [],
+        cluster_problem=await handover_setup.problem(ctx) if visit.can_open("contracts.abandon") else None,
         held=await reservation_queries.held(ctx, who, MAX_ROWS),
         ending=ending,
         renewing=await reservation_queries.auto_renewing(ctx, [contract.id for contract in ending]),

@@ -25,7 +25,6 @@ from broker.db import Transaction
 from broker.peers import queries as peers
 from broker.peers import wire
 from broker.peers.client import Refused
-from broker.peers.model import Capability
 from broker.peers.rear_sellers import seller_for
 from broker.peers.schemas import is_loopback
 from broker.peers.transport import PeerFailure
@@ -106,7 +105,6 @@ async def _ask_seller(ctx: Context, contract: Contract, *, start: bool) -> tuple
         ask = handover_service.request if start else handover_queries.status
         return await ask(ctx, contract.principal, contract.id), True
     peer = await peers.get(ctx, contract.peer)
-    peer.require(Capability.HANDOVER)
     try:
         handover = await seller_for(ctx, peer).handover(contract.seller_contract or "", start=start)
     except Refused as refused:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from async_lru import alru_cache
+
 from broker.allocation import kubeconfigs
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.model import HandoverPhase
-from broker.allocation.namespace import manifests, suspension, templates, workloads
+from broker.allocation.namespace import manifests, survey, suspension, templates, workloads
 from broker.allocation.namespace.applier import Applier, InvalidObject
 from broker.allocation.seller import blueprints
 from broker.allocation.seller.driver import (
@@ -31,6 +33,8 @@ from broker.runtime.context import Context
 
 POD_GRACE_SECONDS = 30
 """How long a pod gets to stop. Its own grace period could keep it running for years after the end."""
+FACTS_SECONDS = 20
+"""How long the handovers share one reading of the cluster's Nodes, storage classes and API server."""
 
 _POD = Resource("v1", "Pod", "pods")
 _NOT_SET_UP = "The seller's cluster is not set up for a handover."
@@ -51,6 +55,7 @@ def _as_driver_errors() -> Iterator[None]:
 class NamespaceDriver(HandoverDriver):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._facts = alru_cache(maxsize=1, ttl=FACTS_SECONDS)(self._read_facts)
 
     async def provision(self, ctx: Context, target: Target) -> Provisioned | Waiting:
         """Apply the limits first, so that no access is granted and nothing runs until they are enforced."""
@@ -65,12 +70,17 @@ class NamespaceDriver(HandoverDriver):
                 if not is_in_use:
                     raise
                 service, update_error = None, _does_not_fit(error)
-            await self._require_role(contract)
+            # Cutting off a buyer who is already in would protect nothing, because its pods have tokens too.
+            if not is_in_use and (problem := await survey.check_setup(ctx, self._cluster)):
+                raise PermanentError(_NOT_SET_UP, problem)
+            if not target.applied:
+                self._facts.cache_clear()
+            facts = await self._facts()
 
-            (namespace,) = await applier.ensure([manifests.namespace(ctx.settings, contract, name)])
+            (namespace,) = await applier.ensure([manifests.namespace(ctx.settings, facts, contract, name)])
             if namespace["metadata"].get("deletionTimestamp"):
                 return Waiting(f"Someone deleted the namespace {name}. It is made again once it is gone")
-            limits = await applier.ensure(manifests.isolation(contract, service))
+            limits = await applier.ensure(manifests.isolation(ctx.settings, facts, contract, service))
             if not is_in_use and not await self._is_ready_for_pods(limits, name):
                 return Waiting("Waiting for the seller's cluster to enforce the quota")
 
@@ -164,12 +174,8 @@ class NamespaceDriver(HandoverDriver):
         pods = await self._cluster.call("DELETE", _POD.path(namespace), options)
         return [_describe_remaining(pod) for pod in pods.get("items") or ()]
 
-    async def _require_role(self, contract: Contract) -> None:
-        role = manifests.role_name(contract)
-        if not await self._cluster.get(manifests.ROLE, role):
-            raise PermanentError(
-                _NOT_SET_UP, f"The ClusterRole {role} is missing. Apply the operator's RBAC."
-            )
+    async def _read_facts(self) -> manifests.ClusterFacts:
+        return await survey.read_facts(self._cluster)
 
     async def _is_ready_for_pods(self, limits: list[Object], namespace: str) -> bool:
         """A quota is enforced only once its status is set, and a pod needs the default service account."""

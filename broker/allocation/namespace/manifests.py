@@ -1,15 +1,17 @@
 """Builds the objects that isolate a sold namespace, limit it to its contract, and give its buyer access."""
 
 import re
+from typing import NamedTuple
 
 from broker.allocation.model import end_warning
-from broker.allocation.namespace import rbac, workloads
+from broker.allocation.namespace import egress, rbac, workloads
 from broker.auth import owners
 from broker.base.names import digest
 from broker.config.settings import Settings
 from broker.contracts.model import Contract
 from broker.domain import quantities
 from broker.kube.cluster import Object, Resource
+from broker.net.networks import Destination, Network
 
 NAMESPACE = Resource("v1", "Namespace", "namespaces")
 QUOTA = Resource("v1", "ResourceQuota", "resourcequotas")
@@ -26,14 +28,46 @@ LIMITS_NAME = "broker-contract"
 """The name of the quota, the limit range and the network policy."""
 SOLD_LABEL = "broker.fluidos.eu/sold"
 BUYER_LABEL = "broker.fluidos.eu/buyer"
+NAMESPACE_PREFIX = "broker-con-"
+"""How the name of every sold namespace starts."""
+
+# These annotations tell the admission policies what a slice may use.
+STORAGE_CLASSES = "broker.fluidos.eu/storage-classes"
+RUNTIME_CLASSES = "broker.fluidos.eu/runtime-classes"
+EXTERNAL_IPS = "broker.fluidos.eu/external-ips"
+SCRATCH = "broker.fluidos.eu/max-scratch"
 
 _QUOTA_RESOURCES = ("cpu", "memory", "pods", "storage", "gpu")
 _DEFAULT_SHARES = 10
 """A container with no limits gets a tenth of the slice, or one pod's share if there are fewer pods."""
+_MIN_OBJECTS = 100
+_OBJECTS_PER_POD = {
+    "services": 5,
+    "configmaps": 5,
+    "secrets": 5,
+    "count/pods": 5,  # unlike `pods`, this includes those that have finished
+    "persistentvolumeclaims": 2,
+    "count/deployments.apps": 2,
+    "count/statefulsets.apps": 2,
+    "count/jobs.batch": 2,
+    "count/cronjobs.batch": 2,
+    "count/horizontalpodautoscalers.autoscaling": 2,
+    "count/replicasets.apps": 12,  # a workload keeps ten old revisions, and has two during a rollout
+    "count/controllerrevisions.apps": 12,
+}
 _is_amd = re.compile(r"amd|instinct|radeon|\bmi[0-9]", re.IGNORECASE).search
 
 
-def namespace(settings: Settings, contract: Contract, name: str) -> Object:
+class ClusterFacts(NamedTuple):
+    """What the limits of a namespace depend on in the seller's cluster."""
+
+    default_storage_classes: list[str]
+    api_server: list[Destination]
+    networks: list[Network]
+    """The addresses of the Nodes and of their pods."""
+
+
+def namespace(settings: Settings, facts: ClusterFacts, contract: Contract, name: str) -> Object:
     offer = contract.line.offer
     labels = {
         "app.kubernetes.io/managed-by": "broker",
@@ -46,13 +80,23 @@ def namespace(settings: Settings, contract: Contract, name: str) -> Object:
         "broker.fluidos.eu/owner": contract.owner,
         "broker.fluidos.eu/flavor": contract.line.flavor,
     }
+    if not offer.service:
+        lists = {
+            STORAGE_CLASSES: {*facts.default_storage_classes, *settings.storage_classes},
+            RUNTIME_CLASSES: set(settings.runtime_classes),
+            EXTERNAL_IPS: set(map(str, settings.external_ips)),
+        }
+        annotations |= {name: ",".join(sorted(items)) for name, items in lists.items() if items}
+        annotations[SCRATCH] = _scratch(settings, contract, containers=1)
     if offer.node:  # read by the admission plugin PodNodeSelector
         host = offer.labels.get("kubernetes.io/hostname", offer.node)
         annotations["scheduler.alpha.kubernetes.io/node-selector"] = f"kubernetes.io/hostname={host}"
     return NAMESPACE.named(name, labels=labels, annotations=annotations)
 
 
-def isolation(contract: Contract, service: list[Object] | None) -> list[Object]:
+def isolation(
+    settings: Settings, facts: ClusterFacts, contract: Contract, service: list[Object] | None
+) -> list[Object]:
     """Return the quotas, the limit range and the network policy, which must exist before anything runs.
 
     `service` is a service's rendered templates, which size its quota. With None, that quota is left out.
@@ -60,7 +104,7 @@ def isolation(contract: Contract, service: list[Object] | None) -> list[Object]:
     if contract.line.offer.service:
         hard, defaults = workloads.quota(service or []), {"defaultRequest": workloads.DEFAULT_REQUESTS}
     else:
-        hard, defaults = _slice_quota(contract), {"default": _default_size(contract)}
+        hard, defaults = _slice_quota(settings, contract), _container_limits(settings, contract)
     # With one of these classes, a buyer's pod would evict the seller's.
     critical = {
         "scopeName": "PriorityClass",
@@ -77,8 +121,12 @@ def isolation(contract: Contract, service: list[Object] | None) -> list[Object]:
         | {
             "spec": {
                 "podSelector": {},
-                "policyTypes": ["Ingress"],
+                "policyTypes": ["Ingress", "Egress"],
                 "ingress": [{"from": _ingress_peers(contract)}],
+                "egress": [
+                    *egress.rules(settings, facts.api_server, facts.networks),
+                    _own_services(contract),
+                ],
             }
         },
     ]
@@ -113,22 +161,43 @@ def warning_events(contract: Contract, name: str) -> list[Object]:
     return [EVENT.named("broker-contract-ending") | event]
 
 
-def _slice_quota(contract: Contract) -> dict[str, str]:
+def _slice_quota(settings: Settings, contract: Contract) -> dict[str, str]:
     bought = {name: quantities.render(name, contract.resources[name]) for name in _QUOTA_RESOURCES}
     compute = {"cpu": bought["cpu"], "memory": bought["memory"], "ephemeral-storage": bought["storage"]}
     # Pods are pinned to a sold node, which has one vendor's GPUs. For a pool, the model gives the vendor.
     vendor = "amd" if _is_amd(contract.line.offer.gpu_model or "") else "nvidia"
     gpus = {maker: contract.line.offer.node or maker == vendor for maker in ("nvidia", "amd")}
-    objects = str(max(100, 5 * contract.resources["pods"]))
+    pods = contract.resources["pods"]
     return {
         **{f"{bound}.{name}": amount for name, amount in compute.items() for bound in ("requests", "limits")},
         **{f"requests.{maker}.com/gpu": bought["gpu"] if sold else "0" for maker, sold in gpus.items()},
+        "limits.ephemeral-storage": _scratch(settings, contract, containers=_containers(contract)),
         "pods": bought["pods"],
         "requests.storage": bought["storage"],
         "services.loadbalancers": "0",
         "services.nodeports": "0",
-        **dict.fromkeys(("services", "configmaps", "secrets"), objects),
+        **{kind: str(max(_MIN_OBJECTS, each * pods)) for kind, each in _OBJECTS_PER_POD.items()},
     }
+
+
+def _container_limits(settings: Settings, contract: Contract) -> Object:
+    """The kubelet evicts a pod whose files, logs and emptyDirs exceed its containers' ephemeral limits."""
+    scratch = settings.scratch_size + contract.resources["storage"] // _containers(contract)
+    return {
+        "default": _default_size(contract) | {"ephemeral-storage": quantities.render("storage", scratch)},
+        "defaultRequest": {"ephemeral-storage": "0"},  # only storage that was bought can be requested
+        "max": {"ephemeral-storage": _scratch(settings, contract, containers=1)},
+    }
+
+
+def _containers(contract: Contract) -> int:
+    """Return how many containers with the default scratch space fit in the quota."""
+    return max(2 * contract.resources["pods"], _DEFAULT_SHARES)
+
+
+def _scratch(settings: Settings, contract: Contract, *, containers: int) -> str:
+    """Return the storage that was bought, plus the scratch space that so many containers get with it."""
+    return quantities.render("storage", contract.resources["storage"] + containers * settings.scratch_size)
 
 
 def _default_size(contract: Contract) -> dict[str, str]:
@@ -136,6 +205,12 @@ def _default_size(contract: Contract) -> dict[str, str]:
     shares = min(bought["pods"], _DEFAULT_SHARES)
     sizes = {"cpu": bought["cpu"] // shares, "memory": bought["memory"] // shares}
     return {name: quantities.render(name, max(size, 1)) for name, size in sizes.items()}
+
+
+def _own_services(contract: Contract) -> Object:
+    """Return the egress rule that lets a buyer reach the services that it has bought in this cluster."""
+    labels = {SOLD_LABEL: "service", BUYER_LABEL: digest(contract.owner)}
+    return {"to": [{"namespaceSelector": {"matchLabels": labels}}]}
 
 
 def _ingress_peers(contract: Contract) -> list[Object]:

@@ -59,5 +59,8 @@ OPERATOR_RULES = [
     _rule("batch", "jobs", f"{_MANAGE} list"),
     _rule("", "persistentvolumeclaims", "list"),
     _rule("apps", "replicasets statefulsets", "list patch"),
+    _rule("", "nodes", "list"),
+    _rule("storage.k8s.io", "storageclasses", "list"),
+    _rule("discovery.k8s.io", "endpointslices", "get", "kubernetes"),
 ]
 """These are cluster-wide, because the namespaces do not exist until they are sold."""

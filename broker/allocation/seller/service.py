@@ -8,7 +8,7 @@ from broker.allocation.model import Handover, HandoverPhase, Heartbeat
 from broker.allocation.seller import blueprints, commands, queries
 from broker.base import times
 from broker.base.errors import NotSupported
-from broker.contracts import lifecycle
+from broker.contracts import handover_setup, lifecycle
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
 from broker.db import Transaction, UnitOfWork
@@ -27,7 +27,8 @@ async def request(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hand
     """Have the operator hand a contract over. This is idempotent, and restarts a handover that has failed."""
     contract = await queries.contract_sold_to(ctx, buyer, contract_id)
     is_deployable = not contract.line.offer.service or bool(await blueprints.templates_of(ctx, contract))
-    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable))
+    refusal = await handover_setup.refusal(ctx)
+    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable, refusal))
     return await queries.status(ctx, buyer, contract.id)
 
 
@@ -38,6 +39,8 @@ class RequestHandover(Command[None]):
     contract: Contract
     is_deployable: bool
     """False for a service that has no templates."""
+    refusal: NotSupported | None
+    """Why no new handover is accepted at present."""
 
     def needs(self) -> Needs:
         needs = self.contract.needs()
@@ -58,16 +61,15 @@ class RequestHandover(Command[None]):
         commands.open_handover(uow, self.buyer, contract)
 
     def _require_cluster(self, uow: UnitOfWork) -> None:
-        node_id = self.ctx.node_id
-        if not self.ctx.settings.handover:
-            raise NotSupported(f"{node_id} does not offer a handover. Ask its admin how to use the contract.")
+        if self.refusal:
+            raise self.refusal
         heartbeat = uow.find(Heartbeat, _OPERATOR)
         if heartbeat is None or uow.now - heartbeat.at > HEARTBEAT_TIMEOUT:
             state = (
                 f"has been silent since {times.format_time(heartbeat.at)}" if heartbeat else "has never run"
             )
             raise NotSupported(
-                f"{node_id} has no cluster to hand over: its operator {state}. "
+                f"{self.ctx.node_id} has no cluster to hand over: its operator {state}. "
                 "Retry once `broker operator` runs there."
             )
 

@@ -65,6 +65,7 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Flavor", flavor["name"]),
             ("State", _status_note(flavor) or ("for sale", "success")),
             *offers.fields(flavor),
+            ("Hidden from peers", ", ".join(flavor.get("privateLabels", ()))),
             ("Held", formatting.amounts(flavor["held"]) or "nothing"),
             ("Sold", formatting.amounts(flavor["sold"]) or "nothing"),
             ("Short by", formatting.amounts(flavor.get("overhang"))),

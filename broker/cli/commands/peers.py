@@ -83,6 +83,7 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Seen", formatting.timestamp(health.get("seenAt")) or "never"),
             ("Token", "set" if peer["hasToken"] else "none"),
             ("Trusts", "its own CA" if "caCert" in peer else None),
+            ("Hands over", ("yes" if peer["handover"] else "no") if "seenAt" in health else None),
             ("Can renew", ("yes" if peer["extensions"] else "no") if "seenAt" in health else None),
         ],
     )

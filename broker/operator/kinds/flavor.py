@@ -69,13 +69,15 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
         spec = cr.spec(FlavorSpec)
         offer = spec.offer(cr.body["metadata"].get("labels", {}))
     except InvalidRequest:
-        # Stop selling the old offer: the invalid edit may be meant to withdraw it or raise its price.
-        if stored and stored.source == source:
-            paused = stored.offer.model_copy(update={"for_sale": False})
-            await flavor_service.put(op.ctx, SYSTEM, {cr.name: paused}, source)
+        await _stop_selling(op, stored, source)
         raise
     if stored is None or (stored.offer, stored.source) != (offer, source):
-        await flavor_service.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
+        try:
+            await flavor_service.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
+        except Conflict:
+            cr.result.subscribe("flavor/*")  # the flavor that has its Node may be withdrawn
+            await _stop_selling(op, stored, source)
+            raise
     flavor, pool = await flavor_queries.get(op.ctx, cr.name)
     fields = {
         "candidate": flavor.id,
@@ -93,6 +95,13 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     if not offer.for_sale:
         return StatusUpdate(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)
     return StatusUpdate(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)
+
+
+async def _stop_selling(op: Operator, stored: model.Flavor | None, source: str) -> None:
+    """Stop selling the old offer, because a refused edit may be meant to withdraw it or raise its price."""
+    if stored and stored.source == source:
+        paused = stored.offer.model_copy(update={"for_sale": False})
+        await flavor_service.put(op.ctx, SYSTEM, {stored.name: paused}, source)
 
 
 CONTROLLER = Controller(

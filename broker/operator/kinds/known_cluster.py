@@ -22,7 +22,7 @@ from broker.operator.workqueue import ReconcileResult
 from broker.peers import histories, model
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.model import Outcome
+from broker.peers.model import Capability, Outcome
 from broker.peers.schemas import PeerRequest
 from broker.reservation import admin_actions
 
@@ -66,6 +66,8 @@ class KnownClusterStatus(Status):
     """peer is the peer's name, which is also the prefix of its candidates' names."""
     node_id: Annotated[str | None, Field(alias="nodeID")] = None
     """nodeID is the node id that the peer reports."""
+    handover: bool | None = None
+    """handover says whether the peer offers to hand over what it sells."""
     flag: str | None = None
     """flag is set if the peer has shown two histories, or has seen two of this broker."""
     flagged_at: str | None = None
@@ -114,7 +116,12 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     is_reachable = peer.outcome == Outcome.OK
     is_same = condition(cr.body, "Ready").get("status") == str(is_reachable and not peer.flag)
     changed = cr.body["status"].get("lastUpdateTime") if is_same else None
-    status = {"peer": name, "nodeID": peer.node_id, "lastUpdateTime": changed or timestamp(peer.checked_at)}
+    status = {
+        "peer": name,
+        "nodeID": peer.node_id,
+        "handover": peer.can(Capability.HANDOVER) if peer.seen_at else None,
+        "lastUpdateTime": changed or timestamp(peer.checked_at),
+    }
     if peer.flag:
         status |= {"flag": peer.flag, "flaggedAt": _flagged_at(peer)}
         return StatusUpdate(False, "TwoHistories", peer.flag, fields=status)

@@ -4,41 +4,29 @@ from broker.allocation.namespace import admission
 from broker.config import gates
 from broker.config.gates import Gate, Gates
 from broker.kube.cluster import Object, Resource
+from broker.kube.policies import with_bindings
 from broker.operator.kind import VERSION, Kind
 from broker.operator.kinds import service_blueprint
 from broker.operator.registry import KINDS
 
-POLICY = Resource(
-    "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies"
-)
-BINDING = Resource(
-    POLICY.api_version, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings"
-)
+FIXED_POLICIES = with_bindings({"templates.broker.fluidos.eu": service_blueprint.POLICY} | admission.POLICIES)
+"""The policies and bindings that depend on no setting."""
 
 
 def admission_policies(feature_gates: Gates) -> list[tuple[Resource, Object]]:
-    """Return every policy and binding.
+    """Return every policy and binding."""
+    return [*gate_policies(feature_gates), *FIXED_POLICIES]
 
-    A feature gate has a policy whether it is on or off, so changing a gate never requires a deletion.
-    """
+
+def gate_policies(feature_gates: Gates) -> list[tuple[Resource, Object]]:
+    """A feature gate has a policy whether it is on or off, so changing a gate never requires a deletion."""
     specs = {
         f"{gate.name.lower()}.gates.broker.fluidos.eu": _policy(gate, kind, feature_gates.is_on(gate))
         for gate in gates.ALL
         for kind in KINDS
         if kind.name == gate.kind
     }
-    found = []
-    for name, spec in (
-        specs | {"templates.broker.fluidos.eu": service_blueprint.POLICY} | admission.POLICIES
-    ).items():
-        binding: Object = {"policyName": name, "validationActions": ["Deny"]}
-        if "paramKind" in spec:  # an empty selector matches every object of that kind
-            binding["paramRef"] = {"selector": {}, "parameterNotFoundAction": "Allow"}
-        found += [
-            (POLICY, {**POLICY.named(name), "spec": spec}),
-            (BINDING, {**BINDING.named(name), "spec": binding}),
-        ]
-    return found
+    return with_bindings(specs)
 
 
 def _policy(gate: Gate, kind: Kind, is_on: bool) -> Object:

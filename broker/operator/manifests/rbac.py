@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from broker.allocation.namespace.rbac import OPERATOR_RULES, TENANT_ROLES
 from broker.config.gates import Gates
 from broker.kube.cluster import Object, Resource
+from broker.kube.policies import BINDING, POLICY
 from broker.operator import inventory
 from broker.operator.controller import RbacRule
 from broker.operator.kind import CRD
 from broker.operator.manifests import policies as manifests_policies
-from broker.operator.manifests.policies import BINDING, POLICY
 from broker.operator.registry import CONTROLLERS, KINDS
 
 ACCOUNT = "broker-operator"

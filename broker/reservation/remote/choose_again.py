@@ -6,6 +6,7 @@ from broker import ledger
 from broker.auth import owners
 from broker.base.errors import BrokerError, PeerUnreachable
 from broker.candidates import refresh
+from broker.contracts import handover_setup
 from broker.db import UnitOfWork
 from broker.discovery import queries as discovery_queries
 from broker.discovery.model import Discovery
@@ -65,6 +66,8 @@ async def choose_again(ctx: Context, snapshot: Reservation) -> CommandResult:
     chooser = CandidateChooser(
         ctx, owner, await rates.current(ctx), candidates or [candidate], snapshot.resumes, ceiling=ceiling
     )
+    if snapshot.needs_handover:
+        chooser.own_handover_refusal = await handover_setup.refusal(ctx)
     while isinstance(
         outcome := await ledger.commit(ctx, ChooseAgain(chooser, snapshot, refusal)), StaleCandidates
     ):

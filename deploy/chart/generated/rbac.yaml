@@ -30,11 +30,15 @@ rules:
     - get
     resourceNames:
     - bundles.gates.broker.fluidos.eu
+    - claims.tenants.broker.fluidos.eu
     - finalizers.tenants.broker.fluidos.eu
+    - network.tenants.broker.fluidos.eu
+    - pods.tenants.broker.fluidos.eu
     - priorities.tenants.broker.fluidos.eu
     - resources.tenants.broker.fluidos.eu
     - templates.broker.fluidos.eu
     - tokens.tenants.broker.fluidos.eu
+    - volumes.tenants.broker.fluidos.eu
     - waitforcapacity.gates.broker.fluidos.eu
 - scope: namespaces
   rule:
@@ -440,6 +444,32 @@ rules:
     verbs:
     - list
     - patch
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - nodes
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - storage.k8s.io
+    resources:
+    - storageclasses
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - discovery.k8s.io
+    resources:
+    - endpointslices
+    verbs:
+    - get
+    resourceNames:
+    - kubernetes
 tenantRoles:
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole

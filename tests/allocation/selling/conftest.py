@@ -6,29 +6,28 @@ import pytest
 import yaml
 
 from broker.allocation import jobs as allocation_jobs
-from broker.allocation.namespace import admission, manifests, rbac
+from broker.allocation.namespace import manifests, rbac
 from broker.allocation.seller import service as handover_service
-from broker.config.gates import Gates
 from broker.kube import cluster
-from broker.operator.manifests import policies
+from broker.operator.manifests import rbac as operator_rbac
 from broker.runtime import background
-from tests.allocation.market import template
+from tests.allocation.market import SELLERS_SETUP, template
 
 FREQUENT_CHECKS = {"handover_check_seconds": 0.5}
+READS_POLICIES = [
+    operator_rbac.policy_rule(rule) for rule in operator_rbac.rules() if rule.scope == "cluster"
+]
 
 
 @pytest.fixture(scope="module")
 def operator_kubeconfig(plane):
     """Install what handovers need, and return a kubeconfig that has only the operator's declared rights."""
     run = plane.kubectl.run
-    role = template("ClusterRole", "operator", manifests.ROLE.api_version, rules=rbac.OPERATOR_RULES)
+    role = template(
+        "ClusterRole", "operator", manifests.ROLE.api_version, rules=[*rbac.OPERATOR_RULES, *READS_POLICIES]
+    )
     account = manifests.ACCOUNT.named("operator", "kube-system")
-    needed = [
-        policy
-        for _, policy in policies.admission_policies(Gates(""))
-        if policy["metadata"]["name"] in admission.POLICIES
-    ]
-    run("apply", "-f", "-", input=yaml.safe_dump_all([*needed, role, account, *rbac.TENANT_ROLES]))
+    run("apply", "-f", "-", input=yaml.safe_dump_all([*SELLERS_SETUP, role, account]))
     run(
         "create",
         "clusterrolebinding",

@@ -72,11 +72,7 @@ async def test_the_namespace_is_limited_and_isolated_by_the_contract(plane, buye
         *{"pods": "5", "requests.storage": "10Gi", "requests.nvidia.com/gpu": "1"}.items(),
     }
     policy = (await kubectl.get("networkpolicy", "broker-contract"))["spec"]
-    assert policy == {
-        "podSelector": {},
-        "policyTypes": ["Ingress"],
-        "ingress": [{"from": [{"podSelector": {}}]}],
-    }
+    assert (policy["podSelector"], policy["ingress"]) == ({}, [{"from": [{"podSelector": {}}]}])
 
     critical, elsewhere = pod("critical", "10m"), pod("elsewhere", "10m")
     critical["spec"]["priorityClassName"] = "system-node-critical"
@@ -265,7 +261,8 @@ async def test_a_cluster_without_the_tenants_role_fails_and_its_admin_sees_the_c
         failed = await allocate(seller, await buy(seller, "local.pool"), "Failed")
     finally:
         await plane.kubectl.apply(*rbac.TENANT_ROLES)
-    assert failed["message"].endswith("is not set up for a handover.")
-    assert rbac.SLICE_ROLE in (await seller.get(f"/v1/handovers/{failed['contract']}"))["cause"]
+    assert "is not set up for a handover." in failed["message"]
+    assert rbac.SLICE_ROLE not in failed["message"]
+    assert rbac.SLICE_ROLE in (await seller.items("/v1/events?type=cluster.unready"))[0]["detail"]
     await seller.delete(f"/v1/contracts/{failed['contract']}")
     await seller.until(f"/v1/contracts/{failed['contract']}", phase="Ended")

@@ -1,0 +1,78 @@
+"""The egress rules of a sold namespace: itself, DNS, the API server, public addresses, and what is listed."""
+
+from collections.abc import Iterable
+from ipaddress import collapse_addresses, ip_network
+
+from broker.config.settings import Settings
+from broker.kube.cluster import Object
+from broker.net.networks import Destination, Network
+
+_NAME_LABEL = "kubernetes.io/metadata.name"
+
+_INTERNET = ("0.0.0.0/0", "2000::/3")
+"""IPv6's unique local, link-local and NAT64 addresses are all outside 2000::/3."""
+_NOT_PUBLIC = (
+    "0.0.0.0/8",
+    "10.0.0.0/8",
+    "100.64.0.0/10",
+    "127.0.0.0/8",
+    "168.63.129.16/32",  # Azure's host services
+    "169.254.0.0/16",  # link-local, which has most clouds' metadata
+    "172.16.0.0/12",
+    "192.0.0.0/24",
+    "192.168.0.0/16",
+    "198.18.0.0/15",
+    "224.0.0.0/3",  # multicast, and the reserved range that some clusters give to pods
+    "2001::/32",  # Teredo and 6to4 embed any IPv4 address
+    "2002::/16",
+)
+
+_DNS_SERVERS = [
+    {
+        "namespaceSelector": {"matchLabels": {_NAME_LABEL: "kube-system"}},
+        "podSelector": {
+            "matchExpressions": [
+                {"key": "k8s-app", "operator": "In", "values": ["kube-dns", "coredns", "node-local-dns"]}
+            ]
+        },
+    },
+    {"ipBlock": {"cidr": "169.254.20.10/32"}},  # NodeLocal DNSCache
+]
+
+
+def rules(
+    settings: Settings, api_server: Iterable[Destination], cluster_networks: Iterable[Network]
+) -> list[Object]:
+    """Return the rules. `cluster_networks` are those of the seller's Nodes and pods, which may be public."""
+    namespaces = [
+        {"namespaceSelector": {"matchLabels": {_NAME_LABEL: name}}} for name in settings.egress_namespaces
+    ]
+    public = _public_blocks([*cluster_networks, *settings.private_networks])
+    return [
+        {"to": [{"podSelector": {}}, *namespaces]},
+        {"to": _DNS_SERVERS, "ports": _ports(53, "UDP", "TCP")},
+        *(_rule(destination, "TCP") for destination in api_server),
+        *({"to": [block]} for block in public),
+        *(_rule(destination, "UDP", "TCP") for destination in settings.egress_networks),
+    ]
+
+
+def _rule(destination: Destination, *protocols: str) -> Object:
+    rule = {"to": [{"ipBlock": {"cidr": str(destination.network)}}]}
+    return rule | {"ports": _ports(destination.port, *protocols)} if destination.port else rule
+
+
+def _ports(port: int, *protocols: str) -> list[Object]:
+    return [{"protocol": protocol, "port": port} for protocol in protocols]
+
+
+def _public_blocks(sellers_networks: list[Network]) -> list[Object]:
+    closed = [*map(ip_network, _NOT_PUBLIC), *sellers_networks]
+    blocks = []
+    for internet in map(ip_network, _INTERNET):
+        overlapping = [n for n in closed if n.version == internet.version and n.overlaps(internet)]
+        excepted: list[Network] = list(collapse_addresses(overlapping))  # type: ignore[type-var]
+        # An exception must be smaller than its block. One that is not closes all of it.
+        if all(network.prefixlen > internet.prefixlen for network in excepted):
+            blocks.append({"ipBlock": {"cidr": str(internet), "except": list(map(str, excepted))}})
+    return blocks

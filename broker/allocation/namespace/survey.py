@@ -1,0 +1,74 @@
+"""Reads what a handover depends on in the seller's cluster, outside the sold namespace."""
+
+from ipaddress import ip_network
+
+from broker.allocation.namespace import admission, manifests, rbac
+from broker.allocation.namespace.manifests import ClusterFacts
+from broker.contracts import handover_setup
+from broker.kube import policies
+from broker.kube.cluster import Cluster, ClusterError, Object, Resource
+from broker.net.networks import Destination, Network
+from broker.runtime.context import Context
+
+_NODE = Resource("v1", "Node", "nodes")
+_SERVICE = Resource("v1", "Service", "services")
+_ENDPOINT_SLICE = Resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices")
+_STORAGE_CLASS = Resource("storage.k8s.io/v1", "StorageClass", "storageclasses")
+_DEFAULT_CLASS_ANNOTATIONS = (
+    "storageclass.kubernetes.io/is-default-class",
+    "storageclass.beta.kubernetes.io/is-default-class",
+)
+_RBAC_HINT = "Apply the operator's RBAC."
+
+
+async def read_facts(cluster: Cluster) -> ClusterFacts:
+    return ClusterFacts(
+        default_storage_classes=sorted(
+            found["metadata"]["name"] for found in await cluster.list(_STORAGE_CLASS) if _is_default(found)
+        ),
+        api_server=await _api_server(cluster),
+        networks=[network for node in await cluster.list(_NODE) for network in _networks_of(node)],
+    )
+
+
+async def check_setup(ctx: Context, cluster: Cluster) -> str | None:
+    """Store and return what the seller's admin must do before a handover is safe, if anything."""
+    problem = await _setup_problem(cluster)
+    await handover_setup.record(ctx, problem)
+    return problem
+
+
+async def _setup_problem(cluster: Cluster) -> str | None:
+    try:
+        problems = await policies.check(cluster, admission.MANIFESTS)
+        for role in (rbac.SLICE_ROLE, rbac.SERVICE_ROLE):
+            if not await cluster.get(manifests.ROLE, role):
+                problems.append(f"The ClusterRole {role} is missing. {_RBAC_HINT}")
+    except ClusterError as error:
+        if error.status != 403:
+            raise
+        return f"The operator may not read the admission policies or the tenant roles. {_RBAC_HINT}"
+    return problems[0] if problems else None
+
+
+def _is_default(storage_class: Object) -> bool:
+    annotations = storage_class["metadata"].get("annotations", {})
+    return any(annotations.get(name) == "true" for name in _DEFAULT_CLASS_ANNOTATIONS)
+
+
+async def _api_server(cluster: Cluster) -> list[Destination]:
+    """Return the Service's addresses and those behind it, since network plugins differ in which they see."""
+    found = set()
+    if service := await cluster.get(_SERVICE, "kubernetes", "default"):
+        spec = service["spec"]
+        found |= {(address, port["port"]) for address in spec["clusterIPs"] for port in spec["ports"]}
+    if behind := await cluster.get(_ENDPOINT_SLICE, "kubernetes", "default"):
+        addresses = [address for endpoint in behind["endpoints"] or () for address in endpoint["addresses"]]
+        found |= {(address, port["port"]) for address in addresses for port in behind["ports"] or ()}
+    return [Destination(ip_network(address), port) for address, port in sorted(found)]
+
+
+def _networks_of(node: Object) -> list[Network]:
+    addresses = node.get("status", {}).get("addresses", ())
+    own = [entry["address"] for entry in addresses if entry["type"] in ("InternalIP", "ExternalIP")]
+    return [ip_network(text, strict=False) for text in (*own, *node.get("spec", {}).get("podCIDRs", ()))]
