@@ -18,6 +18,8 @@ AMOUNTS = sa.JSON().with_variant(JSONB(), "postgresql")
 
 
 def upgrade() -> None:
+    if op.get_bind().dialect.name == "postgresql":  # it cannot alter a table that has deferred checks pending
+        op.execute("SET CONSTRAINTS ALL IMMEDIATE")
     _add_kept_data()
     _renew_earlier()
     _add_price_ceilings()
