@@ -20,6 +20,8 @@ router = APIRouter(tags=["Health"], dependencies=[Depends(allow_anyone)], route_
 class Health(Model):
     status: str = "ok"
     """status is always `ok`. A failed check returns a problem document instead."""
+    restored: bool | None = None
+    """restored is present, and true, while a restored database waits for `broker db reconcile`."""
 
 
 @router.get("/healthz")
@@ -30,7 +32,10 @@ async def check_liveness() -> Health:
 
 @router.get("/readyz")
 async def check_readiness(request: Request) -> Health:
-    """Report whether the database responds and accepts writes."""
+    """Report whether the database responds and accepts writes.
+
+    A restored broker is ready, because its admin and its peers must reach it before it can be reconciled.
+    """
     if reason := await readiness.problem(request.state.ctx):
         raise Overloaded(reason)
-    return Health()
+    return Health(restored=request.state.ctx.restore.is_pending or None)

@@ -987,7 +987,7 @@ spec:
                       description: name is the name of the peer.
                       type: string
                     outcome:
-                      description: outcome is ok, timeout, unreachable, refused or invalid.
+                      description: outcome is ok, timeout, unreachable, refused, invalid or restored.
                       type: string
                     detail:
                       description: detail says how many flavors the peer returned, or what went wrong.

@@ -70,3 +70,16 @@ groups:
           severity: warning
         annotations:
           summary: No operator is reconciling custom resources.
+      - alert: BrokerRestored
+        expr: max by (namespace) (broker_restored) == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: The database was restored from a backup, so the broker buys, sells and ends nothing.
+      - alert: BrokerUnknownSales
+        expr: max by (namespace) (broker_unknown_sales) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A sold namespace or a buyer has a contract that the database does not know.

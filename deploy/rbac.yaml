@@ -49,6 +49,14 @@ rules:
 - apiGroups:
   - ''
   resources:
+  - namespaces
+  verbs:
+  - get
+  resourceNames:
+  - kube-system
+- apiGroups:
+  - ''
+  resources:
   - events
   verbs:
   - create

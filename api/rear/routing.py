@@ -7,13 +7,25 @@ from fastapi import Depends, Request, Response
 from api import problems
 from api.access import Allow, Caller
 from api.routing import RestRoute, RouteHandler
-from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    HoldExpired,
+    NotFound,
+    Restored,
+    Unauthenticated,
+)
 from broker.base.names import is_name, slug
 from broker.contracts import handover_setup
 from broker.domain.principal import ANONYMOUS, Principal, Role
 from broker.peers import history_header, wire
 from broker.peers.model import Capability
+from broker.recovery import unknown_sales
+from broker.runtime import restore
 from broker.runtime.context import Context
+
+# A buyer takes any 4xx as final, and keeps what it has while it retries a 503.
+_STATUSES: dict[type[BrokerError], int] = {HoldExpired: 408, Restored: 503}
 
 
 class AllowPeer(Allow):
@@ -23,6 +35,8 @@ class AllowPeer(Allow):
     unfingerprinted_fields = frozenset({"buyerid", "buyer"})
 
     async def authenticate(self, ctx: Context, request: Request) -> Principal:
+        if ctx.restore.is_pending:  # checked first, because the caller's token may be newer than the backup
+            _refuse_while_restored(request)
         mode = ctx.settings.rear_anonymous
         if "authorization" in request.headers or mode == "off":
             return await super().authenticate(ctx, request)
@@ -35,6 +49,15 @@ class AllowPeer(Allow):
         node = request.headers.get(wire.NODE)
         name = f"{ANONYMOUS}:{node if is_name(node) else slug(node)}" if node else ANONYMOUS
         return Principal.named(name, Role.PEER)
+
+
+def _refuse_while_restored(request: Request) -> None:
+    """Refuse a new claim, so that its buyer turns elsewhere, and have any other call retried later."""
+    path = request.scope["route"].path
+    if path == "/api/v2/reservations":
+        raise CandidateUnavailable(restore.MESSAGE)
+    if path != "/api/v2/statement":
+        raise Restored(restore.MESSAGE)
 
 
 PeerCaller = Annotated[Caller, Depends(AllowPeer(Role.PEER, Role.ADMIN))]
@@ -55,13 +78,16 @@ class RearRoute(RestRoute):
                 state["ctx"], state["principal"], request.method, header
             )
             state["capabilities"] = await _capabilities(state["ctx"])
-            return _advertise_extensions(request, await handler(request))
+            try:
+                return _advertise_extensions(request, await handler(request))
+            except NotFound:
+                await unknown_sales.require_known(request.state.ctx, request.path_params.get("id", ""))
+                raise
 
         return handle_rear
 
     def error_response(self, request: Request, error: BrokerError) -> Response:
-        status = 408 if isinstance(error, HoldExpired) else None
-        return _advertise_extensions(request, problems.error_response(error, status))
+        return _advertise_extensions(request, problems.error_response(error, _STATUSES.get(type(error))))
 
 
 async def _capabilities(ctx: Context) -> str:

@@ -9,6 +9,7 @@ from api.access import Caller
 from api.openapi import error_responses, examples
 from api.parameters import DeleteData
 from api.rear.routing import PeerCaller, RearRoute
+from api.routing import MAX_IMPORT_BYTES
 from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
 from broker.contracts import queries as contract_queries
@@ -16,6 +17,7 @@ from broker.contracts.model import Contract
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
+from broker.recovery import statements
 from broker.sales import rear_views
 from broker.sales import service as sale_service
 from broker.sales.model import RemoteHoldStatus
@@ -103,7 +105,15 @@ async def rear_list_changed_contracts(
     """List the caller's contracts that have changed since they were created, or since `since`."""
     if caller.who.id == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
-    return await rear_views.changed_contracts(caller.ctx, caller.who, query.since, query.cursor)
+    page = await rear_views.changed_contracts(caller.ctx, caller.who, query.since, query.cursor)
+    is_wanted = await statements.is_wanted(caller.ctx, caller.who)
+    return page.model_copy(update={"wants_statement": is_wanted or None})
+
+
+@router.put("/statement", status_code=204, max_body_size=MAX_IMPORT_BYTES)
+async def rear_put_statement(caller: PeerCaller, statement: wire.Statement) -> None:
+    """Report the caller's contracts to a seller that has lost records. Any other seller ignores it."""
+    await statements.receive(caller.ctx, caller.who, statement)
 
 
 @router.get("/contracts/{id}")

@@ -20,6 +20,8 @@ class BrokerView(Model):
     """currency is the currency in which all costs are shown."""
     version: str
     """version is the version of Broker."""
+    restored: bool | None = None
+    """restored is present, and true, while a restored database waits for `broker db reconcile`."""
 
 
 class CallerView(Model):
@@ -42,5 +44,6 @@ async def whoami(caller: ReaderCaller) -> CallerView:
         public_url=settings.public_url,
         currency=settings.currency,
         version=broker.__version__,
+        restored=caller.ctx.restore.is_pending or None,
     )
     return CallerView(name=caller.who.name, role=caller.who.role, limits=caller.who.limits, broker=here)

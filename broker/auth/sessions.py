@@ -24,7 +24,7 @@ async def sign_in(ctx: Context, token: str) -> str:
     """Return the secret of a new session."""
     token_hash = tokens.hash_secret(token)
     who = await _authenticate(ctx, token_hash)
-    return await ctx.db.transact(lambda tx: _open(tx, who, token_hash, "Signed in to the console"))
+    return await ctx.db.transact(lambda tx: _open(ctx, tx, who, token_hash, "Signed in to the console"))
 
 
 async def make_link(ctx: Context, token: str) -> tuple[str, datetime]:
@@ -34,7 +34,7 @@ async def make_link(ctx: Context, token: str) -> tuple[str, datetime]:
 
     async def work(tx: Transaction) -> tuple[str, datetime]:
         detail = "Made a link that signs in to the console once"
-        return await _open(tx, who, token_hash, detail, is_link=True), tx.now + LINK_LIFETIME
+        return await _open(ctx, tx, who, token_hash, detail, is_link=True), tx.now + LINK_LIFETIME
 
     return await ctx.db.transact(work)
 
@@ -52,7 +52,7 @@ async def follow_link(ctx: Context, code: str) -> str:
         if link is None:
             raise used
         await tx.delete(link)
-        return await _open(tx, who, link.token_hash, "Signed in to the console with a link")
+        return await _open(ctx, tx, who, link.token_hash, "Signed in to the console with a link")
 
     return await ctx.db.transact(work)
 
@@ -66,7 +66,7 @@ async def identify(ctx: Context, secret: str) -> Principal:
 
 async def sign_out(ctx: Context, who: Principal, secret: str) -> None:
     async def work(tx: Transaction) -> None:
-        if session := await tx.lock(ConsoleSession, tokens.hash_secret(secret)):
+        if session := await tx.lock(ConsoleSession, _session_id(ctx, secret)):
             await tx.delete(session)
             detail, before = "Signed out of the console", session.event_state()
             events.record(tx, who, "session.closed", who.name, detail, before=before, after=None, owner=who)
@@ -81,19 +81,24 @@ async def _authenticate(ctx: Context, token_hash: str) -> Principal:
     return who
 
 
+def _session_id(ctx: Context, secret: str) -> str:
+    """A restored broker uses other ids, so it finds none of the backup's sessions, which may have ended."""
+    return tokens.hash_secret(secret) + (".restored" if ctx.restore.is_pending else "")
+
+
 async def _find_unexpired(ctx: Context, secret: str, *, is_link: bool) -> ConsoleSession | None:
-    query = select(ConsoleSession).filter_by(id=tokens.hash_secret(secret), is_link=is_link)
+    query = select(ConsoleSession).filter_by(id=_session_id(ctx, secret), is_link=is_link)
     return next(iter(await ctx.db.all(query.where(ConsoleSession.expires_at > Now()))), None)
 
 
 async def _open(
-    tx: Transaction, who: Principal, token_hash: str, detail: str, *, is_link: bool = False
+    ctx: Context, tx: Transaction, who: Principal, token_hash: str, detail: str, *, is_link: bool = False
 ) -> str:
     # Sessions are only added here, so deleting the expired ones here keeps the table small without a job.
     await tx.session.execute(delete(ConsoleSession).where(ConsoleSession.expires_at <= tx.now))
     secret = secrets.token_urlsafe(32)
     session = ConsoleSession(
-        id=tokens.hash_secret(secret),
+        id=_session_id(ctx, secret),
         token_hash=token_hash,
         is_link=is_link,
         expires_at=tx.now + (LINK_LIFETIME if is_link else SESSION_LIFETIME),

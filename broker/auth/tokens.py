@@ -21,6 +21,11 @@ from broker.db.paging import Page, PageRequest
 from broker.domain.principal import ADMIN, ANONYMOUS, SYSTEM, Limits, Principal, Role
 from broker.runtime.context import CACHE_SECONDS, Context
 
+_NOT_APPROVED = (
+    "This broker was restored from a backup, and this token may have been revoked since. "
+    "It works again once the admin has approved it with `broker db reconcile`."
+)
+
 
 class TokenRequest(Model):
     name: Annotated[str, Field(pattern=TOKEN_NAME)]
@@ -64,6 +69,8 @@ class _Cache:
             if secrets.compare_digest(hash, admin):
                 return ADMIN
             for token in await ctx.db.all(select(Token).where(Token.hash == hash)):
+                if ctx.restore.is_pending and token.role != Role.PEER:
+                    raise Unauthenticated(_NOT_APPROVED)
                 return token.principal
             raise Unauthenticated("This token is unknown or revoked. Ask the broker's admin for one.")
 

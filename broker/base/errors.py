@@ -93,6 +93,12 @@ class StillEnding(BrokerError):
     code, status = "still-ending", 409
 
 
+class Restored(BrokerError):
+    """The database was restored from a backup, and an admin has not reconciled it yet."""
+
+    code, status = "restored", 409
+
+
 class TooLarge(BrokerError):
     code, status = "too-large", 413
 

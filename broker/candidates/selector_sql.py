@@ -205,8 +205,7 @@ class SelectorSql:
         capacity = _amount(Pool.capacity, resource)
         if self.shape.ignore_usage:
             return capacity
-        unused = capacity - _amount(Pool.used, resource)
-        return unused if self._is_own else unused - _amount(Pool.used_by_others, resource)
+        return capacity - _amount(Pool.used, resource) - _amount(Pool.used_by_others, resource)
 
     def _granted(self, resource: str) -> Expression:
         """Return `slices.round_up` of the amount asked for, or else the least that any slice takes."""

@@ -49,7 +49,7 @@ SECTIONS = {
         "operator": Entry("operator:operator", "Run the Kubernetes operator."),
         "crds": Entry("crds:app", "Print, install and check the CRDs."),
         "demo": Entry("demo:demo", "Try three brokers on this machine."),
-        "db": Entry("db:app", "Migrate, audit and back up the database."),
+        "db": Entry("db:app", "Migrate, audit, back up and reconcile the database."),
     },
 }
 ENTRIES = {name: entry for section in SECTIONS.values() for name, entry in section.items()}

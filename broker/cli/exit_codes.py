@@ -46,6 +46,7 @@ BY_PROBLEM_CODE = {
     "price-changed": ExitCode.CONFLICT,
     "still-ending": ExitCode.CONFLICT,
     "not-supported": ExitCode.CONFLICT,
+    "restored": ExitCode.CONFLICT,
     "peer-unreachable": ExitCode.UNREACHABLE,
     "overloaded": ExitCode.UNREACHABLE,
 }

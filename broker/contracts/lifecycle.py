@@ -40,6 +40,13 @@ class NextTerm(NamedTuple):
 CONTINUED = NextTerm()
 
 
+class NamedOffer(NamedTuple):
+    """Stands in for a flavor that the database may not have."""
+
+    name: str
+    offer: Offer
+
+
 def initial_expiry(settings: Settings, now: datetime, duration_seconds: int) -> datetime | None:
     """Return the end that this broker grants, as a seller, to a new contract. None means no end."""
     return _capped(settings, now, now + timedelta(seconds=duration_seconds) if duration_seconds else None)
@@ -59,7 +66,7 @@ def sign(
     contract: Contract,
     *,
     hold: Hold,
-    listing: Listing,
+    listing: Listing | NamedOffer,
     quote: Quote,
     until: datetime | None,
 ) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Double, cast, func, select, true
+from sqlalchemy import Double, case, cast, func, select, true
 
 from broker.base.names import LOCAL
 from broker.db.expressions import Greatest, amount_of
@@ -37,11 +37,12 @@ async def usage(ctx: Context) -> Usage:
     is_open = Pool.selling & ~Pool.is_overcommitted
     # The sums are in floating point, because the bytes of many flavors can overflow SQLite's integers.
     unused = Greatest(amount_of(Pool.capacity, capacities.c.key) - amount_of(Pool.used, capacities.c.key), 0)
+    free = case((is_open, Greatest(unused - amount_of(Pool.used_by_others, capacities.c.key), 0)), else_=0)
     unused_by_resource = (
-        select(capacities.c.key, is_open, func.sum(cast(unused, Double)))
+        select(capacities.c.key, func.sum(cast(free, Double)), func.sum(cast(unused - free, Double)))
         .join_from(Pool, capacities, true())
         .where(Pool.seller_id == LOCAL)
-        .group_by(capacities.c.key, is_open)
+        .group_by(capacities.c.key)
     )
     used, sold = amount_of(Pool.used, uses.c.key), amount_of(Pool.sold, uses.c.key)
     used_by_resource = (
@@ -52,8 +53,8 @@ async def usage(ctx: Context) -> Usage:
     )
     unused_sums, used_sums = await ctx.db.rows(unused_by_resource), await ctx.db.rows(used_by_resource)
     return Usage(
-        free=Amounts({resource: int(total) for resource, for_sale, total in unused_sums if for_sale}),
+        free=Amounts({resource: int(total) for resource, total, _ in unused_sums}),
         held=Amounts({resource: int(total) for resource, total, _ in used_sums}),
         sold=Amounts({resource: int(total) for resource, _, total in used_sums}),
-        idle=Amounts({resource: int(total) for resource, for_sale, total in unused_sums if not for_sale}),
+        idle=Amounts({resource: int(total) for resource, _, total in unused_sums}),
     )

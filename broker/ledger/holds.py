@@ -114,6 +114,16 @@ def take_over(uow: UnitOfWork, hold: Hold, kept: Hold, total: Amounts) -> None:
         usage.resize(pool, pool.capacity)
 
 
+def retake(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
+    """Hold amounts again under the id of an unsold hold, whose purchase a restored database has missed."""
+    release(uow, hold)
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
+    usage.debit(pool, amounts, hold.interval)
+    pool.open_holds += 1
+    account.used, account.open_holds = account.used.plus(amounts), account.open_holds + 1
+    hold.state, hold.amounts, hold.ended_at = HoldState.HELD, amounts, None
+
+
 def expire(uow: UnitOfWork, hold: Hold) -> None:
     before = hold.event_state()
     _end(uow, hold, HoldState.EXPIRED)
@@ -137,14 +147,16 @@ def set_capacity(
     *,
     seller_id: str,
     selling: bool,
-    used_by_others: Amounts = ZERO,
+    used_by_others: Amounts | None = None,
 ) -> Pool:
     """Create or resize a pool. If what is in use no longer fits, the pool becomes overcommitted."""
     pool = uow.find(Pool, id) or uow.add(
         Pool(id=id, seller_id=seller_id, capacity=capacity, selling=selling, capacity_changed_at=uow.now)
     )
     usage.resize(pool, capacity)
-    pool.seller_id, pool.selling, pool.used_by_others = seller_id, selling, used_by_others
+    pool.seller_id, pool.selling = seller_id, selling
+    if used_by_others is not None:
+        pool.used_by_others = used_by_others
     pool.capacity_changed_at = uow.now
     return pool
 

@@ -31,7 +31,7 @@ class ExpireHolds(Command[None]):
 
 async def expire_overdue_holds(ctx: Context) -> None:
     """Do at once what the job would do, for a caller that is about to read the pools."""
-    if pools := await ctx.db.scalars(_POOLS_WITH_OVERDUE_HOLDS):
+    if not ctx.restore.is_pending and (pools := await ctx.db.scalars(_POOLS_WITH_OVERDUE_HOLDS)):
         await commit(ctx, ExpireHolds(pools))
 
 

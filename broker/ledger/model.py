@@ -70,7 +70,7 @@ class Pool(Base):
     """The most that is held or sold at any moment: the peak of `steps`, kept here for lists and ranking."""
     sold: Mapped[Amounts] = mapped_column(default=ZERO)
     used_by_others: Mapped[Amounts] = mapped_column(default=ZERO)
-    """For a peer's flavor, what its seller last reported that other buyers have."""
+    """What is taken without a hold: by a peer's other buyers, or by sales that the database has lost."""
     open_holds: Mapped[int] = mapped_column(default=0)
     """The number of holds that are not yet purchased."""
     selling: Mapped[bool]

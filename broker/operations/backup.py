@@ -11,7 +11,7 @@ from sqlalchemy import URL, NullPool, create_engine
 
 from broker.base.errors import SetupError
 from broker.config.settings import DATABASE_FILE, Settings
-from broker.db import Database, integrity
+from broker.db import Database, identity, integrity
 from broker.db.sqlite_file import SqliteFile
 from broker.runtime import secret_key
 
@@ -49,6 +49,7 @@ def _copy_into(folder: Path, settings: Settings, source: Path) -> None:
     # VACUUM INTO reads one snapshot and blocks no writer. SQLite's backup API would restart at every commit.
     with closing(sqlite3.connect(source)) as connection:
         connection.execute("VACUUM INTO ?", [str(folder.absolute() / DATABASE_FILE)])
+    identity.mark_as_copy(folder / DATABASE_FILE)
     for name in ("secret_key", "admin_token"):
         # A secret that is set in the environment is deliberately stored elsewhere, so it is not copied.
         if not getattr(settings, name) and settings.secret_file(name).exists():

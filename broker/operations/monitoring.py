@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 
 import broker
 from broker.auth import tokens
-from broker.base.errors import Overloaded
+from broker.base.errors import Overloaded, Unauthenticated
 from broker.base.names import LOCAL
 from broker.contracts.model import Contract, ContractPhase, Side
 from broker.db import Now
@@ -23,6 +23,7 @@ from broker.flavors import totals
 from broker.ledger import Pool
 from broker.peers import histories
 from broker.peers.model import Outcome, Peer
+from broker.recovery.model import UnknownSale
 from broker.reservation.model import Intent, Reservation
 from broker.runtime.context import Context
 from broker.telemetry import metrics
@@ -52,17 +53,23 @@ async def identify(ctx: Context, authorization: str) -> Principal:
             return await tokens.authenticate(ctx, secret)
     except (Overloaded, TimeoutError):
         return _UNVERIFIED
+    except Unauthenticated:
+        if ctx.restore.is_pending:  # a viewer's token awaits approval, and the alert must fire all the same
+            return _UNVERIFIED
+        raise
 
 
 async def scrape(ctx: Context, who: Principal, *extra: Metric) -> bytes:
     """Return the metrics. A caller whose token could not be verified learns only what /readyz shows."""
     if who is _UNVERIFIED:
-        return generate_latest(_Collected([_database_up(False)]))
+        return generate_latest(
+            _Collected([_restored(ctx) if ctx.restore.is_pending else _database_up(False)])
+        )
     stored = await ctx.singleton(_GaugeReader).read()
     version = gauge(
         "broker_build_info", "Always 1. The label gives the version.", {(broker.__version__,): 1}, "version"
     )
-    gauges = [version, _database_up(stored is not None), *(stored or ()), *extra]
+    gauges = [version, _database_up(stored is not None), _restored(ctx), *(stored or ()), *extra]
     return await asyncio.to_thread(lambda: generate_latest(_Collected([*gauges, *_counters()])))
 
 
@@ -93,6 +100,11 @@ def _database_up(is_up: bool) -> Metric:
     return gauge("broker_database_up", "Whether the database answered this scrape in time.", is_up)
 
 
+def _restored(ctx: Context) -> Metric:
+    help = "Whether the database was restored from a backup, and has not been reconciled."
+    return gauge("broker_restored", help, ctx.restore.is_pending)
+
+
 class _GaugeReader:
     """Concurrent scrapes share one read, so together they use at most one connection."""
 
@@ -109,7 +121,7 @@ class _GaugeReader:
         return done.pop().result() if done else None
 
     async def _read_all(self) -> list[Metric] | None:
-        readers = (_capacity, _contracts, _peers, _unknown_outcomes, _background_lag)
+        readers = (_capacity, _contracts, _peers, _unknown_outcomes, _unknown_sales, _background_lag)
         try:
             return [metric for read in readers for metric in await read(self._ctx)]
         except Overloaded:
@@ -190,6 +202,11 @@ async def _unknown_outcomes(ctx: Context) -> list[Metric]:
         ),
         gauge("broker_unknown_outcome_age_seconds", "Age of the oldest unanswered call.", age),
     ]
+
+
+async def _unknown_sales(ctx: Context) -> list[Metric]:
+    (count,) = await ctx.db.scalars(select(func.count(UnknownSale.id)))
+    return [gauge("broker_unknown_sales", "Number of sales that the database does not know.", count)]
 
 
 async def _background_lag(ctx: Context) -> list[Metric]:

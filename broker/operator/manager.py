@@ -1,6 +1,7 @@
 """Runs the operator process: checks the CRDs, starts the controllers, and restarts them after a failure.
 
-Missing CRDs stop the process at start-up. If they disappear later, it reports itself unready and waits.
+Missing CRDs, or another cluster than the database's, stop the process at start-up. If it finds either later,
+it reports itself unready and waits.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from broker.operator.controller import Operator
 from broker.operator.informer import Watch
 from broker.operator.inventory import Inventory
 from broker.operator.kinds import peering_candidate
+from broker.recovery import cluster_binding, comparison
 from broker.runtime import background
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context, open_context
@@ -47,7 +49,11 @@ class Options:
 
 async def run(settings: Settings, options: Options) -> None:
     inventory.terms(settings)  # fail on an invalid setting now, not at the first Node
-    async with cluster.connect() as api:
+    async with cluster.connect() as api, open_context(settings) as ctx:
+        try:
+            await cluster_binding.require_own_cluster(ctx, api)
+        except ClusterError as error:
+            raise SetupError(f"Cannot identify the cluster: {error}") from None
         try:
             if options.install_crds:
                 await installation.install(api, settings.gates)
@@ -56,24 +62,23 @@ async def run(settings: Settings, options: Options) -> None:
             raise SetupError(f"Cannot check the CRDs: {error}") from None
         if problems:
             raise SetupError("\n".join(problems))
-        async with open_context(settings) as ctx:
-            manager, stop = _Manager(ctx, api, options), asyncio.Event()
-            async with probes.serving(
-                ctx,
-                options.probe_host,
-                options.probe_port,
-                manager.readiness_problems,
-                manager.is_serving,
-                allow_http=options.allow_http,
-            ):
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
-                serving = asyncio.create_task(manager.run())
-                await stop.wait()
-                await manager.finish()
-                while not serving.done():  # the restart loop can swallow a cancellation during a failure
-                    serving.cancel()
-                    await asyncio.wait([serving], timeout=1)
+        manager, stop = _Manager(ctx, api, options), asyncio.Event()
+        async with probes.serving(
+            ctx,
+            options.probe_host,
+            options.probe_port,
+            manager.readiness_problems,
+            manager.is_serving,
+            allow_http=options.allow_http,
+        ):
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            serving = asyncio.create_task(manager.run())
+            await stop.wait()
+            await manager.finish()
+            while not serving.done():  # the restart loop can swallow a cancellation during a failure
+                serving.cancel()
+                await asyncio.wait([serving], timeout=1)
 
 
 class _Restart(Exception):
@@ -102,6 +107,7 @@ class _Manager:
         while True:
             try:
                 await self._require_crds()
+                await self._require_own_cluster()
                 await self._serve(Operator(self._ctx, self._api, await self._accessible_namespaces()))
             except* _Restart:
                 pass
@@ -128,11 +134,15 @@ class _Manager:
             if op.watches_own_namespace:
                 await handover_service.record_heartbeat(op.ctx)
                 await survey.check_setup(op.ctx, op.cluster)
+                await comparison.compare(op.ctx, op.cluster)  # before a flavor is offered
             await resync()
             watches = [
                 Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
             ]
-            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob("follow-events", follower.follow)]
+            periodic_jobs = [
+                *registry.periodic_jobs(op),
+                PeriodicJob("follow-events", follower.follow, runs_while_restored=True),
+            ]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
                 tasks.create_task(_watch_until_failure(op, watches, op.namespaces))
                 if nodes:
@@ -150,6 +160,7 @@ class _Manager:
     async def _check_periodically(self, op: Operator) -> None:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
+            await self._require_own_cluster()
             await self._require_crds()
             if await self._accessible_namespaces() != op.namespaces:
                 raise _Restart
@@ -172,6 +183,14 @@ class _Manager:
             self._report(["RBAC denies access to all of the operator's namespaces. Run: broker crds rbac"])
             raise _Restart
         return found
+
+    async def _require_own_cluster(self) -> None:
+        """The address may lead to a rebuilt cluster by now, or an admin may have moved the database."""
+        try:
+            await cluster_binding.require_own_cluster(self._ctx, self._api, bind=True)
+        except SetupError as problem:
+            self._report([str(problem)])
+            raise _Restart from None
 
     async def _require_crds(self) -> None:
         if problems := await installation.check_crds(self._api):

@@ -13,8 +13,10 @@ from broker.kube.cluster import Object
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.status import StatusUpdate
 from broker.operator.workqueue import ReconcileResult
+from broker.runtime import restore
 
 FINALIZER = "broker.fluidos.eu/release"
+RESTORE_CHECK_SECONDS = 2
 
 
 def handle_change(op: Operator, controller: Controller, body: Object, is_deleted: bool = False) -> None:
@@ -64,7 +66,9 @@ class EventFollower:
 def _enqueue_cleanup(op: Operator, controller: Controller) -> None:
     async def job(result: ReconcileResult) -> None:
         result.cooldown = 0.5
-        if controller.clean_up_orphans:
+        if op.ctx.restore.is_pending:
+            result.requeue_after = RESTORE_CHECK_SECONDS
+        elif controller.clean_up_orphans:
             await controller.clean_up_orphans(op)
 
     if controller.clean_up_orphans and (op.watches_own_namespace or not controller.own_namespace_only):
@@ -78,6 +82,10 @@ async def _reconcile(
     if body is None or controller.reconcile is None:
         return
     cr, finalizers = CustomResource(controller.kind, body, result), body["metadata"].get("finalizers", [])
+    if op.ctx.restore.is_pending:
+        result.requeue_after = RESTORE_CHECK_SECONDS
+        await op.write_status(cr.kind, body, _status_while_restored(cr))
+        return
     if "deletionTimestamp" in body["metadata"]:
         if controller.finalize and FINALIZER in finalizers:
             await controller.finalize(op, cr)
@@ -98,6 +106,13 @@ async def _reconcile(
     except BrokerError as refusal:
         report = StatusUpdate.from_error(refusal)
     await op.write_status(cr.kind, cr.body, report)
+
+
+def _status_while_restored(cr: CustomResource) -> StatusUpdate:
+    """Keep the other fields, which may be newer than the database."""
+    fields = dict(cr.body.get("status", {}))
+    phase = fields.pop(cr.kind.phase_field, {}).get("phase", "Idle")
+    return StatusUpdate(False, "Restored", restore.MESSAGE, phase, fields, warning=True)
 
 
 async def _set_finalizers(op: Operator, cr: CustomResource, finalizers: list[str]) -> bool:

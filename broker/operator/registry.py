@@ -15,6 +15,7 @@ from broker.operator.kinds import (
     solver,
     transaction,
 )
+from broker.recovery import comparison
 from broker.runtime.background import PeriodicJob
 
 CONTROLLERS: list[Controller] = [
@@ -36,4 +37,7 @@ def periodic_jobs(op: Operator) -> list[PeriodicJob]:
     """Return the server's jobs, so that the operator can run without a server, and the seller's handover
     jobs.
     """
-    return [*JOBS, *(seller_jobs(op.cluster) if op.watches_own_namespace else [])]
+    return [
+        *JOBS,
+        *([*seller_jobs(op.cluster), comparison.job(op.cluster)] if op.watches_own_namespace else []),
+    ]

@@ -14,6 +14,7 @@ from broker.base.errors import (
     HoldExpired,
     InvalidRequest,
     NotFound,
+    Restored,
 )
 from broker.base.names import printable, quoted
 from broker.base.schema import MAX_SECONDS, M
@@ -133,7 +134,14 @@ def require_success(peer: Peer, reply: Reply) -> Reply:
         raise RequestNotSent(Outcome.INVALID, f"it redirects ({status}), which is never followed. Check url")
     if 400 <= status < 500:
         raise RequestNotSent(Outcome.REFUSED, f"it answered {status}")
+    if status == 503 and reply.is_from_broker and _problem_code(reply) == Restored.code:
+        raise OutcomeUnknown(Outcome.RESTORED, "it was restored from a backup, and waits for its admin")
     raise (PeerServerError if status == 500 else OutcomeUnknown)(Outcome.REFUSED, f"it answered {status}")
+
+
+def _problem_code(reply: Reply) -> object:
+    problem = reply.json()
+    return problem.get("code") if isinstance(problem, dict) else None
 
 
 def _refusal(peer: Peer, reply: Reply) -> BrokerError:

@@ -63,6 +63,8 @@ class Outcome(StrEnum):
     UNREACHABLE = "unreachable"
     REFUSED = "refused"
     INVALID = "invalid"
+    RESTORED = "restored"
+    """It was restored from a backup, and trades again once its admin has reconciled it."""
 
 
 class Peer(Base):

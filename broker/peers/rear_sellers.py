@@ -90,6 +90,20 @@ class BrokerSeller(_RearSeller):
         if reply.status != 204:
             require_success(self.peer, reply)
 
+    async def release_transaction(self, transaction: str) -> None:
+        reply = await self._call("DELETE", f"/transactions/{path_segment(transaction)}")
+        if not (reply.status == 404 and reply.is_from_broker):
+            require_success(self.peer, reply)
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        reply = await self._call("GET", f"/contracts/{path_segment(contract)}")
+        return parse_reply(wire.Contract, self.peer, reply)
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        reply = await self._call("PUT", "/statement", body=statement.as_json())
+        if reply.status != 204:
+            require_success(self.peer, reply)
+
     async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
         reply = await self._call("GET", f"/transactions/{path_segment(transaction)}")
         try:
@@ -141,6 +155,15 @@ class FluidosSeller(_RearSeller):
 
     async def release(self, key: str) -> None:
         raise self.peer.not_supported_error(Capability.RELEASE)
+
+    async def release_transaction(self, transaction: str) -> None:
+        raise self.peer.not_supported_error(Capability.RELEASE)
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        raise self.peer.not_supported_error(Capability.LOOK_UP)
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        raise self.peer.not_supported_error(Capability.CONTRACT_CHANGES)
 
     async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
         raise self.peer.not_supported_error(Capability.LOOK_UP)

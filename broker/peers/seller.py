@@ -53,6 +53,15 @@ class Seller(Protocol):
     async def delete_data(self, contract: str) -> wire.ContractStatus:
         """End the contract if it is active, and skip its grace period. Needs KEEP_DATA."""
 
+    async def release_transaction(self, transaction: str) -> None:
+        """End a transaction whose key is not known. Needs RELEASE."""
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        """Needs LOOK_UP."""
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        """Only a seller that has asked for one takes it."""
+
     async def release(self, key: str) -> None:
         """End whatever the reserve with this key has led to, or will lead to. Needs RELEASE."""
 

@@ -221,6 +221,31 @@ class ContractStatusList(Message):
     mark: Text
     """mark is the value to send as `since` in the next request."""
     next: Annotated[str, Field(max_length=1000)] | None = None
+    wants_statement: bool | None = None
+    """wantsStatement asks the buyer for a statement, because the seller has lost records."""
+
+
+class StatedContract(Message):
+    """A contract as its buyer has it."""
+
+    contract_id: Annotated[Id, Field(alias="contractID")]
+    transaction_id: Annotated[Id, Field(alias="transactionID")]
+    flavor_id: Annotated[Id, Field(alias="flavorID")]
+    resources: AmountsField
+    price: Price | None = None
+    duration_seconds: Seconds = 0
+    signed_at: OptionalTime = None
+    expiration_time: OptionalTime = None
+    first_contract: Id | None = None
+    """firstContract is the first of the contracts that this one resumes."""
+    is_released: bool = False
+    """isReleased says that it was released or revoked."""
+
+
+class Statement(Message):
+    """What a buyer has bought from a seller that has lost records."""
+
+    contracts: Annotated[list[StatedContract], Field(max_length=100_000)]
 
 
 class HoldStatus(Message):

@@ -12,11 +12,11 @@ from broker.db import Now
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.model import Peer
+from broker.peers.model import Outcome, Peer
 from broker.reservation import bundles, change, renewal
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import IS_LIVE_BUNDLE, Phase, Reservation
-from broker.reservation.remote import contract_sync, outbox
+from broker.reservation.remote import contract_sync, outbox, statement
 from broker.reservation.schemas import RenewRequest
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import PeriodicJob, enqueue
@@ -120,6 +120,14 @@ JOBS = [
         "sync-contracts",
         contract_sync.sync_with_seller,
         due=select(Peer.id).where(_has_something_at_peer),
+        interval=lambda settings: settings.refresh_seconds,
+        concurrency=64,
+    ),
+    PeriodicJob(
+        "send-statements",
+        statement.send,
+        # `sync-contracts` sends it to the others.
+        due=select(Peer.id).where(Peer.outcome == Outcome.RESTORED, ~_has_something_at_peer),
         interval=lambda settings: settings.refresh_seconds,
         concurrency=64,
     ),

@@ -10,6 +10,7 @@ job in the `JOBS` of its package:
 The database says what is due, so nothing is lost when a process stops. Every process runs every job, and
 another may have been quicker, so the coroutine checks under a lock that there is still something to do.
 All jobs share one query per tick, and while nothing is due there is no task and no transaction.
+That query also finds out whether the database is a restored copy, and jobs pause for as long as it is.
 """
 
 import asyncio
@@ -29,6 +30,7 @@ from sqlalchemy import CompoundSelect, Integer, Select, bindparam, literal_colum
 
 from broker.base.errors import Overloaded
 from broker.config.settings import Settings
+from broker.db import identity
 from broker.runtime.context import Context
 from broker.telemetry import metrics
 
@@ -41,6 +43,8 @@ MAX_RETRY_SECONDS = 30.0
 MAX_OUTAGE_RETRY_SECONDS = 2.0
 """The backoff stays short in an outage, so that work resumes soon after the database does."""
 OUTAGE_LOG_SECONDS = 30.0
+_RESTORED = -1
+"""In a poll's result, this takes the place of a job's number if the database is a restored copy."""
 
 Keys = Select[Any] | CompoundSelect[Any]
 
@@ -56,6 +60,8 @@ class PeriodicJob:
     """The seconds between polls, and so between two runs of a key that stays due."""
     concurrency: int = 1
     """How many keys one process runs at once. It never runs the same key twice at once."""
+    runs_while_restored: bool = False
+    """Whether the job goes on while a restored database waits to be reconciled."""
 
 
 def backoff(attempt: int, *, initial: float, maximum: float) -> float:
@@ -99,6 +105,10 @@ class _WorkQueue:
     def has_room(self) -> bool:
         return len(self._running) < self.job.concurrency
 
+    @property
+    def is_paused(self) -> bool:
+        return self._ctx.restore.is_pending and not self.job.runs_while_restored
+
     def keys(self) -> set[str]:
         return {*self._waiting, *self._running, *self._backing_off}
 
@@ -127,6 +137,8 @@ class _WorkQueue:
             self._running[key] = task
 
     async def _run(self, key: str) -> None:
+        if self.is_paused:
+            return
         try:
             await self.job.run(self._ctx, key)
         except Exception as error:
@@ -202,6 +214,7 @@ class _Poller:
             for n, schedule in enumerate(self._schedules)
             if schedule.due is not None
         }
+        batches[_RESTORED] = identity.MISMATCH.subquery()
         self._query = union_all(*(select(literal_column(str(n)), keys.c[0]) for n, keys in batches.items()))
 
     async def run(self) -> None:
@@ -226,10 +239,12 @@ class _Poller:
         limits = {n: schedule.start_poll() for n, schedule in ready.items()}
         found = {n: [""] if schedule.due is None else [] for n, schedule in ready.items()}
         if parameters := {f"limit_{n}": limits[n] for n in ready if ready[n].due is not None}:
+            found[_RESTORED] = []
             for n, key in await self._ctx.db.rows(self._query, parameters):
                 found[n].append(key)
+            self._ctx.restore.update(bool(found[_RESTORED]))
         for n, schedule in ready.items():
-            schedule.finish_poll(found[n], limits[n], now)
+            schedule.finish_poll([] if schedule.queue.is_paused else found[n], limits[n], now)
 
     def _wake_for_backlog(self) -> None:
         if any(schedule.has_backlog and schedule.queue.has_room for schedule in self._schedules):

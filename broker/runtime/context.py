@@ -12,10 +12,11 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import Overloaded, SetupError
 from broker.config.settings import Settings
-from broker.db import Base, Database, Transaction, integrity, migrate
+from broker.db import Base, Database, Transaction, identity, integrity, migrate
 from broker.db.encryption import Cipher
 from broker.db.key_fence import KEY_CHECK
 from broker.runtime import secret_key
+from broker.runtime.restore import RestoreState
 
 T = TypeVar("T")
 FileCheck = Literal["none", "quick", "thorough"]
@@ -41,6 +42,7 @@ class Context:
     node_id: str
     cleanup: AsyncExitStack
     opened_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    restore: RestoreState = field(default_factory=RestoreState)
     _singletons: dict[object, object] = field(default_factory=dict)
 
     def singleton(self, factory: Callable[["Context"], T]) -> T:
@@ -62,8 +64,11 @@ async def open_context(
             await (migrate.upgrade if upgrade else migrate.require_current)(db)
             cipher = cipher or Cipher(settings.secret("secret_key"))
             node_id = await _check_identity(db, settings, cipher)
+            await identity.store_if_missing(db)
+            restore = RestoreState()
+            restore.update(bool(await db.scalars(identity.MISMATCH)))
         db.key_fence.key_check = cipher.key_check
-        yield Context(settings, db, cipher, node_id, cleanup)
+        yield Context(settings, db, cipher, node_id, cleanup, restore=restore)
 
 
 @asynccontextmanager

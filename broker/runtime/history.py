@@ -75,6 +75,8 @@ class OwnHistory:
 
     async def answer(self, challenge: Challenge | None, audience: str) -> Answer | None:
         """Return whether the database has the mark, or None if it cannot tell or the mark is another's."""
+        if self._ctx.restore.is_pending:  # its admin knows of the marks that it lacks: see `record_restore`
+            return None
         if challenge and (own := await self.mark(audience)) and challenge.mark.identity == own.identity:
             with suppress(Overloaded):
                 return Answer(challenge=challenge, found=await self._has(challenge.mark))

@@ -56,6 +56,7 @@ class Reason(StrEnum):
     DELETED = "Deleted"
     RESERVATION_RELEASED = "ReservationReleased"
     CONTRACT_EXPIRED = "ContractExpired"
+    RESTORED = "Restored"
 
 
 class Solver(Owned, Base):

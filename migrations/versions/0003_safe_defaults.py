@@ -26,6 +26,7 @@ def upgrade() -> None:
     _add_histories()
     _add_needs_handover()
     _add_sold_nodes()
+    _add_recovery()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -170,3 +171,23 @@ def _add_sold_nodes() -> None:
                 paused = {"id": flavor.id, "offer": json.dumps(json.loads(flavor.offer) | {"forSale": False})}
                 run(sa.text("UPDATE flavors SET offer = :offer WHERE id = :id"), paused)
                 run(sa.text("UPDATE pools SET selling = false, version = version + 1 WHERE id = :id"), paused)
+
+
+def _add_recovery() -> None:
+    op.create_table(
+        "unknown_sales",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("namespace", PLAIN_TEXT),
+        sa.Column("owner", PLAIN_TEXT, nullable=False),
+        sa.Column("candidate", PLAIN_TEXT, nullable=False),
+        sa.Column("resources", AMOUNTS, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="unknown_sales_pk"),
+    )
+    op.create_table(
+        "statements",
+        sa.Column("id", PLAIN_TEXT, nullable=False),
+        sa.Column("receipts", sa.Text(), nullable=False),
+        sa.Column("is_pending", sa.Boolean(), nullable=False),
+        sa.Column("received_at", TIMESTAMP, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="statements_pk"),
+    )

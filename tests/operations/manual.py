@@ -45,6 +45,8 @@ REMEDIES = {
     "BrokerFlavorShrunk": "Restore the capacity, or end some of `broker contracts --flagged`.",
     "BrokerBackgroundStuck": "Read the errors in the log.",
     "BrokerOperatorNotReady": "Its `/readyz` says why.",
+    "BrokerRestored": "[Reconcile it](recovery.md#reconcile).",
+    "BrokerUnknownSales": "[Record or delete them](recovery.md#unknown-sales).",
 }
 
 

@@ -1,4 +1,4 @@
-"""Runs the manual's backup and restore, and its steps for the contracts that changed after the backup."""
+"""Runs the manual's backup and restore."""
 
 import asyncio
 import sqlite3
@@ -13,7 +13,6 @@ from tests.allocation.market import buy
 from tests.support import tools
 from tests.support.client import ids
 
-on_sqlite = pytest.mark.engines("sqlite")
 ONE = {"cpu": "1"}
 SECTIONS = {
     "sqlite": ("docs/guides/operations.md#back-up-sqlite", "docs/guides/operations.md#restore-sqlite"),
@@ -54,58 +53,12 @@ async def test_a_backup_taken_during_claims_restores_all_that_was_acknowledged_b
         buyer.settings["database_url"] = url
     assert "The ledger is sound" in await reader.follow(restore, **buyer.settings)
     await buyer.start()
+    assert "is reconciled" in await reader.follow("docs/guides/recovery.md#reconcile", **buyer.settings)
+    await buyer.until("/v1/recovery", restored=False)
     restored = await active(buyer)
     assert before <= restored
     assert late not in restored
     await buy(buyer, "seller.far", ONE)  # this needs the peer's token, and so the right key
-
-
-async def restart_from(broker, folder):
-    await broker.stop()
-    broker.settings["data_dir"] = folder
-    await broker.start()
-
-
-@on_sqlite
-async def test_a_restored_seller_and_its_buyer_agree_again_by_the_manuals_steps(
-    seller, buyer, reader, tmp_path
-):
-    await seller.offer("pool")
-    await buyer.discover()
-    kept, ended = [await buy(buyer, resources=ONE) for _ in range(2)]
-    revoked = await seller.new_token("revoked")
-    backup.write(Settings(**seller.settings), tmp_path / "monday")
-    forgotten = await buy(buyer, resources={"cpu": "4"})
-    await buyer.delete(f"/v1/contracts/{ended}")
-    await seller.delete("/v1/tokens/revoked")
-
-    await restart_from(seller, tmp_path / "monday")
-    listed = await reader.follow(
-        "docs/guides/operations.md#after-a-restore", url=seller.url, token=seller.token
-    )
-    assert [id in listed for id in (kept, ended, forgotten)] == [True, True, False]
-    assert await active(buyer) == {kept, forgotten}
-    assert (await revoked.free("pool"))["cpu"] == "6"
-
-    await buyer.delete(f"/v1/contracts/{forgotten}")
-    again = await buy(buyer, resources={"cpu": "4"})
-    await seller.delete(f"/v1/contracts/{ended}")
-    assert await active(buyer) == await active(seller) == {kept, again}
-    assert (await buyer.get(f"/v1/contracts/{forgotten}"))["phase"] == "Ended"
-
-
-@on_sqlite
-async def test_a_restored_buyer_learns_what_has_ended_but_not_what_it_has_bought(seller, buyer, tmp_path):
-    await seller.offer("pool")
-    await buyer.discover()
-    kept, ended = [await buy(buyer, resources=ONE) for _ in range(2)]
-    backup.write(Settings(**buyer.settings), tmp_path / "monday")
-    forgotten = await buy(buyer, resources=ONE)
-    await buyer.delete(f"/v1/contracts/{ended}")
-
-    await restart_from(buyer, tmp_path / "monday")
-    await buyer.until(f"/v1/contracts/{ended}", phase="Ended")
-    assert (await active(buyer), await active(seller)) == ({kept}, {kept, forgotten})
 
 
 @pytest.fixture

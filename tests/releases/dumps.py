@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 
 from broker.config.settings import Settings
+from broker.db import identity
 from tests.support import tools
 
 
@@ -17,6 +18,12 @@ def dump(settings):
             return "\n".join(connection.iterdump()) + "\n"
     text = _run("pg_dump", "--no-owner", "--no-privileges", url)
     return re.sub(r"^(--.*|\\(un)?restrict .*|)\n", "", text, flags=re.MULTILINE)
+
+
+def sample(settings):
+    """Return a dump that opens as the original database. Any other dump counts as restored."""
+    execute(settings, f"DELETE FROM key_values WHERE id = '{identity.KEY}';")
+    return dump(settings)
 
 
 def execute(settings, script):

@@ -15,6 +15,9 @@ from broker.allocation.seller import service as handover_service
 from broker.auth import sessions, tokens
 from broker.config.settings import Settings
 from broker.db import Base, Database
+from broker.domain.amounts import Amounts
+from broker.recovery import unknown_sales
+from broker.recovery.model import UnknownSale
 from tests.allocation.market import allocate, buy, cache, publish
 from tests.releases import SETTINGS, dumps
 from tests.support.client import Client, at
@@ -53,6 +56,7 @@ async def record(brokers, folder, engine):
         at_seller = await home.buy_from(seller, via=proxy)
         await _set_up(home, seller)
         kept = await _trade(home, proxy)
+        await _find_unknown_sale(home)
         await home.stop()
         await _age(Settings(**home.settings).database())
         with without_jobs():
@@ -60,9 +64,22 @@ async def record(brokers, folder, engine):
         answers = {path: await home.get(path) for path in await _lists(home)}
         await home.stop()
     facts = {"peerUrl": proxy.url, "peerToken": tokens.hash_secret(at_seller.token), **kept}
-    (folder / f"{engine}.sql").write_text(dumps.dump(home.settings))
+    (folder / f"{engine}.sql").write_text(dumps.sample(home.settings))
     (folder / f"{engine}.json").write_text(dumps.as_json({"facts": facts, "answers": answers}))
     return home
+
+
+async def _find_unknown_sale(home):
+    sale = UnknownSale(
+        id="con-lost",
+        namespace="broker-con-lost",
+        owner="peer:lyon",
+        candidate="local.lost",
+        resources=Amounts(cpu=1000),
+    )
+    await unknown_sales.set_all(home.ctx, unknown_sales.IN_CLUSTER, [sale])
+    lyon = await home.new_token("lyon", "peer", nodeId="lyon")
+    await lyon.put("/api/v2/statement", {"contracts": []}, expect=204)
 
 
 async def _set_up(home, seller):

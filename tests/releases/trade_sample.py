@@ -101,7 +101,7 @@ async def record(brokers, plane, folder, engine):
     facts["recordedAt"] = datetime.now(UTC).isoformat(timespec="seconds")
     (folder := folder / "trade").mkdir(exist_ok=True)
     for broker in (buyer, seller):
-        (folder / f"{broker.node_id}.{engine}.sql").write_text(dumps.dump(broker.settings))
+        (folder / f"{broker.node_id}.{engine}.sql").write_text(dumps.sample(broker.settings))
     (folder / f"{engine}.json").write_text(dumps.as_json({"facts": facts, "answers": answers}))
 
 

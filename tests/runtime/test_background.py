@@ -101,7 +101,7 @@ async def test_idle_jobs_share_one_statement_and_start_no_task_or_transaction(ct
     async with running(ctx, [PeriodicJob(name, work, due=due(name), interval=OFTEN) for name in "abc"]):
         await polls(statements)
     (statement,) = set(statements)
-    assert (statement.count("UNION ALL"), work.started) == (2, [])
+    assert (statement.count("UNION ALL"), work.started) == (3, [])
 
 
 @on_sqlite

@@ -10,11 +10,13 @@ from broker.allocation.seller import queries as handover_queries
 from broker.contracts import handover_setup
 from broker.contracts import queries as contract_queries
 from broker.db.paging import PageRequest
+from broker.domain.principal import Role
 from broker.flavors import totals as flavor_totals
 from broker.ledger import queries as ledger_queries
 from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers.model import Outcome
+from broker.recovery import queries as recovery_queries
 from broker.reservation import queries as reservation_queries
 
 router = page_router()
@@ -46,6 +48,7 @@ async def show(visit: ReaderVisit) -> Response:
         if visit.can_open("contracts.abandon")
         else [],
         cluster_problem=await handover_setup.problem(ctx) if visit.can_open("contracts.abandon") else None,
+        unreconciled=await recovery_queries.unreconciled(ctx) if who.role == Role.ADMIN else None,
         held=await reservation_queries.held(ctx, who, MAX_ROWS),
         ending=ending,
         renewing=await reservation_queries.auto_renewing(ctx, [contract.id for contract in ending]),

@@ -69,6 +69,6 @@ class Applier:
 
     def _fingerprint(self, manifest: Object, live: Object) -> str:
         """Fingerprints are stored, so any change to this would apply every sold object again."""
-        managers = live["metadata"].get("managedFields", [])
+        managers = [e for e in live["metadata"].get("managedFields", []) if e["operation"] == "Apply"]
         managed = [entry.get("fieldsV1") for entry in managers if entry["manager"] == MANAGER]
         return self._cipher.fingerprint(json.dumps([manifest, managed], sort_keys=True).encode())

@@ -9,7 +9,7 @@ from async_lru import alru_cache
 from broker.allocation import kubeconfigs
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.model import HandoverPhase
-from broker.allocation.namespace import manifests, survey, suspension, templates, workloads
+from broker.allocation.namespace import manifests, receipts, survey, suspension, templates, workloads
 from broker.allocation.namespace.applier import Applier, InvalidObject
 from broker.allocation.seller import blueprints
 from broker.allocation.seller.driver import (
@@ -80,6 +80,7 @@ class NamespaceDriver(HandoverDriver):
             (namespace,) = await applier.ensure([manifests.namespace(ctx.settings, facts, contract, name)])
             if namespace["metadata"].get("deletionTimestamp"):
                 return Waiting(f"Someone deleted the namespace {name}. It is made again once it is gone")
+            await receipts.write(self._cluster, ctx.settings, contract, namespace)
             limits = await applier.ensure(manifests.isolation(ctx.settings, facts, contract, service))
             if not is_in_use and not await self._is_ready_for_pods(limits, name):
                 return Waiting("Waiting for the seller's cluster to enforce the quota")

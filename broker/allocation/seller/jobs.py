@@ -61,7 +61,9 @@ async def _open_awaited(ctx: Context, id: str) -> None:
 OPEN_HANDOVERS = PeriodicJob(
     "open-handovers", _open_awaited, due=select(Contract.id).where(AWAITS_HANDOVER), concurrency=64
 )
-HEARTBEAT = PeriodicJob("operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS)
+HEARTBEAT = PeriodicJob(
+    "operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS, runs_while_restored=True
+)
 
 
 def reconcile_handovers(driver: HandoverDriver) -> PeriodicJob:

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from broker.cli import options
+from broker.cli.commands import recovery
 from broker.cli.output import terminal
 
-app = typer.Typer(help="Migrate, audit and back up the database.", no_args_is_help=True)
+app = typer.Typer(help="Migrate, audit, back up and reconcile the database.", no_args_is_help=True)
 
 
 @app.command()
@@ -37,6 +38,8 @@ def check() -> None:
 
     async def run() -> list[str]:
         async with open_context(Settings.load(), upgrade=False, file_check="thorough") as ctx:
+            if ctx.restore.is_pending:
+                terminal.note("It is restored from a backup, or is one. It trades after: broker db reconcile")
             return await audit(ctx.db)
 
     violations = asyncio.run(run())
@@ -84,3 +87,8 @@ def rotate_key(
     else:
         terminal.echo(f"The database has the new key, which is in {settings.secret_file('secret_key')}.")
     terminal.note("Take a new backup. Earlier backups still need the old key.")
+
+
+app.command()(recovery.reconcile)
+app.command("mark-restored")(recovery.mark_restored)
+app.command("move-cluster")(recovery.move_cluster)

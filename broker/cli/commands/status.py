@@ -4,8 +4,10 @@ from broker.cli.api_calls import connect, object_path
 from broker.cli.options import Output
 from broker.cli.output import formatting
 from broker.cli.output.formats import Format
+from broker.cli.output.tables import Document
 
 _MAX_FAILED_ALLOCATIONS = 10
+_MAX_UNRECONCILED = 10
 
 
 def status(output: Output = Format.TABLE) -> None:
@@ -18,7 +20,8 @@ def status(output: Output = Format.TABLE) -> None:
         return
     peers = client.page("/v1/peers")["items"]
     unhealthy = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
-    attention = [f"{name} is unhealthy: broker peers test {name}" for name in unhealthy]
+    attention = _left_to_reconcile(client.get("/v1/recovery")) if me["role"] == "admin" else []
+    attention += [f"{name} is unhealthy: broker peers test {name}" for name in unhealthy]
     attention += [
         f"{peer['name']} is flagged: broker peers show {peer['name']}" for peer in peers if "flag" in peer
     ]
@@ -46,3 +49,11 @@ def status(output: Output = Format.TABLE) -> None:
             ("Attention", attention or ("nothing needs it", "success")),
         ],
     )
+
+
+def _left_to_reconcile(recovery: Document) -> list[str]:
+    if recovery["restored"]:
+        return ["It was restored from a backup, and does not trade: broker db reconcile"]
+    found = [f"The database does not know {s.get('namespace', s['id'])}" for s in recovery["unknownSales"]]
+    found += [f"{buyer} reports other contracts than the database has" for buyer in recovery["statements"]]
+    return [f"{what}: broker db reconcile" for what in found[:_MAX_UNRECONCILED]]

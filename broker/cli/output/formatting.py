@@ -11,7 +11,7 @@ from broker.domain import quantities
 _STYLES: dict[Style, str] = {
     "success": "ok Active Purchased Ready Solved",
     "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
-    "error": "Failed Flagged TimedOut invalid refused timeout unreachable",
+    "error": "Failed Flagged TimedOut invalid refused restored timeout unreachable",
     "dim": "Ended Expired Released unknown",
 }
 

@@ -33,6 +33,7 @@ async def commit(ctx: Context, command: Command[Outcome]) -> Outcome:
 
     Rows in the outcome are as the whole group left them, as if they were read just after the commit.
     """
+    ctx.restore.require_reconciled()
     outcome: Outcome = await ctx.singleton(_Queue).submit(command)
     return outcome
 

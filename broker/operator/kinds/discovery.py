@@ -70,7 +70,7 @@ class PeerOutcome(Model):
     name: str
     """name is the name of the peer."""
     outcome: str
-    """outcome is ok, timeout, unreachable, refused or invalid."""
+    """outcome is ok, timeout, unreachable, refused, invalid or restored."""
     detail: str
     """detail says how many flavors the peer returned, or what went wrong."""
 

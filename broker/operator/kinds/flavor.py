@@ -92,6 +92,11 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     if pool.is_overcommitted:
         message = f"Usage exceeds capacity by {pool.overcommitted}. Sales stop, and contracts are flagged."
         return StatusUpdate(False, "Overcommitted", message, fields=fields, ignored=ignored)
+    if pool.used_by_others:
+        message = (
+            f"Sales that the database does not know take {pool.used_by_others}. Run: broker db reconcile"
+        )
+        return StatusUpdate(False, "UnknownSales", message, fields=fields, ignored=ignored)
     if not offer.for_sale:
         return StatusUpdate(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)
     return StatusUpdate(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)

@@ -11,6 +11,7 @@ from broker.operator.controller import RbacRule
 from broker.operator.kind import CRD
 from broker.operator.manifests import policies as manifests_policies
 from broker.operator.registry import CONTROLLERS, KINDS
+from broker.recovery.cluster_binding import IDENTIFYING_NAMESPACE
 
 ACCOUNT = "broker-operator"
 _GROUP = "rbac.authorization.k8s.io"
@@ -22,6 +23,7 @@ def rules() -> Iterator[RbacRule]:
         {manifest["metadata"]["name"] for _, manifest in manifests_policies.admission_policies(Gates(""))}
     )
     yield RbacRule("cluster", POLICY.group, [POLICY.plural, BINDING.plural], ["get"], policies)
+    yield RbacRule("cluster", "", ["namespaces"], ["get"], [IDENTIFYING_NAMESPACE])
     yield RbacRule("namespaces", "", ["events"], ["create"])
     for controller in CONTROLLERS:
         kind, verbs = controller.kind, ["get", "list", "watch"]

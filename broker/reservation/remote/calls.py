@@ -182,7 +182,10 @@ class SellerCall:
 
     async def _release(self) -> RecordCallOutcome:
         snapshot = self.snapshot
-        await self.seller.release(snapshot.line.hold)
+        if snapshot.line.hold == snapshot.transaction:  # it was recovered after a restore, without its key
+            await self.seller.release_transaction(snapshot.line.hold)
+        else:
+            await self.seller.release(snapshot.line.hold)
         may_be_sold = snapshot.buy and snapshot.transaction and not snapshot.contract
         sold = await self.seller.find_contract(self._transaction) if may_be_sold else None
         return outcomes.Released(*self._arguments, sold)

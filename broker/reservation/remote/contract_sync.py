@@ -16,14 +16,14 @@ from broker.db import Transaction, UnitOfWork, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.model import Capability, Peer
+from broker.peers.model import Capability, Outcome, Peer
 from broker.peers.rear_sellers import seller_for
 from broker.peers.transport import PeerFailure
 from broker.peers.wire import ContractStatus
 from broker.reservation import change
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation
-from broker.reservation.remote import disputes
+from broker.reservation.remote import disputes, statement
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
@@ -130,8 +130,12 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
             cursor, mark = page.next, mark or page.mark
             if cursor is None:
                 break
-    except PeerFailure:
+    except PeerFailure as failure:
+        if failure.outcome == Outcome.RESTORED:
+            await statement.send(ctx, name)
         return  # the refresh of its flavors reports the peer's health
+    if page.wants_statement:
+        await statement.send(ctx, name)
 
     async def store_mark(tx: Transaction) -> None:
         if current := await tx.lock(Peer, name):

@@ -40,6 +40,16 @@ rules:
     - tokens.tenants.broker.fluidos.eu
     - volumes.tenants.broker.fluidos.eu
     - waitforcapacity.gates.broker.fluidos.eu
+- scope: cluster
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - namespaces
+    verbs:
+    - get
+    resourceNames:
+    - kube-system
 - scope: namespaces
   rule:
     apiGroups:

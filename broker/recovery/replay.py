@@ -1,0 +1,283 @@
+"""Records what has happened to one contract since the backup, in one transaction.
+
+It has happened already, so nothing here is refused for lack of room or for a limit. A pool that cannot hold
+it all ends up overcommitted, which stops its sales and flags its contracts.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from broker import ledger
+from broker.auth import owners
+from broker.base.errors import Conflict
+from broker.base.names import LOCAL, candidate_id, new_id
+from broker.contracts import kept_data, lifecycle
+from broker.contracts.lifecycle import NamedOffer
+from broker.contracts.model import ConditionCode, Contract, ContractLine, EndReason, Side, has_line
+from broker.db import Transaction
+from broker.domain.amounts import ZERO
+from broker.domain.money import Quote, Rates
+from broker.domain.principal import ADMIN, Principal, Role
+from broker.flavors import rates
+from broker.flavors.model import Flavor
+from broker.ledger import Account, Hold, HoldState, Needs, Pool
+from broker.peers.model import Peer
+from broker.peers.wire import ContractStatus
+from broker.recovery import differences, unknown_sales
+from broker.recovery.differences import Change, Evidence
+from broker.reservation.model import Phase, Reservation, ReservationLine
+from broker.reservation.remote import contract_sync
+from broker.reservation.state_machine import StateMachine
+from broker.runtime.context import Context
+from broker.sales import late_renewal
+from broker.sales.model import Buyer, RemoteHold
+
+_WHY = "It happened after the backup from which the database was restored"
+
+
+async def record(ctx: Context, evidence: Evidence) -> None:
+    """This is idempotent. It raises `Conflict` if the receipt contradicts the database."""
+    current_rates = await rates.current(ctx)
+    await ctx.db.transact(lambda tx: _Replay(ctx, tx, evidence, current_rates).run())
+
+
+class _Replay:
+    def __init__(self, ctx: Context, tx: Transaction, evidence: Evidence, current_rates: Rates) -> None:
+        self.ctx, self.tx, self.evidence, self.receipt = ctx, tx, evidence, evidence.receipt
+        self.owner = Principal(self.receipt.owner_id, self.receipt.owner, Role.USER)
+        self.peer = evidence.peer or LOCAL
+        self.candidate = candidate_id(self.peer, self.receipt.flavor)
+        self.rates = current_rates
+        self.quote = Quote.of(self.receipt.price, current_rates)
+
+    async def run(self) -> None:
+        tx, id = self.tx, self.receipt.id
+        await ledger.lock(tx, Needs(pools=[self.candidate], reads=[(Contract, id), (Peer, self.peer)]))
+        contract = tx.find(Contract, id)
+        if contract and contract.line.candidate != self.candidate:
+            raise Conflict(f"The database has it on {contract.line.candidate}, not on {self.candidate}.")
+        changes = differences.changes_of(self.evidence, contract)
+        if not changes:
+            return
+        await unknown_sales.forget(tx, id)
+        with self._unlimited_pool():
+            contract = await self._load(contract) if contract else await self._sign()
+            if Change.RENEWED in changes:
+                await self._renew(contract)
+            if Change.HANDED_OVER in changes:
+                contract.handed_over = contract.awaits_handover = True
+            if Change.ENDED in changes:
+                await self._end(contract)
+
+    @property
+    def _seller_id(self) -> str:
+        return self.tx.get(Peer, self.peer).seller_id if self.evidence.peer else LOCAL
+
+    @contextmanager
+    def _unlimited_pool(self) -> Iterator[None]:
+        tx, id, seller_id = self.tx, self.candidate, self._seller_id
+        pool = tx.find(Pool, id) or ledger.set_capacity(tx, id, ZERO, seller_id=seller_id, selling=False)
+        capacity, selling = pool.capacity, pool.selling
+        enough = pool.used.plus(pool.used_by_others).plus(self.receipt.resources.times(2))
+        ledger.set_capacity(tx, id, enough, seller_id=seller_id, selling=True)
+        yield
+        ledger.set_capacity(tx, id, capacity, seller_id=seller_id, selling=selling)
+
+    async def _load(self, contract: Contract) -> Contract:
+        await ledger.lock(self.tx, contract.needs())
+        return contract
+
+    async def _sign(self) -> Contract:
+        tx, receipt = self.tx, self.receipt
+        resumed, flavor = await self._find_resumed(), await tx.session.get(Flavor, self.candidate)
+        offer = receipt.offer or (flavor.offer if flavor else None)
+        if offer is None:
+            raise Conflict(f"There is no flavor {receipt.flavor}. Offer it, and reconcile again.")
+        reservation = await self._find_unpurchased_reservation()
+        if reservation:
+            self.owner = reservation.principal
+        await owners.ensure(tx, self.owner)
+        await tx.load(Account, [self.owner.id])
+        contract = self._new_contract()
+        if resumed:
+            await self._hand_on(resumed, contract)
+        hold = await self._hold(reservation)
+        listing, until = NamedOffer(receipt.flavor, offer), receipt.expires_at
+        lifecycle.sign(
+            tx, self.ctx.settings, ADMIN, contract, hold=hold, listing=listing, quote=self.quote, until=until
+        )
+        contract.term.starts_at = min(filter(None, (contract.created_at, until)))
+        if receipt.side == Side.SOLD:
+            await tx.session.merge(self._sale())
+        else:
+            self._mark_purchased(reservation, contract)
+        return contract
+
+    def _new_contract(self) -> Contract:
+        receipt = self.receipt
+        return Contract(
+            id=receipt.id,
+            side=receipt.side,
+            owner_id=self.owner.id,
+            owner=self.owner.name,
+            seller_id=self._seller_id,
+            peer=self.peer,
+            buyer=receipt.buyer,
+            seller=receipt.seller if receipt.side == Side.BOUGHT else self.ctx.node_id,
+            transaction=receipt.transaction,
+            seller_contract=receipt.id if receipt.side == Side.BOUGHT else None,
+            sealed_configuration=receipt.sealed_configuration,
+            duration_seconds=receipt.duration_seconds,
+            data_grace_seconds=receipt.data_grace_seconds,
+            # A peer's word alone must not give it a namespace. `_find_resumed` checks whose that is.
+            first_contract=receipt.first_contract if self.evidence.has_namespace else None,
+            handed_over=receipt.side == Side.BOUGHT,
+            created_at=min(receipt.signed_at or self.tx.now, self.tx.now),
+        )
+
+    async def _hold(self, reservation: Reservation | None) -> Hold:
+        """Take the amounts, with the hold that the backup has if it was made before the purchase."""
+        tx, receipt = self.tx, self.receipt
+        id = reservation.line.hold if reservation else receipt.transaction
+        hold = await tx.lock(Hold, id)
+        if hold is None:
+            pool = tx.get(Pool, self.candidate)
+            return ledger.hold(tx, self.owner, pool, receipt.resources, id=id, expires_at=None)
+        was_sold = hold.state not in (HoldState.HELD, HoldState.EXPIRED, HoldState.RELEASED)
+        if was_sold or (hold.owner_id, hold.pool) != (self.owner.id, self.candidate):
+            raise Conflict(f"Its transaction {receipt.transaction} belongs to another sale.")
+        ledger.retake(tx, hold, receipt.resources)
+        return hold
+
+    def _sale(self) -> RemoteHold:
+        receipt = self.receipt
+        return RemoteHold(
+            id=receipt.transaction,
+            owner_id=self.owner.id,
+            owner=self.owner.name,
+            buyer=Buyer(node_id=receipt.buyer),
+            candidate=self.candidate,
+            flavor=receipt.flavor,
+            amounts=receipt.resources,
+            resumes=None,
+            price=receipt.price,
+            duration_seconds=receipt.duration_seconds,
+            sealed_configuration=receipt.sealed_configuration,
+            contract=receipt.id,
+            created_at=self.tx.now,
+        )
+
+    async def _find_unpurchased_reservation(self) -> Reservation | None:
+        id = self.receipt.transaction
+        query = (
+            select(Reservation.id)
+            .join(Reservation.lines)
+            .where(
+                Reservation.phase.in_([Phase.PENDING, Phase.HELD]),
+                ReservationLine.candidate == self.candidate,
+            )
+            .where((Reservation.transaction == id) | (ReservationLine.hold == id))
+        )
+        found = None if self.receipt.side == Side.SOLD else await self.tx.session.scalar(query)
+        return await self.tx.lock(Reservation, found) if found else None
+
+    def _mark_purchased(self, existing: Reservation | None, contract: Contract) -> None:
+        reservation = existing or self.tx.add(self._new_reservation(contract))
+        machine = StateMachine(self.ctx, self.tx, ADMIN, reservation, is_new=existing is None)
+        reservation.contract, reservation.signed_contract = contract.id, contract
+        reservation.held_until = reservation.line.quote = None
+        machine.mark_purchased(_WHY)
+
+    def _new_reservation(self, contract: Contract) -> Reservation:
+        """It does not renew itself, because nothing says that its buyer wanted that."""
+        now, line = self.tx.now, contract.line
+        reservation = Reservation(
+            id=new_id("res"),
+            owner_id=contract.owner_id,
+            owner=contract.owner,
+            discovery=None,
+            asked=line.resources,
+            hold_seconds=1,
+            buy=True,
+            duration_seconds=contract.duration_seconds,
+            auto_renew=False,
+            max_cost_per_hour=None,
+            sealed_configuration=contract.sealed_configuration,
+            solver_id=None,
+            seller_id=contract.seller_id,
+            peer=contract.peer,
+            transaction=contract.transaction if contract.side == Side.BOUGHT else None,
+            created_at=now,
+            updated_at=now,
+        )
+        reservation.lines = [
+            ReservationLine(
+                reservation=reservation.id,
+                position=0,
+                candidate=line.candidate,
+                flavor=line.flavor,
+                hold=line.hold,
+                resources=line.resources,
+                quote=None,
+            )
+        ]
+        return reservation
+
+    async def _find_resumed(self) -> Contract | None:
+        """Return the contract that, as far as the database knows, still has this one's namespace."""
+        if self.receipt.first_contract is None:
+            return None
+        is_of_namespace = func.coalesce(Contract.first_contract, Contract.id) == self.receipt.first_contract
+        query = select(Contract.id).where(is_of_namespace, Contract.resumed_by.is_(None))
+        if not self.evidence.has_namespace:
+            is_on_flavor = has_line(ContractLine.candidate == self.candidate)
+            query = query.where(Contract.owner_id == self.owner.id, is_on_flavor)
+        id = await self.tx.session.scalar(query)
+        resumed = await self.tx.lock(Contract, id) if id else None
+        return await self._load(resumed) if resumed else None
+
+    async def _hand_on(self, resumed: Contract, contract: Contract) -> None:
+        await self._end(resumed)
+        kept_data.hand_on(self.tx, ADMIN, resumed, contract)
+        lifecycle.close(self.tx, ADMIN, resumed)
+        kept_data.free_storage(self.tx, resumed)
+
+    async def _renew(self, contract: Contract) -> None:
+        tx, term, machine = self.tx, lifecycle.CONTINUED, await self._machine(contract)
+        if machine and contract.side == Side.BOUGHT:  # a price above the agreed one is disputed, as ever
+            status = ContractStatus(
+                contract_id=contract.id,
+                transaction_id=contract.transaction,
+                expiration_time=self.receipt.expires_at,
+                price=self.receipt.price,
+            )
+            contract_sync.apply_renewal(machine, status, self.rates)
+            return
+        if not contract.is_active:
+            had_lost_data = contract.has_condition(ConditionCode.DATA_LOST)
+            lifecycle.close(tx, ADMIN, contract)
+            contract.renewable_until = contract.data_kept_until = tx.now + timedelta(seconds=1)
+            term = late_renewal.reactivate(tx, contract.principal, contract)._replace(starts_at=None)
+            if self.evidence.has_namespace and not had_lost_data:
+                lifecycle.set_condition(tx, ADMIN, contract, ConditionCode.DATA_LOST, None)
+        until = self.receipt.expires_at
+        lifecycle.record_renewal(tx, self.ctx.settings, ADMIN, contract, until, self.quote, term)
+        if machine:
+            machine.mark_purchased(_WHY)
+
+    async def _end(self, contract: Contract) -> None:
+        has_expired = contract.expires_at is not None and contract.expires_at <= self.tx.now
+        if machine := await self._machine(contract):
+            machine.end(Phase.EXPIRED if has_expired else Phase.RELEASED, _WHY)
+        else:
+            lifecycle.end(self.tx, ADMIN, contract, EndReason.EXPIRED if has_expired else EndReason.RELEASED)
+
+    async def _machine(self, contract: Contract) -> StateMachine | None:
+        """Return the state machine of the contract's reservation, if that is still Purchased."""
+        query = select(Reservation.id).filter_by(contract=contract.id, phase=Phase.PURCHASED)
+        id = await self.tx.session.scalar(query)
+        reservation = await self.tx.lock(Reservation, id) if id else None
+        return StateMachine(self.ctx, self.tx, contract.principal, reservation) if reservation else None

@@ -1,0 +1,99 @@
+"""Receives buyers' statements of what they have bought here.
+
+A seller cannot call its buyers, so it asks in its answers: with the error `restored`, or `wantsStatement`.
+A statement is only a peer's word. What it adds counts as taken at once, as a hold of that peer would, but no
+contract changes until an admin has seen the differences in `broker db reconcile`.
+"""
+
+from sqlalchemy import select
+
+from broker import events
+from broker.contracts.model import Side
+from broker.contracts.receipt import Receipt
+from broker.db import Transaction, identity, in_array
+from broker.domain.principal import Principal
+from broker.flavors.model import Flavor, pool_id
+from broker.peers import wire
+from broker.recovery import differences, unknown_sales
+from broker.recovery.differences import Change, Evidence
+from broker.recovery.model import Statement, UnknownSale
+from broker.runtime.context import Context, KeyValue
+
+RECONCILED_AT = "reconciled-at"
+"""The key of the time of the last reconciliation."""
+
+
+async def is_wanted(ctx: Context, buyer: Principal) -> bool:
+    """A database that has ever lost something wants a statement from each buyer, until one agrees with it."""
+    if buyer.node_id is None:  # only a peer token proves who is speaking
+        return False
+    was_reconciled = select(KeyValue.id).where(KeyValue.id == RECONCILED_AT).exists()
+    is_settled = select(Statement.id).where(Statement.id == buyer.id, ~Statement.is_pending).exists()
+    query = select((was_reconciled | select(UnknownSale.id).exists()) & ~is_settled)
+    return ctx.restore.is_pending or bool((await ctx.db.scalars(query))[0])
+
+
+async def receive(ctx: Context, buyer: Principal, statement: wire.Statement) -> None:
+    if not await is_wanted(ctx, buyer):
+        return
+    stated = {each.contract_id: _receipt(ctx, buyer, each) for each in statement.contracts}
+    known = await differences.contracts_by_id(ctx, stated)
+    own = [
+        Evidence(receipt, buyer.name)
+        for id, receipt in stated.items()
+        if id not in known or (known[id].owner_id, known[id].side) == (buyer.id, Side.SOLD)
+    ]
+    found = await differences.find(ctx, own)
+    signed = [each.evidence.receipt for each in found if each.changes == [Change.SIGNED]]
+    await _count_as_taken(ctx, buyer, signed)
+
+    async def work(tx: Transaction) -> None:
+        is_pending = bool(found or await tx.session.scalar(identity.MISMATCH))
+        # All are stored, since an ended contract agrees with a database that lacks it, but may have data.
+        receipts = tuple(each.receipt for each in own) if is_pending else ()
+        row = await tx.lock(Statement, buyer.id)
+        if row and (row.receipts, row.is_pending) == (receipts, is_pending):
+            return
+        before = row.event_state() if row else None
+        row = row or tx.add(Statement(id=buyer.id, receipts=(), is_pending=True, received_at=tx.now))
+        row.receipts, row.is_pending, row.received_at = receipts, is_pending, tx.now
+        detail = f"{len(found)} of the {len(own)} contracts that it reports differ from the database"
+        events.record(
+            tx, buyer, "statement.received", buyer.name, detail, before=before, after=row.event_state()
+        )
+
+    await ctx.db.transact(work)
+
+
+async def _count_as_taken(ctx: Context, buyer: Principal, receipts: list[Receipt]) -> None:
+    named = [pool_id(receipt.flavor) for receipt in receipts]
+    offered = set(await ctx.db.scalars(select(Flavor.id).where(in_array(Flavor.id, named))))
+    sales = [
+        UnknownSale(
+            id=receipt.id, namespace=None, owner=buyer.name, candidate=id, resources=receipt.resources
+        )
+        for receipt, id in zip(receipts, named, strict=True)
+        if id in offered
+    ]
+    await unknown_sales.set_all(ctx, unknown_sales.stated_by(buyer.name), sales)
+
+
+def _receipt(ctx: Context, buyer: Principal, stated: wire.StatedContract) -> Receipt:
+    return Receipt(
+        id=stated.contract_id,
+        side=Side.SOLD,
+        owner_id=buyer.id,
+        owner=buyer.name,
+        buyer=buyer.node_id or buyer.name,
+        seller=ctx.node_id,
+        transaction=stated.transaction_id,
+        flavor=stated.flavor_id,
+        resources=stated.resources,
+        price=stated.price,
+        duration_seconds=stated.duration_seconds,
+        signed_at=stated.signed_at,
+        expires_at=stated.expiration_time,
+        first_contract=stated.first_contract,
+        data_grace_seconds=ctx.settings.data_grace_seconds,
+        has_ended=stated.is_released,
+    )

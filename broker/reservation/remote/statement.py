@@ -1,0 +1,45 @@
+"""Tells a seller that has lost records, as after a restore, which contracts we have with it."""
+
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from broker.base.errors import NotSupported
+from broker.contracts.model import Contract, ContractPhase, EndReason
+from broker.peers import wire
+from broker.peers.model import Peer
+from broker.peers.rear_sellers import seller_for
+from broker.peers.transport import PeerFailure
+from broker.runtime.context import Context
+
+MAX_RELEASED = 1000
+"""How many of the contracts that have ended are reported, the latest first."""
+
+
+async def send(ctx: Context, name: str) -> None:
+    """A failure is ignored, because the seller asks again for as long as it wants a statement."""
+    if (peer := await ctx.db.find(Peer, name)) is None:
+        return
+    bought = select(Contract).where(Contract.seller_id == peer.seller_id)
+    active = await ctx.db.all(bought.where(Contract.phase == ContractPhase.ACTIVE).order_by(Contract.id))
+    # An expired contract is left out: it ends at the seller by itself, unless it has been renewed late.
+    released = bought.where(Contract.phase == ContractPhase.ENDED, Contract.end_reason != EndReason.EXPIRED)
+    latest = await ctx.db.all(released.order_by(Contract.ended_at.desc(), Contract.id).limit(MAX_RELEASED))
+    statement = wire.Statement(contracts=[_entry(contract) for contract in (*active, *latest)])
+    with suppress(PeerFailure, NotSupported):
+        await seller_for(ctx, peer).send_statement(statement)
+
+
+def _entry(contract: Contract) -> wire.StatedContract:
+    return wire.StatedContract(
+        contract_id=contract.seller_contract or contract.id,
+        transaction_id=contract.transaction,
+        flavor_id=contract.line.flavor,
+        resources=contract.resources,
+        price=contract.price,
+        duration_seconds=contract.duration_seconds,
+        signed_at=contract.created_at,
+        expiration_time=contract.expires_at,
+        first_contract=contract.first_contract,
+        is_released=not contract.is_active,
+    )

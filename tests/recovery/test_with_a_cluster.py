@@ -1,0 +1,227 @@
+"""Restores, a lost database and a wrong kubeconfig, with the operator on a real API server."""
+
+import contextlib
+import itertools
+from datetime import timedelta
+
+import pytest
+
+from broker.allocation.namespace.manifests import SOLD_LABEL
+from broker.allocation.namespace.receipts import RECEIPT_ANNOTATION
+from tests.allocation.market import allocate, kubectl_of
+from tests.recovery.support import GO_AHEAD, active, heard_from_buyer, is_trading
+from tests.releases import dumps
+from tests.support import operator
+from tests.support.brokers import run_cli
+from tests.support.client import at
+from tests.support.operator import OperatorProcess, has_reason, manifest
+from tests.support.volumes import bound_claim
+from tests.support.waiting import eventually, free_port
+
+on_sqlite = pytest.mark.engines("sqlite")
+STORED = {"cpu": "4", "memory": "4Gi", "pods": 5, "storage": "5Gi"}
+SIZE = {"architecture": "amd64", "cpu": 4, "memory": "8Gi", "pods": 10, "storage": "5Gi"}
+_numbers = itertools.count()
+
+
+@pytest.fixture
+async def seller(brokers, plane):
+    """A broker whose Flavor `pool` has 4 CPUs."""
+    home = f"restored-{next(_numbers)}"
+    await operator.install(plane)
+    await plane.kubectl.apply(operator.namespace(home))
+    flavor = {"typeIdentifier": "K8Slice", "typeData": {"characteristics": SIZE}}
+    await plane.kubectl.apply(manifest("Flavor", "pool", home, flavorType=flavor))
+    yield await brokers.start("seller", namespace=home, handover_check_seconds=0.5)
+    await plane.kubectl("delete", "namespaces", f"--selector={SOLD_LABEL}", "--wait=false")
+
+
+@pytest.fixture
+async def buyer(brokers, seller):
+    buyer = await brokers.start("buyer", handover_check_seconds=0.5)
+    await buyer.buy_from(seller)
+    return buyer
+
+
+@contextlib.asynccontextmanager
+async def operating(plane, broker, reason="Offered"):
+    """Run the operator, from when its Flavor has the reason."""
+    async with OperatorProcess(plane, broker.settings, namespaces=[broker.settings["namespace"]]):
+        await flavor_shows(plane, broker, reason)
+        yield
+
+
+def flavor_shows(plane, broker, reason):
+    return plane.kubectl.until(has_reason(reason), "flavor", "pool", "-n", broker.settings["namespace"])
+
+
+async def buy_with_volume(plane, buyer, **fields):
+    await buyer.discover()
+    bought = await buyer.reserve("seller.pool", STORED, purchase=True, **fields)
+    allocation = await allocate(buyer, bought["contract"])
+    return bought, await bound_claim(
+        plane, await kubectl_of(plane, buyer, allocation), allocation["namespace"]
+    )
+
+
+async def assert_is_its_own(plane, seller, buyer, contract, claim):
+    await seller.until(f"/v1/handovers/{contract}", phase="Ready")
+    kubectl = await kubectl_of(plane, buyer, await allocate(buyer, contract))
+    found = await kubectl.get("pvc", "data")
+    assert (found["metadata"]["uid"], found["status"]["phase"]) == (claim["metadata"]["uid"], "Bound")
+    assert "deletionTimestamp" not in found["metadata"]
+    await seller.until(f"/v1/contracts/{contract}", phase="Active", flag=None)
+
+
+def receipt_has(plane, claim, text):
+    def check(namespace):
+        return text in namespace["metadata"]["annotations"].get(RECEIPT_ANNOTATION, "")
+
+    return plane.kubectl.until(check, "namespace", claim["metadata"]["namespace"])
+
+
+async def test_a_volume_survives_a_restore_from_before_its_sale(plane, seller, buyer, backups, db):
+    async with operating(plane, seller):
+        monday = await backups.take(seller)
+        bought, claim = await buy_with_volume(plane, buyer)
+    contract, name = bought["contract"], claim["metadata"]["namespace"]
+
+    await backups.restore(seller, monday)
+    async with operating(plane, seller, "Restored"):
+        await heard_from_buyer(seller)
+        assert "the cluster:" in await db(seller, *GO_AHEAD, expect=1)
+        shown = await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+        assert f"{contract} of peer:buyer was signed, handed over" in shown
+        assert f"the namespace {name}" in shown
+        await flavor_shows(plane, seller, "Offered")
+        await assert_is_its_own(plane, seller, buyer, contract, claim)
+        assert (await seller.free("pool"))["cpu"] == "0"
+
+        await buyer.delete(at(bought))
+        await seller.until(f"/v1/handovers/{contract}", phase="Kept")
+        resumed = await buyer.post("/v1/reservations", {"resumes": contract, "purchase": True})
+        await assert_is_its_own(plane, seller, buyer, resumed["contract"], claim)
+
+
+@pytest.fixture
+def restore_from_before_renewal(plane, seller, buyer, backups, monkeypatch):
+    """Returns the renewed reservation and its claim. The buyer is down, and the backup's term is over."""
+    monkeypatch.setattr("broker.contracts.jobs.RENEWAL_WAIT", timedelta())
+
+    async def restore():
+        async with operating(plane, seller):
+            bought, claim = await buy_with_volume(plane, buyer, durationSeconds=3600, autoRenew=False)
+            monday = await backups.take(seller)
+            renewed = await buyer.post(f"{at(bought)}/renew", {"durationSeconds": 86400})
+            await receipt_has(plane, claim, renewed["expiresAt"][:19])
+        await buyer.stop()
+        # The operator's process does not see the tests' clock, so the end is moved instead.
+        overdue = "UPDATE contract_terms SET ends_at = starts_at; UPDATE contracts SET due_at = created_at;"
+        await backups.restore(seller, monday, overdue)
+        return renewed, claim
+
+    return restore
+
+
+async def test_a_volume_survives_a_restore_from_before_its_renewal(
+    plane, seller, buyer, db, restore_from_before_renewal
+):
+    renewed, claim = await restore_from_before_renewal()
+    async with operating(plane, seller, "Restored"):
+        assert await active(seller) == {renewed["contract"]}
+        assert "was renewed" in await db(seller, *GO_AHEAD, "--incomplete", kubeconfig=plane.kubeconfig)
+        await is_trading(seller)
+        await buyer.start()
+        await assert_is_its_own(plane, seller, buyer, renewed["contract"], claim)
+    await seller.until(f"/v1/contracts/{renewed['contract']}", expiresAt=renewed["expiresAt"])
+    events = await seller.items(f"/v1/events?subject={renewed['contract']}")
+    assert not {"contract.ending", "handover.kept"} & {event["type"] for event in events}
+
+
+@on_sqlite
+async def test_a_restored_disk_is_noticed_by_the_renewal_that_it_lacks(
+    plane, seller, buyer, db, restore_from_before_renewal, monkeypatch
+):
+    monkeypatch.setattr("broker.db.identity.mark_as_copy", lambda _: None)
+    renewed, claim = await restore_from_before_renewal()
+    await seller.until(f"/v1/contracts/{renewed['contract']}", phase="Ending")
+    async with operating(plane, seller, "Restored"):
+        await db(seller, *GO_AHEAD, "--incomplete", kubeconfig=plane.kubeconfig)
+        await is_trading(seller)
+        await buyer.start()
+        await assert_is_its_own(plane, seller, buyer, renewed["contract"], claim)
+
+
+@on_sqlite
+async def test_data_that_was_kept_after_the_backup_can_be_resumed(plane, seller, buyer, backups, db):
+    async with operating(plane, seller):
+        monday = await backups.take(seller)
+        bought, claim = await buy_with_volume(plane, buyer)
+        await buyer.delete(at(bought))
+        await seller.until(path := f"/v1/handovers/{bought['contract']}", phase="Kept")
+
+    await backups.restore(seller, monday)
+    async with operating(plane, seller, "Restored"):
+        await heard_from_buyer(seller)
+        await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+        await seller.until(f"/v1/contracts/{bought['contract']}", phase="Ended")
+        await seller.until(path, phase="Kept")
+        resumed = await buyer.post("/v1/reservations", {"resumes": bought["contract"], "purchase": True})
+        await assert_is_its_own(plane, seller, buyer, resumed["contract"], claim)
+
+
+async def test_an_empty_database_counts_sold_namespaces_as_taken(plane, brokers, seller, buyer, db):
+    async with operating(plane, seller):
+        bought, claim = await buy_with_volume(plane, buyer)
+    await seller.stop()
+    name = claim["metadata"]["namespace"]
+    empty = await brokers.start("empty", namespace=seller.settings["namespace"])
+
+    async def is_taken():
+        await flavor_shows(plane, empty, "UnknownSales")
+        (sale,) = (await empty.get("/v1/recovery"))["unknownSales"]
+        assert (sale["namespace"], sale["resources"]["cpu"]) == (name, "4")
+        assert (await empty.reserve("local.pool", {"cpu": "1"}, expect=409))[
+            "code"
+        ] == "candidate-unavailable"
+
+    # A namespace that was sold by release 0.1.0 has no receipt, so its quota is read.
+    receipt = (await plane.kubectl.get("namespace", name))["metadata"]["annotations"][RECEIPT_ANNOTATION]
+    await plane.kubectl("annotate", "namespace", name, f"{RECEIPT_ANNOTATION}-")
+    async with operating(plane, empty, "UnknownSales"):
+        await is_taken()
+        assert "does not record its terms" in await db(empty, "reconcile", kubeconfig=plane.kubeconfig)
+        await plane.kubectl("annotate", "namespace", name, f"{RECEIPT_ANNOTATION}={receipt}")
+        await is_taken()
+        assert "has no token" in await db(empty, "reconcile", "--yes", kubeconfig=plane.kubeconfig)
+        await flavor_shows(plane, empty, "Offered")
+        await empty.until(f"/v1/handovers/{bought['contract']}", phase="Ready", namespace=name)
+        assert (await empty.free("pool"))["cpu"] == "0"
+
+
+async def test_a_database_is_bound_to_its_cluster_until_an_admin_moves_it(
+    plane, second_plane, seller, buyer, db, monkeypatch
+):
+    async with operating(plane, seller):
+        _, claim = await buy_with_volume(plane, buyer)
+    name = claim["metadata"]["namespace"]
+    await operator.install(second_plane)
+    monkeypatch.setenv("KUBECONFIG", str(second_plane.kubeconfig))
+
+    async def assert_is_refused():
+        done = await run_cli("operator", f"--probe-port={free_port()}", **seller.settings)
+        assert (done.returncode, "broker db move-cluster" in done.stderr) == (1, True), done.stderr
+        assert await second_plane.kubectl.get("namespace", name) is None
+        await seller.get("/v1/flavors/pool")
+
+    await assert_is_refused()
+    dumps.execute(seller.settings, "DELETE FROM key_values WHERE id = 'cluster';")  # as after an upgrade
+    await assert_is_refused()
+
+    asked = await db(seller, "move-cluster", kubeconfig=second_plane.kubeconfig, expect=1)
+    assert f"{name} is not there" in asked
+    await db(seller, "move-cluster", "--yes", kubeconfig=second_plane.kubeconfig)
+    home = seller.settings["namespace"]
+    await second_plane.kubectl.apply(operator.namespace(home))
+    async with OperatorProcess(second_plane, seller.settings, namespaces=[home]):
+        await eventually(lambda: second_plane.kubectl.get("namespace", name))
