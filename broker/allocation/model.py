@@ -113,7 +113,7 @@ class Handover(ReconciledMixin, Base):
     __tablename__ = "handovers"
 
     phase: Mapped[HandoverPhase] = mapped_column(default=HandoverPhase.PROVISIONING)
-    namespace: Mapped[str]
+    namespace: Mapped[str] = mapped_column(server_default="")
     namespace_uid: Mapped[str | None] = mapped_column(default=None)
     """The namespace's UID when it was last seen, by which its deletion is noticed."""
     cause: Mapped[str | None] = mapped_column(default=None)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import reduce
 
-from sqlalchemy import ColumnElement, Index, SQLColumnExpression, select
+from sqlalchemy import ColumnElement, Index, SQLColumnExpression, false, select
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -155,14 +155,14 @@ class Contract(Owned, Base):
     """When `contracts.jobs` ends a sold contract, or gives up on the kept data of a bought one."""
     handed_over: Mapped[bool] = mapped_column(default=False)
     """Whether the seller's cluster may have, or may have had, a namespace for it."""
-    awaits_handover: Mapped[bool] = mapped_column(default=False)
+    awaits_handover: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether it has a namespace from before, for which no handover has been opened yet."""
 
     # See `kept_data`.
-    data_grace_seconds: Mapped[int] = mapped_column(default=0)
+    data_grace_seconds: Mapped[int] = mapped_column(default=0, server_default="0")
     """How long the seller has promised to keep the volumes after the end."""
     data_kept_until: Mapped[datetime | None] = mapped_column(default=None)
-    delete_data: Mapped[bool] = mapped_column(default=False)
+    delete_data: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the buyer of a bought contract wants the kept data deleted."""
     renewable_until: Mapped[datetime | None] = mapped_column(default=None)
     """Until when an expired contract can still be renewed. See `sales.late_renewal`."""

@@ -88,7 +88,7 @@ class Peer(Base):
         Document(tuple[Capability, ...], cached=True), default=()
     )
 
-    data_grace_seconds: Mapped[int] = mapped_column(default=0)
+    data_grace_seconds: Mapped[int] = mapped_column(default=0, server_default="0")
     """How long it keeps a buyer's volumes after a contract's end."""
 
     outcome: Mapped[Outcome | None] = mapped_column(default=None)

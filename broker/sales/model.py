@@ -32,7 +32,7 @@ class RemoteHold(Owned, Base):
     buyer: Mapped[Buyer] = mapped_column(Document(Buyer))
     candidate: Mapped[str]
     flavor: Mapped[str]
-    amounts: Mapped[Amounts]
+    amounts: Mapped[Amounts] = mapped_column(server_default="{}")
     """What is sold. Until then, the hold lacks the kept storage of the contract that the sale `resumes`."""
     resumes: Mapped[str | None]
     price: Mapped[Price | None] = mapped_column(Document(Price))

@@ -15,7 +15,7 @@ from broker.domain.money import Price, Quote
 from broker.events.model import Event
 from broker.flavors.model import Flavor, FlavorUnitCost
 from broker.ledger.model import EPOCH, OPEN_ENDED, Account, Hold, PoolStep, SellerIdentity
-from broker.peers.model import Capability, Peer
+from broker.peers.model import BASE_CAPABILITIES, Peer
 from broker.reservation.audit import audit
 from broker.reservation.model import FailedAttempt, Reservation
 from broker.runtime.context import KeyValue, open_context
@@ -92,7 +92,7 @@ async def test_every_peer_becomes_a_seller_even_if_it_was_removed(migrate):
     }
     broker, never_reached = await db.find(Peer, "seller"), await db.find(Peer, "silent")
     assert (broker.seller_id, broker.kind) == ("seller", "broker")
-    assert all(map(broker.can, Capability))
+    assert set(broker.capabilities) == set(BASE_CAPABILITIES)
     assert (never_reached.seller_id, never_reached.kind, never_reached.capabilities) == (
         "silent",
         "fluidos",
