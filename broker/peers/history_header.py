@@ -37,14 +37,18 @@ def _latest_answers(_: Context) -> dict[str, _LatestAnswer]:
 
 async def for_request(ctx: Context, peer: Peer, method: str) -> dict[str, str]:
     latest = ctx.singleton(_latest_answers).get(peer.seller_id)
-    # A seller that has never reported may not know the header, so its trade is not worth a new mark.
-    is_trade = method != "GET" and peer.history is not None
+    # A seller that has never reported may not know the header, so it is not worth a new mark.
+    advance = peer.history is not None and (method != "GET" or ctx.singleton(OwnHistory).is_mark_old)
     answer = latest.answer if latest else None
-    return await _write(ctx, _SELLERS, peer.history or UNKNOWN_HISTORY, answer, is_trade)
+    return await _write(ctx, _SELLERS, peer.history or UNKNOWN_HISTORY, answer, advance)
 
 
 async def read_response(ctx: Context, peer: Peer, header: str | None) -> bool:
-    """Return whether the response is the first to show that this database lacks a mark of its own."""
+    """Return whether the seller needs the answer to its challenge at once.
+
+    It needs the first no. It also needs a new process's first answer, which lets it move on to that process's
+    mark before a copy that was made while the broker was stopped can release anything.
+    """
     if (report := _parse(header)) is None:
         return False
     answer = await ctx.singleton(OwnHistory).answer(report.challenge, _SELLERS)
@@ -52,7 +56,9 @@ async def read_response(ctx: Context, peer: Peer, header: str | None) -> bool:
     previous = answers.get(peer.seller_id)
     answers[peer.seller_id] = _LatestAnswer(answer, time.monotonic())
     await histories.observe(ctx, Peer, peer.id, peer.history or UNKNOWN_HISTORY, report)
-    return _is_no(answer) and not (previous and _is_no(previous.answer))
+    if previous is None:
+        return answer is not None and not _is_about_this_process(ctx, answer)
+    return _is_no(answer) and not _is_no(previous.answer)
 
 
 def has_recent_answer(ctx: Context, peer: Peer) -> bool:
@@ -63,8 +69,7 @@ def has_recent_answer(ctx: Context, peer: Peer) -> bool:
     if latest is None:
         return False
     # No other copy can replace a mark of this process at the seller, since no other copy has it.
-    is_own_mark = bool(latest.answer and latest.answer.challenge.mark.run == ctx.singleton(OwnHistory).run)
-    return is_own_mark or time.monotonic() - latest.at < FRESH_SECONDS
+    return _is_about_this_process(ctx, latest.answer) or time.monotonic() - latest.at < FRESH_SECONDS
 
 
 async def answer_request(ctx: Context, who: Principal, method: str, header: str | None) -> dict[str, str]:
@@ -79,12 +84,12 @@ async def answer_request(ctx: Context, who: Principal, method: str, header: str 
 
 
 async def _write(
-    ctx: Context, audience: str, theirs: PeerHistory, answer: Answer | None, is_trade: bool
+    ctx: Context, audience: str, theirs: PeerHistory, answer: Answer | None, advance: bool
 ) -> dict[str, str]:
     own = ctx.singleton(OwnHistory)
     if (mark := await own.mark(audience)) is None:
         return {}
-    if is_trade:
+    if advance:
         own.advance_soon()
     report = Report(mark=mark, challenge=theirs.challenge, answer=answer, flagged=bool(theirs.flagged_at))
     return {wire.HISTORY: report.model_dump_json(exclude_defaults=True)}
@@ -105,3 +110,7 @@ def _parse_cached(header: str) -> Report | None:
 
 def _is_no(answer: Answer | None) -> bool:
     return answer is not None and not answer.found
+
+
+def _is_about_this_process(ctx: Context, answer: Answer | None) -> bool:
+    return answer is not None and answer.challenge.mark.run == ctx.singleton(OwnHistory).run

@@ -118,7 +118,7 @@ async def call(
         peer.id, "answered" if reply.status < 500 else "failed", perf_counter() - started
     )
     if await history_header.read_response(ctx, peer, reply.headers.get(wire.HISTORY)):
-        with suppress(PeerFailure):  # the seller is told now, because this may have been the last call to it
+        with suppress(PeerFailure):  # the next call to this seller may be a long time away
             await _compare_histories(ctx, peer, seconds - (perf_counter() - started))
     return reply
 

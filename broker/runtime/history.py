@@ -1,11 +1,13 @@
 """The marks of this broker's own history. `domain.history` explains how peers use them.
 
 A process has one row, which it writes before its first message to a peer. After trade it moves that row on in
-the background, at most once a second, so no claim waits for it and an idle broker writes nothing.
+the background, at most once a second, so no claim waits for it. A buyer also moves it on now and then while
+it only polls its sellers, so that a copy of an idle buyer falls behind too.
 """
 
 import asyncio
 import secrets
+import time
 from contextlib import suppress
 from datetime import datetime
 
@@ -18,6 +20,7 @@ from broker.runtime.background import PeriodicJob, enqueue
 from broker.runtime.context import Context, KeyValue
 
 ADVANCE_SECONDS = 1.0
+IDLE_ADVANCE_SECONDS = 30.0
 
 _RESTORED = "restored"
 
@@ -39,6 +42,7 @@ class OwnHistory:
         self._stored_node_id = ""
         self._first_write = asyncio.Lock()
         self._has_tried = False
+        self._advanced_at = time.monotonic()
         self._positions: dict[str, int] = {}
         """How far each run is known to have come."""
 
@@ -60,6 +64,10 @@ class OwnHistory:
                 with suppress(Overloaded):
                     await self.advance()
 
+    @property
+    def is_mark_old(self) -> bool:
+        return time.monotonic() - self._advanced_at > IDLE_ADVANCE_SECONDS
+
     def advance_soon(self) -> None:
         enqueue(self._ctx, _ADVANCE, "")
 
@@ -72,6 +80,7 @@ class OwnHistory:
             return tx.get(KeyValue, "node-id").value, run.position
 
         self._stored_node_id, self._positions[self.run] = await self._ctx.db.transact(work)
+        self._advanced_at = time.monotonic()
 
     async def answer(self, challenge: Challenge | None, audience: str) -> Answer | None:
         """Return whether the database has the mark, or None if it cannot tell or the mark is another's."""
@@ -99,8 +108,8 @@ async def record_restore(tx: Transaction) -> None:
     await tx.session.merge(Run(id=_RESTORED, position=_position(tx.now)))
 
 
-def _position(time: datetime) -> int:
-    return int(time.timestamp() * 1e6)
+def _position(moment: datetime) -> int:
+    return int(moment.timestamp() * 1e6)
 
 
 async def _advance(ctx: Context, _: str) -> None:

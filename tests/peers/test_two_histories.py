@@ -1,6 +1,8 @@
 """Peers flag two copies of one database, and nothing else."""
 
 import asyncio
+import contextlib
+import sqlite3
 
 import pytest
 from multidict import CIMultiDict
@@ -11,6 +13,7 @@ from broker.peers import wire
 from broker.peers.client import Refused
 from broker.peers.model import Peer
 from broker.peers.rear_sellers import seller_for
+from broker.reservation.remote.contract_sync import sync_with_seller
 from broker.runtime import history
 from broker.runtime.history import OwnHistory
 from tests.peers.copies import copy_folder, start_copy
@@ -152,6 +155,34 @@ async def test_a_buyers_copy_cannot_delete_the_originals_data(brokers, seller, b
     await until_known(seller, Owner, buyer, buyer.discover)
     with pytest.raises(Refused, match="two histories"):
         await seller_for(copy.ctx, await copy.ctx.db.find(Peer, "seller")).delete_data(bought["contract"])
+    assert [contract["phase"] for contract in await seller.items("/v1/contracts")] == ["Active"]
+
+
+@on_sqlite
+@pytest.mark.parametrize("is_stopped", [True, False], ids=["stopped", "idle"])
+async def test_a_copy_falls_behind_a_buyer_that_only_polls(
+    brokers, seller, buyer, bought, monkeypatch, is_stopped
+):
+    monkeypatch.setattr("api.app.JOBS", [])
+    await buyer.stop()
+    if is_stopped:
+        folder = copy_folder(buyer)
+    await buyer.start()
+    await sync_with_seller(buyer.ctx, "seller")  # the first job of a buyer that has a contract
+    if not is_stopped:
+        folder = copy_folder(buyer)
+        monkeypatch.setattr(history, "IDLE_ADVANCE_SECONDS", 0)
+    with contextlib.closing(sqlite3.connect(folder / "broker.db")) as database:
+        (copied,) = database.execute("SELECT max(position) FROM history_runs").fetchone()
+
+    async def seller_has_a_newer_mark():
+        if not is_stopped:
+            await sync_with_seller(buyer.ctx, "seller")
+        return (await seller.ctx.db.find(Owner, "peer:buyer")).history.mark.position > copied
+
+    await eventually(seller_has_a_newer_mark)
+    copy = await brokers.start(beside=buyer, data_dir=folder)
+    assert (await copy.delete(at(bought), expect=(200, 202)))["awaiting"] == "release"
     assert [contract["phase"] for contract in await seller.items("/v1/contracts")] == ["Active"]
 
 
