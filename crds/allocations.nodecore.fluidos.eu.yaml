@@ -78,7 +78,7 @@ spec:
                 - name
                 type: object
                 description: contract refers to a Contract in this namespace, as given in a Reservation's status.contract.
-                  This field is immutable.
+                  If that has been resumed, the contract that has its data now is used. This field is immutable.
                 properties:
                   name:
                     description: name is the name of the referenced object.

@@ -612,6 +612,16 @@ spec:
                   endTime:
                     type: string
                     description: endTime is when the object reached its current phase, unless that is Idle or Running.
+              dataGraceSeconds:
+                type: integer
+                description: dataGraceSeconds is how long the seller keeps the volumes after the contract ends.
+                  With 0, it keeps none.
+              dataKeptUntil:
+                type: string
+                description: dataKeptUntil is when the volumes of the ended contract are deleted, unless it is resumed.
+              resumes:
+                type: string
+                description: resumes is the name of the contract whose namespace and volumes are taken over.
               costPerHour:
                 type: string
                 description: costPerHour is the cost in the broker's currency, or `unknown`.
@@ -619,3 +629,7 @@ spec:
                 type: boolean
                 description: disputed is true if the seller answered the latest term with a price above the agreed
                   one.
+              resumedBy:
+                type: string
+                description: resumedBy is the name of the contract that has taken over this one's namespace and
+                  volumes.

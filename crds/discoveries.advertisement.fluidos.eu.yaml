@@ -967,6 +967,10 @@ spec:
                             costPerHour:
                               type: string
                               description: costPerHour is the cost of the slice in the broker's currency, or `unknown`.
+                            dataGraceSeconds:
+                              type: integer
+                              description: dataGraceSeconds is how long the seller keeps volumes after a contract's
+                                end. 0 means not at all.
                             creationTime:
                               type: string
                               description: creationTime is when the Discovery was created.

@@ -45,7 +45,7 @@ spec:
         type: object
         description: KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes
           effect only in the broker's own namespace. After it is deleted, the peer remains until its contracts have
-          ended.
+          ended and their kept data is gone.
         required:
         - spec
         properties:

@@ -71,14 +71,20 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec describes what to claim. After the claim, only purchase, holdSeconds and autoRenew
-              can be changed.
+            description: spec describes what to claim. After the claim, only purchase, holdSeconds, autoRenew and
+              deleteData can be changed.
             type: object
             x-kubernetes-validations:
             - message: give exactly one of peeringCandidate, discovery and items
-              rule: '[has(self.peeringCandidate), has(self.discovery), has(self.items)].exists_one(given, given)'
+              rule: '[has(self.peeringCandidate), has(self.discovery), has(self.items)].exists_one(given, given)
+                || (has(self.resumes) && size(self.resumes) > 0 && ![has(self.peeringCandidate), has(self.discovery),
+                has(self.items)].exists(given, given))'
             - message: with items, give the configuration in each item
               rule: '!has(self.items) || !has(self.configuration)'
+            - message: 'a bundle cannot resume a contract: resume each one by itself'
+              rule: '!has(self.items) || !(has(self.resumes) && size(self.resumes) > 0)'
+            - message: 'resumes cannot change: make a new Reservation'
+              rule: has(self.resumes) == has(oldSelf.resumes) && (!has(self.resumes) || self.resumes == oldSelf.resumes)
             - message: purchase needs reserve
               rule: self.reserve || !self.purchase
             - message: 'peeringCandidate cannot change: make a new Reservation'
@@ -108,7 +114,8 @@ spec:
                 - name
                 type: object
                 description: peeringCandidate refers to the candidate to claim, as listed by `kubectl get peeringcandidates`.
-                  Exactly one of peeringCandidate, discovery and items must be set. This field is immutable.
+                  Exactly one of peeringCandidate, discovery and items must be set, unless resumes is. This field
+                  is immutable.
                 properties:
                   name:
                     description: name is the name of the referenced object.
@@ -359,6 +366,17 @@ spec:
                 x-kubernetes-int-or-string: true
                 pattern: ^([0-9]{1,12}(\.[0-9]{0,12})?|\.[0-9]{1,12})$
                 minimum: 0
+              resumes:
+                maxLength: 253
+                type: string
+                description: resumes is the name of an ended Contract of this namespace, whose kept namespace and
+                  volumes are bought back. If unset, the data that an earlier Reservation of this name has left
+                  is resumed. "" starts empty. This field is immutable.
+              deleteData:
+                default: false
+                description: deleteData deletes the contract's volumes when this Reservation is deleted, and not
+                  after the seller's grace period. Defaults to false.
+                type: boolean
               solverID:
                 maxLength: 253
                 type: string
@@ -484,6 +502,16 @@ spec:
                   endTime:
                     type: string
                     description: endTime is when the object reached its current phase, unless that is Idle or Running.
+              dataGraceSeconds:
+                type: integer
+                description: dataGraceSeconds is how long the seller keeps the volumes after the contract ends.
+                  With 0, it keeps none.
+              dataKeptUntil:
+                type: string
+                description: dataKeptUntil is when the volumes of the ended contract are deleted, unless it is resumed.
+              resumes:
+                type: string
+                description: resumes is the name of the contract whose namespace and volumes are taken over.
               state:
                 type: string
                 description: state is Pending, Held, Purchased, Released, Expired or Failed, like the phase in the
@@ -566,6 +594,17 @@ spec:
                 items:
                   type: object
                   properties:
+                    dataGraceSeconds:
+                      type: integer
+                      description: dataGraceSeconds is how long the seller keeps the volumes after the contract
+                        ends. With 0, it keeps none.
+                    dataKeptUntil:
+                      type: string
+                      description: dataKeptUntil is when the volumes of the ended contract are deleted, unless it
+                        is resumed.
+                    resumes:
+                      type: string
+                      description: resumes is the name of the contract whose namespace and volumes are taken over.
                     state:
                       type: string
                       description: state is Pending, Held, Purchased, Released, Expired or Failed, like the phase

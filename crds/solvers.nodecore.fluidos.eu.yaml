@@ -71,8 +71,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering and
-              waitSeconds can be changed.
+            description: spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering, waitSeconds
+              and deleteData can be changed.
             type: object
             x-kubernetes-validations:
             - message: 'selector cannot change: make a new Solver'
@@ -88,6 +88,8 @@ spec:
             - message: 'configuration cannot change: make a new Solver'
               rule: has(self.configuration) == has(oldSelf.configuration) && (!has(self.configuration) || self.configuration
                 == oldSelf.configuration)
+            - message: 'resumes cannot change: make a new Solver'
+              rule: has(self.resumes) == has(oldSelf.resumes) && (!has(self.resumes) || self.resumes == oldSelf.resumes)
             properties:
               selector:
                 type: object
@@ -504,8 +506,9 @@ spec:
                 minimum: 0
                 type: integer
                 description: 'waitSeconds is how long to wait when nothing fits, up to 315360000. The oldest waiting
-                  Solver is served first. 0 fails at once. Defaults to 300. Beta: it needs the feature gate WaitForCapacity,
-                  without which a Solver does not wait.'
+                  Solver is served first. 0 fails at once. Defaults to 300, plus the grace period for a Solver that
+                  resumes kept data. Beta: it needs the feature gate WaitForCapacity, without which a Solver does
+                  not wait.'
               durationSeconds:
                 maximum: 315360000
                 minimum: 0
@@ -521,6 +524,17 @@ spec:
                 description: configuration is the input of a Service. Missing required values are generated, so
                   omit passwords. This field is immutable.
                 x-kubernetes-preserve-unknown-fields: true
+              resumes:
+                maxLength: 253
+                type: string
+                description: resumes is the name of an ended Contract of this namespace, whose kept namespace and
+                  volumes are bought back. If unset, the data that an earlier Solver of this name has left is resumed.
+                  "" starts empty. This field is immutable.
+              deleteData:
+                default: false
+                description: deleteData deletes the contract's volumes when this Solver is deleted, and not after
+                  the seller's grace period. Defaults to false.
+                type: boolean
           status:
             description: status is the observed state, which the operator writes from the broker's database.
             type: object
@@ -568,6 +582,16 @@ spec:
               observedGeneration:
                 type: integer
                 description: observedGeneration is the metadata.generation that this status describes.
+              dataGraceSeconds:
+                type: integer
+                description: dataGraceSeconds is how long the seller keeps the volumes after the contract ends.
+                  With 0, it keeps none.
+              dataKeptUntil:
+                type: string
+                description: dataKeptUntil is when the volumes of the ended contract are deleted, unless it is resumed.
+              resumes:
+                type: string
+                description: resumes is the name of the contract whose namespace and volumes are taken over.
               solverPhase:
                 required:
                 - phase

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from api.access import ReaderCaller, UserCaller
 from api.openapi import examples
 from api.paging import Items, Paging
+from api.parameters import DeleteData
 from api.routing import RestRoute
 from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
@@ -64,9 +65,9 @@ class SolverView(SolverSettings):
     @classmethod
     def of(cls, solver: Solver) -> "SolverView":
         fields = ["id", "owner", "phase", "reason", "message", "created_at", "updated_at"]
-        fields += ["discovery", "reservation", "contract", "allocation"]
+        fields += ["discovery", "reservation", "contract", "allocation", "resumes"]
         fields += ["queued_at", "wait_until"] if solver.is_searching else []
-        return cls.model_construct(**dict(solver.terms), **{name: getattr(solver, name) for name in fields})
+        return cls.model_construct(**dict(solver.terms) | {name: getattr(solver, name) for name in fields})
 
 
 class SolverQuery(Paging):
@@ -95,9 +96,9 @@ async def change_solver(
 
 
 @router.delete("/{id}")
-async def delete_solver(caller: UserCaller, id: str) -> SolverView:
+async def delete_solver(caller: UserCaller, id: str, delete_data: DeleteData = False) -> SolverView:
     """Stop the solver and release what it holds. This is idempotent."""
-    return SolverView.of(await solver_service.delete(caller.ctx, caller.who, id))
+    return SolverView.of(await solver_service.delete(caller.ctx, caller.who, id, delete_data=delete_data))
 
 
 @router.get("")

@@ -20,7 +20,9 @@ def confirm(client: "Client", solver: Document) -> str | None:
     """Ask whether the solver may buy, and return the highest cost per hour that the user has confirmed."""
     currency = broker_currency(client)
     max_cost: str | None = solver["selector"].get("maxCostPerHour")
-    if best := _discover_best(client, solver["selector"]):
+    if "resumes" in solver:
+        best: Document | None = _resumed_terms(client, solver["resumes"])
+    elif best := _discover_best(client, solver["selector"]):
         terminal.note(f"The best match is {_summary(best)}, at {formatting.hourly_cost(best, currency)}.")
     if max_cost is not None:
         purchase_terms.confirm(solver | {"costPerHour": max_cost}, currency, is_limit=True)
@@ -33,6 +35,13 @@ def confirm(client: "Client", solver: Document) -> str | None:
         )
     purchase_terms.confirm(solver | best, currency)
     return best.get("costPerHour")
+
+
+def _resumed_terms(client: "Client", id: str) -> Document:
+    """A solver that resumes a contract buys nothing else, so return that contract's price."""
+    contract = client.get(object_path("contracts", id))
+    terminal.note(f"It resumes {id}, which had {formatting.amounts(contract['resources'])}.")
+    return {name: contract[name] for name in ("costPerHour", "price") if name in contract}
 
 
 def _discover_best(client: "Client", selector: Document) -> Document | None:

@@ -78,8 +78,12 @@ def require_resumable(uow: UnitOfWork, owner_id: str, id: str, candidate: str) -
             "resumes", f"its data is on {contract.line.flavor}, so buy that flavor"
         )
     if contract.phase != ContractPhase.ENDED:
-        raise StillEnding(f"The contract {id} is still ending. Try again once its pods have stopped.")
+        raise still_ending_error(id)
     return contract
+
+
+def still_ending_error(id: str) -> StillEnding:
+    return StillEnding(f"The contract {id} is still ending. Try again once its pods have stopped.")
 
 
 def with_storage_of(resumed: Contract, asked: Amounts) -> Amounts:

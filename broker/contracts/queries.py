@@ -46,6 +46,22 @@ async def resumable(ctx: Context, owner_id: str, id: str) -> Contract | None:
     return contract if contract and contract.owner_id == owner_id and contract.has_resumable_data else None
 
 
+async def latest_resumption(ctx: Context, who: Principal, id: str) -> Contract:
+    """Return the contract that has this one's data now, which is itself unless it has been resumed."""
+    contract = await get(ctx, who, id)
+    while contract.resumed_by:
+        contract = await get(ctx, who, contract.resumed_by)
+    return contract
+
+
+async def any_live_or_kept_at(ctx: Context, seller_id: str) -> bool:
+    """Return whether a contract with this seller has not ended yet, or still has kept data."""
+    matters = Contract.ended_at.is_(None) | Contract.data_kept_until.is_not(None)
+    return bool(
+        await ctx.db.scalars(select(Contract.id).where(Contract.seller_id == seller_id, matters).limit(1))
+    )
+
+
 async def page(
     ctx: Context,
     who: Principal,

@@ -39,6 +39,11 @@ class Discovery(Owned, Base):
     """When a subscription is next refreshed. It is None for any other discovery."""
 
     @property
+    def origin_uid(self) -> str | None:
+        """The uid of its custom resource. A new object runs a new discovery, whose id has its uid."""
+        return self.id.removeprefix("dis-") if self.origin else None
+
+    @property
     def phase(self) -> DiscoveryPhase:
         return DiscoveryPhase.SOLVED if self.candidates else DiscoveryPhase.NO_MATCH
 

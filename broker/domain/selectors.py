@@ -134,7 +134,7 @@ class Selector(Model):
         return [
             *slices.shortfalls(needed, free, self.slice),
             *self._excesses(free),
-            *self._mismatches(offer, peer),
+            *self.mismatches(offer, peer),
             *slices.exceeds_max_cost(cost, self.max_cost_per_hour),
         ]
 
@@ -145,7 +145,8 @@ class Selector(Model):
                 asked = f"at most {format_quantity(resource, bound.max)}"
                 yield Shortfall(constraint=resource, asked=asked, free=format_quantity(resource, left))
 
-    def _mismatches(self, offer: Offer, peer: str) -> Iterator[Shortfall]:
+    def mismatches(self, offer: Offer, peer: str) -> Iterator[Shortfall]:
+        """Yield the failed constraints that depend on neither amounts nor the price."""
         words = {
             "type": (self.type, offer.type),
             "architecture": (self.architecture, offer.architecture),

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Select, delete, exists, select
+from sqlalchemy import Select, delete, exists, func, select
 from sqlalchemy.orm import aliased
 
 from broker.candidates.model import PeerFlavor
 from broker.candidates.shown_prices import ShownPrice
 from broker.candidates.solver_links import SolverLink
 from broker.config.settings import Settings
+from broker.contracts.model import Contract
 from broker.db import Now, Transaction
 from broker.db.idempotency import IdempotencyRecord
 from broker.discovery.model import Discovery
@@ -61,12 +62,23 @@ def _prunable_ids(settings: Settings, now: datetime) -> Iterator[Select[Any]]:
 
     # A row is kept while its custom resource exists, which would otherwise look new and buy again.
     # What a solver has created is kept as long as the solver, for the same reason.
-    yield select(Solver.id).where(Solver.ended_at < cutoff, Solver.origin.is_(None))
-    bundle = aliased(Reservation)
+    # A new custom resource of its name also needs the row, if its data is kept or the old one has vanished.
+    bundle, part = aliased(Reservation), aliased(Reservation)
+    with_kept_data = select(part.id).join(part.signed_contract).where(Contract.data_kept_until.is_not(None))
+    bundles_with_kept_data = with_kept_data.with_only_columns(part.bundle).where(part.bundle.is_not(None))
+    yield select(Solver.id).where(
+        Solver.ended_at < cutoff,
+        Solver.origin_uid.is_(None),
+        func.coalesce(Solver.origin_lost_at, Solver.ended_at) < cutoff,
+        Solver.claim.not_in(with_kept_data),
+    )
     yield select(Reservation.id).where(  # its lines go with it, by ON DELETE CASCADE
         Reservation.ended_at < cutoff,
-        Reservation.origin.is_(None),
+        Reservation.origin_uid.is_(None),
+        func.coalesce(Reservation.origin_lost_at, Reservation.ended_at) < cutoff,
         Reservation.intent.is_(None),
+        Reservation.id.not_in(with_kept_data),
+        Reservation.id.not_in(bundles_with_kept_data),
         ~exists().where(Solver.claim == Reservation.id),
         ~exists().where(bundle.id == Reservation.bundle),
     )

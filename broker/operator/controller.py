@@ -16,6 +16,7 @@ from broker.auth import owners
 from broker.base import schema
 from broker.base.names import digest
 from broker.base.schema import M
+from broker.domain.origins import Origin
 from broker.domain.principal import Principal
 from broker.events.model import Event
 from broker.kube.cluster import Cluster, ClusterError, Object, Resource, is_subset
@@ -52,22 +53,15 @@ class CustomResource:
         return str(self.body["metadata"]["namespace"])
 
     @property
+    def origin(self) -> Origin:
+        return Origin(self.name, self.body["metadata"]["uid"])
+
+    @property
     def mirrored_id(self) -> str | None:
         return mirrored_id_of(self.body)
 
     def row_id(self, prefix: str) -> str:
         return row_id(self.body, prefix)
-
-    def status_if_row_missing(self, id: str) -> StatusUpdate | None:
-        """For an object without a row, return a report if it once had one, so that it does not buy again."""
-        before = self.body.get("status", {})
-        if before.get("id") != id:
-            return None
-        kept = {name: value for name, value in before.items() if name != self.kind.phase_field}
-        message = (
-            f"The database has no record of {id}: it was restored or replaced. Nothing is claimed again."
-        )
-        return StatusUpdate(False, "RecordLost", message, fields=kept)
 
     def spec(self, model: type[M]) -> M:
         return schema.parse(model, self.body.get("spec", {}), within="spec")
@@ -88,7 +82,7 @@ def mirrored_id_of(body: Object) -> str | None:
 
 
 def row_id(body: Object, prefix: str) -> str:
-    """Derive the row's id from the uid, so that an object recreated under the same name gets a new row."""
+    """Return the id of a mirror's row, or else of the row that the object creates, which has its uid."""
     return mirrored_id_of(body) or f"{prefix}-{body['metadata']['uid']}"
 
 
@@ -172,14 +166,14 @@ class Operator:
         if (known := self._cache[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
             del self._cache[kind.name][key]
 
-    async def is_deleted(self, kind: Kind, namespace: str, name: str, id: str | None = None) -> bool:
+    async def is_deleted(self, kind: Kind, namespace: str, name: str, uid: str | None = None) -> bool:
         """Whether the object is absent from both the cache and the API server.
 
-        With a row's `id`, an object that has the name but another uid counts as absent.
+        With a `uid`, an object that has the name but another uid counts as absent.
         """
 
         def matches(body: Object | None) -> bool:
-            return body is not None and (id is None or id.endswith(body["metadata"]["uid"]))
+            return body is not None and uid in (None, body["metadata"]["uid"])
 
         return not (
             matches(self.cached(kind, namespace, name))
@@ -203,9 +197,21 @@ class Operator:
         result.subscribe(self.topic(kind, metadata["namespace"], metadata["name"]))
         body = self.cached(kind, metadata["namespace"], metadata["name"])
         if body is None or not is_subset({"metadata": metadata, "spec": manifest["spec"]}, body):
-            body = self.store(kind, await self.cluster.apply(kind.resource, manifest))
+            body = self.store(kind, await self.apply_over(kind.resource, body, manifest))
         if report:
             await self.write_status(kind, body, report)
+
+    async def apply_over(self, resource: Resource, present: Object | None, manifest: Object) -> Object:
+        """Apply the manifest to an object that may have been restored with its former owner's uid.
+
+        An apply would add our owner beside that one, and the API server refuses two controllers.
+        """
+        metadata = manifest["metadata"]
+        owners = metadata.get("ownerReferences")
+        if present and owners and present["metadata"].get("ownerReferences", owners) != owners:
+            patch = {"metadata": {"ownerReferences": owners}}
+            await self.cluster.patch(resource, metadata["name"], metadata["namespace"], patch)
+        return await self.cluster.apply(resource, manifest)
 
     async def write_status(self, kind: Kind, body: Object, report: StatusUpdate) -> None:
         """Write the status if it changed, and post an Event if the reason of the Ready condition changed."""

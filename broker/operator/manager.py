@@ -106,8 +106,8 @@ class _Manager:
     async def run(self) -> None:
         while True:
             try:
-                await self._require_crds()
                 await self._require_own_cluster()
+                await self._require_crds()
                 await self._serve(Operator(self._ctx, self._api, await self._accessible_namespaces()))
             except* _Restart:
                 pass
@@ -195,6 +195,8 @@ class _Manager:
     async def _require_crds(self) -> None:
         if problems := await installation.check_crds(self._api):
             self._report(problems)
+            op = Operator(self._ctx, self._api, self._options.namespaces)
+            await reconciler.finalize_uninstalled(op, registry.CONTROLLERS)
             raise _Restart
 
     def _report(self, problems: list[str]) -> None:

@@ -23,9 +23,16 @@ async def orphaned_rows(op: Operator, kind: Kind, rows: Iterable[Row]) -> AsyncI
     """Yield each row of this operator's namespaces whose CR is deleted, freshly read, with its namespace."""
     for row in rows:
         namespace = owners.namespace_of(row.owner_id) or ""
-        is_deleted = op.serves(namespace) and await op.is_deleted(kind, namespace, row.origin or "", row.id)
-        # Read the row again, because a finalizer may have handled it since it was listed.
-        if is_deleted and (current := await op.ctx.db.find(type(row), row.id)) and current.origin:
+        if not (
+            op.serves(namespace) and await op.is_deleted(kind, namespace, row.origin or "", row.origin_uid)
+        ):
+            continue
+        successor = op.cached(kind, namespace, row.origin or "")
+        if successor and "status" not in successor and not isinstance(row, Discovery):
+            continue  # it has yet to decide whether it adopts the row
+        # Read the row again, because a finalizer or an adoption may have handled it since it was listed.
+        current = await op.ctx.db.find(type(row), row.id)
+        if current and current.origin_uid == row.origin_uid:
             yield current, namespace
 
 

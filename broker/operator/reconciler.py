@@ -3,13 +3,15 @@ event.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from broker.base.errors import BrokerError, Overloaded
 from broker.domain.principal import SYSTEM
 from broker.events import feed
 from broker.events.feed import EventFilter
-from broker.kube.cluster import Object
+from broker.kube.cluster import ClusterError, Object
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.status import StatusUpdate
 from broker.operator.workqueue import ReconcileResult
@@ -48,6 +50,22 @@ async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
             handle_change(op, controller, current)
     for controller in controllers:
         _enqueue_cleanup(op, controller)
+
+
+async def finalize_uninstalled(op: Operator, controllers: Sequence[Controller]) -> None:
+    """Run the finalizers of deleted objects while the controllers are stopped for a missing CRD.
+
+    If all CRDs are deleted at once, those without finalizers go first, and the others would wait forever.
+    """
+    namespaces: list[str | None] = [*op.namespaces] or [None]
+    for controller, namespace in product(controllers, namespaces):
+        if not (controller.finalize and await op.is_uninstalling(controller.kind)):
+            continue
+        with suppress(ClusterError):  # the CRD is gone, or an object has changed, and the caller repeats this
+            for body in await op.cluster.list(controller.kind.resource, namespace):
+                metadata, result = op.store(controller.kind, body)["metadata"], ReconcileResult()
+                if "deletionTimestamp" in metadata:
+                    await _reconcile(op, controller, metadata["namespace"], metadata["name"], result)
 
 
 class EventFollower:

@@ -8,6 +8,8 @@ from pydantic import ConfigDict, Field
 
 from broker.base import times
 from broker.base.schema import Model, Name, Text
+from broker.contracts.model import Contract
+from broker.kube.cluster import Object
 
 PhaseName = Literal["Idle", "Running", "Solved", "Failed", "Timed Out"]
 SolverId = Annotated[Text | None, Field(alias="solverID")]
@@ -82,6 +84,28 @@ class Status(Model):
     """
     observed_generation: int | None = None
     """observedGeneration is the metadata.generation that this status describes."""
+
+
+class KeptDataStatus(Model):
+    data_grace_seconds: int | None = None
+    """dataGraceSeconds is how long the seller keeps the volumes after the contract ends. With 0, it keeps
+    none.
+    """
+    data_kept_until: str | None = None
+    """dataKeptUntil is when the volumes of the ended contract are deleted, unless it is resumed."""
+    resumes: str | None = None
+    """resumes is the name of the contract whose namespace and volumes are taken over."""
+
+
+def kept_data_status(contract: Contract | None) -> Object:
+    """Return the JSON of a `KeptDataStatus`."""
+    if contract is None:
+        return {}
+    return {
+        "dataGraceSeconds": contract.data_grace_seconds,
+        "dataKeptUntil": timestamp(contract.data_kept_until),
+        "resumes": contract.resumes,
+    }
 
 
 class PhasedStatus(Status):

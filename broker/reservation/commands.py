@@ -9,6 +9,7 @@ from broker.db import UnitOfWork, idempotency
 from broker.db.idempotency import IdempotencyKey, Replay
 from broker.domain.amounts import ZERO
 from broker.domain.money import Rates
+from broker.domain.origins import Origin
 from broker.domain.principal import Principal
 from broker.ledger import Command, GroupUnitOfWork, Needs
 from broker.peers.model import Capability
@@ -28,7 +29,7 @@ class Reserve(Command[CommandResult | Replay | StaleCandidates]):
     id: str
     id_may_exist: bool = False
     """Whether the caller chose the id. If a reservation has it already, the command is a repeat."""
-    origin: str | None = None
+    origin: Origin | None = None
     key: IdempotencyKey | None = None
     needs_handover: bool = False
 
@@ -118,7 +119,7 @@ def new_reservation(
     who: Principal,
     request: ReservationRequest,
     id: str,
-    origin: str | None = None,
+    origin: Origin | None = None,
 ) -> Reservation:
     """Return a reservation that has claimed nothing yet, with the request's defaults filled in."""
     duration, configuration = request.duration_seconds, request.configuration
@@ -126,7 +127,8 @@ def new_reservation(
         id=id,
         owner_id=who.id,
         owner=who.name,
-        origin=origin,
+        origin=origin.name if origin else None,
+        origin_uid=origin.uid if origin else None,
         discovery=request.discovery,
         asked=request.resources or ZERO,
         hold_seconds=request.hold_seconds,

@@ -121,7 +121,11 @@ class Reservation(Owned, Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     phase: Mapped[Phase] = mapped_column(default=Phase.PENDING)
     origin: Mapped[str | None] = mapped_column(default=None)
-    """The name of the custom resource that asked for it, for as long as that exists."""
+    """The name of the custom resource that asked for it. It outlives the object, for a successor to find."""
+    origin_uid: Mapped[str | None] = mapped_column(default=None)
+    """The uid of the custom resource that manages it, for as long as that exists."""
+    origin_lost_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When that custom resource was found to have vanished, without its owner having deleted it."""
     is_bundle: Mapped[bool] = mapped_column(default=False)
     bundle: Mapped[str | None] = mapped_column(default=None)
     """For an item, the id of its bundle."""
@@ -201,6 +205,10 @@ class Reservation(Owned, Base):
         return self.items if self.is_bundle else [self]
 
     @property
+    def contracts(self) -> list[Contract]:
+        return [part.signed_contract for part in self.parts if part.signed_contract]
+
+    @property
     def candidate(self) -> str | None:
         return self.line.candidate if self.lines else None
 
@@ -254,6 +262,15 @@ class Reservation(Owned, Base):
         return not NEXT_PHASES[self.phase]
 
     @property
+    def may_be_bought(self) -> bool:
+        """Whether any part is purchased, or is waiting for the seller's answer to a purchase."""
+        return any(
+            part.phase == Phase.PURCHASED
+            or (part.phase == Phase.PENDING and (self.buy or part.intent == Intent.PURCHASE))
+            for part in self.parts
+        )
+
+    @property
     def has_call_in_flight(self) -> bool:
         """Whether a call to the seller is in flight, and no earlier one has gone unanswered."""
         return self.intent == Intent.CHOOSE or (self.intent is not None and self.problem is None)
@@ -275,6 +292,7 @@ class Reservation(Owned, Base):
             "awaiting": self.intent,
             "reason": self.problem["code"] if self.problem else None,
             "origin": self.origin,
+            "originUID": self.origin_uid,
         }
 
 

@@ -3,21 +3,24 @@
 The resource stays after a refusal, so the refusal is stored too. Otherwise each reconcile would try again.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from broker import ledger
-from broker.base.errors import BrokerError
+from broker.base.errors import BrokerError, Conflict
 from broker.contracts import lifecycle
-from broker.contracts.model import ConditionCode
+from broker.contracts.model import ConditionCode, Contract
 from broker.db import UnitOfWork
+from broker.domain.origins import Origin
 from broker.domain.principal import SYSTEM, Principal
-from broker.ledger import Command, Needs
+from broker.ledger import Command, GroupUnitOfWork, Needs
 from broker.reservation import change, service
-from broker.reservation.change import SingleReservationCommand
+from broker.reservation.change import CommandResult, ReservationCommand, SingleReservationCommand
 from broker.reservation.commands import new_reservation
-from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.model import Phase, Reservation
 from broker.reservation.schemas import ReservationRequest
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
@@ -29,7 +32,7 @@ class RecordRefusal(Command[Reservation]):
     who: Principal
     request: ReservationRequest
     id: str
-    origin: str
+    origin: Origin
     refusal: BrokerError
 
     def needs(self) -> Needs:
@@ -60,28 +63,43 @@ class SetAutoRenew(SingleReservationCommand):
 
 
 @dataclass
-class FlagOrphaned(SingleReservationCommand):
-    why: str
+class SetOrigin(ReservationCommand):
+    """Give the reservation to another custom resource, or to none, unless somebody else has done so first."""
 
-    def transition(self, machine: StateMachine) -> None:
-        if contract := machine.reservation.signed_contract:
-            message = f"{self.why}. Release it if it is not in use."
-            lifecycle.set_condition(machine.uow, self.who, contract, ConditionCode.ORPHANED, message)
+    uid: str | None
+    verb: str
+    why: str
+    is_lost: bool = False
+    """Whether its custom resource has vanished, as opposed to being deleted by its owner."""
+
+    def change(self, uow: GroupUnitOfWork, reservation: Reservation) -> CommandResult:
+        if reservation.origin_uid == self.snapshot.origin_uid:
+            self.flag_contracts(uow, reservation)
+            if reservation.origin_uid != self.uid:
+                machine = StateMachine(self.ctx, uow, self.who, reservation)
+                reservation.origin_uid = self.uid
+                reservation.origin_lost_at = uow.now if self.is_lost else None
+                machine.record_event(self.verb, self.why)
+        return CommandResult(reservation)
+
+    def flag_contracts(self, uow: UnitOfWork, reservation: Reservation) -> None:
+        message = None if self.uid else _orphaned_message(self.why)
+        for contract in reservation.contracts:
+            lifecycle.set_condition(uow, self.who, contract, ConditionCode.ORPHANED, message)
 
 
 @dataclass
-class ClearOrigin(SingleReservationCommand):
-    verb: str
-    why: str
-
+class ClearOrphaned(SingleReservationCommand):
     def transition(self, machine: StateMachine) -> None:
-        if machine.reservation.origin:
-            machine.reservation.origin = None
-            machine.record_event(self.verb, self.why)
+        lifecycle.set_condition(machine.uow, self.who, machine.contract, ConditionCode.ORPHANED, None)
+
+
+def _orphaned_message(why: str) -> str:
+    return f"{why}. Apply it again to adopt the contract, or release the contract if it is not in use."
 
 
 async def record_refusal(
-    ctx: Context, who: Principal, request: ReservationRequest, id: str, origin: str, refusal: BrokerError
+    ctx: Context, who: Principal, request: ReservationRequest, id: str, origin: Origin, refusal: BrokerError
 ) -> Reservation:
     return await ledger.commit(ctx, RecordRefusal(ctx, who, request, id, origin, refusal))
 
@@ -93,23 +111,62 @@ async def set_auto_renew(ctx: Context, who: Principal, reservation: Reservation,
 
 
 async def with_origin(ctx: Context) -> list[Reservation]:
-    return await ctx.db.all(select(Reservation).where(Reservation.origin.is_not(None)))
+    """Return the reservations that a custom resource manages."""
+    query = select(Reservation).where(Reservation.origin.is_not(None), Reservation.origin_uid.is_not(None))
+    return await ctx.db.all(query)
 
 
-async def finalize(ctx: Context, who: Principal, reservation: Reservation) -> None:
+async def namesakes(ctx: Context, who: Principal, name: str) -> list[Reservation]:
+    """Return what the owner's custom resources of this name have claimed, newest first.
+
+    Those that have ended without a purchase are left out once no object manages them.
+    """
+    matters = or_(
+        Reservation.origin_uid.is_not(None),
+        Reservation.ended_at.is_(None),
+        Reservation.contract.is_not(None),
+        Reservation.is_bundle,
+    )
+    query = select(Reservation).where(Reservation.origin == name, Reservation.owner_id == who.id, matters)
+    return await ctx.db.all(query.order_by(Reservation.created_at.desc(), Reservation.id))
+
+
+def contracts_with_data(reservations: Iterable[Reservation]) -> list[Contract]:
+    """Return the contracts whose data can be resumed, of those reservations that have ended."""
+    bought = [contract for row in reservations if row.has_ended for contract in row.contracts]
+    return [contract for contract in bought if contract.has_resumable_data]
+
+
+async def adopt(ctx: Context, who: Principal, reservation: Reservation, origin: Origin) -> Reservation:
+    """Give the reservation to a new custom resource of the same name. Its contracts are orphans no more."""
+    why = f"Adopted by the new Reservation {origin.name}"
+    return (await change.commit(SetOrigin(ctx, who, reservation, origin.uid, "adopted", why))).reservation
+
+
+async def clear_orphaned(ctx: Context, who: Principal, reservation: Reservation) -> None:
+    """Clear the condition of a solver's contract, once a custom resource manages that solver again."""
+    contract = reservation.signed_contract
+    if contract and contract.has_condition(ConditionCode.ORPHANED):
+        await change.commit(ClearOrphaned(ctx, who, reservation))
+
+
+async def finalize(ctx: Context, who: Principal, reservation: Reservation, *, delete_data: bool) -> None:
     """Release a reservation whose custom resource its owner has deleted."""
-    released = await service.release(ctx, who, reservation.id)
-    await change.commit(ClearOrigin(ctx, who, released, "deleted", "Its CR was deleted"))
+    await service.release(ctx, who, reservation.id, delete_data=delete_data)
+    await change.commit(SetOrigin(ctx, who, reservation, None, "deleted", "Its CR was deleted"))
+
+
+async def supersede(ctx: Context, who: Principal, refused: Reservation) -> None:
+    """Detach a refused attempt from a custom resource that has made another, so that it can be pruned."""
+    await change.commit(SetOrigin(ctx, who, refused, None, "superseded", "Its CR has tried again"))
 
 
 async def orphan(ctx: Context, reservation: Reservation, why: str) -> None:
     """The custom resource has vanished, perhaps by accident, so free a hold, but only flag a purchase."""
-    parts = reservation.parts
-    if any(part.phase == Phase.PENDING and (part.buy or part.intent == Intent.PURCHASE) for part in parts):
+    if reservation.may_be_bought and any(part.phase == Phase.PENDING for part in reservation.parts):
         return  # it may have been sold, which the next resync will know
-    if any(part.phase == Phase.PURCHASED for part in parts):
-        for part in parts:
-            await change.commit(FlagOrphaned(ctx, SYSTEM, part, why))
-    else:
-        reservation = await service.release(ctx, SYSTEM, reservation.id)
-    await change.commit(ClearOrigin(ctx, SYSTEM, reservation, "orphaned", why))
+    command = SetOrigin(ctx, SYSTEM, reservation, None, "orphaned", why, is_lost=True)
+    current = (await change.commit(command)).reservation
+    if current.origin_uid is None and not current.may_be_bought:
+        with suppress(Conflict):  # an admin has just purchased it
+            await service.release(ctx, SYSTEM, current.id, confirmed_phase=current.phase)

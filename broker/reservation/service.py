@@ -6,12 +6,13 @@ from broker import ledger
 from broker.base.errors import BrokerError, Conflict, PriceChanged
 from broker.base.names import new_id
 from broker.config.gates import BUNDLES
-from broker.contracts import handover_setup
+from broker.contracts import handover_setup, kept_data
 from broker.contracts import queries as contract_queries
 from broker.contracts.commands import DeleteData
 from broker.contracts.model import Contract, Side
 from broker.db.idempotency import IdempotencyKey, IdempotencyRecord, Replay
 from broker.discovery import queries as discovery_queries
+from broker.domain.origins import Origin
 from broker.domain.principal import Principal
 from broker.flavors import rates
 from broker.reservation import bundles, change, commands, queries
@@ -33,7 +34,7 @@ async def reserve(
     key: IdempotencyKey | None = None,
     *,
     id: str | None = None,
-    origin: str | None = None,
+    origin: Origin | None = None,
     needs_handover: bool = False,
 ) -> Reservation:
     """Claim a candidate. The result is Pending only while a seller's answer is unknown.
@@ -63,7 +64,7 @@ async def _commit_claim(
     request: ReservationRequest,
     key: IdempotencyKey | None,
     id: str | None,
-    origin: str | None,
+    origin: Origin | None,
     *,
     needs_handover: bool,
 ) -> CommandResult | Replay:
@@ -78,7 +79,7 @@ async def _commit_claim(
         request, candidates = await _inherit_from_contract(ctx, who, request, request.resumes)
 
     ceiling = PriceCeiling(
-        is_unattended=bool(request.discovery or origin),
+        is_unattended=bool(request.discovery or origin or (request.resumes and request.solver_id)),
         listed=await discovery_queries.listed_prices(ctx, request.discovery) if request.discovery else None,
     )
     chooser = CandidateChooser(
@@ -112,6 +113,9 @@ async def _inherit_from_contract(
 ) -> tuple[ReservationRequest, list[str]]:
     """Return the request with what the resumed contract had as defaults, and the candidate with its data."""
     resumed = await contract_queries.get(ctx, who, id)
+    # Until then the seller advertises the old slice as taken, and the refusal would blame a lack of room.
+    if resumed.has_resumable_data and await contract_sync.is_ending_at_seller(ctx, resumed):
+        raise kept_data.still_ending_error(id)
     inherited: dict[str, object] = {"resources": request.resources or resumed.resources}
     if resumed.sealed_configuration and not request.configuration:  # the volumes may depend on its passwords
         inherited["configuration"] = json.loads(ctx.cipher.decrypt(resumed.sealed_configuration))

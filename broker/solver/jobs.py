@@ -12,7 +12,7 @@ from broker.reservation.model import Reservation
 from broker.runtime.background import PeriodicJob, enqueue
 from broker.runtime.context import Context
 from broker.solver import queue, steps
-from broker.solver.model import FINAL, SEARCHING, Phase, Solver
+from broker.solver.model import FINAL, SEARCHING, Phase, Reason, Solver
 
 RESUME_SECONDS = 1
 """How long the process that changed a solver has to take the next step, before any process takes it."""
@@ -32,7 +32,11 @@ _ENDED_WITH_LIVE_RESERVATION = _WITH_RESERVATION.where(
 )
 _RESUMABLE = select(Solver.id, Solver.phase, Solver.updated_at).where(
     Solver.phase.in_([Phase.DISCOVERING, Phase.PEERING])
-    | ((Solver.phase == Phase.WAITING) & (Solver.wait_until <= Now()))
+    | (
+        (Solver.phase == Phase.WAITING)
+        & (Solver.wait_until <= Now())
+        & (Solver.reason != Reason.STILL_ENDING)
+    )
     | (Solver.phase.in_(FINAL) & Solver.discovery.is_not(None))
 )
 _WAITING = (

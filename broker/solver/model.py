@@ -46,6 +46,7 @@ class Reason(StrEnum):
     WAITING_FOR_CAPACITY = "WaitingForCapacity"
     WAITING_FOR_MATCH = "WaitingForMatch"
     REFUSED = "Refused"
+    STILL_ENDING = "StillEnding"
     WAITING_FOR_HANDOVER = "WaitingForHandover"
     FOUND = "Found"
     PURCHASED = "Purchased"
@@ -64,9 +65,15 @@ class Solver(Owned, Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     origin: Mapped[str | None]
-    """The name of the custom resource that asked for it, for as long as that exists."""
+    """The name of the custom resource that asked for it. It outlives the object, for a successor to find."""
+    origin_uid: Mapped[str | None] = mapped_column(default=None)
+    """The uid of the custom resource that manages it, for as long as that exists."""
+    origin_lost_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When that custom resource was found to have vanished, without its owner having deleted it."""
     terms: Mapped[SolverSettings] = mapped_column(Document(SolverSettings))
     sealed_configuration: Mapped[str | None]
+    resumes: Mapped[str | None] = mapped_column(default=None)
+    """The contract whose data it buys back: the one in `terms`, or else that of its origin's predecessor."""
 
     phase: Mapped[Phase] = mapped_column(default=Phase.IDLE)
     reason: Mapped[str] = mapped_column(default=Reason.SWITCHED_OFF)
@@ -141,8 +148,10 @@ class Solver(Owned, Base):
             "discovery": self.discovery,
             "reservation": self.reservation,
             "contract": self.contract,
+            "resumes": self.resumes,
             "allocation": self.allocation,
             "origin": self.origin,
+            "originUID": self.origin_uid,
         }
 
 

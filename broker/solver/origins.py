@@ -1,38 +1,104 @@
-"""Handles a solver whose custom resource has gone."""
+"""Handles a solver whose custom resource has gone, and gives it to a new one of the same name."""
 
 from broker.db import Transaction
+from broker.domain.origins import Origin
 from broker.domain.principal import SYSTEM, Principal
 from broker.reservation import origins as reservation_origins
 from broker.reservation.model import Reservation
 from broker.runtime.context import Context
-from broker.solver import service, updates
-from broker.solver.model import FINAL, Solver
+from broker.solver import queries, service, steps, updates
+from broker.solver.model import FINAL, Phase, Reason, Solver
+from broker.solver.schemas import SolverRequest
 
 
-async def finalize(ctx: Context, who: Principal, solver: Solver) -> None:
+async def adopt(
+    ctx: Context, who: Principal, seen: Solver, origin: Origin, request: SolverRequest
+) -> Solver | None:
+    """Give the solver to a new custom resource, and return it. Return None if it is of no use to that.
+
+    A live purchase is adopted whatever the new request says, and a search or an ended purchase only if it is
+    the same. A search for something else is stopped.
+    """
+
+    async def work(tx: Transaction) -> Solver | None:
+        solver = await tx.lock(Solver, seen.id)
+        if solver is None or (solver.has_ended and not solver.contract):
+            return None
+        if solver.origin_uid != seen.origin_uid:
+            return solver
+        reservation = (await updates.observe(tx, solver)).reservation
+        if reservation and reservation.has_ended and not (solver.has_ended or solver.origin_uid):
+            return None  # an orphan's contract has just ended, and the solver is about to follow it
+        if (reservation is None or reservation.has_ended) and differences(ctx, solver, request):
+            _stop(tx, solver, f"Its Solver {origin.name} was replaced")
+            return None
+        _set_origin(tx, who, solver, origin.uid, "adopted", f"Adopted by the new Solver {origin.name}")
+        return solver
+
+    return await ctx.db.transact(work)
+
+
+def differences(ctx: Context, solver: Solver, request: SolverRequest) -> list[str]:
+    """Return the immutable fields in which the request asks for something other than the solver does."""
+    stored, wanted = solver.terms.as_json(), request.without_configuration().as_json()
+    found = [
+        name for name in ("selector", "durationSeconds", "autoRenew") if stored.get(name) != wanted.get(name)
+    ]
+    if (request.configuration or {}) != queries.given_configuration(ctx, solver):
+        found.append("configuration")
+    if request.resumes and request.resumes not in (solver.terms.resumes, solver.resumes):
+        found.append("resumes")
+    return found
+
+
+async def finalize(ctx: Context, who: Principal, seen: Solver, *, delete_data: bool) -> None:
     """Delete a solver whose owner has deleted its custom resource."""
-    await service.delete(ctx, who, solver.id)
-    await _detach(ctx, who, solver.id, "detached", "Its CR was deleted")
+    await service.delete(ctx, who, seen.id, delete_data=delete_data)
 
-
-async def orphan(ctx: Context, solver: Solver, why: str) -> None:
-    """End a search, but leave a purchase to an admin, since the custom resource may have gone by accident."""
-    reservation = await ctx.db.find(Reservation, solver.claim)
-    if solver.phase in FINAL or reservation is None or reservation.has_ended:
-        await service.delete(ctx, SYSTEM, solver.id)
-    elif reservation.contract:
-        await reservation_origins.orphan(ctx, reservation, why)
-    else:
-        return  # the purchase may still succeed, so the operator's next check decides
-    await _detach(ctx, SYSTEM, solver.id, "orphaned", why)
-
-
-async def _detach(ctx: Context, who: Principal, id: str, verb: str, why: str) -> None:
     async def work(tx: Transaction) -> None:
-        solver = await tx.lock(Solver, id)
-        if solver and solver.origin:
-            before = updates.snapshot(solver)
-            solver.origin = None
-            updates.record_event(tx, who, solver, verb, why, before=before)
+        solver = await tx.lock(Solver, seen.id)
+        if solver and solver.origin_uid == seen.origin_uid:
+            _set_origin(tx, who, solver, None, "detached", "Its CR was deleted")
 
     await ctx.db.transact(work)
+
+
+async def orphan(ctx: Context, seen: Solver, why: str) -> None:
+    """End a search, but only flag a purchase, since the custom resource may have gone by accident."""
+    # The flag comes first, so that no crash loses it. If an adoption overtakes this, the adopter clears it.
+    reservation = await ctx.db.find(Reservation, seen.claim)
+    is_flagged = reservation is not None and reservation.contract is not None
+    if reservation and is_flagged:
+        await reservation_origins.orphan(ctx, reservation, why)
+
+    async def work(tx: Transaction) -> Solver | None:
+        solver = await tx.lock(Solver, seen.id)
+        if solver is None or solver.origin_uid != seen.origin_uid:
+            return None
+        claim = (await updates.observe(tx, solver)).reservation
+        if solver.phase in FINAL or claim is None or claim.has_ended:
+            _stop(tx, solver, why)
+            return solver
+        if is_flagged:  # otherwise the purchase may still succeed, so the operator's next check decides
+            _set_origin(tx, SYSTEM, solver, None, "orphaned", why)
+        return None
+
+    if stopped := await ctx.db.transact(work):
+        await steps.clean_up(ctx, SYSTEM, stopped)
+
+
+def _stop(tx: Transaction, solver: Solver, why: str) -> None:
+    if solver.phase not in FINAL:
+        before = updates.snapshot(solver)
+        solver.set_phase(Phase.RELEASED, Reason.DELETED, f"{why}.")
+        updates.record_change(tx, SYSTEM, solver, before=before)
+    _set_origin(tx, SYSTEM, solver, None, "orphaned", why)
+
+
+def _set_origin(
+    tx: Transaction, who: Principal, solver: Solver, uid: str | None, verb: str, why: str
+) -> None:
+    if solver.origin_uid != uid:
+        before = updates.snapshot(solver)
+        solver.origin_uid, solver.origin_lost_at = uid, tx.now if verb == "orphaned" else None
+        updates.record_event(tx, who, solver, verb, why, before=before)

@@ -1,12 +1,17 @@
 """Reads solvers."""
 
+import json
+from typing import Any
+
 from sqlalchemy import select
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
+from broker.contracts.model import Contract
 from broker.db import paging
 from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
+from broker.reservation.model import Reservation
 from broker.runtime.context import Context
 from broker.solver.model import Phase, Solver
 
@@ -30,5 +35,28 @@ async def page(
 
 
 async def with_origin(ctx: Context) -> list[Solver]:
-    """Return the solvers that a custom resource asked for."""
-    return await ctx.db.all(select(Solver).where(Solver.origin.is_not(None)))
+    """Return the solvers that a custom resource manages."""
+    return await ctx.db.all(select(Solver).where(Solver.origin.is_not(None), Solver.origin_uid.is_not(None)))
+
+
+async def namesakes(ctx: Context, owner_id: str, name: str) -> list[Solver]:
+    """Return the solvers of the owner's custom resources of this name, newest first."""
+    query = select(Solver).where(Solver.origin == name, Solver.owner_id == owner_id)
+    return await ctx.db.all(query.order_by(Solver.created_at.desc(), Solver.id))
+
+
+async def contract_left_by(ctx: Context, owner_id: str, name: str) -> Contract | None:
+    """Return the newest contract with kept data that the owner's custom resources of this name bought."""
+    query = (
+        select(Contract)
+        .join(Reservation, Reservation.contract == Contract.id)
+        .join(Solver, Solver.claim == Reservation.id)
+        .where(Solver.origin == name, Solver.owner_id == owner_id)
+    )
+    bought = await ctx.db.all(query.order_by(Contract.created_at.desc()))
+    return next((contract for contract in bought if contract.has_resumable_data), None)
+
+
+def given_configuration(ctx: Context, solver: Solver) -> dict[str, Any]:
+    """Return the values of a service's input that the solver's request gave."""
+    return json.loads(ctx.cipher.decrypt(solver.sealed_configuration)) if solver.sealed_configuration else {}

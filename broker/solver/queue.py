@@ -99,6 +99,8 @@ async def _oldest_with_room(ctx: Context, queue: Sequence[Solver]) -> int | None
 async def _scan(ctx: Context, queue: Sequence[Solver]) -> int | None:
     checked: set[str] = set()
     for position, solver in enumerate(queue):
+        if solver.resumes:  # its kept storage counts as taken, so only a claim can tell whether it fits
+            return position
         selector = solver.terms.selector
         if (selector_json := selector.model_dump_json()) not in checked:
             checked.add(selector_json)
@@ -114,7 +116,7 @@ async def _is_backing_off(ctx: Context, solver: Solver, now: datetime) -> bool:
     """
     if solver.retry_at is None or solver.retry_at <= now:
         return False
-    if solver.wait_until <= now:
+    if solver.wait_until <= now and solver.reason != Reason.STILL_ENDING:
         await updates.apply(ctx, solver, transitions.wait_or_give_up, solver.reason, solver.message)
     return True
 

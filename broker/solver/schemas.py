@@ -1,10 +1,12 @@
 """Requests for solvers. `SolverSettings` is also stored, so a change must still read old rows."""
 
+from datetime import timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from broker.base.schema import Model, Seconds, Text
+from broker.config.gates import WAIT_FOR_CAPACITY, Gates
 from broker.domain.money import Money
 from broker.domain.selectors import Selector
 
@@ -33,8 +35,18 @@ class SolverSettings(Model):
     auto_renew: bool | None = None
     """autoRenew renews the contract before it ends, but never above its price. Defaults to true, or to false
     if durationSeconds is set. Immutable."""
+    resumes: Text | None = None
+    """resumes is the id of an ended contract of yours, whose kept namespace and volumes the solver buys back.
+    It then buys only that contract's flavor, and unless the selector has a maxCostPerHour, at no higher
+    price. Immutable."""
     intent_id: Annotated[Text | None, Field(alias="intentID")] = None
     """intentID is your own reference. It is stored and shown, and has no other effect. Immutable."""
+
+    def timeout(self, gates: Gates, default: int = DEFAULT_WAIT_SECONDS) -> timedelta:
+        """Return how long to wait when nothing fits."""
+        if self.wait_seconds is not None:
+            return timedelta(seconds=self.wait_seconds)
+        return timedelta(seconds=default if gates.is_on(WAIT_FOR_CAPACITY) else 0)
 
 
 class SolverRequest(SolverSettings):

@@ -1,6 +1,7 @@
 """Creates, changes and deletes solvers. Each action is one commit, and the steps follow in the background."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import func, select
@@ -10,14 +11,19 @@ from broker.auth import owners
 from broker.base.errors import Conflict, InvalidRequest, LimitExceeded
 from broker.base.names import new_id
 from broker.config.gates import WAIT_FOR_CAPACITY
+from broker.contracts import queries as contract_queries
+from broker.contracts.model import Contract
 from broker.db import Transaction, idempotency
 from broker.db.idempotency import IdempotencyKey
-from broker.domain.principal import SYSTEM, Principal
+from broker.domain.origins import Origin
+from broker.domain.principal import SYSTEM, Principal, Role
+from broker.reservation import service as reservation_service
+from broker.reservation.model import Reservation
 from broker.runtime.context import Context
-from broker.solver import jobs, steps, transitions, updates
+from broker.solver import jobs, queries, steps, transitions, updates
 from broker.solver.model import FINAL, SEARCHING, Phase, Reason, Solver
 from broker.solver.queries import require_visible
-from broker.solver.schemas import DEFAULT_WAIT_SECONDS, SolverChange, SolverRequest, SolverSettings
+from broker.solver.schemas import DEFAULT_WAIT_SECONDS, SolverChange, SolverRequest
 
 MAX_SEARCHING = 1000
 
@@ -29,7 +35,7 @@ async def solve(
     key: IdempotencyKey | None = None,
     *,
     id: str | None = None,
-    origin: str | None = None,
+    origin: Origin | None = None,
 ) -> Solver:
     """Store a solver and start it. If a solver with this `id` exists, it is returned unchanged."""
     if request.configuration and request.selector.type != "Service":
@@ -37,6 +43,7 @@ async def solve(
             "configuration", "is for a Service, and the selector asks for a K8Slice"
         )
     sealed = ctx.cipher.encrypt(json.dumps(request.configuration)) if request.configuration else None
+    resumed = await _contract_to_resume(ctx, who, request, origin)
 
     async def work(tx: Transaction) -> tuple[Solver, bool]:
         if id and (existing := await tx.lock(Solver, id)):
@@ -50,9 +57,11 @@ async def solve(
             id=id or new_id("sol"),
             owner_id=who.id,
             owner=who.name,
-            origin=origin,
+            origin=origin.name if origin else None,
+            origin_uid=origin.uid if origin else None,
             terms=request.without_configuration(),
             sealed_configuration=sealed,
+            resumes=resumed.id if resumed else None,
             claim=new_id("res"),
             queued_at=tx.now,
             wait_until=tx.now,
@@ -70,6 +79,19 @@ async def solve(
     return solver
 
 
+async def _contract_to_resume(
+    ctx: Context, who: Principal, request: SolverRequest, origin: Origin | None
+) -> Contract | None:
+    """A custom resource cannot be edited to name its last contract, so that is looked up for it."""
+    if origin and request.resumes is None:
+        return await queries.contract_left_by(ctx, who.id, origin.name)
+    if not request.resumes:
+        return None
+    find = contract_queries.latest_resumption if origin else contract_queries.get
+    as_user = replace(who, role=Role.USER)  # not even an admin resumes another owner's contract
+    return await find(ctx, as_user, request.resumes)
+
+
 async def change(ctx: Context, who: Principal, id: str, request: SolverChange) -> Solver:
     """Change a solver, which continues from where it is. One that has given up joins the end of the queue."""
 
@@ -77,7 +99,7 @@ async def change(ctx: Context, who: Principal, id: str, request: SolverChange) -
         solver = require_visible(who, id, await tx.lock(Solver, id))
         if solver.phase in FINAL:
             raise Conflict(f"The solver is {solver.phase}. Create a new one.")
-        if solver.origin and who.id != solver.owner_id:
+        if solver.origin_uid and who.id != solver.owner_id:
             raise Conflict(
                 f"It is managed by the Solver {solver.origin} of {solver.owner}. Edit that with kubectl."
             )
@@ -100,7 +122,7 @@ async def change(ctx: Context, who: Principal, id: str, request: SolverChange) -
     return solver
 
 
-async def delete(ctx: Context, who: Principal, id: str) -> Solver:
+async def delete(ctx: Context, who: Principal, id: str, *, delete_data: bool = False) -> Solver:
     """Stop a solver and release what it holds. If this process stops halfway, a job finishes the work."""
 
     async def work(tx: Transaction) -> Solver:
@@ -111,7 +133,10 @@ async def delete(ctx: Context, who: Principal, id: str) -> Solver:
             updates.record_change(tx, who, solver, before=before)
         return solver
 
-    return await steps.clean_up(ctx, who, await ctx.db.transact(work))
+    solver = await steps.clean_up(ctx, who, await ctx.db.transact(work))
+    if delete_data and (claim := await ctx.db.find(Reservation, solver.claim)) and claim.signed_contract:
+        await reservation_service.delete_kept_data(ctx, who, claim.signed_contract)
+    return solver
 
 
 async def _continue(
@@ -128,7 +153,7 @@ async def _continue(
 
     has_same_goal = solver.terms.find_candidate and solver.wants_to_buy == wanted_to_buy
     if has_same_goal and solver.phase in SEARCHING:  # it keeps its position in the queue
-        solver.wait_until = solver.queued_at + _timeout(ctx, solver.terms)
+        solver.wait_until = solver.queued_at + await _timeout(ctx, tx, solver)
     elif not (has_same_goal and solver.phase == Phase.SOLVED):
         await _start(ctx, tx, solver)
     updates.record_change(tx, who, solver, before=before)
@@ -143,9 +168,13 @@ async def _start(ctx: Context, tx: Transaction, solver: Solver) -> None:
     )
     if (await tx.session.execute(others)).scalar_one() >= MAX_SEARCHING:
         raise LimitExceeded(f"You have {MAX_SEARCHING:,} solvers that are still searching. Delete one first.")
-    transitions.start_search(solver, tx.now, _timeout(ctx, solver.terms))
+    transitions.start_search(solver, tx.now, await _timeout(ctx, tx, solver))
 
 
-def _timeout(ctx: Context, terms: SolverSettings) -> timedelta:
-    default = DEFAULT_WAIT_SECONDS if ctx.settings.gates.is_on(WAIT_FOR_CAPACITY) else 0
-    return timedelta(seconds=default if terms.wait_seconds is None else terms.wait_seconds)
+async def _timeout(ctx: Context, tx: Transaction, solver: Solver) -> timedelta:
+    """Nobody watches a custom resource that resumes, so by default it waits while its data is kept."""
+    default = DEFAULT_WAIT_SECONDS
+    if solver.origin and solver.resumes:
+        grace = select(Contract.data_grace_seconds).where(Contract.id == solver.resumes)
+        default += (await tx.session.execute(grace)).scalar_one()
+    return solver.terms.timeout(ctx.settings.gates, default)

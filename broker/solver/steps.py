@@ -8,16 +8,18 @@ from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
 from broker.auth import owners
 from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
+from broker.contracts.model import Contract
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.discovery.schemas import MAX_TIMEOUT_SECONDS, DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal
+from broker.reservation import resuming
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation
 from broker.reservation.schemas import ReservationRequest
 from broker.runtime.context import Context
-from broker.solver import configuration, transitions, updates
+from broker.solver import configuration, queries, transitions, updates
 from broker.solver.model import FINAL, Phase, Solver
 
 MAX_CANDIDATES = 20
@@ -48,6 +50,10 @@ async def _next_step(ctx: Context, solver: Solver) -> Solver:
 
 async def claim(ctx: Context, solver: Solver) -> Solver:
     """Reserve and buy, or wait for the answer if the claim was already made. Only the queue calls this."""
+    resumed = await ctx.db.find(Contract, solver.resumes) if solver.resumes else None
+    if resumed and not resumed.has_resumable_data and not solver.terms.resumes:
+        timeout = solver.terms.timeout(ctx.settings.gates)
+        return await sync(ctx, await updates.apply(ctx, solver, transitions.data_gone, timeout))
     discovery = await _rank_again(ctx, solver)
     try:
         request = ReservationRequest(
@@ -55,9 +61,11 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
             purchase=True,
             duration_seconds=solver.terms.duration_seconds,
             auto_renew=solver.terms.auto_renew,
-            configuration=await _service_input(ctx, solver, discovery),
+            configuration=await _service_input(ctx, solver, discovery, resumed),
             solver_id=solver.name,
         )
+        if resumed:
+            request = resuming.request_for(resumed, request, solver.terms.selector)
         await reservation_service.reserve(
             ctx,
             await _buyer(ctx, solver),
@@ -83,7 +91,7 @@ async def report_refresh(ctx: Context, solver: Solver, discovery: Discovery) -> 
     """Update a waiting solver from its refreshed discovery. If it does not buy, a match solves it."""
     if not solver.wants_to_buy:
         transition = transitions.discovered
-    elif not discovery.candidates:
+    elif not discovery.candidates and not solver.resumes:
         transition = transitions.no_capacity
     else:
         return
@@ -142,11 +150,16 @@ async def _buyer(ctx: Context, solver: Solver) -> Principal:
     return await owners.principal(ctx, solver.owner_id)
 
 
-async def _service_input(ctx: Context, solver: Solver, discovery: Discovery) -> dict[str, Any] | None:
+async def _service_input(
+    ctx: Context, solver: Solver, discovery: Discovery, resumed: Contract | None
+) -> dict[str, Any] | None:
     """Generate the values for one claim. The claim that succeeds stores them for the allocation."""
+    given = queries.given_configuration(ctx, solver)
+    if resumed:  # nothing is generated, because the kept volumes may depend on the old passwords
+        sealed = resumed.sealed_configuration
+        return (json.loads(ctx.cipher.decrypt(sealed)) if sealed else {}) | given or None
     if solver.terms.selector.type != "Service":
         return None
-    given = json.loads(ctx.cipher.decrypt(solver.sealed_configuration)) if solver.sealed_configuration else {}
     schema = await discovery_queries.service_schema(ctx, discovery)
     if schema is None:
         raise CandidateUnavailable("The last instance of the service has just been taken.")

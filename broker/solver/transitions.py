@@ -11,14 +11,17 @@ from broker.allocation.model import Allocation, AllocationPhase
 from broker.base.errors import (
     BrokerError,
     CandidateUnavailable,
+    Conflict,
     HoldExpired,
     NotFound,
     PeerUnreachable,
     PriceChanged,
+    StillEnding,
 )
 from broker.base.names import new_id
 from broker.discovery.model import Discovery
 from broker.discovery.queries import asks_for_whole_flavor
+from broker.reservation import resuming
 from broker.reservation.model import Phase as ReservationPhase
 from broker.reservation.model import Reservation
 from broker.runtime.background import backoff
@@ -27,6 +30,7 @@ from broker.solver.model import Phase, Reason, Solver
 IMMEDIATE_RETRIES = 2
 """A solver that loses a race keeps its position and tries again. After more refusals it backs off."""
 MAX_BACKOFF_SECONDS = 60
+MAX_STILL_ENDING_SECONDS = 10
 
 _TRANSIENT_ERRORS = (CandidateUnavailable, PeerUnreachable, HoldExpired, PriceChanged)
 
@@ -86,7 +90,7 @@ def claim_refused(solver: Solver, observed: Observed, error: BrokerError, refres
     """Handle the error that a claim raised."""
     if observed.reservation:
         return  # a seller's refusal leaves a reservation, and `sync` reads it there
-    if isinstance(error, NotFound):
+    if isinstance(error, NotFound) and not solver.resumes:
         return  # its discovery has just been deleted, and the next claim creates it again
     _retry_or_fail(solver, observed, error, refresh_seconds)
 
@@ -117,8 +121,22 @@ def discovery_deleted(solver: Solver, _: Observed) -> None:
     solver.discovery = None
 
 
+def data_gone(solver: Solver, observed: Observed, timeout: timedelta) -> None:
+    """The data of its origin's predecessor is no longer kept, so the solver buys as any other does."""
+    if observed.reservation is None:  # otherwise its own claim, made by another process, has taken the data
+        solver.resumes = None
+        start_search(solver, observed.now, timeout)
+
+
 def _retry_or_fail(solver: Solver, observed: Observed, error: BrokerError, refresh_seconds: float) -> None:
-    if not isinstance(error, _TRANSIENT_ERRORS):
+    if solver.resumes:
+        error = type(error)(resuming.explain(solver.resumes, error, is_implicit=not solver.terms.resumes))
+        # A seller may know before this broker that nothing is kept, and the next attempt then buys anew.
+        if isinstance(error, StillEnding) or (isinstance(error, Conflict) and not solver.terms.resumes):
+            _wait_for_old_contract(solver, observed, error)
+            return
+    # A withdrawn flavor may be offered again, and no other has the data.
+    if not (isinstance(error, _TRANSIENT_ERRORS) or (solver.resumes and isinstance(error, NotFound))):
         _fail(solver, error)
         return
     solver.refusals += 1
@@ -128,6 +146,14 @@ def _retry_or_fail(solver: Solver, observed: Observed, error: BrokerError, refre
         seconds = backoff(attempt, initial=2 * refresh_seconds, maximum=MAX_BACKOFF_SECONDS)
         solver.retry_at = observed.now + timedelta(seconds=seconds)
     wait_or_give_up(solver, observed, Reason.REFUSED, error.detail)
+
+
+def _wait_for_old_contract(solver: Solver, observed: Observed, error: BrokerError) -> None:
+    """Wait however long it takes, because waitSeconds limits only the wait for capacity."""
+    solver.refusals = max(solver.refusals, IMMEDIATE_RETRIES) + 1
+    seconds = backoff(solver.refusals - IMMEDIATE_RETRIES, initial=0.5, maximum=MAX_STILL_ENDING_SECONDS)
+    solver.retry_at = observed.now + timedelta(seconds=seconds)
+    solver.set_phase(Phase.WAITING, Reason.STILL_ENDING, error.detail)
 
 
 def _fail(solver: Solver, error: BrokerError) -> None:
@@ -167,6 +193,8 @@ def _status(
 
     price = reservation.price or "an unknown price"
     bought = f"Bought {reservation.resources} at {price} as {reservation.contract}"
+    if reservation.resumes:
+        bought += f", with the data of {reservation.resumes}"
     if allocation and allocation.phase == AllocationPhase.ACTIVE:
         return Phase.SOLVED, Reason.PEERED, f"{bought}, and handed over as {allocation.id}."
     if not solver.wants_peering:

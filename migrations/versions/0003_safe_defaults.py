@@ -1,6 +1,7 @@
 """Add what the safe defaults store."""
 
 import json
+import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
@@ -27,6 +28,7 @@ def upgrade() -> None:
     _add_needs_handover()
     _add_sold_nodes()
     _add_recovery()
+    _add_origins()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -191,3 +193,29 @@ def _add_recovery() -> None:
         sa.Column("received_at", TIMESTAMP, nullable=False),
         sa.PrimaryKeyConstraint("id", name="statements_pk"),
     )
+
+
+def _add_origins() -> None:
+    """Store the uid of each row's custom resource, and recover the names that orphaned rows have lost."""
+    op.add_column("solvers", sa.Column("resumes", PLAIN_TEXT))
+    for table in ("reservations", "solvers"):
+        op.add_column(table, sa.Column("origin_uid", PLAIN_TEXT))
+        op.add_column(table, sa.Column("origin_lost_at", TIMESTAMP))
+        # The id of such a row is res-UID or sol-UID.
+        op.execute(f"UPDATE {table} SET origin_uid = substr(id, 5) WHERE origin IS NOT NULL")
+
+    # A solver gave its name to its reservation, as the solverID.
+    op.execute(
+        "UPDATE solvers SET origin = "
+        "(SELECT r.solver_id FROM reservations r WHERE r.id = solvers.claim AND r.solver_id != solvers.id) "
+        "WHERE origin IS NULL"
+    )
+    # A Reservation's name is in the condition of its contract.
+    flagged = sa.text(
+        "SELECT coalesce(r.bundle, r.id), CAST(c.recorded_conditions AS TEXT) FROM reservations r "
+        "JOIN contracts c ON c.id = r.contract WHERE c.recorded_conditions IS NOT NULL"
+    )
+    rename = sa.text("UPDATE reservations SET origin = :name WHERE id = :id AND origin IS NULL")
+    for id, conditions in op.get_bind().execute(flagged).all():
+        if named := re.search(r'"Its Reservation [^/ ]+/(\S+) vanished', conditions):
+            op.execute(rename.bindparams(name=named[1], id=id))

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.memory_cluster import running
+from tests.cli.processes import on_terminal
+from tests.support.memory_cluster import ended_with_data, running
 
 pytestmark = pytest.mark.engines("sqlite")
 
@@ -26,3 +27,30 @@ async def test_data_is_shown_as_kept_resumed_and_deleted(run, seller, buyer, mem
 
 async def test_reserve_needs_a_target_or_a_contract_to_resume(run, broker):
     assert "TARGET" in (await run(broker, "reserve", expect=2)).err
+
+
+async def test_a_solver_resumes_kept_data_and_deletes_it(run, seller, buyer, memory_cluster):
+    old = (await ended_with_data(buyer, seller, "seller.pool"))["id"]
+    solve = ("solve", "--resumes", old, "--until", "purchased", "--wait", "-o", "json")
+    solver = (await run(buyer, *solve)).json
+    assert ["Resumes", old] in (await run(buyer, "solvers", "show", solver["id"])).rows
+    deleted = await run(buyer, "solvers", "delete", solver["id"])
+    assert f"--resumes {solver['contract']}" in deleted.out + deleted.err
+    await run(buyer, "solvers", "delete", solver["id"], "--delete-data")
+    await seller.until(f"/v1/handovers/{solver['contract']}", phase="Released")
+    assert memory_cluster.deleted == [f"broker-{old}"]
+
+
+async def test_a_terminal_confirms_the_price_of_the_contract_that_a_solver_resumes(
+    seller, buyer, memory_cluster
+):
+    old = await ended_with_data(buyer, seller, "seller.pool")
+    await buyer.offer("cheaper", price="0")
+    async with on_terminal(
+        buyer, "solve", "--resumes", old["id"], "--until", "purchased", "--wait"
+    ) as terminal:
+        await terminal.shows("Purchase it?")
+        assert "0.80 EUR/hour" in terminal.text
+        terminal.type("y\n")
+        assert await terminal.exit_code() == 0
+    assert "resumedBy" in await buyer.get(f"/v1/contracts/{old['id']}")

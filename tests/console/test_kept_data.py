@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.memory_cluster import running
+from tests.support.memory_cluster import ended_with_data, running
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.engines("sqlite")
 
@@ -26,3 +27,13 @@ async def test_a_contract_is_released_resumed_and_has_its_data_deleted(seller, b
     await admin.follow("Delete the data…")
     await admin.press("Delete the data")
     await seller.until(f"/v1/handovers/{new}", phase="Released")
+
+
+async def test_a_solver_resumes_kept_data_and_deletes_it(seller, buyer, memory_cluster, visit):
+    admin, old = await visit(buyer), (await ended_with_data(buyer, seller, "seller.pool"))["id"]
+    await admin.open("/admin/new/solver")
+    await admin.press("Start", {"resumes": old})
+    assert f"Resumes {old}" in (await eventually(lambda: admin.sees("has purchased a contract"))).text
+    await admin.follow("Delete…")
+    await admin.press("Delete", {"deleteData": "on"})
+    await eventually(lambda: memory_cluster.deleted == [f"broker-{old}"])

@@ -5,10 +5,12 @@ from broker.candidates.solver_links import SolverLink
 from broker.contracts.model import Contract, Term
 from broker.db.idempotency import IdempotencyRecord
 from broker.discovery.model import Discovery
+from broker.domain.origins import Origin
 from broker.domain.principal import ADMIN
 from broker.events.model import Event
 from broker.ledger import Hold
 from broker.operations import retention
+from broker.reservation import origins
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation, ReservationLine
 from broker.reservation.schemas import ReservationRequest
@@ -72,17 +74,35 @@ async def test_each_table_is_pruned_after_its_own_retention_and_contracts_stay(b
 async def test_a_reservation_stays_while_its_cr_exists(broker_without_jobs, clock):
     await broker_without_jobs.offer("pool")
     request = ReservationRequest(candidate="local.pool")
-    await reservation_service.reserve(broker_without_jobs.ctx, ADMIN, request, id="res-cr", origin="cr")
+    await reservation_service.reserve(
+        broker_without_jobs.ctx, ADMIN, request, id="res-cr", origin=Origin("cr", "uid")
+    )
     await broker_without_jobs.delete("/v1/reservations/res-cr")
     await prune_after(broker_without_jobs, clock, days=100)
     assert (await broker_without_jobs.delete("/v1/reservations/res-cr"))["phase"] == "Released"
+
+
+async def test_an_ended_purchase_stays_for_the_retention_period_after_its_cr_has_vanished(
+    broker_without_jobs, clock
+):
+    ctx = broker_without_jobs.ctx
+    await broker_without_jobs.offer("pool")
+    request = ReservationRequest(candidate="local.pool", purchase=True)
+    bought = await reservation_service.reserve(ctx, ADMIN, request, origin=Origin("cr", "uid"))
+    ended = await reservation_service.release(ctx, ADMIN, bought.id)
+    await prune_after(broker_without_jobs, clock, days=100)
+    await origins.orphan(ctx, ended, "It vanished")
+    await prune_after(broker_without_jobs, clock, days=29)
+    await broker_without_jobs.get(f"/v1/reservations/{bought.id}")
+    await prune_after(broker_without_jobs, clock, days=2)
+    await broker_without_jobs.get(f"/v1/reservations/{bought.id}", expect=404)
 
 
 async def test_a_solver_stays_while_its_cr_exists_and_so_does_its_reservation(broker, clock):
     await broker.offer("pool")
     solvers = Solvers(broker)
     request = SolverRequest.model_validate({"selector": {"cpu": "1"}, "reserveAndBuy": True})
-    await solver_service.solve(broker.ctx, ADMIN, request, id="sol-cr", origin="cr")
+    await solver_service.solve(broker.ctx, ADMIN, request, id="sol-cr", origin=Origin("cr", "uid"))
     with_cr, without_cr = await solvers.until({"id": "sol-cr"}, "Solved"), await solvers.bought()
     for solver in (with_cr, without_cr):
         await solvers.delete(solver)

@@ -44,8 +44,9 @@ async def new(visit: UserVisit) -> Response:
 @show_errors_on(new)
 async def create(visit: UserVisit) -> Response:
     selector = selector_form.read(visit.form)
-    body = forms.document(visit.form, ["waitSeconds", "durationSeconds"]) | _switches(visit)
-    if body["reserveAndBuy"] and not selector_form.filled(visit.form).keys() - {"sort"}:
+    body = forms.document(visit.form, ["waitSeconds", "durationSeconds", "resumes"]) | _switches(visit)
+    says_what = "resumes" in body or selector_form.filled(visit.form).keys() - {"sort"}
+    if body["reserveAndBuy"] and not says_what:
         raise InvalidRequest.for_field(
             "cpu", "enter what you need, or the solver would buy the whole of the best flavor"
         )
@@ -59,7 +60,7 @@ async def create(visit: UserVisit) -> Response:
 @router.get("/solvers/{id}")
 async def show(visit: ReaderVisit, id: str) -> Response:
     solver = await solver_queries.get(visit.ctx, visit.who, id)
-    can_buy = solver.phase == Phase.SOLVED and not solver.contract
+    can_buy = solver.phase == Phase.SOLVED and not (solver.contract or solver.resumes)
     best = (
         await candidate_queries.rank(visit.ctx, solver.terms.selector, PageRequest(1), only_fresh=True)
         if can_buy
@@ -96,7 +97,7 @@ async def confirm_delete(visit: UserVisit, id: str) -> Response:
 @router.post("/solvers/{id}/delete")
 @show_errors_on(confirm_delete)
 async def delete(visit: UserVisit, id: str) -> Response:
-    await solver_service.delete(visit.ctx, visit.who, id)
+    await solver_service.delete(visit.ctx, visit.who, id, delete_data="deleteData" in visit.form)
     return visit.redirect("solvers.show", "The solver was deleted.", id=id)
 
 

@@ -6,16 +6,18 @@ import typer
 
 from broker.cli import command_registry, completion, purchase_terms, solver_preview
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
-from broker.cli.commands import events
+from broker.cli.commands import contracts, events
 from broker.cli.exit_codes import BY_PROBLEM_CODE, CommandError, ExitCode
 from broker.cli.options import (
     DEFAULT_LIMIT,
     AutoRenew,
     ContractDuration,
+    DeleteData,
     IdempotencyKey,
     Limit,
     MaxCost,
     Output,
+    Resumes,
     Yes,
     duration,
     expand_option_groups,
@@ -97,6 +99,7 @@ def solve(
     ] = "allocated",
     contract_seconds: ContractDuration = None,
     auto_renew: AutoRenew = None,
+    resumes: Resumes = None,
     wait_for_capacity: WaitForCapacity = None,
     watch: Wait = False,
     timeout: Timeout = None,
@@ -113,7 +116,7 @@ def solve(
     broker solve --cpu 4 --memory 8Gi --max-cost 0.50 --wait
     broker solve --gpu 1 --until purchased --wait-for-capacity 2h
     """
-    if not selector.body() and until != "found":
+    if not (selector.body() or resumes) and until != "found":
         raise typer.BadParameter("say what to purchase, such as --cpu 4 --memory 8Gi")
     body = omit_unset(
         selector=selector.body(),
@@ -121,10 +124,12 @@ def solve(
         waitSeconds=wait_for_capacity,
         durationSeconds=contract_seconds,
         autoRenew=auto_renew,
+        resumes=resumes,
         configuration=configuration.body(),
     )
     client = connect()
     if until != "found" and should_confirm(yes):
+        body.setdefault("selector", {})  # a solver that resumes needs none
         body["selector"] |= omit_unset(maxCostPerHour=solver_preview.confirm(client, body))
     _print_solver(client, post_idempotent(client, "/v1/solvers", body, key), watch, timeout, output)
 
@@ -154,6 +159,7 @@ def show(id: Id, output: Output = Format.TABLE) -> None:
             ("Phase", formatting.state(solver["phase"])),
             ("Detail", _message(solver)),
             ("For", describe(solver["selector"])),
+            ("Resumes", solver.get("resumes")),
             ("Until", _goal(solver)),
             ("Gives up", formatting.timestamp(solver.get("waitUntil"))),
             *(
@@ -202,16 +208,21 @@ def continue_solver(
 
 
 @app.command()
-def delete(id: Id, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def delete(id: Id, yes: Yes = False, delete_data: DeleteData = False, output: Output = Format.TABLE) -> None:
     """Stop a solver, and release its reservation."""
     client, path = connect(), object_path("solvers", id)
-    if (
+    if should_confirm(yes) and delete_data:
+        terminal.confirm(f"Stop {id} and delete its volumes? They cannot be recovered.")
+    elif (
         should_confirm(yes)
         and "contract" in (before := client.get(path))
         and before["phase"] not in ("Released", "Expired")
     ):
         terminal.confirm(f"End its contract for {describe(before['selector'])}? Its workloads will stop.")
-    output.result(client.call("DELETE", path), f"Stopped {id}, and released what it had.")
+    solver = client.call("DELETE", path, query={"deleteData": delete_data})
+    output.result(solver, f"Stopped {id}, and released what it had.")
+    if "contract" in solver and not delete_data:
+        contracts.note_kept_data(solver["contract"], client.get(object_path("contracts", solver["contract"])))
 
 
 def _switches(goal: Goal) -> Document:

@@ -6,16 +6,24 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from broker.allocation import model
+from broker.allocation import kubeconfigs, model
 from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
 from broker.allocation.model import Allocation, AllocationPhase, end_warning
-from broker.base.errors import BrokerError, Conflict, Forbidden, NotSupported, Overloaded
+from broker.base.errors import BrokerError, Conflict, Forbidden, InvalidRequest, NotSupported, Overloaded
 from broker.base.names import is_name, slug
 from broker.base.schema import Model
+from broker.contracts import queries as contract_queries
 from broker.domain.principal import Principal
-from broker.kube.cluster import ClusterError
-from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
+from broker.kube.cluster import ClusterError, Object, is_subset
+from broker.operator.controller import (
+    SECRET,
+    Controller,
+    CustomResource,
+    Operator,
+    RbacRule,
+    mirrored_id_of,
+)
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Reference, Status, timestamp, unchanged, validations
 from broker.operator.status import StatusUpdate, reason_for
@@ -27,8 +35,8 @@ class AllocationSpec(Model):
     model_config = validations((unchanged("contract"), "contract cannot change: make another Allocation"))
 
     contract: Reference
-    """contract refers to a Contract in this namespace, as given in a Reservation's status.contract. This
-    field is immutable.
+    """contract refers to a Contract in this namespace, as given in a Reservation's status.contract. If
+    that has been resumed, the contract that has its data now is used. This field is immutable.
     """
     forwarding: bool | None = None
     """forwarding is not supported, because no traffic is carried between clusters. If it is true, the
@@ -95,14 +103,18 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
 
 async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> StatusUpdate:
     spec = cr.spec(AllocationSpec)
-    cr.result.subscribe(spec.contract.name, model.id_for(spec.contract.name))
+    cr.result.subscribe(spec.contract.name)
     if spec.contract.namespace not in (None, cr.namespace):
         raise Forbidden("spec.contract must be in this Allocation's own namespace.")
     if spec.forwarding:
         raise NotSupported("spec.forwarding is not supported: no traffic is carried between clusters.")
-    row = await allocation_queries.of_contract(op.ctx, spec.contract.name)
-    if row is None or row.owner_id != who.id:
-        row = await allocation_service.allocate(op.ctx, who, spec.contract.name)
+    # A re-created Reservation resumes its data under a new contract, and this immutable spec follows it.
+    find = contract_queries.get if cr.mirrored_id else contract_queries.latest_resumption
+    contract = await find(op.ctx, who, spec.contract.name)
+    cr.result.subscribe(contract.id, model.id_for(contract.id))
+    row = await allocation_queries.of_contract(op.ctx, contract.id)
+    if row is None:
+        row = await allocation_service.allocate(op.ctx, who, contract.id)
     elif row.phase == AllocationPhase.FAILED and "status" not in cr.body and not cr.mirrored_id:
         row = await allocation_service.retry(op.ctx, who, row.id)
 
@@ -110,7 +122,7 @@ async def _allocate(op: Operator, cr: CustomResource, who: Principal) -> StatusU
     if is_active:  # poll, because watching Secrets would need permission to list them all
         cr.result.requeue_after = op.ctx.settings.handover_check_seconds
     try:
-        await _sync_secret(op, cr, _secret_entries(op, row) if is_active else None)
+        await _sync_secret(op, cr, row)
     except ClusterError as error:
         if error.status in (413, 422):
             raise Conflict(f"The seller's credentials do not fit in a Secret: {error}") from None
@@ -127,12 +139,11 @@ def _secret_entries(op: Operator, row: Allocation) -> dict[str, str]:
     return entries | {"kubeconfig": allocation_queries.kubeconfig_of(op.ctx, row)}
 
 
-async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str] | None) -> None:
+async def _sync_secret(op: Operator, cr: CustomResource, row: Allocation) -> None:
     name = _secret_name(cr)
     live = await op.cluster.get(SECRET, name, cr.namespace)
-    owners = live["metadata"].get("ownerReferences", []) if live else []
-    is_ours = any((owner["kind"], owner["name"]) == (KIND.name, cr.name) for owner in owners)
-    if entries is None:
+    is_ours = live is not None and _is_own_secret(cr, row, live)
+    if row.phase != AllocationPhase.ACTIVE:
         if is_ours:
             await op.cluster.delete(SECRET, name, cr.namespace)
         return
@@ -140,12 +151,25 @@ async def _sync_secret(op: Operator, cr: CustomResource, entries: dict[str, str]
         raise Conflict(
             f"A Secret named {name} already exists. Delete it, or give this Allocation another name."
         )
-    data = {key: base64.b64encode(value.encode()).decode() for key, value in entries.items()}
-    owner = cr.child_manifest(KIND, name, "", {})["metadata"]["ownerReferences"]
-    if not live or owners != owner or not data.items() <= live.get("data", {}).items():
-        await op.cluster.apply(
-            SECRET, SECRET.named(name, cr.namespace, ownerReferences=owner) | {"data": data}
-        )
+    data = {key: base64.b64encode(value.encode()).decode() for key, value in _secret_entries(op, row).items()}
+    metadata = cr.child_manifest(KIND, name, row.id, {})["metadata"]
+    manifest = SECRET.named(**metadata) | {"data": data}
+    if not is_subset(manifest, live):
+        await op.apply_over(SECRET, live, manifest)
+
+
+def _is_own_secret(cr: CustomResource, row: Allocation, secret: Object) -> bool:
+    """Whether an Allocation of this name wrote the Secret. A restore may have dropped its ownerReferences."""
+    owners = secret["metadata"].get("ownerReferences", [])
+    if owners:
+        return any((owner["kind"], owner["name"]) == (KIND.name, cr.name) for owner in owners)
+    if mirrored_id_of(secret):
+        return True
+    try:
+        access = kubeconfigs.read(base64.b64decode(secret.get("data", {}).get("kubeconfig", "")).decode())
+    except (InvalidRequest, UnicodeDecodeError):
+        return False
+    return (access.server, access.namespace) == (row.server, row.namespace)
 
 
 def _secret_name(cr: CustomResource) -> str:

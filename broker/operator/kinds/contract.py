@@ -12,7 +12,14 @@ from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kind import MESSAGE, REASON, Column, Kind
 from broker.operator.kinds.configuration import Configuration, configuration_of
 from broker.operator.kinds.embedded_flavor import EmbeddedFlavor, embed_flavor
-from broker.operator.schemas import PhasedStatus, PhaseName, format_cost, timestamp
+from broker.operator.schemas import (
+    KeptDataStatus,
+    PhasedStatus,
+    PhaseName,
+    format_cost,
+    kept_data_status,
+    timestamp,
+)
 from broker.operator.status import StatusUpdate
 
 GROUP = "reservation.fluidos.eu"
@@ -46,11 +53,13 @@ class ContractSpec(Model):
     """
 
 
-class ContractStatus(PhasedStatus):
+class ContractStatus(KeptDataStatus, PhasedStatus):
     cost_per_hour: str | None = None
     """costPerHour is the cost in the broker's currency, or `unknown`."""
     disputed: bool | None = None
     """disputed is true if the seller answered the latest term with a price above the agreed one."""
+    resumed_by: str | None = None
+    """resumedBy is the name of the contract that has taken over this one's namespace and volumes."""
 
 
 SIZE_COLUMNS = (
@@ -94,7 +103,12 @@ async def mirror(op: Operator, cr: CustomResource, contract: Contract) -> None:
         "expirationTime": timestamp(contract.expires_at),
         "peeringTargetCredentials": {"clusterID": contract.seller},
     }
-    fields = {"costPerHour": format_cost(contract.cost_per_hour), "disputed": contract.disputed or None}
+    fields = {
+        "costPerHour": format_cost(contract.cost_per_hour),
+        "disputed": contract.disputed or None,
+        "resumedBy": contract.resumed_by,
+        **kept_data_status(contract),
+    }
     if contract.phase == ContractPhase.ACTIVE:
         report = StatusUpdate(
             True,

@@ -13,6 +13,7 @@ from broker.base.errors import Conflict, InvalidRequest, NotFound
 from broker.base.names import LABEL, slug
 from broker.base.schema import Model, Name, Text
 from broker.candidates import service
+from broker.contracts import queries as contract_queries
 from broker.domain.principal import SYSTEM
 from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
@@ -85,7 +86,7 @@ KIND = Kind(
     short_name="kclust",
     description="KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes "
     "effect only in the broker's own namespace. After it is deleted, the peer remains until its "
-    "contracts have ended.",
+    "contracts have ended and their kept data is gone.",
     spec=KnownClusterSpec,
     status=KnownClusterStatus,
     columns=(Column("Address", ".spec.address"), Column("Node", ".status.nodeID"), READY, REASON, MESSAGE),
@@ -164,6 +165,10 @@ async def clean_up_orphans(op: Operator) -> None:
     for peer in await peer_queries.all_peers(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
+            # A peer that is added again is a new seller, which would know nothing of the kept data.
+            if await contract_queries.any_live_or_kept_at(op.ctx, peer.seller_id):
+                log.warning("The KnownCluster %s is deleted, but its peer has contracts or kept data.", name)
+                continue
             try:
                 with suppress(NotFound):
                     await admin_actions.remove_peer(op.ctx, SYSTEM, peer.id)

@@ -49,6 +49,8 @@ class CandidateSummary(Model):
     """slice is the amount that the Discovery's selector would reserve of this flavor."""
     cost_per_hour: str | None = None
     """costPerHour is the cost of the slice in the broker's currency, or `unknown`."""
+    data_grace_seconds: int | None = None
+    """dataGraceSeconds is how long the seller keeps volumes after a contract's end. 0 means not at all."""
     creation_time: str | None = None
     """creationTime is when the Discovery was created."""
     last_update_time: str | None = None
@@ -113,6 +115,7 @@ def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
         "free": format_free(candidate.pool.free, candidate.listing.offer.capacity),
         "slice": format_amounts(candidate.slice),
         "costPerHour": format_cost(cost),
+        "dataGraceSeconds": candidate.data_grace_seconds,
         "creationTime": timestamp(discovery.created_at),
         "lastUpdateTime": timestamp(candidate.listing.updated_at),
     }

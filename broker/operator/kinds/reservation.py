@@ -1,4 +1,4 @@
-"""The Reservation controller. The row's id is derived from the CR's uid, which makes the claim idempotent."""
+"""The Reservation controller. A new row's id is derived from the CR's uid, so the claim is idempotent."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,12 +13,18 @@ from broker.domain import slices
 from broker.domain.amounts import ZERO, format_amounts
 from broker.domain.principal import Principal
 from broker.kube.cluster import ClusterError, Object
-from broker.operator import controller, orphans
+from broker.operator import adoption, controller, orphans
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kinds import contract as contract_kind
-from broker.operator.kinds import discovery, known_cluster, transaction
-from broker.operator.kinds.reservation_types import KIND, ReservationSpec
-from broker.operator.schemas import PhaseName, format_cost, timestamp
+from broker.operator.kinds import (
+    discovery,
+    known_cluster,
+    reservation_adoption,
+    reservation_resuming,
+    transaction,
+)
+from broker.operator.kinds.reservation_types import KIND, PREFIX, ReservationSpec
+from broker.operator.schemas import PhaseName, format_cost, kept_data_status, timestamp
 from broker.operator.status import StatusUpdate, reason_for
 from broker.reservation import origins
 from broker.reservation import queries as reservation_queries
@@ -26,25 +32,20 @@ from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
 from broker.reservation.schemas import Item, RenewRequest, ReservationRequest
 
-PREFIX = "res"
 RETRY_SECONDS = 5
 
 
 async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     id, who, spec = cr.row_id(PREFIX), await op.principal(cr.namespace), cr.spec(ReservationSpec)
     cr.result.subscribe(id)
-    refusal = None
     if cr.mirrored_id:
-        row = await reservation_queries.get(op.ctx, who, id)
-    elif found := await op.ctx.db.find(Reservation, id):
-        row, refusal = await _apply_spec(op, cr, who, spec, found)
-    elif lost := cr.status_if_row_missing(id):
-        return lost
+        row, refusal = await reservation_queries.get(op.ctx, who, id), None
     else:
-        claimed = await _claim(op, cr, who, spec)
-        if isinstance(claimed, StatusUpdate):
-            return replace(claimed, ignored=spec.ignored_fields(cr.namespace))
-        row = claimed
+        found = await _find_or_claim(op, cr, who, spec)
+        if isinstance(found, StatusUpdate):
+            return replace(found, ignored=spec.ignored_fields(cr.namespace))
+        row, refusal = await _apply_spec(op, cr, who, spec, found)
+    cr.result.subscribe(row.id)
     report = await _report(op, cr, row, wants_purchase=spec.purchase)
     # Record the applied value, so that an edit renews only once and a renewal over REST is not undone.
     applied = (
@@ -53,7 +54,10 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
         else _applied_hold_seconds(cr) or row.hold_seconds
     )
     report = replace(report, fields=report.fields | {"holdSeconds": applied})
-    if refusal:
+    is_adopted = row.id != id and not row.has_ended
+    if is_adopted and (differences := reservation_adoption.differences(op, spec, row)):
+        report = adoption.mismatch(cr, report, differences)
+    elif refusal:
         report = replace(report, reason=reason_for(refusal.code), message=refusal.detail, warning=True)
     return replace(report, ignored=spec.ignored_fields(cr.namespace))
 
@@ -63,8 +67,28 @@ def _applied_hold_seconds(cr: CustomResource) -> int | None:
     return seconds
 
 
-async def _claim(
+async def _find_or_claim(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec
+) -> Reservation | StatusUpdate:
+    namesakes = await origins.namesakes(op.ctx, who, cr.name)
+    row = await reservation_adoption.find_row(op, cr, who, spec, namesakes)
+    if row and not reservation_resuming.was_refused(row):
+        return row
+    if row is None and (lost := await adoption.status_if_record_lost(op, cr, Reservation)):
+        return lost
+    resumed = await reservation_resuming.contract_to_resume(op, who, spec, namesakes)
+    if not resumed and (waiting := await reservation_resuming.wait_for_teardown(op, cr, namesakes)):
+        return waiting
+    return await _claim(op, cr, who, spec, resumed, refused=row)
+
+
+async def _claim(
+    op: Operator,
+    cr: CustomResource,
+    who: Principal,
+    spec: ReservationSpec,
+    resumed: Contract | None,
+    refused: Reservation | None,
 ) -> Reservation | StatusUpdate:
     """Make the claim and return its row, or a report that says why there is no row yet."""
     if spec.items and not op.ctx.settings.gates.is_on(BUNDLES):
@@ -83,22 +107,30 @@ async def _claim(
             {"reservePhase": "Running"},
         )
     found = None
-    if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name)):
+    if spec.discovery and not (found := await _discovery(op, cr, who, spec.discovery.name, resumed)):
         message = f"Waiting for the Discovery {spec.discovery.name} of this namespace to list a candidate."
         return StatusUpdate(False, "WaitingForDiscovery", message, "Running", {"reservePhase": "Running"})
-    request, id = spec.request(found.id if found else None), cr.row_id(PREFIX)
+    request, id = spec.request(found.id if found else None), reservation_resuming.next_row_id(cr, refused)
+    if resumed:
+        selector = found.request.selector if found else None
+        return await reservation_resuming.resume(op, cr, resumed, request, selector, refused)
     try:
-        return await reservation_service.reserve(op.ctx, who, request, id=id, origin=cr.name)
+        return await reservation_service.reserve(op.ctx, who, request, id=id, origin=cr.origin)
     except Overloaded:
         raise
     except BrokerError as refusal:
         if isinstance(refusal, CandidateUnavailable) and not await _could_ever_fit(op, request, found):
             refusal.extensions["neverFits"] = True
-        return await origins.record_refusal(op.ctx, who, request, id, cr.name, refusal)
+        return await origins.record_refusal(op.ctx, who, request, id, cr.origin, refusal)
 
 
-async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str) -> Discovery | None:
-    """Return the Discovery's row once it reflects the current spec and is not an empty subscription."""
+async def _discovery(
+    op: Operator, cr: CustomResource, who: Principal, name: str, resumed: Contract | None
+) -> Discovery | None:
+    """Return the Discovery's row once it reflects the current spec and is not an empty subscription.
+
+    To resume a contract, only its selector is needed. Its list may lack the flavor, whose storage is taken.
+    """
     cr.result.subscribe(op.topic(discovery.KIND, cr.namespace, name))
     body = op.cached(discovery.KIND, cr.namespace, name)
     status = body.get("status", {}) if body else {}
@@ -110,7 +142,9 @@ async def _discovery(op: Operator, cr: CustomResource, who: Principal, name: str
     ):
         return None
     row = await op.ctx.db.find(Discovery, controller.row_id(body, discovery.PREFIX))
-    return row if row and row.owner_id == who.id and (row.candidates or not row.request.subscribe) else None
+    if row is None or row.owner_id != who.id:
+        return None
+    return row if row.candidates or resumed or not row.request.subscribe else None
 
 
 async def _could_ever_fit(op: Operator, request: ReservationRequest, found: Discovery | None) -> bool:
@@ -160,7 +194,7 @@ async def _report(
     op: Operator, cr: CustomResource, row: Reservation, *, wants_purchase: bool
 ) -> StatusUpdate:
     items = row.items if row.is_bundle else []
-    purchased = [part.signed_contract for part in row.parts if part.signed_contract]
+    purchased = row.contracts
     cr.result.subscribe(
         *(part.id for part in items), *(t for c in purchased for t in (c.id, f"flavor/{c.line.flavor}"))
     )
@@ -245,6 +279,8 @@ def _claim_status(cr: CustomResource, row: Reservation) -> Object:
     if not (row.lines or row.is_bundle):
         return {"state": row.phase}
     return {
+        **kept_data_status(row.signed_contract),
+        "resumes": row.resumes,
         "state": row.phase,
         "peeringCandidate": {"name": row.candidate, "namespace": cr.namespace} if row.candidate else None,
         "resources": format_amounts(row.resources),
@@ -256,16 +292,16 @@ def _claim_status(cr: CustomResource, row: Reservation) -> Object:
 
 
 async def finalize(op: Operator, cr: CustomResource) -> None:
-    row = await op.ctx.db.find(Reservation, f"{PREFIX}-{cr.body['metadata']['uid']}")
+    who = await op.principal(cr.namespace)
+    row = adoption.own_row(cr, await origins.namesakes(op.ctx, who, cr.name))
     if row is None:
         return
-    may_be_bought = row.phase in (Phase.PURCHASED, Phase.PENDING)
-    if may_be_bought and await op.is_uninstalling(KIND):
-        await origins.orphan(op.ctx, row, "Its Reservation went with the CRD")
+    if (row.may_be_bought or row.contracts) and await op.is_uninstalling(KIND):
+        await origins.orphan(op.ctx, row, f"Its Reservation {cr.namespace}/{cr.name} went with the CRD")
         return
     # A purchase that only an admin can settle refuses the release. `clean_up_orphans` then handles it.
     with suppress(Conflict):
-        await origins.finalize(op.ctx, await op.principal(cr.namespace), row)
+        await origins.finalize(op.ctx, who, row, delete_data=cr.body["spec"].get("deleteData", False))
 
 
 async def clean_up_orphans(op: Operator) -> None:

@@ -5,17 +5,28 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from broker.base import schema
-from broker.base.schema import Model, Name, PositiveSeconds, Seconds
+from broker.base.schema import Model, Name, PositiveSeconds, Seconds, Text
 from broker.domain.amounts import FreeAmounts
 from broker.domain.money import Money
 from broker.flavors.manifests import Identity
 from broker.kube.cluster import Object
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds.configuration import Configuration
-from broker.operator.schemas import PhasedStatus, PhaseName, Reference, SolverId, unchanged, validations
+from broker.operator.schemas import (
+    KeptDataStatus,
+    PhasedStatus,
+    PhaseName,
+    Reference,
+    SolverId,
+    unchanged,
+    validations,
+)
 from broker.reservation.schemas import DEFAULT_HOLD_SECONDS, MAX_ITEMS, ReservationRequest
 
+PREFIX = "res"
 _TARGETS = ("peeringCandidate", "discovery", "items")
+_GIVEN = f"[{', '.join(f'has(self.{target})' for target in _TARGETS)}]"
+_RESUMES = "has(self.resumes) && size(self.resumes) > 0"
 _IMMUTABLE_FIELDS = ("configuration", "durationSeconds", "maxCostPerHour")
 
 
@@ -32,16 +43,21 @@ class Item(Model):
 
 
 class ReservationSpec(Model):
-    """spec describes what to claim. After the claim, only purchase, holdSeconds and autoRenew can be
-    changed.
+    """spec describes what to claim. After the claim, only purchase, holdSeconds, autoRenew and deleteData
+    can be changed.
     """
 
     model_config = validations(
         (
-            f"[{', '.join(f'has(self.{target})' for target in _TARGETS)}].exists_one(given, given)",
+            f"{_GIVEN}.exists_one(given, given) || ({_RESUMES} && !{_GIVEN}.exists(given, given))",
             "give exactly one of peeringCandidate, discovery and items",
         ),
         ("!has(self.items) || !has(self.configuration)", "with items, give the configuration in each item"),
+        (
+            f"!has(self.items) || !({_RESUMES})",
+            "a bundle cannot resume a contract: resume each one by itself",
+        ),
+        (unchanged("resumes"), "resumes cannot change: make a new Reservation"),
         ("self.reserve || !self.purchase", "purchase needs reserve"),
         *((unchanged(target), f"{target} cannot change: make a new Reservation") for target in _TARGETS),
         *(
@@ -60,7 +76,8 @@ class ReservationSpec(Model):
 
     peering_candidate: Reference | None = None
     """peeringCandidate refers to the candidate to claim, as listed by `kubectl get peeringcandidates`.
-    Exactly one of peeringCandidate, discovery and items must be set. This field is immutable.
+    Exactly one of peeringCandidate, discovery and items must be set, unless resumes is. This field is
+    immutable.
     """
     discovery: DiscoveryName | None = None
     """discovery refers to a Discovery, whose best candidate that is still available is claimed. It replaces
@@ -99,6 +116,15 @@ class ReservationSpec(Model):
     the limit is the price that this namespace's Discovery showed, and a price in a currency that has no rate
     is refused. It is immutable once reserve is true.
     """
+    resumes: Text | None = None
+    """resumes is the name of an ended Contract of this namespace, whose kept namespace and volumes are bought
+    back. If unset, the data that an earlier Reservation of this name has left is resumed. "" starts empty.
+    This field is immutable.
+    """
+    delete_data: bool = False
+    """deleteData deletes the contract's volumes when this Reservation is deleted, and not after the
+    seller's grace period. Defaults to false.
+    """
     solver_id: SolverId = None
     """solverID is shown on the candidate until the claim ends. It is informational."""
     buyer: Identity | None = None
@@ -115,7 +141,7 @@ class ReservationSpec(Model):
         items = [_claim(item.peering_candidate, item.configuration) for item in self.items or ()] or None
         target = _claim(self.peering_candidate, self.configuration) | {"discovery": discovery, "items": items}
         try:
-            return ReservationRequest.model_validate(terms | target)
+            return ReservationRequest.model_validate(terms | target | {"resumes": self.resumes or None})
         except ValidationError as error:
             errors = [{**one, "loc": _path_in_spec(one["loc"])} for one in error.errors()]
             raise schema.explain(errors, within="spec") from None
@@ -154,7 +180,7 @@ def _claim(candidate: Reference | None, configuration: Configuration | None) -> 
     }
 
 
-class ClaimStatus(Model):
+class ClaimStatus(KeptDataStatus):
     state: str | None = None
     """state is Pending, Held, Purchased, Released, Expired or Failed, like the phase in the REST API."""
     peering_candidate: Reference | None = None

@@ -3,18 +3,23 @@ work.
 """
 
 from dataclasses import replace
+from functools import partial
 
 from broker.base.errors import BrokerError, FeatureDisabled, Overloaded
 from broker.candidates import queries as candidate_queries
 from broker.config.gates import WAIT_FOR_CAPACITY
+from broker.contracts.model import Contract
 from broker.discovery.model import Discovery
+from broker.domain.principal import Principal
 from broker.kube.cluster import Object
-from broker.operator import orphans, status
+from broker.operator import adoption, orphans, status
 from broker.operator.controller import Controller, CustomResource, Operator
 from broker.operator.kinds import solver_children
 from broker.operator.kinds.solver_types import KIND, SolverSpec
-from broker.operator.schemas import PhaseName, timestamp
+from broker.operator.schemas import PhaseName, kept_data_status, timestamp
 from broker.operator.status import StatusUpdate
+from broker.reservation import origins as reservation_origins
+from broker.reservation.model import Reservation
 from broker.solver import origins
 from broker.solver import queries as solver_queries
 from broker.solver import service as solver_service
@@ -33,40 +38,58 @@ _NOTHING_FITS = ("WaitingForCapacity", "WaitingForMatch", "NothingFits")
 
 
 async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
-    id = _row_id(cr)
-    cr.result.subscribe(id)
-    if (lost := cr.status_if_row_missing(id)) and await op.ctx.db.find(Solver, id) is None:
-        return lost
+    who, row = await op.principal(cr.namespace), None
     try:
-        return await _report(op, cr, await _apply_spec(op, cr))
+        spec = cr.spec(SolverSpec)
+        row = await _find_row(op, cr, who, spec)
+        if row is None and (lost := await adoption.status_if_record_lost(op, cr, Solver)):
+            return lost
+        row = await _apply_spec(op, cr, who, spec, row)
     except Overloaded:
         raise
     except BrokerError as error:
         refusal = StatusUpdate.from_error(error)
         if isinstance(error, FeatureDisabled):
             refusal = replace(refusal, message=WAIT_FOR_CAPACITY.refusal("spec."))
-        if row := await op.ctx.db.find(Solver, id):  # an edit was refused, but the solver continues
-            return replace(refusal, fields=(await _report(op, cr, row)).fields)
-        return refusal
+        # If an edit was refused, the solver continues.
+        return replace(refusal, fields=(await _report(op, cr, row)).fields) if row else refusal
+    report = await _report(op, cr, row)
+    is_adopted = row.id != _new_row_id(cr) and not row.has_ended
+    if is_adopted and (differences := origins.differences(op.ctx, row, spec.request())):
+        return adoption.mismatch(cr, report, differences)
+    return report
 
 
-async def _apply_spec(op: Operator, cr: CustomResource) -> Solver:
-    id, who, spec = _row_id(cr), await op.principal(cr.namespace), cr.spec(SolverSpec)
-    row = await op.ctx.db.find(Solver, id)
+async def _find_row(op: Operator, cr: CustomResource, who: Principal, spec: SolverSpec) -> Solver | None:
+    """Return the row that the object manages, or has just adopted."""
+    namesakes = await solver_queries.namesakes(op.ctx, who.id, cr.name)
+    if (own := adoption.own_row(cr, namesakes)) or not namesakes:
+        return own
+    kept = await solver_queries.contract_left_by(op.ctx, who.id, cr.name)
+    adopt = partial(origins.adopt, op.ctx, who, origin=cr.origin, request=spec.request())
+    return await adoption.adopt_newest(op, cr, namesakes, kept, adopt)
+
+
+async def _apply_spec(
+    op: Operator, cr: CustomResource, who: Principal, spec: SolverSpec, row: Solver | None
+) -> Solver:
     if row is None:
-        return await solver_service.solve(op.ctx, who, spec.request(), id=id, origin=cr.name)
+        return await solver_service.solve(op.ctx, who, spec.request(), id=_new_row_id(cr), origin=cr.origin)
     if row.phase in FINAL or spec.change().applied_to(row.terms) == row.terms:
         return row
     # The cache may be stale. Do not undo a newer spec that another operator has already applied.
     newest = await op.cluster.get(KIND.resource, cr.name, cr.namespace)
     is_stale = newest is None or newest["spec"] != cr.body["spec"]
-    return row if is_stale else await solver_service.change(op.ctx, who, id, spec.change())
+    return row if is_stale else await solver_service.change(op.ctx, who, row.id, spec.change())
 
 
 async def _report(op: Operator, cr: CustomResource, row: Solver) -> StatusUpdate:
-    cr.result.subscribe(row.discovery)
+    cr.result.subscribe(row.id, row.discovery)
+    claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
+    if claim and row.origin_uid:
+        await reservation_origins.clear_orphaned(op.ctx, row.principal, claim)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
-    children = await solver_children.mirror(op, cr, row, found)
+    children = await solver_children.mirror(op, cr, row, found, claim)
     phase_name, reason, message = _PHASE_NAMES[row.phase], row.reason, row.message
     if reason in _NOTHING_FITS and not await candidate_queries.could_ever_match(op.ctx, row.terms.selector):
         reason = "NeverFits"
@@ -80,6 +103,7 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> StatusUpdate
     fields = {
         **_stages(row, found),
         **children.references,
+        **await _kept_data(op, cr, row),
         "id": row.id,
         "state": row.phase,
         "queuedAt": timestamp(row.queued_at) if row.is_searching else None,
@@ -93,6 +117,13 @@ async def _report(op: Operator, cr: CustomResource, row: Solver) -> StatusUpdate
         fields,
         extra_conditions=children.conditions,
     )
+
+
+async def _kept_data(op: Operator, cr: CustomResource, row: Solver) -> Object:
+    """Report on the solver's contract, or until it has one, on the contract that it resumes."""
+    id = row.contract or row.resumes
+    cr.result.subscribe(id)
+    return kept_data_status(await op.ctx.db.find(Contract, id) if id else None) | {"resumes": row.resumes}
 
 
 def _stages(row: Solver, found: Discovery | None) -> Object:
@@ -112,11 +143,12 @@ def _stages(row: Solver, found: Discovery | None) -> Object:
 
 
 async def finalize(op: Operator, cr: CustomResource) -> None:
-    row = await op.ctx.db.find(Solver, _row_id(cr))
+    who = await op.principal(cr.namespace)
+    row = adoption.own_row(cr, await solver_queries.namesakes(op.ctx, who.id, cr.name))
     if row and await op.is_uninstalling(KIND):
-        await origins.orphan(op.ctx, row, "Its Solver went with the CRD")
+        await origins.orphan(op.ctx, row, f"Its Solver {cr.namespace}/{cr.name} went with the CRD")
     elif row:
-        await origins.finalize(op.ctx, await op.principal(cr.namespace), row)
+        await origins.finalize(op.ctx, who, row, delete_data=cr.body["spec"].get("deleteData", False))
 
 
 async def clean_up_orphans(op: Operator) -> None:
@@ -124,9 +156,9 @@ async def clean_up_orphans(op: Operator) -> None:
         await origins.orphan(op.ctx, row, f"Its Solver {namespace}/{row.origin} vanished")
 
 
-def _row_id(cr: CustomResource) -> str:
+def _new_row_id(cr: CustomResource) -> str:
     """Derive the id from the uid. A Solver is never a mirror, whatever its annotations say."""
-    return f"sol-{cr.body['metadata']['uid']}"
+    return f"sol-{cr.origin.uid}"
 
 
 CONTROLLER = Controller(KIND, reconcile, finalize, clean_up_orphans, rules=solver_children.RULES)

@@ -29,7 +29,9 @@ class Children:
     notes: list[str] = field(default_factory=list)
 
 
-async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery | None) -> Children:
+async def mirror(
+    op: Operator, cr: CustomResource, row: Solver, found: Discovery | None, claim: Reservation | None
+) -> Children:
     children = Children()
 
     async def sync(kind: Kind, id: str | None, spec: Object | None) -> Object:
@@ -43,9 +45,11 @@ async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery
             if spec and kind is allocation.KIND:  # the Secret needs the Allocation
                 children.awaited = f"the name {name} to be free"
             return {}
+        # A child that shows another row, as one from a backup may, is replaced because its spec is immutable.
+        if present and (spec is None or mirrored_id_of(present) != id):
+            await op.cluster.delete(kind.resource, name, cr.namespace)
+            op.evict(kind, present)
         if id is None or spec is None:
-            if present:
-                await op.cluster.delete(kind.resource, name, cr.namespace)
             return {}
         await op.apply_mirror(cr.result, kind, cr.child_manifest(kind, name, id, spec))
         children.references[kind.name.lower()] = {"name": name, "namespace": cr.namespace}
@@ -55,7 +59,6 @@ async def mirror(op: Operator, cr: CustomResource, row: Solver, found: Discovery
         return dict(body.get("status", {}))
 
     await sync(discovery.KIND, row.discovery, discovery.spec_of(found) if found else None)
-    claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
     claim_spec = reservation.spec_of(claim, _name(discovery.KIND, cr), purchase=True) if claim else None
     children.references["contract"] = (await sync(RESERVATION, row.reservation, claim_spec)).get("contract")
     handover_spec = {"contract": {"name": row.contract}} if row.allocation else None

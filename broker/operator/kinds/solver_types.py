@@ -7,15 +7,23 @@ from pydantic import Field
 from broker.base.schema import Model, Seconds, Text
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.kinds.selector import SelectorSpec
-from broker.operator.schemas import Phase, PhaseName, Reference, Status, unchanged, validations
+from broker.operator.schemas import (
+    KeptDataStatus,
+    Phase,
+    PhaseName,
+    Reference,
+    Status,
+    unchanged,
+    validations,
+)
 from broker.solver.schemas import SolverChange, SolverRequest
 
-_IMMUTABLE = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration")
+_IMMUTABLE = ("selector", "intentID", "durationSeconds", "autoRenew", "configuration", "resumes")
 
 
 class SolverSpec(Model):
-    """spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering and waitSeconds can
-    be changed.
+    """spec describes what to obtain. Only findCandidate, reserveAndBuy, establishPeering, waitSeconds and
+    deleteData can be changed.
     """
 
     model_config = validations(
@@ -42,8 +50,8 @@ class SolverSpec(Model):
     """
     wait_seconds: Seconds | None = None
     """waitSeconds is how long to wait when nothing fits, up to 315360000. The oldest waiting Solver is served
-    first. 0 fails at once. Defaults to 300. Beta: it needs the feature gate WaitForCapacity, without which a
-    Solver does not wait.
+    first. 0 fails at once. Defaults to 300, plus the grace period for a Solver that resumes kept data. Beta:
+    it needs the feature gate WaitForCapacity, without which a Solver does not wait.
     """
     duration_seconds: Seconds | None = None
     """durationSeconds is how long the contract lasts, up to 315360000. 0 means that it has no end. If unset,
@@ -57,15 +65,25 @@ class SolverSpec(Model):
     """configuration is the input of a Service. Missing required values are generated, so omit passwords. This
     field is immutable.
     """
+    resumes: Text | None = None
+    """resumes is the name of an ended Contract of this namespace, whose kept namespace and volumes are bought
+    back. If unset, the data that an earlier Solver of this name has left is resumed. "" starts empty.
+    This field is immutable.
+    """
+    delete_data: bool = False
+    """deleteData deletes the contract's volumes when this Solver is deleted, and not after the seller's grace
+    period. Defaults to false.
+    """
 
     def request(self) -> SolverRequest:
-        return SolverRequest(**{**dict(self), "selector": (self.selector or SelectorSpec()).selector()})
+        terms = {name: value for name, value in self if name in SolverRequest.model_fields}
+        return SolverRequest(**terms | {"selector": (self.selector or SelectorSpec()).selector()})
 
     def change(self) -> SolverChange:
         return SolverChange(**{name: value for name, value in self if name in SolverChange.model_fields})
 
 
-class SolverStatus(Status):
+class SolverStatus(KeptDataStatus, Status):
     solver_phase: Phase | None = None
     """solverPhase summarizes the Solver's progress in the terms that FLUIDOS uses. It is Solved once every
     requested stage is complete.

@@ -11,7 +11,7 @@ from broker.base.errors import NotSupported
 from broker.base.names import printable
 from broker.contracts import kept_data, lifecycle
 from broker.contracts.commands import ContractCommand
-from broker.contracts.model import ConditionCode, Contract, EndReason
+from broker.contracts.model import ConditionCode, Contract, ContractPhase, EndReason, Side
 from broker.db import Transaction, UnitOfWork, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
@@ -108,6 +108,20 @@ async def request_deletions(ctx: Context, name: str) -> None:
         for contract in await ctx.db.all(_with_kept_data(peer).where(Contract.delete_data)):
             status = await seller_for(ctx, peer).delete_data(contract.seller_contract or "")
             await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
+
+
+async def is_ending_at_seller(ctx: Context, contract: Contract) -> bool:
+    """Ask whether a peer is still stopping a contract's pods. Here it is Ended once the peer was told."""
+    if not (contract.side == Side.BOUGHT and contract.phase == ContractPhase.ENDED and contract.handed_over):
+        return False
+    peer = await ctx.db.find(Peer, contract.peer)
+    if peer is None or peer.seller_id != contract.seller_id:
+        return False
+    try:
+        status = await seller_for(ctx, peer).find_contract(contract.transaction)
+    except (PeerFailure, NotSupported):
+        return False  # the claim that follows reports this
+    return status is not None and status.phase == "Ending"
 
 
 def _with_kept_data(peer: Peer) -> Select[Contract]:
