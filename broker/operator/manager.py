@@ -8,6 +8,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 
@@ -49,19 +50,16 @@ class Options:
 
 async def run(settings: Settings, options: Options) -> None:
     inventory.terms(settings)  # fail on an invalid setting now, not at the first Node
-    async with cluster.connect() as api, open_context(settings) as ctx:
+    async with cluster.connect() as api, AsyncExitStack() as cleanup:
+        if not options.install_crds:  # a start that fails for this creates no database
+            await _check_crds(api, settings, install=False)
+        ctx = await cleanup.enter_async_context(open_context(settings))
         try:
             await cluster_binding.require_own_cluster(ctx, api)
         except ClusterError as error:
             raise SetupError(f"Cannot identify the cluster: {error}") from None
-        try:
-            if options.install_crds:
-                await installation.install(api, settings.gates)
-            problems = await installation.check_crds(api)
-        except ClusterError as error:
-            raise SetupError(f"Cannot check the CRDs: {error}") from None
-        if problems:
-            raise SetupError("\n".join(problems))
+        if options.install_crds:  # only now, so that nothing is installed in the wrong cluster
+            await _check_crds(api, settings, install=True)
         manager, stop = _Manager(ctx, api, options), asyncio.Event()
         async with probes.serving(
             ctx,
@@ -79,6 +77,17 @@ async def run(settings: Settings, options: Options) -> None:
             while not serving.done():  # the restart loop can swallow a cancellation during a failure
                 serving.cancel()
                 await asyncio.wait([serving], timeout=1)
+
+
+async def _check_crds(api: Cluster, settings: Settings, *, install: bool) -> None:
+    try:
+        if install:
+            await installation.install(api, settings.gates)
+        problems = await installation.check_crds(api)
+    except ClusterError as error:
+        raise SetupError(f"Cannot check the CRDs: {error}") from None
+    if problems:
+        raise SetupError("\n".join(problems))
 
 
 class _Restart(Exception):
