@@ -168,7 +168,7 @@ async def test_a_holder_is_cut_off_before_its_lease_ends(reconcile, monkeypatch)
     monkeypatch.setattr(jobs, "RECONCILE_SECONDS", 0.2)
     lease_lengths = []
 
-    class HangingDriver:
+    class HangingDriver(ScriptedDriver):
         async def provision(self, ctx, target):
             lease_lengths.append(target.handover.leased_until - target.now)
             await asyncio.Event().wait()

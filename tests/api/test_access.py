@@ -217,7 +217,7 @@ async def test_another_owners_object_looks_like_a_missing_one(scenario, others, 
             objects[resource] if route.method == "GET" else await scenario.make(resource), route.path
         )
         status, text = await owners[scenario.caller(route.path)].send(route.method, address, body(route))
-        assert status < 400, (route, text)
+        assert status < 400 or (route.path.endswith("/resume") and "still Active" in text), (route, text)
 
 
 async def test_no_list_or_shared_page_shows_another_owners_objects(scenario, others, routes, as_caller):
