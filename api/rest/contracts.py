@@ -5,7 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from api.access import ReaderCaller, UserCaller
+from api.access import AdminCaller, ReaderCaller, UserCaller
+from api.openapi import examples
 from api.paging import Items, Paging
 from api.parameters import DeleteData
 from api.routing import RestRoute
@@ -15,6 +16,8 @@ from broker.contracts.model import Contract, ContractPhase, EndReason, Side
 from broker.domain.amounts import AmountsField
 from broker.domain.money import Cost, Price
 from broker.domain.principal import Principal
+from broker.ownership import service as ownership
+from broker.ownership.schemas import TransferRequest
 from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.runtime.context import Context
@@ -121,6 +124,17 @@ async def list_contracts(
 async def get_contract(caller: ReaderCaller, id: str) -> ContractView:
     """Get a contract."""
     return ContractView.of(await contract_queries.get(caller.ctx, caller.who, id))
+
+
+@router.post("/{id}/transfer")
+async def transfer_contract(
+    caller: AdminCaller, id: str, request: Annotated[TransferRequest, examples(user={"owner": "ml-team"})]
+) -> ContractView:
+    """Give a contract to another owner, with its reservation, solver, allocation and kept data.
+
+    The old owner's kubeconfigs stop working. The contracts of a bundle move together.
+    """
+    return ContractView.of(await ownership.transfer(caller.ctx, caller.who, id, request, caller.key))
 
 
 @router.delete("/{id}")

@@ -14,6 +14,7 @@ from broker.auth.model import Owner, Token
 from broker.auth.tokens import TokenRequest
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
+from broker.ownership import service as ownership
 from broker.peers import histories
 
 router = APIRouter(prefix="/v1/tokens", tags=["Tokens"], route_class=RestRoute)
@@ -52,13 +53,13 @@ class TokenView(Model):
 
 class NewToken(TokenView):
     token: str
-    """token is the secret. It is returned only when the token is created."""
+    """token is the secret. It is returned only when the token is created or rotated."""
 
 
 @router.post("", status_code=201)
 async def create_token(caller: AdminCaller, request: Annotated[TokenRequest, _EXAMPLES]) -> NewToken:
     """Create a token and return its secret."""
-    token, secret = await tokens.create(caller.ctx, caller.who, request, caller.key)
+    token, secret = await ownership.create_token(caller.ctx, caller.who, request, caller.key)
     return NewToken(**dict(TokenView.of(token)), token=secret)
 
 
@@ -72,6 +73,16 @@ async def list_tokens(caller: AdminCaller, query: Annotated[Paging, Query()]) ->
 async def get_token(caller: AdminCaller, name: str) -> TokenView:
     """Get a token, without its secret."""
     return TokenView.of(await tokens.get(caller.ctx, name))
+
+
+@router.post("/{name}/rotate")
+async def rotate_token(caller: AdminCaller, name: str) -> NewToken:
+    """Replace a token's secret, and return the new one. The old one stops working within a second.
+
+    The owner keeps its contracts, credentials and limits.
+    """
+    token, secret = await tokens.rotate(caller.ctx, caller.who, name, caller.key)
+    return NewToken(**dict(TokenView.of(token)), token=secret)
 
 
 @router.put("/{name}/limits")
@@ -91,5 +102,8 @@ async def clear_token_flag(caller: AdminCaller, name: str) -> TokenView:
 
 @router.delete("/{name}")
 async def revoke_token(caller: AdminCaller, name: str) -> TokenView:
-    """Revoke a token. It stops working in every process within a second, and keeps what it holds."""
-    return TokenView.of(await tokens.revoke(caller.ctx, caller.who, name))
+    """Revoke a token. It stops working in every process within a second.
+
+    With an owner's last token its kubeconfigs end too, and its contracts are flagged and not renewed.
+    """
+    return TokenView.of(await ownership.revoke_token(caller.ctx, caller.who, name))

@@ -10,6 +10,7 @@ from broker.auth.model import Owned
 from broker.base import times
 from broker.base.names import digest
 from broker.base.schema import Model
+from broker.contracts.model import Contract
 from broker.db import Base, Document, foreign_key, partial_index
 from broker.db.encryption import Cipher
 from broker.events import State
@@ -37,6 +38,8 @@ class ReconciledMixin(Owned, MappedAsDataclass, kw_only=True):
     token_expires_at: Mapped[datetime | None] = mapped_column(default=None)
     ends_at: Mapped[datetime | None] = mapped_column(default=None)
     """The contract's end, once that is near enough to warn of."""
+    revoke_requested_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When the credentials were withdrawn, until the job has had them invalidated too. See `access`."""
 
     due_at: Mapped[datetime | None]
     """When it is next reconciled. With None, only a change to its contract makes it due."""
@@ -67,6 +70,8 @@ class AllocationPhase(StrEnum):
     PROVISIONING = "Provisioning"
     ACTIVE = "Active"
     """This broker has verified the credentials, and they have not expired."""
+    REVOKED = "Revoked"
+    """The contract's owner was revoked, so nobody has access until it is transferred."""
     RELEASED = "Released"
     FAILED = "Failed"
 
@@ -124,10 +129,19 @@ class Handover(ReconciledMixin, Base):
     """A digest of the service account and the address that the kubeconfig was issued for."""
     refresh_at: Mapped[datetime | None] = mapped_column(default=None)
     """When the kubeconfig's token is replaced."""
+    is_revoked: Mapped[bool] = mapped_column(default=False)
+    """Whether the buyer has revoked the credentials, and has not asked for new ones yet."""
 
     def clear_access(self) -> None:
         super().clear_access()
-        self.token_for = None
+        self.clear_token()
+
+    def clear_token(self) -> None:
+        self.sealed_kubeconfig = self.token_expires_at = self.token_for = None
+
+    def withholds_access(self, contract: Contract) -> bool:
+        """Return whether nobody may have a token, because the buyer or this broker has revoked the owner."""
+        return self.is_revoked or contract.owner_revoked_at is not None
 
     def event_state(self) -> State:
         """Leave out `cause`, because the buyer can read the handover's events."""

@@ -30,7 +30,10 @@ async def allocate(
             idempotency.store_result(tx, key, id)
         if existing := await tx.lock(Allocation, id):
             return existing
-        lifecycle.require_active(tx, current := tx.get(Contract, contract.id))
+        current = tx.get(Contract, contract.id)
+        if current.owner_id != contract.owner_id:
+            raise Conflict("The contract has just been transferred to another owner.")
+        lifecycle.require_active(tx, current)
         if current.side == Side.BOUGHT:  # a local contract is marked when its handover is opened
             current.handed_over = True
         allocation = Allocation(

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column, relationship
 
-from broker.db import Base, Document, foreign_key
+from broker.db import Base, Document, foreign_key, partial_index
 from broker.domain.history import PeerHistory
 from broker.domain.principal import Limits, Principal, Role
 from broker.events import State
@@ -15,7 +15,7 @@ class Owner(Base):
     """Whoever reservations, contracts and solvers belong to. An owner is never deleted or renamed.
 
     An owner that is identified by its name alone, such as a namespace or a peer's node, has that name as
-    its id. A user's owner gets a generated id with its first token.
+    its id. A user's owner gets a generated id with its token, so a name that is used again is a new owner.
     """
 
     __tablename__ = "owners"
@@ -24,6 +24,8 @@ class Owner(Base):
     name: Mapped[str]
     limits: Mapped[Limits | None] = mapped_column(Document(Limits, cached=True), default=None)
     created_at: Mapped[datetime]
+    revoked_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When its last token was revoked. That is final for a user, but a peer can be reinstated."""
     history: Mapped[PeerHistory | None] = mapped_column(Document(PeerHistory, cached=True), default=None)
     """What is known of the history of a broker that buys with this owner's tokens."""
 
@@ -37,6 +39,7 @@ class Owner(Base):
 
 
 Index("owners_by_name", Owner.name)
+partial_index("owners_by_revocation", Owner.revoked_at)
 
 
 class Owned(MappedAsDataclass, kw_only=True):

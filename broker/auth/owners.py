@@ -4,10 +4,11 @@ from async_lru import alru_cache
 from sqlalchemy import select
 
 from broker import events
-from broker.auth.model import Owner, Token
+from broker.auth.model import Owner
+from broker.base.errors import Forbidden
 from broker.db import Transaction, UnitOfWork, paging
 from broker.db.paging import Page, PageRequest
-from broker.domain.principal import ADMIN, Limits, Principal, Role
+from broker.domain.principal import Limits, Principal, Role
 from broker.runtime.context import CACHE_SECONDS, Context
 
 _NAMESPACE_PREFIX = "namespace:"
@@ -15,6 +16,10 @@ _NAMESPACE_PREFIX = "namespace:"
 
 def id_of_namespace(namespace: str) -> str:
     return _NAMESPACE_PREFIX + namespace
+
+
+def id_of_peer(node_id: str) -> str:
+    return f"peer:{node_id}"
 
 
 def namespace_of(owner_id: str | None) -> str | None:
@@ -57,10 +62,17 @@ def clear_cache(ctx: Context) -> None:
 
 
 async def is_revoked(ctx: Context, owner_id: str) -> bool:
-    """Return whether this is a user who has no token left."""
-    if owner_id == ADMIN.id or namespace_of(owner_id):
-        return False
-    return not await ctx.db.scalars(select(Token.id).where(Token.owner_id == owner_id).limit(1))
+    owner = await ctx.db.find(Owner, owner_id)
+    return owner is not None and owner.revoked_at is not None
+
+
+def revoked_error(name: str) -> Forbidden:
+    return Forbidden(f"The token {name} was revoked, so nothing more is bought for it.")
+
+
+async def lock(tx: Transaction, owner_id: str) -> Owner | None:
+    """Lock an owner and read it again, because it may have been loaded with one of its tokens."""
+    return await tx.session.get(Owner, owner_id, with_for_update={"key_share": True}, populate_existing=True)
 
 
 def set_limits(

@@ -1,4 +1,4 @@
-"""Creates, authenticates and revokes bearer tokens."""
+"""Creates, authenticates, rotates and revokes bearer tokens."""
 
 import hashlib
 import secrets
@@ -29,13 +29,19 @@ _NOT_APPROVED = (
 
 class TokenRequest(Model):
     name: Annotated[str, Field(pattern=TOKEN_NAME)]
-    """name identifies the token and its owner. A later token with the same name gets the same owner."""
+    """name identifies the token and its owner. A later token with the same name is a new owner."""
     role: Role = Role.USER
     """role decides which routes the token may call. Defaults to user."""
     node_id: NodeId | None = None
     """nodeId is the buyer that a peer token acts for. Tokens with the same nodeId have the same owner."""
+    reinstate: bool = False
+    """reinstate confirms that a revoked nodeId is the same buyer, which gets its contracts and their data
+    back. It is required if that node has bought here before. Defaults to false.
+    """
     limits: Limits | None = None
-    """limits bounds what the token's owner may hold and buy at once. By default there is no bound."""
+    """limits bounds what the token's owner may hold and buy at once. By default there is no bound.
+    A peer that has had a token before keeps each limit that is left out.
+    """
 
     @model_validator(mode="after")
     def _require_node_id_for_peer(self) -> "TokenRequest":
@@ -87,27 +93,31 @@ async def authenticate_hash(ctx: Context, hash: str) -> Principal:
 
 
 async def create(
-    ctx: Context, who: Principal, request: TokenRequest, key: IdempotencyKey | None = None
+    ctx: Context,
+    who: Principal,
+    request: TokenRequest,
+    key: IdempotencyKey | None = None,
+    *,
+    has_contracts: bool = False,
 ) -> tuple[Token, str]:
-    """Return the new token and its secret."""
+    """Return the new token and its secret. `has_contracts` says that the request's node has bought here."""
 
     async def work(tx: Transaction) -> tuple[Token, str]:
         existing = await tx.lock(Token, request.name)
-        if sealed := await idempotency.load_stored_result(tx, key):
-            secret = ctx.cipher.decrypt(sealed)
-            if existing is None or existing.hash != hash_secret(secret):
-                raise Conflict("The token that this Idempotency-Key made was revoked. Use a new key.")
-            return existing, secret
-        if existing or request.name in (ADMIN.name, SYSTEM.name, ANONYMOUS):
-            raise Conflict(f"The name {request.name} is taken. Choose another, or revoke that token first.")
+        if repeat := await _find_repeat(ctx, tx, key, existing):
+            return repeat
+        if existing:
+            raise Conflict(f"The name {request.name} is taken. Choose another, or rotate that token.")
+        if request.name in (ADMIN.name, SYSTEM.name, ANONYMOUS):
+            raise Conflict(f"The name {request.name} is reserved. Choose another.")
 
-        secret = f"brk_{secrets.token_urlsafe(32)}"
+        secret = _new_secret()
         token = Token(
             id=request.name,
             hash=hash_secret(secret),
             role=request.role,
             node_id=request.node_id,
-            owner=await _owner_for(tx, who, request),
+            owner=await _owner_for(tx, who, request, has_contracts),
             created_at=tx.now,
         )
         idempotency.store_result(tx, key, ctx.cipher.encrypt(secret))
@@ -120,17 +130,63 @@ async def create(
     return created
 
 
-async def _owner_for(tx: Transaction, who: Principal, request: TokenRequest) -> Owner:
-    """Find or create the owner of a new token, and give it the request's limits."""
-    name = f"peer:{request.node_id}" if request.role == Role.PEER else request.name
-    owner = await tx.session.scalar(select(Owner).where(Owner.name == name).with_for_update(key_share=True))
+async def rotate(
+    ctx: Context, who: Principal, name: str, key: IdempotencyKey | None = None
+) -> tuple[Token, str]:
+    """Replace a token's secret, and return the token and the new secret. The owner keeps everything."""
+
+    async def work(tx: Transaction) -> tuple[Token, str]:
+        token = _require(await tx.lock(Token, name), name)
+        if repeat := await _find_repeat(ctx, tx, key, token):
+            return repeat
+        secret, state = _new_secret(), token.event_state()
+        token.hash = hash_secret(secret)
+        idempotency.store_result(tx, key, ctx.cipher.encrypt(secret))
+        events.record(tx, who, "token.rotated", name, "Its secret was replaced", before=state, after=state)
+        return token, secret
+
+    rotated = await ctx.db.transact(work)
+    _clear_caches(ctx)
+    return rotated
+
+
+def _new_secret() -> str:
+    return f"brk_{secrets.token_urlsafe(32)}"
+
+
+async def _find_repeat(
+    ctx: Context, tx: Transaction, key: IdempotencyKey | None, token: Token | None
+) -> tuple[Token, str] | None:
+    """Return what an earlier request with this key returned, as long as that secret still works."""
+    sealed = await idempotency.load_stored_result(tx, key)
+    if sealed is None:
+        return None
+    secret = ctx.cipher.decrypt(sealed)
+    if token is None or token.hash != hash_secret(secret):
+        raise Conflict("The token that this Idempotency-Key made was revoked or rotated. Use a new key.")
+    return token, secret
+
+
+async def _owner_for(tx: Transaction, who: Principal, request: TokenRequest, has_contracts: bool) -> Owner:
+    """Return a new owner for a user's token. A peer is identified by its node id, and so may exist."""
+    if request.node_id is None:
+        return tx.add(Owner(id=new_id("own"), name=request.name, limits=request.limits, created_at=tx.now))
+    id = owners.id_of_peer(request.node_id)
+    owner = await owners.lock(tx, id)
     if owner is None:
-        id = name if request.role == Role.PEER else new_id("own")
-        return tx.add(Owner(id=id, name=name, limits=request.limits, created_at=tx.now))
-    # A peer's second token, as during a rotation, must not lift the limits that its first one has.
-    has_token = await tx.session.scalar(select(Token.id).where(Token.owner_id == owner.id).limit(1))
-    if request.limits != owner.limits and (request.limits or not has_token):
-        owners.set_limits(tx, who, owner, request.limits or Limits(), "token.limited", request.name)
+        return tx.add(Owner(id=id, name=id, limits=request.limits, created_at=tx.now))
+    if owner.revoked_at and has_contracts and not request.reinstate:
+        raise InvalidRequest.for_field(
+            "reinstate",
+            f"is required, because the node {request.node_id} was revoked and this token would get its "
+            "contracts and their data. Give a different buyer a different node id",
+        )
+    owner.revoked_at = None
+    # A new token never lifts a limit by leaving it out, whether or not the old token still exists.
+    kept = owner.limits or Limits()
+    limits = kept.model_copy(update={name: n for name, n in request.limits or () if n is not None})
+    if limits != kept:
+        owners.set_limits(tx, who, owner, limits, "token.limited", request.name)
     return owner
 
 
@@ -148,10 +204,18 @@ async def set_limits(ctx: Context, who: Principal, name: str, limits: Limits) ->
 
 
 async def revoke(ctx: Context, who: Principal, name: str) -> Token:
+    """Delete a token. With its last token an owner is revoked, which `broker.ownership` then acts on."""
+
     async def work(tx: Transaction) -> Token:
         token = _require(await tx.lock(Token, name), name)
+        await owners.lock(tx, token.owner_id)
+        others = select(Token.id).where(Token.owner_id == token.owner_id, Token.id != name)
+        if other := await tx.session.scalar(others.limit(1)):
+            detail = f"Revoked. Its owner still has the token {other}"
+        else:
+            token.owner.revoked_at = tx.now
+            detail = "Revoked. Its owner's credentials end, and nothing is bought or renewed for it"
         await tx.delete(token)
-        detail = "Revoked. Its owner's holds and contracts stay active"
         events.record(tx, who, "token.revoked", name, detail, before=token.event_state(), after=None)
         return token
 

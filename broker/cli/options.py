@@ -37,6 +37,9 @@ Output = Annotated[
 ]
 Limit = Annotated[int, option("N", "List at most this many. 0 lists all.", "--limit", "-n", min=0)]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+Reinstate = Annotated[
+    bool, typer.Option("--reinstate", help="Give a revoked peer its contracts and their data back.")
+]
 DeleteData = Annotated[
     bool, typer.Option("--delete-data", help="Delete the volumes now, and not after the grace period.")
 ]

@@ -44,6 +44,7 @@ class EndReason(StrEnum):
 class ConditionCode(StrEnum):
     """Why a contract needs an admin's attention. The most urgent comes first."""
 
+    OWNER_REVOKED = "OwnerRevoked"
     DATA_LOST = "DataLost"
     """The contract's namespace was deleted, and has been created again without its contents."""
     FLAVOR_WITHDRAWN = "FlavorWithdrawn"
@@ -153,6 +154,10 @@ class Contract(Owned, Base):
     """When to warn that the contract is about to end."""
     due_at: Mapped[datetime | None] = mapped_column(default=None)
     """When `contracts.jobs` ends a sold contract, or gives up on the kept data of a bought one."""
+    tenant: Mapped[str | None] = mapped_column(default=None)
+    """For a sold contract, the buyer's pseudonym of the user that it is for."""
+    owner_revoked_at: Mapped[datetime | None] = mapped_column(default=None)
+    """Since when nobody has access to it, because its owner is revoked. See `broker.ownership`."""
     handed_over: Mapped[bool] = mapped_column(default=False)
     """Whether the seller's cluster may have, or may have had, a namespace for it."""
     awaits_handover: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -281,6 +286,7 @@ partial_index("contracts_live_by_term", Contract.term_id, where=Contract.ended_a
 partial_index("contracts_live_by_seller", Contract.seller_id, where=Contract.ended_at.is_(None))
 partial_index("contracts_by_seller_contract", Contract.seller_contract)
 partial_index("contracts_by_warning", Contract.warn_at)
+partial_index("contracts_by_revocation", Contract.owner_revoked_at)
 partial_index("contracts_by_due", Contract.due_at)
 partial_index("contracts_by_change", Contract.changed_at)
 partial_index("contracts_with_kept_data", Contract.seller_id, where=Contract.data_kept_until.is_not(None))

@@ -18,6 +18,7 @@ from broker.ledger.holds import (
     set_capacity,
     stop_selling,
     take_over,
+    transfer,
 )
 from broker.ledger.locking import lock
 from broker.ledger.model import Account, Hold, HoldState, Pool
@@ -44,4 +45,5 @@ __all__ = [
     "set_capacity",
     "stop_selling",
     "take_over",
+    "transfer",
 ]

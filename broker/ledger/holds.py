@@ -124,6 +124,15 @@ def retake(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
     hold.state, hold.amounts, hold.ended_at = HoldState.HELD, amounts, None
 
 
+def transfer(uow: UnitOfWork, hold: Hold, to: Principal) -> None:
+    """Give a purchased hold to another owner, whose limits must have room for it."""
+    if not hold.ended_at:
+        old, new = uow.get(Account, hold.owner_id), uow.find(Account, to.id) or uow.add(Account(id=to.id))
+        _check_amounts(to, new, hold.amounts)
+        old.used, new.used = old.used.minus(hold.amounts), new.used.plus(hold.amounts)
+    hold.owner_id, hold.owner = to.id, to.name
+
+
 def expire(uow: UnitOfWork, hold: Hold) -> None:
     before = hold.event_state()
     _end(uow, hold, HoldState.EXPIRED)
@@ -199,7 +208,11 @@ def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
     max_holds = limits.holds if limits and limits.holds is not None else DEFAULT_MAX_OPEN_HOLDS
     if account.open_holds >= max_holds:
         raise _over_limit("holds", 1, account.open_holds, max_holds)
-    for resource, limit in limits.by_resource().items() if limits else ():
+    _check_amounts(who, account, amounts)
+
+
+def _check_amounts(who: Principal, account: Account, amounts: Amounts) -> None:
+    for resource, limit in who.limits.by_resource().items() if who.limits else ():
         asked, used = amounts[resource], account.used[resource]
         if asked and used + asked > limit:
             raise _over_limit(resource, *(format_quantity(resource, n) for n in (asked, used, limit)))

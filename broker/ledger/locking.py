@@ -26,6 +26,7 @@ async def lock(tx: Transaction, *needs: Needs) -> None:
     query = select(Hold).where(in_array(Hold.pool, pools), Hold.expires_at <= tx.now)
     overdue = list(await tx.session.scalars(query))
     loaded = [*overdue, *(hold for id in reads.get(Hold, ()) if (hold := tx.find(Hold, id)))]
-    await tx.load(Account, {hold.owner_id for hold in loaded})
+    owners = {need.owner.id for need in needs if need.owner}
+    await tx.load(Account, owners | {hold.owner_id for hold in loaded})
     for hold in overdue:
         holds.expire(tx, hold)

@@ -6,6 +6,7 @@ from broker.contracts import jobs as contracts
 from broker.discovery import jobs as discovery
 from broker.ledger import jobs as ledger
 from broker.operations import retention
+from broker.ownership import jobs as ownership
 from broker.reservation import jobs as reservation
 from broker.solver import jobs as solver
 
@@ -17,5 +18,6 @@ JOBS = [
     *reservation.JOBS,
     *allocation.JOBS,
     *solver.JOBS,
+    *ownership.JOBS,
     *retention.JOBS,
 ]

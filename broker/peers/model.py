@@ -34,6 +34,10 @@ class Capability(StrEnum):
     """It lists the contracts that have changed since a given time."""
     KEEP_DATA = "keep-data"
     """It keeps volumes after a contract's end, resumes them, and renews a contract that has just expired."""
+    TENANTS = "tenants"
+    """It keeps the namespaces of the buyer's users apart, by the tenant that each handover is for."""
+    REVOKE_CREDENTIALS = "revoke-credentials"
+    """It can invalidate a handover's tokens while the contract goes on."""
 
 
 BASE_CAPABILITIES = (

@@ -127,10 +127,17 @@ class BrokerSeller(_RearSeller):
             wire.ContractStatusList, self.peer, await self._call("GET", "/contracts", query=query)
         )
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        reply = await self._call(
-            "POST" if start else "GET", f"/contracts/{path_segment(contract)}/allocation"
-        )
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
+        path = f"/contracts/{path_segment(contract)}/allocation"
+        if start:
+            reply = await self._call("POST", path, body=wire.HandoverRequest(tenant=tenant).as_json())
+        else:
+            reply = await self._call("GET", path)
+        return parse_reply(wire.Handover, self.peer, reply)
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        self.peer.require(Capability.REVOKE_CREDENTIALS)
+        reply = await self._call("DELETE", f"/contracts/{path_segment(contract)}/allocation/credentials")
         return parse_reply(wire.Handover, self.peer, reply)
 
 
@@ -174,5 +181,8 @@ class FluidosSeller(_RearSeller):
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
         raise self.peer.not_supported_error(Capability.CONTRACT_CHANGES)
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
         raise self.peer.not_supported_error(Capability.HANDOVER)
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        raise self.peer.not_supported_error(Capability.REVOKE_CREDENTIALS)

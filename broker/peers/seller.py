@@ -74,8 +74,11 @@ class Seller(Protocol):
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
         """Needs CONTRACT_CHANGES."""
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
         """Return the status of a contract's handover, after requesting it if `start`.
 
         A broker is asked even while it does not advertise HANDOVER, because its earlier handovers go on.
         """
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        """End all access until the handover is requested again. Needs REVOKE_CREDENTIALS."""

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
 
+from broker.base.names import LABEL
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
 from broker.domain.amounts import (
     Amounts,
@@ -297,6 +298,13 @@ class Workload(Message):
     message: Annotated[str, Field(max_length=2000)] = ""
 
 
+class HandoverRequest(Message):
+    tenant: Annotated[str, Field(pattern=LABEL)] | None = None
+    """tenant is the buyer's pseudonym of the user that the contract is for. A service admits only the
+    namespaces of the same buyer and tenant. A buyer's contracts that have no tenant count as one.
+    """
+
+
 class Handover(Message):
     """The status of a handover at its seller. Only phase and message are set until it is Ready."""
 
@@ -310,6 +318,10 @@ class Handover(Message):
     workload: Workload | None = None
     end_reason: Text | None = None
     """endReason says why the contract is over, in the phases Ending and Released."""
+    tenant: Text | None = None
+    """tenant is the one that the buyer last named."""
+    revoked: bool = False
+    """revoked is true from the revocation of the credentials until the handover is requested again."""
 
 
 class FlavorExtension(Message):

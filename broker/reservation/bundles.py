@@ -13,7 +13,7 @@ from broker.base.names import new_id
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM, Principal
 from broker.domain.slices import exceeds_max_cost, unavailable_error
-from broker.ledger import GroupUnitOfWork
+from broker.ledger import GroupUnitOfWork, Needs
 from broker.reservation import change, renewal
 from broker.reservation.change import CommandResult, ReservationCommand
 from broker.reservation.claim import StaleCandidates
@@ -87,6 +87,9 @@ class PurchaseBundle(SyncBundle):
 class RenewBundle(SyncBundle):
     request: RenewRequest
     rates: Rates
+
+    def needs(self) -> Needs:
+        return renewal.also_reading_owner(super().needs(), self.snapshot)
 
     def apply_request(self, uow: GroupUnitOfWork, bundle: Reservation) -> None:
         require_not_ended(bundle)

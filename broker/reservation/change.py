@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from broker import ledger
+from broker.base.errors import NotFound
 from broker.candidates.model import PeerFlavor
 from broker.contracts.model import Contract
 from broker.db import idempotency
@@ -35,7 +36,7 @@ class CommandResult(NamedTuple):
 
 
 class ConcurrentUpdate(NamedTuple):
-    """The reservation has moved to another hold since it was read, so the wrong rows were locked."""
+    """The reservation has moved to another hold or owner since it was read, so the wrong rows were loaded."""
 
     current: Reservation
 
@@ -53,9 +54,11 @@ class ReservationCommand(Command[CommandResult | ConcurrentUpdate]):
 
     def apply(self, uow: GroupUnitOfWork) -> CommandResult | ConcurrentUpdate:
         reservation = uow.get(Reservation, self.snapshot.id)
+        if not self.who.can_read(reservation.owner_id):
+            raise NotFound(f"The reservation {reservation.id} has just been transferred to another owner.")
         if idempotency.stored_result(uow, self.key):
             return CommandResult(reservation)
-        if _holds(reservation) != _holds(self.snapshot):
+        if _holds(reservation) != _holds(self.snapshot) or reservation.owner_id != self.snapshot.owner_id:
             return ConcurrentUpdate(reservation)
         idempotency.store_result(uow, self.key, reservation.id)
         return self.change(uow, reservation)

@@ -80,6 +80,9 @@ class Renew(SingleReservationCommand):
     request: RenewRequest
     rates: Rates
 
+    def needs(self) -> Needs:
+        return renewal.also_reading_owner(super().needs(), self.snapshot)
+
     def transition(self, machine: StateMachine) -> None:
         require_not_ended(machine.reservation)
         renewal.renew(machine, self.request, self.rates)

@@ -12,6 +12,7 @@ from broker.db import Now
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
+from broker.ledger import Needs
 from broker.peers.model import Outcome, Peer
 from broker.reservation import bundles, change, renewal
 from broker.reservation.change import SingleReservationCommand
@@ -28,6 +29,9 @@ MAX_CALLS_PER_SELLER = 100
 @dataclass
 class ExpireOrRenew(SingleReservationCommand):
     rates: Rates
+
+    def needs(self) -> Needs:
+        return renewal.also_reading_owner(super().needs(), self.snapshot)
 
     def transition(self, machine: StateMachine) -> None:
         reservation = machine.reservation

@@ -254,6 +254,12 @@ class Reservation(Owned, Base):
         return [item for item in self.items if item.ended_at == last]
 
     @property
+    def will_renew(self) -> bool:
+        """Whether its contracts renew themselves, which they do not while their owner is revoked."""
+        contracts = [part.signed_contract for part in self.parts if part.signed_contract]
+        return self.auto_renew and not any(contract.owner_revoked_at for contract in contracts)
+
+    @property
     def is_remote(self) -> bool:
         return self.seller_id not in (LOCAL, None)
 

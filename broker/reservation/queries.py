@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
+from broker.contracts.model import Contract
 from broker.db import in_array, paging
 from broker.db.paging import Page, PageRequest
 from broker.domain.principal import Principal
@@ -64,6 +65,7 @@ async def auto_renewing(ctx: Context, contracts: Collection[str]) -> set[str]:
     query = select(Reservation.contract).where(
         in_array(Reservation.contract, contracts), Reservation.auto_renew, Reservation.problem.is_(None)
     )
+    query = query.join(Reservation.signed_contract).where(Contract.owner_revoked_at.is_(None))
     return set(await ctx.db.scalars(query))
 
 

@@ -6,19 +6,28 @@ from decimal import Decimal
 from fractions import Fraction
 
 from broker import ledger
+from broker.auth.model import Owner
 from broker.base.errors import Conflict, InvalidRequest
 from broker.base.schema import MAX_SECONDS
 from broker.contracts import lifecycle
 from broker.contracts.model import Contract
 from broker.domain.money import Price, Rates
+from broker.ledger import Needs
 from broker.peers.model import Capability
-from broker.reservation.model import Intent, PendingRenewal, Phase
+from broker.reservation.model import Intent, PendingRenewal, Phase, Reservation
 from broker.reservation.schemas import RenewRequest
 from broker.reservation.state_machine import StateMachine
 
 
+def also_reading_owner(needs: Needs, reservation: Reservation) -> Needs:
+    """Add what `renew` needs beyond the rows that every change to a reservation does."""
+    return needs.also_reading((Owner, reservation.owner_id))
+
+
 def renew(machine: StateMachine, request: RenewRequest, rates: Rates, *, is_automatic: bool = False) -> None:
     reservation = machine.reservation
+    if machine.uow.get(Owner, reservation.owner_id).revoked_at:
+        raise Conflict(f"Its owner, {reservation.owner}, was revoked. Transfer it to another owner first.")
     if reservation.is_remote:
         machine.peer.require(Capability.RENEW)
     if request.expires_at and request.expires_at <= machine.uow.now:

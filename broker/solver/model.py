@@ -54,6 +54,7 @@ class Reason(StrEnum):
     NOTHING_FIT_IN_TIME = "NothingFitInTime"
     NOTHING_FITS = "NothingFits"
     PEERING_FAILED = "PeeringFailed"
+    OWNER_REVOKED = "OwnerRevoked"
     DELETED = "Deleted"
     RESERVATION_RELEASED = "ReservationReleased"
     CONTRACT_EXPIRED = "ContractExpired"

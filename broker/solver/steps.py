@@ -7,7 +7,7 @@ from typing import Any
 from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
 from broker.auth import owners
-from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, NotFound, Overloaded
 from broker.contracts.model import Contract
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
@@ -76,10 +76,13 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
     except Overloaded:
         raise
     except BrokerError as error:
-        solver = await updates.apply(
-            ctx, solver, transitions.claim_refused, error, ctx.settings.refresh_seconds
-        )
+        solver = await refuse(ctx, solver, error)
     return await sync(ctx, solver)
+
+
+async def refuse(ctx: Context, solver: Solver, error: BrokerError) -> Solver:
+    """Record that the solver's claim is refused. With a permanent error, the solver fails."""
+    return await updates.apply(ctx, solver, transitions.claim_refused, error, ctx.settings.refresh_seconds)
 
 
 async def report_no_capacity(ctx: Context, solver: Solver) -> Solver:
@@ -146,7 +149,7 @@ async def _rank_again(ctx: Context, solver: Solver) -> Discovery:
 
 async def _buyer(ctx: Context, solver: Solver) -> Principal:
     if await owners.is_revoked(ctx, solver.owner_id):
-        raise Forbidden(f"The token {solver.owner} was revoked, so nothing more is bought for it.")
+        raise owners.revoked_error(solver.owner)
     return await owners.principal(ctx, solver.owner_id)
 
 

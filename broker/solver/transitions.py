@@ -202,6 +202,9 @@ def _status(
     if allocation is None or allocation.phase == AllocationPhase.PROVISIONING:
         progress = f" {allocation.message}" if allocation else ""
         return Phase.PEERING, Reason.WAITING_FOR_HANDOVER, f"{bought}. Waiting for its handover.{progress}"
+    if allocation.phase == AllocationPhase.REVOKED:
+        message = f"{bought}. Its owner was revoked, so nobody has access until the contract is transferred."
+        return Phase.FAILED, Reason.OWNER_REVOKED, message
     if allocation.phase == AllocationPhase.RELEASED:  # the contract has ended, and the reservation will too
         return solver.phase, solver.reason, solver.message
     message = (

@@ -29,6 +29,7 @@ def upgrade() -> None:
     _add_sold_nodes()
     _add_recovery()
     _add_origins()
+    _add_revoked_owners()
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -219,3 +220,25 @@ def _add_origins() -> None:
     for id, conditions in op.get_bind().execute(flagged).all():
         if named := re.search(r'"Its Reservation [^/ ]+/(\S+) vanished', conditions):
             op.execute(rename.bindparams(name=named[1], id=id))
+
+
+def _add_revoked_owners() -> None:
+    for table, column in (
+        ("owners", sa.Column("revoked_at", TIMESTAMP)),
+        ("contracts", sa.Column("owner_revoked_at", TIMESTAMP)),
+        ("contracts", sa.Column("tenant", PLAIN_TEXT)),
+        ("allocations", sa.Column("revoke_requested_at", TIMESTAMP)),
+        ("handovers", sa.Column("revoke_requested_at", TIMESTAMP)),
+        ("handovers", sa.Column("is_revoked", sa.Boolean(), nullable=False, server_default=sa.false())),
+    ):
+        op.add_column(table, column)
+    _partial_index("owners_by_revocation", "owners", "revoked_at")
+    _partial_index("contracts_by_revocation", "contracts", "owner_revoked_at")
+
+    # An owner that needs a token and has none was revoked. A job then flags its contracts.
+    has_lost_its_token = sa.text(
+        "id NOT IN (SELECT owner_id FROM tokens) AND id NOT IN ('admin', 'system', 'anonymous') "
+        "AND substr(id, 1, 10) NOT IN ('namespace:', 'anonymous:')"
+    )
+    owners = sa.table("owners", sa.column("revoked_at", TIMESTAMP))
+    op.execute(owners.update().where(has_lost_its_token).values(revoked_at=datetime.now(UTC)))

@@ -12,7 +12,7 @@ import pytest_asyncio
 
 from broker.allocation.model import Handover
 from broker.telemetry.logs import JsonLines
-from tests.allocation.market import at, cache, make_due, pod, template, wait_for_checks
+from tests.allocation.market import allocate, at, cache, kubectl_of, make_due, pod, template, wait_for_checks
 from tests.support import leaks
 from tests.support.brokers import Brokers
 from tests.support.operator import HOME, OperatorProcess, has_reason, install, manifest, namespace, ready
@@ -128,6 +128,24 @@ async def test_an_allocation_keeps_a_working_kubeconfig_in_a_secret_until_the_re
     await seller.broker.until(f"/v1/contracts/{contract['name']}", phase="Ended")
     assert (await seller.broker.free("pool"))["cpu"] == "8"
     assert (await tenant("get", "pods", check=False)).returncode != 0
+
+
+async def test_a_namespace_takes_over_a_revoked_users_contract_with_an_allocation(sites):
+    seller, buyer = sites
+    ada = await buyer.broker.new_token("ada")
+    await ada.discover()
+    bought = await ada.reserve("seller.pool", {"cpu": "1"}, purchase=True)
+    path = f"/v1/contracts/{bought['contract']}"
+    hers = await allocate(ada, bought["contract"])
+    await (await kubectl_of(seller.plane, ada, hers)).apply(template("ConfigMap", "notes"))
+    await buyer.broker.delete("/v1/tokens/ada")
+
+    await buyer.broker.post(f"{path}/transfer", {"owner": "namespace:team"})
+    await buyer.kubectl.apply(allocation("inherited", {"name": bought["contract"]}))
+    team = seller.plane.kubectl_with((await secret_of(buyer, "inherited"))["kubeconfig"])
+    assert await team.get("configmap", "notes")
+    await buyer.broker.delete(path)
+    await buyer.kubectl.until(has_reason("Released"), "alloc", "inherited", *TEAM)
 
 
 async def test_an_allocation_takes_nothing_that_is_not_its_own(sites):

@@ -44,7 +44,7 @@ def expected_roles(method, path):
     )
     if method == "GET" and action is None and (is_public or resource in OWNED):
         return people
-    if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon"):
+    if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon", "transfer"):
         return {"user", "admin"}
     return {"admin"}
 

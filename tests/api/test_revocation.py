@@ -46,8 +46,8 @@ async def test_requests_streams_sessions_and_links_end_in_another_process(broker
         assert later["id"] not in await asyncio.wait_for(stream.text(), 30)
     assert "Your session has ended" in (await visitor.press("Start", {"cpu": "1"}, on=form)).text
     assert "revoked" in (await visitor.open(link["path"], expect=401)).text
-    assert len(await successor.items("/v1/solvers")) == 1
-    assert (await successor.get(at(bought)))["phase"] == "Purchased"
+    assert len(await broker.items("/v1/solvers")) == 1
+    assert (await broker.get(at(bought)))["phase"] == "Purchased"
 
 
 @pytest.mark.engines("sqlite")

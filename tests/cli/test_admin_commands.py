@@ -47,6 +47,43 @@ async def test_a_token_is_created_limited_and_revoked(run, broker, http):
     await run(user, "status", expect=5)
 
 
+async def test_a_token_is_rotated_and_a_revoked_users_contract_is_transferred(run, broker, http):
+    await broker.offer("pool")
+    old = await broker.new_token("ada")
+    contract = (await old.reserve("local.pool", purchase=True))["contract"]
+    new = Client(http, broker.url, (await run(broker, "tokens", "rotate", "ada")).out.strip())
+    await run(old, "status", expect=5)
+    assert contract in (await run(new, "contracts")).out
+
+    await run(broker, "tokens", "revoke", "ada")
+    assert contract in (await run(broker, "contracts", "--flagged")).out
+    assert "neither a token" in (await run(broker, "contracts", "transfer", contract, "ada", expect=1)).err
+    bob = await broker.new_token("bob")
+    assert (
+        f"Transferred {contract} to bob" in (await run(broker, "contracts", "transfer", contract, "bob")).out
+    )
+    assert contract in (await run(bob, "contracts")).out
+
+
+async def test_a_peer_that_is_invited_again_keeps_its_limits(run, broker):
+    await run(broker, "peers", "invite", "turin", "--cpu", "2")
+    await run(broker, "tokens", "revoke", "turin")
+    assert "Its limits are: cpu 2." in (await run(broker, "peers", "invite", "turin")).err
+    second = await run(broker, "peers", "invite", "turin-2", "--node-id", "turin", "--gpu", "1", "-o", "json")
+    assert (second.json["nodeId"], second.json["limits"]) == ("turin", {"cpu": "2", "gpu": 1})
+
+
+async def test_a_revoked_peers_contracts_go_to_a_new_invitation_only_if_it_is_reinstated(run, seller, buyer):
+    await seller.offer("pool")
+    await buyer.discover()
+    await buyer.reserve("seller.pool", purchase=True)
+    (token,) = await seller.items("/v1/tokens")
+    await run(seller, "tokens", "revoke", token["name"])
+    assert "--reinstate" in (await run(seller, "peers", "invite", "buyer", expect=1)).err
+    await run(seller, "peers", "invite", "buyer", "--reinstate")
+    assert await seller.items("/v1/contracts?flagged=true") == []
+
+
 async def test_a_rate_makes_a_foreign_price_comparable(run, broker):
     await broker.offer("pool", price={"amount": "10", "currency": "NOK"})
     await run(broker, "rates", "set", "nok", "0.085")

@@ -125,6 +125,39 @@ async def test_a_token_is_shown_once_limited_and_revoked(broker, admin):
     await ada.get("/v1/flavors", expect=401)
 
 
+async def test_a_token_is_rotated_and_a_revoked_users_contract_is_transferred(broker, admin):
+    await broker.offer("pool")
+    old = await broker.new_token("ada")
+    contract = (await old.reserve("local.pool", purchase=True))["contract"]
+    await admin.open("/admin/tokens")
+    await admin.follow("Rotate…")
+    (secret,) = re.findall(r"brk_[-\w]+", (await admin.press("Rotate")).text)
+    await old.get("/v1/whoami", expect=401)
+    await Client(broker.http, broker.url, secret).get(f"/v1/contracts/{contract}")
+
+    await admin.open("/admin/tokens/ada/revoke")
+    await admin.press("Revoke")
+    assert "It is not renewed" in (await admin.open(f"/admin/contracts/{contract}")).text
+    await admin.follow("Transfer…")
+    assert "neither a token" in (await admin.press("Transfer", {"owner": "ada"}, expect=422)).text
+    page = await admin.press("Transfer", {"owner": "namespace:shop"})
+    assert "now belongs to namespace:shop" in page.text
+    assert "Flagged." not in page.text
+
+
+async def test_a_revoked_peer_is_reinstated_only_if_the_box_is_ticked(broker, admin):
+    await broker.offer("pool")
+    turin = await broker.new_token("turin", "peer", nodeId="turin")
+    held = await turin.post("/api/v2/reservations", {"flavorID": "pool"})
+    await turin.post(f"/api/v2/transactions/{held['transactionID']}/purchase")
+    await broker.delete("/v1/tokens/turin")
+    await admin.open("/admin/new/token")
+    fields = {"name": "turin", "role": "peer", "nodeId": "turin"}
+    assert "the node turin was revoked" in (await admin.press("Create", fields, expect=422)).text
+    await admin.press("Create", fields | {"reinstate": "on"})
+    assert await broker.items("/v1/contracts?flagged=true") == []
+
+
 async def test_a_namespace_is_limited_and_its_limits_are_removed(broker, admin):
     await admin.open("/admin/namespace-limits")
     await admin.press("Save", {"namespace": "shop", "gpu": "2"})

@@ -11,7 +11,7 @@ from tests.releases.trade_sample import BUNDLED, KEYED_CLAIM, KEYED_ORDER, ONE, 
 from tests.support.brokers import Broker
 from tests.support.client import Client
 from tests.support.servers import Proxy
-from tests.support.waiting import seconds_between
+from tests.support.waiting import eventually, seconds_between
 
 
 class Upgraded(NamedTuple):
@@ -159,8 +159,24 @@ async def test_owners_keep_their_limits_and_their_reservations(upgrade, release)
     assert (await seller.get("/v1/tokens/second"))["limits"] == {"cpu": "48", "holds": 30}
 
     await ada.get(at(facts["ofRevokedUser"]), expect=404)
+
+
+async def test_a_user_who_was_revoked_before_the_upgrade_is_treated_as_revoked(upgrade, release):
+    upgraded = await upgrade(release)
+    buyer, path = upgraded.buyer, at(upgraded.facts["ofRevokedUser"])
+    assert "was revoked" in (await buyer.post(f"{path}/renew", expect=409))["detail"]
     bob = await buyer.new_token("bob")
-    assert (await bob.delete(at(facts["ofRevokedUser"])))["phase"] == "Released"
+    await bob.get(path, expect=404)
+
+    await upgraded.start_jobs()
+    contract = f"/v1/contracts/{(await buyer.get(path))['contract']}"
+
+    async def is_flagged():
+        return "Its owner, bob, was revoked" in (await buyer.get(contract)).get("flag", "")
+
+    await eventually(is_flagged)
+    await buyer.post(f"{contract}/transfer", {"owner": "bob"})
+    assert (await bob.delete(path))["phase"] == "Released"
 
 
 @pytest.mark.engines("sqlite")

@@ -17,7 +17,7 @@ class MemoryCluster:
     def __init__(self, seller):
         self._seller, self._running = seller, contextlib.AsyncExitStack()
         self.has_volumes = self.pods_stop = True
-        self.namespaces, self.deleted = {}, []
+        self.namespaces, self.deleted, self.revoked = {}, [], []
 
     async def start(self):
         ctx = self._seller.ctx
@@ -44,6 +44,9 @@ class MemoryCluster:
             return Waiting("The pods are stopping")
         self.namespaces[target.handover.namespace] = "suspended"
         return Suspended(self.has_volumes)
+
+    async def revoke(self, ctx, target):
+        self.revoked.append(target.handover.namespace)
 
     async def tear_down(self, ctx, target):
         self.namespaces.pop(target.handover.namespace, None)

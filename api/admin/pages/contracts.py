@@ -16,6 +16,8 @@ from broker.base import schema
 from broker.candidates import queries as candidate_queries
 from broker.contracts import queries as contract_queries
 from broker.contracts.model import Side
+from broker.ownership import service as ownership
+from broker.ownership.schemas import TransferRequest
 from broker.reservation import queries as reservation_queries
 from broker.reservation import service as reservation_service
 from broker.reservation.schemas import ReservationRequest
@@ -89,6 +91,20 @@ async def resume(visit: UserVisit, id: str) -> Response:
     request = schema.parse(ReservationRequest, body)
     reservation = await reservation_service.reserve(visit.ctx, visit.who, request, visit.key)
     return visit.redirect("reservations.show", id=reservation.id)
+
+
+@router.get("/contracts/{id}/transfer")
+async def confirm_transfer(visit: AdminVisit, id: str) -> Response:
+    contract = await contract_queries.get(visit.ctx, visit.who, id)
+    return visit.render("contracts/transfer.html", contract=contract)
+
+
+@router.post("/contracts/{id}/transfer")
+@show_errors_on(confirm_transfer)
+async def transfer(visit: AdminVisit, id: str) -> Response:
+    request = schema.parse(TransferRequest, forms.document(visit.form, ["owner"]))
+    contract = await ownership.transfer(visit.ctx, visit.who, id, request, visit.key)
+    return visit.redirect("contracts.show", f"The contract now belongs to {contract.owner}.", id=id)
 
 
 @router.post("/contracts/{id}/allocate")

@@ -18,6 +18,7 @@ from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.principal import Limits, Role
 from broker.ledger import queries as ledger_queries
+from broker.ownership import service as ownership
 from broker.peers import histories
 
 router = page_router()
@@ -53,10 +54,12 @@ async def new(visit: AdminVisit) -> Response:
 @show_errors_on(new)
 async def create(visit: AdminVisit) -> Response:
     role = visit.form.get("role")
-    body = forms.document(visit.form, ["name", "role", *(["nodeId"] if role == Role.PEER else [])])
+    body = forms.document(
+        visit.form, ["name", "role", *(["nodeId", "reinstate"] if role == Role.PEER else [])]
+    )
     limits = None if role == Role.VIEWER else forms.document(visit.form, LIMITS)
     request = schema.parse(TokenRequest, body | {"limits": limits or None})
-    token, secret = await tokens.create(visit.ctx, visit.who, request, visit.key)
+    token, secret = await ownership.create_token(visit.ctx, visit.who, request, visit.key)
     return visit.render("tokens/created.html", token=token, secret=secret)
 
 
@@ -83,6 +86,18 @@ async def clear_flag(visit: AdminVisit, name: str) -> Response:
     return visit.redirect("tokens.index", f"The flag of {name} was cleared.")
 
 
+@router.get("/tokens/{name}/rotate")
+async def confirm_rotate(visit: AdminVisit, name: str) -> Response:
+    return visit.render("tokens/rotate.html", token=await tokens.get(visit.ctx, name))
+
+
+@router.post("/tokens/{name}/rotate")
+@show_errors_on(confirm_rotate)
+async def rotate(visit: AdminVisit, name: str) -> Response:
+    token, secret = await tokens.rotate(visit.ctx, visit.who, name, visit.key)
+    return visit.render("tokens/created.html", token=token, secret=secret)
+
+
 @router.get("/tokens/{name}/revoke")
 async def confirm_revoke(visit: AdminVisit, name: str) -> Response:
     token = await tokens.get(visit.ctx, name)
@@ -93,7 +108,7 @@ async def confirm_revoke(visit: AdminVisit, name: str) -> Response:
 @router.post("/tokens/{name}/revoke")
 @show_errors_on(confirm_revoke)
 async def revoke(visit: AdminVisit, name: str) -> Response:
-    await tokens.revoke(visit.ctx, visit.who, name)
+    await ownership.revoke_token(visit.ctx, visit.who, name)
     return visit.redirect("tokens.index", f"{name} was revoked.")
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from broker.allocation import changes, kubeconfigs, leases
+from broker.allocation.buyer import seller_calls
+from broker.allocation.buyer.seller_calls import Revoked
 from broker.allocation.buyer.verify_credentials import CredentialsRejected, verify
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.leases import Lease
@@ -16,18 +18,11 @@ from broker.allocation.model import (
     WorkloadStatus,
     encrypt_if_changed,
 )
-from broker.allocation.seller import queries as handover_queries
-from broker.allocation.seller import service as handover_service
 from broker.base.errors import BrokerError, Conflict, InvalidRequest, Overloaded, PeerUnreachable
 from broker.base.names import printable
-from broker.contracts.model import Contract, ContractPhase, EndReason, Side
+from broker.contracts.model import Contract, ContractPhase, EndReason
 from broker.db import Transaction
-from broker.peers import queries as peers
 from broker.peers import wire
-from broker.peers.client import Refused
-from broker.peers.rear_sellers import seller_for
-from broker.peers.schemas import is_loopback
-from broker.peers.transport import PeerFailure
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
@@ -54,7 +49,7 @@ class Released:
     message: str
 
 
-Result = Verified | Provisioning | Released | BrokerError
+Result = Verified | Provisioning | Revoked | Released | BrokerError
 
 
 async def reconcile(ctx: Context, id: str) -> None:
@@ -81,7 +76,9 @@ RECONCILE_ALLOCATIONS = PeriodicJob("reconcile-allocations", reconcile, due=_DUE
 async def _fetch(ctx: Context, allocation: Allocation, contract: Contract) -> Result:
     if not contract.is_active:
         return Released(f"The contract is over: it was {contract.end_reason}")
-    handover, is_on_this_host = await _ask_seller(ctx, contract, start=not allocation.accepted)
+    if allocation.revoke_requested_at or contract.owner_revoked_at:
+        return await seller_calls.revoke(ctx, contract)
+    handover, is_on_this_host = await seller_calls.ask(ctx, contract, start=not allocation.accepted)
     match HandoverPhase(handover.phase):
         case HandoverPhase.FAILED:
             raise Conflict(f"The seller could not hand it over: {printable(handover.message)}")
@@ -99,25 +96,11 @@ async def _fetch(ctx: Context, allocation: Allocation, contract: Contract) -> Re
     return Verified(handover, access)
 
 
-async def _ask_seller(ctx: Context, contract: Contract, *, start: bool) -> tuple[wire.Handover, bool]:
-    """Return the status of the handover, and whether its seller runs on this host."""
-    if contract.side == Side.LOCAL:
-        ask = handover_service.request if start else handover_queries.status
-        return await ask(ctx, contract.principal, contract.id), True
-    peer = await peers.get(ctx, contract.peer)
-    try:
-        handover = await seller_for(ctx, peer).handover(contract.seller_contract or "", start=start)
-    except Refused as refused:
-        raise refused.error from None
-    except PeerFailure as failure:
-        raise PeerUnreachable(f"No usable answer from the seller {peer.id}: {failure.detail}.") from None
-    return handover, is_loopback(peer.url)
-
-
 async def _record(ctx: Context, lease: Lease[Allocation], result: Result) -> None:
     async def work(tx: Transaction) -> None:
         allocation = await lease.release(tx)
-        if allocation is None:
+        # After a revocation that came meanwhile, the result is out of date, and the allocation is due again.
+        if allocation is None or allocation.revoke_requested_at != lease.row.revoke_requested_at:
             return
         before = replace(allocation)
         apply(ctx, allocation, result, tx.now)
@@ -138,6 +121,10 @@ def apply(ctx: Context, allocation: Allocation, result: Result, now: datetime) -
             allocation.accepted = True
             allocation.clear_access()
             _keep_waiting(ctx, allocation, message, None, now)
+        case Revoked(message, is_revoked, reason):
+            allocation.phase = AllocationPhase.REVOKED if is_revoked else AllocationPhase.PROVISIONING
+            allocation.message, allocation.reason, allocation.accepted = message, reason, False
+            allocation.revoke_requested_at = allocation.trying_since = None
         case Released(message):
             _end(allocation, AllocationPhase.RELEASED, message, None, now)
         case CredentialsRejected():
@@ -180,7 +167,8 @@ def _keep_waiting(
         _end(allocation, AllocationPhase.FAILED, message, reason or Conflict.code, now)
         return
     allocation.message, allocation.reason = message, reason
-    if not (allocation.token_expires_at and allocation.token_expires_at > now):
+    has_token = allocation.token_expires_at and allocation.token_expires_at > now
+    if not has_token and allocation.phase != AllocationPhase.REVOKED:
         allocation.clear_access()
         allocation.phase = AllocationPhase.PROVISIONING
 

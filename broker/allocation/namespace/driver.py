@@ -87,9 +87,8 @@ class NamespaceDriver(HandoverDriver):
 
             if not is_in_use:
                 await suspension.allow_pods(self._cluster, name, target.now)
-            account, _ = await applier.ensure(manifests.access(contract, name))
+            token = await self._grant_access(ctx.settings, target, applier)
             await applier.ensure(manifests.warning_events(contract, name))
-            token = await self._issue_token_if_due(ctx.settings, target, account)
             if service is None:
                 return Provisioned(token, update_error)
             try:
@@ -148,6 +147,13 @@ class NamespaceDriver(HandoverDriver):
             return Waiting(message, cause="; ".join(causes)[:2000] or None)
         return Suspended(has_data=True)
 
+    async def revoke(self, ctx: Context, target: Target) -> None:
+        """A token is bound to its account's uid, so none works for the one that `provision` makes next."""
+        with _as_driver_errors():
+            await self._end_access(target.handover.namespace)
+        for resource in (manifests.BINDING, manifests.ACCOUNT):  # so that their return is not taken for drift
+            target.applied.pop(f"{resource.kind}/{manifests.TENANT}", None)
+
     async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
         """Delete the buyer's binding and account first, because a namespace takes a while to terminate."""
         cluster, name = self._cluster, target.handover.namespace
@@ -184,6 +190,15 @@ class NamespaceDriver(HandoverDriver):
         if any(quota.get("status", {}).get("hard") != quota["spec"]["hard"] for quota in quotas):
             return False
         return await self._cluster.get(manifests.ACCOUNT, "default", namespace) is not None
+
+    async def _grant_access(self, settings: Settings, target: Target, applier: Applier) -> Token | None:
+        """While access is withheld, the account has no rights. It exists because pods may run as it."""
+        account, binding = manifests.access(target.contract, target.handover.namespace)
+        if target.handover.withholds_access(target.contract):
+            await applier.ensure([account])
+            return None
+        live_account, _ = await applier.ensure([account, binding])
+        return await self._issue_token_if_due(settings, target, live_account)
 
     async def _issue_token_if_due(self, settings: Settings, target: Target, account: Object) -> Token | None:
         """Issue a token at half the old one's lifetime, or at once if the account or address has changed."""

@@ -8,7 +8,7 @@ from broker.allocation.namespace import egress, rbac, workloads
 from broker.auth import owners
 from broker.base.names import digest
 from broker.config.settings import Settings
-from broker.contracts.model import Contract
+from broker.contracts.model import Contract, Side
 from broker.domain import quantities
 from broker.kube.cluster import Object, Resource
 from broker.net.networks import Destination, Network
@@ -73,7 +73,7 @@ def namespace(settings: Settings, facts: ClusterFacts, contract: Contract, name:
         "app.kubernetes.io/managed-by": "broker",
         "broker.fluidos.eu/contract": contract.id,
         SOLD_LABEL: "service" if offer.service else "slice",
-        BUYER_LABEL: digest(contract.owner),
+        BUYER_LABEL: buyer_label(contract),
         "pod-security.kubernetes.io/enforce": settings.pod_security,
     }
     annotations = {
@@ -207,15 +207,28 @@ def _default_size(contract: Contract) -> dict[str, str]:
     return {name: quantities.render(name, max(size, 1)) for name, size in sizes.items()}
 
 
+def buyer_label(contract: Contract) -> str:
+    """Return the label value that the namespaces of one owner share, and that no other owner's has.
+
+    A peer's users are told apart by the tenant that it names, which counts only together with the peer's own
+    id. A peer that names no tenants is one owner.
+    """
+    if contract.tenant:
+        return digest(contract.owner_id, "tenant", contract.tenant)
+    if contract.side == Side.SOLD and contract.resumes:  # its pods start before the peer says whose they are
+        return digest(contract.owner_id, "contract", contract.id)
+    return digest(contract.owner_id)
+
+
 def _own_services(contract: Contract) -> Object:
     """Return the egress rule that lets a buyer reach the services that it has bought in this cluster."""
-    labels = {SOLD_LABEL: "service", BUYER_LABEL: digest(contract.owner)}
+    labels = {SOLD_LABEL: "service", BUYER_LABEL: buyer_label(contract)}
     return {"to": [{"namespaceSelector": {"matchLabels": labels}}]}
 
 
 def _ingress_peers(contract: Contract) -> list[Object]:
-    """Admit the namespace's own pods, and for a service also its buyer's. A peer counts as one buyer."""
-    selectors = [{BUYER_LABEL: digest(contract.owner)}] if contract.line.offer.service else []
+    """Admit the namespace's own pods, and for a service also those of its owner's other namespaces."""
+    selectors = [{BUYER_LABEL: buyer_label(contract)}] if contract.line.offer.service else []
     if contract.line.offer.service and (home := owners.namespace_of(contract.owner_id)):
         selectors.append({"kubernetes.io/metadata.name": home})
     return [{"podSelector": {}}, *({"namespaceSelector": {"matchLabels": labels}} for labels in selectors)]

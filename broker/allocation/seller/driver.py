@@ -27,6 +27,8 @@ class Target:
     """What identifies the thing that was provisioned, if it exists. `has_lost_contents` sets it."""
     reapplied: list[str] = field(default_factory=list)
     """The objects that had drifted or changed, and were applied again."""
+    has_revoked: bool = False
+    """Whether the earlier tokens have been invalidated in this reconciliation."""
 
 
 @dataclass
@@ -99,6 +101,9 @@ class HandoverDriver(Protocol):
 
     async def suspend(self, ctx: Context, target: Target) -> Suspended | Waiting:
         """End the buyer's access and stop its workloads, but keep its data. `provision` undoes this."""
+
+    async def revoke(self, ctx: Context, target: Target) -> None:
+        """Invalidate every token that was issued so far, and leave the buyer's pods and data alone."""
 
     async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
         """End the buyer's access at once, and remove the rest. The job calls this until it is Removed."""

@@ -95,6 +95,9 @@ async def reconcile(ctx: Context, driver: HandoverDriver, id: str) -> None:
 
 
 async def _provision(ctx: Context, driver: HandoverDriver, target: Target) -> Result:
+    if target.handover.revoke_requested_at:
+        await driver.revoke(ctx, target)
+        target.has_revoked = True
     if target.handover.phase == HandoverPhase.FAILED:
         return None  # it was only due for an end warning, and stays Failed until the buyer retries
     if await driver.has_lost_contents(ctx, target):
@@ -144,6 +147,7 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
             return
         _apply(ctx, handover, result, tx.now)
         handover.applied, handover.namespace_uid = target.applied, target.uid or handover.namespace_uid
+        _record_revocation(tx, handover, target)
         is_kept = before.phase == HandoverPhase.KEPT and lease.contract.data_kept_until is not None
         if not lease.contract.is_active and not is_kept:
             handover.clear_access()
@@ -152,13 +156,25 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
             detail = ", ".join(target.reapplied)
             changes.record_event(tx, SYSTEM, handover, "reapplied", detail, before=before.event_state())
         changes.record_changes(tx, before, handover, lease.contract)
-        if handover.phase == HandoverPhase.FAILED:
+        if handover.due_at != lease.row.due_at:
+            return  # a request has made it due again meanwhile
+        if handover.phase == HandoverPhase.FAILED and not handover.revoke_requested_at:
             handover.due_at = None
         else:
             is_settled = handover.phase in (HandoverPhase.READY, HandoverPhase.KEPT)
-            changes.schedule_check(tx, ctx.settings, handover, waiting=not is_settled)
+            is_revoking = lease.contract.is_active and handover.revoke_requested_at is not None
+            changes.schedule_check(tx, ctx.settings, handover, waiting=is_revoking or not is_settled)
 
     await ctx.db.transact(work)
+
+
+def _record_revocation(tx: Transaction, handover: Handover, target: Target) -> None:
+    if handover.revoke_requested_at != target.handover.revoke_requested_at:
+        handover.clear_token()  # it was issued before the request that has arrived meanwhile
+    elif target.has_revoked:
+        handover.revoke_requested_at = None
+        detail = "Every earlier token is invalid"
+        changes.record_event(tx, SYSTEM, handover, "revoked", detail, before=target.handover.event_state())
 
 
 def _apply(ctx: Context, handover: Handover, result: Result, now: datetime) -> None:

@@ -49,6 +49,11 @@ async def status(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hando
     if contract.awaits_handover:
         return wire.Handover(phase="Provisioning", message=WAITING_FOR_OPERATOR)
     handover, (now,) = await get(ctx, contract.id), await ctx.db.scalars(select(Now()))
+    if handover.withholds_access(contract):
+        state = (
+            f"{WAITING_FOR_OPERATOR} to revoke" if handover.revoke_requested_at else "The seller has revoked"
+        )
+        return wire.Handover(phase="Provisioning", message=f"{state} the credentials", revoked=True)
     if handover.phase == HandoverPhase.FAILED:
         return wire.Handover(phase="Failed", message=handover.message)
     if handover.phase != HandoverPhase.READY:
@@ -60,6 +65,7 @@ async def status(ctx: Context, buyer: Principal, contract_id: str) -> wire.Hando
         phase="Ready",
         message=handover.message,
         kubeconfig=ctx.cipher.decrypt(handover.sealed_kubeconfig or ""),
+        tenant=contract.tenant,
         seconds_left=left.total_seconds(),
         endpoints=handover.endpoints,
         credentials=json.loads(ctx.cipher.decrypt(handover.sealed_credentials or "")),

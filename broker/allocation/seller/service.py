@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from broker import ledger
 from broker.allocation.model import Handover, HandoverPhase, Heartbeat
-from broker.allocation.seller import blueprints, commands, queries
+from broker.allocation.seller import blueprints, commands, queries, revocation
 from broker.base import times
 from broker.base.errors import NotSupported
 from broker.contracts import handover_setup, lifecycle
@@ -23,12 +23,14 @@ HEARTBEAT_TIMEOUT = timedelta(seconds=6 * HEARTBEAT_SECONDS)
 _OPERATOR = "operator"
 
 
-async def request(ctx: Context, buyer: Principal, contract_id: str) -> wire.Handover:
+async def request(
+    ctx: Context, buyer: Principal, contract_id: str, tenant: str | None = None
+) -> wire.Handover:
     """Have the operator hand a contract over. This is idempotent, and restarts a handover that has failed."""
     contract = await queries.contract_sold_to(ctx, buyer, contract_id)
     is_deployable = not contract.line.offer.service or bool(await blueprints.templates_of(ctx, contract))
     refusal = await handover_setup.refusal(ctx)
-    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable, refusal))
+    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable, refusal, tenant))
     return await queries.status(ctx, buyer, contract.id)
 
 
@@ -41,6 +43,7 @@ class RequestHandover(Command[None]):
     """False for a service that has no templates."""
     refusal: NotSupported | None
     """Why no new handover is accepted at present."""
+    tenant: str | None
 
     def needs(self) -> Needs:
         needs = self.contract.needs()
@@ -50,6 +53,7 @@ class RequestHandover(Command[None]):
 
     def apply(self, uow: UnitOfWork) -> None:
         contract, handover = uow.get(Contract, self.contract.id), uow.find(Handover, self.contract.id)
+        revocation.grant(uow, self.buyer, contract, handover, self.tenant)
         if contract.awaits_handover or (handover and handover.phase != HandoverPhase.FAILED):
             return
         lifecycle.require_active(uow, contract)

@@ -30,7 +30,9 @@ _SHARED_COLUMNS = [
 
 @app.command("list")
 def list_allocations(
-    phase: Annotated[Literal["Provisioning", "Active", "Released", "Failed"] | None, _PHASE_FILTER] = None,
+    phase: Annotated[
+        Literal["Provisioning", "Active", "Revoked", "Released", "Failed"] | None, _PHASE_FILTER
+    ] = None,
     limit: Limit = DEFAULT_LIMIT,
     output: Output = Format.TABLE,
 ) -> None:

@@ -119,6 +119,32 @@ def note_kept_data(id: str, document: Document) -> None:
         )
 
 
+@app.command()
+def transfer(
+    id: Annotated[str, typer.Argument(metavar="CONTRACT", autocompletion=completion.of("contracts"))],
+    owner: Annotated[
+        str,
+        typer.Argument(
+            metavar="OWNER",
+            help="A token's name, admin, or namespace:NAME.",
+            autocompletion=completion.of("tokens"),
+        ),
+    ],
+    yes: Yes = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Give a contract to another owner, with its pods and data. For admins."""
+    client, path = connect(), object_path("contracts", id)
+    if should_confirm(yes):
+        before = client.get(path)
+        terminal.confirm(
+            f"Give the contract of {before['owner']} for {formatting.claimed(before)} to {owner}? "
+            "The old owner's kubeconfigs stop working."
+        )
+    contract = client.call("POST", f"{path}/transfer", {"owner": owner})
+    output.result(contract, f"Transferred {id} to {contract['owner']}: {formatting.claimed(contract)}.")
+
+
 def _phase(contract: Document) -> Cell:
     if "dataKeptUntil" in contract:
         return f"{contract['phase']},kept", "warning"

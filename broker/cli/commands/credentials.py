@@ -98,6 +98,10 @@ def _ensure_handover(client: "Client", id: str, seconds: int) -> Document:
             raise CommandError(
                 f"Not handed over yet: {reason}. Run this again to keep waiting.", ExitCode.UNDECIDED
             )
+        case "Revoked":
+            raise CommandError(
+                "Its owner was revoked. An admin must transfer the contract.", ExitCode.CONFLICT
+            )
         case "Failed":
             advice = f"The contract is still active. To end it: broker release {allocation['contract']}"
             raise CommandError(

@@ -18,6 +18,7 @@ from broker.cli.options import (
     Limit,
     Limits,
     Output,
+    Reinstate,
     Yes,
     expand_option_groups,
     option,
@@ -104,23 +105,29 @@ def invite(
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Let a buyer on another machine send its token unencrypted.")
     ] = False,
+    node_id: Annotated[str | None, option("ID", "The buyer's node id. BUYER by default.")] = None,
+    reinstate: Reinstate = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Let another broker buy from this one.
 
     Prints the command to run on that broker, with a new token in it. The amounts limit what it may hold and
-    buy at once. To undo it, revoke the token.
+    buy at once. To undo it, revoke the token. Tokens with the same node id share contracts and limits.
     """
     client = connect()
     here = client.get("/v1/whoami")["broker"]
     address = url or here["publicUrl"]
     flags, warning = _check_public_url(address, allow_http=allow_http)
-    body = omit_unset(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
+    body = omit_unset(
+        name=buyer, role="peer", nodeId=node_id or buyer, reinstate=reinstate or None, limits=limits.body()
+    )
     token = client.call("POST", "/v1/tokens", body)
     seller = _peer_name(here["nodeId"])
     command = shlex.join(["broker", "peers", "add", seller, address, "--token", token["token"], *flags])
     if output.is_human_readable:
         terminal.note(f"Run this on {buyer}. It holds a secret, and is shown only this once.")
+        if token.get("limits"):
+            terminal.note(f"Its limits are: {formatting.amounts(token['limits'])}.")
     output.result(token | {"url": address, "command": command}, command)
     if warning:
         terminal.warn(warning)

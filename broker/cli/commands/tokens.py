@@ -13,6 +13,7 @@ from broker.cli.options import (
     Limit,
     Limits,
     Output,
+    Reinstate,
     Yes,
     expand_option_groups,
     option,
@@ -57,20 +58,20 @@ def create(
         Literal["viewer", "user", "peer", "admin"], typer.Option(help="The token's role.")
     ] = "user",
     node_id: Annotated[str | None, option("ID", "For a peer: the buyer's node id. NAME by default.")] = None,
+    reinstate: Reinstate = False,
     key: IdempotencyKey = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Create a token, and print its secret. The secret is shown only once.
 
-    The amounts limit what it may hold and buy at once.
+    The amounts limit what it may hold and buy at once. A name that is used again is a new owner.
 
     \b
     TOKEN=$(broker tokens create ml-team --cpu 16 --gpu 2)
     """
     node = node_id or (name if role == "peer" else None)
-    token = post_idempotent(
-        connect(), "/v1/tokens", omit_unset(name=name, role=role, nodeId=node, limits=limits.body()), key
-    )
+    body = omit_unset(name=name, role=role, nodeId=node, reinstate=reinstate or None, limits=limits.body())
+    token = post_idempotent(connect(), "/v1/tokens", body, key)
     if output.is_human_readable:
         terminal.note(f"Created {name} with the role {role}. Its secret is shown only this once.")
     output.result(token, token["token"])
@@ -100,11 +101,27 @@ def clear_flag(name: Name, output: Output = Format.TABLE) -> None:
 
 
 @app.command()
+def rotate(name: Name, yes: Yes = False, key: IdempotencyKey = None, output: Output = Format.TABLE) -> None:
+    """Replace a token's secret, and print the new one. Its owner keeps everything."""
+    client, path = connect(), object_path("tokens", name)
+    if should_confirm(yes):
+        terminal.confirm(f"Rotate the {client.get(path)['role']} token {name}? Its secret stops working.")
+    token = post_idempotent(client, f"{path}/rotate", {}, key)
+    if output.is_human_readable:
+        terminal.note(f"Rotated {name}. Its new secret is shown only this once.")
+    output.result(token, token["token"])
+
+
+@app.command()
 def revoke(name: Name, yes: Yes = False, output: Output = Format.TABLE) -> None:
-    """Revoke a token. Its reservations are not affected."""
+    """Revoke a token, and with its last token an owner.
+
+    The owner's kubeconfigs end, and its contracts are flagged and not renewed. Their pods and data stay.
+    """
     client, path = connect(), object_path("tokens", name)
     if should_confirm(yes):
         terminal.confirm(
-            f"Revoke the {client.get(path)['role']} token {name}? Whoever uses it is locked out."
+            f"Revoke the {client.get(path)['role']} token {name}? Whoever uses it is locked out, "
+            "and a user's contracts are no longer renewed."
         )
-    output.result(client.call("DELETE", path), f"Revoked {name}. Its reservations are not affected.")
+    output.result(client.call("DELETE", path), f"Revoked {name}.", next_command="broker contracts --flagged")

@@ -27,6 +27,7 @@ _OPTIONS = {
     "maxCandidates": "--limit",
     "maxCostPerHour": "--max-cost",
     "nodeId": "--node-id",
+    "reinstate": "--reinstate",
 }
 _OPTION_GROUPS = ("", "selector", "resources", "limits", "capacity")
 """The objects in a request whose fields are options. The empty string is the top level."""

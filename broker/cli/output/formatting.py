@@ -10,7 +10,7 @@ from broker.domain import quantities
 
 _STYLES: dict[Style, str] = {
     "success": "ok Active Purchased Ready Solved",
-    "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
+    "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Revoked Waiting",
     "error": "Failed Flagged TimedOut invalid refused restored timeout unreachable",
     "dim": "Ended Expired Released unknown",
 }

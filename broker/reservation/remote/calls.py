@@ -1,5 +1,6 @@
 """Makes the call that a reservation's intent names, and returns the command that records the outcome."""
 
+from broker.auth import owners
 from broker.base.errors import (
     BrokerError,
     CandidateUnavailable,
@@ -156,6 +157,8 @@ class SellerCall:
         return outcomes.HoldGranted(*self._arguments, granted, self.snapshot.line.quote)
 
     async def _renew_contract(self, renewal: PendingRenewal) -> RecordCallOutcome:
+        if await owners.is_revoked(self.ctx, self.snapshot.owner_id):  # since the call was put in the outbox
+            return await self._look_up_renewal(owners.revoked_error(self.snapshot.owner))
         contract = self.snapshot.signed_contract
         id = (contract and contract.seller_contract) or ""
         request = wire.ContractRenewal(
@@ -169,16 +172,19 @@ class SellerCall:
         except Refused as refused:
             if isinstance(refused.error, StillEnding):
                 return outcomes.RecordUnknownOutcome(*self._arguments, refused.error, needs_admin=False)
-            # An earlier copy of the call may have been granted, and the contract may have ended since.
-            found = await self.seller.find_contract(self._transaction)
-            if found is None or found.expiration_time == self.snapshot.expires_at:
-                return outcomes.RenewalRefused(*self._arguments, refused.error, found)
-            status = found
+            return await self._look_up_renewal(refused.error)
         except RequestNotSent as failure:
             return outcomes.RenewalRefused(
                 *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
             )
         return outcomes.ContractRenewed(*self._arguments, status, self.rates)
+
+    async def _look_up_renewal(self, refusal: BrokerError) -> RecordCallOutcome:
+        """An earlier copy of the call may have been granted, and the contract may have ended since."""
+        found = await self.seller.find_contract(self._transaction)
+        if found is None or found.expiration_time == self.snapshot.expires_at:
+            return outcomes.RenewalRefused(*self._arguments, refusal, found)
+        return outcomes.ContractRenewed(*self._arguments, found, self.rates)
 
     async def _release(self) -> RecordCallOutcome:
         snapshot = self.snapshot

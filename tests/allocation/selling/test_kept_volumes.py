@@ -110,3 +110,26 @@ async def test_both_sides_are_told_when_the_namespace_is_deleted_by_hand(plane, 
     await plane.kubectl.until(lambda found: found["metadata"]["uid"] != old_uid, "namespace", name)
     await seller.until(f"/v1/handovers/{bought['contract']}", phase="Ready")
     assert await is_flagged(seller)
+
+
+@on_sqlite
+@pytest.mark.parametrize("revoked", [False, True])
+async def test_kept_data_goes_to_another_owner_only_by_a_transfer(plane, seller, buyer, ada, in_use, revoked):
+    bought, claim = in_use
+    path, resume = f"/v1/contracts/{bought['contract']}", {"resumes": bought["contract"], "purchase": True}
+    await ada.delete(path)
+    await seller.until(f"/v1/handovers/{bought['contract']}", phase="Kept")
+    if revoked:
+        await buyer.delete("/v1/tokens/ada")
+    else:
+        held = await ada.post("/v1/reservations", resume | {"purchase": False})
+        assert held["id"] in (await buyer.post(f"{path}/transfer", {"owner": "admin"}, expect=409))["detail"]
+        await ada.delete(f"/v1/reservations/{held['id']}")
+    name = "ada" if revoked else "bob"
+    successor = await buyer.new_token(name)
+    await successor.post("/v1/reservations", resume, expect=404)
+
+    await buyer.post(f"{path}/transfer", {"owner": name})
+    await ada.post("/v1/reservations", resume, expect=401 if revoked else 404)
+    resumed = await successor.post("/v1/reservations", resume)
+    await assert_is_its_own_again(plane, successor, resumed["contract"], claim)

@@ -1,0 +1,143 @@
+"""Brings what an owner has into line with whether that owner is revoked.
+
+A revoked owner's contracts are flagged and their credentials end, but their pods and data stay. Whatever
+would buy more for it is stopped. The work is level-based, so it also catches a purchase that was in flight
+during the revocation, and finishes what a stopped process began.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import select, union
+
+from broker import ledger
+from broker.allocation import access
+from broker.auth import owners
+from broker.auth.model import Owner
+from broker.base.errors import Conflict, NotFound
+from broker.contracts import lifecycle
+from broker.contracts.model import ConditionCode, Contract, ContractLine, ContractPhase, Side
+from broker.db import UnitOfWork
+from broker.discovery import service as discovery_service
+from broker.discovery.model import Discovery
+from broker.domain.principal import SYSTEM, Principal
+from broker.ledger import Command, Hold, Needs
+from broker.reservation import service as reservation_service
+from broker.reservation.model import Phase, Reservation, ReservationLine
+from broker.runtime.context import Context
+from broker.solver import steps as solver_steps
+from broker.solver.model import SEARCHING, Solver
+
+Row = TypeVar("Row")
+
+_BATCH_SIZE = 100
+
+_IS_REVOKED = Owner.revoked_at.is_not(None)
+# These start from the revoked owners' live holds, so that their cost does not grow with the history.
+_LIVE_HOLDS = (
+    select(Owner.id).join(Hold, Hold.owner_id == Owner.id).where(_IS_REVOKED, Hold.ended_at.is_(None))
+)
+_TO_FLAG = (
+    _LIVE_HOLDS.join(ContractLine, ContractLine.hold == Hold.id)
+    .join(Contract, Contract.term_id == ContractLine.term)
+    .where(Contract.phase == ContractPhase.ACTIVE, Contract.owner_revoked_at.is_(None))
+)
+_TO_UNFLAG = (
+    select(Owner.id)
+    .join(Contract, Contract.owner_id == Owner.id)
+    .where(~_IS_REVOKED, Contract.owner_revoked_at.is_not(None))
+)
+_TO_RELEASE = (
+    _LIVE_HOLDS.join(Reservation, Reservation.owner_id == Owner.id)
+    .join(
+        ReservationLine, (ReservationLine.reservation == Reservation.id) & (ReservationLine.hold == Hold.id)
+    )
+    .where(Reservation.phase.in_([Phase.PENDING, Phase.HELD]))
+)
+_SEARCHING = (
+    select(Owner.id)
+    .join(Solver, Solver.owner_id == Owner.id)
+    .where(_IS_REVOKED, Solver.phase.in_(SEARCHING), Solver.reservation.is_(None))
+)
+_SUBSCRIBED = (
+    select(Owner.id)
+    .join(Discovery, Discovery.owner_id == Owner.id)
+    .where(_IS_REVOKED, Discovery.due_at.is_not(None))
+)
+OWNERS_TO_RECONCILE = select(union(_TO_FLAG, _TO_UNFLAG, _TO_RELEASE, _SEARCHING, _SUBSCRIBED).subquery())
+
+
+async def reconcile(ctx: Context, owner_id: str) -> None:
+    await sync_contracts(ctx, owner_id)
+    is_theirs = Owner.id == owner_id
+    for solver in await ctx.db.all(_SEARCHING.with_only_columns(Solver).where(is_theirs)):
+        await solver_steps.refuse(ctx, solver, owners.revoked_error(solver.owner))
+    for id in await ctx.db.scalars(_SUBSCRIBED.with_only_columns(Discovery.id).where(is_theirs)):
+        with suppress(NotFound):
+            await discovery_service.delete(ctx, SYSTEM, id)
+    for batch in _batches(await ctx.db.all(_TO_RELEASE.with_only_columns(Reservation).where(is_theirs))):
+        await asyncio.gather(*(_release(ctx, reservation) for reservation in batch))
+
+
+async def sync_contracts(ctx: Context, owner_id: str) -> None:
+    """Flag or unflag an owner's contracts. This calls no seller, so a request can wait for it."""
+    for query in (_TO_FLAG, _TO_UNFLAG):
+        contracts = await ctx.db.all(query.with_only_columns(Contract).where(Owner.id == owner_id))
+        for batch in _batches(contracts):
+            await asyncio.gather(*(ledger.commit(ctx, SyncWithOwner(contract)) for contract in batch))
+
+
+async def _release(ctx: Context, reservation: Reservation) -> None:
+    with suppress(Conflict):  # it has been purchased since, and the next run flags its contract
+        await reservation_service.release(
+            ctx, SYSTEM, reservation.bundle or reservation.id, confirmed_phase=reservation.phase
+        )
+
+
+def _batches(rows: list[Row]) -> list[list[Row]]:
+    """The commands of a batch share a commit, and do not fill the ledger's queue."""
+    return [rows[start : start + _BATCH_SIZE] for start in range(0, len(rows), _BATCH_SIZE)]
+
+
+@dataclass
+class SyncWithOwner(Command[None]):
+    """Flag a contract whose owner is revoked and end its credentials, or unflag it if its owner is back."""
+
+    seen: Contract
+
+    def needs(self) -> Needs:
+        needs = self.seen.needs().also_reading((Owner, self.seen.owner_id))
+        return needs._replace(locks=access.rows_of(self.seen))
+
+    def apply(self, uow: UnitOfWork) -> None:
+        contract = uow.get(Contract, self.seen.id)
+        if contract.owner_id != self.seen.owner_id:
+            return  # it has just been transferred
+        if not uow.get(Owner, contract.owner_id).revoked_at:
+            unflag(uow, SYSTEM, contract)
+        elif contract.is_active and not contract.owner_revoked_at:
+            contract.owner_revoked_at = uow.now
+            lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OWNER_REVOKED, _flag_for(contract))
+            access.revoke(uow, SYSTEM, contract, f"Its owner, {contract.owner}, was revoked")
+
+
+def unflag(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
+    if contract.owner_revoked_at:
+        contract.owner_revoked_at = None
+        lifecycle.set_condition(uow, who, contract, ConditionCode.OWNER_REVOKED, None)
+        if not contract.is_active:  # it shows no conditions now, but would after a late renewal
+            recorded = contract.recorded_conditions or ()
+            others = tuple(other for other in recorded if other.code != ConditionCode.OWNER_REVOKED)
+            contract.recorded_conditions = others or None
+        access.check_soon(uow, contract)
+
+
+def _flag_for(contract: Contract) -> str:
+    if contract.side == Side.SOLD:
+        return "Its buyer's last token was revoked. Reinstate that node, or end the contract."
+    return (
+        f"Its owner, {contract.owner}, was revoked, so it is not renewed. "
+        "Transfer it to another owner, or release it."
+    )

@@ -1,0 +1,94 @@
+"""What an admin does to owners: creates and revokes their tokens, and transfers their contracts."""
+
+import re
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from broker.auth import owners, tokens
+from broker.auth.model import Token
+from broker.auth.tokens import TokenRequest
+from broker.base.errors import Conflict, InvalidRequest, Overloaded, Restored
+from broker.base.names import LABEL, quoted
+from broker.contracts import queries as contract_queries
+from broker.contracts.model import Contract, Side
+from broker.db.idempotency import IdempotencyKey
+from broker.domain.principal import ADMIN, Principal, Role
+from broker.ownership import revocation
+from broker.ownership.jobs import RECONCILE_OWNERS
+from broker.ownership.schemas import TransferRequest
+from broker.ownership.transfer import Purchase, Transfer
+from broker.reservation import queries as reservation_queries
+from broker.runtime.background import enqueue
+from broker.runtime.context import Context
+from broker.solver.model import Solver
+
+
+async def create_token(
+    ctx: Context, who: Principal, request: TokenRequest, key: IdempotencyKey | None = None
+) -> tuple[Token, str]:
+    """Return a new token and its secret. A peer that is reinstated gets the use of its contracts back."""
+    if request.node_id is None:
+        return await tokens.create(ctx, who, request, key)
+    contracts = select(Contract.id).where(Contract.owner_id == owners.id_of_peer(request.node_id))
+    has_contracts = bool(await ctx.db.scalars(contracts.limit(1)))
+    token, secret = await tokens.create(ctx, who, request, key, has_contracts=has_contracts)
+    await _sync_contracts(ctx, token.owner_id)
+    return token, secret
+
+
+async def revoke_token(ctx: Context, who: Principal, name: str) -> Token:
+    """Revoke a token, and flag its owner's contracts. A job does the rest, which may have to call sellers."""
+    token = await tokens.revoke(ctx, who, name)
+    await _sync_contracts(ctx, token.owner_id)
+    enqueue(ctx, RECONCILE_OWNERS, token.owner_id)
+    return token
+
+
+async def _sync_contracts(ctx: Context, owner_id: str) -> None:
+    """The token has been changed already, so if the ledger refuses for now, this is left to the job."""
+    with suppress(Restored, Overloaded):
+        await revocation.sync_contracts(ctx, owner_id)
+
+
+async def transfer(
+    ctx: Context,
+    who: Principal,
+    contract_id: str,
+    request: TransferRequest,
+    key: IdempotencyKey | None = None,
+) -> Contract:
+    """Give a contract to another owner, with all that belongs to it. This is idempotent."""
+    ctx.restore.require_reconciled()
+    contract = await contract_queries.get(ctx, who, contract_id)
+    if contract.side == Side.SOLD:
+        raise Conflict(
+            f"{contract.id} was sold to {contract.buyer}, and no other buyer knows of it. "
+            "Only the admin of that broker can transfer it."
+        )
+    new_owner = await _find_owner(ctx, request.owner)
+    await ctx.db.transact(Transfer(who, await _purchase_of(ctx, who, contract), new_owner, key).run)
+    return await contract_queries.get(ctx, who, contract_id)
+
+
+async def _find_owner(ctx: Context, name: str) -> Principal:
+    if name == ADMIN.name:
+        return ADMIN
+    if re.fullmatch(LABEL, owners.namespace_of(name) or ""):
+        return await owners.principal(ctx, name)
+    token = await ctx.db.find(Token, name)
+    if token is None:
+        raise InvalidRequest.for_field("owner", f"{quoted(name)} is neither a token nor namespace:NAME")
+    if token.role not in (Role.USER, Role.ADMIN):
+        raise InvalidRequest.for_field("owner", f"{name} is a {token.role}, and must be a user or an admin")
+    return token.principal
+
+
+async def _purchase_of(ctx: Context, who: Principal, contract: Contract) -> Purchase:
+    reservation = await reservation_queries.find_by_contract(ctx, contract.id)
+    if reservation is None:
+        return Purchase(contract, None, None)
+    if reservation.bundle:
+        reservation = await reservation_queries.get(ctx, who, reservation.bundle)
+    solvers = await ctx.db.all(select(Solver).where(Solver.claim == reservation.id))
+    return Purchase(contract, reservation, next(iter(solvers), None))
