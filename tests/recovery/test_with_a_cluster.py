@@ -170,6 +170,34 @@ async def test_data_that_was_kept_after_the_backup_can_be_resumed(plane, seller,
         await assert_is_its_own(plane, seller, buyer, resumed["contract"], claim)
 
 
+@on_sqlite
+async def test_a_reservation_from_after_the_backup_gets_its_contract_back_and_buys_no_other(
+    plane, seller, backups, db
+):
+    home = seller.settings["namespace"]
+
+    def shows(reason):
+        return plane.kubectl.until(has_reason(reason), "reservation", "web", "-n", home)
+
+    async with operating(plane, seller):
+        monday = await backups.take(seller)
+        spec = {"peeringCandidate": {"name": "local.pool"}, "configuration": {"data": {"cpu": 1}}}
+        await plane.kubectl.apply(manifest("Reservation", "web", home, purchase=True, **spec))
+        await shows("Purchased")
+        (contract,) = await active(seller)
+        await allocate(seller, contract)
+
+    await backups.restore(seller, monday)
+    async with operating(plane, seller, "Restored"):
+        await shows("Restored")
+        await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+        await shows("RecordLost")
+        await seller.until(f"/v1/handovers/{contract}", phase="Ready", owner=f"namespace:{home}")
+        assert await active(seller) == {contract}
+        await seller.delete(f"/v1/contracts/{contract}")
+        await seller.until(f"/v1/contracts/{contract}", phase="Ended")
+
+
 async def test_an_empty_database_counts_sold_namespaces_as_taken(plane, brokers, seller, buyer, db):
     async with operating(plane, seller):
         bought, claim = await buy_with_volume(plane, buyer)
