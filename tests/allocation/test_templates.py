@@ -151,3 +151,9 @@ def test_the_blueprint_in_the_manual_is_valid():
     spec = yaml.safe_load(example("docs/guides/services.md#sell-a-service", "yaml"))["spec"]
     manifests = [template.service_data.as_json() for template in BlueprintSpec.model_validate(spec).templates]
     assert blueprints.schema_for(manifests, None)["required"] == ["password"]
+
+
+def test_a_finished_job_stays_so_that_it_runs_only_once():
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "migrate"}}
+    rendered = templates.render([job | {"spec": {"ttlSecondsAfterFinished": 60, "backoffLimit": 1}}], {})
+    assert rendered == [job | {"spec": {"backoffLimit": 1}}]

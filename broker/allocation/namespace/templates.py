@@ -169,9 +169,13 @@ def _is_expanded(path: Path) -> bool:
 
 
 def _stored_form(manifest: Object) -> Object:
-    """Move a Secret's stringData to data. If the API server did that, the entries would have no manager."""
+    """Return the object as it is applied, which is how it should stay."""
+    if manifest["kind"] == "Job" and isinstance(manifest.get("spec"), dict):
+        # A Job that is deleted when it finishes would be created, and so run, again and again.
+        manifest["spec"].pop("ttlSecondsAfterFinished", None)
     if manifest["kind"] != "Secret":
         return manifest
+    # If the API server moved stringData to data, the entries would have no manager.
     plain = manifest.pop("stringData", None) or {}
     encoded = {key: base64.b64encode(text.encode()).decode() for key, text in plain.items()}
     return manifest | {"data": (manifest.get("data") or {}) | encoded}
