@@ -76,14 +76,18 @@ class Application(FastAPI):
         return openapi.add_components(super().openapi())
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, *, upgrade: bool = True) -> FastAPI:
+    """Without `upgrade`, the database must exist and be migrated already."""
     logs.configure(settings.log_level, settings.log_format)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, object]]:
         require_guarded_routes(app)
         # `broker serve` has checked the file once for all its workers.
-        async with open_context(settings, file_check="none") as ctx, background.running(ctx, JOBS):
+        async with (
+            open_context(settings, upgrade=upgrade, file_check="none") as ctx,
+            background.running(ctx, JOBS),
+        ):
             ctx.singleton(admin_token_hash)  # now, because the data folder may be gone by the first request
             yield {"ctx": ctx}
 

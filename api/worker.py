@@ -11,7 +11,8 @@ from broker.config.settings import Settings
 
 
 def create() -> FastAPI:
-    app = create_app(Settings.load())
+    # A worker that is restarted after the data folder has gone must not start a new, empty broker.
+    app = create_app(Settings.load(), upgrade=False)
     # With the usual limit of 1,024 open files, clients could use them all and leave none for the database.
     _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 
 from broker.base.errors import SetupError
 from broker.base.names import printable
@@ -33,6 +33,11 @@ def check(file: SqliteFile, *, thorough: bool) -> None:
                 f"The database {path} is empty: it has 0 bytes. "
                 "Restore a backup, or delete the file to start a new broker."
             )
+        if file.has_foreign_log():
+            raise SetupError(
+                f"{path} is a backup, but {file.wal.name} is from the database that it replaced, and would "
+                "corrupt it. Move the -wal and -shm files away."
+            )
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
             damage = next(_find_damage(file, connection, thorough), None)
@@ -52,7 +57,7 @@ def _find_damage(file: SqliteFile, connection: sqlite3.Connection, thorough: boo
     connection.execute("PRAGMA schema_version").fetchone()  # fails for a file that is no database
     (page_size,) = connection.execute("PRAGMA page_size").fetchone()
     # SQLite reads the missing part as zeros. A checkpoint that was cut short is no damage, as the log has it.
-    if (missing := -file.path.stat().st_size % page_size) and not _has_log(file):
+    if (missing := -file.path.stat().st_size % page_size) and not file.has_log():
         yield f"its last page is {missing:,} bytes short"
     (verdict,) = connection.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()
     if verdict != "ok":
@@ -66,9 +71,3 @@ def _find_damage(file: SqliteFile, connection: sqlite3.Connection, thorough: boo
         zeroed = f'SELECT 1 FROM "{table}" WHERE instr(CAST("{column}" AS BLOB), zeroblob(16)) LIMIT 1'
         if connection.execute(zeroed).fetchone():
             yield f"a value of {table}.{column} is overwritten with zeros"
-
-
-def _has_log(file: SqliteFile) -> bool:
-    with suppress(FileNotFoundError):
-        return file.wal.stat().st_size > 0
-    return False

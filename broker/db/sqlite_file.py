@@ -61,6 +61,18 @@ class SqliteFile:
             cause = getattr(error, "strerror", error)
             raise SetupError(f"Cannot create {self.path}: {cause}. Check BROKER_DATABASE_URL.") from None
 
+    def has_foreign_log(self) -> bool:
+        """Return whether a backup was put beside the log of the file that it replaced.
+
+        SQLite would apply that log to it. A backup is not in WAL format until it is first opened.
+        """
+        return self.has_log() and not _Header.of(self.path).is_in_wal_format()
+
+    def has_log(self) -> bool:
+        with suppress(FileNotFoundError):
+            return self.wal.stat().st_size > 0
+        return False
+
     def make_private(self) -> None:
         """SQLite gives the -wal and -shm files that it creates later the mode of the database."""
         for path in (self.path, self.wal, self.shm):

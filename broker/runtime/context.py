@@ -81,7 +81,7 @@ async def open_database(
         if db.file:
             if create:
                 db.file.create_if_missing()
-            if file_check != "none":
+            if file_check != "none" or not db.file.path.exists():
                 await asyncio.to_thread(integrity.check, db.file, thorough=file_check == "thorough")
             db.file.make_private()
         yield db

@@ -8,6 +8,9 @@ import stat
 
 import pytest
 
+from api.app import create_app
+from broker.base.errors import SetupError
+from broker.config.settings import Settings
 from tests.support.client import ids
 from tests.support.waiting import eventually, free_port
 
@@ -140,3 +143,22 @@ async def test_a_broker_writes_nothing_once_a_backup_is_copied_over_its_file(bro
     await broker.reserve("local.pool", ONE, purchase=True, expect=503)
     assert "moved, deleted or replaced" in (await broker.get("/readyz", expect=503))["detail"]
     file.write_bytes(original)  # for the audit at the end of the test
+
+
+async def test_the_log_of_a_replaced_database_is_not_applied_to_a_backup(broker, backup, command):
+    await broker.offer("later")
+    shutil.copy(broker.settings["data_dir"] / "broker.db-wal", backup)
+    before = (backup / "broker.db").read_bytes()
+    settings = broker.settings | {"data_dir": backup, "database_url": ""}
+    for line in ("db upgrade", "db check"):
+        code, printed = await command(line, **settings)
+        assert (code, "is from the database that it replaced" in printed) == (1, True)
+    assert (backup / "broker.db").read_bytes() == before
+
+
+async def test_a_restarted_worker_does_not_create_a_database(tmp_path):
+    app = create_app(Settings(data_dir=tmp_path), upgrade=False)
+    with pytest.raises(SetupError, match="There is no database"):
+        async with app.router.lifespan_context(app):
+            pass
+    assert list(tmp_path.iterdir()) == []
