@@ -1,6 +1,7 @@
 """Candidates: the flavors of this broker and its peers, ranked for a selector."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -15,9 +16,11 @@ from broker.base.names import quoted
 from broker.candidates import queries as candidate_queries
 from broker.candidates import shown_prices
 from broker.candidates.model import Candidate
+from broker.candidates.solver_links import LinkedSolvers
 from broker.domain.amounts import AmountsField, FreeAmounts, format_free
 from broker.domain.money import Cost
 from broker.domain.offers import FlavorType, Offer
+from broker.domain.principal import Principal
 from broker.domain.selectors import Selector, Sort
 
 router = APIRouter(prefix="/v1/candidates", tags=["Candidates"], route_class=RestRoute)
@@ -51,13 +54,13 @@ class CandidateView(Offer):
     stale: bool
     """stale is true if the peer did not respond to the last request."""
     solver_id: Annotated[str | None, Field(alias="solverID")] = None
-    """solverID identifies the solver that first found this candidate."""
+    """solverID identifies the solver that last claimed this candidate. A user sees only its own."""
     interested_solver_ids: Annotated[tuple[str, ...] | None, Field(alias="interestedSolverIDs")] = None
-    """interestedSolverIDs lists the solvers that have found this candidate."""
+    """interestedSolverIDs lists the solvers that have found this candidate. A user sees only its own."""
 
     @classmethod
-    def of(cls, candidate: Candidate) -> "CandidateView":
-        listing = candidate.listing
+    def of(cls, who: Principal, candidate: Candidate) -> "CandidateView":
+        listing, solvers = candidate.listing, LinkedSolvers.of(candidate.solvers, who.owner_filter)
         return cls.model_construct(
             **vars(listing.offer),
             id=listing.id,
@@ -70,8 +73,8 @@ class CandidateView(Offer):
             data_grace_seconds=candidate.data_grace_seconds,
             seen_at=candidate.seen_at,
             stale=candidate.stale,
-            solver_id=candidate.solver_id,
-            interested_solver_ids=candidate.interested_solver_ids or None,
+            solver_id=solvers.claimant,
+            interested_solver_ids=solvers.interested or None,
         )
 
 
@@ -133,7 +136,7 @@ async def list_candidates(
         caller.ctx, query.selector(), query.page_request, only_available=not query.all
     )
     await shown_prices.record_read(caller.ctx, caller.who, page.items)
-    return Items[CandidateView].of(page, CandidateView.of)
+    return Items[CandidateView].of(page, partial(CandidateView.of, caller.who))
 
 
 @router.get("/{id}")
@@ -141,4 +144,4 @@ async def get_candidate(caller: ReaderCaller, id: str) -> CandidateView:
     """Get a candidate."""
     candidate = await candidate_queries.get(caller.ctx, id)
     await shown_prices.record_read(caller.ctx, caller.who, [candidate])
-    return CandidateView.of(candidate)
+    return CandidateView.of(caller.who, candidate)

@@ -62,7 +62,7 @@ class DiscoveryView(DiscoverySummary):
 async def _view(caller: Caller, discovery: Discovery) -> DiscoveryView:
     found = await discovery_queries.candidates_of(caller.ctx, discovery)
     await shown_prices.record_read(caller.ctx, caller.who, found)
-    candidates = [CandidateView.of(candidate) for candidate in found]
+    candidates = [CandidateView.of(caller.who, candidate) for candidate in found]
     return DiscoveryView.model_construct(**dict(DiscoverySummary.of(discovery)), candidates=candidates)
 
 

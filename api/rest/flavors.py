@@ -54,6 +54,8 @@ class FlavorView(Offer):
 
     Nothing is sold until it is gone.
     """
+    paused: bool | None = None
+    """paused is true while nothing is sold, because the flavor's Node is cordoned, not Ready or deleted."""
     private_labels: list[str] | None = None
     """privateLabels lists the labels that peers do not see, if the flavor has a Node's labels."""
     source: str
@@ -72,6 +74,7 @@ class FlavorView(Offer):
             held=pool.used.minus(pool.sold),
             sold=pool.sold,
             overhang=pool.overcommitted or None,
+            paused=stock.is_paused or None,
             private_labels=node_labels.private_labels(settings, flavor.name, flavor.offer) or None,
             source=flavor.source,
             updated_at=flavor.updated_at,

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column
 
 from broker.auth.model import Owned
@@ -129,7 +129,7 @@ class Handover(ReconciledMixin, Base):
     """A digest of the service account and the address that the kubeconfig was issued for."""
     refresh_at: Mapped[datetime | None] = mapped_column(default=None)
     """When the kubeconfig's token is replaced."""
-    is_revoked: Mapped[bool] = mapped_column(default=False)
+    is_revoked: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the buyer has revoked the credentials, and has not asked for new ones yet."""
 
     def clear_access(self) -> None:

@@ -8,7 +8,6 @@ from sqlalchemy import FromClause, SQLColumnExpression, false, func, literal_col
 from broker.base.names import LOCAL
 from broker.candidates import solver_links
 from broker.candidates.model import Candidate, ListingSummary
-from broker.candidates.solver_links import LinkedSolvers
 from broker.db import Now
 from broker.domain import slices
 from broker.domain.amounts import Amounts
@@ -21,7 +20,6 @@ from broker.runtime.context import Context
 Details = Sequence[Any]
 """The values of `columns`. The first is the candidate's id."""
 
-_NO_SOLVERS = LinkedSolvers()
 _POOL_COLUMNS = Pool.__table__.columns.keys()
 _POOL_START = len(ListingSummary._fields)
 
@@ -57,6 +55,6 @@ async def to_candidates(ctx: Context, rows: Sequence[Details], asked: Amounts) -
         pool = Pool(**dict(zip(_POOL_COLUMNS, pool_values, strict=True)))
         granted = slices.slice_for(listing.offer, asked, free := pool.free)
         cost = slices.cost_of(listing.offer, granted, current_rates)
-        linked = solvers.get(listing.id, _NO_SOLVERS)
-        candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, grace, *linked))
+        linked = solvers.get(listing.id, ())
+        candidates.append(Candidate(listing, pool, free, seen_at, is_stale, granted, cost, grace, linked))
     return candidates

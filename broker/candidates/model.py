@@ -1,5 +1,6 @@
 """The cache of peers' flavors, and the candidate that a search makes of a flavor and its pool."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
+from broker.candidates.solver_links import LinkedSolver
 from broker.db import foreign_key
 from broker.domain import slices
 from broker.domain.amounts import Amounts
@@ -73,8 +75,8 @@ class Candidate(NamedTuple):
     """The cost of the slice, or None if it is unknown."""
     data_grace_seconds: int
     """How long its seller keeps a buyer's volumes after the contract's end."""
-    solver_id: str | None = None
-    interested_solver_ids: tuple[str, ...] = ()
+    solvers: Sequence[LinkedSolver] = ()
+    """The solvers of all owners that have found or claimed it."""
 
     @property
     def id(self) -> str:

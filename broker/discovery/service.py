@@ -118,7 +118,7 @@ async def delete(ctx: Context, who: Principal, id: str) -> Discovery:
 
     async def work(tx: Transaction) -> Discovery:
         discovery = require_visible(who, id, await tx.lock(Discovery, id))
-        await solver_links.record_interest(tx, id, "", [])
+        await solver_links.record_interest(tx, id, "", discovery.owner_id, [])
         before, owner = discovery.event_state(), discovery.principal
         events.record(tx, who, "discovery.deleted", id, "Deleted", before=before, after=None, owner=owner)
         await tx.delete(discovery)
@@ -194,7 +194,9 @@ async def _save(
     if before and _summary(before) == _summary(discovery):
         return
     if solver_id := discovery.request.solver_id:
-        await solver_links.record_interest(tx, discovery.id, solver_id, discovery.candidates)
+        await solver_links.record_interest(
+            tx, discovery.id, solver_id, discovery.owner_id, discovery.candidates
+        )
     events.record(
         tx,
         who,

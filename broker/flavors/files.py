@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AliasPath, ConfigDict, Field
 
@@ -20,7 +20,17 @@ class _Manifest(Model):
 
     name: Annotated[Name, Field(validation_alias=AliasPath("metadata", "name"))]
     labels: Annotated[Labels | None, Field(validation_alias=AliasPath("metadata", "labels"))] = None
+    owners: Annotated[
+        list[dict[str, Any]] | None, Field(validation_alias=AliasPath("metadata", "ownerReferences"))
+    ] = None
     spec: FlavorSpec
+
+
+class _Object(NamedTuple):
+    name: str
+    offer: Offer
+    warnings: list[str]
+    generated_from: str | None = None
 
 
 @dataclass
@@ -33,6 +43,7 @@ def read(files: Iterable[tuple[str, bytes]], terms: NodeOfferOptions, *, any_siz
     """Read files, each given as its name and content. Any error refuses all, and names its file and field."""
     found, errors = Import(), []
     first_seen: dict[str, str] = {}
+    generated_from: dict[str, str | None] = {}
     for file, data in files:
         try:
             objects = list(_objects_in(documents.read_all(data, any_size=any_size)))
@@ -44,14 +55,22 @@ def read(files: Iterable[tuple[str, bytes]], terms: NodeOfferOptions, *, any_siz
         for position, (kind, item) in enumerate(objects, 1):
             where = f"{printable(file)}: {_describe(kind, item, position)}"
             try:
-                name, offer, warnings = _offer(kind, item, terms)
+                name, offer, warnings, node = _offer(kind, item, terms)
             except InvalidRequest as error:
                 errors.append(f"{where}: {error.detail}")
                 continue
             if found.offers.setdefault(name, offer) != offer:
                 errors.append(f"{where}: metadata.name: another object in {first_seen[name]} has this name")
             first_seen.setdefault(name, printable(file))
+            generated_from[name] = node
             found.warnings += [f"{where}: {warning}" for warning in warnings]
+    sellers = {offer.node: name for name, offer in found.offers.items() if offer.node}
+    errors += [
+        f"{first_seen[name]}: Flavor {quoted(name)}: it was generated from the Node {node}, which "
+        f"{quoted(sellers[node])} offers too. Leave one of them out"
+        for name, node in generated_from.items()
+        if isinstance(node, str) and node in sellers
+    ]
     if errors:
         more = [f"and {len(errors) - MAX_REPORTED} more"] if len(errors) > MAX_REPORTED else []
         raise InvalidRequest("\n".join(errors[:MAX_REPORTED] + more))
@@ -83,16 +102,17 @@ def _describe(kind: object, item: Any, position: int) -> str:
     return f"{noun} {quoted(name)}" if name else f"{noun} number {position}"
 
 
-def _offer(kind: object, item: Any, terms: NodeOfferOptions) -> tuple[str, Offer, list[str]]:
+def _offer(kind: object, item: Any, terms: NodeOfferOptions) -> _Object:
     if kind == "Node":
         node = schema.parse(Node, item)
-        return node.name, *node.to_offer(terms)
+        return _Object(node.name, *node.to_offer(terms))
     if kind == "Flavor":
         manifest = schema.parse(_Manifest, item)
         offer = manifest.spec.offer(manifest.labels or {})
         with_defaults = {"price": offer.price or terms.price, "location": offer.location or terms.location}
         offer = offer.model_copy(update=with_defaults)
-        return manifest.name, offer, [f"{field} is not acted on" for field in manifest.spec.ignored_fields()]
+        warnings = [f"{field} is not acted on" for field in manifest.spec.ignored_fields()]
+        return _Object(manifest.name, offer, warnings, manifest.spec.generated_from(manifest.owners or ()))
     if not isinstance(item, dict):
         raise InvalidRequest("is not a Kubernetes object. For Nodes, use: kubectl get nodes -o json")
     raise InvalidRequest.for_field("kind", f"must be Flavor or Node{f', not {quoted(kind)}' if kind else ''}")

@@ -1,6 +1,6 @@
 """The spec of a FLUIDOS `Flavor` manifest, and its translation to an offer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -193,6 +193,14 @@ class FlavorSpec(Model):
             node=self.node_name,
             for_sale=self.availability,
         )
+
+    def generated_from(self, owner_references: Sequence[Mapping[str, Any]]) -> str | None:
+        """Return the Node from which FLUIDOS Node generated this Flavor, if the Flavor still sells it.
+
+        The manifest may come from another cluster, so the caller checks that it knows such a Node.
+        """
+        nodes = (owner.get("name") for owner in owner_references if owner.get("kind") == "Node")
+        return next(nodes, None) if self.availability and not self.node_name else None
 
     def ignored_fields(self) -> list[str]:
         """Return the paths of the fields that are set but have no effect."""

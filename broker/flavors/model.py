@@ -96,7 +96,7 @@ index_costs(Flavor)
 
 
 class SoldNode(Base):
-    """A Kubernetes Node that is or was offered. Its row lock keeps two flavors from taking it at once."""
+    """A Node that is or was offered, or is unschedulable. Its row lock lets one flavor take it at a time."""
 
     __tablename__ = "sold_nodes"
 
@@ -106,6 +106,8 @@ class SoldNode(Base):
     """The names of the flavors that offer it. See `sold_nodes`."""
     holds: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
     """The holds that were live when their flavor stopped offering it."""
+    unschedulable_reason: Mapped[str | None] = mapped_column(default=None)
+    """Why no pod can be placed on it, as the operator last saw. See `node_states`."""
 
 
 def flavor_state(offer: Offer, source: str) -> State:

@@ -93,16 +93,11 @@ class NodeOffer(NamedTuple):
     warnings: list[str]
 
 
-class Node(_NodeModel):
-    name: Annotated[Name, _at("metadata", "name")]
-    labels: Annotated[Labels | None, _at("metadata", "labels")] = None
-    share: Annotated[Percent | None, _at("metadata", "annotations", SHARE_ANNOTATION)] = None
-    price: Annotated[PriceText | None, _at("metadata", "annotations", PRICE_ANNOTATION)] = None
+class NodeState(_NodeModel):
+    """The part of a Node that is read even if the Node is not offered."""
+
     unschedulable: Annotated[bool, _at("spec", "unschedulable")] = False
-    taints: Annotated[list[_Taint] | None, _at("spec", "taints")] = None
-    allocatable: Annotated[_Allocatable, _at("status", "allocatable")]
     conditions: Annotated[list[_Condition] | None, _at("status", "conditions")] = None
-    architecture: Annotated[Text | None, _at("status", "nodeInfo", "architecture")] = None
 
     @property
     def unschedulable_reason(self) -> str | None:
@@ -112,6 +107,16 @@ class Node(_NodeModel):
         if any(c.type == "Ready" and c.status != "True" for c in self.conditions or ()):
             return "it is not Ready"
         return None
+
+
+class Node(NodeState):
+    name: Annotated[Name, _at("metadata", "name")]
+    labels: Annotated[Labels | None, _at("metadata", "labels")] = None
+    share: Annotated[Percent | None, _at("metadata", "annotations", SHARE_ANNOTATION)] = None
+    price: Annotated[PriceText | None, _at("metadata", "annotations", PRICE_ANNOTATION)] = None
+    taints: Annotated[list[_Taint] | None, _at("spec", "taints")] = None
+    allocatable: Annotated[_Allocatable, _at("status", "allocatable")]
+    architecture: Annotated[Text | None, _at("status", "nodeInfo", "architecture")] = None
 
     def to_offer(self, terms: NodeOfferOptions, in_use: Amounts = ZERO) -> NodeOffer:
         """Return an offer of the configured share of what is allocatable and not `in_use` by the seller."""

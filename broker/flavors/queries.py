@@ -21,6 +21,11 @@ class FlavorWithPool(NamedTuple):
     flavor: Flavor
     pool: Pool
 
+    @property
+    def is_paused(self) -> bool:
+        """Whether it would be for sale, but for the state of its Node. See `node_states`."""
+        return self.flavor.offer.for_sale and not self.pool.selling
+
 
 async def get(ctx: Context, name: str) -> FlavorWithPool:
     for flavor, pool in await ctx.db.rows(_FLAVORS_WITH_POOLS.where(Flavor.id == pool_id(name))):

@@ -75,7 +75,8 @@ def _update_pool(tx: Transaction, who: Principal, name: str, offer: Offer, sourc
         return "unchanged"
     if before and tx.get(Pool, id).open_holds:
         _require_same_hardware(name, before.offer, offer)
-    pool = ledger.set_capacity(tx, id, offer.capacity, seller_id=LOCAL, selling=offer.for_sale)
+    selling = sold_nodes.is_selling(tx, offer)
+    pool = ledger.set_capacity(tx, id, offer.capacity, seller_id=LOCAL, selling=selling)
     change: Change = "updated" if before else "created"
     events.record(
         tx,

@@ -33,7 +33,7 @@ async def assign(tx: Transaction, offers: Mapping[str, Offer | None]) -> None:
     before = {name: flavor.offer for name in offers if (flavor := tx.find(Flavor, pool_id(name)))}
     changed = {name: offer for name, offer in offers.items() if offer != before.get(name)}
     moves = {name: (node_of(before.get(name)), node_of(offer)) for name, offer in changed.items()}
-    await tx.load(SoldNode, {node for move in moves.values() for node in move if node})
+    await tx.load(SoldNode, filter(None, map(node_of, (*before.values(), *offers.values()))))
 
     for name, (old, new) in moves.items():
         if old and old != new:
@@ -44,6 +44,12 @@ async def assign(tx: Transaction, offers: Mapping[str, Offer | None]) -> None:
     for name, offer in changed.items():
         if offer and offer.for_sale and (node := node_of(offer)) and node == node_of(before.get(name)):
             await _require_only_seller(tx, tx.get(SoldNode, node), name, offers)
+
+
+def is_selling(tx: Transaction, offer: Offer) -> bool:
+    """Return whether the offer is for sale, and its Node can take pods. `assign` must have run."""
+    node = node_of(offer)
+    return offer.for_sale and not (node and tx.get(SoldNode, node).unschedulable_reason)
 
 
 async def audit(session: AsyncSession) -> list[str]:

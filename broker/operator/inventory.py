@@ -15,11 +15,11 @@ from broker.config.settings import Settings
 from broker.domain.amounts import ZERO, Amounts
 from broker.domain.offers import Offer
 from broker.domain.principal import SYSTEM
-from broker.flavors import model
+from broker.flavors import model, node_states
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.model import SOURCE_REST, Flavor
-from broker.flavors.nodes import Node, NodeOfferOptions
+from broker.flavors.nodes import Node, NodeOfferOptions, NodeState
 from broker.flavors.pods import requests_of
 from broker.kube.cluster import Object, Resource
 from broker.operator.controller import Operator, RbacRule
@@ -64,7 +64,7 @@ class Inventory:
 
     def watches(self) -> list[Watch]:
         return [
-            Watch(NODE, lambda node, _: self._enqueue(node["metadata"]["name"]), labels=f"{LABEL}=true"),
+            Watch(NODE, self._on_node_change),
             Watch(POD, self._on_pod_change, fields=f"spec.nodeName!=,{_NOT_TERMINATED}"),
         ]
 
@@ -76,6 +76,17 @@ class Inventory:
                 self._enqueue(name)
 
         self._op.queue.add("inventory", job)
+
+    def _on_node_change(self, node: Object, is_deleted: bool) -> None:
+        """Every Node's state is recorded, because a flavor may name a Node that has no label."""
+        name = node["metadata"]["name"]
+        reason = "it was deleted" if is_deleted else NodeState.model_validate(node).unschedulable_reason
+        self._op.queue.add(
+            f"NodeState/{name}",
+            lambda _: node_states.record(self._op.ctx, name, reason, is_deleted=is_deleted),
+        )
+        if name in self._nodes or node["metadata"].get("labels", {}).get(LABEL) == "true":
+            self._enqueue(name)
 
     def _on_pod_change(self, pod: Object, is_deleted: bool) -> None:
         """Queue the pod's Node if the pod's requests changed. Most pod events leave them as they were."""

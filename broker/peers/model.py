@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
+from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import NotSupported
@@ -84,6 +85,8 @@ class Peer(Base):
     source: Mapped[str]
     """Who keeps it current: `declared` over REST, or the Kubernetes object that it mirrors."""
     created_at: Mapped[datetime]
+    is_leaving: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it stays only for the sake of what was bought, so that nothing new is bought from it."""
 
     # What the peer said of itself when it listed its flavors.
     node_id: Mapped[str | None] = mapped_column(default=None)
@@ -131,6 +134,7 @@ class Peer(Base):
         return {
             "url": self.url,
             "allowHttp": self.allow_http,
+            "leaving": self.is_leaving,
             "nodeId": self.node_id,
             "outcome": self.outcome,
         }

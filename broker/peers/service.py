@@ -1,4 +1,4 @@
-"""Adds and changes peers. Removing one ends reservations, so that is in `reservation.overrides`."""
+"""Adds and changes peers. Removing one ends reservations, so that is in `reservation.admin_actions`."""
 
 from broker import events
 from broker.base.errors import InvalidRequest
@@ -28,6 +28,7 @@ async def put(
             peer
             and (peer.url, peer.ca_cert, peer.allow_http, peer.source) == wanted
             and token_of(ctx, peer) == token
+            and not peer.is_leaving
         ):
             return peer, False
         before = peer.event_state() if peer else None
@@ -38,12 +39,24 @@ async def put(
             )
         peer.url, peer.ca_cert, peer.allow_http, peer.source = wanted
         peer.sealed_token = ctx.cipher.encrypt(token) if token else None
-        peer.etag = None
+        peer.etag, peer.is_leaving = None, False
         type = "peer.updated" if before else "peer.added"
         events.record(tx, who, type, name, f"Called at {peer.url}", before=before, after=peer.event_state())
         return peer, before is None
 
     return await ctx.db.transact(work)
+
+
+async def stop_buying(ctx: Context, who: Principal, name: str, why: str) -> None:
+    """Refuse new claims on the peer until it is put again. Contracts go on. This is idempotent."""
+
+    async def work(tx: Transaction) -> None:
+        peer = await tx.lock(Peer, name)
+        if peer and not peer.is_leaving:
+            before, peer.is_leaving = peer.event_state(), True
+            events.record(tx, who, "peer.leaving", name, why, before=before, after=peer.event_state())
+
+    await ctx.db.transact(work)
 
 
 def token_of(ctx: Context, peer: Peer) -> str | None:

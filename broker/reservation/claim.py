@@ -198,6 +198,11 @@ def _check_seller(reservation: Reservation, listing: PeerFlavor, pool: Pool, amo
     attempts = reservation.failed_attempts or ()
     if any(attempt.rules_out(pool.seller_id, pool.id, amounts) for attempt in attempts):
         raise CandidateUnavailable(f"The seller of {pool.id} has refused this already.", candidate=pool.id)
+    if listing.seller.is_leaving and not reservation.resumes:
+        raise CandidateUnavailable(
+            f"The KnownCluster of {listing.peer} was deleted, so nothing new is bought from it.",
+            candidate=pool.id,
+        )
     if listing.offer.service:
         listing.seller.require(Capability.SERVICES)
     if reservation.sealed_configuration and is_exposed(listing.seller.url) and not listing.seller.allow_http:

@@ -30,6 +30,8 @@ def upgrade() -> None:
     _add_recovery()
     _add_origins()
     _add_revoked_owners()
+    _add_owners_of_solver_links()
+    op.add_column("peers", sa.Column("is_leaving", sa.Boolean(), nullable=False, server_default=sa.false()))
 
 
 def _partial_index(name: str, table: str, column: str, where: str | None = None) -> None:
@@ -139,6 +141,7 @@ def _add_sold_nodes() -> None:
         sa.Column("id", PLAIN_TEXT, nullable=False),
         sa.Column("flavors", sa.Text(), nullable=False),
         sa.Column("holds", sa.Text(), nullable=False),
+        sa.Column("unschedulable_reason", PLAIN_TEXT),
         sa.PrimaryKeyConstraint("id", name=op.f("sold_nodes_pk")),
     )
     run = op.get_bind().execute
@@ -242,3 +245,11 @@ def _add_revoked_owners() -> None:
     )
     owners = sa.table("owners", sa.column("revoked_at", TIMESTAMP))
     op.execute(owners.update().where(has_lost_its_token).values(revoked_at=datetime.now(UTC)))
+
+
+def _add_owners_of_solver_links() -> None:
+    op.add_column("candidate_solvers", sa.Column("owner_id", PLAIN_TEXT, nullable=False, server_default=""))
+    op.execute(
+        "UPDATE candidate_solvers SET owner_id = coalesce("
+        "(SELECT owner_id FROM holds WHERE id = via), (SELECT owner_id FROM discoveries WHERE id = via), '')"
+    )

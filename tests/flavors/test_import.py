@@ -200,3 +200,11 @@ async def test_the_command_imports_all_or_nothing_and_can_be_repeated(broker, tm
     assert "3 unchanged" in (await run(good, "-")).stdout
     assert await broker.items("/v1/flavors") == before
     assert [flavor["name"] for flavor in before] == ["a", "b", "fjord"]
+
+
+def test_a_node_and_the_flavor_that_was_generated_from_it_are_not_both_imported():
+    flavor = yaml.safe_load(MANIFEST.replace("NO", "SE"))
+    flavor["metadata"]["ownerReferences"] = [{"kind": "Node", "name": "worker"}]
+    assert len(read(listed(flavor, node("other"))).offers) == 2
+    with pytest.raises(InvalidRequest, match="generated from the Node worker, which 'worker' offers too"):
+        read(listed(flavor, node("worker")))

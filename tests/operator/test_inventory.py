@@ -5,7 +5,7 @@ import json
 import pytest
 import pytest_asyncio
 
-from tests.support.operator import namespace
+from tests.support.operator import manifest, namespace
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -181,3 +181,40 @@ async def test_of_a_node_and_a_flavor_that_names_it_only_the_first_is_offered(op
 
     await operated.run("delete", "flavor", "again")
     await has(operated, "single", "capacity", cpu="8")
+
+
+async def test_a_flavor_that_names_an_unlabelled_node_stops_selling_while_it_is_cordoned(operated):
+    broker = operated.broker
+    for name in ("by-cr", "by-rest"):
+        await add_node(operated, name, labels={})
+    await operated.kubectl("cordon", "by-rest")
+    await apply_flavor(operated, "applied", "by-cr")
+    await operated.until("Offered", "flavor", "applied")
+    await operated.kubectl("cordon", "by-cr")
+    await operated.until("NodeUnschedulable", "flavor", "applied")
+    await broker.offer("declared", node="by-rest")
+    assert (await broker.until("/v1/flavors/declared", paused=True))["forSale"]
+    for name in ("applied", "declared"):
+        await broker.reserve(f"local.{name}", {"cpu": 1}, expect=409)
+
+    await operated.kubectl("uncordon", "by-cr", "by-rest")
+    await operated.until("Offered", "flavor", "applied")
+    await broker.until("/v1/flavors/declared", paused=None)
+    await broker.reserve("local.declared", {"cpu": 1})
+    await operated.kubectl("delete", "node", "by-rest")
+    await broker.until("/v1/flavors/declared", paused=True)
+
+
+async def test_a_flavor_that_fluidos_generated_from_a_node_does_not_sell_it_again(operated):
+    await add_node(operated, "origin")
+    await has(operated, "origin", "capacity", cpu="8")
+    size = {"architecture": "amd64", "cpu": "8", "memory": "32Gi", "pods": "110"}
+    flavor_type = {"typeIdentifier": "K8Slice", "typeData": {"characteristics": size}}
+    for name, node in (("generated", "origin"), ("foreign", "elsewhere")):
+        flavor = manifest("Flavor", name, operated.home, flavorType=flavor_type)
+        owner = {"apiVersion": "nodecore.fluidos.eu/v1alpha1", "kind": "Node", "name": node, "uid": name}
+        flavor["metadata"]["ownerReferences"] = [owner]
+        await operated.kubectl.apply(flavor)
+    await operated.until("Conflict", "flavor", "generated")
+    await operated.until("Offered", "flavor", "foreign")
+    assert "node" not in await operated.broker.get("/v1/flavors/foreign")

@@ -263,6 +263,25 @@ async def test_a_known_cluster_shows_and_clears_the_flag_of_a_peer_with_two_hist
     await eventually(lambda: operated.broker.get("/v1/peers/twice", expect=404))
 
 
+async def test_nothing_new_is_bought_from_the_peer_of_a_deleted_known_cluster(operated):
+    leaving = await operated.brokers.start("leaving", rear_anonymous="trade")
+    await leaving.offer("pool")
+    await operated.apply("KnownCluster", "leaving", address=leaving.url)
+    await operated.until("Reachable", "kclust", "leaving")
+    bought = await operated.broker.reserve("leaving.pool", {"cpu": 1}, purchase=True)
+    await operated.run("delete", "kclust", "leaving")
+    await eventually(lambda: operated.broker.items("/v1/events?type=peer.leaving&subject=leaving"))
+    refusal = await operated.broker.reserve("leaving.pool", {"cpu": 1}, expect=409)
+    assert "was deleted" in refusal["detail"]
+    await operated.broker.post(f"/v1/reservations/{bought['id']}/renew", {}, expect=200)
+
+    await operated.apply("KnownCluster", "leaving", address=leaving.url)
+    await operated.until("Reachable", "kclust", "leaving")
+    await operated.broker.reserve("leaving.pool", {"cpu": 1})
+    await operated.run("delete", "kclust", "leaving")
+    await operated.broker.delete("/v1/peers/leaving?force=true")
+
+
 async def test_an_unreachable_peer_does_not_block_a_deletion(operated):
     gone = await operated.brokers.start("gone", rear_anonymous="trade")
     await gone.offer("pool")

@@ -61,6 +61,17 @@ async def test_one_solver_that_only_looked_does_not_stop_another_from_buying(bro
     assert "solverID" not in await broker.get(f"/v1/candidates/{POOL}")
 
 
+async def test_a_user_sees_only_its_own_solvers_on_a_candidate(broker):
+    ada, bob = await broker.new_token("ada"), await broker.new_token("bob")
+    await ada.post("/v1/discoveries", {"solverID": "merger"})
+    await ada.reserve(POOL, {"cpu": 1}, solverID="merger")
+    (listed,) = (await bob.post("/v1/discoveries", {"solverID": "web"}))["candidates"]
+    for seen in (listed, await bob.get(f"/v1/candidates/{POOL}"), *await bob.items("/v1/candidates")):
+        assert (seen.get("solverID"), seen["interestedSolverIDs"]) == (None, ["web"])
+    assert (await ada.get(f"/v1/candidates/{POOL}"))["solverID"] == "merger"
+    assert (await broker.get(f"/v1/candidates/{POOL}"))["interestedSolverIDs"] == ["merger", "web"]
+
+
 async def test_twenty_claims_on_two_flavors_of_two_cpus_get_exactly_four(broker):
     for name in ("a", "b"):
         await broker.offer(name, cpu="2", architecture="arm64")

@@ -35,6 +35,8 @@ Name = Annotated[str, typer.Argument(metavar="FLAVOR", autocompletion=completion
 def _status_note(flavor: Document) -> Cell:
     if "overhang" in flavor:
         return "overcommitted", "error"
+    if "paused" in flavor:
+        return "node unschedulable", "warning"
     return None if flavor["forSale"] else ("not for sale", "warning")
 
 

@@ -134,7 +134,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     items = [
         {
             "metadata": {"name": one.id, "namespace": cr.namespace},
-            "spec": peering_candidate.spec_of(one, node_ids),
+            "spec": peering_candidate.spec_of(one, row, node_ids),
             "status": peering_candidate.summary_of(one, row),
         }
         for one in found

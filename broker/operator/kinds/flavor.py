@@ -11,6 +11,7 @@ from broker.flavors import service as flavor_service
 from broker.flavors.manifests import FlavorSpec
 from broker.operator import orphans
 from broker.operator.controller import Controller, CustomResource, Operator
+from broker.operator.inventory import NODE
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
 from broker.operator.schemas import Status, timestamp
 from broker.operator.status import StatusUpdate
@@ -71,6 +72,9 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     except InvalidRequest:
         await _stop_selling(op, stored, source)
         raise
+    node = spec.generated_from(cr.body["metadata"].get("ownerReferences", ()))
+    if node and ((stored and stored.offer.node == node) or await op.cluster.get(NODE, node)):
+        offer = offer.model_copy(update={"node": node})
     if stored is None or (stored.offer, stored.source) != (offer, source):
         try:
             await flavor_service.put(op.ctx, await op.principal(cr.namespace), {cr.name: offer}, source)
@@ -78,7 +82,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
             cr.result.subscribe("flavor/*")  # the flavor that has its Node may be withdrawn
             await _stop_selling(op, stored, source)
             raise
-    flavor, pool = await flavor_queries.get(op.ctx, cr.name)
+    flavor, pool = current = await flavor_queries.get(op.ctx, cr.name)
     fields = {
         "candidate": flavor.id,
         "free": format_free(pool.free, offer.capacity),
@@ -97,6 +101,9 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
             f"Sales that the database does not know take {pool.used_by_others}. Run: broker db reconcile"
         )
         return StatusUpdate(False, "UnknownSales", message, fields=fields, ignored=ignored)
+    if current.is_paused:
+        message = f"The Node {offer.node} is cordoned, not Ready or deleted, so nothing is sold."
+        return StatusUpdate(False, "NodeUnschedulable", message, "Idle", fields, ignored)
     if not offer.for_sale:
         return StatusUpdate(False, "NotForSale", "spec.availability is false.", "Idle", fields, ignored)
     return StatusUpdate(True, "Offered", f"Offered as {flavor.id}.", fields=fields, ignored=ignored)

@@ -85,8 +85,8 @@ KIND = Kind(
     group="network.fluidos.eu",
     short_name="kclust",
     description="KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes "
-    "effect only in the broker's own namespace. After it is deleted, the peer remains until its "
-    "contracts have ended and their kept data is gone.",
+    "effect only in the broker's own namespace. After it is deleted, nothing new is bought, and the "
+    "peer remains until its contracts have ended and their kept data is gone.",
     spec=KnownClusterSpec,
     status=KnownClusterStatus,
     columns=(Column("Address", ".spec.address"), Column("Node", ".status.nodeID"), READY, REASON, MESSAGE),
@@ -165,6 +165,7 @@ async def clean_up_orphans(op: Operator) -> None:
     for peer in await peer_queries.all_peers(op.ctx):
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
+            await peer_service.stop_buying(op.ctx, SYSTEM, peer.id, f"The KnownCluster {name} was deleted")
             # A peer that is added again is a new seller, which would know nothing of the kept data.
             if await contract_queries.any_live_or_kept_at(op.ctx, peer.seller_id):
                 log.warning("The KnownCluster %s is deleted, but its peer has contracts or kept data.", name)

@@ -12,6 +12,7 @@ from broker.base.names import LOCAL
 from broker.base.schema import Model
 from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
+from broker.candidates.solver_links import LinkedSolvers
 from broker.discovery import queries as discovery_queries
 from broker.discovery.model import Discovery
 from broker.domain.amounts import FreeAmounts, format_amounts, format_free
@@ -96,14 +97,14 @@ async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
     return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_queries.all_peers(op.ctx)}
 
 
-def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
+def spec_of(candidate: Candidate, discovery: Discovery, node_ids: Mapping[str, str | None]) -> Object:
     listing, available = candidate.listing, candidate.available
-    seller = node_ids.get(listing.peer)
+    seller, solvers = node_ids.get(listing.peer), LinkedSolvers.of(candidate.solvers, discovery.owner_id)
     return {
         "flavor": embed_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
         "available": available,
-        "solverID": candidate.solver_id,
-        "interestedSolverIDs": candidate.interested_solver_ids or None,
+        "solverID": solvers.claimant,
+        "interestedSolverIDs": solvers.interested or None,
     }
 
 
@@ -200,5 +201,7 @@ async def _mirror_one(
         report = StatusUpdate(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
     else:
         report = StatusUpdate(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
-    manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
+    manifest = KIND.resource.named(candidate.id, namespace) | {
+        "spec": spec_of(candidate, discovery, node_ids)
+    }
     await op.apply_mirror(result, KIND, manifest, report)

@@ -1,0 +1,60 @@
+"""Stops selling a Node on which no pod can be placed, whichever flavor offers it.
+
+The flavor's own `forSale` is the admin's decision, and stays as it is. Only the pool stops selling.
+"""
+
+from sqlalchemy import select
+
+from broker import events, ledger
+from broker.base.names import LOCAL
+from broker.db import Transaction
+from broker.db.errors import StaleRead
+from broker.domain.principal import SYSTEM
+from broker.flavors.model import Flavor, SoldNode, pool_id
+from broker.ledger import Needs, Pool
+from broker.runtime.context import Context
+
+
+async def record(ctx: Context, name: str, reason: str | None, *, is_deleted: bool = False) -> None:
+    """Store why the Node is unschedulable, or with None that it is not. This is idempotent."""
+
+    async def work(tx: Transaction) -> None:
+        # Flavors are locked before their Nodes, so the names are read first, and checked afterwards.
+        names = await tx.session.scalar(select(SoldNode.flavors).where(SoldNode.id == name)) or ()
+        ids = [pool_id(flavor) for flavor in names]
+        await ledger.lock(tx, Needs(pools=ids, locks=[(Flavor, id) for id in ids]))
+        node = await tx.lock(SoldNode, name) or tx.add(SoldNode(id=name))
+        if node.flavors != names:
+            raise StaleRead
+        node.unschedulable_reason = reason
+        for id in ids:
+            _follow(tx, tx.get(Flavor, id), node)
+        if is_deleted and not (node.flavors or node.holds):
+            await tx.flush()
+            await tx.delete(node)
+
+    stored = await ctx.db.find(SoldNode, name)
+    if stored is None and is_deleted:
+        return
+    if reason != (stored.unschedulable_reason if stored else None):
+        await ctx.db.transact(work)
+
+
+def _follow(tx: Transaction, flavor: Flavor, node: SoldNode) -> None:
+    pool, reason = tx.get(Pool, flavor.id), node.unschedulable_reason
+    selling = flavor.offer.for_sale and not reason
+    if selling == pool.selling:
+        return
+    ledger.set_capacity(tx, pool.id, pool.capacity, seller_id=LOCAL, selling=selling)
+    events.record(
+        tx,
+        SYSTEM,
+        "flavor.resumed" if selling else "flavor.paused",
+        flavor.name,
+        f"Its Node {node.id} is schedulable again"
+        if selling
+        else f"Its Node {node.id} is not sold: {reason}",
+        before={"selling": not selling},
+        after={"selling": selling},
+        candidate=pool.id,
+    )
