@@ -18,6 +18,7 @@ class Receipt(Model):
     side: Side
     owner_id: str
     owner: str
+    tenant: str | None = None
     buyer: str
     seller: str
     transaction: str
@@ -40,6 +41,7 @@ class Receipt(Model):
             side=contract.side,
             owner_id=contract.owner_id,
             owner=contract.owner,
+            tenant=contract.tenant,
             buyer=contract.buyer,
             seller=contract.seller,
             transaction=contract.transaction,

@@ -69,6 +69,7 @@ class _Replay:
                 await self._renew(contract)
             if Change.HANDED_OVER in changes:
                 contract.handed_over = contract.awaits_handover = True
+                contract.tenant = self.receipt.tenant  # or it would be open to its buyer's other users
             if Change.ENDED in changes:
                 await self._end(contract)
 

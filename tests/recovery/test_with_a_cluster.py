@@ -85,14 +85,19 @@ async def test_a_volume_survives_a_restore_from_before_its_sale(plane, seller, b
         monday = await backups.take(seller)
         bought, claim = await buy_with_volume(plane, buyer)
     contract, name = bought["contract"], claim["metadata"]["namespace"]
+    labels = (await plane.kubectl.get("namespace", name))["metadata"]["labels"]
 
     await backups.restore(seller, monday)
     async with operating(plane, seller, "Restored"):
         await heard_from_buyer(seller)
         assert "the cluster:" in await db(seller, *GO_AHEAD, expect=1)
+        await buyer.stop()
         shown = await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
         assert f"{contract} of peer:buyer was signed, handed over" in shown
         assert f"the namespace {name}" in shown
+        await seller.until(f"/v1/handovers/{contract}", phase="Ready")
+        assert (await plane.kubectl.get("namespace", name))["metadata"]["labels"] == labels
+        await buyer.start()
         await flavor_shows(plane, seller, "Offered")
         await assert_is_its_own(plane, seller, buyer, contract, claim)
         assert (await seller.free("pool"))["cpu"] == "0"
