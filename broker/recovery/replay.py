@@ -12,6 +12,7 @@ from sqlalchemy import func, select
 
 from broker import ledger
 from broker.auth import owners
+from broker.auth.model import Owner
 from broker.base.errors import Conflict
 from broker.base.names import LOCAL, candidate_id, new_id
 from broker.contracts import kept_data, lifecycle
@@ -100,7 +101,7 @@ class _Replay:
         reservation = await self._find_unpurchased_reservation()
         if reservation:
             self.owner = reservation.principal
-        await owners.ensure(tx, self.owner)
+        await self._ensure_owner()
         await tx.load(Account, [self.owner.id])
         contract = self._new_contract()
         if resumed:
@@ -116,6 +117,16 @@ class _Replay:
         else:
             self._mark_purchased(reservation, contract)
         return contract
+
+    async def _ensure_owner(self) -> None:
+        """A user who was created after the backup has lost its only token, and so counts as revoked."""
+        tx, id = self.tx, self.owner.id
+        await tx.load(Owner, [id], lock=False)
+        is_user = self.receipt.side == Side.LOCAL and id != ADMIN.id and not owners.namespace_of(id)
+        is_missing = tx.find(Owner, id) is None
+        owner = owners.add_if_missing(tx, self.owner)
+        if is_user and is_missing:
+            owner.revoked_at = tx.now
 
     def _new_contract(self) -> Contract:
         receipt = self.receipt

@@ -10,6 +10,7 @@ from tests.allocation.market import buy
 from tests.recovery.support import GO_AHEAD, active, is_trading
 from tests.support.client import Client
 from tests.support.postgres import Postgres
+from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
 on_both = pytest.mark.engines("sqlite", "postgresql")
@@ -141,3 +142,20 @@ async def test_the_state_shows_over_rest_in_the_metrics_the_command_line_and_the
     await is_trading(broker)
     assert "restored from a backup" not in (await visit(broker)).page.text
     assert not await signed_in_before.is_signed_in()
+
+
+@on_sqlite
+async def test_a_user_who_is_revoked_while_the_database_is_restored_is_flagged_afterwards(
+    broker, backups, db
+):
+    await broker.offer("pool")
+    path = f"/v1/contracts/{await buy(await broker.new_token('ada'), 'local.pool', ONE)}"
+    await backups.restore(broker, await backups.take(broker))
+    await broker.delete("/v1/tokens/ada")
+    assert (await broker.post(f"{path}/transfer", {"owner": "admin"}, expect=409))["code"] == "restored"
+
+    async def is_flagged():
+        return "was revoked" in (await broker.get(path)).get("flag", "")
+
+    await db(broker, *GO_AHEAD)
+    await eventually(is_flagged)

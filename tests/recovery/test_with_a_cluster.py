@@ -232,6 +232,29 @@ async def test_an_empty_database_counts_sold_namespaces_as_taken(plane, brokers,
         assert (await empty.free("pool"))["cpu"] == "0"
 
 
+@on_sqlite
+async def test_the_contract_of_a_user_who_is_not_in_the_backup_waits_for_a_transfer(
+    plane, seller, backups, db
+):
+    async with operating(plane, seller):
+        monday = await backups.take(seller)
+        ada = await seller.new_token("ada")
+        contract = (await ada.reserve("local.pool", STORED, purchase=True))["contract"]
+        allocation = await allocate(ada, contract)
+        claim = await bound_claim(plane, await kubectl_of(plane, ada, allocation), allocation["namespace"])
+
+    async def is_flagged():
+        return "ada, was revoked" in (await seller.get(f"/v1/contracts/{contract}")).get("flag", "")
+
+    await backups.restore(seller, monday)
+    async with operating(plane, seller, "Restored"):
+        assert "Transfer it" in await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+        await eventually(is_flagged)
+        successor = await seller.new_token("ada")
+        await seller.post(f"/v1/contracts/{contract}/transfer", {"owner": "ada"})
+        await assert_is_its_own(plane, seller, successor, contract, claim)
+
+
 async def test_a_database_is_bound_to_its_cluster_until_an_admin_moves_it(
     plane, second_plane, seller, buyer, db, monkeypatch
 ):
