@@ -118,6 +118,7 @@ async def test_a_revoked_peers_kubeconfigs_end_until_it_is_reinstated(plane, sel
 
     await eventually(has_new_kubeconfig)
     await assert_work_is_there(await kubectl_of(plane, buyer, allocation))
+    await until_refused(old)
 
 
 @on_sqlite
