@@ -7,6 +7,7 @@ from broker.allocation.seller import service as handover_service
 from broker.auth import owners
 from broker.base.errors import NotFound
 from broker.operations import retention
+from broker.domain.origins import Origin
 from broker.reservation import origins
 from broker.reservation.schemas import ReservationRequest
 from tests.allocation import market
@@ -22,13 +23,13 @@ pytestmark = pytest.mark.engines("sqlite")
 async def test_a_custom_resources_refused_reservation_has_a_title_and_shows_its_reason(broker, admin):
     shop = await owners.principal(broker.ctx, owners.id_of_namespace("shop"))
     request, refusal = ReservationRequest(candidate="local.gone"), NotFound("There is no such candidate.")
-    await origins.record_refusal(broker.ctx, shop, request, "res-refused", "shop/web", refusal)
+    await origins.record_refusal(broker.ctx, shop, request, "res-refused", Origin("web", "uid"), refusal)
 
     await admin.open("/admin/reservations")
     text = (await admin.follow("Refused request")).text
     assert "There is no such candidate." in text
     assert "Owner namespace:shop" in text
-    assert "In Kubernetes shop/web" in text
+    assert "In Kubernetes web" in text
     for action in ("renew", "release", "settle"):
         page = await admin.open(f"/admin/reservations/res-refused/{action}")
         assert f"{action.title()} Refused request" in page.text

@@ -85,7 +85,9 @@ async def _find_unknown_sale(home):
 async def _set_up(home, seller):
     await home.put("/v1/rates/USD", {"rate": "0.92"})
     await home.put("/v1/namespaces/team/limits", {"cpu": "32", "gpu": 2})
-    await home.offer("pool", "32", "128Gi", price="3.20", capacity={"gpu": 2}, labels={"zone": "a"})
+    await home.offer(
+        "pool", "32", "128Gi", price="3.20", capacity={"gpu": 2}, labels={"zone": "a"}, node="a1"
+    )
     await home.offer("shrunk", "4")
     await publish(home, cache())
     await seller.offer("far", "16", price={"amount": "700", "currency": "USD", "period": "month"})
