@@ -43,7 +43,7 @@ async def adopt_newest(
         and (not row.has_ended or (row is namesakes[0] and _ended_before_its_object(row)))
     ]
     if namesakes:
-        await _require_newest(op, cr)
+        await require_newest(op, cr)
     for row in rows:
         if adopted := await adopt(row):
             if adopted.origin_uid != cr.origin.uid:
@@ -59,8 +59,8 @@ def _ended_before_its_object(row: Row) -> bool:
     return bool(row.ended_at and row.origin_lost_at and row.ended_at <= row.origin_lost_at)
 
 
-async def _require_newest(op: Operator, cr: CustomResource) -> None:
-    """Ask the API server, so that an operator whose cache lags takes no row back for a deleted object."""
+async def require_newest(op: Operator, cr: CustomResource) -> None:
+    """Ask the API server, so that an operator whose cache lags takes nothing back for a deleted object."""
     newest = await op.cluster.get(cr.kind.resource, cr.name, cr.namespace)
     metadata = newest["metadata"] if newest else {}
     if metadata.get("uid") != cr.origin.uid or "deletionTimestamp" in metadata:

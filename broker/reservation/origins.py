@@ -145,9 +145,7 @@ async def adopt(ctx: Context, who: Principal, reservation: Reservation, origin: 
 
 async def clear_orphaned(ctx: Context, who: Principal, reservation: Reservation) -> None:
     """Clear the condition of a solver's contract, once a custom resource manages that solver again."""
-    contract = reservation.signed_contract
-    if contract and contract.has_condition(ConditionCode.ORPHANED):
-        await change.commit(ClearOrphaned(ctx, who, reservation))
+    await change.commit(ClearOrphaned(ctx, who, reservation))
 
 
 async def finalize(ctx: Context, who: Principal, reservation: Reservation, *, delete_data: bool) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 from broker.base.errors import BrokerError, FeatureDisabled, Overloaded
 from broker.candidates import queries as candidate_queries
 from broker.config.gates import WAIT_FOR_CAPACITY
-from broker.contracts.model import Contract
+from broker.contracts.model import ConditionCode, Contract
 from broker.discovery.model import Discovery
 from broker.domain.principal import Principal
 from broker.kube.cluster import Object
@@ -86,7 +86,8 @@ async def _apply_spec(
 async def _report(op: Operator, cr: CustomResource, row: Solver) -> StatusUpdate:
     cr.result.subscribe(row.id, row.discovery)
     claim = await op.ctx.db.find(Reservation, row.reservation) if row.reservation else None
-    if claim and row.origin_uid:
+    if claim and any(contract.has_condition(ConditionCode.ORPHANED) for contract in claim.contracts):
+        await adoption.require_newest(op, cr)  # or this object's own finalizer may have set the condition
         await reservation_origins.clear_orphaned(op.ctx, row.principal, claim)
     found = await op.ctx.db.find(Discovery, row.discovery) if row.discovery else None
     children = await solver_children.mirror(op, cr, row, found, claim)
