@@ -33,7 +33,7 @@ class ReservationRequest(Model):
     resumes: Annotated[Text, Field(min_length=1)] | None = None
     """resumes is the id of an ended contract of yours, whose kept namespace and volumes the new one gets.
 
-    With no candidate or discovery, the defaults are that contract's candidate, resources and cost.
+    With no candidate or discovery, the defaults are that contract's candidate and resources.
     """
     resources: SliceAmounts | None = None
     """resources is the slice to claim. Defaults to the discovery's slice, or else the whole flavor."""

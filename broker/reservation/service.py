@@ -119,8 +119,6 @@ async def _inherit_from_contract(
     inherited: dict[str, object] = {"resources": request.resources or resumed.resources}
     if resumed.sealed_configuration and not request.configuration:  # the volumes may depend on its passwords
         inherited["configuration"] = json.loads(ctx.cipher.decrypt(resumed.sealed_configuration))
-    if not (request.candidate or request.resources) and request.max_cost_per_hour is None:
-        inherited["max_cost_per_hour"] = resumed.cost_per_hour
     return request.model_copy(update=inherited), [request.candidate or resumed.line.candidate]
 
 

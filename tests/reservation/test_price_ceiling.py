@@ -262,3 +262,20 @@ async def test_a_list_works_while_the_database_takes_no_writes(broker_without_jo
     await broker.items("/v1/candidates")
     await broker.offer("pool", price="9")
     await broker.reserve(OWN, expect=409)
+
+
+@sqlite_only
+async def test_a_new_exchange_rate_neither_prevents_a_resume_nor_hides_a_rise(seller, buyer, memory_cluster):
+    def offer(amount):
+        return seller.offer("pool", price=DOLLARS | {"amount": amount}, capacity={"storage": "100Gi"})
+
+    await offer("8")
+    await buyer.put("/v1/rates/USD", {"rate": "0.9"})
+    await buyer.discover()
+    resume = {"resumes": (await ended_with_data(buyer, seller, POOL))["id"]}
+    await buyer.put("/v1/rates/USD", {"rate": "0.95"})
+    await buyer.delete(at(await buyer.post("/v1/reservations", resume, expect=201)))
+
+    await buyer.put("/v1/rates/USD", {"rate": "0.45"})
+    await offer("16")
+    assert (await buyer.post("/v1/reservations", resume, expect=409))["code"] == "price-changed"
