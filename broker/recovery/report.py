@@ -87,6 +87,11 @@ async def _compare_sources(
                 merged = _merge(receipt.model_copy(update={"has_ended": has_ended}), said)
                 source = f"the namespace {namespace.name}{f' and {said.owner}' if said else ''}"
                 evidence[receipt.id] = Evidence(merged, source, has_namespace=True)
+                if contract and contract.is_active and receipt.owner_id != contract.owner_id:
+                    report.unresolved.append(
+                        f"The namespace {namespace.name} of {namespace.owner} belongs to {contract.owner} "
+                        f"in the database. Transfer {contract.id} again."
+                    )
         missing = set(await cluster_binding.namespaces_in_use(ctx)) - {each.name for each in namespaces}
         report.unresolved += [
             f"The namespace {name} is gone. Unless its contract has ended, it is created again, empty."
@@ -104,8 +109,6 @@ def _problem_with(
 ) -> str | None:
     receipt, remedy = namespace.receipt, "It counts as taken until it is deleted."
     if contract:
-        if receipt and contract.is_active and receipt.owner_id != contract.owner_id:
-            return f"belongs to {contract.owner} in the database. Transfer {contract.id} again."
         if not (contract.is_active or contract.handed_over or (receipt and receipt.outlasts(contract))):
             return f"has a contract that has ended. {remedy}"
         return None

@@ -42,6 +42,8 @@ _MAY_HAVE_BOUGHT = (
 async def reconcile(ctx: Context, report: Report, revoke: Collection[str] = ()) -> list[str]:
     """Return a sentence for each difference that could not be recorded."""
     failures, unsettled = [], set()
+    if report.is_restored:
+        await ctx.db.transact(_assume_handovers)
     # What has ended goes first, since the rest may have been sold from the capacity that it freed.
     for evidence, _ in sorted(report.differences, key=lambda each: Change.ENDED not in each.changes):
         try:
@@ -59,6 +61,12 @@ async def reconcile(ctx: Context, report: Report, revoke: Collection[str] = ()) 
     await ctx.db.transact(lambda tx: _finish(tx, report, settled, len(report.differences) - len(failures)))
     ctx.restore.update(False)
     return failures
+
+
+async def _assume_handovers(tx: Transaction) -> None:
+    """Any bought contract may have got a namespace since. When it ends, its seller says if data is kept."""
+    bought = update(Contract).filter_by(side=Side.BOUGHT, phase=ContractPhase.ACTIVE)
+    await tx.session.execute(bought.values(handed_over=True))
 
 
 async def _stop_solver(ctx: Context, seen: Solver) -> None:

@@ -203,6 +203,23 @@ async def test_a_reservation_from_after_the_backup_gets_its_contract_back_and_bu
         await seller.until(f"/v1/contracts/{contract}", phase="Ended")
 
 
+@on_sqlite
+async def test_a_contract_that_was_transferred_after_the_backup_keeps_its_renewal(plane, seller, backups, db):
+    ada, bob = await seller.new_token("ada"), await seller.new_token("bob")
+    async with operating(plane, seller):
+        bought = await ada.reserve("local.pool", STORED, purchase=True, durationSeconds=3600)
+        contract = bought["contract"]
+        name = (await allocate(ada, contract))["namespace"]
+        monday = await backups.take(seller)
+        await seller.post(f"/v1/contracts/{contract}/transfer", {"owner": "bob"})
+        renewed = await bob.post(f"{at(bought)}/renew", {"durationSeconds": 86400})
+        await receipt_has(plane, {"metadata": {"namespace": name}}, renewed["expiresAt"][:19])
+
+    await backups.restore(seller, monday)
+    assert f"Transfer {contract} again" in await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+    assert (await seller.get(f"/v1/contracts/{contract}"))["expiresAt"] == renewed["expiresAt"]
+
+
 async def test_an_empty_database_counts_sold_namespaces_as_taken(plane, brokers, seller, buyer, db):
     async with operating(plane, seller):
         bought, claim = await buy_with_volume(plane, buyer)

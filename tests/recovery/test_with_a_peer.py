@@ -2,6 +2,7 @@
 
 import pytest
 
+from broker.allocation.model import id_for
 from broker.auth.model import Owner
 from broker.contracts.model import Contract
 from broker.peers.model import Peer
@@ -9,7 +10,7 @@ from broker.runtime.history import OwnHistory
 from tests.allocation.market import buy
 from tests.recovery.support import GO_AHEAD, active, heard_from_buyer, is_trading
 from tests.support.client import at
-from tests.support.memory_cluster import ended_with_data
+from tests.support.memory_cluster import STORED, ended_with_data
 from tests.support.waiting import eventually
 
 on_sqlite = pytest.mark.engines("sqlite")
@@ -245,6 +246,25 @@ async def test_a_restored_buyer_can_resume_the_data_of_a_contract_that_it_had_lo
     await buyer.until(f"/v1/contracts/{lost['id']}", phase="Ended", dataKeptUntil=lost["dataKeptUntil"])
     new = (await buyer.post("/v1/reservations", {"resumes": lost["id"], "purchase": True}))["contract"]
     await seller.until(f"/v1/contracts/{lost['id']}", resumedBy=new)
+
+
+@pytest.mark.parametrize("released", ["before the restore", "after it"])
+async def test_a_buyer_restored_from_before_the_handover_can_resume_the_data(
+    seller, buyer, memory_cluster, backups, db, released
+):
+    bought = await buyer.reserve("seller.pool", STORED, purchase=True)
+    old, monday = bought["contract"], await backups.take(buyer)
+    await buyer.post("/v1/allocations", {"contract": old}, expect=202)
+    await buyer.until(f"/v1/allocations/{id_for(old)}", phase="Failed")  # it has no kubeconfig
+    if released == "before the restore":
+        await buyer.delete(at(bought))
+
+    await backups.restore(buyer, monday)
+    await db(buyer, *GO_AHEAD)
+    await is_trading(buyer)
+    await buyer.delete(at(bought))
+    await seller.until(f"/v1/handovers/{old}", phase="Kept")
+    await buyer.post("/v1/reservations", {"resumes": old, "purchase": True}, expect=201)
 
 
 @on_sqlite
