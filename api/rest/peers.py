@@ -126,6 +126,7 @@ async def clear_peer_flag(caller: AdminCaller, name: str) -> PeerView:
 async def remove_peer(caller: AdminCaller, name: str, query: Annotated[RemovalQuery, Query()]) -> PeerView:
     """Remove a peer.
 
-    Unless `force` is set, this fails while the peer has active reservations or contracts, and lists them.
+    Unless `force` is set, this fails while the peer has active reservations, contracts or kept data, and
+    lists them.
     """
     return PeerView.of(await admin_actions.remove_peer(caller.ctx, caller.who, name, force=query.force))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import select
 
 from broker import ledger
-from broker.contracts import kept_data, lifecycle
+from broker.contracts import lifecycle
 from broker.contracts.commands import ContractCommand
 from broker.contracts.model import Contract, EndReason
 from broker.db import Now, UnitOfWork
@@ -21,12 +21,8 @@ class ActOnDeadlines(ContractCommand):
     def change(self, uow: UnitOfWork, contract: Contract) -> None:
         if contract.warn_at and contract.warn_at <= uow.now:
             lifecycle.warn(uow, self.who, contract)
-        if contract.due_at is None or contract.due_at > uow.now:
-            return
-        if contract.is_active:
+        if contract.due_at and contract.due_at <= uow.now:
             lifecycle.end(uow, self.who, contract, EndReason.EXPIRED)
-        else:
-            kept_data.stop_keeping(uow, self.who, contract, "The grace period is long over")
 
 
 def _awaits_renewal(ctx: Context, contract: Contract) -> bool:

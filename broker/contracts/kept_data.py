@@ -5,7 +5,7 @@ namespace is deleted only after `data_kept_until` has been cleared, and it is re
 Both happen under the pool's lock, so a resume never races with the deletion.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from broker import ledger
 from broker.base.errors import Conflict, InvalidRequest, NotFound, StillEnding
@@ -22,14 +22,7 @@ def keep_until(uow: UnitOfWork, who: Principal, contract: Contract, until: datet
     """Move the end of the grace period. This is idempotent."""
     if until != contract.data_kept_until:
         before, contract.data_kept_until = contract.event_state(), until
-        schedule_fallback(contract)
         record_change(uow, who, contract, before, "data-kept", f"Its data is kept until {format_time(until)}")
-
-
-def schedule_fallback(contract: Contract) -> None:
-    """A buyer frees the storage when its seller says so, or a second grace period later if it never does."""
-    if contract.side == Side.BOUGHT and contract.data_kept_until:
-        contract.due_at = contract.data_kept_until + timedelta(seconds=contract.data_grace_seconds)
 
 
 def stop_keeping(uow: UnitOfWork, who: Principal, contract: Contract, why: str) -> None:
@@ -39,7 +32,7 @@ def stop_keeping(uow: UnitOfWork, who: Principal, contract: Contract, why: str) 
     before = contract.event_state()
     if contract.phase == ContractPhase.ENDED:  # it had data, and a late renewal must not pretend otherwise
         contract.renewable_until = None
-    contract.data_kept_until = contract.due_at = None
+    contract.data_kept_until = None
     if contract.side == Side.BOUGHT:
         free_storage(uow, contract)
     record_change(uow, who, contract, before, "data-dropped", why)
@@ -99,7 +92,7 @@ def hand_on(uow: UnitOfWork, who: Principal, resumed: Contract, contract: Contra
     """Give a contract that is about to be signed the namespace of the one that it resumes."""
     before = resumed.event_state()
     resumed.resumed_by = contract.id
-    resumed.data_kept_until = resumed.renewable_until = resumed.due_at = None
+    resumed.data_kept_until = resumed.renewable_until = None
     record_change(uow, who, resumed, before, "resumed", f"Its data now belongs to {contract.id}")
     contract.resumes, contract.first_contract = resumed.id, resumed.first_contract or resumed.id
     contract.handed_over, contract.awaits_handover = True, contract.side != Side.BOUGHT

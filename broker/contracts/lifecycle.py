@@ -8,7 +8,6 @@ from broker import ledger
 from broker.base.errors import CandidateUnavailable, Conflict, InvalidRequest, PriceChanged
 from broker.base.times import format_time
 from broker.config.settings import Settings
-from broker.contracts import kept_data
 from broker.contracts.model import (
     Condition,
     ConditionCode,
@@ -185,7 +184,6 @@ def end(
         grace_end = uow.now + timedelta(seconds=contract.data_grace_seconds)
         if contract.handed_over and contract.storage:  # the seller's operator clears this if there is no data
             contract.data_kept_until = grace_end
-            kept_data.schedule_fallback(contract)
         if contract.side == Side.SOLD and reason == EndReason.EXPIRED:
             contract.renewable_until = grace_end
     if wait or (contract.handed_over and contract.side != Side.BOUGHT):

@@ -153,7 +153,7 @@ class Contract(Owned, Base):
     warn_at: Mapped[datetime | None] = mapped_column(default=None)
     """When to warn that the contract is about to end."""
     due_at: Mapped[datetime | None] = mapped_column(default=None)
-    """When `contracts.jobs` ends a sold contract, or gives up on the kept data of a bought one."""
+    """When `contracts.jobs` ends a sold contract."""
     tenant: Mapped[str | None] = mapped_column(default=None)
     """For a sold contract, the buyer's pseudonym of the user that it is for."""
     owner_revoked_at: Mapped[datetime | None] = mapped_column(default=None)

@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, union
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, union
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
@@ -40,12 +40,6 @@ async def get(ctx: Context, who: Principal, id: str) -> Contract:
     return contract
 
 
-async def resumable(ctx: Context, owner_id: str, id: str) -> Contract | None:
-    """Return the contract if this owner can resume it, now or as soon as it has ended."""
-    contract = await ctx.db.find(Contract, id)
-    return contract if contract and contract.owner_id == owner_id and contract.has_resumable_data else None
-
-
 async def latest_resumption(ctx: Context, who: Principal, id: str) -> Contract:
     """Return the contract that has this one's data now, which is itself unless it has been resumed."""
     contract = await get(ctx, who, id)
@@ -54,12 +48,8 @@ async def latest_resumption(ctx: Context, who: Principal, id: str) -> Contract:
     return contract
 
 
-async def any_live_or_kept_at(ctx: Context, seller_id: str) -> bool:
-    """Return whether a contract with this seller has not ended yet, or still has kept data."""
-    matters = Contract.ended_at.is_(None) | Contract.data_kept_until.is_not(None)
-    return bool(
-        await ctx.db.scalars(select(Contract.id).where(Contract.seller_id == seller_id, matters).limit(1))
-    )
+def with_data_kept_by(seller_id: str) -> Select[Contract]:
+    return select(Contract).where(Contract.seller_id == seller_id, Contract.data_kept_until.is_not(None))
 
 
 async def page(

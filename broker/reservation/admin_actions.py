@@ -8,6 +8,8 @@ from sqlalchemy import delete, select
 from broker import events, ledger
 from broker.base.errors import Conflict
 from broker.candidates.model import PeerFlavor
+from broker.contracts import kept_data
+from broker.contracts import queries as contract_queries
 from broker.contracts.model import Contract
 from broker.db import Transaction
 from broker.db.idempotency import IdempotencyKey
@@ -61,7 +63,11 @@ async def settle(
 
 
 async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = False) -> Peer:
-    """Delete a peer and its candidates. With `force`, its open reservations are ended on this side alone."""
+    """Delete a peer and its candidates.
+
+    With `force`, its open reservations are ended on this side alone, and the data that it keeps is given up.
+    A peer that is added again is a new seller, from which that data cannot be resumed.
+    """
 
     async def work(tx: Transaction) -> Peer:
         peer = await tx.lock(Peer, name)
@@ -73,13 +79,19 @@ async def remove_peer(ctx: Context, who: Principal, name: str, *, force: bool = 
         query = select(Reservation.id, ReservationLine.hold).join(Reservation.lines)
         lines = (await tx.session.execute(query.where(queries.is_active_with_peer(peer)))).all()
         locks, reads = [(Reservation, id) for id, _ in lines], [(Hold, hold) for _, hold in lines]
-        await ledger.lock(tx, Needs(pools, locks, reads))
+        keeping = contract_queries.with_data_kept_by(peer.seller_id).order_by(Contract.id)
+        kept = list((await tx.session.scalars(keeping)).unique())
+        await ledger.lock(tx, Needs(pools, locks, reads), *(contract.needs() for contract in kept))
         reservations = [tx.get(Reservation, id) for id in sorted({id for id, _ in lines})]
         if reservations and not force:
             raise _still_in_use(name, reservations)
+        if kept and not force:
+            raise _still_keeps_data(name, [contract.id for contract in kept])
 
         for reservation in reservations:
             _force_release(StateMachine(ctx, tx, who, reservation))
+        for contract in (*kept, *(one for reservation in reservations for one in reservation.contracts)):
+            kept_data.stop_keeping(tx, who, contract, f"Its seller, {name}, was removed")
         for id in pools:
             ledger.stop_selling(tx.get(Pool, id))
         await tx.session.execute(delete(PeerFlavor).where(PeerFlavor.peer == name))
@@ -98,6 +110,14 @@ def _still_in_use(peer: str, reservations: Sequence[Reservation]) -> Conflict:
         f"{' and more' if len(names) > 10 else ''}. Release them, or remove the peer with force.",
         reservations=[reservation.id for reservation in reservations][:_MAX_NAMED],
         contracts=[reservation.contract for reservation in reservations if reservation.contract][:_MAX_NAMED],
+    )
+
+
+def _still_keeps_data(peer: str, contracts: Sequence[str]) -> Conflict:
+    return Conflict(
+        f"{peer} keeps the data of {', '.join(contracts[:10])}{' and more' if len(contracts) > 10 else ''}, "
+        "which could not be resumed afterwards. Delete that data, or remove the peer with force.",
+        contracts=contracts[:_MAX_NAMED],
     )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from datetime import timedelta
 
 import pytest
 
@@ -214,3 +215,49 @@ async def test_a_seller_that_cannot_keep_data_is_not_asked_to_resume(seller, buy
     await buyer.ctx.db.transact(forget_capability)
     refusal = await buyer.post("/v1/reservations", {"resumes": old["id"]}, expect=409)
     assert (refusal["code"], refusal["capability"]) == ("not-supported", "keep-data")
+
+
+async def test_a_peer_that_keeps_data_is_removed_only_with_force(seller, buyer, memory_cluster):
+    ada = await buyer.new_token("ada", limits={"storage": "100Gi"})
+    old = await ended_with_data(ada, seller, "seller.pool")
+    assert (await buyer.delete("/v1/peers/seller", expect=409))["contracts"] == [old["id"]]
+    resumed = await ada.post("/v1/reservations", {"resumes": old["id"], "purchase": True})
+
+    await buyer.delete("/v1/peers/seller?force=true")
+    assert "dataKeptUntil" not in await ada.get(f"/v1/contracts/{resumed['contract']}")
+    await buyer.offer("own", capacity={"storage": "100Gi"})
+    await ada.reserve("local.own", STORED)
+
+
+@on_sqlite
+async def test_a_buyer_does_not_forget_data_that_outlasts_a_long_outage_of_its_seller(
+    seller, buyer, memory_cluster, clock, monkeypatch
+):
+    monkeypatch.setattr("broker.contracts.jobs.RENEWAL_WAIT", timedelta())
+    old = await ended_with_data(buyer, seller, "seller.pool")
+    await memory_cluster.stop()
+    await clock.advance(3 * WEEK)
+    timer = await buyer.reserve("seller.pool", {"cpu": "1"}, purchase=True, durationSeconds=60)
+    await clock.advance(61)
+    await buyer.until(at(timer), phase="Expired")  # the jobs have run since
+    await memory_cluster.start()
+    await buyer.post("/v1/reservations", {"resumes": old["id"], "purchase": True}, expect=201)
+
+
+@on_sqlite
+async def test_a_buyer_that_has_missed_the_deletion_of_its_data_asks_after_the_grace_period(
+    seller, buyer, memory_cluster, clock
+):
+    old = await ended_with_data(buyer, seller, "seller.pool")
+    await buyer.stop()
+    await seller.delete(f"/v1/contracts/{old['id']}?deleteData=true")
+    await seller.until(f"/v1/handovers/{old['id']}", phase="Released")
+
+    async def hide_change(tx):
+        (await tx.lock(Contract, old["id"])).changed_at = None
+
+    await seller.ctx.db.transact(hide_change)
+    await clock.advance(WEEK + 60)
+    await buyer.start()
+    await buyer.until(f"/v1/contracts/{old['id']}", dataKeptUntil=None)
+    await is_free(buyer, "seller.pool", "8", "100Gi")

@@ -37,3 +37,10 @@ async def test_a_solver_resumes_kept_data_and_deletes_it(seller, buyer, memory_c
     await admin.follow("Delete…")
     await admin.press("Delete", {"deleteData": "on"})
     await eventually(lambda: memory_cluster.deleted == [f"broker-{old}"])
+
+
+async def test_removing_a_peer_says_whose_data_it_keeps(seller, buyer, memory_cluster, visit):
+    admin, old = await visit(buyer), (await ended_with_data(buyer, seller, "seller.pool"))["id"]
+    assert old in (await admin.open("/admin/peers/seller/remove")).text
+    await admin.press("Remove", {"force": "on"})
+    assert await buyer.items("/v1/peers") == await buyer.items("/v1/contracts?dataKept=true") == []

@@ -9,6 +9,7 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.schema import Model
 from broker.candidates import service
+from broker.contracts import queries as contract_queries
 from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
@@ -101,7 +102,10 @@ async def clear_flag(visit: AdminVisit, name: str) -> Response:
 async def confirm_remove(visit: AdminVisit, name: str) -> Response:
     peer = await peer_queries.get(visit.ctx, name)
     reservations, count = await reservation_queries.active_with_peer(visit.ctx, peer, RESERVATIONS_SHOWN)
-    return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count)
+    kept = await visit.ctx.db.all(
+        contract_queries.with_data_kept_by(peer.seller_id).limit(RESERVATIONS_SHOWN)
+    )
+    return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count, kept=kept)
 
 
 @router.post("/peers/{name}/remove")

@@ -191,7 +191,10 @@ def clear_flag(name: Name, output: Output = Format.TABLE) -> None:
 def remove(
     name: Name,
     force: Annotated[
-        bool, typer.Option("--force", help="End its holds and contracts here, without notifying it.")
+        bool,
+        typer.Option(
+            "--force", help="End its holds and contracts here without notifying it, and give up kept data."
+        ),
     ] = False,
     yes: Yes = False,
     output: Output = Format.TABLE,
@@ -199,7 +202,7 @@ def remove(
     """Remove a peer and its candidates."""
     client, path = connect(), object_path("peers", name)
     if should_confirm(yes):
-        ends = ", and end all holds and contracts with it without notifying it" if force else ""
+        ends = ", and end its holds, contracts and kept data without notifying it" if force else ""
         terminal.confirm(f"Remove {name} at {client.get(path)['url']} and its token{ends}?")
     output.result(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
 

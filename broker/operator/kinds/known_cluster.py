@@ -13,7 +13,6 @@ from broker.base.errors import Conflict, InvalidRequest, NotFound
 from broker.base.names import LABEL, slug
 from broker.base.schema import Model, Name, Text
 from broker.candidates import service
-from broker.contracts import queries as contract_queries
 from broker.domain.principal import SYSTEM
 from broker.operator.controller import SECRET, Controller, CustomResource, Operator, RbacRule
 from broker.operator.kind import MESSAGE, READY, REASON, Column, Kind
@@ -166,10 +165,6 @@ async def clean_up_orphans(op: Operator) -> None:
         name = peer.source.removeprefix(_SOURCE)
         if name != peer.source and await op.is_deleted(KIND, op.ctx.settings.namespace, name):
             await peer_service.stop_buying(op.ctx, SYSTEM, peer.id, f"The KnownCluster {name} was deleted")
-            # A peer that is added again is a new seller, which would know nothing of the kept data.
-            if await contract_queries.any_live_or_kept_at(op.ctx, peer.seller_id):
-                log.warning("The KnownCluster %s is deleted, but its peer has contracts or kept data.", name)
-                continue
             try:
                 with suppress(NotFound):
                     await admin_actions.remove_peer(op.ctx, SYSTEM, peer.id)

@@ -4,15 +4,16 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from broker import ledger
 from broker.base.errors import NotSupported
 from broker.base.names import printable
 from broker.contracts import kept_data, lifecycle
+from broker.contracts import queries as contract_queries
 from broker.contracts.commands import ContractCommand
 from broker.contracts.model import ConditionCode, Contract, ContractPhase, EndReason, Side
-from broker.db import Transaction, UnitOfWork, in_array
+from broker.db import Now, Transaction, UnitOfWork, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -51,11 +52,14 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
     apply_kept_data(machine.uow, machine.contract, status)
 
 
-def apply_kept_data(uow: UnitOfWork, contract: Contract, status: ContractStatus) -> None:
-    """The seller is also the authority on whether the data of a contract that is over is kept."""
-    if contract.is_active or contract.resumed_by or status.phase == "Active":
+def apply_kept_data(uow: UnitOfWork, contract: Contract, status: ContractStatus | None) -> None:
+    """The seller is also the authority on whether the data of a contract that is over is kept.
+
+    The status is None if the seller does not know the contract.
+    """
+    if contract.is_active or contract.resumed_by or (status and status.phase == "Active"):
         return
-    if status.data_kept_until:
+    if status and status.data_kept_until:
         kept_data.keep_until(uow, SYSTEM, contract, status.data_kept_until)
     else:
         kept_data.stop_keeping(uow, SYSTEM, contract, f"{contract.peer} keeps no data for it")
@@ -94,7 +98,7 @@ class ApplyStatus(SingleReservationCommand):
 
 @dataclass
 class ApplyKeptData(ContractCommand):
-    status: ContractStatus
+    status: ContractStatus | None
 
     def change(self, uow: UnitOfWork, contract: Contract) -> None:
         apply_kept_data(uow, contract, self.status)
@@ -104,8 +108,9 @@ async def request_deletions(ctx: Context, name: str) -> None:
     """Ask a seller to delete the kept data that its buyers no longer want. Each sync tries again."""
     if (peer := await ctx.db.find(Peer, name)) is None:
         return
+    unwanted = contract_queries.with_data_kept_by(peer.seller_id).where(Contract.delete_data)
     with suppress(PeerFailure, NotSupported):
-        for contract in await ctx.db.all(_with_kept_data(peer).where(Contract.delete_data)):
+        for contract in await ctx.db.all(unwanted):
             status = await seller_for(ctx, peer).delete_data(contract.seller_contract or "")
             await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
 
@@ -124,8 +129,13 @@ async def is_ending_at_seller(ctx: Context, contract: Contract) -> bool:
     return status is not None and status.phase == "Ending"
 
 
-def _with_kept_data(peer: Peer) -> Select[Contract]:
-    return select(Contract).where(Contract.seller_id == peer.seller_id, Contract.data_kept_until.is_not(None))
+async def _ask_about_overdue_data(ctx: Context, peer: Peer) -> None:
+    """A date alone does not end the keeping of data, because an outage at the seller moves it."""
+    overdue = contract_queries.with_data_kept_by(peer.seller_id).where(Contract.data_kept_until <= Now())
+    with suppress(PeerFailure, NotSupported):
+        for contract in await ctx.db.all(overdue):
+            status = await seller_for(ctx, peer).find_contract(contract.transaction)
+            await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
 
 
 async def sync_with_seller(ctx: Context, name: str) -> None:
@@ -156,6 +166,7 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
             current.contracts_mark = mark
 
     await ctx.db.transact(store_mark)
+    await _ask_about_overdue_data(ctx, peer)
 
 
 async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatus]) -> None:
@@ -186,5 +197,6 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
             for snapshot in reservations
         ]
         await asyncio.gather(*map(change.commit, commands))
-    for kept in await ctx.db.all(_with_kept_data(peer).where(in_array(Contract.seller_contract, statuses))):
+    with_kept_data = contract_queries.with_data_kept_by(peer.seller_id)
+    for kept in await ctx.db.all(with_kept_data.where(in_array(Contract.seller_contract, statuses))):
         await ledger.commit(ctx, ApplyKeptData(SYSTEM, kept, statuses[kept.seller_contract or ""]))
