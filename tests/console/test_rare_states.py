@@ -6,8 +6,8 @@ from broker.allocation.model import Allocation, AllocationPhase
 from broker.allocation.seller import service as handover_service
 from broker.auth import owners
 from broker.base.errors import NotFound
-from broker.operations import retention
 from broker.domain.origins import Origin
+from broker.operations import retention
 from broker.reservation import origins
 from broker.reservation.schemas import ReservationRequest
 from tests.allocation import market
