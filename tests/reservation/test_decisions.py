@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from broker import ledger
+from broker.auth import owners
 from broker.base.errors import CandidateUnavailable, NotSupported, PriceChanged
 from broker.base.names import LOCAL
 from broker.candidates.model import PeerFlavor
@@ -33,11 +34,12 @@ DAY = timedelta(days=1)
 RATES = {"EUR": Decimal(1), "USD": Decimal("0.5")}
 
 
-class World:
+class InMemoryLedger:
     def __init__(self):
         self.ctx = SimpleNamespace(settings=Settings(), node_id="home")
         self.rows = defaultdict(lambda: None)
         self.uow = GroupUnitOfWork(NOON, self.rows, stored=())
+        owners.add_if_missing(self.uow, ADMIN)
 
     def offer(self, id, price="8.00", *, used_by_others=None, capabilities=BASE_CAPABILITIES, **size):
         peer, _, name = id.partition(".")
@@ -68,7 +70,7 @@ class World:
 
 @pytest.fixture
 def in_memory_ledger():
-    return World()
+    return InMemoryLedger()
 
 
 def test_the_best_candidate_with_room_is_claimed(in_memory_ledger):
