@@ -14,9 +14,18 @@ from broker.flavors.model import Flavor, SoldNode, pool_id
 from broker.ledger import Needs, Pool
 from broker.runtime.context import Context
 
+DELETED = "it was deleted"
 
-async def record(ctx: Context, name: str, reason: str | None, *, is_deleted: bool = False) -> None:
+
+async def is_down(ctx: Context, name: str | None) -> bool:
+    """Return whether the Node still exists, but can take no pods."""
+    node = await ctx.db.find(SoldNode, name) if name else None
+    return node is not None and node.unschedulable_reason not in (None, DELETED)
+
+
+async def record(ctx: Context, name: str, reason: str | None) -> None:
     """Store why the Node is unschedulable, or with None that it is not. This is idempotent."""
+    is_deleted = reason == DELETED
 
     async def work(tx: Transaction) -> None:
         # Flavors are locked before their Nodes, so the names are read first, and checked afterwards.

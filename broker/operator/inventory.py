@@ -80,11 +80,8 @@ class Inventory:
     def _on_node_change(self, node: Object, is_deleted: bool) -> None:
         """Every Node's state is recorded, because a flavor may name a Node that has no label."""
         name = node["metadata"]["name"]
-        reason = "it was deleted" if is_deleted else NodeState.model_validate(node).unschedulable_reason
-        self._op.queue.add(
-            f"NodeState/{name}",
-            lambda _: node_states.record(self._op.ctx, name, reason, is_deleted=is_deleted),
-        )
+        reason = node_states.DELETED if is_deleted else NodeState.model_validate(node).unschedulable_reason
+        self._op.queue.add(f"NodeState/{name}", lambda _: node_states.record(self._op.ctx, name, reason))
         if name in self._nodes or node["metadata"].get("labels", {}).get(LABEL) == "true":
             self._enqueue(name)
 

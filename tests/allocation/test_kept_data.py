@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from broker.contracts.model import Contract
+from broker.flavors import node_states
 from broker.peers.model import BASE_CAPABILITIES, Peer
 from tests.support.client import at
 from tests.support.memory_cluster import STORED, ended_with_data, running
@@ -155,6 +156,25 @@ async def test_after_the_grace_period_the_data_is_gone_and_its_storage_is_for_sa
     assert memory_cluster.namespaces == {}
     refusal = await broker.post("/v1/reservations", {"resumes": old["id"]}, expect=409)
     assert "No data is kept" in refusal["detail"]
+
+
+@on_sqlite
+async def test_the_grace_period_does_not_end_while_the_node_is_down(seller, buyer, memory_cluster):
+    await seller.offer("pool", price="0.80", capacity={"storage": "100Gi"}, node="worker")
+    old = await ended_with_data(seller, seller, "local.pool")
+    await node_states.record(seller.ctx, "worker", "it is not Ready")
+    await seller.post("/v1/reservations", {"resumes": old["id"]}, expect=409)
+
+    async def end_grace(tx):
+        (await tx.lock(Contract, old["id"])).data_kept_until = tx.now
+
+    await seller.ctx.db.transact(end_grace)
+    (extended,) = await eventually(lambda: seller.items("/v1/events?type=contract.data-kept"))
+    kept_until = (await seller.get(f"/v1/contracts/{old['id']}"))["dataKeptUntil"]
+    assert seconds_between(extended["at"], kept_until) == pytest.approx(2 * 86400, abs=30)
+    await node_states.record(seller.ctx, "worker", None)
+    await seller.post("/v1/reservations", {"resumes": old["id"], "purchase": True})
+    assert memory_cluster.deleted == []
 
 
 @on_sqlite

@@ -23,7 +23,8 @@ class MemoryCluster:
         ctx = self._seller.ctx
         ctx = replace(ctx, settings=ctx.settings.model_copy(update={"handover_check_seconds": 0.2}))
         await service.record_heartbeat(ctx)
-        await self._running.enter_async_context(background.running(ctx, [jobs.reconcile_handovers(self)]))
+        job = replace(jobs.reconcile_handovers(self), run=lambda _, id: jobs.reconcile(ctx, self, id))
+        await self._running.enter_async_context(background.running(ctx, [job]))
 
     async def stop(self):
         await self._running.aclose()

@@ -17,6 +17,8 @@ from broker.ledger import Command, Needs
 
 OUTAGE = timedelta(minutes=10)
 """If a kept namespace is checked this late, the operator was down, and that time is added to its grace."""
+NODE_OUTAGE_STEP = timedelta(days=1)
+"""While a kept namespace's Node is down, at least this much of its grace period remains."""
 
 _LOST = "Its namespace was deleted at the seller, so its contents are lost. It is created again, empty."
 
@@ -100,12 +102,12 @@ class Keep(HandoverCommand):
 
 @dataclass
 class CountDownGrace(HandoverCommand):
-    late_by: timedelta
-    """How long after its due time the handover was checked."""
+    outage: timedelta
+    """The time that is added to the grace period, because the data could not be resumed."""
 
     def change(self, uow: UnitOfWork, contract: Contract, handover: Handover) -> None:
-        if contract.data_kept_until and self.late_by > OUTAGE:
-            kept_data.keep_until(uow, self.who, contract, contract.data_kept_until + self.late_by)
+        if contract.data_kept_until and self.outage:
+            kept_data.keep_until(uow, self.who, contract, contract.data_kept_until + self.outage)
             handover.due_at = uow.now
         if contract.data_kept_until and contract.data_kept_until <= uow.now:
             kept_data.stop_keeping(

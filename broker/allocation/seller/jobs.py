@@ -3,7 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
@@ -26,6 +26,7 @@ from broker.allocation.seller.driver import (
 from broker.contracts.model import AWAITS_HANDOVER, Contract, ContractPhase
 from broker.db import Transaction
 from broker.domain.principal import SYSTEM
+from broker.flavors import node_states
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
@@ -131,10 +132,21 @@ async def _wind_down(ctx: Context, driver: HandoverDriver, target: Target) -> Re
         why = "Its namespace was deleted at the seller, so its data is lost"
         await ledger.commit(ctx, commands.StopKeeping(SYSTEM, contract, why))
         return None
-    late_by = target.now - (handover.due_at or target.now)
-    if late_by > commands.OUTAGE or contract.data_kept_until <= target.now:
-        await ledger.commit(ctx, commands.CountDownGrace(SYSTEM, contract, late_by))
+    left = contract.data_kept_until - target.now
+    if (outage := await _outage(ctx, target, left)) or left <= timedelta():
+        await ledger.commit(ctx, commands.CountDownGrace(SYSTEM, contract, outage))
     return None
+
+
+async def _outage(ctx: Context, target: Target, left: timedelta) -> timedelta:
+    """Return how much to add to a grace period, because the operator was down or the Node is."""
+    late_by = target.now - (target.handover.due_at or target.now)
+    if late_by > commands.OUTAGE:
+        return late_by
+    step = min(commands.NODE_OUTAGE_STEP, timedelta(seconds=target.contract.data_grace_seconds))
+    if left < step and await node_states.is_down(ctx, target.contract.line.offer.node):
+        return 2 * step - left
+    return timedelta()
 
 
 async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: Result) -> None:
