@@ -44,7 +44,7 @@ def free_storage(uow: UnitOfWork, contract: Contract) -> None:
 
 
 def delete(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
-    """Skip the grace period of a contract that is over. A peer is asked to by `remote.contract_sync`."""
+    """Skip the grace period of a contract that is over. A peer is asked to by `remote.kept_data_sync`."""
     contract.renewable_until = None
     if contract.side != Side.BOUGHT:
         stop_keeping(uow, who, contract, f"Its data is deleted at the request of {who.name}")

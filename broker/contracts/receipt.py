@@ -59,9 +59,14 @@ class Receipt(Model):
 
     @property
     def namespace(self) -> str:
-        return f"broker-{self.first_contract or self.id}"
+        return namespace_name(self.first_contract or self.id)
 
     def outlasts(self, other: "Contract | Receipt") -> bool:
         return other.expires_at is not None and (
             self.expires_at is None or self.expires_at > other.expires_at
         )
+
+
+def namespace_name(first_contract: str) -> str:
+    """A sold namespace keeps the name of its first contract, also when it is resumed."""
+    return f"broker-{first_contract}"

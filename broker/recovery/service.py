@@ -28,7 +28,7 @@ from broker.solver import updates as solver_updates
 from broker.solver.model import Phase as SolverPhase
 from broker.solver.model import Reason, Solver
 
-RENEWAL_WAIT = timedelta(minutes=1)
+REPORTING_BUYER_WAIT = timedelta(minutes=1)
 """How long an overdue contract waits for a renewal that its buyer has been retrying."""
 SILENT_BUYER_WAIT = timedelta(hours=24)
 """How long a contract that may have been renewed waits for the statement of its buyer."""
@@ -92,7 +92,7 @@ async def _postpone_ends(tx: Transaction, silent_buyers: set[str]) -> None:
     ids = list(await tx.session.scalars(soon.where(Contract.due_at < tx.now + SILENT_BUYER_WAIT)))
     await tx.load(Contract, ids)
     for contract in (tx.get(Contract, id) for id in ids):
-        until = tx.now + (SILENT_BUYER_WAIT if contract.owner_id in silent_buyers else RENEWAL_WAIT)
+        until = tx.now + (SILENT_BUYER_WAIT if contract.owner_id in silent_buyers else REPORTING_BUYER_WAIT)
         if contract.due_at and contract.due_at < until:
             contract.due_at = until
             detail = f"It may have been renewed, so it is not ended before {format_time(until)}"

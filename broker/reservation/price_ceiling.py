@@ -22,6 +22,7 @@ from broker.domain.tariffs import Tariff
 from broker.flavors.model import Listing
 from broker.ledger import RowId
 from broker.reservation.model import Reservation
+from broker.reservation.schemas import ReservationRequest
 
 SOLVER_CEILING_LIFETIME = timedelta(days=30)
 """How long a discovery's price also binds the solvers of its owner."""
@@ -133,3 +134,8 @@ def _has_no_rate(quote: Quote) -> bool:
 
 def _described(price: Price | None) -> str:
     return str(price or "an unknown price")
+
+
+def is_unattended(claim: ReservationRequest | Reservation, *, has_origin: bool) -> bool:
+    """Return whether no person has chosen the claim's candidate, or a custom resource asks for it."""
+    return bool(claim.discovery or has_origin or (claim.resumes and claim.solver_id))

@@ -19,8 +19,8 @@ from broker.reservation import bundles, change, commands, queries
 from broker.reservation.change import CommandResult
 from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.price_ceiling import PriceCeiling
-from broker.reservation.remote import contract_sync, outbox
+from broker.reservation.price_ceiling import PriceCeiling, is_unattended
+from broker.reservation.remote import kept_data_sync, outbox
 from broker.reservation.schemas import RenewRequest, ReservationRequest
 from broker.reservation.state_machine import require_not_ended
 from broker.runtime.context import Context
@@ -79,7 +79,7 @@ async def _commit_claim(
         request, candidates = await _inherit_from_contract(ctx, who, request, request.resumes)
 
     ceiling = PriceCeiling(
-        is_unattended=bool(request.discovery or origin or (request.resumes and request.solver_id)),
+        is_unattended=is_unattended(request, has_origin=bool(origin)),
         listed=await discovery_queries.listed_prices(ctx, request.discovery) if request.discovery else None,
     )
     chooser = CandidateChooser(
@@ -114,7 +114,7 @@ async def _inherit_from_contract(
     """Return the request with what the resumed contract had as defaults, and the candidate with its data."""
     resumed = await contract_queries.get(ctx, who, id)
     # Until then the seller advertises the old slice as taken, and the refusal would blame a lack of room.
-    if resumed.has_resumable_data and await contract_sync.is_ending_at_seller(ctx, resumed):
+    if resumed.has_resumable_data and await kept_data_sync.is_ending_at_seller(ctx, resumed):
         raise kept_data.still_ending_error(id)
     inherited: dict[str, object] = {"resources": request.resources or resumed.resources}
     if resumed.sealed_configuration and not request.configuration:  # the volumes may depend on its passwords
@@ -176,7 +176,7 @@ async def delete_kept_data(ctx: Context, who: Principal, contract: Contract) -> 
     """Skip the grace period of a contract that is over. A seller that is down is asked again later."""
     contract = await ledger.commit(ctx, DeleteData(who, contract))
     if contract.side == Side.BOUGHT and contract.data_kept_until:
-        await contract_sync.request_deletions(ctx, contract.peer)
+        await kept_data_sync.request_deletions(ctx, contract.peer)
 
 
 async def _call_sellers(ctx: Context, applied: CommandResult) -> Reservation:

@@ -11,6 +11,7 @@ from broker.base.errors import Conflict
 from broker.base.times import format_time
 from broker.contracts import kept_data, lifecycle
 from broker.contracts.model import ConditionCode, Contract, ContractPhase
+from broker.contracts.receipt import namespace_name
 from broker.db import UnitOfWork
 from broker.domain.principal import Principal
 from broker.ledger import Command, Needs
@@ -70,7 +71,7 @@ def open_handover(uow: UnitOfWork, who: Principal, contract: Contract) -> None:
             id=contract.id,
             owner_id=contract.owner_id,
             owner=contract.owner,
-            namespace=f"broker-{contract.first_contract or contract.id}",
+            namespace=namespace_name(contract.first_contract or contract.id),
             message=queries.WAITING_FOR_OPERATOR,
             due_at=uow.now,
             created_at=uow.now,

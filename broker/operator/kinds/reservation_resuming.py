@@ -19,7 +19,7 @@ from broker.operator.status import StatusUpdate, reason_for
 from broker.reservation import origins, resuming
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.remote import contract_sync
+from broker.reservation.remote import kept_data_sync
 from broker.reservation.schemas import ReservationRequest
 
 MAX_RETRY_SECONDS = 30
@@ -61,7 +61,7 @@ async def wait_for_teardown(
         return None
     for contract in next((row.contracts for row in namesakes if row.contracts), []):
         is_ending = contract.handed_over and contract.phase == ContractPhase.ENDING
-        if is_ending or await contract_sync.is_ending_at_seller(op.ctx, contract):
+        if is_ending or await kept_data_sync.is_ending_at_seller(op.ctx, contract):
             cr.result.requeue_after = _delay(cr)
             message = f"Waiting for the contract {contract.id} of an earlier {cr.name} to free its capacity."
             return StatusUpdate(False, "StillEnding", message, "Running", {"reservePhase": "Running"})

@@ -16,7 +16,7 @@ from broker.ledger import Command, Needs
 from broker.reservation.change import CommandResult, needs_of
 from broker.reservation.claim import CandidateChooser, StaleCandidates
 from broker.reservation.model import Phase, Reservation
-from broker.reservation.price_ceiling import PriceCeiling
+from broker.reservation.price_ceiling import PriceCeiling, is_unattended
 from broker.reservation.remote.outcomes import is_same_call
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
@@ -58,7 +58,7 @@ async def choose_again(ctx: Context, snapshot: Reservation) -> CommandResult:
     bundle = await ctx.db.find(Reservation, snapshot.bundle) if snapshot.bundle else None
     origin = (bundle or snapshot).origin
     ceiling = PriceCeiling(
-        is_unattended=bool(snapshot.discovery or origin),
+        is_unattended=is_unattended(snapshot, has_origin=bool(origin)),
         listed=await discovery_queries.listed_prices(ctx, discovery.id) if discovery else None,
         earlier_refusal=refusal,
     )

@@ -1,19 +1,14 @@
 """Applies what a seller reports about our contracts: that it has renewed, flagged or ended them."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from broker import ledger
-from broker.base.errors import NotSupported
 from broker.base.names import printable
-from broker.contracts import kept_data, lifecycle
-from broker.contracts import queries as contract_queries
-from broker.contracts.commands import ContractCommand
-from broker.contracts.model import ConditionCode, Contract, ContractPhase, EndReason, Side
-from broker.db import Now, Transaction, UnitOfWork, in_array
+from broker.contracts import lifecycle
+from broker.contracts.model import ConditionCode, Contract, EndReason
+from broker.db import Transaction, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
@@ -24,7 +19,7 @@ from broker.peers.wire import ContractStatus
 from broker.reservation import change
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation
-from broker.reservation.remote import disputes, statement
+from broker.reservation.remote import disputes, kept_data_sync, statement
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
@@ -49,20 +44,7 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
         machine.end(Phase.RELEASED, f"The seller {reservation.peer} has revoked it")
     elif not machine.renews_late:
         machine.end(Phase.EXPIRED, f"The seller {reservation.peer} has let it expire")
-    apply_kept_data(machine.uow, machine.contract, status)
-
-
-def apply_kept_data(uow: UnitOfWork, contract: Contract, status: ContractStatus | None) -> None:
-    """The seller is also the authority on whether the data of a contract that is over is kept.
-
-    The status is None if the seller does not know the contract.
-    """
-    if contract.is_active or contract.resumed_by or (status and status.phase == "Active"):
-        return
-    if status and status.data_kept_until:
-        kept_data.keep_until(uow, SYSTEM, contract, status.data_kept_until)
-    else:
-        kept_data.stop_keeping(uow, SYSTEM, contract, f"{contract.peer} keeps no data for it")
+    kept_data_sync.apply_status(machine.uow, machine.contract, status)
 
 
 def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: Rates) -> None:
@@ -96,54 +78,12 @@ class ApplyStatus(SingleReservationCommand):
         apply_status(machine, self.status, self.rates)
 
 
-@dataclass
-class ApplyKeptData(ContractCommand):
-    status: ContractStatus | None
-
-    def change(self, uow: UnitOfWork, contract: Contract) -> None:
-        apply_kept_data(uow, contract, self.status)
-
-
-async def request_deletions(ctx: Context, name: str) -> None:
-    """Ask a seller to delete the kept data that its buyers no longer want. Each sync tries again."""
-    if (peer := await ctx.db.find(Peer, name)) is None:
-        return
-    unwanted = contract_queries.with_data_kept_by(peer.seller_id).where(Contract.delete_data)
-    with suppress(PeerFailure, NotSupported):
-        for contract in await ctx.db.all(unwanted):
-            status = await seller_for(ctx, peer).delete_data(contract.seller_contract or "")
-            await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
-
-
-async def is_ending_at_seller(ctx: Context, contract: Contract) -> bool:
-    """Ask whether a peer is still stopping a contract's pods. Here it is Ended once the peer was told."""
-    if not (contract.side == Side.BOUGHT and contract.phase == ContractPhase.ENDED and contract.handed_over):
-        return False
-    peer = await ctx.db.find(Peer, contract.peer)
-    if peer is None or peer.seller_id != contract.seller_id:
-        return False
-    try:
-        status = await seller_for(ctx, peer).find_contract(contract.transaction)
-    except (PeerFailure, NotSupported):
-        return False  # the claim that follows reports this
-    return status is not None and status.phase == "Ending"
-
-
-async def _ask_about_overdue_data(ctx: Context, peer: Peer) -> None:
-    """A date alone does not end the keeping of data, because an outage at the seller moves it."""
-    overdue = contract_queries.with_data_kept_by(peer.seller_id).where(Contract.data_kept_until <= Now())
-    with suppress(PeerFailure, NotSupported):
-        for contract in await ctx.db.all(overdue):
-            status = await seller_for(ctx, peer).find_contract(contract.transaction)
-            await ledger.commit(ctx, ApplyKeptData(SYSTEM, contract, status))
-
-
 async def sync_with_seller(ctx: Context, name: str) -> None:
     """Fetch and apply the changes since the peer's bookmark, and then move the bookmark."""
     peer = await ctx.db.find(Peer, name)
     if peer is None or not peer.can(Capability.CONTRACT_CHANGES):
         return
-    await request_deletions(ctx, name)
+    await kept_data_sync.request_deletions(ctx, name)
     seller = seller_for(ctx, peer)
     cursor = mark = None
     try:
@@ -166,7 +106,7 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
             current.contracts_mark = mark
 
     await ctx.db.transact(store_mark)
-    await _ask_about_overdue_data(ctx, peer)
+    await kept_data_sync.ask_about_overdue_data(ctx, peer)
 
 
 async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatus]) -> None:
@@ -197,6 +137,4 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
             for snapshot in reservations
         ]
         await asyncio.gather(*map(change.commit, commands))
-    with_kept_data = contract_queries.with_data_kept_by(peer.seller_id)
-    for kept in await ctx.db.all(with_kept_data.where(in_array(Contract.seller_contract, statuses))):
-        await ledger.commit(ctx, ApplyKeptData(SYSTEM, kept, statuses[kept.seller_contract or ""]))
+    await kept_data_sync.apply_all(ctx, peer, statuses)

@@ -15,7 +15,7 @@ from broker.peers.seller import GrantedHold
 from broker.peers.wire import ContractStatus
 from broker.reservation.change import CommandResult, ConcurrentUpdate, SingleReservationCommand
 from broker.reservation.model import ExclusionScope, FailedAttempt, Intent, Phase, Reservation
-from broker.reservation.remote import contract_sync, disputes
+from broker.reservation.remote import contract_sync, disputes, kept_data_sync
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import backoff
 
@@ -178,7 +178,7 @@ class RenewalRefused(RecordCallOutcome):
             return
         machine.record_refused_renewal(self.refusal, may_have_arrived=machine.reservation.attempts > 1)
         if self.status:
-            contract_sync.apply_kept_data(machine.uow, machine.contract, self.status)
+            kept_data_sync.apply_status(machine.uow, machine.contract, self.status)
 
 
 @dataclass
