@@ -130,7 +130,11 @@ class BrokerSeller(_RearSeller):
     async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
         path = f"/contracts/{path_segment(contract)}/allocation"
         if start:
-            reply = await self._call("POST", path, body=wire.HandoverRequest(tenant=tenant).as_json())
+            # A seller that knows no tenants refuses any body on this route.
+            body = (
+                wire.HandoverRequest(tenant=tenant).as_json() if self.peer.can(Capability.TENANTS) else None
+            )
+            reply = await self._call("POST", path, body=body)
         else:
             reply = await self._call("GET", path)
         return parse_reply(wire.Handover, self.peer, reply)

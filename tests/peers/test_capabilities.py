@@ -55,3 +55,24 @@ async def test_a_peer_that_is_added_again_under_its_old_name_is_another_seller(s
     first, second = await buyer.ctx.db.all(select(Contract))
     assert (first.peer, second.peer) == ("seller", "seller")
     assert first.seller_id != second.seller_id
+
+
+async def test_a_seller_without_tenants_is_asked_for_a_handover_with_no_body(
+    seller, buyer, proxy, advertise, monkeypatch
+):
+    """Release 0.1.0 refuses a body on this route."""
+    await seller.offer("pool")
+    advertise(None)
+    await buyer.discover()
+    deliver, bodies = proxy.deliver, []
+
+    async def record(method, path, headers, body):
+        if method == "POST" and path.endswith("/allocation"):
+            bodies.append(body)
+        return await deliver(method, path, headers, body)
+
+    monkeypatch.setattr(proxy, "deliver", record)
+    bought = await buyer.reserve("seller.pool", purchase=True)
+    allocation = await buyer.post("/v1/allocations", {"contract": bought["contract"]}, expect=202)
+    await buyer.until(f"/v1/allocations/{allocation['id']}", phase="Failed")  # the seller has no cluster
+    assert set(bodies) == {b""}
