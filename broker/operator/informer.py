@@ -47,20 +47,34 @@ async def watch(kubeconfig: Kubeconfig, watches: Sequence[Watch], namespaces: Se
         if one.fields:
             settings.watching.field_selectors[selector] = one.fields
 
+    def report(task: asyncio.Task[Any]) -> None:
+        if ended.done():
+            return
+        if not task.cancelled() and (error := task.exception()):
+            ended.set_exception(error)
+        else:
+            ended.set_result(None)
+
     async def operate() -> None:
         scope: dict[str, Any] = {"namespaces": namespaces} if namespaces else {"clusterwide": True}
+        own_tasks = asyncio.all_tasks()
         try:
-            await kopf.operator(
+            tasks = await kopf.spawn_tasks(
                 registry=registry, settings=settings, standalone=True, stop_flag=stop, **scope
             )
+            # Watching is over once any of these ends. kopf's shutdown can then hang on the other watchers.
+            for task in tasks:
+                task.add_done_callback(report)
+            await kopf.run_tasks(tasks, ignored=own_tasks)
         finally:
             stop.set()  # one of kopf's threads waits for this flag, and would keep the loop from closing
 
     def run() -> None:
         try:
-            ended.set_result(asyncio.run(operate()))
+            asyncio.run(operate())
         except BaseException as error:
-            ended.set_exception(error)
+            if not ended.done():
+                ended.set_exception(error)
 
     # The thread is a daemon, because kopf takes many seconds to stop and has no work to finish.
     ended: Future[None] = Future()
