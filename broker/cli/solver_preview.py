@@ -51,7 +51,12 @@ def _discover_best(client: "Client", selector: Document) -> Document | None:
     )
     client.call("DELETE", object_path("discoveries", discovery["id"]))
     listed = sorted(filter(_is_comparable, discovery["candidates"]), key=_is_partly_taken)
-    return listed[0] if listed else next(filter(_is_comparable, _taken_matches(client, discovery)), None)
+    best = listed[0] if listed else next(filter(_is_comparable, _taken_matches(client, discovery)), None)
+    if best is None and discovery["candidates"]:
+        skipped = discovery["candidates"][0]
+        currency = skipped["price"]["currency"]
+        terminal.note(f"{skipped['id']} matches, but there is no rate for {currency}. An admin can set one.")
+    return best
 
 
 def _taken_matches(client: "Client", discovery: Document) -> Iterator[Document]:

@@ -73,6 +73,16 @@ async def test_a_solver_with_no_price_to_confirm_needs_a_limit(broker):
         assert await answer(terminal, "y\n") == 0
 
 
+async def test_a_solver_whose_only_match_has_no_rate_names_the_currency(broker):
+    flavor = {"architecture": "amd64", "capacity": {"cpu": "4", "memory": "8Gi", "pods": 10}}
+    await broker.put(
+        "/v1/flavors/pool", flavor | {"price": {"amount": "9999", "currency": "USD", "period": "hour"}}
+    )
+    async with on_terminal(broker, "solve", "--cpu", "1") as terminal:
+        assert await terminal.exit_code() == 3
+        assert "no rate for USD" in terminal.text
+
+
 async def test_a_script_is_not_asked_and_gets_the_price(run, broker):
     await broker.offer("pool", cpu="32", price="6000")
     assert TERMS in (await run(broker, *SOLVE)).err
