@@ -20,6 +20,8 @@ async def test_data_is_shown_as_kept_resumed_and_deleted(run, seller, buyer, mem
     id = (await run(buyer, "reserve", "--resumes", old, "--purchase", "-o", "id")).out.strip()
     new = (await buyer.get(f"/v1/reservations/{id}"))["contract"]
     assert new in (await run(buyer, "contracts", "show", old)).out
+    for ended in (old, bought["id"]):
+        assert f"now belongs to {new}" in (await run(buyer, "release", ended, "--delete-data", expect=6)).err
     await run(buyer, "release", id, "--delete-data")
     await seller.until(f"/v1/handovers/{new}", phase="Released")
     assert memory_cluster.deleted == [f"broker-{old}"]

@@ -8,6 +8,7 @@ from broker.cli import command_registry, completion
 from broker.cli.api_calls import broker_currency, connect, object_path
 from broker.cli.commands import events
 from broker.cli.commands.reservations import size_columns
+from broker.cli.exit_codes import CommandError, ExitCode
 from broker.cli.options import DEFAULT_LIMIT, DeleteData, Limit, Output, Yes, should_confirm
 from broker.cli.output import formatting, terminal
 from broker.cli.output.formats import Format
@@ -106,9 +107,20 @@ def end(
             f"End the contract of {before['owner']} for {formatting.claimed(before)}? Its pods will stop."
         )
     contract = client.call("DELETE", path, query={"deleteData": delete_data})
+    if delete_data:
+        require_not_resumed(contract)
     output.result(contract, f"{contract['phase']} {id}: {formatting.claimed(contract)}.")
     if contract["side"] != "sold" and not delete_data:
         note_kept_data(id, contract)
+
+
+def require_not_resumed(contract: Document) -> None:
+    """Fail a request to delete the data of a contract that no longer has it."""
+    if successor := contract.get("resumedBy"):
+        raise CommandError(
+            f"No volume was deleted: the data of {contract['id']} now belongs to {successor}.",
+            ExitCode.CONFLICT,
+        )
 
 
 def note_kept_data(id: str, document: Document) -> None:

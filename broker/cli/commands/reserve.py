@@ -166,6 +166,8 @@ def release(
     elif should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
         terminal.confirm(f"End the contract for {formatting.claimed(before)}? Its workloads will stop.")
     after = client.call("DELETE", path, query={"deleteData": delete_data})
+    if delete_data and "contract" in after:
+        contracts.require_not_resumed(client.get(object_path("contracts", after["contract"])))
     if after["phase"] == "Released":
         output.result(after, f"Released {id}: {formatting.claimed(after)}.")
     else:

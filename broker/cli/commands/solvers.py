@@ -220,6 +220,8 @@ def delete(id: Id, yes: Yes = False, delete_data: DeleteData = False, output: Ou
     ):
         terminal.confirm(f"End its contract for {describe(before['selector'])}? Its workloads will stop.")
     solver = client.call("DELETE", path, query={"deleteData": delete_data})
+    if delete_data and "contract" in solver:
+        contracts.require_not_resumed(client.get(object_path("contracts", solver["contract"])))
     output.result(solver, f"Stopped {id}, and released what it had.")
     if "contract" in solver and not delete_data:
         contracts.note_kept_data(solver["contract"], client.get(object_path("contracts", solver["contract"])))
