@@ -6,6 +6,7 @@ import broker
 from api.access import ReaderCaller
 from api.routing import RestRoute
 from broker.base.schema import Model
+from broker.contracts import handover_setup
 from broker.domain.principal import Limits, Role
 
 router = APIRouter(prefix="/v1/whoami", tags=["Tokens"], route_class=RestRoute)
@@ -22,6 +23,8 @@ class BrokerView(Model):
     """version is the version of Broker."""
     restored: bool | None = None
     """restored is present, and true, while a restored database waits for `broker db reconcile`."""
+    cluster_problem: str | None = None
+    """clusterProblem tells an admin why the operator refuses new handovers, such as a missing policy."""
 
 
 class CallerView(Model):
@@ -38,12 +41,13 @@ class CallerView(Model):
 @router.get("")
 async def whoami(caller: ReaderCaller) -> CallerView:
     """Describe the caller's token and this broker."""
-    settings = caller.ctx.settings
+    settings, is_admin = caller.ctx.settings, caller.who.role == Role.ADMIN
     here = BrokerView(
         node_id=caller.ctx.node_id,
         public_url=settings.public_url,
         currency=settings.currency,
         version=broker.__version__,
         restored=caller.ctx.restore.is_pending or None,
+        cluster_problem=await handover_setup.problem(caller.ctx) if is_admin else None,
     )
     return CallerView(name=caller.who.name, role=caller.who.role, limits=caller.who.limits, broker=here)

@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from broker.contracts import handover_setup
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -177,3 +178,9 @@ async def test_a_flavor_shows_which_labels_peers_do_not_see(run, broker):
     await broker.offer("worker", node="worker", labels={"customer": "acme", "kubernetes.io/os": "linux"})
     shown = (await run(broker, "flavors", "show", "worker")).out
     assert "Hidden from peers customer Held" in " ".join(shown.split())
+
+
+async def test_status_tells_only_an_admin_why_handovers_are_refused(run, broker):
+    await handover_setup.record(broker.ctx, "A policy is missing.")
+    assert "Handovers are refused. A policy is missing." in (await run(broker, "status")).out
+    assert "policy" not in (await run(await broker.new_token("ada"), "status")).out

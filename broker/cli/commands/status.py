@@ -21,6 +21,8 @@ def status(output: Output = Format.TABLE) -> None:
     peers = client.page("/v1/peers")["items"]
     unhealthy = [peer["name"] for peer in peers if peer["health"]["outcome"] not in ("ok", "unknown")]
     attention = _left_to_reconcile(client.get("/v1/recovery")) if me["role"] == "admin" else []
+    if problem := here.get("clusterProblem"):
+        attention.append(f"Handovers are refused. {problem}")
     attention += [f"{name} is unhealthy: broker peers test {name}" for name in unhealthy]
     attention += [
         f"{peer['name']} is flagged: broker peers show {peer['name']}" for peer in peers if "flag" in peer
