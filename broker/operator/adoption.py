@@ -13,8 +13,10 @@ from broker.contracts.model import Contract
 from broker.kube.cluster import ClusterError
 from broker.operator.controller import CustomResource, Operator
 from broker.operator.status import StatusUpdate
+from broker.recovery import origins as recovered
 from broker.reservation.model import Reservation
 from broker.solver.model import Solver
+from broker.solver.schemas import SolverRequest
 
 Row = TypeVar("Row", Reservation, Solver)
 
@@ -65,6 +67,28 @@ async def require_newest(op: Operator, cr: CustomResource) -> None:
     metadata = newest["metadata"] if newest else {}
     if metadata.get("uid") != cr.origin.uid or "deletionTimestamp" in metadata:
         raise ClusterError(HTTPStatus.CONFLICT, f"the {cr.kind.name} {cr.name} has been deleted")
+
+
+async def take_back_recovered(
+    op: Operator, cr: CustomResource, model: type[Row], request: Callable[[], SolverRequest] | None = None
+) -> None:
+    """Give the object the contract that its status names, if a restore has lost the row that bought it.
+
+    A finalizer calls this too, or the object's successor would buy beside a contract that nothing manages.
+    `request` returns what a Solver asks for.
+    """
+    before, who = cr.body.get("status", {}), await op.principal(cr.namespace)
+    if not (contract := before.get("contract", {}).get("name")):
+        return
+    cr.result.subscribe(contract)
+    if not (reservation := await recovered.find_unmanaged(op.ctx, who, contract)):
+        return
+    row = await op.ctx.db.find(model, before.get("id", ""))
+    if row and row.contract == contract:
+        return  # it was taken back before, and may have been transferred since
+    if "deletionTimestamp" not in cr.body["metadata"]:
+        await require_newest(op, cr)
+    await recovered.take_back(op.ctx, who, reservation, cr.origin, request() if request else None)
 
 
 async def status_if_record_lost(op: Operator, cr: CustomResource, model: type[Row]) -> StatusUpdate | None:

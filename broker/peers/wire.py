@@ -215,6 +215,8 @@ class ContractStatus(Message):
     """dataGraceSeconds is how long the volumes are kept after the contract's end."""
     data_kept_until: OptionalTime = None
     """dataKeptUntil is when the volumes of a contract that is over will be deleted."""
+    first_contract: Id | None = None
+    """firstContract is the first of the contracts that this one resumes."""
 
 
 class ContractStatusList(Message):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 
 from broker.contracts.model import Contract, Side
 from broker.contracts.receipt import Receipt
@@ -58,6 +58,12 @@ def changes_of(evidence: Evidence, contract: Contract | None) -> list[Change]:
             Change.ENDED: contract.is_active and receipt.has_ended,
         }
     return [change for change, has_happened in happened.items() if has_happened]
+
+
+def has_namespace_of(first_contract: str) -> ColumnElement[bool]:
+    """Match the contract that, as far as the database knows, has this one's namespace now."""
+    is_of_namespace = func.coalesce(Contract.first_contract, Contract.id) == first_contract
+    return is_of_namespace & Contract.resumed_by.is_(None)
 
 
 async def contracts_by_id(ctx: Context, ids: Iterable[str]) -> dict[str, Contract]:

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from broker import ledger
 from broker.auth import owners
 from broker.auth.model import Owner
 from broker.base.errors import Conflict
-from broker.base.names import LOCAL, candidate_id, new_id
+from broker.base.names import LOCAL, candidate_id
 from broker.contracts import kept_data, lifecycle
 from broker.contracts.lifecycle import NamedOffer
 from broker.contracts.model import ConditionCode, Contract, ContractLine, EndReason, Side, has_line
@@ -27,7 +27,7 @@ from broker.flavors.model import Flavor
 from broker.ledger import Account, Hold, HoldState, Needs, Pool
 from broker.peers.model import Peer
 from broker.peers.wire import ContractStatus
-from broker.recovery import differences, unknown_sales
+from broker.recovery import differences, origins, unknown_sales
 from broker.recovery.differences import Change, Evidence
 from broker.reservation.model import Phase, Reservation, ReservationLine
 from broker.reservation.remote import contract_sync
@@ -115,7 +115,7 @@ class _Replay:
         if receipt.side == Side.SOLD:
             await tx.session.merge(self._sale())
         else:
-            self._mark_purchased(reservation, contract)
+            await self._mark_purchased(reservation, contract)
         return contract
 
     async def _ensure_owner(self) -> None:
@@ -130,6 +130,7 @@ class _Replay:
 
     def _new_contract(self) -> Contract:
         receipt = self.receipt
+        is_namespace_certain = self.evidence.has_namespace or receipt.side == Side.BOUGHT
         return Contract(
             id=receipt.id,
             side=receipt.side,
@@ -144,8 +145,8 @@ class _Replay:
             sealed_configuration=receipt.sealed_configuration,
             duration_seconds=receipt.duration_seconds,
             data_grace_seconds=receipt.data_grace_seconds,
-            # A peer's word alone must not give it a namespace. `_find_resumed` checks whose that is.
-            first_contract=receipt.first_contract if self.evidence.has_namespace else None,
+            # A buyer's word alone must not give it a namespace. `_find_resumed` checks whose that is.
+            first_contract=receipt.first_contract if is_namespace_certain else None,
             handed_over=receipt.side == Side.BOUGHT,
             created_at=min(receipt.signed_at or self.tx.now, self.tx.now),
         )
@@ -196,18 +197,31 @@ class _Replay:
         found = None if self.receipt.side == Side.SOLD else await self.tx.session.scalar(query)
         return await self.tx.lock(Reservation, found) if found else None
 
-    def _mark_purchased(self, existing: Reservation | None, contract: Contract) -> None:
+    async def _mark_purchased(self, existing: Reservation | None, contract: Contract) -> None:
         reservation = existing or self.tx.add(self._new_reservation(contract))
         machine = StateMachine(self.ctx, self.tx, ADMIN, reservation, is_new=existing is None)
         reservation.contract, reservation.signed_contract = contract.id, contract
         reservation.held_until = reservation.line.quote = None
+        previous = None if existing else await self._find_previous_reservation(contract)
+        if previous:
+            reservation.auto_renew = previous.auto_renew
         machine.mark_purchased(_WHY)
+        if previous:
+            await origins.inherit(self.ctx, self.tx, reservation, previous)
+
+    async def _find_previous_reservation(self, contract: Contract) -> Reservation | None:
+        """Return the reservation of the contract that this one resumes, if it has the same owner."""
+        if contract.resumes is None:
+            return None
+        query = select(Reservation.id).filter_by(contract=contract.resumes, owner_id=contract.owner_id)
+        id = await self.tx.session.scalar(query)
+        return await self.tx.lock(Reservation, id) if id else None
 
     def _new_reservation(self, contract: Contract) -> Reservation:
-        """It does not renew itself, because nothing says that its buyer wanted that."""
+        """It does not renew itself, unless something says that its buyer wanted that."""
         now, line = self.tx.now, contract.line
         reservation = Reservation(
-            id=new_id("res"),
+            id=origins.reservation_id(contract.id),
             owner_id=contract.owner_id,
             owner=contract.owner,
             discovery=None,
@@ -219,6 +233,7 @@ class _Replay:
             max_cost_per_hour=None,
             sealed_configuration=contract.sealed_configuration,
             solver_id=None,
+            resumes=contract.resumes,
             seller_id=contract.seller_id,
             peer=contract.peer,
             transaction=contract.transaction if contract.side == Side.BOUGHT else None,
@@ -242,8 +257,7 @@ class _Replay:
         """Return the contract that, as far as the database knows, still has this one's namespace."""
         if self.receipt.first_contract is None:
             return None
-        is_of_namespace = func.coalesce(Contract.first_contract, Contract.id) == self.receipt.first_contract
-        query = select(Contract.id).where(is_of_namespace, Contract.resumed_by.is_(None))
+        query = select(Contract.id).where(differences.has_namespace_of(self.receipt.first_contract))
         if not self.evidence.has_namespace:
             is_on_flavor = has_line(ContractLine.candidate == self.candidate)
             query = query.where(Contract.owner_id == self.owner.id, is_on_flavor)
@@ -253,6 +267,8 @@ class _Replay:
 
     async def _hand_on(self, resumed: Contract, contract: Contract) -> None:
         await self._end(resumed)
+        if contract.side == Side.BOUGHT:  # a seller does not report a service's configuration
+            contract.sealed_configuration = resumed.sealed_configuration
         kept_data.hand_on(self.tx, ADMIN, resumed, contract)
         lifecycle.close(self.tx, ADMIN, resumed)
         kept_data.free_storage(self.tx, resumed)

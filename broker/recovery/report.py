@@ -142,11 +142,20 @@ async def _advice(ctx: Context, found: list[Difference]) -> list[str]:
         if Change.SIGNED not in changes:
             continue
         if receipt.side != Side.SOLD and not receipt.has_ended:
-            advice.append(f"{receipt.id} goes to {receipt.owner}, and does not renew itself.")
+            resumed = await _resumed_by_its_owner(ctx, receipt)
+            renewal = f"keeps the renewal setting of {resumed}" if resumed else "does not renew itself"
+            advice.append(f"{receipt.id} goes to {receipt.owner}, and {renewal}.")
         if receipt.owner_id not in with_tokens and not owners.namespace_of(receipt.owner_id):
             remedy = "Invite it again" if receipt.side == Side.SOLD else "Transfer it to another owner"
             advice.append(f"{receipt.id} belongs to {receipt.owner}, which has no token. {remedy}.")
     return advice
+
+
+async def _resumed_by_its_owner(ctx: Context, receipt: Receipt) -> str | None:
+    if receipt.first_contract is None:
+        return None
+    query = select(Contract.id).where(differences.has_namespace_of(receipt.first_contract))
+    return next(iter(await ctx.db.scalars(query.where(Contract.owner_id == receipt.owner_id))), None)
 
 
 async def _find_silent_buyers(ctx: Context, report: Report) -> None:

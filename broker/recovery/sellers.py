@@ -11,13 +11,13 @@ from broker.candidates import catalogues
 from broker.contracts.model import Contract, Side
 from broker.contracts.receipt import Receipt
 from broker.db import in_array
-from broker.domain.principal import ADMIN
+from broker.domain.principal import ADMIN, Principal
 from broker.peers import adverts, wire
 from broker.peers import queries as peer_queries
 from broker.peers.model import Capability, Peer
 from broker.peers.rear_sellers import seller_for
 from broker.peers.transport import PeerFailure
-from broker.recovery.differences import Evidence
+from broker.recovery.differences import Evidence, has_namespace_of
 from broker.reservation.remote.contract_sync import MAX_PAGES
 from broker.runtime.context import Context
 
@@ -76,15 +76,24 @@ def _updated(contract: Contract, status: wire.ContractStatus) -> Receipt:
     return Receipt.of(contract).model_copy(update=update)
 
 
+async def _owner(ctx: Context, peer: Peer, status: wire.ContractStatus) -> Principal:
+    """The seller does not know which of our owners bought a contract, but only its owner can resume one."""
+    if status.first_contract is None:
+        return ADMIN
+    query = select(Contract).where(has_namespace_of(status.first_contract))
+    resumed = await ctx.db.all(query.where(Contract.seller_id == peer.seller_id))
+    return resumed[0].principal if resumed else ADMIN
+
+
 async def _fetch(ctx: Context, peer: Peer, status: wire.ContractStatus) -> Receipt:
-    """The seller does not know which of our owners bought the contract, so it goes to the admin."""
+    owner = await _owner(ctx, peer, status)
     contract = await seller_for(ctx, peer).get_contract(status.contract_id)
     flavor, start, end = adverts.read(contract.flavor), status.term_starts_at, status.expiration_time
     return Receipt(
         id=status.contract_id,
         side=Side.BOUGHT,
-        owner_id=ADMIN.id,
-        owner=ADMIN.name,
+        owner_id=owner.id,
+        owner=owner.name,
         buyer=ctx.node_id,
         seller=peer.node_id or peer.id,
         transaction=status.transaction_id,
@@ -97,4 +106,5 @@ async def _fetch(ctx: Context, peer: Peer, status: wire.ContractStatus) -> Recei
         expires_at=end,
         has_ended=status.phase != "Active",
         data_grace_seconds=status.data_grace_seconds,
+        first_contract=status.first_contract,
     )

@@ -99,6 +99,7 @@ def contract_status(sold: Contract) -> wire.ContractStatus:
         term_starts_at=sold.term.starts_at,
         data_grace_seconds=sold.data_grace_seconds,
         data_kept_until=sold.data_kept_until,
+        first_contract=sold.first_contract,
     )
 
 

@@ -42,7 +42,7 @@ async def solve(
         raise InvalidRequest.for_field(
             "configuration", "is for a Service, and the selector asks for a K8Slice"
         )
-    sealed = ctx.cipher.encrypt(json.dumps(request.configuration)) if request.configuration else None
+    sealed = seal_configuration(ctx, request)
     resumed = await _contract_to_resume(ctx, who, request, origin)
 
     async def work(tx: Transaction) -> tuple[Solver, bool]:
@@ -77,6 +77,10 @@ async def solve(
     if is_new:
         jobs.advance_soon(ctx, solver)
     return solver
+
+
+def seal_configuration(ctx: Context, request: SolverRequest) -> str | None:
+    return ctx.cipher.encrypt(json.dumps(request.configuration)) if request.configuration else None
 
 
 async def _contract_to_resume(

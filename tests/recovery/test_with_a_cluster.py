@@ -1,5 +1,6 @@
 """Restores, a lost database and a wrong kubeconfig, with the operator on a real API server."""
 
+import base64
 import contextlib
 import itertools
 from datetime import timedelta
@@ -196,11 +197,47 @@ async def test_a_reservation_from_after_the_backup_gets_its_contract_back_and_bu
     async with operating(plane, seller, "Restored"):
         await shows("Restored")
         await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
-        await shows("RecordLost")
+        await shows("Purchased")
         await seller.until(f"/v1/handovers/{contract}", phase="Ready", owner=f"namespace:{home}")
         assert await active(seller) == {contract}
-        await seller.delete(f"/v1/contracts/{contract}")
+        await plane.kubectl("delete", "reservation", "web", "-n", home)
         await seller.until(f"/v1/contracts/{contract}", phase="Ended")
+
+
+@on_sqlite
+async def test_a_solver_that_was_replaced_after_the_backup_keeps_its_contract_and_secret(
+    plane, seller, backups, db
+):
+    home = seller.settings["namespace"]
+    filters = {f"{name}Filter": {"name": "Range", "data": {"min": least}} for name, least in STORED.items()}
+    switches = {"reserveAndBuy": True, "establishPeering": True}
+    solver = manifest("Solver", "web", home, selector={"filters": filters}, **switches)
+
+    async def peered():
+        return (await plane.kubectl.until(has_reason("Peered"), "solver", "web", "-n", home))["status"]
+
+    async with operating(plane, seller):
+        await plane.kubectl.apply(solver)
+        before = await peered()
+        old = before["contract"]["name"]
+        secret = await plane.kubectl.get("secret", before["resourceRef"]["name"], "-n", home)
+        kubectl = plane.kubectl_with(base64.b64decode(secret["data"]["kubeconfig"]).decode())
+        await bound_claim(plane, kubectl, f"broker-{old}")
+        monday = await backups.take(seller)
+        await plane.kubectl("delete", "solver", "web", "-n", home)
+        await plane.kubectl.apply(solver)
+        new = (await peered())["contract"]["name"]
+
+    await backups.restore(seller, monday)
+    async with operating(plane, seller, "Restored"):
+        await plane.kubectl.until(has_reason("Restored"), "solver", "web", "-n", home)
+        await db(seller, *GO_AHEAD, kubeconfig=plane.kubeconfig)
+        after = await peered()
+        assert (after["contract"]["name"], after["resumes"]) == (new, old)
+        await plane.kubectl("get", "secret", after["resourceRef"]["name"], "-n", home)
+        (bought,) = await seller.items("/v1/reservations?phase=Purchased")
+        assert (bought["contract"], bought["autoRenew"]) == (new, True)
+        await plane.kubectl("delete", "solver", "web", "-n", home)
 
 
 @on_sqlite

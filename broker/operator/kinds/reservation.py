@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Overloaded
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, LimitExceeded, Overloaded
 from broker.candidates import queries as candidate_queries
 from broker.config.gates import BUNDLES
 from broker.contracts.model import Contract, ContractPhase
@@ -70,6 +70,7 @@ def _applied_hold_seconds(cr: CustomResource) -> int | None:
 async def _find_or_claim(
     op: Operator, cr: CustomResource, who: Principal, spec: ReservationSpec
 ) -> Reservation | StatusUpdate:
+    await adoption.take_back_recovered(op, cr, Reservation)
     namesakes = await origins.namesakes(op.ctx, who, cr.name)
     row = await reservation_adoption.find_row(op, cr, who, spec, namesakes)
     if row and not reservation_resuming.was_refused(row):
@@ -292,6 +293,8 @@ def _claim_status(cr: CustomResource, row: Reservation) -> Object:
 
 
 async def finalize(op: Operator, cr: CustomResource) -> None:
+    with suppress(LimitExceeded):  # a deletion cannot wait for this to be put right
+        await adoption.take_back_recovered(op, cr, Reservation)
     who = await op.principal(cr.namespace)
     row = adoption.own_row(cr, await origins.namesakes(op.ctx, who, cr.name))
     if row is None:

@@ -8,6 +8,7 @@ from broker.domain.slices import exceeds_max_cost
 from broker.operator import adoption
 from broker.operator.controller import CustomResource, Operator
 from broker.operator.kinds.reservation_types import ReservationSpec
+from broker.recovery.origins import is_recovered
 from broker.reservation import origins
 from broker.reservation.claim import service_configuration
 from broker.reservation.model import Reservation
@@ -40,6 +41,8 @@ async def _adopt(
 
 def differences(op: Operator, spec: ReservationSpec, row: Reservation) -> list[str]:
     """Return the immutable fields of the spec that ask for something other than what the row has."""
+    if is_recovered(row):
+        return []  # its request was lost with the database
     request = spec.request(spec.discovery.name if spec.discovery else None)
     found: list[str] = []
     if not (request.items or row.is_bundle):

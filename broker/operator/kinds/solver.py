@@ -2,10 +2,11 @@
 work.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from broker.base.errors import BrokerError, FeatureDisabled, Overloaded
+from broker.base.errors import BrokerError, FeatureDisabled, InvalidRequest, LimitExceeded, Overloaded
 from broker.candidates import queries as candidate_queries
 from broker.config.gates import WAIT_FOR_CAPACITY
 from broker.contracts.model import ConditionCode, Contract
@@ -41,6 +42,7 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
     who, row = await op.principal(cr.namespace), None
     try:
         spec = cr.spec(SolverSpec)
+        await adoption.take_back_recovered(op, cr, Solver, spec.request)
         row = await _find_row(op, cr, who, spec)
         if row is None and (lost := await adoption.status_if_record_lost(op, cr, Solver)):
             return lost
@@ -144,6 +146,8 @@ def _stages(row: Solver, found: Discovery | None) -> Object:
 
 
 async def finalize(op: Operator, cr: CustomResource) -> None:
+    with suppress(InvalidRequest, LimitExceeded):  # a deletion cannot wait for these to be put right
+        await adoption.take_back_recovered(op, cr, Solver, lambda: cr.spec(SolverSpec).request())
     who = await op.principal(cr.namespace)
     row = adoption.own_row(cr, await solver_queries.namesakes(op.ctx, who.id, cr.name))
     if row and await op.is_uninstalling(KIND):
