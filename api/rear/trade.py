@@ -111,7 +111,9 @@ async def rear_list_changed_contracts(
 
 
 @router.put("/statement", status_code=204, max_body_size=MAX_IMPORT_BYTES)
-async def rear_put_statement(caller: PeerCaller, statement: wire.Statement) -> None:
+async def rear_put_statement(
+    caller: PeerCaller, statement: Annotated[wire.Statement, examples(none={"contracts": []})]
+) -> None:
     """Report the caller's contracts to a seller that has lost records. Any other seller ignores it."""
     await statements.receive(caller.ctx, caller.who, statement)
 

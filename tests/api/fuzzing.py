@@ -44,6 +44,7 @@ def good_bodies(scenario, objects):
             {"selector": _SELECTORS[1], "configuration": {}, "reserveAndBuy": True},
         ],
         "allocate": [{"contract": objects["contracts"]}],
+        "transfer_contract": [{"owner": "namespace:team"}],
         "put_flavor": _OFFERS,
         "import_flavors": [{"flavors": {"key": _OFFERS[0]}}],
         "put_peer": [{"url": scenario.seller.url}],
