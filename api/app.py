@@ -25,12 +25,14 @@ from api.rest import (
     namespaces,
     peers,
     rates,
+    recovery,
     reservations,
     solvers,
     tokens,
     whoami,
 )
 from api.routing import require_guarded_routes
+from broker.auth.tokens import admin_token_hash
 from broker.config.settings import Settings
 from broker.operations.jobs import JOBS
 from broker.runtime import background
@@ -62,6 +64,7 @@ _ROUTERS = (
     namespaces.router,
     rates.router,
     events.router,
+    recovery.router,
     whoami.router,
     health.router,
     metrics.router,
@@ -73,13 +76,19 @@ class Application(FastAPI):
         return openapi.add_components(super().openapi())
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, *, upgrade: bool = True) -> FastAPI:
+    """Without `upgrade`, the database must exist and be migrated already."""
     logs.configure(settings.log_level, settings.log_format)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, object]]:
         require_guarded_routes(app)
-        async with open_context(settings) as ctx, background.running(ctx, JOBS):
+        # `broker serve` has checked the file once for all its workers.
+        async with (
+            open_context(settings, upgrade=upgrade, file_check="none") as ctx,
+            background.running(ctx, JOBS),
+        ):
+            ctx.singleton(admin_token_hash)  # now, because the data folder may be gone by the first request
             yield {"ctx": ctx}
 
     app = Application(

@@ -365,7 +365,8 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
-                        description: nodeName is the Node on which buyers' pods are placed.
+                        description: nodeName is the Node on which buyers' pods are placed. Only one flavor can
+                          have a Node.
                       owner:
                         description: owner is ignored, because the owner is always this broker.
                         type: object
@@ -611,6 +612,24 @@ spec:
                   endTime:
                     type: string
                     description: endTime is when the object reached its current phase, unless that is Idle or Running.
+              dataGraceSeconds:
+                type: integer
+                description: dataGraceSeconds is how long the seller keeps the volumes after the contract ends.
+                  With 0, it keeps none.
+              dataKeptUntil:
+                type: string
+                description: dataKeptUntil is when the volumes of the ended contract are deleted, unless it is resumed.
+              resumes:
+                type: string
+                description: resumes is the name of the contract whose namespace and volumes are taken over.
               costPerHour:
                 type: string
                 description: costPerHour is the cost in the broker's currency, or `unknown`.
+              disputed:
+                type: boolean
+                description: disputed is true if the seller answered the latest term with a price above the agreed
+                  one.
+              resumedBy:
+                type: string
+                description: resumedBy is the name of the contract that has taken over this one's namespace and
+                  volumes.

@@ -897,7 +897,8 @@ spec:
                                       maxLength: 253
                                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                       type: string
-                                      description: nodeName is the Node on which buyers' pods are placed.
+                                      description: nodeName is the Node on which buyers' pods are placed. Only one
+                                        flavor can have a Node.
                                     owner:
                                       description: owner is ignored, because the owner is always this broker.
                                       type: object
@@ -966,6 +967,10 @@ spec:
                             costPerHour:
                               type: string
                               description: costPerHour is the cost of the slice in the broker's currency, or `unknown`.
+                            dataGraceSeconds:
+                              type: integer
+                              description: dataGraceSeconds is how long the seller keeps volumes after a contract's
+                                end. 0 means not at all.
                             creationTime:
                               type: string
                               description: creationTime is when the Discovery was created.
@@ -986,7 +991,7 @@ spec:
                       description: name is the name of the peer.
                       type: string
                     outcome:
-                      description: outcome is ok, timeout, unreachable, refused or invalid.
+                      description: outcome is ok, timeout, unreachable, refused, invalid or restored.
                       type: string
                     detail:
                       description: detail says how many flavors the peer returned, or what went wrong.

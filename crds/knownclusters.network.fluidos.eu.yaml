@@ -44,8 +44,8 @@ spec:
       openAPIV3Schema:
         type: object
         description: KnownCluster is another broker, or a FLUIDOS node, that this broker may buy from. It takes
-          effect only in the broker's own namespace. After it is deleted, the peer remains until its contracts have
-          ended.
+          effect only in the broker's own namespace. After it is deleted, nothing new is bought, and the peer remains
+          until its contracts have ended and their kept data is gone.
         required:
         - spec
         properties:
@@ -93,9 +93,14 @@ spec:
                   If unset, the system's are trusted.
               allowHttp:
                 default: false
-                description: allowHttp allows sending the token over plain HTTP to an address that is not loopback.
-                  Defaults to false.
+                description: allowHttp allows sending the token, or a service's configuration, over plain HTTP to
+                  an address that is not loopback. Defaults to false.
                 type: boolean
+              clearFlag:
+                maxLength: 253
+                type: string
+                description: clearFlag clears the flag whose `status.flaggedAt` it equals. It has no effect on a
+                  later flag.
           status:
             description: status is the observed state, which the operator writes from the broker's database.
             type: object
@@ -149,6 +154,16 @@ spec:
               nodeID:
                 type: string
                 description: nodeID is the node id that the peer reports.
+              handover:
+                type: boolean
+                description: handover says whether the peer offers to hand over what it sells.
+              flag:
+                type: string
+                description: flag is set if the peer has shown two histories, or has seen two of this broker.
+              flaggedAt:
+                type: string
+                description: flaggedAt is when the peer showed two histories. Copy it to `spec.clearFlag` to clear
+                  that flag.
               lastUpdateTime:
                 type: string
                 description: lastUpdateTime is when the peer last became reachable or unreachable.

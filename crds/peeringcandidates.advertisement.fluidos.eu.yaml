@@ -367,7 +367,8 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
-                        description: nodeName is the Node on which buyers' pods are placed.
+                        description: nodeName is the Node on which buyers' pods are placed. Only one flavor can
+                          have a Node.
                       owner:
                         description: owner is ignored, because the owner is always this broker.
                         type: object
@@ -478,6 +479,10 @@ spec:
               costPerHour:
                 type: string
                 description: costPerHour is the cost of the slice in the broker's currency, or `unknown`.
+              dataGraceSeconds:
+                type: integer
+                description: dataGraceSeconds is how long the seller keeps volumes after a contract's end. 0 means
+                  not at all.
               creationTime:
                 type: string
                 description: creationTime is when the Discovery was created.

@@ -21,6 +21,7 @@ from broker.base.schema import Model
 from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain.offers import FlavorType
 from broker.domain.selectors import BOUNDED, Selector
+from broker.flavors import node_labels
 from broker.flavors import queries as flavor_queries
 from broker.ledger import jobs
 from broker.peers import wire
@@ -91,11 +92,9 @@ async def _list_flavors(
 ) -> Response:
     await jobs.expire_overdue_holds(caller.ctx)
     extended = wire.EXTENSIONS in request.headers
-    headers = {}
+    headers = {wire.DATA_GRACE: str(caller.ctx.settings.data_grace_seconds)}
     if not query.cursor:  # the ETag is read first, so that it is never newer than the flavors
-        headers["ETag"] = (
-            f'"{digest(await flavor_queries.catalogue_version(caller.ctx), caller.who.id, str(extended))}"'
-        )
+        headers["ETag"] = await _etag(caller, request, extended=extended)
         if headers["ETag"] in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
     flavors: list[dict[str, Any]] = []
@@ -121,6 +120,18 @@ async def _list_flavors(
     if not flavors:
         return Response(status_code=204, headers=headers)
     return Response(body, headers=headers, media_type="application/json")
+
+
+async def _etag(caller: Caller, request: Request, *, extended: bool) -> str:
+    """The ETag covers all that a buyer stores from the response, which includes the seller's capabilities."""
+    version = await flavor_queries.catalogue_version(caller.ctx)
+    settings = caller.ctx.settings
+    terms = (
+        request.state.capabilities,
+        str(settings.data_grace_seconds),
+        *node_labels.public_patterns(settings),
+    )
+    return f'"{digest(version, caller.who.id, str(extended), *terms)}"'
 
 
 def _count_fitting(flavors: list[dict[str, Any]]) -> int:

@@ -7,14 +7,25 @@ from fastapi import Depends, Request, Response
 from api import problems
 from api.access import Allow, Caller
 from api.routing import RestRoute, RouteHandler
-from broker.base.errors import BrokerError, HoldExpired, Unauthenticated
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    HoldExpired,
+    NotFound,
+    Restored,
+    Unauthenticated,
+)
 from broker.base.names import is_name, slug
+from broker.contracts import handover_setup
 from broker.domain.principal import ANONYMOUS, Principal, Role
-from broker.peers import wire
+from broker.peers import history_header, wire
 from broker.peers.model import Capability
+from broker.recovery import unknown_sales
+from broker.runtime import restore
 from broker.runtime.context import Context
 
-_CAPABILITIES = ",".join(Capability)
+# A buyer takes any 4xx as final, and keeps what it has while it retries a 503.
+_STATUSES: dict[type[BrokerError], int] = {HoldExpired: 408, Restored: 503}
 
 
 class AllowPeer(Allow):
@@ -24,6 +35,8 @@ class AllowPeer(Allow):
     unfingerprinted_fields = frozenset({"buyerid", "buyer"})
 
     async def authenticate(self, ctx: Context, request: Request) -> Principal:
+        if ctx.restore.is_pending:  # checked first, because the caller's token may be newer than the backup
+            _refuse_while_restored(request)
         mode = ctx.settings.rear_anonymous
         if "authorization" in request.headers or mode == "off":
             return await super().authenticate(ctx, request)
@@ -36,6 +49,15 @@ class AllowPeer(Allow):
         node = request.headers.get(wire.NODE)
         name = f"{ANONYMOUS}:{node if is_name(node) else slug(node)}" if node else ANONYMOUS
         return Principal.named(name, Role.PEER)
+
+
+def _refuse_while_restored(request: Request) -> None:
+    """Refuse a new claim, so that its buyer turns elsewhere, and have any other call retried later."""
+    path = request.scope["route"].path
+    if path == "/api/v2/reservations":
+        raise CandidateUnavailable(restore.MESSAGE)
+    if path != "/api/v2/statement":
+        raise Restored(restore.MESSAGE)
 
 
 PeerCaller = Annotated[Caller, Depends(AllowPeer(Role.PEER, Role.ADMIN))]
@@ -51,16 +73,32 @@ class RearRoute(RestRoute):
         handler = super().get_route_handler()
 
         async def handle_rear(request: Request) -> Response:
-            return _advertise_extensions(await handler(request))
+            state, header = request.scope["state"], request.headers.get(wire.HISTORY)
+            state["history"] = await history_header.answer_request(
+                state["ctx"], state["principal"], request.method, header
+            )
+            state["capabilities"] = await _capabilities(state["ctx"])
+            try:
+                return _advertise_extensions(request, await handler(request))
+            except NotFound:
+                await unknown_sales.require_known(request.state.ctx, request.path_params.get("id", ""))
+                raise
 
         return handle_rear
 
     def error_response(self, request: Request, error: BrokerError) -> Response:
-        status = 408 if isinstance(error, HoldExpired) else None
-        return _advertise_extensions(problems.error_response(error, status))
+        return _advertise_extensions(request, problems.error_response(error, _STATUSES.get(type(error))))
 
 
-def _advertise_extensions(response: Response) -> Response:
+async def _capabilities(ctx: Context) -> str:
+    """Return what this seller can do now, as the value of the header that advertises it."""
+    withheld = [Capability.HANDOVER] if await handover_setup.refusal(ctx) else []
+    return ",".join(capability for capability in Capability if capability not in withheld)
+
+
+def _advertise_extensions(request: Request, response: Response) -> Response:
     response.headers[wire.EXTENSIONS] = "1"
-    response.headers[wire.CAPABILITIES] = _CAPABILITIES
+    if capabilities := getattr(request.state, "capabilities", None):  # unset if the caller was not admitted
+        response.headers[wire.CAPABILITIES] = capabilities
+    response.headers.update(request.scope["state"].get("history", {}))
     return response

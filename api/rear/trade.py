@@ -7,7 +7,9 @@ from pydantic import ConfigDict, Field
 
 from api.access import Caller
 from api.openapi import error_responses, examples
+from api.parameters import DeleteData
 from api.rear.routing import PeerCaller, RearRoute
+from api.routing import MAX_IMPORT_BYTES
 from broker.base.errors import Forbidden, NotFound
 from broker.base.schema import Model
 from broker.contracts import queries as contract_queries
@@ -15,6 +17,7 @@ from broker.contracts.model import Contract
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import ANONYMOUS
 from broker.peers import wire
+from broker.recovery import statements
 from broker.sales import rear_views
 from broker.sales import service as sale_service
 from broker.sales.model import RemoteHoldStatus
@@ -102,14 +105,24 @@ async def rear_list_changed_contracts(
     """List the caller's contracts that have changed since they were created, or since `since`."""
     if caller.who.id == ANONYMOUS:
         raise Forbidden(f"Send a token, or name your node in the header {wire.NODE}.")
-    return await rear_views.changed_contracts(caller.ctx, caller.who, query.since, query.cursor)
+    page = await rear_views.changed_contracts(caller.ctx, caller.who, query.since, query.cursor)
+    is_wanted = await statements.is_wanted(caller.ctx, caller.who)
+    return page.model_copy(update={"wants_statement": is_wanted or None})
+
+
+@router.put("/statement", status_code=204, max_body_size=MAX_IMPORT_BYTES)
+async def rear_put_statement(
+    caller: PeerCaller, statement: Annotated[wire.Statement, examples(none={"contracts": []})]
+) -> None:
+    """Report the caller's contracts to a seller that has lost records. Any other seller ignores it."""
+    await statements.receive(caller.ctx, caller.who, statement)
 
 
 @router.get("/contracts/{id}")
 async def rear_get_contract(caller: PeerCaller, id: str) -> wire.Contract:
     """Get a contract."""
     contract = await contract_queries.get(caller.ctx, caller.who, id)
-    status = await sale_service.look_up(caller.ctx, caller.who, contract.line.hold)
+    status = await sale_service.look_up(caller.ctx, caller.who, contract.transaction)
     return _contract_view(caller, status)
 
 
@@ -124,12 +137,18 @@ async def rear_renew_contract(
 
 
 @router.delete("/contracts/{id}")
-async def rear_release_contract(caller: PeerCaller, id: str) -> wire.ContractStatus:
+async def rear_release_contract(
+    caller: PeerCaller, id: str, delete_data: DeleteData = False
+) -> wire.ContractStatus:
     """End a contract."""
     contract = await contract_queries.get(caller.ctx, caller.who, id)
-    return rear_views.contract_status(
-        _require_contract(await sale_service.release(caller.ctx, caller.who, contract.line.hold))
-    )
+    status = await sale_service.release(caller.ctx, caller.who, contract.transaction, delete_data=delete_data)
+    return rear_views.contract_status(_require_contract(status))
+
+
+@router.get("/history", status_code=204)
+async def rear_compare_histories(caller: PeerCaller) -> None:
+    """Exchange the `Broker-History` header, as every route does, and do nothing else."""
 
 
 def _contract_view(caller: Caller, status: RemoteHoldStatus) -> wire.Contract:

@@ -11,9 +11,10 @@ from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.base.schema import Model
 from broker.candidates import service
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.model import Outcome, Peer, PeerKind
+from broker.peers.model import Capability, Outcome, Peer, PeerKind
 from broker.peers.schemas import PeerName, PeerRequest
 from broker.reservation import admin_actions
 
@@ -48,8 +49,12 @@ class PeerView(Model):
     """nodeId is the node id that the peer reports."""
     extensions: bool
     """extensions says whether the peer supports look-up, renewal and release. A FLUIDOS node does not."""
+    handover: bool
+    """handover says whether the peer, when it last listed its flavors, offered to hand over what it sells."""
     health: PeerHealth
     """health describes the last request to the peer."""
+    flag: str | None = None
+    """flag is set if the peer has shown two histories, or has seen two of this broker."""
 
     @classmethod
     def of(cls, peer: Peer) -> "PeerView":
@@ -68,7 +73,9 @@ class PeerView(Model):
             allow_http=peer.allow_http,
             node_id=peer.node_id,
             extensions=peer.kind == PeerKind.BROKER,
+            handover=peer.can(Capability.HANDOVER),
             health=health,
+            flag=peer.flag,
         )
 
 
@@ -108,10 +115,18 @@ async def test_peer(caller: AdminCaller, name: str) -> PeerView:
     return PeerView.of(await service.check_peer(caller.ctx, name))
 
 
+@router.delete("/{name}/flag")
+async def clear_peer_flag(caller: AdminCaller, name: str) -> PeerView:
+    """Clear the peer's flag, and accept the history that it shows next."""
+    await histories.clear_flag(caller.ctx, caller.who, Peer, name)
+    return PeerView.of(await peer_queries.get(caller.ctx, name))
+
+
 @router.delete("/{name}")
 async def remove_peer(caller: AdminCaller, name: str, query: Annotated[RemovalQuery, Query()]) -> PeerView:
     """Remove a peer.
 
-    Unless `force` is set, this fails while the peer has active reservations or contracts, and lists them.
+    Unless `force` is set, this fails while the peer has active reservations, contracts or kept data, and
+    lists them.
     """
     return PeerView.of(await admin_actions.remove_peer(caller.ctx, caller.who, name, force=query.force))

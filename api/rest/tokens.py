@@ -10,10 +10,12 @@ from api.openapi import examples
 from api.paging import Items, Paging
 from api.routing import RestRoute
 from broker.auth import tokens
-from broker.auth.model import Token
+from broker.auth.model import Owner, Token
 from broker.auth.tokens import TokenRequest
 from broker.base.schema import Model
 from broker.domain.principal import Limits, Role
+from broker.ownership import service as ownership
+from broker.peers import histories
 
 router = APIRouter(prefix="/v1/tokens", tags=["Tokens"], route_class=RestRoute)
 
@@ -32,6 +34,8 @@ class TokenView(Model):
     """nodeId is the node id of the buyer that a peer token belongs to. It is immutable."""
     limits: Limits | None = None
     """limits caps what the token's owner may hold and buy at one time."""
+    flag: str | None = None
+    """flag is set if the token's buyer has shown two histories, or has seen two of this broker."""
     created_at: datetime
     """createdAt is when the token was created."""
 
@@ -42,19 +46,20 @@ class TokenView(Model):
             role=token.role,
             node_id=token.node_id,
             limits=token.limits,
+            flag=token.owner.flag,
             created_at=token.created_at,
         )
 
 
 class NewToken(TokenView):
     token: str
-    """token is the secret. It is returned only when the token is created."""
+    """token is the secret. It is returned only when the token is created or rotated."""
 
 
 @router.post("", status_code=201)
 async def create_token(caller: AdminCaller, request: Annotated[TokenRequest, _EXAMPLES]) -> NewToken:
     """Create a token and return its secret."""
-    token, secret = await tokens.create(caller.ctx, caller.who, request, caller.key)
+    token, secret = await ownership.create_token(caller.ctx, caller.who, request, caller.key)
     return NewToken(**dict(TokenView.of(token)), token=secret)
 
 
@@ -70,6 +75,16 @@ async def get_token(caller: AdminCaller, name: str) -> TokenView:
     return TokenView.of(await tokens.get(caller.ctx, name))
 
 
+@router.post("/{name}/rotate")
+async def rotate_token(caller: AdminCaller, name: str) -> NewToken:
+    """Replace a token's secret, and return the new one. The old one stops working within a second.
+
+    The owner keeps its contracts, credentials and limits.
+    """
+    token, secret = await tokens.rotate(caller.ctx, caller.who, name, caller.key)
+    return NewToken(**dict(TokenView.of(token)), token=secret)
+
+
 @router.put("/{name}/limits")
 async def set_token_limits(
     caller: AdminCaller, name: str, limits: Annotated[Limits, examples(cpu={"cpu": "32"})]
@@ -78,7 +93,17 @@ async def set_token_limits(
     return TokenView.of(await tokens.set_limits(caller.ctx, caller.who, name, limits))
 
 
+@router.delete("/{name}/flag")
+async def clear_token_flag(caller: AdminCaller, name: str) -> TokenView:
+    """Clear the flag of the token's buyer, and accept the history that it shows next."""
+    await histories.clear_flag(caller.ctx, caller.who, Owner, (await tokens.get(caller.ctx, name)).owner_id)
+    return TokenView.of(await tokens.get(caller.ctx, name))
+
+
 @router.delete("/{name}")
 async def revoke_token(caller: AdminCaller, name: str) -> TokenView:
-    """Revoke a token. It stops working in every process within a second, and keeps what it holds."""
-    return TokenView.of(await tokens.revoke(caller.ctx, caller.who, name))
+    """Revoke a token. It stops working in every process within a second.
+
+    With an owner's last token its kubeconfigs end too, and its contracts are flagged and not renewed.
+    """
+    return TokenView.of(await ownership.revoke_token(caller.ctx, caller.who, name))

@@ -3,13 +3,14 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column
 
 from broker.auth.model import Owned
 from broker.base import times
 from broker.base.names import digest
 from broker.base.schema import Model
+from broker.contracts.model import Contract
 from broker.db import Base, Document, foreign_key, partial_index
 from broker.db.encryption import Cipher
 from broker.events import State
@@ -37,6 +38,8 @@ class ReconciledMixin(Owned, MappedAsDataclass, kw_only=True):
     token_expires_at: Mapped[datetime | None] = mapped_column(default=None)
     ends_at: Mapped[datetime | None] = mapped_column(default=None)
     """The contract's end, once that is near enough to warn of."""
+    revoke_requested_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When the credentials were withdrawn, until the job has had them invalidated too. See `access`."""
 
     due_at: Mapped[datetime | None]
     """When it is next reconciled. With None, only a change to its contract makes it due."""
@@ -67,6 +70,8 @@ class AllocationPhase(StrEnum):
     PROVISIONING = "Provisioning"
     ACTIVE = "Active"
     """This broker has verified the credentials, and they have not expired."""
+    REVOKED = "Revoked"
+    """The contract's owner was revoked, so nobody has access until it is transferred."""
     RELEASED = "Released"
     FAILED = "Failed"
 
@@ -102,6 +107,8 @@ class HandoverPhase(StrEnum):
     READY = "Ready"
     FAILED = "Failed"
     ENDING = "Ending"
+    KEPT = "Kept"
+    """The contract has ended and its pods have stopped, but its volumes are kept."""
     RELEASED = "Released"
 
 
@@ -111,6 +118,9 @@ class Handover(ReconciledMixin, Base):
     __tablename__ = "handovers"
 
     phase: Mapped[HandoverPhase] = mapped_column(default=HandoverPhase.PROVISIONING)
+    namespace: Mapped[str] = mapped_column(server_default="")
+    namespace_uid: Mapped[str | None] = mapped_column(default=None)
+    """The namespace's UID when it was last seen, by which its deletion is noticed."""
     cause: Mapped[str | None] = mapped_column(default=None)
     """The cluster's error message. It may quote a private template, so it is never sent to the buyer."""
     applied: Mapped[dict[str, str]] = mapped_column(Document(dict[str, str]), default_factory=dict)
@@ -119,14 +129,19 @@ class Handover(ReconciledMixin, Base):
     """A digest of the service account and the address that the kubeconfig was issued for."""
     refresh_at: Mapped[datetime | None] = mapped_column(default=None)
     """When the kubeconfig's token is replaced."""
-
-    @property
-    def namespace(self) -> str:
-        return f"broker-{self.id}"
+    is_revoked: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the buyer has revoked the credentials, and has not asked for new ones yet."""
 
     def clear_access(self) -> None:
         super().clear_access()
-        self.token_for = None
+        self.clear_token()
+
+    def clear_token(self) -> None:
+        self.sealed_kubeconfig = self.token_expires_at = self.token_for = None
+
+    def withholds_access(self, contract: Contract) -> bool:
+        """Return whether nobody may have a token, because the buyer or this broker has revoked the owner."""
+        return self.is_revoked or contract.owner_revoked_at is not None
 
     def event_state(self) -> State:
         """Leave out `cause`, because the buyer can read the handover's events."""
@@ -168,5 +183,5 @@ def encrypt_if_changed(cipher: Cipher, sealed: str | None, text: str) -> str:
 def end_warning(end: datetime) -> str:
     return (
         f"The contract ends at {times.format_time(end)} unless it is renewed. "
-        "Its namespace is then deleted, with everything in it."
+        "Its pods are then stopped. Volumes are kept for the seller's grace period, if it has one."
     )

@@ -87,6 +87,18 @@ class Conflict(BrokerError):
     code, status = "conflict", 409
 
 
+class StillEnding(BrokerError):
+    """A contract cannot be resumed until its pods have stopped, so the same request may succeed later."""
+
+    code, status = "still-ending", 409
+
+
+class Restored(BrokerError):
+    """The database was restored from a backup, and an admin has not reconciled it yet."""
+
+    code, status = "restored", 409
+
+
 class TooLarge(BrokerError):
     code, status = "too-large", 413
 

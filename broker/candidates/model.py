@@ -1,5 +1,6 @@
 """The cache of peers' flavors, and the candidate that a search makes of a flavor and its pool."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
+from broker.candidates.solver_links import LinkedSolver
 from broker.db import foreign_key
 from broker.domain import slices
 from broker.domain.amounts import Amounts
@@ -71,8 +73,10 @@ class Candidate(NamedTuple):
     """The slice that the selector's amounts come to, or the whole flavor if the selector has none."""
     cost_per_hour: Decimal | None
     """The cost of the slice, or None if it is unknown."""
-    solver_id: str | None = None
-    interested_solver_ids: tuple[str, ...] = ()
+    data_grace_seconds: int
+    """How long its seller keeps a buyer's volumes after the contract's end."""
+    solvers: Sequence[LinkedSolver] = ()
+    """The solvers of all owners that have found or claimed it."""
 
     @property
     def id(self) -> str:

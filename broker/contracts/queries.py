@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, union
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, union
 
 from broker.base.errors import NotFound
 from broker.base.names import quoted
@@ -40,6 +40,18 @@ async def get(ctx: Context, who: Principal, id: str) -> Contract:
     return contract
 
 
+async def latest_resumption(ctx: Context, who: Principal, id: str) -> Contract:
+    """Return the contract that has this one's data now, which is itself unless it has been resumed."""
+    contract = await get(ctx, who, id)
+    while contract.resumed_by:
+        contract = await get(ctx, who, contract.resumed_by)
+    return contract
+
+
+def with_data_kept_by(seller_id: str) -> Select[Contract]:
+    return select(Contract).where(Contract.seller_id == seller_id, Contract.data_kept_until.is_not(None))
+
+
 async def page(
     ctx: Context,
     who: Principal,
@@ -48,8 +60,11 @@ async def page(
     phase: ContractPhase | None = None,
     side: Side | None = None,
     flagged: bool = False,
+    with_kept_data: bool = False,
 ) -> Page[Contract]:
     query = paging.select_by(Contract, owner_id=who.owner_filter, phase=phase, side=side)
+    if with_kept_data:
+        query = query.where(Contract.data_kept_until.is_not(None))
     if flagged:
         query = query.where(
             _IS_ACTIVE, Contract.recorded_conditions.is_not(None) | _has_pool(Pool.is_overcommitted)

@@ -8,8 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.auth.model import Owned
 from broker.candidates.schemas import Miss, PeerAnswer
-from broker.db import Base, Document, partial_index
+from broker.db import Base, Document, foreign_key, partial_index
 from broker.discovery.schemas import DiscoveryRequest
+from broker.domain.tariffs import Tariff
 from broker.events import State
 from broker.peers.model import Outcome
 
@@ -36,6 +37,11 @@ class Discovery(Owned, Base):
     updated_at: Mapped[datetime]
     due_at: Mapped[datetime | None] = mapped_column(default=None)
     """When a subscription is next refreshed. It is None for any other discovery."""
+
+    @property
+    def origin_uid(self) -> str | None:
+        """The uid of its custom resource. A new object runs a new discovery, whose id has its uid."""
+        return self.id.removeprefix("dis-") if self.origin else None
 
     @property
     def phase(self) -> DiscoveryPhase:
@@ -70,3 +76,15 @@ Index("discoveries_by_age", Discovery.created_at, Discovery.id)
 Index("discoveries_by_owner", Discovery.owner_id, Discovery.created_at, Discovery.id)
 partial_index("discoveries_by_origin", Discovery.origin)
 partial_index("discoveries_by_due", Discovery.due_at)
+
+
+class DiscoveryPrices(Base):
+    """The prices that a discovery showed when it ran, which bound the claims that are made from it.
+
+    A refresh does not change them. They are in a table of their own, because only a claim reads them.
+    """
+
+    __tablename__ = "discovery_prices"
+
+    id: Mapped[str] = mapped_column(foreign_key("discoveries.id", ondelete="CASCADE"), primary_key=True)
+    tariffs: Mapped[dict[str, Tariff]] = mapped_column(Document(dict[str, Tariff]))

@@ -18,6 +18,9 @@ from broker.domain.money import Price
 MAX_LABELS = 512
 _ARCHITECTURES = {"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64"}
 
+UNREADABLE_PRICE_LABEL = "broker.fluidos.eu/unreadable-price"
+"""The label that holds a peer's price if it is free text. Such a flavor has no `price`, but is not free."""
+
 
 def _architecture(text: str) -> str:
     name = text.strip().lower()
@@ -141,7 +144,10 @@ class Offer(Model):
     service: Service | None = None
     """service describes the service. It is required for the type Service, and only allowed there."""
     node: Name | None = None
-    """node is the Kubernetes Node on which buyers' pods are placed. It is not shown to peers."""
+    """node is the Kubernetes Node on which buyers' pods are placed. It is not shown to peers.
+
+    Only one K8Slice can have a Node.
+    """
     for_sale: bool = True
     """forSale allows new claims. Existing holds and contracts do not depend on it. Defaults to true."""
 

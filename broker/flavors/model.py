@@ -95,6 +95,21 @@ class Flavor(Listing):
 index_costs(Flavor)
 
 
+class SoldNode(Base):
+    """A Node that is or was offered, or is unschedulable. Its row lock lets one flavor take it at a time."""
+
+    __tablename__ = "sold_nodes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """The Node's name."""
+    flavors: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
+    """The names of the flavors that offer it. See `sold_nodes`."""
+    holds: Mapped[tuple[str, ...]] = mapped_column(Document(tuple[str, ...]), default=())
+    """The holds that were live when their flavor stopped offering it."""
+    unschedulable_reason: Mapped[str | None] = mapped_column(default=None)
+    """Why no pod can be placed on it, as the operator last saw. See `node_states`."""
+
+
 def flavor_state(offer: Offer, source: str) -> State:
     return offer.as_json() | {"source": source}
 

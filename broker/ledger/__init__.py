@@ -10,11 +10,15 @@ from broker.ledger.holds import (
     check_claim,
     extend,
     hold,
+    keep,
     release,
     require_held,
+    retake,
     sell,
     set_capacity,
     stop_selling,
+    take_over,
+    transfer,
 )
 from broker.ledger.locking import lock
 from broker.ledger.model import Account, Hold, HoldState, Pool
@@ -32,10 +36,14 @@ __all__ = [
     "commit",
     "extend",
     "hold",
+    "keep",
     "lock",
     "release",
     "require_held",
+    "retake",
     "sell",
     "set_capacity",
     "stop_selling",
+    "take_over",
+    "transfer",
 ]

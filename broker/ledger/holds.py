@@ -4,6 +4,7 @@ from datetime import datetime
 
 from broker import events
 from broker.base.errors import CandidateUnavailable, Conflict, HoldExpired, LimitExceeded
+from broker.base.names import LOCAL
 from broker.db import UnitOfWork
 from broker.domain import slices
 from broker.domain.amounts import ZERO, Amounts, format_quantity
@@ -93,7 +94,43 @@ def sell(uow: UnitOfWork, hold: Hold, *, sold_by_peer: bool = False) -> None:
 def release(uow: UnitOfWork, hold: Hold) -> None:
     """Give back what was held or sold. This is idempotent."""
     if not hold.ended_at:
-        _end(uow, hold, HoldState.RETURNED if hold.state == HoldState.SOLD else HoldState.RELEASED)
+        _end(uow, hold, HoldState.RELEASED if hold.state == HoldState.HELD else HoldState.RETURNED)
+
+
+def keep(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
+    """Give back all of a sold hold except these amounts."""
+    _credit(uow, hold, hold.amounts.minus(amounts))
+    hold.state, hold.amounts = HoldState.KEPT, amounts
+
+
+def take_over(uow: UnitOfWork, hold: Hold, kept: Hold, total: Amounts) -> None:
+    """Grow a hold that is about to be sold to `total`, with the amounts of the kept hold that it replaces."""
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
+    release(uow, kept)
+    usage.debit(pool, missing := total.minus(hold.amounts), hold.interval)
+    account.used, hold.amounts = account.used.plus(missing), total
+    # A buyer may have freed the kept amounts already, and must still record what its seller has sold it.
+    if pool.seller_id != LOCAL:
+        usage.resize(pool, pool.capacity)
+
+
+def retake(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
+    """Hold amounts again under the id of an unsold hold, whose purchase a restored database has missed."""
+    release(uow, hold)
+    pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
+    usage.debit(pool, amounts, hold.interval)
+    pool.open_holds += 1
+    account.used, account.open_holds = account.used.plus(amounts), account.open_holds + 1
+    hold.state, hold.amounts, hold.ended_at = HoldState.HELD, amounts, None
+
+
+def transfer(uow: UnitOfWork, hold: Hold, to: Principal) -> None:
+    """Give a purchased hold to another owner, whose limits must have room for it."""
+    if not hold.ended_at:
+        old, new = uow.get(Account, hold.owner_id), uow.find(Account, to.id) or uow.add(Account(id=to.id))
+        _check_amounts(to, new, hold.amounts)
+        old.used, new.used = old.used.minus(hold.amounts), new.used.plus(hold.amounts)
+    hold.owner_id, hold.owner = to.id, to.name
 
 
 def expire(uow: UnitOfWork, hold: Hold) -> None:
@@ -119,14 +156,16 @@ def set_capacity(
     *,
     seller_id: str,
     selling: bool,
-    used_by_others: Amounts = ZERO,
+    used_by_others: Amounts | None = None,
 ) -> Pool:
     """Create or resize a pool. If what is in use no longer fits, the pool becomes overcommitted."""
     pool = uow.find(Pool, id) or uow.add(
         Pool(id=id, seller_id=seller_id, capacity=capacity, selling=selling, capacity_changed_at=uow.now)
     )
     usage.resize(pool, capacity)
-    pool.seller_id, pool.selling, pool.used_by_others = seller_id, selling, used_by_others
+    pool.seller_id, pool.selling = seller_id, selling
+    if used_by_others is not None:
+        pool.used_by_others = used_by_others
     pool.capacity_changed_at = uow.now
     return pool
 
@@ -137,17 +176,21 @@ def stop_selling(pool: Pool) -> None:
 
 
 def _end(uow: UnitOfWork, hold: Hold, state: HoldState) -> None:
+    _credit(uow, hold, hold.amounts)
+    if hold.state == HoldState.HELD:
+        uow.get(Pool, hold.pool).open_holds -= 1
+        uow.get(Account, hold.owner_id).open_holds -= 1
+    hold.state, hold.expires_at, hold.ended_at = state, None, uow.now
+
+
+def _credit(uow: UnitOfWork, hold: Hold, amounts: Amounts) -> None:
     pool, account = uow.get(Pool, hold.pool), uow.get(Account, hold.owner_id)
     if pool.is_overcommitted:  # this may clear a condition of the pool's contracts, which buyers poll for
         pool.capacity_changed_at = uow.now
-    usage.credit(pool, hold.amounts, hold.interval)
-    account.used = account.used.minus(hold.amounts)
-    if hold.state == HoldState.HELD:
-        pool.open_holds -= 1
-        account.open_holds -= 1
-    else:
-        pool.sold = pool.sold.minus(hold.amounts)
-    hold.state, hold.expires_at, hold.ended_at = state, None, uow.now
+    usage.credit(pool, amounts, hold.interval)
+    account.used = account.used.minus(amounts)
+    if hold.state != HoldState.HELD:
+        pool.sold = pool.sold.minus(amounts)
 
 
 def _not_for_sale(pool: Pool) -> CandidateUnavailable:
@@ -165,7 +208,11 @@ def _check_limits(who: Principal, account: Account, amounts: Amounts) -> None:
     max_holds = limits.holds if limits and limits.holds is not None else DEFAULT_MAX_OPEN_HOLDS
     if account.open_holds >= max_holds:
         raise _over_limit("holds", 1, account.open_holds, max_holds)
-    for resource, limit in limits.by_resource().items() if limits else ():
+    _check_amounts(who, account, amounts)
+
+
+def _check_amounts(who: Principal, account: Account, amounts: Amounts) -> None:
+    for resource, limit in who.limits.by_resource().items() if who.limits else ():
         asked, used = amounts[resource], account.used[resource]
         if asked and used + asked > limit:
             raise _over_limit(resource, *(format_quantity(resource, n) for n in (asked, used, limit)))

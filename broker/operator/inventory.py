@@ -10,15 +10,16 @@ from functools import partial, reduce
 
 from broker.allocation.namespace.manifests import NAMESPACE, SOLD_LABEL
 from broker.base import schema
-from broker.base.errors import InvalidRequest, NotFound, SetupError
+from broker.base.errors import Conflict, InvalidRequest, NotFound, SetupError
 from broker.config.settings import Settings
 from broker.domain.amounts import ZERO, Amounts
+from broker.domain.offers import Offer
 from broker.domain.principal import SYSTEM
-from broker.flavors import model
+from broker.flavors import model, node_states
 from broker.flavors import queries as flavor_queries
 from broker.flavors import service as flavor_service
 from broker.flavors.model import SOURCE_REST, Flavor
-from broker.flavors.nodes import Node, NodeOfferOptions
+from broker.flavors.nodes import Node, NodeOfferOptions, NodeState
 from broker.flavors.pods import requests_of
 from broker.kube.cluster import Object, Resource
 from broker.operator.controller import Operator, RbacRule
@@ -63,7 +64,7 @@ class Inventory:
 
     def watches(self) -> list[Watch]:
         return [
-            Watch(NODE, lambda node, _: self._enqueue(node["metadata"]["name"]), labels=f"{LABEL}=true"),
+            Watch(NODE, self._on_node_change),
             Watch(POD, self._on_pod_change, fields=f"spec.nodeName!=,{_NOT_TERMINATED}"),
         ]
 
@@ -75,6 +76,14 @@ class Inventory:
                 self._enqueue(name)
 
         self._op.queue.add("inventory", job)
+
+    def _on_node_change(self, node: Object, is_deleted: bool) -> None:
+        """Every Node's state is recorded, because a flavor may name a Node that has no label."""
+        name = node["metadata"]["name"]
+        reason = node_states.DELETED if is_deleted else NodeState.model_validate(node).unschedulable_reason
+        self._op.queue.add(f"NodeState/{name}", lambda _: node_states.record(self._op.ctx, name, reason))
+        if name in self._nodes or node["metadata"].get("labels", {}).get(LABEL) == "true":
+            self._enqueue(name)
 
     def _on_pod_change(self, pod: Object, is_deleted: bool) -> None:
         """Queue the pod's Node if the pod's requests changed. Most pod events leave them as they were."""
@@ -121,8 +130,24 @@ class Inventory:
         if flavor is None and not offer.for_sale:
             return
         if flavor is None or (flavor.offer, flavor.source) != (offer, source):
-            await flavor_service.put(ctx, SYSTEM, {name: offer}, source)
+            if refusal := await self._put(name, offer, exists=flavor is not None):
+                result.subscribe("flavor/*")
+                warnings.append(f"not for sale: {refusal}")
             await self._warn(body, warnings)
+
+    async def _put(self, name: str, offer: Offer, *, exists: bool) -> str | None:
+        """Store the Node's offer. If another flavor has the Node, return the refusal."""
+        ctx, source = self._op.ctx, _SOURCE + name
+        try:
+            await flavor_service.put(ctx, SYSTEM, {name: offer}, source)
+        except Conflict as refusal:
+            if "node" not in refusal.extensions:
+                raise
+            if exists:  # it still follows the Node's capacity
+                paused = offer.model_copy(update={"for_sale": False})
+                await flavor_service.put(ctx, SYSTEM, {name: paused}, source)
+            return refusal.detail
+        return None
 
     async def _in_use(self, name: str) -> Amounts:
         """Sum the requests of the Node's pods, except those in a sold slice, which the ledger already

@@ -1,15 +1,18 @@
 """Runs the operator process: checks the CRDs, starts the controllers, and restarts them after a failure.
 
-Missing CRDs stop the process at start-up. If they disappear later, it reports itself unready and waits.
+Missing CRDs, or another cluster than the database's, stop the process at start-up. If it finds either later,
+it reports itself unready and waits.
 """
 
 import asyncio
 import logging
 import signal
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 
+from broker.allocation.namespace import survey
 from broker.allocation.seller import service as handover_service
 from broker.base.errors import SetupError
 from broker.config.settings import Settings
@@ -22,6 +25,7 @@ from broker.operator.controller import Operator
 from broker.operator.informer import Watch
 from broker.operator.inventory import Inventory
 from broker.operator.kinds import peering_candidate
+from broker.recovery import cluster_binding, comparison
 from broker.runtime import background
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context, open_context
@@ -41,32 +45,49 @@ class Options:
     probe_host: str
     probe_port: int
     resync_seconds: float
+    allow_http: bool
 
 
 async def run(settings: Settings, options: Options) -> None:
     inventory.terms(settings)  # fail on an invalid setting now, not at the first Node
-    async with cluster.connect() as api:
+    async with cluster.connect() as api, AsyncExitStack() as cleanup:
+        if not options.install_crds:  # a start that fails for this creates no database
+            await _check_crds(api, settings, install=False)
+        ctx = await cleanup.enter_async_context(open_context(settings))
         try:
-            if options.install_crds:
-                await installation.install(api, settings.gates)
-            problems = await installation.check_crds(api)
+            await cluster_binding.require_own_cluster(ctx, api)
         except ClusterError as error:
-            raise SetupError(f"Cannot check the CRDs: {error}") from None
-        if problems:
-            raise SetupError("\n".join(problems))
-        async with open_context(settings) as ctx:
-            manager, stop = _Manager(ctx, api, options), asyncio.Event()
-            async with probes.serving(
-                ctx, options.probe_host, options.probe_port, manager.readiness_problems, manager.is_serving
-            ):
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
-                serving = asyncio.create_task(manager.run())
-                await stop.wait()
-                await manager.finish()
-                while not serving.done():  # the restart loop can swallow a cancellation during a failure
-                    serving.cancel()
-                    await asyncio.wait([serving], timeout=1)
+            raise SetupError(f"Cannot identify the cluster: {error}") from None
+        if options.install_crds:  # only now, so that nothing is installed in the wrong cluster
+            await _check_crds(api, settings, install=True)
+        manager, stop = _Manager(ctx, api, options), asyncio.Event()
+        async with probes.serving(
+            ctx,
+            options.probe_host,
+            options.probe_port,
+            manager.readiness_problems,
+            manager.is_serving,
+            allow_http=options.allow_http,
+        ):
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            serving = asyncio.create_task(manager.run())
+            await stop.wait()
+            await manager.finish()
+            while not serving.done():  # the restart loop can swallow a cancellation during a failure
+                serving.cancel()
+                await asyncio.wait([serving], timeout=1)
+
+
+async def _check_crds(api: Cluster, settings: Settings, *, install: bool) -> None:
+    try:
+        if install:
+            await installation.install(api, settings.gates)
+        problems = await installation.check_crds(api)
+    except ClusterError as error:
+        raise SetupError(f"Cannot check the CRDs: {error}") from None
+    if problems:
+        raise SetupError("\n".join(problems))
 
 
 class _Restart(Exception):
@@ -94,6 +115,7 @@ class _Manager:
     async def run(self) -> None:
         while True:
             try:
+                await self._require_own_cluster()
                 await self._require_crds()
                 await self._serve(Operator(self._ctx, self._api, await self._accessible_namespaces()))
             except* _Restart:
@@ -117,15 +139,19 @@ class _Manager:
                 nodes.refresh_all()
 
         try:
-            if (
-                op.watches_own_namespace
-            ):  # before it is ready, or a handover that is requested at once would be refused
+            # These come before readiness, or a handover that is requested at once would be refused.
+            if op.watches_own_namespace:
                 await handover_service.record_heartbeat(op.ctx)
+                await survey.check_setup(op.ctx, op.cluster)
+                await comparison.compare(op.ctx, op.cluster)  # before a flavor is offered
             await resync()
             watches = [
                 Watch(c.kind.resource, partial(reconciler.handle_change, op, c)) for c in registry.CONTROLLERS
             ]
-            periodic_jobs = [*registry.periodic_jobs(op), PeriodicJob("follow-events", follower.follow)]
+            periodic_jobs = [
+                *registry.periodic_jobs(op),
+                PeriodicJob("follow-events", follower.follow, runs_while_restored=True),
+            ]
             async with background.running(op.ctx, periodic_jobs), asyncio.TaskGroup() as tasks:
                 tasks.create_task(_watch_until_failure(op, watches, op.namespaces))
                 if nodes:
@@ -143,6 +169,7 @@ class _Manager:
     async def _check_periodically(self, op: Operator) -> None:
         while True:
             await asyncio.sleep(CHECK_SECONDS)
+            await self._require_own_cluster()
             await self._require_crds()
             if await self._accessible_namespaces() != op.namespaces:
                 raise _Restart
@@ -166,9 +193,19 @@ class _Manager:
             raise _Restart
         return found
 
+    async def _require_own_cluster(self) -> None:
+        """The address may lead to a rebuilt cluster by now, or an admin may have moved the database."""
+        try:
+            await cluster_binding.require_own_cluster(self._ctx, self._api, bind=True)
+        except SetupError as problem:
+            self._report([str(problem)])
+            raise _Restart from None
+
     async def _require_crds(self) -> None:
         if problems := await installation.check_crds(self._api):
             self._report(problems)
+            op = Operator(self._ctx, self._api, self._options.namespaces)
+            await reconciler.finalize_uninstalled(op, registry.CONTROLLERS)
             raise _Restart
 
     def _report(self, problems: list[str]) -> None:
@@ -180,8 +217,8 @@ class _Manager:
 async def _check_policies_periodically(op: Operator) -> None:
     """Log missing or outdated admission policies.
 
-    They do not affect readiness: the operator works without them, and Helm installs them after its pods are
-    up.
+    They do not affect readiness, because only handovers need them, and Helm installs some after its pods
+    are up.
     """
     logged: list[str] = []
     while True:

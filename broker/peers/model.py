@@ -3,10 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 
+from sqlalchemy import false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from broker.base.errors import NotSupported
 from broker.db import Base, Document, foreign_key
+from broker.domain.history import PeerHistory
 from broker.events import State
 
 
@@ -28,8 +30,15 @@ class Capability(StrEnum):
     """It keeps several holds on one flavor apart, and never sells the same capacity twice."""
     SERVICES = "services"
     HANDOVER = "handover"
+    """It accepts new handovers. A broker stops advertising this while its cluster is not set up for them."""
     CONTRACT_CHANGES = "contract-changes"
     """It lists the contracts that have changed since a given time."""
+    KEEP_DATA = "keep-data"
+    """It keeps volumes after a contract's end, resumes them, and renews a contract that has just expired."""
+    TENANTS = "tenants"
+    """It keeps the namespaces of the buyer's users apart, by the tenant that each handover is for."""
+    REVOKE_CREDENTIALS = "revoke-credentials"
+    """It can invalidate a handover's tokens while the contract goes on."""
 
 
 BASE_CAPABILITIES = (
@@ -59,6 +68,8 @@ class Outcome(StrEnum):
     UNREACHABLE = "unreachable"
     REFUSED = "refused"
     INVALID = "invalid"
+    RESTORED = "restored"
+    """It was restored from a backup, and trades again once its admin has reconciled it."""
 
 
 class Peer(Base):
@@ -74,6 +85,8 @@ class Peer(Base):
     source: Mapped[str]
     """Who keeps it current: `declared` over REST, or the Kubernetes object that it mirrors."""
     created_at: Mapped[datetime]
+    is_leaving: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it stays only for the sake of what was bought, so that nothing new is bought from it."""
 
     # What the peer said of itself when it listed its flavors.
     node_id: Mapped[str | None] = mapped_column(default=None)
@@ -81,6 +94,9 @@ class Peer(Base):
     capabilities: Mapped[tuple[Capability, ...]] = mapped_column(
         Document(tuple[Capability, ...], cached=True), default=()
     )
+
+    data_grace_seconds: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How long it keeps a buyer's volumes after a contract's end."""
 
     outcome: Mapped[Outcome | None] = mapped_column(default=None)
     detail: Mapped[str] = mapped_column(default="")
@@ -93,6 +109,11 @@ class Peer(Base):
     """Counts the writes to its cached flavors, so that a refresh can detect a concurrent one."""
     contracts_mark: Mapped[str | None] = mapped_column(default=None)
     """The peer's own bookmark of how far we have read its changes to our contracts."""
+    history: Mapped[PeerHistory | None] = mapped_column(Document(PeerHistory, cached=True), default=None)
+
+    @property
+    def flag(self) -> str | None:
+        return self.history.flag("It may sell the same capacity twice.") if self.history else None
 
     def can(self, capability: Capability) -> bool:
         return capability in self.capabilities
@@ -113,6 +134,7 @@ class Peer(Base):
         return {
             "url": self.url,
             "allowHttp": self.allow_http,
+            "leaving": self.is_leaving,
             "nodeId": self.node_id,
             "outcome": self.outcome,
         }

@@ -1,7 +1,6 @@
 """The two implementations of `Seller`: another broker, and a FLUIDOS node."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from broker.base.errors import InvalidRequest
@@ -40,8 +39,10 @@ class _RearSeller:
             flavor_id=request.flavor,
             buyer=self.ctx.singleton(adverts.identity),
             configuration=wire.Configuration.of(request.amounts, request.service_configuration),
-            broker=wire.Durations(
-                hold_seconds=request.hold_seconds, duration_seconds=request.duration_seconds
+            broker=wire.ReserveExtension(
+                hold_seconds=request.hold_seconds,
+                duration_seconds=request.duration_seconds,
+                resumes=request.resumes,
             ),
         )
         headers = {"Idempotency-Key": request.key}
@@ -72,15 +73,34 @@ class BrokerSeller(_RearSeller):
         path = f"/transactions/{path_segment(transaction)}/renew"
         return self._granted_hold(await self._call("POST", path, body=body))
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
-        body = wire.ContractRenewal(expiration_time=until, max_price=max_price).as_json()
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
+        body = renewal.as_json()
         reply = await self._call("POST", f"/contracts/{path_segment(contract)}/renew", body=body)
+        return parse_reply(wire.ContractStatus, self.peer, reply)
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        self.peer.require(Capability.KEEP_DATA)
+        reply = await self._call(
+            "DELETE", f"/contracts/{path_segment(contract)}", query={"deleteData": "true"}
+        )
         return parse_reply(wire.ContractStatus, self.peer, reply)
 
     async def release(self, key: str) -> None:
         reply = await self._call("DELETE", f"/reservations/{path_segment(key)}")
+        if reply.status != 204:
+            require_success(self.peer, reply)
+
+    async def release_transaction(self, transaction: str) -> None:
+        reply = await self._call("DELETE", f"/transactions/{path_segment(transaction)}")
+        if not (reply.status == 404 and reply.is_from_broker):
+            require_success(self.peer, reply)
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        reply = await self._call("GET", f"/contracts/{path_segment(contract)}")
+        return parse_reply(wire.Contract, self.peer, reply)
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        reply = await self._call("PUT", "/statement", body=statement.as_json())
         if reply.status != 204:
             require_success(self.peer, reply)
 
@@ -107,11 +127,21 @@ class BrokerSeller(_RearSeller):
             wire.ContractStatusList, self.peer, await self._call("GET", "/contracts", query=query)
         )
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        self.peer.require(Capability.HANDOVER)
-        reply = await self._call(
-            "POST" if start else "GET", f"/contracts/{path_segment(contract)}/allocation"
-        )
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
+        path = f"/contracts/{path_segment(contract)}/allocation"
+        if start:
+            # A seller that knows no tenants refuses any body on this route.
+            body = (
+                wire.HandoverRequest(tenant=tenant).as_json() if self.peer.can(Capability.TENANTS) else None
+            )
+            reply = await self._call("POST", path, body=body)
+        else:
+            reply = await self._call("GET", path)
+        return parse_reply(wire.Handover, self.peer, reply)
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        self.peer.require(Capability.REVOKE_CREDENTIALS)
+        reply = await self._call("DELETE", f"/contracts/{path_segment(contract)}/allocation/credentials")
         return parse_reply(wire.Handover, self.peer, reply)
 
 
@@ -128,13 +158,23 @@ class FluidosSeller(_RearSeller):
     async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
         raise self.peer.not_supported_error(Capability.RENEW)
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
         raise self.peer.not_supported_error(Capability.RENEW)
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        raise self.peer.not_supported_error(Capability.KEEP_DATA)
 
     async def release(self, key: str) -> None:
         raise self.peer.not_supported_error(Capability.RELEASE)
+
+    async def release_transaction(self, transaction: str) -> None:
+        raise self.peer.not_supported_error(Capability.RELEASE)
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        raise self.peer.not_supported_error(Capability.LOOK_UP)
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        raise self.peer.not_supported_error(Capability.CONTRACT_CHANGES)
 
     async def find_contract(self, transaction: str) -> wire.ContractStatus | None:
         raise self.peer.not_supported_error(Capability.LOOK_UP)
@@ -145,5 +185,8 @@ class FluidosSeller(_RearSeller):
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
         raise self.peer.not_supported_error(Capability.CONTRACT_CHANGES)
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
         raise self.peer.not_supported_error(Capability.HANDOVER)
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        raise self.peer.not_supported_error(Capability.REVOKE_CREDENTIALS)

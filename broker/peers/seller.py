@@ -23,6 +23,8 @@ class HoldRequest(NamedTuple):
     hold_seconds: int
     duration_seconds: int
     service_configuration: dict[str, Any] | None
+    resumes: str | None = None
+    """The seller's id of the contract to resume. Needs KEEP_DATA."""
 
 
 class GrantedHold(NamedTuple):
@@ -45,10 +47,20 @@ class Seller(Protocol):
     async def renew_hold(self, transaction: str, seconds: int) -> GrantedHold:
         """Needs RENEW."""
 
-    async def renew_contract(
-        self, contract: str, until: datetime | None, max_price: Price | None
-    ) -> wire.ContractStatus:
+    async def renew_contract(self, contract: str, renewal: wire.ContractRenewal) -> wire.ContractStatus:
         """Needs RENEW."""
+
+    async def delete_data(self, contract: str) -> wire.ContractStatus:
+        """End the contract if it is active, and skip its grace period. Needs KEEP_DATA."""
+
+    async def release_transaction(self, transaction: str) -> None:
+        """End a transaction whose key is not known. Needs RELEASE."""
+
+    async def get_contract(self, contract: str) -> wire.Contract:
+        """Needs LOOK_UP."""
+
+    async def send_statement(self, statement: wire.Statement) -> None:
+        """Only a seller that has asked for one takes it."""
 
     async def release(self, key: str) -> None:
         """End whatever the reserve with this key has led to, or will lead to. Needs RELEASE."""
@@ -62,5 +74,11 @@ class Seller(Protocol):
     async def changed_contracts(self, since: str | None, cursor: str | None) -> wire.ContractStatusList:
         """Needs CONTRACT_CHANGES."""
 
-    async def handover(self, contract: str, *, start: bool) -> wire.Handover:
-        """Return the status of a contract's handover, after requesting it if `start`. Needs HANDOVER."""
+    async def handover(self, contract: str, tenant: str, *, start: bool) -> wire.Handover:
+        """Return the status of a contract's handover, after requesting it if `start`.
+
+        A broker is asked even while it does not advertise HANDOVER, because its earlier handovers go on.
+        """
+
+    async def revoke_credentials(self, contract: str) -> wire.Handover:
+        """End all access until the handover is requested again. Needs REVOKE_CREDENTIALS."""

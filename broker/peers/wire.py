@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
 
+from broker.base.names import LABEL
 from broker.base.schema import Model, PositiveSeconds, Seconds, Text
 from broker.domain.amounts import (
     Amounts,
@@ -26,8 +27,12 @@ EXTENSIONS = "Broker-Extensions"
 """The header that both sides send if they speak our extensions."""
 CAPABILITIES = "Broker-Capabilities"
 """The header in which a seller lists its capabilities, separated by commas."""
+DATA_GRACE = "Broker-Data-Grace-Seconds"
+"""The header in which a seller's catalogue says how long volumes are kept after a contract's end."""
 NODE = "Broker-Node"
 """The header that names a buyer which has no token."""
+HISTORY = "Broker-History"
+"""The header in which either side reports on its own history and the other's. See `history_header`."""
 NEXT = "Broker-Next-Cursor"
 
 Id = Annotated[Text, Field(min_length=1)]
@@ -156,11 +161,13 @@ class Configuration(Message):
         return Amounts(named, gpu=self.data.gpu.cores if self.data.gpu else 0)
 
 
-class Durations(Message):
-    """The lengths of the hold and of the contract that the buyer asks for. The seller may shorten both."""
+class ReserveExtension(Message):
+    """What the buyer asks for beyond plain REAR. The seller may shorten both the hold and the contract."""
 
     hold_seconds: PositiveSeconds | None = None
     duration_seconds: Seconds | None = None
+    resumes: Id | None = None
+    """resumes is the id of an ended contract of the same buyer, whose kept data the new contract gets."""
 
 
 class ReserveRequest(Message):
@@ -169,7 +176,7 @@ class ReserveRequest(Message):
     flavor_id: Annotated[Id, Field(alias="flavorID")]
     buyer: Annotated[Identity, Field(alias="buyerID")] = Identity()
     configuration: Configuration | None = None
-    broker: Durations = Durations()
+    broker: ReserveExtension = ReserveExtension()
 
 
 class PurchaseRequest(Message):
@@ -187,6 +194,8 @@ class ContractRenewal(Message):
     """expirationTime is the new end. If it is omitted, the renewal asks for no end."""
     max_price: Price | None = None
     """maxPrice is the most that the buyer agrees to pay. Defaults to the contract's price."""
+    even_if_expired: bool | None = None
+    """evenIfExpired also renews a contract that has expired within the seller's grace period."""
 
 
 class ContractStatus(Message):
@@ -200,6 +209,14 @@ class ContractStatus(Message):
     """price is the price of the slice, not of the whole flavor."""
     flag: Annotated[str, Field(max_length=2000)] | None = None
     end_reason: Text | None = None
+    term_starts_at: OptionalTime = None
+    """termStartsAt is the start of the latest term. After a late renewal, it is not the previous end."""
+    data_grace_seconds: Seconds = 0
+    """dataGraceSeconds is how long the volumes are kept after the contract's end."""
+    data_kept_until: OptionalTime = None
+    """dataKeptUntil is when the volumes of a contract that is over will be deleted."""
+    first_contract: Id | None = None
+    """firstContract is the first of the contracts that this one resumes."""
 
 
 class ContractStatusList(Message):
@@ -207,6 +224,31 @@ class ContractStatusList(Message):
     mark: Text
     """mark is the value to send as `since` in the next request."""
     next: Annotated[str, Field(max_length=1000)] | None = None
+    wants_statement: bool | None = None
+    """wantsStatement asks the buyer for a statement, because the seller has lost records."""
+
+
+class StatedContract(Message):
+    """A contract as its buyer has it."""
+
+    contract_id: Annotated[Id, Field(alias="contractID")]
+    transaction_id: Annotated[Id, Field(alias="transactionID")]
+    flavor_id: Annotated[Id, Field(alias="flavorID")]
+    resources: AmountsField
+    price: Price | None = None
+    duration_seconds: Seconds = 0
+    signed_at: OptionalTime = None
+    expiration_time: OptionalTime = None
+    first_contract: Id | None = None
+    """firstContract is the first of the contracts that this one resumes."""
+    is_released: bool = False
+    """isReleased says that it was released or revoked."""
+
+
+class Statement(Message):
+    """What a buyer has bought from a seller that has lost records."""
+
+    contracts: Annotated[list[StatedContract], Field(max_length=100_000)]
 
 
 class HoldStatus(Message):
@@ -258,6 +300,13 @@ class Workload(Message):
     message: Annotated[str, Field(max_length=2000)] = ""
 
 
+class HandoverRequest(Message):
+    tenant: Annotated[str, Field(pattern=LABEL)] | None = None
+    """tenant is the buyer's pseudonym of the user that the contract is for. A service admits only the
+    namespaces of the same buyer and tenant. A buyer's contracts that have no tenant count as one.
+    """
+
+
 class Handover(Message):
     """The status of a handover at its seller. Only phase and message are set until it is Ready."""
 
@@ -269,6 +318,12 @@ class Handover(Message):
     endpoints: Annotated[tuple[Annotated[str, Field(max_length=300)], ...], Field(max_length=100)] = ()
     credentials: dict[str, str] = Field(default_factory=dict, repr=False)
     workload: Workload | None = None
+    end_reason: Text | None = None
+    """endReason says why the contract is over, in the phases Ending and Released."""
+    tenant: Text | None = None
+    """tenant is the one that the buyer last named."""
+    revoked: bool = False
+    """revoked is true from the revocation of the credentials until the handover is requested again."""
 
 
 class FlavorExtension(Message):

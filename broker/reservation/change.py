@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from broker import ledger
+from broker.base.errors import NotFound
 from broker.candidates.model import PeerFlavor
+from broker.contracts.model import Contract
 from broker.db import idempotency
 from broker.db.idempotency import IdempotencyKey
 from broker.domain.principal import Principal
@@ -34,7 +36,7 @@ class CommandResult(NamedTuple):
 
 
 class ConcurrentUpdate(NamedTuple):
-    """The reservation has moved to another hold since it was read, so the wrong rows were locked."""
+    """The reservation has moved to another hold or owner since it was read, so the wrong rows were loaded."""
 
     current: Reservation
 
@@ -52,9 +54,11 @@ class ReservationCommand(Command[CommandResult | ConcurrentUpdate]):
 
     def apply(self, uow: GroupUnitOfWork) -> CommandResult | ConcurrentUpdate:
         reservation = uow.get(Reservation, self.snapshot.id)
+        if not self.who.can_read(reservation.owner_id):
+            raise NotFound(f"The reservation {reservation.id} has just been transferred to another owner.")
         if idempotency.stored_result(uow, self.key):
             return CommandResult(reservation)
-        if _holds(reservation) != _holds(self.snapshot):
+        if _holds(reservation) != _holds(self.snapshot) or reservation.owner_id != self.snapshot.owner_id:
             return ConcurrentUpdate(reservation)
         idempotency.store_result(uow, self.key, reservation.id)
         return self.change(uow, reservation)
@@ -85,7 +89,7 @@ def needs_of(reservation: Reservation) -> Needs:
     """Return the rows that a `StateMachine` of this reservation, or of its items, looks at."""
     pools: list[str] = []
     locks: list[RowId] = [(Reservation, reservation.id)]
-    reads: list[RowId] = []
+    reads: list[RowId] = [(Contract, reservation.resumes)]
     for part in reservation.parts:
         locks.append((Reservation, part.id))
         reads.append((Peer, part.peer if part.is_remote else None))

@@ -9,6 +9,7 @@ from broker.db import UnitOfWork, idempotency
 from broker.db.idempotency import IdempotencyKey, Replay
 from broker.domain.amounts import ZERO
 from broker.domain.money import Rates
+from broker.domain.origins import Origin
 from broker.domain.principal import Principal
 from broker.ledger import Command, GroupUnitOfWork, Needs
 from broker.peers.model import Capability
@@ -28,8 +29,9 @@ class Reserve(Command[CommandResult | Replay | StaleCandidates]):
     id: str
     id_may_exist: bool = False
     """Whether the caller chose the id. If a reservation has it already, the command is a repeat."""
-    origin: str | None = None
+    origin: Origin | None = None
     key: IdempotencyKey | None = None
+    needs_handover: bool = False
 
     def needs(self) -> Needs:
         locks = [(Reservation, self.id)] if self.id_may_exist else []
@@ -44,6 +46,7 @@ class Reserve(Command[CommandResult | Replay | StaleCandidates]):
         reservation = new_reservation(
             self.chooser.ctx, uow, self.chooser.owner, self.request, self.id, self.origin
         )
+        reservation.needs_handover = self.needs_handover
         outcome = self.choose_and_hold(uow, reservation)
         if isinstance(outcome, CommandResult):
             uow.add(reservation)
@@ -76,6 +79,9 @@ class Purchase(SingleReservationCommand):
 class Renew(SingleReservationCommand):
     request: RenewRequest
     rates: Rates
+
+    def needs(self) -> Needs:
+        return renewal.also_reading_owner(super().needs(), self.snapshot)
 
     def transition(self, machine: StateMachine) -> None:
         require_not_ended(machine.reservation)
@@ -116,7 +122,7 @@ def new_reservation(
     who: Principal,
     request: ReservationRequest,
     id: str,
-    origin: str | None = None,
+    origin: Origin | None = None,
 ) -> Reservation:
     """Return a reservation that has claimed nothing yet, with the request's defaults filled in."""
     duration, configuration = request.duration_seconds, request.configuration
@@ -124,7 +130,8 @@ def new_reservation(
         id=id,
         owner_id=who.id,
         owner=who.name,
-        origin=origin,
+        origin=origin.name if origin else None,
+        origin_uid=origin.uid if origin else None,
         discovery=request.discovery,
         asked=request.resources or ZERO,
         hold_seconds=request.hold_seconds,
@@ -134,6 +141,7 @@ def new_reservation(
         max_cost_per_hour=request.max_cost_per_hour,
         sealed_configuration=ctx.cipher.encrypt(json.dumps(configuration)) if configuration else None,
         solver_id=request.solver_id,
+        resumes=request.resumes,
         created_at=uow.now,
         updated_at=uow.now,
     )

@@ -12,11 +12,12 @@ from broker.db import Now
 from broker.domain.money import Rates
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.model import Peer
+from broker.ledger import Needs
+from broker.peers.model import Outcome, Peer
 from broker.reservation import bundles, change, renewal
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import IS_LIVE_BUNDLE, Phase, Reservation
-from broker.reservation.remote import contract_sync, outbox
+from broker.reservation.remote import contract_sync, outbox, statement
 from broker.reservation.schemas import RenewRequest
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.background import PeriodicJob, enqueue
@@ -29,6 +30,9 @@ MAX_CALLS_PER_SELLER = 100
 class ExpireOrRenew(SingleReservationCommand):
     rates: Rates
 
+    def needs(self) -> Needs:
+        return renewal.also_reading_owner(super().needs(), self.snapshot)
+
     def transition(self, machine: StateMachine) -> None:
         reservation = machine.reservation
         if reservation.intent or not _is_due(machine):
@@ -37,7 +41,7 @@ class ExpireOrRenew(SingleReservationCommand):
         if reservation.phase != Phase.PURCHASED:
             return
         try:
-            renewal.renew(machine, RenewRequest(), self.rates)
+            renewal.renew(machine, RenewRequest(), self.rates, is_automatic=True)
         except BrokerError as refusal:
             machine.record_refused_renewal(refusal)
         if (
@@ -49,6 +53,7 @@ class ExpireOrRenew(SingleReservationCommand):
 class TakeOverCall(SingleReservationCommand):
     def transition(self, machine: StateMachine) -> None:
         if machine.reservation.intent and _is_due(machine):
+            renewal.prepare_retry(machine)
             machine.take_lease()
 
 
@@ -90,7 +95,11 @@ _item = aliased(Reservation)
 _item_has_changed = select(_item.id).where(
     _item.bundle == Reservation.id, _item.updated_at >= Reservation.updated_at
 )
-_live_contracts = select(Contract.id).where(Contract.seller_id == Peer.seller_id, Contract.ended_at.is_(None))
+_contracts_of_peer = select(Contract.id).where(Contract.seller_id == Peer.seller_id)
+_has_something_at_peer = (
+    _contracts_of_peer.where(Contract.ended_at.is_(None)).exists()
+    | _contracts_of_peer.where(Contract.data_kept_until.is_not(None)).exists()
+)
 
 _sellers_to_call = select(Reservation.seller_id).where(
     Reservation.due_at <= Now(), Reservation.intent.is_not(None)
@@ -114,7 +123,15 @@ JOBS = [
     PeriodicJob(
         "sync-contracts",
         contract_sync.sync_with_seller,
-        due=select(Peer.id).where(_live_contracts.exists()),
+        due=select(Peer.id).where(_has_something_at_peer),
+        interval=lambda settings: settings.refresh_seconds,
+        concurrency=64,
+    ),
+    PeriodicJob(
+        "send-statements",
+        statement.send,
+        # `sync-contracts` sends it to the others.
+        due=select(Peer.id).where(Peer.outcome == Outcome.RESTORED, ~_has_something_at_peer),
         interval=lambda settings: settings.refresh_seconds,
         concurrency=64,
     ),

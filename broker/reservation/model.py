@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import reduce
 
-from sqlalchemy import Index
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from broker.auth.model import Owned
@@ -57,6 +57,8 @@ class PendingRenewal(Model):
     """The new end, or None for no end."""
     max_price: Price | None = None
     """The most that the buyer agrees to, or None for the contract's price."""
+    even_if_expired: bool = False
+    """Whether it is an automatic renewal, which also resumes a contract that expired during an outage."""
 
 
 class ExclusionScope(StrEnum):
@@ -103,6 +105,7 @@ class ReservationLine(Base):
     hold: Mapped[str]
     """The id of the hold, which is also the Idempotency-Key of the reserve at the seller."""
     resources: Mapped[Amounts]
+    """What is claimed. Until the purchase, the hold lacks the kept storage of a contract that is resumed."""
     quote: Mapped[Quote | None] = mapped_column(Document(Quote))
     """The price of the hold. The purchase moves it into the contract's first term."""
 
@@ -118,7 +121,11 @@ class Reservation(Owned, Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     phase: Mapped[Phase] = mapped_column(default=Phase.PENDING)
     origin: Mapped[str | None] = mapped_column(default=None)
-    """The name of the custom resource that asked for it, for as long as that exists."""
+    """The name of the custom resource that asked for it. It outlives the object, for a successor to find."""
+    origin_uid: Mapped[str | None] = mapped_column(default=None)
+    """The uid of the custom resource that manages it, for as long as that exists."""
+    origin_lost_at: Mapped[datetime | None] = mapped_column(default=None)
+    """When that custom resource was found to have vanished, without its owner having deleted it."""
     is_bundle: Mapped[bool] = mapped_column(default=False)
     bundle: Mapped[str | None] = mapped_column(default=None)
     """For an item, the id of its bundle."""
@@ -136,6 +143,10 @@ class Reservation(Owned, Base):
     max_cost_per_hour: Mapped[Decimal | None]
     sealed_configuration: Mapped[str | None]
     solver_id: Mapped[str | None]
+    resumes: Mapped[str | None] = mapped_column(default=None)
+    """The id of the contract whose kept data it asks for."""
+    needs_handover: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether only a seller that offers a handover will do."""
 
     # What was granted. All lines have the same seller.
     seller_id: Mapped[str | None] = mapped_column(foreign_key("sellers.id"), default=None)
@@ -194,6 +205,10 @@ class Reservation(Owned, Base):
         return self.items if self.is_bundle else [self]
 
     @property
+    def contracts(self) -> list[Contract]:
+        return [part.signed_contract for part in self.parts if part.signed_contract]
+
+    @property
     def candidate(self) -> str | None:
         return self.line.candidate if self.lines else None
 
@@ -239,12 +254,27 @@ class Reservation(Owned, Base):
         return [item for item in self.items if item.ended_at == last]
 
     @property
+    def will_renew(self) -> bool:
+        """Whether its contracts renew themselves, which they do not while their owner is revoked."""
+        contracts = [part.signed_contract for part in self.parts if part.signed_contract]
+        return self.auto_renew and not any(contract.owner_revoked_at for contract in contracts)
+
+    @property
     def is_remote(self) -> bool:
         return self.seller_id not in (LOCAL, None)
 
     @property
     def has_ended(self) -> bool:
         return not NEXT_PHASES[self.phase]
+
+    @property
+    def may_be_bought(self) -> bool:
+        """Whether any part is purchased, or is waiting for the seller's answer to a purchase."""
+        return any(
+            part.phase == Phase.PURCHASED
+            or (part.phase == Phase.PENDING and (self.buy or part.intent == Intent.PURCHASE))
+            for part in self.parts
+        )
 
     @property
     def has_call_in_flight(self) -> bool:
@@ -268,6 +298,7 @@ class Reservation(Owned, Base):
             "awaiting": self.intent,
             "reason": self.problem["code"] if self.problem else None,
             "origin": self.origin,
+            "originUID": self.origin_uid,
         }
 
 

@@ -30,6 +30,11 @@ class ReservationRequest(Model):
     """discovery is the id of a discovery, whose best candidate that is still available is claimed."""
     items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)] | None = None
     """items are 1 to 16 claims that succeed or fail together. Alpha, behind the feature gate Bundles."""
+    resumes: Annotated[Text, Field(min_length=1)] | None = None
+    """resumes is the id of an ended contract of yours, whose kept namespace and volumes the new one gets.
+
+    With no candidate or discovery, the defaults are that contract's candidate and resources.
+    """
     resources: SliceAmounts | None = None
     """resources is the slice to claim. Defaults to the discovery's slice, or else the whole flavor."""
     hold_seconds: PositiveSeconds = DEFAULT_HOLD_SECONDS
@@ -41,7 +46,9 @@ class ReservationRequest(Model):
     auto_renew: bool | None = None
     """autoRenew renews the contract at up to its price. Defaults to true unless a duration is given."""
     max_cost_per_hour: Money | None = None
-    """maxCostPerHour refuses a higher or unknown cost, in the broker's currency. Defaults to no bound."""
+    """maxCostPerHour refuses a higher or unknown cost, in the broker's currency.
+
+    By default the bound is the price that the caller was shown."""
     configuration: dict[str, Any] | None = None
     """configuration is the input of a service. It is stored encrypted and never shown."""
     solver_id: Annotated[Text | None, Field(alias="solverID")] = None
@@ -49,7 +56,10 @@ class ReservationRequest(Model):
 
     @model_validator(mode="after")
     def _require_one_target(self) -> "ReservationRequest":
-        if sum(target is not None for target in (self.candidate, self.discovery, self.items)) != 1:
+        targets = sum(target is not None for target in (self.candidate, self.discovery, self.items))
+        if self.items and self.resumes:
+            raise ValueError("a bundle cannot resume a contract: resume each one by itself")
+        if targets > 1 or not (targets or self.resumes):
             raise ValueError("give exactly one of candidate, discovery and items")
         if self.items and (self.resources is not None or self.configuration is not None):
             raise ValueError("with items, give resources and configuration in each item")

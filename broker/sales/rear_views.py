@@ -13,7 +13,9 @@ from broker.db.paging import MAX_LIMIT, PageRequest
 from broker.domain import slices
 from broker.domain.amounts import ZERO
 from broker.domain.principal import Principal
+from broker.flavors.node_labels import as_peers_see
 from broker.flavors.queries import FlavorWithPool
+from broker.ledger import HoldState
 from broker.ledger import queries as ledger_queries
 from broker.peers import adverts, wire
 from broker.peers.adverts import AdvertisedFlavor
@@ -34,7 +36,12 @@ async def flavors(ctx: Context, buyer: Principal, stocks: Sequence[FlavorWithPoo
     owner = adverts.identity(ctx).as_json()
     return [
         adverts.write(
-            AdvertisedFlavor(flavor.name, flavor.offer, pool.free, yours.get(pool.id, ZERO)),
+            AdvertisedFlavor(
+                flavor.name,
+                as_peers_see(ctx.settings, flavor.name, flavor.offer),
+                pool.free,
+                yours.get(pool.id, ZERO),
+            ),
             owner,
             flavor.updated_at,
             available=is_available(FlavorWithPool(flavor, pool)),
@@ -48,12 +55,12 @@ def transaction(status: RemoteHoldStatus) -> wire.Transaction:
     return wire.Transaction(
         transaction_id=sale.id,
         flavor_id=sale.flavor,
-        configuration=wire.Configuration.of(hold.amounts),
+        configuration=wire.Configuration.of(sale.amounts),
         buyer=_identity(sale.buyer),
         cluster_id=sale.buyer.liqo_id or sale.buyer.node_id,
         expiration_time=hold.expires_at or hold.ended_at or now,
         broker=wire.HoldStatus(
-            state=hold.state.value,
+            state="returned" if hold.state == HoldState.KEPT else hold.state.value,
             seconds_left=((hold.expires_at or now) - now).total_seconds(),
             price=sale.price,
             contract=contract_status(contract) if contract else None,
@@ -63,7 +70,9 @@ def transaction(status: RemoteHoldStatus) -> wire.Transaction:
 
 def contract(ctx: Context, buyer: Buyer, sold: Contract) -> wire.Contract:
     seller, line = adverts.identity(ctx), sold.line
-    advert = AdvertisedFlavor(line.flavor, line.offer, line.offer.capacity)
+    advert = AdvertisedFlavor(
+        line.flavor, as_peers_see(ctx.settings, line.flavor, line.offer), line.offer.capacity
+    )
     return wire.Contract(
         contract_id=sold.id,
         transaction_id=sold.transaction,
@@ -87,6 +96,10 @@ def contract_status(sold: Contract) -> wire.ContractStatus:
         price=sold.price,
         flag=sold.flag,
         end_reason=sold.end_reason,
+        term_starts_at=sold.term.starts_at,
+        data_grace_seconds=sold.data_grace_seconds,
+        data_kept_until=sold.data_kept_until,
+        first_contract=sold.first_contract,
     )
 
 

@@ -1,10 +1,13 @@
 """Requests for solvers. `SolverSettings` is also stored, so a change must still read old rows."""
 
+from datetime import timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from broker.base.schema import Model, Seconds, Text
+from broker.config.gates import WAIT_FOR_CAPACITY, Gates
+from broker.domain.money import Money
 from broker.domain.selectors import Selector
 
 DEFAULT_WAIT_SECONDS = 300
@@ -15,7 +18,7 @@ class SolverSettings(Model):
 
     selector: Selector = Selector()
     """selector says which candidates match. Its amounts are the slice to buy, and with no amounts a whole
-    flavor is bought. Defaults to any K8Slice. Immutable."""
+    flavor is bought. Defaults to any K8Slice. Only its maxCostPerHour can be changed."""
     find_candidate: bool = True
     """findCandidate runs a discovery. While it is false, the other two switches have no effect.
     Defaults to true."""
@@ -32,8 +35,18 @@ class SolverSettings(Model):
     auto_renew: bool | None = None
     """autoRenew renews the contract before it ends, but never above its price. Defaults to true, or to false
     if durationSeconds is set. Immutable."""
+    resumes: Text | None = None
+    """resumes is the id of an ended contract of yours, whose kept namespace and volumes the solver buys back.
+    It then buys only that contract's flavor, and unless the selector has a maxCostPerHour, at no higher
+    price. Immutable."""
     intent_id: Annotated[Text | None, Field(alias="intentID")] = None
     """intentID is your own reference. It is stored and shown, and has no other effect. Immutable."""
+
+    def timeout(self, gates: Gates, default: int = DEFAULT_WAIT_SECONDS) -> timedelta:
+        """Return how long to wait when nothing fits."""
+        if self.wait_seconds is not None:
+            return timedelta(seconds=self.wait_seconds)
+        return timedelta(seconds=default if gates.is_on(WAIT_FOR_CAPACITY) else 0)
 
 
 class SolverRequest(SolverSettings):
@@ -59,9 +72,13 @@ class SolverChange(Model):
     wait_seconds: Seconds | None = None
     """waitSeconds is how long to wait when nothing fits, counted from queuedAt. null restores the default.
     It needs the feature gate WaitForCapacity."""
+    max_cost_per_hour: Money | None = None
+    """maxCostPerHour replaces that of the selector, for a purchase that is still to be made."""
 
     def applied_to(self, terms: SolverSettings) -> SolverSettings:
         given = {name: value for name, value in self if value is not None}
+        if (max_cost := given.pop("max_cost_per_hour", None)) is not None:
+            given["selector"] = terms.selector.model_copy(update={"max_cost_per_hour": max_cost})
         if "wait_seconds" in self.model_fields_set:
             given["wait_seconds"] = self.wait_seconds
         return terms.model_copy(update=given)

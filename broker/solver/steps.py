@@ -7,17 +7,19 @@ from typing import Any
 from broker.allocation import queries as allocation_queries
 from broker.allocation import service as allocation_service
 from broker.auth import owners
-from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, Forbidden, NotFound, Overloaded
+from broker.base.errors import BrokerError, CandidateUnavailable, Conflict, NotFound, Overloaded
+from broker.contracts.model import Contract
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
 from broker.discovery.schemas import MAX_TIMEOUT_SECONDS, DiscoveryRequest
 from broker.domain.principal import SYSTEM, Principal
+from broker.reservation import resuming
 from broker.reservation import service as reservation_service
 from broker.reservation.model import Reservation
 from broker.reservation.schemas import ReservationRequest
 from broker.runtime.context import Context
-from broker.solver import configuration, transitions, updates
+from broker.solver import configuration, queries, transitions, updates
 from broker.solver.model import FINAL, Phase, Solver
 
 MAX_CANDIDATES = 20
@@ -48,6 +50,10 @@ async def _next_step(ctx: Context, solver: Solver) -> Solver:
 
 async def claim(ctx: Context, solver: Solver) -> Solver:
     """Reserve and buy, or wait for the answer if the claim was already made. Only the queue calls this."""
+    resumed = await ctx.db.find(Contract, solver.resumes) if solver.resumes else None
+    if resumed and not resumed.has_resumable_data and not solver.terms.resumes:
+        timeout = solver.terms.timeout(ctx.settings.gates)
+        return await sync(ctx, await updates.apply(ctx, solver, transitions.data_gone, timeout))
     discovery = await _rank_again(ctx, solver)
     try:
         request = ReservationRequest(
@@ -55,17 +61,28 @@ async def claim(ctx: Context, solver: Solver) -> Solver:
             purchase=True,
             duration_seconds=solver.terms.duration_seconds,
             auto_renew=solver.terms.auto_renew,
-            configuration=await _service_input(ctx, solver, discovery),
+            configuration=await _service_input(ctx, solver, discovery, resumed),
             solver_id=solver.name,
         )
-        await reservation_service.reserve(ctx, await _buyer(ctx, solver), request, id=solver.claim)
+        if resumed:
+            request = resuming.request_for(resumed, request, solver.terms.selector)
+        await reservation_service.reserve(
+            ctx,
+            await _buyer(ctx, solver),
+            request,
+            id=solver.claim,
+            needs_handover=solver.wants_peering,
+        )
     except Overloaded:
         raise
     except BrokerError as error:
-        solver = await updates.apply(
-            ctx, solver, transitions.claim_refused, error, ctx.settings.refresh_seconds
-        )
+        solver = await refuse(ctx, solver, error)
     return await sync(ctx, solver)
+
+
+async def refuse(ctx: Context, solver: Solver, error: BrokerError) -> Solver:
+    """Record that the solver's claim is refused. With a permanent error, the solver fails."""
+    return await updates.apply(ctx, solver, transitions.claim_refused, error, ctx.settings.refresh_seconds)
 
 
 async def report_no_capacity(ctx: Context, solver: Solver) -> Solver:
@@ -77,7 +94,7 @@ async def report_refresh(ctx: Context, solver: Solver, discovery: Discovery) -> 
     """Update a waiting solver from its refreshed discovery. If it does not buy, a match solves it."""
     if not solver.wants_to_buy:
         transition = transitions.discovered
-    elif not discovery.candidates:
+    elif not discovery.candidates and not solver.resumes:
         transition = transitions.no_capacity
     else:
         return
@@ -117,27 +134,35 @@ async def _discover(ctx: Context, solver: Solver) -> Discovery:
         max_candidates=MAX_CANDIDATES,
         solver_id=solver.name,
     )
-    return await discovery_service.discover(ctx, solver.principal, request, id=solver.discovery_id)
+    return await discovery_service.discover_for_solver(
+        ctx, solver.principal, request, solver.discovery_id, is_shown=not solver.wants_to_buy
+    )
 
 
 async def _rank_again(ctx: Context, solver: Solver) -> Discovery:
-    """Return the solver's discovery, freshly ranked. If its owner has deleted it, it is created again."""
-    if discovery := await ctx.db.find(Discovery, solver.discovery_id):
-        discovery = await discovery_service.rank_again(ctx, discovery)
-    return discovery or await _discover(ctx, solver)
+    """Return the solver's discovery, freshly ranked. If it is deleted or outdated, it is run again."""
+    stored = await ctx.db.find(Discovery, solver.discovery_id)
+    if stored is None or stored.request.selector != solver.terms.selector:
+        return await _discover(ctx, solver)
+    return await discovery_service.rank_again(ctx, stored) or await _discover(ctx, solver)
 
 
 async def _buyer(ctx: Context, solver: Solver) -> Principal:
     if await owners.is_revoked(ctx, solver.owner_id):
-        raise Forbidden(f"The token {solver.owner} was revoked, so nothing more is bought for it.")
+        raise owners.revoked_error(solver.owner)
     return await owners.principal(ctx, solver.owner_id)
 
 
-async def _service_input(ctx: Context, solver: Solver, discovery: Discovery) -> dict[str, Any] | None:
+async def _service_input(
+    ctx: Context, solver: Solver, discovery: Discovery, resumed: Contract | None
+) -> dict[str, Any] | None:
     """Generate the values for one claim. The claim that succeeds stores them for the allocation."""
+    given = queries.given_configuration(ctx, solver)
+    if resumed:  # nothing is generated, because the kept volumes may depend on the old passwords
+        sealed = resumed.sealed_configuration
+        return (json.loads(ctx.cipher.decrypt(sealed)) if sealed else {}) | given or None
     if solver.terms.selector.type != "Service":
         return None
-    given = json.loads(ctx.cipher.decrypt(solver.sealed_configuration)) if solver.sealed_configuration else {}
     schema = await discovery_queries.service_schema(ctx, discovery)
     if schema is None:
         raise CandidateUnavailable("The last instance of the service has just been taken.")

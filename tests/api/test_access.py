@@ -44,7 +44,7 @@ def expected_roles(method, path):
     )
     if method == "GET" and action is None and (is_public or resource in OWNED):
         return people
-    if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon"):
+    if (resource in OWNED or resource == "candidates") and action not in ("settle", "abandon", "transfer"):
         return {"user", "admin"}
     return {"admin"}
 
@@ -106,14 +106,14 @@ def test_the_generated_tables_are_current():
 
 @on_sqlite
 async def test_every_route_admits_exactly_the_expected_roles(brokers, routes, as_caller):
-    broker = await brokers.start(metrics_token="for-scraping")
+    broker = await brokers.start(metrics_token="a-long-token-for-scraping")
     callers = [
         (None, await as_caller(Client(broker.http, broker.url, token))) for token in (None, "brk_guess")
     ]
     for role in ROLES:
         client = await broker.new_token(f"a-{role}", role, **({"nodeId": "far"} if role == "peer" else {}))
         callers.append((role, await as_caller(client)))
-    callers.append(("scraper", await as_caller(Client(broker.http, broker.url, "for-scraping"))))
+    callers.append(("scraper", await as_caller(Client(broker.http, broker.url, "a-long-token-for-scraping"))))
     callers.append((None, await as_caller(await broker.new_token("revoked", "admin"))))
     await broker.delete("/v1/tokens/revoked")
 
@@ -217,7 +217,7 @@ async def test_another_owners_object_looks_like_a_missing_one(scenario, others, 
             objects[resource] if route.method == "GET" else await scenario.make(resource), route.path
         )
         status, text = await owners[scenario.caller(route.path)].send(route.method, address, body(route))
-        assert status < 400, (route, text)
+        assert status < 400 or (route.path.endswith("/resume") and "still Active" in text), (route, text)
 
 
 async def test_no_list_or_shared_page_shows_another_owners_objects(scenario, others, routes, as_caller):

@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from broker.contracts import handover_setup
 from tests.support.client import Client
 
 pytestmark = pytest.mark.engines("sqlite")
@@ -47,6 +48,43 @@ async def test_a_token_is_created_limited_and_revoked(run, broker, http):
     await run(user, "status", expect=5)
 
 
+async def test_a_token_is_rotated_and_a_revoked_users_contract_is_transferred(run, broker, http):
+    await broker.offer("pool")
+    old = await broker.new_token("ada")
+    contract = (await old.reserve("local.pool", purchase=True))["contract"]
+    new = Client(http, broker.url, (await run(broker, "tokens", "rotate", "ada")).out.strip())
+    await run(old, "status", expect=5)
+    assert contract in (await run(new, "contracts")).out
+
+    await run(broker, "tokens", "revoke", "ada")
+    assert contract in (await run(broker, "contracts", "--flagged")).out
+    assert "neither a token" in (await run(broker, "contracts", "transfer", contract, "ada", expect=1)).err
+    bob = await broker.new_token("bob")
+    assert (
+        f"Transferred {contract} to bob" in (await run(broker, "contracts", "transfer", contract, "bob")).out
+    )
+    assert contract in (await run(bob, "contracts")).out
+
+
+async def test_a_peer_that_is_invited_again_keeps_its_limits(run, broker):
+    await run(broker, "peers", "invite", "turin", "--cpu", "2")
+    await run(broker, "tokens", "revoke", "turin")
+    assert "Its limits are: cpu 2." in (await run(broker, "peers", "invite", "turin")).err
+    second = await run(broker, "peers", "invite", "turin-2", "--node-id", "turin", "--gpu", "1", "-o", "json")
+    assert (second.json["nodeId"], second.json["limits"]) == ("turin", {"cpu": "2", "gpu": 1})
+
+
+async def test_a_revoked_peers_contracts_go_to_a_new_invitation_only_if_it_is_reinstated(run, seller, buyer):
+    await seller.offer("pool")
+    await buyer.discover()
+    await buyer.reserve("seller.pool", purchase=True)
+    (token,) = await seller.items("/v1/tokens")
+    await run(seller, "tokens", "revoke", token["name"])
+    assert "--reinstate" in (await run(seller, "peers", "invite", "buyer", expect=1)).err
+    await run(seller, "peers", "invite", "buyer", "--reinstate")
+    assert await seller.items("/v1/contracts?flagged=true") == []
+
+
 async def test_a_rate_makes_a_foreign_price_comparable(run, broker):
     await broker.offer("pool", price={"amount": "10", "currency": "NOK"})
     await run(broker, "rates", "set", "nok", "0.085")
@@ -81,8 +119,10 @@ async def test_an_invitation_carries_its_limits_and_a_peer_in_use_is_not_removed
 async def test_the_url_of_an_invitation_is_checked(run, broker):
     """These addresses are only printed."""
     await run(broker, "peers", "invite", "a", "--url", "http://0.0.0.0:8080", expect=1)
+    refused = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid", expect=1)
+    assert "add --allow-http" in refused.err
     assert await broker.items("/v1/tokens") == []
-    plain = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid")
+    plain = await run(broker, "peers", "invite", "b", "--url", "http://seller.invalid", "--allow-http")
     assert plain.out.endswith(" --allow-http\n")
     assert "can read the token" in plain.err
     private = await run(broker, "peers", "invite", "c", "--url", "https://seller.invalid")
@@ -132,3 +172,15 @@ async def test_shrinking_a_flavor_below_what_is_sold_asks_first(run, broker, mon
     declined = await run(broker, "flavors", "set", "pool", "--cpu", "4", expect=1)
     assert "below what is in use, by cpu 2?" in declined.err
     assert (await broker.get("/v1/flavors/pool"))["capacity"]["cpu"] == "8"
+
+
+async def test_a_flavor_shows_which_labels_peers_do_not_see(run, broker):
+    await broker.offer("worker", node="worker", labels={"customer": "acme", "kubernetes.io/os": "linux"})
+    shown = (await run(broker, "flavors", "show", "worker")).out
+    assert "Hidden from peers customer Held" in " ".join(shown.split())
+
+
+async def test_status_tells_only_an_admin_why_handovers_are_refused(run, broker):
+    await handover_setup.record(broker.ctx, "A policy is missing.")
+    assert "Handovers are refused. A policy is missing." in (await run(broker, "status")).out
+    assert "policy" not in (await run(await broker.new_token("ada"), "status")).out

@@ -9,11 +9,10 @@ import pytest
 import yaml
 
 from broker.allocation import jobs
-from broker.allocation.namespace import rbac
 from broker.allocation.seller import service as handover_service
 from broker.kube import cluster
 from broker.runtime import background
-from tests.allocation.market import cache, publish
+from tests.allocation.market import SELLERS_SETUP, cache, publish
 from tests.cli.processes import on_terminal
 from tests.support.brokers import environment
 
@@ -29,6 +28,8 @@ async def sold_out(broker):
 
 async def test_a_terminal_shows_what_a_solver_waits_for_until_it_is_solved(broker, sold_out):
     async with on_terminal(broker, "solve", "--cpu", "2", "--until", "purchased", "--wait") as terminal:
+        await terminal.shows("Purchase it?")
+        terminal.type("y\n")
         await terminal.shows("cpu: asked 2, free 0")
         terminal.process.send_signal(signal.SIGINT)
         assert await terminal.exit_code() == 130
@@ -72,12 +73,12 @@ async def test_a_solver_stops_at_its_goal_and_fails_clearly_without_a_cluster(ru
 
 
 @pytest.fixture(scope="module")
-def _tenant_roles(plane):
-    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(rbac.TENANT_ROLES))
+def _sellers_setup(plane):
+    plane.kubectl.run("apply", "-f", "-", input=yaml.safe_dump_all(SELLERS_SETUP))
 
 
 @pytest.fixture
-async def _handover_jobs(seller, plane, _tenant_roles):
+async def _handover_jobs(seller, plane, _sellers_setup):
     async with cluster.connect(yaml.safe_load(plane.kubeconfig.read_text())) as api:
         await handover_service.record_heartbeat(seller.ctx)
         async with background.running(seller.ctx, jobs.seller_jobs(api)):

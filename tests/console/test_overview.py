@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from api.admin import display
+from broker.contracts import handover_setup
 from broker.domain.amounts import Amounts
 from broker.flavors import totals
 from tests.support.client import flavor
@@ -54,7 +55,7 @@ async def test_what_needs_attention_is_listed_with_its_remedy_until_it_is_fixed(
     admin = await visit(buyer)
     await admin.open(f"/admin/reservations/{bought['id']}")
     await admin.press("Get access")
-    await eventually(lambda: admin.can_read("has no cluster to hand over"))
+    await eventually(lambda: admin.sees("has no cluster to hand over"))
     await buyer.delete("/v1/flavors/own")
     proxy.lose_request("GET", times=1000)
     await buyer.discover()
@@ -112,3 +113,10 @@ def test_a_duration_shows_its_two_largest_units(seconds, shown):
 def test_amounts_are_written_with_their_units():
     written = display.amounts(Amounts(cpu=1500, memory=8, pods=1, gpu=10))
     assert " ".join(written.split()) == "1.5 CPU · 8B memory · 10 GPU · 1 pod"
+
+
+@on_sqlite
+async def test_only_an_admin_is_told_why_handovers_are_refused(broker, visit):
+    await handover_setup.record(broker.ctx, "A policy is missing")
+    assert "New handovers are refused A policy is missing" in (await visit(broker)).page.text
+    assert "A policy is missing" not in (await visit(await broker.new_token("ada"))).page.text

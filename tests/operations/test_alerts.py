@@ -39,12 +39,18 @@ HISTORY = {
     'peer_up{namespace="faulty",peer="oslo"}': lambda _: 0,
     'peer_up{namespace="faulty",peer="turin"}': lambda _: 1,
     'peer_up{namespace="healthy",peer="oslo"}': lambda minute: minute < 15,
+    'two_histories{namespace="faulty"}': lambda _: 1,
+    'two_histories{namespace="healthy"}': lambda _: 0,
     'shrunk_flavors{namespace="faulty"}': lambda _: 1,
     'shrunk_flavors{namespace="healthy"}': lambda minute: minute > 10,
     'background_lag_seconds{namespace="faulty"}': lambda minute: 60 * minute,
     'background_lag_seconds{namespace="healthy"}': lambda _: 1,
     'background_failures_total{namespace="failing"}': lambda minute: minute,
     'background_failures_total{namespace="healthy"}': lambda minute: minute > 17,
+    'restored{namespace="faulty"}': lambda _: 1,
+    'restored{namespace="healthy"}': lambda minute: minute < 10,
+    'unknown_sales{namespace="faulty"}': lambda _: 1,
+    'unknown_sales{namespace="healthy"}': lambda _: 0,
     'operator_ready{namespace="faulty"}': lambda _: 0,
     'operator_ready{namespace="healthy",pod="a"}': lambda _: 0,
     'operator_ready{namespace="healthy",pod="b"}': lambda _: 1,
@@ -97,8 +103,8 @@ async def test_prometheus_scrapes_as_the_manual_says_and_each_alert_fires_for_it
         ]
         return web.Response(text="".join(lines))
 
-    broker = await brokers.start(metrics_token="for-prometheus")
-    (tmp_path / "broker-token").write_text("for-prometheus\n")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    (tmp_path / "broker-token").write_text("a-long-token-for-prometheus\n")
     (tmp_path / "alerts.yaml").symlink_to(ROOT / "deploy/alerts.yaml")
     configuration = yaml.safe_load(example("docs/guides/operations.md#metrics", "yaml"))
     (job,) = configuration["scrape_configs"]

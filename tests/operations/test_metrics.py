@@ -8,9 +8,10 @@ import pytest
 
 from broker.base.errors import Overloaded
 from broker.operations import monitoring
+from broker.operator import probes
 from tests.support.client import Client, at
 from tests.support.scraping import scrape
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, free_port
 
 on_sqlite = pytest.mark.engines("sqlite")
 ONE = {"cpu": "1"}
@@ -108,8 +109,8 @@ async def test_no_text_from_a_request_becomes_a_label(broker):
 
 @on_sqlite
 async def test_a_scrape_needs_a_token_that_may_see_every_owner(brokers, http):
-    broker = await brokers.start(metrics_token="for-prometheus")
-    prometheus = Client(http, broker.url, "for-prometheus")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    prometheus = Client(http, broker.url, "a-long-token-for-prometheus")
     for allowed in (prometheus, await broker.new_token("eye", "viewer")):
         assert (await scrape(allowed))("broker_database_up") == 1
     for token in (None, "guessed"):
@@ -121,8 +122,11 @@ async def test_a_scrape_needs_a_token_that_may_see_every_owner(brokers, http):
 
 @pytest.mark.engines("postgresql")
 async def test_a_scrape_says_that_the_database_is_down(brokers, postgres, http):
-    broker = await brokers.start(metrics_token="for-prometheus")
-    prometheus, viewer = Client(http, broker.url, "for-prometheus"), await broker.new_token("eye", "viewer")
+    broker = await brokers.start(metrics_token="a-long-token-for-prometheus")
+    prometheus, viewer = (
+        Client(http, broker.url, "a-long-token-for-prometheus"),
+        await broker.new_token("eye", "viewer"),
+    )
     name = broker.settings["database_url"].rpartition("/")[2]
     postgres.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     postgres.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name}'")
@@ -185,3 +189,19 @@ async def test_counters_survive_the_workers_that_counted_and_end_with_the_server
     assert list(temporary.iterdir()) == []
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]
     assert sum(line["logger"] == "uvicorn.error" and "died" in line["message"] for line in lines) == 2
+
+
+@on_sqlite
+async def test_the_operator_takes_a_token_beyond_loopback_only_if_plain_http_is_allowed(
+    broker, http, monkeypatch
+):
+    monkeypatch.setattr(probes, "is_loopback", lambda _: False)
+    for allow_http, status in ((False, 403), (True, 200)):
+        async with probes.serving(
+            broker.ctx, "127.0.0.1", port := free_port(), None, lambda: True, allow_http=allow_http
+        ):
+            scraper = Client(http, f"http://127.0.0.1:{port}", broker.token)
+            assert [(await scraper.send("GET", path)).status for path in ("/healthz", "/metrics")] == [
+                200,
+                status,
+            ]

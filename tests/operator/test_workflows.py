@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 import pytest_asyncio
 
+from tests.peers.copies import start_copy
 from tests.support.client import Client
 from tests.support.operator import manifest, ready
 from tests.support.scraping import scrape
@@ -246,6 +247,39 @@ async def test_a_flavor_takes_effect_only_in_the_brokers_namespace(operated):
     await operated.run("delete", "fl", "ours")
     await eventually(lambda: operated.broker.get("/v1/flavors/ours", expect=404))
     assert "gone" in (await operated.broker.get(f"/v1/contracts/{bought['contract']}"))["flag"]
+
+
+async def test_a_known_cluster_shows_and_clears_the_flag_of_a_peer_with_two_histories(operated):
+    original = await operated.brokers.start("twice", rear_anonymous="read")
+    copy = await start_copy(operated.brokers, original)
+    await operated.apply("KnownCluster", "twice", address=original.url)
+    await operated.until("Reachable", "kclust", "twice")
+    await operated.patch("kclust", "twice", address=copy.url)
+    status = (await operated.until("TwoHistories", "kclust", "twice"))["status"]
+    assert "shown two histories" in status["flag"]
+    await operated.patch("kclust", "twice", clearFlag=status["flaggedAt"])
+    assert "flag" not in (await operated.until("Reachable", "kclust", "twice"))["status"]
+    await operated.run("delete", "kclust", "twice")
+    await eventually(lambda: operated.broker.get("/v1/peers/twice", expect=404))
+
+
+async def test_nothing_new_is_bought_from_the_peer_of_a_deleted_known_cluster(operated):
+    leaving = await operated.brokers.start("leaving", rear_anonymous="trade")
+    await leaving.offer("pool")
+    await operated.apply("KnownCluster", "leaving", address=leaving.url)
+    await operated.until("Reachable", "kclust", "leaving")
+    bought = await operated.broker.reserve("leaving.pool", {"cpu": 1}, purchase=True)
+    await operated.run("delete", "kclust", "leaving")
+    await eventually(lambda: operated.broker.items("/v1/events?type=peer.leaving&subject=leaving"))
+    refusal = await operated.broker.reserve("leaving.pool", {"cpu": 1}, expect=409)
+    assert "was deleted" in refusal["detail"]
+    await operated.broker.post(f"/v1/reservations/{bought['id']}/renew", {}, expect=200)
+
+    await operated.apply("KnownCluster", "leaving", address=leaving.url)
+    await operated.until("Reachable", "kclust", "leaving")
+    await operated.broker.reserve("leaving.pool", {"cpu": 1})
+    await operated.run("delete", "kclust", "leaving")
+    await operated.broker.delete("/v1/peers/leaving?force=true")
 
 
 async def test_an_unreachable_peer_does_not_block_a_deletion(operated):

@@ -7,12 +7,16 @@ from starlette.responses import Response
 from api.admin.routing import ReaderVisit, page_router
 from broker.allocation import queries as allocation_queries
 from broker.allocation.seller import queries as handover_queries
+from broker.contracts import handover_setup
 from broker.contracts import queries as contract_queries
 from broker.db.paging import PageRequest
+from broker.domain.principal import Role
 from broker.flavors import totals as flavor_totals
 from broker.ledger import queries as ledger_queries
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers.model import Outcome
+from broker.recovery import queries as recovery_queries
 from broker.reservation import queries as reservation_queries
 
 router = page_router()
@@ -34,6 +38,8 @@ async def show(visit: ReaderVisit) -> Response:
         account=(await ledger_queries.accounts(ctx, [who.id]))[who.id],
         peers=sorted(peers, key=lambda peer: peer.outcome == Outcome.OK),
         failing_peers=[peer for peer in peers if peer.outcome not in (None, Outcome.OK)],
+        flagged_peers=[peer for peer in peers if peer.flag],
+        flagged_buyers=await histories.flagged_tokens(ctx) if visit.can_open("tokens.index") else [],
         unanswered=await reservation_queries.unanswered(ctx, who, MAX_ROWS + 1),
         not_renewed=await reservation_queries.not_renewed(ctx, who, MAX_ROWS + 1),
         flagged=(await contract_queries.page(ctx, who, PageRequest(MAX_ROWS + 1), flagged=True)).items,
@@ -41,6 +47,8 @@ async def show(visit: ReaderVisit) -> Response:
         handovers=await handover_queries.needing_attention(ctx, MAX_ROWS + 1)
         if visit.can_open("contracts.abandon")
         else [],
+        cluster_problem=await handover_setup.problem(ctx) if visit.can_open("contracts.abandon") else None,
+        unreconciled=await recovery_queries.unreconciled(ctx) if who.role == Role.ADMIN else None,
         held=await reservation_queries.held(ctx, who, MAX_ROWS),
         ending=ending,
         renewing=await reservation_queries.auto_renewing(ctx, [contract.id for contract in ending]),

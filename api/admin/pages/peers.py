@@ -9,9 +9,11 @@ from broker.base import schema
 from broker.base.errors import InvalidRequest
 from broker.base.schema import Model
 from broker.candidates import service
+from broker.contracts import queries as contract_queries
+from broker.peers import histories
 from broker.peers import queries as peer_queries
 from broker.peers import service as peer_service
-from broker.peers.model import Outcome
+from broker.peers.model import Outcome, Peer
 from broker.peers.schemas import PeerName, PeerRequest
 from broker.reservation import admin_actions
 from broker.reservation import queries as reservation_queries
@@ -89,11 +91,21 @@ async def test(visit: AdminVisit, name: str) -> Response:
     return visit.redirect("peers.show", notice, name=name)
 
 
+@router.post("/peers/{name}/clear-flag")
+@show_errors_on(show)
+async def clear_flag(visit: AdminVisit, name: str) -> Response:
+    await histories.clear_flag(visit.ctx, visit.who, Peer, (await peer_queries.get(visit.ctx, name)).id)
+    return visit.redirect("peers.show", f"The flag of {name} was cleared.", name=name)
+
+
 @router.get("/peers/{name}/remove")
 async def confirm_remove(visit: AdminVisit, name: str) -> Response:
     peer = await peer_queries.get(visit.ctx, name)
     reservations, count = await reservation_queries.active_with_peer(visit.ctx, peer, RESERVATIONS_SHOWN)
-    return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count)
+    kept = await visit.ctx.db.all(
+        contract_queries.with_data_kept_by(peer.seller_id).limit(RESERVATIONS_SHOWN)
+    )
+    return visit.render("peers/remove.html", peer=peer, reservations=reservations, count=count, kept=kept)
 
 
 @router.post("/peers/{name}/remove")

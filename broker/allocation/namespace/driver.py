@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from async_lru import alru_cache
+
 from broker.allocation import kubeconfigs
 from broker.allocation.kubeconfigs import ClusterCredentials
 from broker.allocation.model import HandoverPhase
-from broker.allocation.namespace import manifests, templates, workloads
+from broker.allocation.namespace import manifests, receipts, survey, suspension, templates, workloads
 from broker.allocation.namespace.applier import Applier, InvalidObject
 from broker.allocation.seller import blueprints
 from broker.allocation.seller.driver import (
@@ -16,6 +18,7 @@ from broker.allocation.seller.driver import (
     PermanentError,
     Provisioned,
     Removed,
+    Suspended,
     Target,
     TemporaryError,
     Token,
@@ -24,12 +27,14 @@ from broker.allocation.seller.driver import (
 from broker.base.errors import InvalidRequest
 from broker.base.names import digest
 from broker.config.settings import MIN_TOKEN_SECONDS, Settings
-from broker.contracts.model import Contract
+from broker.contracts.model import ConditionCode, Contract
 from broker.kube.cluster import Cluster, ClusterError, Object, Resource
 from broker.runtime.context import Context
 
 POD_GRACE_SECONDS = 30
 """How long a pod gets to stop. Its own grace period could keep it running for years after the end."""
+FACTS_SECONDS = 20
+"""How long the handovers share one reading of the cluster's Nodes, storage classes and API server."""
 
 _POD = Resource("v1", "Pod", "pods")
 _NOT_SET_UP = "The seller's cluster is not set up for a handover."
@@ -50,6 +55,7 @@ def _as_driver_errors() -> Iterator[None]:
 class NamespaceDriver(HandoverDriver):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._facts = alru_cache(maxsize=1, ttl=FACTS_SECONDS)(self._read_facts)
 
     async def provision(self, ctx: Context, target: Target) -> Provisioned | Waiting:
         """Apply the limits first, so that no access is granted and nothing runs until they are enforced."""
@@ -64,18 +70,25 @@ class NamespaceDriver(HandoverDriver):
                 if not is_in_use:
                     raise
                 service, update_error = None, _does_not_fit(error)
-            await self._require_role(contract)
+            # Cutting off a buyer who is already in would protect nothing, because its pods have tokens too.
+            if not is_in_use and (problem := await survey.check_setup(ctx, self._cluster)):
+                raise PermanentError(_NOT_SET_UP, problem)
+            if not target.applied:
+                self._facts.cache_clear()
+            facts = await self._facts()
 
-            (namespace,) = await applier.ensure([manifests.namespace(ctx.settings, contract, name)])
+            (namespace,) = await applier.ensure([manifests.namespace(ctx.settings, facts, contract, name)])
             if namespace["metadata"].get("deletionTimestamp"):
                 return Waiting(f"Someone deleted the namespace {name}. It is made again once it is gone")
-            limits = await applier.ensure(manifests.isolation(contract, service))
+            await receipts.write(self._cluster, ctx.settings, contract, namespace)
+            limits = await applier.ensure(manifests.isolation(ctx.settings, facts, contract, service))
             if not is_in_use and not await self._is_ready_for_pods(limits, name):
                 return Waiting("Waiting for the seller's cluster to enforce the quota")
 
-            account, _ = await applier.ensure(manifests.access(contract, name))
+            if not is_in_use:
+                await suspension.allow_pods(self._cluster, name, target.now)
+            token = await self._grant_access(ctx.settings, target, applier)
             await applier.ensure(manifests.warning_events(contract, name))
-            token = await self._issue_token_if_due(ctx.settings, target, account)
             if service is None:
                 return Provisioned(token, update_error)
             try:
@@ -105,6 +118,42 @@ class NamespaceDriver(HandoverDriver):
             workload=workloads.readiness(live) if contract.line.offer.service else None,
         )
 
+    async def has_lost_contents(self, ctx: Context, target: Target) -> bool:
+        handover, contract = target.handover, target.contract
+        with _as_driver_errors():
+            namespace = await self._cluster.get(manifests.NAMESPACE, handover.namespace)
+        if namespace and not namespace["metadata"].get("deletionTimestamp"):
+            target.uid = namespace["metadata"]["uid"]
+            return handover.namespace_uid not in (None, target.uid)
+        # After a loss has been recorded, the namespace is not expected until it has been seen again.
+        existed = bool(handover.applied or contract.resumes)
+        return bool(handover.namespace_uid) or (
+            existed and not contract.has_condition(ConditionCode.DATA_LOST)
+        )
+
+    async def suspend(self, ctx: Context, target: Target) -> Suspended | Waiting:
+        cluster, name = self._cluster, target.handover.namespace
+        with _as_driver_errors():
+            namespace = await cluster.get(manifests.NAMESPACE, name)
+            if namespace is None or namespace["metadata"].get("deletionTimestamp"):
+                return Suspended(has_data=False)
+            await self._end_access(name)
+            is_enforced = await suspension.forbid_pods(cluster, name)
+            causes = await self._delete_pods(name)
+            if not await suspension.has_volume_claims(cluster, name):
+                return Suspended(has_data=False)
+        if causes or not is_enforced:
+            message = f"Access has ended. Waiting for the pods of {name} to stop"
+            return Waiting(message, cause="; ".join(causes)[:2000] or None)
+        return Suspended(has_data=True)
+
+    async def revoke(self, ctx: Context, target: Target) -> None:
+        """A token is bound to its account's uid, so none works for the one that `provision` makes next."""
+        with _as_driver_errors():
+            await self._end_access(target.handover.namespace)
+        for resource in (manifests.BINDING, manifests.ACCOUNT):  # so that their return is not taken for drift
+            target.applied.pop(f"{resource.kind}/{manifests.TENANT}", None)
+
     async def tear_down(self, ctx: Context, target: Target) -> Removed | Waiting:
         """Delete the buyer's binding and account first, because a namespace takes a while to terminate."""
         cluster, name = self._cluster, target.handover.namespace
@@ -113,23 +162,27 @@ class NamespaceDriver(HandoverDriver):
             if namespace is None:
                 return Removed(f"The namespace {name} is gone")
             if not namespace["metadata"].get("deletionTimestamp"):
-                await cluster.delete(manifests.BINDING, manifests.TENANT, name)
-                await cluster.delete(manifests.ACCOUNT, manifests.TENANT, name)
+                await self._end_access(name)
                 await cluster.delete(manifests.NAMESPACE, name)
-            pods = await cluster.call("DELETE", _POD.path(name), {"gracePeriodSeconds": POD_GRACE_SECONDS})
-        # A namespace reports no conditions while it has pods, so those are listed too.
-        causes = [_describe_remaining(pod) for pod in pods.get("items") or ()]
+            # A namespace reports no conditions while it has pods, so those are listed too.
+            causes = await self._delete_pods(name)
         conditions = namespace.get("status", {}).get("conditions", [])
         causes += [condition["message"] for condition in conditions if condition["status"] == "True"]
         message = f"Access has ended. Waiting for the namespace {name} to be deleted"
         return Waiting(message, cause="; ".join(causes)[:2000] or None)
 
-    async def _require_role(self, contract: Contract) -> None:
-        role = manifests.role_name(contract)
-        if not await self._cluster.get(manifests.ROLE, role):
-            raise PermanentError(
-                _NOT_SET_UP, f"The ClusterRole {role} is missing. Apply the operator's RBAC."
-            )
+    async def _end_access(self, namespace: str) -> None:
+        await self._cluster.delete(manifests.BINDING, manifests.TENANT, namespace)
+        await self._cluster.delete(manifests.ACCOUNT, manifests.TENANT, namespace)
+
+    async def _delete_pods(self, namespace: str) -> list[str]:
+        """Return a description of each pod that there still was."""
+        options = {"gracePeriodSeconds": POD_GRACE_SECONDS}
+        pods = await self._cluster.call("DELETE", _POD.path(namespace), options)
+        return [_describe_remaining(pod) for pod in pods.get("items") or ()]
+
+    async def _read_facts(self) -> manifests.ClusterFacts:
+        return await survey.read_facts(self._cluster)
 
     async def _is_ready_for_pods(self, limits: list[Object], namespace: str) -> bool:
         """A quota is enforced only once its status is set, and a pod needs the default service account."""
@@ -137,6 +190,15 @@ class NamespaceDriver(HandoverDriver):
         if any(quota.get("status", {}).get("hard") != quota["spec"]["hard"] for quota in quotas):
             return False
         return await self._cluster.get(manifests.ACCOUNT, "default", namespace) is not None
+
+    async def _grant_access(self, settings: Settings, target: Target, applier: Applier) -> Token | None:
+        """While access is withheld, the account has no rights. It exists because pods may run as it."""
+        account, binding = manifests.access(target.contract, target.handover.namespace)
+        if target.handover.withholds_access(target.contract):
+            await applier.ensure([account])
+            return None
+        live_account, _ = await applier.ensure([account, binding])
+        return await self._issue_token_if_due(settings, target, live_account)
 
     async def _issue_token_if_due(self, settings: Settings, target: Target, account: Object) -> Token | None:
         """Issue a token at half the old one's lifetime, or at once if the account or address has changed."""

@@ -3,35 +3,41 @@
 import asyncio
 import json
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
+from broker import ledger
 from broker.allocation import changes, leases
 from broker.allocation.leases import Lease
 from broker.allocation.model import Handover, HandoverPhase, encrypt_if_changed
-from broker.allocation.seller import service
+from broker.allocation.seller import commands, service
 from broker.allocation.seller.driver import (
     HandoverDriver,
     Observation,
     PermanentError,
     Provisioned,
     Removed,
+    Suspended,
     Target,
     TemporaryError,
     Waiting,
 )
-from broker.contracts.model import Contract, ContractPhase
+from broker.contracts.model import AWAITS_HANDOVER, Contract, ContractPhase
 from broker.db import Transaction
 from broker.domain.principal import SYSTEM
+from broker.flavors import node_states
 from broker.runtime.background import PeriodicJob
 from broker.runtime.context import Context
 
 RECONCILE_SECONDS = 25
 
+_IS_KEPT = (Handover.phase == HandoverPhase.KEPT) & Contract.data_kept_until.is_not(None)
 _DUE = leases.select_due(
     Handover,
     Handover.id,
-    has_ended=(Contract.phase != ContractPhase.ACTIVE) & (Handover.phase != HandoverPhase.ENDING),
-)
+    has_ended=(Contract.phase != ContractPhase.ACTIVE) & (Handover.phase != HandoverPhase.ENDING) & ~_IS_KEPT,
+).where(~Contract.awaits_handover)
 
 
 @dataclass
@@ -48,7 +54,17 @@ async def _heartbeat(ctx: Context, _: str) -> None:
     await service.record_heartbeat(ctx)
 
 
-HEARTBEAT = PeriodicJob("operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS)
+async def _open_awaited(ctx: Context, id: str) -> None:
+    if contract := await ctx.db.find(Contract, id):
+        await ledger.commit(ctx, commands.OpenAwaited(SYSTEM, contract))
+
+
+OPEN_HANDOVERS = PeriodicJob(
+    "open-handovers", _open_awaited, due=select(Contract.id).where(AWAITS_HANDOVER), concurrency=64
+)
+HEARTBEAT = PeriodicJob(
+    "operator-heartbeat", _heartbeat, interval=service.HEARTBEAT_SECONDS, runs_while_restored=True
+)
 
 
 def reconcile_handovers(driver: HandoverDriver) -> PeriodicJob:
@@ -62,29 +78,75 @@ async def reconcile(ctx: Context, driver: HandoverDriver, id: str) -> None:
         if lease is None:
             return
         target = Target(lease.row, lease.contract, lease.taken_at, applied=dict(lease.row.applied))
-        result: Result | Removed
+        result: Result | Removed | Suspended
         try:
             async with asyncio.timeout_at(lease.deadline):
-                result = await _call_driver(ctx, driver, target)
+                step = _provision if lease.contract.is_active else _wind_down
+                result = await step(ctx, driver, target)
         except TimeoutError:
             result = TemporaryError(f"No answer within {RECONCILE_SECONDS} s")
         except (TemporaryError, PermanentError) as error:
             result = error
         if isinstance(result, Removed):
             await service.close(ctx, SYSTEM, id, result.message)
+        elif isinstance(result, Suspended):
+            await ledger.commit(ctx, commands.Keep(SYSTEM, lease.contract))
         else:
             await _record(ctx, lease, target, result)
 
 
-async def _call_driver(ctx: Context, driver: HandoverDriver, target: Target) -> Result | Removed:
-    if not target.contract.is_active:
-        return await driver.tear_down(ctx, target)
+async def _provision(ctx: Context, driver: HandoverDriver, target: Target) -> Result:
+    if target.handover.revoke_requested_at:
+        await driver.revoke(ctx, target)
+        target.has_revoked = True
     if target.handover.phase == HandoverPhase.FAILED:
         return None  # it was only due for an end warning, and stays Failed until the buyer retries
+    if await driver.has_lost_contents(ctx, target):
+        await ledger.commit(ctx, commands.RecordLoss(SYSTEM, target.contract))
+        target.applied.clear()
+        return Waiting(f"Someone deleted the namespace {target.handover.namespace}. It will be created again")
     provisioned = await driver.provision(ctx, target)
     if isinstance(provisioned, Waiting):
         return provisioned
     return Ready(provisioned, None if provisioned.update_error else await driver.observe(ctx, target))
+
+
+async def _wind_down(ctx: Context, driver: HandoverDriver, target: Target) -> Result | Removed | Suspended:
+    """Take the next step for a contract that is over.
+
+    A step that ends the grace period only commits that. The next reconciliation reads the contract again, and
+    tears the namespace down unless it was resumed first.
+    """
+    contract, handover = target.contract, target.handover
+    if contract.resumed_by:
+        return Removed(f"The namespace {handover.namespace} now belongs to {contract.resumed_by}")
+    if contract.data_kept_until is None:
+        return await driver.tear_down(ctx, target)
+    if contract.phase == ContractPhase.ENDING:
+        result = await driver.suspend(ctx, target)
+        if isinstance(result, Waiting) or result.has_data:
+            return result
+        await ledger.commit(ctx, commands.StopKeeping(SYSTEM, contract, "It has no volume claims to keep"))
+        return Waiting("Access has ended")
+    if await driver.has_lost_contents(ctx, target):
+        why = "Its namespace was deleted at the seller, so its data is lost"
+        await ledger.commit(ctx, commands.StopKeeping(SYSTEM, contract, why))
+        return None
+    left = contract.data_kept_until - target.now
+    if (outage := await _outage(ctx, target, left)) or left <= timedelta():
+        await ledger.commit(ctx, commands.CountDownGrace(SYSTEM, contract, outage))
+    return None
+
+
+async def _outage(ctx: Context, target: Target, left: timedelta) -> timedelta:
+    """Return how much to add to a grace period, because the operator was down or the Node is."""
+    late_by = target.now - (target.handover.due_at or target.now)
+    if late_by > commands.OUTAGE:
+        return late_by
+    step = min(commands.NODE_OUTAGE_STEP, timedelta(seconds=target.contract.data_grace_seconds))
+    if left < step and await node_states.is_down(ctx, target.contract.line.offer.node):
+        return 2 * step - left
+    return timedelta()
 
 
 async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: Result) -> None:
@@ -93,21 +155,38 @@ async def _record(ctx: Context, lease: Lease[Handover], target: Target, result: 
         if handover is None:
             return
         before = replace(handover)
+        if before.phase != lease.row.phase:  # it was opened again meanwhile, so this result is out of date
+            return
         _apply(ctx, handover, result, tx.now)
-        handover.applied = target.applied
-        if not lease.contract.is_active:
+        handover.applied, handover.namespace_uid = target.applied, target.uid or handover.namespace_uid
+        _record_revocation(tx, handover, target)
+        is_kept = before.phase == HandoverPhase.KEPT and lease.contract.data_kept_until is not None
+        if not lease.contract.is_active and not is_kept:
             handover.clear_access()
             handover.phase = HandoverPhase.ENDING
         if target.reapplied:
             detail = ", ".join(target.reapplied)
             changes.record_event(tx, SYSTEM, handover, "reapplied", detail, before=before.event_state())
         changes.record_changes(tx, before, handover, lease.contract)
-        if handover.phase == HandoverPhase.FAILED:
+        if handover.due_at != lease.row.due_at:
+            return  # a request has made it due again meanwhile
+        if handover.phase == HandoverPhase.FAILED and not handover.revoke_requested_at:
             handover.due_at = None
         else:
-            changes.schedule_check(tx, ctx.settings, handover, waiting=handover.phase != HandoverPhase.READY)
+            is_settled = handover.phase in (HandoverPhase.READY, HandoverPhase.KEPT)
+            is_revoking = lease.contract.is_active and handover.revoke_requested_at is not None
+            changes.schedule_check(tx, ctx.settings, handover, waiting=is_revoking or not is_settled)
 
     await ctx.db.transact(work)
+
+
+def _record_revocation(tx: Transaction, handover: Handover, target: Target) -> None:
+    if handover.revoke_requested_at != target.handover.revoke_requested_at:
+        handover.clear_token()  # it was issued before the request that has arrived meanwhile
+    elif target.has_revoked:
+        handover.revoke_requested_at = None
+        detail = "Every earlier token is invalid"
+        changes.record_event(tx, SYSTEM, handover, "revoked", detail, before=target.handover.event_state())
 
 
 def _apply(ctx: Context, handover: Handover, result: Result, now: datetime) -> None:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from broker import ledger
-from broker.allocation.changes import record_event
 from broker.allocation.model import Handover, HandoverPhase, Heartbeat
-from broker.allocation.seller import blueprints, queries
+from broker.allocation.seller import blueprints, commands, queries, revocation
 from broker.base import times
-from broker.base.errors import Conflict, NotSupported
-from broker.contracts import lifecycle
+from broker.base.errors import NotSupported
+from broker.contracts import handover_setup, lifecycle
 from broker.contracts import queries as contracts
 from broker.contracts.model import Contract
 from broker.db import Transaction, UnitOfWork
@@ -24,11 +23,14 @@ HEARTBEAT_TIMEOUT = timedelta(seconds=6 * HEARTBEAT_SECONDS)
 _OPERATOR = "operator"
 
 
-async def request(ctx: Context, buyer: Principal, contract_id: str) -> wire.Handover:
+async def request(
+    ctx: Context, buyer: Principal, contract_id: str, tenant: str | None = None
+) -> wire.Handover:
     """Have the operator hand a contract over. This is idempotent, and restarts a handover that has failed."""
     contract = await queries.contract_sold_to(ctx, buyer, contract_id)
     is_deployable = not contract.line.offer.service or bool(await blueprints.templates_of(ctx, contract))
-    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable))
+    refusal = await handover_setup.refusal(ctx)
+    await ledger.commit(ctx, RequestHandover(ctx, buyer, contract, is_deployable, refusal, tenant))
     return await queries.status(ctx, buyer, contract.id)
 
 
@@ -39,6 +41,9 @@ class RequestHandover(Command[None]):
     contract: Contract
     is_deployable: bool
     """False for a service that has no templates."""
+    refusal: NotSupported | None
+    """Why no new handover is accepted at present."""
+    tenant: str | None
 
     def needs(self) -> Needs:
         needs = self.contract.needs()
@@ -48,7 +53,8 @@ class RequestHandover(Command[None]):
 
     def apply(self, uow: UnitOfWork) -> None:
         contract, handover = uow.get(Contract, self.contract.id), uow.find(Handover, self.contract.id)
-        if handover and handover.phase != HandoverPhase.FAILED:
+        revocation.grant(uow, self.buyer, contract, handover, self.tenant)
+        if contract.awaits_handover or (handover and handover.phase != HandoverPhase.FAILED):
             return
         lifecycle.require_active(uow, contract)
         self._require_cluster(uow)
@@ -56,38 +62,18 @@ class RequestHandover(Command[None]):
             raise NotSupported(
                 f"The service {contract.line.flavor} has no ServiceBlueprint to be deployed from."
             )
-
-        # From here on the cluster may have objects of the buyer's, so the contract's end awaits the teardown.
-        contract.handed_over = True
-        before = handover.event_state() if handover else None
-        if handover:
-            handover.phase, handover.message = HandoverPhase.PROVISIONING, queries.WAITING_FOR_OPERATOR
-            handover.due_at, handover.updated_at, handover.attempts = uow.now, uow.now, 0
-        else:
-            handover = Handover(
-                id=contract.id,
-                owner_id=contract.owner_id,
-                owner=contract.owner,
-                message=queries.WAITING_FOR_OPERATOR,
-                due_at=uow.now,
-                created_at=uow.now,
-                updated_at=uow.now,
-            )
-            uow.add(handover)
-        detail = f"{contract.resources}, as {handover.namespace}"
-        record_event(uow, self.buyer, handover, "requested", detail, before=before)
+        commands.open_handover(uow, self.buyer, contract)
 
     def _require_cluster(self, uow: UnitOfWork) -> None:
-        node_id = self.ctx.node_id
-        if not self.ctx.settings.handover:
-            raise NotSupported(f"{node_id} does not offer a handover. Ask its admin how to use the contract.")
+        if self.refusal:
+            raise self.refusal
         heartbeat = uow.find(Heartbeat, _OPERATOR)
         if heartbeat is None or uow.now - heartbeat.at > HEARTBEAT_TIMEOUT:
             state = (
                 f"has been silent since {times.format_time(heartbeat.at)}" if heartbeat else "has never run"
             )
             raise NotSupported(
-                f"{node_id} has no cluster to hand over: its operator {state}. "
+                f"{self.ctx.node_id} has no cluster to hand over: its operator {state}. "
                 "Retry once `broker operator` runs there."
             )
 
@@ -96,34 +82,8 @@ async def close(ctx: Context, who: Principal, contract_id: str, message: str) ->
     """Give an ended contract's capacity back. The caller guarantees that the buyer's objects are gone."""
     handover = await queries.get(ctx, contract_id)
     return await ledger.commit(
-        ctx, CloseHandover(who, await contracts.get(ctx, SYSTEM, handover.id), message)
+        ctx, commands.Close(who, await contracts.get(ctx, SYSTEM, handover.id), message)
     )
-
-
-@dataclass
-class CloseHandover(Command[Handover]):
-    who: Principal
-    contract: Contract
-    message: str
-
-    def needs(self) -> Needs:
-        return self.contract.needs()._replace(locks=[(Handover, self.contract.id)])
-
-    def apply(self, uow: UnitOfWork) -> Handover:
-        contract, handover = uow.get(Contract, self.contract.id), uow.get(Handover, self.contract.id)
-        if contract.is_active:
-            raise Conflict(f"The contract {contract.id} is still Active. End it first.")
-        if handover.ended_at:
-            return handover
-        lifecycle.close(uow, self.who, contract)
-
-        before = handover.event_state()
-        handover.clear_access()
-        handover.phase, handover.message, handover.applied = HandoverPhase.RELEASED, self.message, {}
-        handover.cause = handover.due_at = handover.leased_until = None
-        handover.updated_at = handover.ended_at = uow.now
-        record_event(uow, self.who, handover, "released", self.message, before=before)
-        return handover
 
 
 async def record_heartbeat(ctx: Context) -> None:

@@ -35,6 +35,8 @@ Name = Annotated[str, typer.Argument(metavar="FLAVOR", autocompletion=completion
 def _status_note(flavor: Document) -> Cell:
     if "overhang" in flavor:
         return "overcommitted", "error"
+    if "paused" in flavor:
+        return "node unschedulable", "warning"
     return None if flavor["forSale"] else ("not for sale", "warning")
 
 
@@ -65,6 +67,7 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Flavor", flavor["name"]),
             ("State", _status_note(flavor) or ("for sale", "success")),
             *offers.fields(flavor),
+            ("Hidden from peers", ", ".join(flavor.get("privateLabels", ()))),
             ("Held", formatting.amounts(flavor["held"]) or "nothing"),
             ("Sold", formatting.amounts(flavor["sold"]) or "nothing"),
             ("Short by", formatting.amounts(flavor.get("overhang"))),

@@ -18,6 +18,7 @@ from broker.cli.options import (
     Limit,
     Limits,
     Output,
+    Reinstate,
     Yes,
     expand_option_groups,
     option,
@@ -42,7 +43,9 @@ def _latency(peer: Document) -> str:
 
 _COLUMNS = [
     Column("PEER", lambda peer: peer["name"]),
-    Column("HEALTH", lambda peer: formatting.state(peer["health"]["outcome"])),
+    Column(
+        "HEALTH", lambda peer: formatting.state("Flagged" if "flag" in peer else peer["health"]["outcome"])
+    ),
     Column("URL", lambda peer: peer["url"], drop_priority=1),
     Column("LATENCY", _latency, drop_priority=3),
     Column(
@@ -50,7 +53,7 @@ _COLUMNS = [
         lambda peer: formatting.relative_time(peer["health"].get("seenAt")) or "never",
         drop_priority=2,
     ),
-    Column("DETAIL", lambda peer: peer["health"]["detail"], wraps=True),
+    Column("DETAIL", lambda peer: peer.get("flag", peer["health"]["detail"]), wraps=True),
 ]
 
 
@@ -75,11 +78,13 @@ def show(name: Name, output: Output = Format.TABLE) -> None:
             ("Node id", peer.get("nodeId")),
             ("Health", formatting.state(health["outcome"])),
             ("Detail", health["detail"]),
+            ("Flag", peer.get("flag")),
             ("Latency", _latency(peer)),
             ("Checked", formatting.timestamp(health.get("checkedAt"))),
             ("Seen", formatting.timestamp(health.get("seenAt")) or "never"),
             ("Token", "set" if peer["hasToken"] else "none"),
             ("Trusts", "its own CA" if "caCert" in peer else None),
+            ("Hands over", ("yes" if peer["handover"] else "no") if "seenAt" in health else None),
             ("Can renew", ("yes" if peer["extensions"] else "no") if "seenAt" in health else None),
         ],
     )
@@ -97,23 +102,32 @@ def invite(
         str | None,
         option("URL", "Where the buyer reaches this broker. BROKER_PUBLIC_URL by default.", "--url"),
     ] = None,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Let a buyer on another machine send its token unencrypted.")
+    ] = False,
+    node_id: Annotated[str | None, option("ID", "The buyer's node id. BUYER by default.")] = None,
+    reinstate: Reinstate = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Let another broker buy from this one.
 
     Prints the command to run on that broker, with a new token in it. The amounts limit what it may hold and
-    buy at once. To undo it, revoke the token.
+    buy at once. To undo it, revoke the token. Tokens with the same node id share contracts and limits.
     """
     client = connect()
     here = client.get("/v1/whoami")["broker"]
     address = url or here["publicUrl"]
-    flags, warning = _check_public_url(address)
-    body = omit_unset(name=buyer, role="peer", nodeId=buyer, limits=limits.body())
+    flags, warning = _check_public_url(address, allow_http=allow_http)
+    body = omit_unset(
+        name=buyer, role="peer", nodeId=node_id or buyer, reinstate=reinstate or None, limits=limits.body()
+    )
     token = client.call("POST", "/v1/tokens", body)
     seller = _peer_name(here["nodeId"])
     command = shlex.join(["broker", "peers", "add", seller, address, "--token", token["token"], *flags])
     if output.is_human_readable:
         terminal.note(f"Run this on {buyer}. It holds a secret, and is shown only this once.")
+        if token.get("limits"):
+            terminal.note(f"Its limits are: {formatting.amounts(token['limits'])}.")
     output.result(token | {"url": address, "command": command}, command)
     if warning:
         terminal.warn(warning)
@@ -166,11 +180,21 @@ def probe(name: Name, output: Output = Format.TABLE) -> None:
     _print_health(connect().call("POST", f"{object_path('peers', name)}/test"), f"Tested {name}", output)
 
 
+@app.command("clear-flag")
+def clear_flag(name: Name, output: Output = Format.TABLE) -> None:
+    """Clear the flag of a peer that has shown two histories, once only one copy of it runs."""
+    peer = connect().call("DELETE", f"{object_path('peers', name)}/flag")
+    output.result(peer, f"Cleared the flag of {name}.")
+
+
 @app.command()
 def remove(
     name: Name,
     force: Annotated[
-        bool, typer.Option("--force", help="End its holds and contracts here, without notifying it.")
+        bool,
+        typer.Option(
+            "--force", help="End its holds and contracts here without notifying it, and give up kept data."
+        ),
     ] = False,
     yes: Yes = False,
     output: Output = Format.TABLE,
@@ -178,7 +202,7 @@ def remove(
     """Remove a peer and its candidates."""
     client, path = connect(), object_path("peers", name)
     if should_confirm(yes):
-        ends = ", and end all holds and contracts with it without notifying it" if force else ""
+        ends = ", and end its holds, contracts and kept data without notifying it" if force else ""
         terminal.confirm(f"Remove {name} at {client.get(path)['url']} and its token{ends}?")
     output.result(client.call("DELETE", path, query={"force": force}), f"Removed {name}.")
 
@@ -195,7 +219,7 @@ def _print_health(peer: Document, action: str, output: Format, next_command: str
     raise CommandError(f"{action}, but it gave no usable answer ({outcome}): {detail}.", ExitCode.UNREACHABLE)
 
 
-def _check_public_url(url: str) -> tuple[list[str], str | None]:
+def _check_public_url(url: str, *, allow_http: bool) -> tuple[list[str], str | None]:
     """Return the options that a buyer needs for this URL, and a warning for the admin if there is one."""
     try:
         parts = urlsplit(url)
@@ -211,9 +235,12 @@ def _check_public_url(url: str) -> tuple[list[str], str | None]:
             [],
             f"Only a broker on the same machine can reach {url}. For another, change the URL in that line.",
         )
-    if scheme == "http":
-        return ["--allow-http"], f"{url} is plain HTTP: anyone on the network path can read the token."
-    return [], None
+    if scheme == "https":
+        return [], None
+    danger = f"{url} is plain HTTP: anyone on the network path can read the token."
+    if not allow_http:
+        raise CommandError(f"{danger} Give an https URL, or add --allow-http.")
+    return ["--allow-http"], danger
 
 
 def _peer_name(node_id: str) -> str:

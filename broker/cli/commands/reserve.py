@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from broker.cli import completion, options
+from broker.cli import completion, options, purchase_terms
 from broker.cli.api_calls import broker_currency, connect, object_path, omit_unset, poll, post_idempotent
 from broker.cli.commands import contracts
 from broker.cli.commands.reservations import ACTIVE_PHASES
@@ -12,10 +12,12 @@ from broker.cli.exit_codes import CommandError, ExitCode, exit_code_for
 from broker.cli.options import (
     AutoRenew,
     ContractDuration,
+    DeleteData,
     IdempotencyKey,
     MaxCost,
     Output,
     Resources,
+    Resumes,
     Yes,
     contract_duration,
     duration,
@@ -41,29 +43,31 @@ ActiveReservationId = Annotated[
 @expand_option_groups
 def reserve(
     targets: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="TARGET...",
             help="A candidate or a discovery. Several candidates make a bundle.",
             autocompletion=completion.targets,
         ),
-    ],
+    ] = None,
+    *,
     resources: Resources,
     hold: Annotated[int | None, duration("How long the hold lasts. 5m by default.")] = None,
     purchase: Annotated[bool, typer.Option("--purchase", help="Purchase at once.")] = False,
     contract_seconds: ContractDuration = None,
     auto_renew: AutoRenew = None,
     max_cost: MaxCost = None,
-    *,
+    resumes: Resumes = None,
     configuration: ServiceOptions,
     timeout: Timeout = TIMEOUT,
     key: IdempotencyKey = None,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Hold a candidate, or the best one of a discovery that is still available.
 
     Without amounts, it takes the discovery's slice, or else the whole candidate. A hold expires unless it is
-    purchased.
+    purchased. At a terminal, --purchase shows what the hold would cost, and asks.
 
     A bundle is reserved atomically, and needs the broker's feature gate Bundles. Each item may have
     its own amounts, as CANDIDATE:cpu=4,memory=8Gi.
@@ -72,10 +76,13 @@ def reserve(
     broker reserve milan.pool --cpu 4 --memory 8Gi
     broker reserve "$(broker discover --gpu 1 -o id)" --purchase --duration 12h
     """
-    client = connect()
-    body = _claim_body(client, targets, resources.amounts(), configuration.body()) | omit_unset(
+    if not (targets or resumes):
+        raise typer.BadParameter("give a TARGET, or a contract with --resumes")
+    client, must_ask = connect(), purchase and should_confirm(yes)
+    body = _claim_body(client, targets or [], resources.amounts(), configuration.body()) | omit_unset(
+        resumes=resumes,
         holdSeconds=hold,
-        purchase=purchase or None,
+        purchase=(purchase and not must_ask) or None,
         durationSeconds=contract_seconds,
         autoRenew=auto_renew,
         maxCostPerHour=max_cost,
@@ -84,7 +91,16 @@ def reserve(
         terminal.warn(f"Memory with no unit is in bytes. Did you mean {memory}Gi?")
     currency = broker_currency(client)  # Read first, so that no failure can hide a successful change.
     response = post_idempotent(client, "/v1/reservations", body, key)
-    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
+    reservation = _wait_for_outcome(client, response, timeout, output)
+    # The question is about a hold, whose price is fixed, so what is confirmed is what is paid.
+    if must_ask and reservation["phase"] == "Held":
+        try:
+            purchase_terms.confirm_hold(reservation, currency)
+        except typer.Abort:
+            client.call("DELETE", object_path("reservations", reservation["id"]))
+            raise
+        reservation = _purchase(client, reservation["id"], timeout, output)
+    _print_reservation(client, reservation, currency, output)
 
 
 def purchase(
@@ -92,13 +108,19 @@ def purchase(
         str, typer.Argument(metavar="RESERVATION", autocompletion=completion.of("reservations", "Held"))
     ],
     timeout: Timeout = TIMEOUT,
+    yes: Yes = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Turn a hold into a contract. It is safe to repeat."""
+    """Turn a hold into a contract. It is safe to repeat. At a terminal, it shows the cost and asks."""
     client = connect()
     currency = broker_currency(client)
-    response = client.call("POST", f"{object_path('reservations', id)}/purchase")
-    _print_reservation(_wait_for_outcome(client, response, timeout, output), currency, output)
+    if should_confirm(yes):
+        # The price is not fixed until the seller has answered.
+        held = client.get(object_path("reservations", id))
+        held = _wait_for_outcome(client, held, timeout, output) if held["phase"] == "Pending" else held
+        if held["phase"] == "Held":
+            purchase_terms.confirm_hold(held, currency)
+    _print_reservation(client, _purchase(client, id, timeout, output), currency, output)
 
 
 def renew(
@@ -128,27 +150,42 @@ def renew(
     )
 
 
-def release(id: ActiveReservationId, yes: Yes = False, output: Output = Format.TABLE) -> None:
+def release(
+    id: ActiveReservationId, yes: Yes = False, delete_data: DeleteData = False, output: Output = Format.TABLE
+) -> None:
     """Release a hold, or end a contract. It is safe to repeat.
 
     A contract's id works too. At a terminal, ending a contract asks for confirmation.
     """
     if id.startswith("con-"):
-        contracts.end(id, yes, output)
+        contracts.end(id, yes, output, delete_data)
         return
     client, path = connect(), object_path("reservations", id)
-    if should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
+    if should_confirm(yes) and delete_data:
+        terminal.confirm(f"Release {id} and delete its volumes? They cannot be recovered.")
+    elif should_confirm(yes) and (before := client.get(path))["phase"] == "Purchased":
         terminal.confirm(f"End the contract for {formatting.claimed(before)}? Its workloads will stop.")
-    after = client.call("DELETE", path)
+    after = client.call("DELETE", path, query={"deleteData": delete_data})
+    if delete_data and "contract" in after:
+        contracts.require_not_resumed(client.get(object_path("contracts", after["contract"])))
     if after["phase"] == "Released":
         output.result(after, f"Released {id}: {formatting.claimed(after)}.")
     else:
         output.result(after, f"{id} had ended already: it is {after['phase']}.")
+    for part in () if delete_data else (after, *after.get("items", ())):
+        contracts.note_kept_data(part.get("contract", ""), part)
     if _is_awaiting(after):
         terminal.warn("The seller has not been notified yet. The broker will keep retrying.")
 
 
+def _purchase(client: "Client", id: str, seconds: int, output: Format) -> Document:
+    response = client.call("POST", f"{object_path('reservations', id)}/purchase")
+    return _wait_for_outcome(client, response, seconds, output)
+
+
 def _claim_body(client: "Client", targets: list[str], amounts: Document, configuration: Document) -> Document:
+    if not targets:
+        return omit_unset(resources=amounts, configuration=configuration)
     items = []
     for target in targets:
         name, _, own = target.partition(":")
@@ -198,7 +235,7 @@ def _is_awaiting(reservation: Document) -> bool:
     return any("awaiting" in part for part in (reservation, *reservation.get("items", ())))
 
 
-def _print_reservation(reservation: Document, currency: str, output: Format) -> None:
+def _print_reservation(client: "Client", reservation: Document, currency: str, output: Format) -> None:
     id, phase = reservation["id"], reservation["phase"]
     cost = formatting.hourly_cost(reservation, currency)
     sentence = f"{phase} {id}: {formatting.claimed(reservation)}, at {cost}."
@@ -206,6 +243,8 @@ def _print_reservation(reservation: Document, currency: str, output: Format) -> 
         raise CommandError(f"{id} is {phase}. Make a new reservation.", ExitCode.CONFLICT)
     next_command = f"broker purchase {id}" if phase == "Held" else None
     output.result(reservation, sentence, _describe_end(reservation), next_command=next_command)
+    if phase == "Purchased":
+        purchase_terms.report(client, reservation, currency)
 
 
 def _describe_end(reservation: Document) -> str:

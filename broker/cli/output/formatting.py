@@ -10,8 +10,8 @@ from broker.domain import quantities
 
 _STYLES: dict[Style, str] = {
     "success": "ok Active Purchased Ready Solved",
-    "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Waiting",
-    "error": "Failed TimedOut invalid refused timeout unreachable",
+    "warning": "Discovering Ending Held NoMatch Peering Pending Provisioning Reserving Revoked Waiting",
+    "error": "Failed Flagged TimedOut invalid refused restored timeout unreachable",
     "dim": "Ended Expired Released unknown",
 }
 
@@ -88,6 +88,11 @@ def relative_time(time: str | None) -> str:
     if abs(seconds) < 1:
         return "now"
     return f"in {durations.approximate(seconds)}" if seconds > 0 else f"{durations.approximate(-seconds)} ago"
+
+
+def data_grace(document: Document) -> str:
+    seconds = document.get("dataGraceSeconds")
+    return f"kept for {durations.approximate(seconds)} after the end" if seconds else "deleted at the end"
 
 
 def local_time(time: str) -> str:

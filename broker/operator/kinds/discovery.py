@@ -8,6 +8,7 @@ from pydantic import Field
 from broker.base.errors import NotFound
 from broker.base.schema import Model
 from broker.candidates import queries as candidate_queries
+from broker.candidates import shown_prices
 from broker.discovery import queries as discovery_queries
 from broker.discovery import service as discovery_service
 from broker.discovery.model import Discovery
@@ -69,7 +70,7 @@ class PeerOutcome(Model):
     name: str
     """name is the name of the peer."""
     outcome: str
-    """outcome is ok, timeout, unreachable, refused or invalid."""
+    """outcome is ok, timeout, unreachable, refused, invalid or restored."""
     detail: str
     """detail says how many flavors the peer returned, or what went wrong."""
 
@@ -128,11 +129,12 @@ async def reconcile(op: Operator, cr: CustomResource) -> StatusUpdate:
         await peering_candidate.node_ids_by_peer(op),
     )
     cr.result.subscribe(*peering_candidate.topics_of(row, row.candidates, found))
+    await shown_prices.record_read(ctx, who, found)
     await peering_candidate.create_missing(op, cr.namespace, row, found)
     items = [
         {
             "metadata": {"name": one.id, "namespace": cr.namespace},
-            "spec": peering_candidate.spec_of(one, node_ids),
+            "spec": peering_candidate.spec_of(one, row, node_ids),
             "status": peering_candidate.summary_of(one, row),
         }
         for one in found

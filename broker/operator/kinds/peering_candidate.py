@@ -12,6 +12,7 @@ from broker.base.names import LOCAL
 from broker.base.schema import Model
 from broker.candidates import queries as candidate_queries
 from broker.candidates.model import Candidate
+from broker.candidates.solver_links import LinkedSolvers
 from broker.discovery import queries as discovery_queries
 from broker.discovery.model import Discovery
 from broker.domain.amounts import FreeAmounts, format_amounts, format_free
@@ -49,6 +50,8 @@ class CandidateSummary(Model):
     """slice is the amount that the Discovery's selector would reserve of this flavor."""
     cost_per_hour: str | None = None
     """costPerHour is the cost of the slice in the broker's currency, or `unknown`."""
+    data_grace_seconds: int | None = None
+    """dataGraceSeconds is how long the seller keeps volumes after a contract's end. 0 means not at all."""
     creation_time: str | None = None
     """creationTime is when the Discovery was created."""
     last_update_time: str | None = None
@@ -94,14 +97,14 @@ async def node_ids_by_peer(op: Operator) -> dict[str, str | None]:
     return {LOCAL: op.ctx.node_id} | {peer.id: peer.node_id for peer in await peer_queries.all_peers(op.ctx)}
 
 
-def spec_of(candidate: Candidate, node_ids: Mapping[str, str | None]) -> Object:
+def spec_of(candidate: Candidate, discovery: Discovery, node_ids: Mapping[str, str | None]) -> Object:
     listing, available = candidate.listing, candidate.available
-    seller = node_ids.get(listing.peer)
+    seller, solvers = node_ids.get(listing.peer), LinkedSolvers.of(candidate.solvers, discovery.owner_id)
     return {
         "flavor": embed_flavor(listing.name, listing.offer, candidate.pool.free, seller, available=available),
         "available": available,
-        "solverID": candidate.solver_id,
-        "interestedSolverIDs": candidate.interested_solver_ids or None,
+        "solverID": solvers.claimant,
+        "interestedSolverIDs": solvers.interested or None,
     }
 
 
@@ -113,6 +116,7 @@ def summary_of(candidate: Candidate, discovery: Discovery) -> Object:
         "free": format_free(candidate.pool.free, candidate.listing.offer.capacity),
         "slice": format_amounts(candidate.slice),
         "costPerHour": format_cost(cost),
+        "dataGraceSeconds": candidate.data_grace_seconds,
         "creationTime": timestamp(discovery.created_at),
         "lastUpdateTime": timestamp(candidate.listing.updated_at),
     }
@@ -197,5 +201,7 @@ async def _mirror_one(
         report = StatusUpdate(True, "Available", "Name it in a Reservation to claim it.", fields=fields)
     else:
         report = StatusUpdate(False, "Unavailable", "The flavor is taken or is not for sale.", fields=fields)
-    manifest = {**KIND.resource.named(candidate.id, namespace), "spec": spec_of(candidate, node_ids)}
+    manifest = KIND.resource.named(candidate.id, namespace) | {
+        "spec": spec_of(candidate, discovery, node_ids)
+    }
     await op.apply_mirror(result, KIND, manifest, report)

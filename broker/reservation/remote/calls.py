@@ -1,16 +1,28 @@
 """Makes the call that a reservation's intent names, and returns the command that records the outcome."""
 
-from broker.base.errors import BrokerError, CandidateUnavailable, HoldExpired, NotSupported, PeerUnreachable
+from broker.auth import owners
+from broker.base.errors import (
+    BrokerError,
+    CandidateUnavailable,
+    HoldExpired,
+    NotSupported,
+    PeerUnreachable,
+    StillEnding,
+)
 from broker.candidates import refresh
+from broker.candidates.model import PeerFlavor
+from broker.contracts.model import Contract
 from broker.domain import slices
 from broker.domain.money import Quote, Rates
 from broker.domain.principal import SYSTEM
 from broker.ledger import Pool
+from broker.peers import wire
 from broker.peers.client import PeerServerError, Refused
 from broker.peers.model import Capability, Peer
 from broker.peers.rear_sellers import seller_for
 from broker.peers.seller import GrantedHold, HoldRequest
 from broker.peers.transport import PeerFailure, RequestNotSent
+from broker.reservation import price_ceiling
 from broker.reservation.claim import service_configuration, unreachable
 from broker.reservation.model import Intent, PendingRenewal, Reservation
 from broker.reservation.remote import outcomes
@@ -73,14 +85,19 @@ class SellerCall:
         snapshot, line = self.snapshot, self.snapshot.line
         if gone := await self._check_still_offered():
             return outcomes.HoldRefused(*self._arguments, gone)
+        listed = await self._listed_quote()
+        if listed and (objection := price_ceiling.objection_to_seller(snapshot, listed, self.rates)):
+            return outcomes.HoldRefused(*self._arguments, objection)
+        resumed = await self.ctx.db.find(Contract, snapshot.resumes) if snapshot.resumes else None
         request = HoldRequest(
             key=line.hold,
             flavor=line.flavor,
             amounts=line.resources,
-            quoted_price=snapshot.price,
+            quoted_price=listed.price if listed else snapshot.price,
             hold_seconds=snapshot.hold_seconds,
             duration_seconds=snapshot.duration_seconds,
             service_configuration=service_configuration(self.ctx, snapshot),
+            resumes=resumed.seller_contract if resumed else None,
         )
         try:
             granted = await self.seller.reserve(request)
@@ -106,6 +123,9 @@ class SellerCall:
         # After the first attempt, the flavor may be gone because we have bought it.
         if self.snapshot.attempts == 1 and (gone := await self._check_still_offered()):
             return outcomes.HoldLost(*self._arguments, gone)
+        listed = await self._listed_quote() if self.snapshot.attempts == 1 else None
+        if listed and (rise := price_ceiling.objection_to_rise(self.snapshot, listed, self.rates)):
+            return outcomes.HoldLost(*self._arguments, rise)
         try:
             sold = await self.seller.purchase(self._transaction)
         except Refused as refused:
@@ -137,25 +157,41 @@ class SellerCall:
         return outcomes.HoldGranted(*self._arguments, granted, self.snapshot.line.quote)
 
     async def _renew_contract(self, renewal: PendingRenewal) -> RecordCallOutcome:
+        if await owners.is_revoked(self.ctx, self.snapshot.owner_id):  # since the call was put in the outbox
+            return await self._look_up_renewal(owners.revoked_error(self.snapshot.owner))
         contract = self.snapshot.signed_contract
         id = (contract and contract.seller_contract) or ""
+        request = wire.ContractRenewal(
+            expiration_time=renewal.until,
+            # The price is always named, because after a dispute the seller has recorded a higher one.
+            max_price=renewal.max_price or self.snapshot.price,
+            even_if_expired=renewal.even_if_expired,
+        )
         try:
-            status = await self.seller.renew_contract(id, renewal.until, renewal.max_price)
+            status = await self.seller.renew_contract(id, request)
         except Refused as refused:
-            # An earlier copy of the call may have been granted, and the contract may have ended since.
-            found = await self.seller.find_contract(self._transaction)
-            if found is None or found.expiration_time == self.snapshot.expires_at:
-                return outcomes.RenewalRefused(*self._arguments, refused.error)
-            status = found
+            if isinstance(refused.error, StillEnding):
+                return outcomes.RecordUnknownOutcome(*self._arguments, refused.error, needs_admin=False)
+            return await self._look_up_renewal(refused.error)
         except RequestNotSent as failure:
             return outcomes.RenewalRefused(
                 *self._arguments, self._error(failure), outcome_if_retry=self.no_answer(failure)
             )
         return outcomes.ContractRenewed(*self._arguments, status, self.rates)
 
+    async def _look_up_renewal(self, refusal: BrokerError) -> RecordCallOutcome:
+        """An earlier copy of the call may have been granted, and the contract may have ended since."""
+        found = await self.seller.find_contract(self._transaction)
+        if found is None or found.expiration_time == self.snapshot.expires_at:
+            return outcomes.RenewalRefused(*self._arguments, refusal, found)
+        return outcomes.ContractRenewed(*self._arguments, found, self.rates)
+
     async def _release(self) -> RecordCallOutcome:
         snapshot = self.snapshot
-        await self.seller.release(snapshot.line.hold)
+        if snapshot.line.hold == snapshot.transaction:  # it was recovered after a restore, without its key
+            await self.seller.release_transaction(snapshot.line.hold)
+        else:
+            await self.seller.release(snapshot.line.hold)
         may_be_sold = snapshot.buy and snapshot.transaction and not snapshot.contract
         sold = await self.seller.find_contract(self._transaction) if may_be_sold else None
         return outcomes.Released(*self._arguments, sold)
@@ -176,6 +212,14 @@ class SellerCall:
         detail = f"{self.peer.id} no longer offers {candidate}. Choose another candidate."
         return CandidateUnavailable(detail, candidate=candidate)
 
+    async def _listed_quote(self) -> Quote | None:
+        """Such a seller's holds fix no price either, so return the one that the check has just fetched."""
+        if self.peer.can(Capability.CONCURRENT_HOLDS):
+            return None
+        line = self.snapshot.line
+        listing = await self.ctx.db.find(PeerFlavor, line.candidate)
+        return Quote.of(slices.price_of(listing.offer, line.resources), self.rates) if listing else None
+
     def _check_granted(self, granted: GrantedHold, quote: Quote) -> BrokerError | None:
         """Return why the hold that the seller granted is not acceptable, if it is not."""
         line = self.snapshot.line
@@ -185,8 +229,7 @@ class SellerCall:
                 "A FLUIDOS node does that until our earlier hold on the flavor has expired.",
                 candidate=line.candidate,
             )
-        excess = slices.exceeds_max_cost(quote.cost_per_hour, self.snapshot.max_cost_per_hour)
-        return slices.unavailable_error(line.candidate, excess) if excess else None
+        return price_ceiling.objection_to_seller(self.snapshot, quote, self.rates)
 
     def _error(self, failure: PeerFailure) -> BrokerError:
         return unreachable(self.peer.id, failure)

@@ -12,13 +12,14 @@ from broker.db import Transaction, in_array
 from broker.domain.money import Quote, Rates, is_more_expensive
 from broker.domain.principal import SYSTEM
 from broker.flavors import rates
-from broker.peers.model import Capability, Peer
+from broker.peers.model import Capability, Outcome, Peer
 from broker.peers.rear_sellers import seller_for
 from broker.peers.transport import PeerFailure
 from broker.peers.wire import ContractStatus
 from broker.reservation import change
 from broker.reservation.change import SingleReservationCommand
 from broker.reservation.model import Intent, Phase, Reservation
+from broker.reservation.remote import disputes, kept_data_sync, statement
 from broker.reservation.state_machine import StateMachine
 from broker.runtime.context import Context
 
@@ -30,6 +31,7 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
     reservation = machine.reservation
     if reservation.phase != Phase.PURCHASED:
         return
+    machine.contract.data_grace_seconds = status.data_grace_seconds
     if status.phase == "Active":
         message = status.flag and f"Its seller says: {printable(status.flag)}"
         lifecycle.set_condition(
@@ -38,36 +40,33 @@ def apply_status(machine: StateMachine, status: ContractStatus, current_rates: R
         return
     if reservation.intent == Intent.RENEW and status.expiration_time != reservation.expires_at:
         apply_renewal(machine, status, current_rates)
-    if status.end_reason == EndReason.EXPIRED:
-        machine.end(Phase.EXPIRED, f"The seller {reservation.peer} has let it expire")
-    else:
+    if status.end_reason != EndReason.EXPIRED:
         machine.end(Phase.RELEASED, f"The seller {reservation.peer} has revoked it")
+    elif not machine.renews_late:
+        machine.end(Phase.EXPIRED, f"The seller {reservation.peer} has let it expire")
+    kept_data_sync.apply_status(machine.uow, machine.contract, status)
 
 
 def apply_renewal(machine: StateMachine, status: ContractStatus, current_rates: Rates) -> None:
     """Record the end and the price of a renewal that the seller has granted.
 
-    A price above the agreed one is recorded too, since the seller will bill it. But it must not become the
-    bound of the next renewal unnoticed, so the contract gets a condition and stops renewing itself.
+    If its price is above the agreed one, the term gets the agreed price, and is disputed.
     """
     uow, reservation, contract = machine.uow, machine.reservation, machine.contract
-    max_price = reservation.renewal.max_price if reservation.renewal else None
-    agreed, last_term = max_price or contract.price, contract.term
-    quote = Quote.of(status.price, current_rates)
-    lifecycle.record_renewal(uow, machine.ctx.settings, SYSTEM, contract, status.expiration_time, quote)
-
-    has_new_term = contract.term is not last_term
-    if has_new_term and is_more_expensive(status.price, agreed, current_rates):
-        message = (
-            f"Its seller renewed it above the agreed price: at {status.price or 'an unknown price'}, "
-            f"not {agreed or 'an unknown price'}. "
-            "It does not renew itself. Release it, or renew it with a maxCostPerHour that covers that."
-        )
-        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, message)
-        reservation.auto_renew = False
-    elif has_new_term and max_price:
-        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, None)
+    max_price, last_term = reservation.renewal.max_price if reservation.renewal else None, contract.term
+    is_disputed = all(
+        is_more_expensive(status.price, agreed, current_rates)
+        for agreed in (contract.price, max_price or contract.price)
+    )
+    quote = Quote.of(contract.price if is_disputed else status.price, current_rates)
+    has_gap = status.term_starts_at and last_term.ends_at and status.term_starts_at > last_term.ends_at
+    term = lifecycle.NextTerm(status.term_starts_at if has_gap else None)
+    lifecycle.record_renewal(uow, machine.ctx.settings, SYSTEM, contract, status.expiration_time, quote, term)
     machine.mark_purchased(f"Renewed by {reservation.peer}")
+    if is_disputed:
+        disputes.dispute_term(machine, status.price)
+    elif max_price and contract.term is not last_term:
+        lifecycle.set_condition(uow, SYSTEM, contract, ConditionCode.OVERCHARGED, None)
 
 
 @dataclass
@@ -84,6 +83,7 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
     peer = await ctx.db.find(Peer, name)
     if peer is None or not peer.can(Capability.CONTRACT_CHANGES):
         return
+    await kept_data_sync.request_deletions(ctx, name)
     seller = seller_for(ctx, peer)
     cursor = mark = None
     try:
@@ -94,27 +94,40 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
             cursor, mark = page.next, mark or page.mark
             if cursor is None:
                 break
-    except PeerFailure:
+    except PeerFailure as failure:
+        if failure.outcome == Outcome.RESTORED:
+            await statement.send(ctx, name)
         return  # the refresh of its flavors reports the peer's health
+    if page.wants_statement:
+        await statement.send(ctx, name)
 
     async def store_mark(tx: Transaction) -> None:
         if current := await tx.lock(Peer, name):
             current.contracts_mark = mark
 
     await ctx.db.transact(store_mark)
+    await kept_data_sync.ask_about_overdue_data(ctx, peer)
 
 
 async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatus]) -> None:
     query = (
-        select(Reservation.id, Contract.seller_contract, Contract.recorded_conditions)
+        select(
+            Reservation.id,
+            Contract.seller_contract,
+            Contract.recorded_conditions,
+            Contract.data_grace_seconds,
+        )
         .join(Reservation.signed_contract)
         .where(in_array(Contract.seller_contract, statuses))
         .where(Contract.seller_id == peer.seller_id, Contract.ended_at.is_(None))
     )
     changed = {
         id: status
-        for id, contract, conditions in await ctx.db.rows(query)
-        if (status := statuses[contract]).phase != "Active" or status.flag or conditions
+        for id, contract, conditions, grace in await ctx.db.rows(query)
+        if (status := statuses[contract]).phase != "Active"
+        or status.flag
+        or conditions
+        or status.data_grace_seconds != grace
     }
     if changed:
         current_rates = await rates.current(ctx)
@@ -124,3 +137,4 @@ async def _apply_all(ctx: Context, peer: Peer, statuses: dict[str, ContractStatu
             for snapshot in reservations
         ]
         await asyncio.gather(*map(change.commit, commands))
+    await kept_data_sync.apply_all(ctx, peer, statuses)

@@ -30,12 +30,26 @@ rules:
     - get
     resourceNames:
     - bundles.gates.broker.fluidos.eu
+    - claims.tenants.broker.fluidos.eu
     - finalizers.tenants.broker.fluidos.eu
+    - network.tenants.broker.fluidos.eu
+    - pods.tenants.broker.fluidos.eu
     - priorities.tenants.broker.fluidos.eu
     - resources.tenants.broker.fluidos.eu
     - templates.broker.fluidos.eu
     - tokens.tenants.broker.fluidos.eu
+    - volumes.tenants.broker.fluidos.eu
     - waitforcapacity.gates.broker.fluidos.eu
+- scope: cluster
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - namespaces
+    verbs:
+    - get
+    resourceNames:
+    - kube-system
 - scope: namespaces
   rule:
     apiGroups:
@@ -421,6 +435,51 @@ rules:
     - create
     - patch
     - delete
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - persistentvolumeclaims
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - apps
+    resources:
+    - replicasets
+    - statefulsets
+    verbs:
+    - list
+    - patch
+- scope: seller
+  rule:
+    apiGroups:
+    - ''
+    resources:
+    - nodes
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - storage.k8s.io
+    resources:
+    - storageclasses
+    verbs:
+    - list
+- scope: seller
+  rule:
+    apiGroups:
+    - discovery.k8s.io
+    resources:
+    - endpointslices
+    verbs:
+    - get
+    resourceNames:
+    - kubernetes
 tenantRoles:
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
