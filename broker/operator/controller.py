@@ -122,6 +122,7 @@ class Operator:
         self.ctx, self.cluster, self.namespaces = ctx, cluster, namespaces
         self.queue = WorkQueue()
         self._cache: dict[str, dict[tuple[str, str], Object]] = defaultdict(dict)
+        self._deleted_uids: set[str] = set()
 
     def serves(self, namespace: str | None) -> bool:
         return namespace is not None and (not self.namespaces or namespace in self.namespaces)
@@ -152,7 +153,12 @@ class Operator:
         return list(self._cache[kind.name].items())
 
     def store(self, kind: Kind, body: Object) -> Object:
-        """Cache the object unless a newer version is cached: a watch can lag behind our own write."""
+        """Cache the object, unless it has changed or was deleted since.
+
+        A watch event and the response to our own write can arrive in either order.
+        """
+        if body["metadata"]["uid"] in self._deleted_uids:
+            return body
         key = (body["metadata"]["namespace"], body["metadata"]["name"])
         known = self._cache[kind.name].get(key)
         if known and _version(known) > _version(body):
@@ -162,9 +168,14 @@ class Operator:
         return body
 
     def evict(self, kind: Kind, body: Object) -> None:
+        self._deleted_uids.add(body["metadata"]["uid"])
         key = (body["metadata"]["namespace"], body["metadata"]["name"])
         if (known := self._cache[kind.name].get(key)) and known["metadata"]["uid"] == body["metadata"]["uid"]:
             del self._cache[kind.name][key]
+
+    def forget_deletions(self) -> None:
+        """Call this before a resync, which finds any deleted object that is cached again."""
+        self._deleted_uids.clear()
 
     async def is_deleted(self, kind: Kind, namespace: str, name: str, uid: str | None = None) -> bool:
         """Whether the object is absent from both the cache and the API server.

@@ -33,6 +33,7 @@ def handle_change(op: Operator, controller: Controller, body: Object, is_deleted
 
 async def resync(op: Operator, controllers: Sequence[Controller]) -> None:
     """List and queue every object. This also finds deletions that a restarted watch has missed."""
+    op.forget_deletions()
     found = []
     namespaces: list[str | None] = [*op.namespaces] or [None]
     for controller in controllers:
