@@ -49,14 +49,25 @@ def _acknowledged(record):
             (call, op.began + trace.request["holdSeconds"]) for op, call in trace.acknowledgements("Held")
         ]
         bought = [(call, expiry_in_reply(call.reply)) for _, call in trace.acknowledgements("Purchased")]
-        if acknowledgements := held + bought:
-            # A hold that was renewed or purchased cannot have expired earlier, so there are no gaps.
-            first = min((call for call, _ in acknowledgements), key=lambda call: call.ended)
-            end = min(max(end for _, end in bought or held) - TICK, trace.release_requested_at)
-            if not bought:  # a purchase that fails may free the hold
-                end = min([end, *(operation.began for operation in trace.of_kind("purchase"))])
-            place = locate(trace.reserve.broker, first.reply["candidate"])
-            yield place, _Span(first.ended, end, amounts_in_reply(first.reply), str(trace))
+        if not held + bought:
+            continue
+        first = min((call for call, _ in held + bought), key=lambda call: call.ended)
+        place, amounts = locate(trace.reserve.broker, first.reply["candidate"]), amounts_in_reply(first.reply)
+        # A hold that was renewed or purchased cannot have expired earlier, so there are no gaps.
+        periods = [(first.ended, max(end for _, end in bought or held) - TICK)]
+        if not bought:  # a purchase that fails may free the hold
+            periods = [(first.ended, min([periods[0][1], *(op.began for op in trace.of_kind("purchase"))]))]
+        elif trace.request.get("autoRenew"):  # but this may have renewed itself after its end
+            periods = _without_overlaps([(call.ended, end - TICK) for call, end in bought])
+        for start, end in periods:
+            yield place, _Span(start, min(end, trace.release_requested_at), amounts, str(trace))
+
+
+def _without_overlaps(periods):
+    covered_until = 0
+    for start, end in sorted(periods):
+        yield max(start, covered_until), end
+        covered_until = max(covered_until, end)
 
 
 def _recorded(record):

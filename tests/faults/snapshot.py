@@ -16,7 +16,8 @@ _TABLES = {
     "holds": "SELECT id, pool, amounts, ended_at FROM holds",
     "contracts": """SELECT c.id, side, phase, buyer, seller, "transaction", seller_contract, end_reason,
             c.created_at, ended_at, ends_at AS expires_at, price_amount, price_currency, price_period,
-            flavor, hold, resources
+            flavor, hold, resources,
+            (SELECT hold FROM contract_lines WHERE term = c.id || '/1') AS first_hold
         FROM contracts c
         JOIN contract_terms t ON t.id = c.term_id
         JOIN contract_lines l ON l.term = t.id""",
@@ -27,6 +28,9 @@ _STEPS = "SELECT pool, resource, used FROM pool_steps"
 _GRANTS = """SELECT subject, type, candidate, at FROM events WHERE candidate LIKE 'local.%' AND type IN
     ('sale.held', 'sale.renewed', 'reservation.held', 'reservation.renewed', 'reservation.purchased')
     ORDER BY at, id"""
+# A contract that is renewed after it has expired gets a new hold, which starts with its first term.
+_LATER_HOLDS = """SELECT hold AS subject, min(t.starts_at) AS at FROM contract_terms t
+    JOIN contract_lines l ON l.term = t.id GROUP BY hold HAVING min(t.revision) > 1"""
 
 
 async def query(database, statement):
@@ -53,7 +57,7 @@ async def read(database):
     """
     tables = {name: {row.id: row for row in await query(database, sql)} for name, sql in _TABLES.items()}
     grants = defaultdict(list)
-    for event in await query(database, _GRANTS):
+    for event in (*await query(database, _GRANTS), *await query(database, _LATER_HOLDS)):
         grants[event.subject].append(event.at)
     return SimpleNamespace(**tables, steps=await query(database, _STEPS), grants=grants)
 

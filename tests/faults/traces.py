@@ -69,7 +69,7 @@ class RunRecord:
         for operation in self.operations:
             by_subject[operation.subject].append(operation)
         self._by_hold = {
-            (name, contract.hold): contract
+            (name, contract.first_hold): contract
             for name, snapshot in self.snapshots.items()
             for contract in snapshot.contracts.values()
         }
