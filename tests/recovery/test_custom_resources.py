@@ -58,7 +58,7 @@ class Applied:
             if kind.name == "Reservation":
                 row = await self.buyer.get(f"/v1/reservations/{mirrored_id_of(child)}")
                 ready["contract"] = {"name": row["contract"]} if "contract" in row else None
-            child["metadata"]["resourceVersion"] = "1"
+            child["metadata"] |= {"uid": child["metadata"]["name"], "resourceVersion": "1"}
             op.store(kind, child | {"status": ready})
 
         op.apply_mirror = apply_mirror
