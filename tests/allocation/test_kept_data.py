@@ -6,9 +6,13 @@ from datetime import timedelta
 
 import pytest
 
+from broker import ledger
 from broker.contracts.model import Contract
+from broker.domain.principal import SYSTEM
 from broker.flavors import node_states
 from broker.peers.model import BASE_CAPABILITIES, Peer
+from broker.peers.rear_sellers import seller_for
+from broker.reservation.remote.kept_data_sync import ApplyKeptData
 from tests.support.client import at
 from tests.support.memory_cluster import STORED, ended_with_data, running
 from tests.support.waiting import eventually, seconds_between
@@ -247,6 +251,20 @@ async def test_a_peer_that_keeps_data_is_removed_only_with_force(seller, buyer, 
     assert "dataKeptUntil" not in await ada.get(f"/v1/contracts/{resumed['contract']}")
     await buyer.offer("own", capacity={"storage": "100Gi"})
     await ada.reserve("local.own", STORED)
+
+
+@on_sqlite
+async def test_a_late_report_of_kept_data_does_not_undo_the_removal_of_its_seller(
+    seller, buyer, memory_cluster
+):
+    old = (await ended_with_data(buyer, seller, "seller.pool"))["id"]
+    contract, peer = await buyer.ctx.db.find(Contract, old), await buyer.ctx.db.find(Peer, "seller")
+    report = await seller_for(buyer.ctx, peer).find_contract(contract.transaction)
+    assert report.data_kept_until
+
+    await buyer.delete("/v1/peers/seller?force=true")
+    await ledger.commit(buyer.ctx, ApplyKeptData(SYSTEM, contract, report))
+    assert await buyer.items("/v1/contracts?dataKept=true") == []
 
 
 @on_sqlite

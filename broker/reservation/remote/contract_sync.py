@@ -102,7 +102,8 @@ async def sync_with_seller(ctx: Context, name: str) -> None:
         await statement.send(ctx, name)
 
     async def store_mark(tx: Transaction) -> None:
-        if current := await tx.lock(Peer, name):
+        current = await tx.lock(Peer, name)
+        if current and current.seller_id == peer.seller_id:  # the name may belong to a new seller by now
             current.contracts_mark = mark
 
     await ctx.db.transact(store_mark)

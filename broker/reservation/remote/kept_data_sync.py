@@ -36,7 +36,9 @@ class ApplyKeptData(ContractCommand):
     status: ContractStatus | None
 
     def change(self, uow: UnitOfWork, contract: Contract) -> None:
-        apply_status(uow, contract, self.status)
+        # If the data was deleted or given up while the answer was on its way, the answer is out of date.
+        if contract.data_kept_until:
+            apply_status(uow, contract, self.status)
 
 
 async def request_deletions(ctx: Context, name: str) -> None:
