@@ -27,8 +27,8 @@ async def adopt(
         if solver.origin_uid != seen.origin_uid:
             return solver
         reservation = (await updates.observe(tx, solver)).reservation
-        if reservation and reservation.has_ended and not (solver.has_ended or solver.origin_uid):
-            return None  # an orphan's contract has just ended, and the solver is about to follow it
+        if reservation and reservation.has_ended and not (seen.has_ended or seen.origin_uid):
+            return None  # an orphan's contract has ended, which the solver did not show when it was read
         if (reservation is None or reservation.has_ended) and differences(ctx, solver, request):
             _stop(tx, solver, f"Its Solver {origin.name} was replaced")
             return None

@@ -42,3 +42,17 @@ async def test_a_clean_up_that_an_adoption_has_overtaken_does_not_stop_the_searc
     await broker.offer("pool")
     await solvers.until({"id": seen.id}, "Solved")
     assert (await broker.ctx.db.find(Solver, seen.id)).origin_uid == "new"
+
+
+async def test_an_orphan_that_has_followed_its_released_contract_since_it_was_read_is_not_adopted(
+    broker, solvers
+):
+    await broker.offer("pool")
+    request = SolverRequest.model_validate({"selector": {"cpu": "1"}, "reserveAndBuy": True})
+    solver = await service.solve(broker.ctx, ADMIN, request, origin=OLD)
+    await solvers.until({"id": solver.id}, "Solved")
+    await origins.orphan(broker.ctx, await broker.ctx.db.find(Solver, solver.id), "It vanished")
+    seen = await broker.ctx.db.find(Solver, solver.id)
+    await broker.delete(f"/v1/contracts/{seen.contract}")
+    await solvers.until({"id": solver.id}, "Released")
+    assert await origins.adopt(broker.ctx, ADMIN, seen, NEW, request) is None
